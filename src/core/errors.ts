@@ -1,0 +1,40 @@
+import { distance } from 'fastest-levenshtein';
+
+/** An expected failure. The message names the value at fault and what to do next. */
+export class MemoryctlError extends Error {
+  override name = 'MemoryctlError';
+  /** The exit status of the command line: 1 failed, 2 bad usage. */
+  readonly exitCode: 1 | 2 = 1;
+}
+
+/** The request itself is malformed or ambiguous. */
+export class UsageError extends MemoryctlError {
+  override name = 'UsageError';
+  override readonly exitCode = 2;
+}
+
+/** The choices that look most like `value`, best first. */
+export function nearest<T>(value: string, choices: readonly T[], spellings: (choice: T) => string[], limit = 3): T[] {
+  return choices
+    .map((choice) => ({ choice, cost: Math.min(...spellings(choice).map((each) => distance(value, each))) }))
+    .sort((a, b) => a.cost - b.cost)
+    .slice(0, limit)
+    .map(({ choice }) => choice);
+}
+
+/** Returns `value` if it is one of `choices`; otherwise fails, listing them with the nearest first. */
+export function oneOf<T extends string>(what: string, value: string, choices: readonly T[]): T {
+  const found = choices.find((choice) => choice === value);
+  if (found) return found;
+  const listed = nearest(value, choices, (choice) => [choice], choices.length);
+  throw new UsageError(`Unknown ${what} "${value}". Choose from: ${listed.join(', ')}.`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or SQLite error, else the empty string. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
+}

@@ -1,0 +1,30 @@
+import { stripVTControlCharacters } from 'node:util';
+import { maskSecrets } from './redact.js';
+
+/* eslint-disable no-control-regex -- control characters are the subject here */
+const STRING_ESCAPES = /\x1b[\]P_^X][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)/g;
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
+/* eslint-enable no-control-regex */
+const ALL_CONTROLS = new RegExp(CONTROLS, 'g');
+const FRAME_TAG = /<(?=\s{0,20}\/?\s{0,20}(?:memory|system-reminder)(?![\w-]))/gi;
+
+/** Removes terminal escapes and control characters. A carriage return becomes a line break. Never lengthens. */
+export function stripControls(text: string): string {
+  if (!CONTROLS.test(text)) return text;
+  return stripVTControlCharacters(text.replace(STRING_ESCAPES, '')).replace(/\r\n?/g, '\n').replace(ALL_CONTROLS, '');
+}
+
+/** Remembered text as it may be shown or indexed: no escapes, no secrets. Never lengthens. */
+export function displayable(text: string): string {
+  return maskSecrets(stripControls(text));
+}
+
+/** Makes `text` unable to open or close a frame, ours or a host's. Never lengthens. */
+export function defuse(text: string): string {
+  return stripControls(text).replace(FRAME_TAG, '[');
+}
+
+/** Wraps remembered text so that a model reads it as data with a known origin. */
+export function frame(origin: string, body: string): string {
+  return `<memory from="${defuse(origin).replace(/["<>\n]/g, "'")}">\n${defuse(body)}\n</memory>`;
+}

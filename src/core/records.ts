@@ -1,0 +1,115 @@
+/** What a thread is made of. Records are shared between threads and never change once finished. */
+export type MemoryRecord = MessageRecord | CommandRecord | StateRecord | NoteRecord;
+
+interface RecordBase {
+  /** 32 hex digits, the same in every store. */
+  id: string;
+  /** Milliseconds since the epoch; null when the source gave no time. */
+  at: number | null;
+  /** The id that the source gave this record. */
+  externalId?: string;
+}
+
+export interface MessageRecord extends RecordBase {
+  type: 'message';
+  /** `user` is only what a person wrote to the agent. */
+  role: 'user' | 'assistant';
+  text: string;
+  /** Set when the words were typed into a refusal or a question prompt: what was refused or asked. */
+  context?: { kind: 'refused' | 'answered'; text: string };
+}
+
+export interface CommandRecord extends RecordBase {
+  type: 'command';
+  command: string;
+  /** Null when unknown, never a guess. */
+  exitCode: number | null;
+  cwd?: string;
+  /** The transcript has not shown its end yet. A later import completes the record under the same id. */
+  running?: boolean;
+  /** The host had already cut the output that it saved. */
+  cutByHost?: boolean;
+  /** The user ran it, not the agent. */
+  byUser?: boolean;
+}
+
+export interface NoteRecord extends RecordBase {
+  type: 'note';
+  /** `task` is what a subagent was asked, `report` what it answered, `tool` an MCP result. */
+  kind: 'edit' | 'plan' | 'task' | 'report' | 'tool';
+  text: string;
+  files?: string[];
+  steps?: PlanStep[];
+}
+
+export interface PlanStep {
+  text: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+export type StateKind = 'text' | 'opaque' | 'unreadable' | 'merged';
+
+export interface StateRecord extends RecordBase {
+  type: 'state';
+  kind: StateKind;
+  /** A summary as the host wrote it, wrapper included; a merge's readable parts; otherwise empty. */
+  text: string;
+  /** `sha256:<hex>` of the encrypted content, or of the text. */
+  digest: string;
+  /** Size of the encrypted content, or of the text. */
+  bytes: number;
+  /** A partial compaction summarises only the head or the tail of the conversation. */
+  covers: 'all' | 'head' | 'tail';
+  /** The host's own window number. */
+  window?: number;
+  provider?: string;
+  model?: string;
+  compHash?: string;
+  hostVersion?: string;
+  merge?: MergeInfo;
+}
+
+/** How a merged state was made. Ids are record ids. */
+export interface MergeInfo {
+  /** The states that this merge stands for when it is merged again. */
+  leaves: string[];
+  /** Every state that went in, oldest first. */
+  sources: string[];
+  parts: MergePart[];
+  budget: number;
+  /** How many items of older summaries were brought back. */
+  restored: number;
+  omitted: OmittedItem[];
+}
+
+/** `label` names the part for people: `n103`, or `n104..n107`. A text part's `id` is its newest source. */
+export type MergePart =
+  | { kind: 'opaque'; id: string; label: string; bytes: number }
+  | { kind: 'text'; id: string; label: string; text: string };
+
+export interface OmittedItem {
+  /** Id and label of the state that holds the item. */
+  source: string;
+  label: string;
+  reason: 'repeat' | 'code' | 'todo' | 'analysis' | 'request' | 'replaced' | 'budget';
+  text: string;
+}
+
+/** A thread's name outside the store: its host, and the host's own id for it. */
+export interface ThreadKey {
+  host: string;
+  id: string;
+}
+
+/** A state at its place in a thread. */
+export interface PlacedState {
+  state: StateRecord;
+  /** The N of `nN`. Merges have none. */
+  number: number | null;
+}
+
+/** The live states of one thread, oldest first. */
+export interface Timeline {
+  thread: ThreadKey;
+  states: PlacedState[];
+}

@@ -1,0 +1,24 @@
+import { sha256, stateRef } from './ids.js';
+import type { PlacedState, StateRecord } from './records.js';
+import { bytesOf } from './tokens.js';
+
+type Content = Pick<StateRecord, 'type' | 'kind' | 'text' | 'digest' | 'bytes' | 'covers'>;
+
+/** The fields of a state that follow from its summary. An empty summary is unreadable. */
+export function textState(text: string): Content {
+  return contentOf(text.trim() ? 'text' : 'unreadable', text, text);
+}
+
+/** The fields of a state that follow from its encrypted content. Without any, it is unreadable. */
+export function opaqueState(encrypted: string | undefined): Content {
+  return contentOf(encrypted ? 'opaque' : 'unreadable', '', encrypted ?? '');
+}
+
+/** `n103`, or the ref of a state that has no number. */
+export function labelOf({ state, number }: PlacedState): string {
+  return number === null ? stateRef(state.id) : `n${number}`;
+}
+
+function contentOf(kind: StateRecord['kind'], text: string, content: string): Content {
+  return { type: 'state', kind, text, digest: `sha256:${sha256(content)}`, bytes: bytesOf(content), covers: 'all' };
+}

@@ -1,0 +1,79 @@
+const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
+const YEAR_FIRST =
+  /^(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[T ]+(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
+const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})\b,?(.*)$/;
+const MONTH_NAME = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b/i;
+
+/**
+ * Reads a time as people and programs write it: ISO 8601 and its looser spellings, month names, or seconds or
+ * milliseconds since the epoch. A time with no zone is UTC. Null if it is not a time, or is ambiguous (01/02/2026).
+ */
+export function parseTime(value: unknown): number | null {
+  if (typeof value === 'number') return fromEpoch(value);
+  if (typeof value !== 'string') return null;
+  const text = value.trim();
+  if (/^\d{9,}(\.\d+)?$/.test(text)) return fromEpoch(Number(text));
+  const yearFirst = YEAR_FIRST.exec(text);
+  if (yearFirst) return fromFields(yearFirst);
+  const [, first, separator, second, year, rest] = YEAR_LAST.exec(text) ?? [];
+  if (year) {
+    const dayFirst = separator === '.' || Number(first) > 12 || first === second;
+    if (!dayFirst && Number(second) <= 12) return null;
+    return parseTime(dayFirst ? `${year}-${second}-${first}${rest}` : `${year}-${first}-${second}${rest}`);
+  }
+  if (!/\b\d{4}\b/.test(text) || !(MONTH_NAME.test(text) || /^\d{4}\D.*[ap]m$/i.test(text))) return null;
+  const zoned = /(?:\b(?:UTC|GMT|[ECMP][SD]T)\b|\dZ$|:\d\d ?[+-]\d{4})/i.test(text);
+  const time = Date.parse(text.replace(/(?<=\d)(?:st|nd|rd|th)\b| at\b/g, '') + (zoned ? '' : ' UTC'));
+  return Number.isNaN(time) ? null : time;
+}
+
+/** A time, or an age such as `90m`, `2d` or `3 hours ago`. */
+export function parseTimeOrAge(text: string, now: number): number | null {
+  const age =
+    /^(\d+(?:\.\d+)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:ours?)?|(d)(?:ays?)?|(w)(?:eeks?)?)(?: ago)?$/.exec(
+      text.trim().toLowerCase(),
+    );
+  const unit = UNITS[age?.slice(2).find(Boolean) ?? ''];
+  return age && unit ? now - Number(age[1]) * unit : parseTime(text);
+}
+
+export function iso(at: number | null): string | null {
+  return at === null ? null : new Date(at).toISOString();
+}
+
+/** `2026-08-19 10:00 UTC`: for text that is stored, and so must not depend on the clock or the zone. */
+export function stamp(at: number): string {
+  return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+/** `4m`, `3d`. */
+export function age(at: number | null, now: number): string {
+  if (at === null) return 'undated';
+  const seconds = Math.max(0, Math.floor((now - at) / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+/** `4m ago`. */
+export function ago(at: number | null, now: number): string {
+  return at === null ? 'undated' : `${age(at, now)} ago`;
+}
+
+function fromEpoch(value: number): number | null {
+  let time = value < 1e11 ? value * 1000 : value;
+  while (time >= 1e14 && Number.isFinite(time)) time /= 1000;
+  return time >= 0 && Number.isFinite(time) ? Math.round(time) : null;
+}
+
+function fromFields(match: RegExpExecArray): number | null {
+  const [, year, month, day, hour, minute, second, fraction = '', zone = 'Z'] = match;
+  const two = (field = '0'): string => field.padStart(2, '0');
+  const date = `${year}-${two(month)}-${two(day)}`;
+  const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${two(zone.slice(3).replace(':', ''))}` : 'Z';
+  const time = Date.parse(
+    `${date}T${two(hour)}:${two(minute)}:${two(second)}.${fraction.padEnd(3, '0').slice(0, 3)}${offset}`,
+  );
+  // Date.parse turns 30 February into 2 March.
+  return Number.isNaN(time) || (Number(day) > 28 && new Date(date).getUTCDate() !== Number(day)) ? null : time;
+}
