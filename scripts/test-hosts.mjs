@@ -1,0 +1,13 @@
+// Runs the tests that need the real Codex and Claude Code, cut off from the network and the real home.
+// Arguments go to vitest: npm run test:hosts -- claude
+import { installHosts } from '../test/real-hosts/rig/install.mjs';
+import { runIsolated } from '../test/real-hosts/rig/isolation.mjs';
+
+try {
+  installHosts();
+  const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project', 'hosts'];
+  process.exitCode = runIsolated([...vitest, ...process.argv.slice(2)]);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
