@@ -1,0 +1,30 @@
+// Takes the vendors' prompt text and tool schemas out of a record. Ids, links and the order of records stay.
+const STRIPPED = '[stripped]';
+
+export function stripCodex(record) {
+  return rewrite(record, (key, value) => {
+    if (value?.type === 'additional_tools') return { ...value, tools: [] };
+    if (value?.role === 'developer' && value.content) return { ...value, content: stripText(value.content) };
+    if (value?.type === 'world_state') return { ...value, payload: stripText(value.payload) };
+    return value;
+  });
+}
+
+const CLAUDE_REQUEST_LOG = /^api-request/;
+const CLAUDE_PROMPT_ATTACHMENT = /^(prompt_snapshot|skill_listing|agent_listing_delta|deferred_tools_|remote_session)/;
+
+/** Returns null for a record to leave out, which is never part of the tree of messages. */
+export function stripClaude(record) {
+  if (CLAUDE_REQUEST_LOG.test(record.type)) return null;
+  return rewrite(record, (key, value) => {
+    if (key === 'attachment' && CLAUDE_PROMPT_ATTACHMENT.test(value.type)) return { type: value.type };
+    if (key === 'rendered' || key === 'renderedInHumanTurn') return stripText(value);
+    return key === 'osVersion' ? 'Linux' : value;
+  });
+}
+
+const rewrite = (value, replacer) => JSON.parse(JSON.stringify(value, replacer));
+
+/** Replaces prose, and keeps short strings such as types and ids. */
+const stripText = (tree) =>
+  rewrite(tree, (key, value) => (typeof value === 'string' && value.length > 80 ? STRIPPED : value));
