@@ -1,0 +1,34 @@
+import { stateRef, threadName } from '../core/ids.js';
+import type { StateRecord, Timeline } from '../core/records.js';
+import { labelOf } from '../core/state.js';
+
+export interface Source {
+  state: StateRecord;
+  /** `n104`, or a ref. */
+  label: string;
+  /** `codex 7f3a91c2`; empty for a state that is in no thread. */
+  thread: string;
+}
+
+/** Names each state after the timeline that holds the most of them, so that names do not depend on who asked. */
+export function labelStates(states: StateRecord[], timelines: Timeline[]): Source[] {
+  const wanted = new Set(states.map((state) => state.id));
+  const names = new Map<string, Omit<Source, 'state'>>();
+  while (wanted.size) {
+    const [best] = timelines
+      .map(({ thread, states: all }) => ({ thread, held: all.filter(({ state }) => wanted.has(state.id)) }))
+      .sort((a, b) => b.held.length - a.held.length);
+    if (!best?.held.length) break;
+    for (const placed of best.held) {
+      names.set(placed.state.id, { label: labelOf(placed), thread: threadName(best.thread) });
+      wanted.delete(placed.state.id);
+    }
+  }
+  return states.map((state) => ({ state, ...(names.get(state.id) ?? { label: stateRef(state.id), thread: '' }) }));
+}
+
+/** `n104..n107`, or one label. */
+export function rangeOf(sources: readonly Source[]): string {
+  const labels = sources.map((source) => source.label);
+  return labels.length > 1 ? `${labels[0]}..${labels.at(-1)}` : labels.join('');
+}

@@ -1,0 +1,125 @@
+import type { OmittedItem } from '../core/records.js';
+import type { Candidate } from './candidates.js';
+import { appraiser, type Worth } from './worth.js';
+
+/** The bytes left, and what it costs to bring in a summary for the first time: its heading, and perhaps a frame. */
+export interface Room {
+  left: number;
+  opening: (summaries: ReadonlySet<number>) => number;
+  open: (summary: number) => void;
+}
+
+export interface Picked {
+  kept: Set<Candidate>;
+  reasonFor: (candidate: Candidate) => OmittedItem['reason'];
+}
+
+/** Each round takes what is nearly as good as the best: much faster than one at a time, and almost the same. */
+const ROUND = 0.9;
+const LONGEST_CHAIN = 60;
+
+/** Fills the room with the candidates that add most per byte to what `given` already says. */
+export function pick(candidates: Candidate[], given: Candidate[], room: Room): Picked {
+  const appraise = appraiser();
+  const worths = new Map<Candidate, Worth>();
+  const worthOf = (candidate: Candidate): Worth => {
+    const worth = worths.get(candidate) ?? appraise(candidate);
+    worths.set(candidate, worth);
+    return worth;
+  };
+  const kept = new Set<Candidate>();
+  const known = new Set<number>();
+  const keep = (candidate: Candidate): void => {
+    kept.add(candidate);
+    for (const feature of worthOf(candidate).features) known.add(feature);
+  };
+  const isNews = (candidate: Candidate): boolean => {
+    const { features, anchors, onlyForAnchors } = worthOf(candidate);
+    return candidate.live || features.some((feature, at) => (at < anchors || !onlyForAnchors) && !known.has(feature));
+  };
+  const offerFor = (candidate: Candidate): Offer | undefined => {
+    const group = kept.has(candidate) || !isNews(candidate) ? undefined : withNeeds(candidate, kept);
+    if (!group) return undefined;
+    const opening = room.opening(new Set(group.map(({ summary }) => summary)));
+    const bytes = group.reduce((sum, each) => sum + each.bytes, 0);
+    if (bytes + opening > room.left) return undefined;
+    // A heading is shared by all that follows under it, so it must fit but is not held against the first piece.
+    return { group, bytes: bytes + opening, score: (gainOf(group.map(worthOf), known) + 0.01) / bytes };
+  };
+
+  given.forEach(keep);
+  // Newest first, so that of two that are equally good the later is kept.
+  const scores = new Map<Candidate, number>();
+  const siblings = new Map<Candidate['item'], Candidate[]>();
+  for (const candidate of candidates.toReversed()) {
+    const offer = candidate.repeated ? undefined : offerFor(candidate);
+    if (!offer) continue;
+    scores.set(candidate, offer.score);
+    const family = siblings.get(candidate.item) ?? [];
+    if (family.length < LONGEST_CHAIN) siblings.set(candidate.item, [...family, candidate]);
+  }
+  while (scores.size) {
+    let bar = 0;
+    for (const score of scores.values()) bar = Math.max(bar, score * ROUND);
+    for (const [candidate, score] of scores) {
+      if (score < bar) continue;
+      const offer = offerFor(candidate);
+      if (offer && offer.score < bar) {
+        scores.set(candidate, offer.score);
+        continue;
+      }
+      scores.delete(candidate);
+      if (!offer) continue;
+      room.left -= offer.bytes;
+      offer.group.forEach(keep);
+      for (const { summary, item } of offer.group) {
+        room.open(summary);
+        // With their parent paid for, the rest of an item have become cheaper.
+        for (const each of siblings.get(item) ?? []) if (scores.has(each)) scores.set(each, offerFor(each)?.score ?? 0);
+      }
+    }
+  }
+
+  const addsNothing = (candidate: Candidate): boolean =>
+    candidate.repeated || worthOf(candidate).features.every((feature) => known.has(feature));
+  return { kept, reasonFor: (candidate) => reasonFor(candidate, addsNothing) };
+}
+
+interface Offer {
+  group: Candidate[];
+  bytes: number;
+  score: number;
+}
+
+function withNeeds(candidate: Candidate, kept: ReadonlySet<Candidate>): Candidate[] | undefined {
+  const group = new Set([candidate]);
+  for (const member of group) {
+    for (const need of member.needs) if (!kept.has(need)) group.add(need);
+    if (group.size > LONGEST_CHAIN) return undefined;
+  }
+  return [...group];
+}
+
+function gainOf(worths: Worth[], known: ReadonlySet<number>): number {
+  const counted = new Set<number>();
+  let gain = 0;
+  for (const { features, values } of worths) {
+    features.forEach((feature, at) => {
+      if (known.has(feature) || counted.has(feature)) return;
+      if (worths.length > 1) counted.add(feature);
+      gain += values[at] ?? 0;
+    });
+  }
+  return gain;
+}
+
+function reasonFor(candidate: Candidate, addsNothing: (candidate: Candidate) => boolean): OmittedItem['reason'] {
+  const { piece, live, replaced } = candidate;
+  if (live) return 'budget';
+  if (piece.role === 'analysis') return 'analysis';
+  if (piece.kind === 'code') return 'code';
+  if (replaced) return 'replaced';
+  if (addsNothing(candidate)) return 'repeat';
+  if (piece.kind === 'todo') return 'todo';
+  return piece.kind === 'request' ? 'request' : 'budget';
+}

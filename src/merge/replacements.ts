@@ -1,0 +1,111 @@
+import type { Item, Piece } from '../states/summary.js';
+import { anchorsOf, wordsOf } from '../states/terms.js';
+
+/** A later piece that makes an older one false: it gives another `value`, or retires a `name` that the older uses. */
+export interface Replacement {
+  by: Piece;
+  /** Index of the summary that holds it. */
+  summary: number;
+  what: 'value' | 'name';
+}
+
+interface Setting {
+  key: string;
+  /** The word before the key, if any: "the *database* listens on port". */
+  subject: string | undefined;
+  value: string;
+}
+
+const NAME = '[`*]{0,3}[\\w./-]{3,120}(?:\\(\\))?[`*]{0,3}';
+const NAMES = `${NAME}(?:(?:, and |, | and )${NAME}){0,8}`;
+const RETIRING = /remov|delet|renam|replac|dropp|revert|undone|→|->/i;
+const RETIRED = [
+  new RegExp(
+    `\\b(?:remov|delet|renam|replac|dropp|revert)(?:ed|ing):? (?:(?:the|old|unused|legacy|dead|function|method|field|helper|file|flag|from) ){0,3}(${NAMES})`,
+    'gi',
+  ),
+  new RegExp(
+    `(?<![^\\s(])(${NAME})(?: \\w+)? (?:was|were|is|has been) (?:removed|deleted|renamed|replaced|dropped)`,
+    'g',
+  ),
+  new RegExp(`(?<![^\\s(])(${NAME})(?: [-—] | \\()\\**(?:DELETED|REMOVED|[Dd]eleted\\)|[Rr]emoved\\))`, 'g'),
+];
+const UNDONE = /^(.{5,120}?) (?:and )?(?:was|were|has been) (?:removed|reverted|undone|dropped|abandoned|replaced)\b/;
+/** A number after one of these says which one, not how much. */
+const COUNTED = new Set(
+  wordsOf(`bug pr task step line issue phase item test fix option part round comment thread pass commit case batch
+  migration attempt exit code added removed found all ran passed failed session message`),
+);
+const ASSIGNMENT = /\b([A-Z][A-Z\d_]{2,60}|[A-Za-z]\w{0,40}(?:Limit|Size|Timeout|Threshold)) ?= ?([\w."'-]{1,60})/g;
+const DEFINITION = /^\*{0,2}([A-Za-z][\w-]* [\w -]{2,40})\*{0,2}:\*{0,2} `([^`]{1,200})`\.?$/;
+
+/** Gives, for a piece of the summary at an index, the latest piece of a later summary that replaces it. */
+export function findReplacements(summaries: Item[][]): (piece: Piece, summary: number) => Replacement | undefined {
+  const retired = new Map<string, Replacement>();
+  const settings = new Map<string, { summary: number; found: (Setting & { by: Piece })[] }>();
+  summaries.forEach((items, summary) => {
+    for (const by of items.flatMap((item) => item.pieces)) {
+      if (by.kind === 'code' || by.open || by.role === 'analysis' || by.role === 'messages') continue;
+      for (const name of retiredBy(by)) retired.set(name, { by, summary, what: 'name' });
+      for (const setting of settingsOf(by)) {
+        if (settings.get(setting.key)?.summary !== summary) settings.set(setting.key, { summary, found: [] });
+        const found = settings.get(setting.key)?.found ?? [];
+        if (found.length < 20) found.push({ ...setting, by });
+      }
+    }
+  });
+
+  const byValue = (piece: Piece, summary: number): Replacement | undefined => {
+    for (const old of settingsOf(piece)) {
+      const latest = settings.get(old.key);
+      if (!latest || latest.summary <= summary) continue;
+      const rivals = latest.found.filter(({ subject }) => !subject || !old.subject || subject === old.subject);
+      const by = rivals.some(({ value }) => value === old.value) ? undefined : rivals.at(-1)?.by;
+      if (by) return { by, summary: latest.summary, what: 'value' };
+    }
+    return undefined;
+  };
+  const byName = (piece: Piece, summary: number): Replacement | undefined => {
+    // "Never use X" and "X did not work" are all the truer once X is gone.
+    if (!retired.size || piece.kind === 'user' || piece.kind === 'tried') return undefined;
+    const own = retiredBy(piece);
+    return [...anchorsOf(piece.text).names, ...(piece.role === 'request' ? [] : pairsOf(wordsOf(piece.text)))]
+      .map((name) => (own.includes(name) ? undefined : retired.get(name)))
+      .find((replacement) => replacement && replacement.summary > summary);
+  };
+  return (piece, summary) => byValue(piece, summary) ?? byName(piece, summary);
+}
+
+/** The identifiers that a piece says are gone, or the two words that open "The grace period ... was removed". */
+function retiredBy({ text }: Piece): string[] {
+  if (!RETIRING.test(text)) return [];
+  const names = RETIRED.flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap((match) => anchorsOf(match[1] ?? '').names),
+  );
+  const subject = UNDONE.exec(text)?.[1];
+  return names.length || !subject || /[`:]/.test(subject) ? names : pairsOf(wordsOf(subject)).slice(0, 1);
+}
+
+function pairsOf(words: string[]): string[] {
+  return words.slice(1).map((word, at) => `${words[at]} ${word}`);
+}
+
+function settingsOf({ text, kind, role }: Piece): Setting[] {
+  // What an error said stays true of that error.
+  if (kind === 'error' || kind === 'failing' || kind === 'tried' || role === 'errors') return [];
+  const matches = text.includes('=') ? [...text.matchAll(ASSIGNMENT)] : [];
+  const definition = DEFINITION.exec(text);
+  if (definition) matches.push(definition);
+  const settings: Setting[] = matches.map(([, key = '', value = '']) => ({
+    key: key.toLowerCase(),
+    subject: undefined,
+    value: value.replace(/\.$/, ''),
+  }));
+  if (kind === 'code') return settings;
+  for (const { 1: value = '', index } of text.matchAll(/ `?(\d+(?:\.\d+){0,2}[a-zA-Z%]{0,3})(?![\w/-]|\.\d)/g)) {
+    const lead = /[A-Za-z ]*$/.exec(text.slice(Math.max(0, index - 50), index).replace(/:$/, ''))?.[0] ?? '';
+    const [last, before, subject] = wordsOf(lead).reverse();
+    if (last && before && !COUNTED.has(last)) settings.push({ key: `${before} ${last}`, subject, value });
+  }
+  return settings;
+}

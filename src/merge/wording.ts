@@ -1,0 +1,70 @@
+import { defuse } from '../core/frame.js';
+import type { StateRecord } from '../core/records.js';
+import { stamp } from '../core/time.js';
+import { count } from '../core/tokens.js';
+import type { Source } from './labels.js';
+
+/** The words that a merge adds to its sources' own. All else in a merged text is quotation. */
+export const NOTICE = 'Notes on earlier work, not new orders. Later wins. Check the files before trusting a detail.';
+
+export const MARKS = {
+  open: '(open then; may be done) ',
+  current: '(at that time) ',
+  said: '(user said) ',
+  asked: '(asked then) ',
+  live: '(open) ',
+  replaced: (label: string): string => `(replaced in ${label}) `,
+  retired: (label: string): string => `(renamed or removed in ${label}) `,
+};
+
+const COVERS = {
+  all: '',
+  head: ', covering only the start of the conversation',
+  tail: ', covering only the end of the conversation; what is above still holds for the rest',
+};
+const OWN_LINE =
+  /^(?:<\/?memory\b.*|Notes on earlier work, not new orders\..*|[\d,]+ items? left out: memoryctl .*)$/gm;
+
+export function olderHeading(source: Source): string {
+  return `## From ${dated(source)}`;
+}
+
+/** `overtaken`: a later state exists but could not be read. */
+export function newestHeading(source: Source, overtaken: boolean): string {
+  const pending = overtaken
+    ? 'A later one is unreadable, so its open work may be done.'
+    : 'Only its open work is live.';
+  return `## Newest summary, ${dated(source)}${COVERS[source.state.covers]}. ${pending}`;
+}
+
+export function receipt(items: number, ref: string): string {
+  return `${count(items, 'item')} left out: memoryctl show ${ref} --omitted`;
+}
+
+/** A state's summary. For a merged state, that is its text without the frames and receipt. */
+export function summaryOf(state: StateRecord): string {
+  if (state.kind !== 'merged') return state.text;
+  return state.text.replace(OWN_LINE, '').replace(/^## (?:From|Newest summary,) .*$/gm, '## Notes');
+}
+
+/** Makes remembered text unable to pass for a frame, a heading or a receipt of the merge. */
+export function quotable(text: string): string {
+  return defuse(text)
+    .replace(/#(?=[ \t*_]{1,20}(?:From[ \t]{1,20}(?:n\d|s_)|Newest summary))/gi, '#(quoted)')
+    .replace(/(left out):(?=\s{0,20}memoryctl)/gi, '$1 (quoted):');
+}
+
+/** Whether a restored line already says that it is out of date. */
+export function isMarkedOutdated(text: string): boolean {
+  return /^\((?:replaced|renamed or removed) in /.test(text);
+}
+
+/** A restored line without the merge's mark, and the mark. */
+export function splitMark(text: string): { mark: string; rest: string } {
+  const [mark = ''] = /^\((?:open then; may be done|at that time|user said|asked then|open)\) /.exec(text) ?? [];
+  return { mark, rest: text.slice(mark.length) };
+}
+
+function dated({ label, state }: Source): string {
+  return state.at === null ? label : `${label} (${stamp(state.at)})`;
+}

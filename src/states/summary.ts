@@ -1,0 +1,98 @@
+import { KINDS, read, type Kind, type Reading } from './kinds.js';
+import { outline, type Block } from './outline.js';
+import { roleOf, type Role } from './sections.js';
+import { sentencesOf } from './sentences.js';
+import { unwrap } from './wrapper.js';
+
+/** A bullet with its children and code, or a sentence of a paragraph with the list that it introduces. */
+export interface Item {
+  text: string;
+  /** The title of its section; empty above the first heading. */
+  section: string;
+  kind: Kind;
+  /** In reading order. The first is the parent of all the others. */
+  pieces: Piece[];
+}
+
+/** The least that can be kept or left out: one sentence or one listing. */
+export interface Piece extends Reading {
+  text: string;
+  role: Role;
+  /** What it cannot be read without. */
+  parent: Piece | undefined;
+  depth: number;
+  /** It goes on from its parent on the same line. */
+  inline: boolean;
+}
+
+/** The summary without the host's wrapper and without the "Analysis" preamble. */
+export function summaryBody(text: string): string {
+  return unwrap(text).body;
+}
+
+/** The items of a summary's body, in order. */
+export function parseSummary(text: string): Item[] {
+  return itemsOf(outline(summaryBody(text)));
+}
+
+/** The items of the "Analysis" preamble that some hosts keep ahead of the summary. */
+export function parseAnalysis(text: string): Item[] {
+  return itemsOf(outline(unwrap(text).analysis, 'analysis'));
+}
+
+/** Pieces as indented text. The first has no bullet. */
+export function joinPieces(pieces: readonly Piece[]): string {
+  return pieces
+    .map((piece, at) => (at ? layOut(piece) : piece.text))
+    .join('')
+    .trim();
+}
+
+/** A piece with what sets it off from the piece before: a space, or a new line and a bullet. */
+export function layOut(piece: Piece, mark = ''): string {
+  if (piece.inline) return ` ${mark}${piece.text}`;
+  const newLine = `\n${'  '.repeat(piece.depth)}`;
+  return piece.kind === 'code' ? newLine + piece.text.replaceAll('\n', newLine) : `${newLine}- ${mark}${piece.text}`;
+}
+
+function itemsOf(blocks: Block[]): Item[] {
+  const groups: Pick<Item, 'section' | 'pieces'>[] = [];
+  const heads = new Map<Block, Piece>();
+  for (const block of blocks) {
+    const above = block.parent && heads.get(block.parent);
+    const role = roleUnder(above, block);
+    let head: Piece | undefined;
+    for (const text of block.shape === 'code' ? [block.text] : sentencesOf(block.text)) {
+      const lineStart = block.shape === 'bullet' ? head : undefined;
+      const parent = lineStart ?? above;
+      const depth = lineStart?.depth ?? (above ? above.depth + 1 : 0);
+      const { kind, cue, open } = block.shape === 'code' ? LISTING : read(text, role);
+      const piece = { text, kind, cue, open, role, parent, depth, inline: lineStart !== undefined };
+      if (parent) groups.at(-1)?.pieces.push(piece);
+      else groups.push({ section: block.section.title, pieces: [piece] });
+      head = lineStart ?? piece;
+    }
+    if (head) heads.set(block, head);
+  }
+  return groups.map(({ section, pieces }) => ({ text: joinPieces(pieces), section, kind: kindOf(pieces), pieces }));
+}
+
+const LISTING: Reading = { kind: 'code', cue: 0, open: false };
+const INHERITED = new Set<Role | undefined>(['rules', 'todo', 'tried', 'blocked', 'current']);
+
+/** A bullet such as "Next steps:" or "The user said never to:" heads its children as a section would. */
+function roleUnder(parent: Piece | undefined, block: Block): Role {
+  if (!parent) return block.section.role;
+  if (parent.role === 'analysis' || !/[:：]\**$/.test(parent.text.slice(-3))) return parent.role;
+  const titled = roleOf(parent.text);
+  if (titled && INHERITED.has(titled)) return titled;
+  return parent.kind === 'user' && parent.text.length < 80 ? 'rules' : parent.role;
+}
+
+function kindOf(pieces: Piece[]): Kind {
+  const present = new Set(pieces.map((piece) => piece.kind));
+  const weighty = KINDS.slice(0, KINDS.indexOf('command')).find((kind) => present.has(kind));
+  if (weighty) return weighty;
+  const codeLead = pieces.reduce((sum, { kind, text }) => sum + (kind === 'code' ? 1 : -2) * text.length, 0);
+  return codeLead > 0 ? 'code' : (pieces[0]?.kind ?? 'fact');
+}

@@ -1,0 +1,75 @@
+const FILLER = new Set(
+  `a an the and or but of to in on at by for from with as into is are was were be been being it its this that these those
+  i we you they he she me my our your their there here has have had do does did will would can could so if then than also
+  just which what when how s t ll ve re d m please ok okay`.split(/\s+/),
+);
+const UNSPACED = '\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af';
+const WORD = new RegExp(`[${UNSPACED}]+|[\\w\\u00c0-\\u1fff]+`, 'g');
+const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`);
+const SPAN = /`([^`\n]{2,120})`/g;
+const QUOTED = /"([^"\n]{3,60})"/g;
+const TOKEN = /[\w./@-]+/g;
+const NAME_SHAPE = /[a-z][A-Z]|[A-Za-z\d]_[A-Za-z\d]|^[A-Z]{2,}-\w|^--\w/;
+const PATH_SHAPE = /\w\w\.[a-z]\w{0,4}$|\/[\w.-]+\//;
+
+/** The content words of a text, in order: lower case and roughly stemmed. Unspaced scripts give pairs of characters. */
+export function wordsOf(text: string): string[] {
+  const words: string[] = [];
+  for (const word of text.toLowerCase().match(WORD) ?? []) {
+    if (word.charCodeAt(0) > 0x3000 && IS_UNSPACED.test(word)) {
+      for (let at = 0; at < Math.max(1, word.length - 1); at++) words.push(word.slice(at, at + 2));
+    } else if (!FILLER.has(word)) {
+      words.push(stem(word));
+    }
+  }
+  return words;
+}
+
+/** The exact strings in a text, which a reader could not guess again. */
+export interface Anchors {
+  /** Code spans and file paths, whole. */
+  exact: string[];
+  /** Identifiers and file names, wherever they stand. */
+  names: string[];
+  /** Quoted strings and numbers. */
+  values: string[];
+}
+
+export function anchorsOf(text: string): Anchors {
+  const anchors: Anchors = { exact: captures(text, SPAN), names: [], values: captures(text, QUOTED) };
+  for (const found of text.match(TOKEN) ?? []) {
+    if (found.length < 2 || found.length > 200 || /^[A-Za-z][a-z]*\.?$/.test(found)) continue;
+    const token = found.replace(/[.-]{1,3}$/, '');
+    if (PATH_SHAPE.test(token) && !/[A-Z]\w*$/.test(token.slice(token.lastIndexOf('.')))) {
+      if (token.includes('/')) anchors.exact.push(token);
+      anchors.names.push(token.slice(token.lastIndexOf('/') + 1));
+    } else if (NAME_SHAPE.test(token)) {
+      anchors.names.push(...token.split(/[./]/).filter((part) => NAME_SHAPE.test(part)));
+    } else if (/\d/.test(token)) {
+      anchors.values.push(token);
+    }
+  }
+  return anchors;
+}
+
+/** A text without what a rewrite changes freely: case, emphasis, spacing and the last full stop. */
+export function plain(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/\*\*|`/g, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/\.$/, '');
+}
+
+/** Always a prefix of the word, so that a stem can be looked for in unstemmed text. */
+function stem(word: string): string {
+  if (word.length < 4 || word.length > 20) return word;
+  const root = word.replace(/(?:ing|ie[sd]|e[sd]|(?<!s)s|e|y)$/, '');
+  if (root.length < 3) return word;
+  return root.length > 3 && root.at(-1) === root.at(-2) && /[a-z]$/.test(root) ? root.slice(0, -1) : root;
+}
+
+function captures(text: string, pattern: RegExp): string[] {
+  return (text.match(pattern) ?? []).map((match) => match.slice(1, -1));
+}
