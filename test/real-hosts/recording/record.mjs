@@ -6,6 +6,7 @@ import { Account, listFiles, writeFiles } from '../rig/account.mjs';
 import { CHECKOUT } from '../rig/install.mjs';
 import { FERRY } from './ferry.mjs';
 import { STORIES } from './stories.mjs';
+import { mendBaseOffsets } from './strip.mjs';
 
 const name = process.argv[2];
 const { play, homeVariable, keep, strip } = STORIES[name];
@@ -23,10 +24,13 @@ const expected = { threads: threads.map(({ history, ...thread }) => ({ ...thread
 
 const fixture = path.join(CHECKOUT, 'fixtures', name);
 fs.rmSync(fixture, { recursive: true, force: true });
-writeFiles(fixture, { ...Object.fromEntries(files), 'expected.json': `${JSON.stringify(expected, null, 2)}\n` });
+writeFiles(fixture, {
+  ...Object.fromEntries(mendBaseOffsets(files)),
+  'expected.json': `${JSON.stringify(expected, null, 2)}\n`,
+});
 console.log(`Recorded fixtures/${name}`);
 
-/** A line with nothing to strip keeps its bytes, so the offset by which a Codex fork names its base stays true. */
+/** A line with nothing to strip keeps the bytes that the host wrote. */
 function stripLines(content) {
   return content.replace(/[^\n]+\n/g, (line) => {
     const record = JSON.parse(line);

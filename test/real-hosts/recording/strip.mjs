@@ -10,6 +10,18 @@ export function stripCodex(record) {
   });
 }
 
+/** A fork or revert names the byte at which it leaves its base file, and stripping moves that byte. */
+export function mendBaseOffsets(rollouts) {
+  const mend = (content) =>
+    content.replace(/(?<="history_base":)\{.*?\}/, (json) => {
+      const base = JSON.parse(json);
+      const [, baseContent] = rollouts.find(([file]) => file.endsWith(`${base.thread_id}.jsonl`));
+      const firstLineAfter = new RegExp(`^\\{"timestamp":"[^"]*","ordinal":${base.end_ordinal_exclusive},[^]*`, 'm');
+      return JSON.stringify({ ...base, end_byte_offset: Buffer.byteLength(baseContent.replace(firstLineAfter, '')) });
+    });
+  return rollouts.map(([file, content]) => [file, mend(content)]);
+}
+
 const CLAUDE_REQUEST_LOG = /^api-request/;
 const CLAUDE_PROMPT_ATTACHMENT = /^(prompt_snapshot|skill_listing|agent_listing_delta|deferred_tools_|remote_session)/;
 

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 export const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url));
 
 const FOLDER = path.join(CHECKOUT, '.cache/hosts');
-const PINNED = { '@openai/codex': '0.177.3', '@anthropic-ai/claude-code': '2.1.358' };
+export const PINNED = { '@openai/codex': '0.177.3', '@anthropic-ai/claude-code': '2.1.358' };
 
 /** Holds `codex` and `claude` once they are installed. */
 export const HOSTS_BIN = path.join(FOLDER, 'node_modules/.bin');

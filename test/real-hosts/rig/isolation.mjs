@@ -44,6 +44,6 @@ function unshare(command, stdio) {
   const nodePrefix = path.resolve(process.execPath, '../..');
   return spawnSync('unshare', [...asRoot, ...namespaces, 'sh', ENTER, CHECKOUT, nodePrefix, os.homedir(), ...command], {
     stdio,
-    env: { PATH: SYSTEM_PATH, HOME: '/tmp', [MARKER]: '1' },
+    env: { PATH: SYSTEM_PATH, HOME: '/tmp', [MARKER]: '1', ...(!process.stdout.isTTY && { NO_COLOR: '1' }) },
   });
 }

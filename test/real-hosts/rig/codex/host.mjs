@@ -58,10 +58,10 @@ export class Codex {
     return new CodexThread(this, id, history);
   }
 
-  /** One turn through `codex exec resume`. Returns the model's requests. */
-  async execResume(threadId, prompt, steps) {
+  /** Runs a command of the CLI, after quitting the app server, since a thread can have only one writer. */
+  async cli(...args) {
     await this.quit();
-    return this.script.play(steps, () => this.#account.run('codex', ['exec', 'resume', threadId, prompt]));
+    return this.#account.run('codex', args);
   }
 
   /** Absolute paths of the rollouts, live and archived, of one thread or of all. */
@@ -73,7 +73,7 @@ export class Codex {
   }
 }
 
-/** A thread driven through the app server. Each exchange returns the model's requests. */
+/** A thread, driven through the app server unless noted. Each exchange returns the model's requests. */
 class CodexThread {
   #codex;
   #beforeLastTurn;
@@ -86,6 +86,12 @@ class CodexThread {
 
   turn(text, steps, params) {
     return this.#exchange('turn/start', { input: [{ type: 'text', text }], ...params }, text, steps);
+  }
+
+  /** A turn through `codex exec resume`. */
+  execTurn(text, steps) {
+    this.history.add(text, steps);
+    return this.#codex.script.play(steps, () => this.#codex.cli('exec', 'resume', this.id, text));
   }
 
   compact(state) {
