@@ -24,6 +24,8 @@ export interface CommandRecord extends RecordBase {
   command: string;
   /** Null when unknown, never a guess. */
   exitCode: number | null;
+  /** The host called it an error but did not record the code. */
+  failed?: boolean;
   cwd?: string;
   /** The transcript has not shown its end yet. A later import completes the record under the same id. */
   running?: boolean;

@@ -1,4 +1,5 @@
-import { sha256, stateRef } from './ids.js';
+import { recordId, sha256, stateRef } from './ids.js';
+import type { Json } from './json.js';
 import type { PlacedState, StateRecord } from './records.js';
 import { bytesOf } from './tokens.js';
 
@@ -12,6 +13,16 @@ export function textState(text: string): Content {
 /** The fields of a state that follow from its encrypted content. Without any, it is unreadable. */
 export function opaqueState(encrypted: string | undefined): Content {
   return contentOf(encrypted ? 'opaque' : 'unreadable', '', encrypted ?? '');
+}
+
+/** Whether `item` is the Responses API item that holds an opaque state. */
+export function isCompactionItem(item: Json): boolean {
+  return item.type === 'compaction' || item.type === 'compaction_summary';
+}
+
+/** The record id of an opaque item that has an id of its own: the same in a rollout, an export or a bare item. */
+export function compactionId(itemId: string, digest: string): string {
+  return recordId('compaction', itemId, digest);
 }
 
 /** `n103`, or the ref of a state that has no number. */

@@ -1,0 +1,85 @@
+import { isUtf8 } from 'node:buffer';
+import { MemoryctlError } from '../core/errors.js';
+import type { ImportEvent } from '../core/events.js';
+import { isObject, tryParse, type Json } from '../core/json.js';
+import { isCompactionItem } from '../core/state.js';
+import { readChunks, readText } from '../io/chunks.js';
+import { MAX_LINE_BYTES, readJsonLines, type JsonLine } from '../io/json-lines.js';
+import { objectSpans } from '../io/json-values.js';
+import { readExport } from './export.js';
+import { readCompactionItem, readSummary } from './lone-state.js';
+import type { FileOptions } from './options.js';
+import { isPlainRecord, readPlainRecords } from './plain.js';
+
+const KNOWN =
+  'memoryctl reads Codex and Claude Code transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
+  'message, command or state), text summaries, compaction items and codex-memoryctl exports.';
+
+export type FileFormat = 'records' | 'state' | 'summary';
+
+/** Tells by content what a file is that belongs to no host. `head` is its first records, read as JSON Lines. */
+export function openFile(
+  file: string,
+  head: Json[],
+  options: FileOptions,
+): { format: FileFormat; events: Iterable<ImportEvent> } {
+  const records = (lines: Iterable<JsonLine>): ReturnType<typeof openFile> => ({
+    format: 'records',
+    events: readPlainRecords(lines, options),
+  });
+  if (head.length > 2 && head.some(isPlainRecord) && !startsArray(file)) return records(readJsonLines(file));
+
+  const text = readText(file, MAX_LINE_BYTES);
+  const unknown = (cause: string): MemoryctlError =>
+    new MemoryctlError(`${options.name}: unknown format: ${cause}. ${KNOWN}`);
+  if (text === null) throw unknown('it is not JSON Lines, and is over the limit of 64 MiB for other files');
+  const value = tryParse(text);
+  if (isObject(value) && value.kind === 'codex.memory') return { format: 'state', events: readExport(value, options) };
+  if (isObject(value) && isCompactionItem(value))
+    return { format: 'state', events: readCompactionItem(value, options) };
+  if ([value].flat().some(isPlainRecord)) return records(elementsOf(text, [value].flat()));
+  if (value === undefined && /^\s*\[\s*\{/.test(text))
+    throw unknown('it starts like a JSON array but is not valid JSON');
+  if (head.some(isPlainRecord)) return records(readJsonLines(file));
+  if (!text.trim()) throw unknown('the file is empty');
+  if (typeof value === 'object' || /^\s*\{\s*"/.test(text))
+    throw unknown(describeJson(isObject(value) ? value : head[0]));
+  if (text.includes('\0')) throw unknown('it is a binary file');
+  if (text.includes('\uFFFD') && !isUnicode(file))
+    throw unknown('it is neither UTF-8 nor UTF-16 text; save it as UTF-8');
+  return { format: 'summary', events: readSummary(text, options) };
+}
+
+function startsArray(file: string): boolean {
+  const [first] = readChunks(file);
+  return /^\s*\[\s*\{/.test(first?.toString('utf8', 0, 1000) ?? '');
+}
+
+function isUnicode(file: string): boolean {
+  return isUtf8(Buffer.concat([...readChunks(file)]));
+}
+
+function describeJson(value: Json | undefined): string {
+  if (!value) return 'it looks like JSON, but holds no complete record';
+  const label = ['type', 'kind'].find((key) => typeof value[key] === 'string');
+  return label
+    ? `JSON with ${label} ${JSON.stringify(value[label])}`
+    : `JSON with the keys ${Object.keys(value).slice(0, 5).join(', ')}`;
+}
+
+/** The elements of a JSON array, each with the line on which it starts. */
+function* elementsOf(text: string, values: unknown[]): Generator<JsonLine> {
+  const spans = objectSpans(text);
+  let line = 1;
+  let counted = 0;
+  for (const value of values) {
+    if (!isObject(value)) {
+      yield { type: 'broken', line, reason: 'an element after this line is not a JSON object' };
+      continue;
+    }
+    const span = spans.next();
+    for (const end = span.done ? counted : span.value.start; counted < end; counted++)
+      if (text[counted] === '\n') line++;
+    yield { type: 'value', line, value };
+  }
+}

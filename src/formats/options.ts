@@ -1,0 +1,16 @@
+import type { ThreadEvent } from '../core/events.js';
+
+/** The host name of threads that came from a file in one of memoryctl's own formats. */
+export const PLAIN_HOST = 'plain';
+
+/** What the user says about a file, for what the file does not say itself. */
+export interface FileOptions {
+  /** How to name the file in messages. */
+  name: string;
+  at?: number;
+  thread?: string;
+}
+
+export function plainThread(id: string, cwd?: string): ThreadEvent {
+  return { type: 'thread', host: PLAIN_HOST, id, cwd };
+}

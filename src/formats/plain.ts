@@ -1,0 +1,145 @@
+import { nearest } from '../core/errors.js';
+import type { ImportEvent, RecordEvent } from '../core/events.js';
+import { recordId } from '../core/ids.js';
+import { int, isObject, obj, str, textOf, type Json } from '../core/json.js';
+import type { MemoryRecord } from '../core/records.js';
+import { isCompactionItem, opaqueState, textState } from '../core/state.js';
+import { parseTime } from '../core/time.js';
+import { oneLine } from '../core/tokens.js';
+import type { JsonLine } from '../io/json-lines.js';
+import { plainThread, type FileOptions } from './options.js';
+
+const TYPES = ['message', 'command', 'state'];
+const ROLES: Record<string, 'user' | 'assistant' | undefined> = {
+  user: 'user',
+  human: 'user',
+  assistant: 'assistant',
+  agent: 'assistant',
+};
+
+class InvalidRecord extends Error {}
+
+/** A record's own fields, before it has an identity. */
+interface Content {
+  fields: DistributiveOmit<MemoryRecord, 'id' | 'at'>;
+  original?: string;
+}
+type DistributiveOmit<T, K extends string> = T extends unknown ? Omit<T, K> : never;
+
+export function isPlainRecord(value: unknown): boolean {
+  return isObject(value) && TYPES.includes(typeOf(value)) && !isObject(value.message);
+}
+
+export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOptions): Generator<ImportEvent> {
+  const occurrences = new Map<string, number>();
+  const contents = new Map<string, string>();
+  let unnamed = options.thread;
+  let current: string | undefined;
+  for (const each of lines) {
+    try {
+      if (each.type !== 'value') throw new InvalidRecord(each.reason);
+      const { value } = each;
+      const { fields, original } = contentOf(value);
+      const at = timeOf(value);
+      const content = recordId(JSON.stringify(fields), original ?? null);
+      // A file with no thread is named after its first record, so that it keeps its name as it grows.
+      const thread = nameOf(value.thread, 'thread') ?? (unnamed ??= `records-${recordId(content, at).slice(0, 8)}`);
+      const externalId = nameOf(value.id, 'id');
+      let id =
+        externalId === undefined ? recordId('plain', thread, content, at) : recordId('plain', thread, externalId);
+      if (externalId === undefined) id = recordId(id, next(occurrences, id));
+      else if ((contents.get(id) ?? content) === content) contents.set(id, content);
+      else
+        throw new InvalidRecord(
+          `the id ${show(externalId)} was already used for another record of thread ${show(thread)}`,
+        );
+
+      const cwd = str(value.cwd);
+      if (thread !== current || cwd) yield plainThread((current = thread), cwd);
+      const redate = at === null && options.at !== undefined;
+      const record = { ...fields, id, at: at ?? options.at ?? null, externalId };
+      yield { type: 'record', record, original, redate } satisfies RecordEvent;
+    } catch (error) {
+      if (!(error instanceof InvalidRecord)) throw error;
+      yield { type: 'skip', file: options.name, line: each.line, reason: error.message };
+    }
+  }
+}
+
+function contentOf(value: Json): Content {
+  switch (typeOf(value)) {
+    case 'message': {
+      const name = str(value.role)?.trim().toLowerCase() ?? '';
+      const role = Object.hasOwn(ROLES, name) ? ROLES[name] : undefined;
+      if (!role) throw new InvalidRecord(`"role" is ${show(value.role)}; it must be "user" or "assistant"`);
+      return { fields: { type: 'message', role, text: required(value, 'text') } };
+    }
+    case 'command': {
+      const fields = {
+        type: 'command',
+        command: required(value, 'command'),
+        exitCode: exitCodeOf(value),
+        cwd: str(value.cwd),
+      } as const;
+      if (typeof (value.output ?? '') !== 'string')
+        throw new InvalidRecord(`"output" is ${show(value.output)}; it must be a string`);
+      return { fields, original: textOf(value.output) };
+    }
+    case 'state':
+      if ((value.item ?? null) === null) return { fields: textState(required(value, 'text')) };
+      if (!isCompactionItem(obj(value.item)))
+        throw new InvalidRecord('"item" must be an object with the type "compaction"');
+      return { fields: opaqueState(str(obj(value.item).encrypted_content)), original: JSON.stringify(value.item) };
+    default: {
+      const choices = nearest(typeOf(value), TYPES, (type) => [type]);
+      throw new InvalidRecord(`"type" is ${show(value.type)}; it must be one of ${choices.join(', ')}`);
+    }
+  }
+}
+
+function typeOf(value: Json): string {
+  return str(value.type)?.trim().toLowerCase() ?? '';
+}
+
+function required(value: Json, key: string): string {
+  const text = str(value[key]);
+  if (text === undefined)
+    throw new InvalidRecord(`"${key}" is ${show(value[key])}; a ${typeOf(value)} needs it as a string`);
+  return text;
+}
+
+function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || str(value)?.trim() === '';
+}
+
+function nameOf(value: unknown, key: string): string | undefined {
+  if (isBlank(value)) return undefined;
+  if (typeof value === 'string' || typeof value === 'number') return String(value);
+  throw new InvalidRecord(`"${key}" is ${show(value)}; it must be a string`);
+}
+
+function timeOf({ at }: Json): number | null {
+  const time = parseTime(at);
+  if (time !== null || isBlank(at)) return time;
+  throw new InvalidRecord(
+    `"at" is ${show(at)}, which is not a time or is ambiguous; write it like 2026-08-19T10:00:00Z`,
+  );
+}
+
+function exitCodeOf(value: Json): number | null {
+  const given = value.exitCode ?? value.exit_code;
+  if (isBlank(given)) return null;
+  const code = int(typeof given === 'string' ? Number(given) : given);
+  if (code === undefined) throw new InvalidRecord(`"exitCode" is ${show(given)}; it must be a whole number or null`);
+  return code;
+}
+
+function next(counts: Map<string, number>, key: string): number {
+  const occurrence = (counts.get(key) ?? 0) + 1;
+  counts.set(key, occurrence);
+  return occurrence;
+}
+
+function show(value: unknown): string {
+  return value === undefined ? 'missing' : oneLine(JSON.stringify(value), 60);
+}

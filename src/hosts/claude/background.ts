@@ -1,0 +1,35 @@
+import type { ImportEvent } from '../../core/events.js';
+import { int, obj, str, type Json } from '../../core/json.js';
+import { takeFirst } from '../lines.js';
+import { textNote, type Identity } from '../notes.js';
+import { taskOutput } from './files.js';
+import type { Background, Session } from './session.js';
+import { tagged } from './tags.js';
+
+/** A `<task-notification>` ends a background command, or brings a background subagent's report. */
+export function* readNotification(session: Session, text: string, identity: Identity): Generator<ImportEvent> {
+  for (const notice of text.split(/(?<=<\/task-notification>)/)) {
+    const job = session.background.find((each) => each.task === tagged(notice, 'task-id'));
+    const report = tagged(notice, 'result');
+    if (job) {
+      const code = /exit code (\d+)\)?$/.exec(tagged(notice, 'summary') ?? '')?.[1];
+      job.output = taskOutput(job.outputFile, job.task) ?? job.output;
+      yield finish(session, job, code === undefined ? null : Number(code));
+    } else if (report?.trim()) yield textNote(identity, 'report', report);
+  }
+}
+
+/** The result of BashOutput (what is new) or TaskOutput (all so far). */
+export function* readPoll(session: Session, input: Json, details: Json): Generator<ImportEvent> {
+  const job = session.background.find((each) => each.task === (input.bash_id ?? input.task_id));
+  if (!job) return;
+  const task = obj(details.task ?? details);
+  job.output = str(task.output) ?? [job.output, str(task.stdout), str(task.stderr)].filter(Boolean).join('\n');
+  if (task.status === 'running') yield { type: 'record', record: job.record, original: job.output };
+  else if (task.status !== undefined) yield finish(session, job, int(task.exitCode) ?? null);
+}
+
+function finish(session: Session, job: Background, exitCode: number | null): ImportEvent {
+  takeFirst(session.background, (each) => each === job);
+  return { type: 'record', record: { ...job.record, exitCode, running: undefined }, original: job.output };
+}

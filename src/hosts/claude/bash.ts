@@ -1,0 +1,58 @@
+import type { RecordEvent } from '../../core/events.js';
+import { str, type Json } from '../../core/json.js';
+import type { CommandRecord } from '../../core/records.js';
+import { keepLast } from '../lines.js';
+import type { Identity } from '../notes.js';
+import { sideFile } from './files.js';
+import type { Call, Session } from './session.js';
+
+export interface Outcome {
+  /** What the model was told. */
+  text: string;
+  isError: boolean;
+  /** The record's `toolUseResult`, which subagents and failures lack. */
+  details: Json;
+}
+
+const OPEN_JOBS = 32;
+const CUT = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./;
+
+export function readBash(session: Session, call: Call, identity: Identity, outcome: Outcome): RecordEvent {
+  const { text, isError, details } = outcome;
+  const base: CommandRecord = {
+    type: 'command',
+    ...identity,
+    command: str(call.input.command) ?? '',
+    cwd: call.cwd,
+    exitCode: null,
+  };
+  if (isError) {
+    const [header = '', code] = /^(?:Error: )?Exit code (\d+)\n?/.exec(text) ?? [];
+    const status = code === undefined ? { failed: true } : { exitCode: Number(code) };
+    const record = { ...base, ...status, cutByHost: CUT.test(text) || undefined };
+    return { type: 'record', record, original: text.slice(header.length) };
+  }
+  const task =
+    str(details.backgroundTaskId) ??
+    /^Command (?:running in|did not [^\n]{0,80} the) background (?:with |\()ID: (\w+)/.exec(text)?.[1];
+  if (task !== undefined) {
+    const record = { ...base, running: true };
+    const output = str(details.stdout) ?? '';
+    session.background.push({ task, record, output, outputFile: str(details.backgroundOutputPath) });
+    keepLast(session.background, OPEN_JOBS);
+    return { type: 'record', record, original: output };
+  }
+  // Claude Code explains away an exit status of 1 from grep, diff and the like.
+  const exitCode = details.interrupted === true ? null : details.returnCodeInterpretation ? 1 : 0;
+  const { output, cut } = outputOf(session, outcome);
+  return { type: 'record', record: { ...base, exitCode, cutByHost: cut || undefined }, original: output };
+}
+
+function outputOf(session: Session, { text, details }: Outcome): { output: string; cut: boolean } {
+  const saved = str(details.persistedOutputPath) ?? /^<persisted-output>\n[^\n]*saved to: ([^\n]+)/.exec(text)?.[1];
+  if (saved !== undefined) {
+    const whole = sideFile(session.file, saved);
+    return { output: whole ?? str(details.stdout) ?? text, cut: whole === undefined };
+  }
+  return { output: text === '(Bash completed with no output)' ? '' : text, cut: CUT.test(text) };
+}

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isUuid, recordId } from '../../core/ids.js';
+import { str, strings } from '../../core/json.js';
+import { filesBelow } from '../../io/files.js';
+import { headOf, MAX_LINE_BYTES, readJsonLines } from '../../io/json-lines.js';
+import type { Transcript } from '../host.js';
+
+const SESSION_NAME = /[/\\]([0-9a-f-]{36}|agent-[\w-]+)\.jsonl$/;
+const FOLDER_NAME_LIMIT = 200;
+
+export function discoverSessions(home: string): Transcript[] {
+  return sessionsBelow(path.join(home, 'projects'), 5);
+}
+
+/** A session that a user names brings its subagents along. */
+export function groupSessions(files: string[]): Transcript[] {
+  const all = files.flatMap((file) => [
+    { host: 'claude', id: idOf(file), files: [file] },
+    ...sessionsBelow(path.join(file.replace(/\.jsonl$/, ''), 'subagents'), 2),
+  ]);
+  return [...new Map(all.map((each) => [each.files[0], each])).values()];
+}
+
+export function cwdOf({ files: [file = ''] }: Transcript): string | undefined {
+  for (const line of readJsonLines(file)) {
+    if (line.type === 'value' && typeof line.value.cwd === 'string') return line.value.cwd;
+  }
+  return undefined;
+}
+
+/** The folder under `projects/` in which Claude Code looks for the sessions of a working directory. */
+export function projectFolder(cwd: string): string {
+  const name = cwd.replace(/[^A-Za-z0-9]/g, '-');
+  if (name.length <= FOLDER_NAME_LIMIT) return name;
+  const hash = cwd.split('').reduce((sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, FOLDER_NAME_LIMIT)}-${Math.abs(hash).toString(36)}`;
+}
+
+/** Oversized output. Only the recorded path's last part is used: the home may have moved, and the path is data. */
+export function sideFile(transcript: string, recorded: string): string | undefined {
+  const session = transcript.replace(/[/\\]subagents[/\\].*$|\.jsonl$/, '');
+  const [owner = '', , name = ''] = recorded.split(/[/\\]/).slice(-3);
+  // A fork's copied records point into the folder of the session that it was forked from.
+  const folders = isUuid(owner) ? [session, path.join(path.dirname(session), owner)] : [session];
+  return strings(folders.map((folder) => readPlainFile(path.join(folder, 'tool-results', name))))[0];
+}
+
+/** The output of a background command, while it is still in the host's temporary folder. */
+export function taskOutput(recorded: string | undefined, task: string): string | undefined {
+  const expected = recorded?.endsWith(`${path.sep}tasks${path.sep}${task}.output`);
+  return recorded && expected ? readPlainFile(recorded) : undefined;
+}
+
+function readPlainFile(file: string): string | undefined {
+  try {
+    const stats = fs.lstatSync(file);
+    return stats.isFile() && stats.size <= MAX_LINE_BYTES ? fs.readFileSync(file, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function sessionsBelow(folder: string, depth: number): Transcript[] {
+  return filesBelow(folder, depth, (name) => !['tool-results', 'model-calls', 'memory'].includes(name)).flatMap(
+    (file) => {
+      const id = SESSION_NAME.exec(file)?.[1];
+      return id ? [{ host: 'claude', id, files: [file] }] : [];
+    },
+  );
+}
+
+function idOf(file: string): string {
+  const named = SESSION_NAME.exec(file)?.[1];
+  if (named) return named;
+  const head = headOf(file, 50);
+  const first = head.find((line) => typeof line.uuid === 'string');
+  if (first?.isSidechain === true && typeof first.agentId === 'string') return `agent-${first.agentId}`;
+  return str(first?.sessionId) ?? `session-${recordId(JSON.stringify(head[0] ?? null)).slice(0, 8)}`;
+}

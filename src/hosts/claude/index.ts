@@ -1,0 +1,22 @@
+import path from 'node:path';
+import { homeOf } from '../../io/files.js';
+import type { Host } from '../host.js';
+import { claudeClones } from './clone.js';
+import { cwdOf, discoverSessions, groupSessions } from './files.js';
+import { readSession } from './read.js';
+
+export const claude: Host = {
+  name: 'claude',
+  title: 'Claude Code',
+  threadVariable: 'CLAUDE_CODE_SESSION_ID',
+  home: (env) => env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude'),
+  discover: discoverSessions,
+  recognizes: (head) =>
+    head.some(
+      (line) => typeof line.type === 'string' && ['parentUuid', 'leafUuid', 'sessionId'].some((key) => key in line),
+    ),
+  group: groupSessions,
+  cwdOf,
+  read: readSession,
+  clones: claudeClones,
+};

@@ -1,0 +1,121 @@
+import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import { textState } from '../../core/state.js';
+import { parseTime } from '../../core/time.js';
+import { keepLast, MalformedRecord } from '../lines.js';
+import { copiedEvents, markedLines } from '../marker.js';
+import type { Identity } from '../notes.js';
+import { readPrompt } from './prompts.js';
+import type { Session } from './session.js';
+import { readToolResult } from './tools.js';
+import { addCompaction, addLink, addWork, newTree, pointAt } from './tree.js';
+
+const OPEN_CALLS = 64;
+
+/** The events for one line of a transcript. Unknown types are normal, since the format keeps growing. */
+export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent> {
+  if (line === 1 && record.type === 'memoryctl' && markedLines(record) > 1) {
+    session.copy = { marker: record, lines: markedLines(record), contents: [] };
+  }
+  if (session.warmup) return;
+  if (!session.begun && isObject(record.message ?? record.compactMetadata)) yield* begin(session, record);
+  if (session.copy && (yield* readCopy(session, session.copy, record, line))) return;
+  if (session.warmup) return;
+  if (record.isSidechain === true && !session.subagent) return yield* readInlineSubagent(session, record);
+  yield* readRecord(session, record);
+}
+
+function* begin(session: Session, record: Json): Generator<ImportEvent> {
+  session.begun = true;
+  session.forked = record.subtype === 'compact_boundary';
+  session.warmup = session.subagent && textOf(obj(record.message).content) === 'Warmup';
+  const parent = session.subagent ? (str(record.sessionId) ?? '') : undefined;
+  yield { type: 'thread', host: 'claude', id: session.thread, cwd: str(record.cwd), parent };
+}
+
+/** Collects the lines that memoryctl wrote. Returns whether this line was one. */
+function* readCopy(
+  session: Session,
+  copy: NonNullable<Session['copy']>,
+  record: Json,
+  line: number,
+): Generator<ImportEvent, boolean> {
+  if (line <= copy.lines && record.type === 'user') copy.contents.push(textOf(obj(record.message).content));
+  if (line < copy.lines) return true;
+  delete session.copy;
+  session.tree.compacted = true;
+  yield* copiedEvents(copy.marker, { host: 'claude', id: session.thread }, copy.contents);
+  return line === copy.lines;
+}
+
+/** Version 1.0 writes its subagents into the parent's file. Together they make one thread of their own. */
+function* readInlineSubagent(session: Session, record: Json): Generator<ImportEvent> {
+  const id = `agent-${recordId(session.thread).slice(0, 12)}`;
+  const events = [...readRecord({ ...session, thread: id, subagent: true, forked: false, tree: newTree() }, record)];
+  if (events.length === 0) return;
+  yield { type: 'thread', host: 'claude', id, cwd: str(record.cwd), parent: session.thread };
+  yield* events;
+  yield { type: 'thread', host: 'claude', id: session.thread };
+}
+
+function* readRecord(session: Session, record: Json): Generator<ImportEvent> {
+  const { type, uuid } = record;
+  if (type === 'last-prompt') return yield* pointAt(session.tree, record.leafUuid);
+  if (type === 'custom-title' || type === 'ai-title') return yield* readTitle(session, record);
+  if (type === 'user' || type === 'assistant') {
+    if (typeof uuid !== 'string') throw new MalformedRecord(`the ${type} record has no uuid`);
+    if (obj(record.message).content === undefined) throw new MalformedRecord(`the ${type} record has no message`);
+  }
+  if (typeof uuid !== 'string') return;
+  // Real uuids are unique everywhere, which is how forks share records. Hand-written ones may not be.
+  const id = uuid.length >= 32 ? recordId('claude', uuid) : recordId('claude', session.thread, uuid);
+  const identity = { id, at: parseTime(record.timestamp), externalId: uuid };
+  const attachment = obj(record.attachment);
+  if (type === 'assistant') yield* readAssistant(session, record, identity, uuid);
+  else if (type === 'user') yield* readUser(session, record, identity, uuid);
+  else if (attachment.type === 'queued_command') {
+    yield* readPrompt(session, { ...record, ...attachment, uuid }, attachment.prompt, identity);
+  } else if (record.subtype === 'compact_boundary') {
+    yield* addCompaction(session.tree, uuid, str(obj(obj(record.compactMetadata).preservedSegment).tailUuid));
+  } else addLink(session.tree, uuid, record.parentUuid);
+}
+
+function* readTitle(session: Session, record: Json): Generator<ImportEvent> {
+  const custom = str(record.customTitle);
+  const title = custom ?? (session.titled ? undefined : str(record.aiTitle));
+  session.titled ||= custom !== undefined;
+  if (title) yield { type: 'thread', host: 'claude', id: session.thread, title };
+}
+
+function* readAssistant(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent> {
+  const message = obj(record.message);
+  if (message.model === '<synthetic>' || record.isApiErrorMessage === true)
+    return addLink(session.tree, uuid, record.parentUuid);
+  yield* addWork(session.tree, uuid);
+  session.model = str(message.model) ?? session.model;
+  const text = textOf(message.content);
+  if (text.trim()) yield { type: 'record', record: { type: 'message', role: 'assistant', ...identity, text } };
+  for (const { type, id, name, input } of objects(message.content)) {
+    if (type !== 'tool_use' || typeof id !== 'string' || typeof name !== 'string') continue;
+    session.calls.push({ id, name, input: obj(input), cwd: str(record.cwd) });
+    keepLast(session.calls, OPEN_CALLS);
+  }
+}
+
+function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent> {
+  const { content } = obj(record.message);
+  const results = objects(content).filter((block) => block.type === 'tool_result');
+  if (record.isCompactSummary !== true && results.length === 0)
+    return yield* readPrompt(session, record, content, identity);
+  yield* addWork(session.tree, uuid);
+  for (const result of results) yield* readToolResult(session, record, result, identity.at);
+  if (record.isCompactSummary !== true) return;
+
+  const { direction } = obj(record.summarizeMetadata);
+  const covers = direction === 'from' ? 'tail' : direction === 'up_to' ? 'head' : 'all';
+  const origin = { model: session.model, hostVersion: str(record.version) };
+  yield { type: 'record', record: { ...textState(textOf(content)), ...identity, ...origin, covers } };
+  if (session.forked) yield { type: 'inherit', record: identity.id };
+  session.forked = false;
+}

@@ -1,0 +1,81 @@
+import type { ImportEvent } from '../../core/events.js';
+import { obj, objects, str, strings, type Json } from '../../core/json.js';
+import { textNote, type Identity } from '../notes.js';
+import { readNotification } from './background.js';
+import type { Session } from './session.js';
+import { tagged } from './tags.js';
+import { addLink, addPrompt, hasPrompt } from './tree.js';
+
+const FROM_THE_HOST =
+  /^(?:<(?:local-command-\w+|system-reminder|ide_\w+|user-prompt-submit-hook|bash-notification|agent-notification|teammate-message)[ >]|\[Request interrupted by user|Caveat: The messages below were generated)/;
+const LEADING_CONTEXT = /^\s*<(system-reminder|ide_\w+)>[^]*?<\/\1>\s*/;
+/** Commands that Claude Code runs itself, and that never reach the agent as a request. */
+const BUILT_IN =
+  /^\/?(?:add-dir|agents|branch|clear|compact|config|context|cost|doctor|effort|exit|export|fork|help|hooks|ide|login|logout|mcp|memory|model|permissions|plugin|quit|rename|resume|rewind|status|theme|usage)$/;
+
+/** Reads a record in the user's voice, which may or may not be something that the user wrote. */
+export function* readPrompt(
+  session: Session,
+  record: Json,
+  content: unknown,
+  identity: Identity,
+): Generator<ImportEvent> {
+  const uuid = str(record.uuid) ?? '';
+  const text = ownText(content);
+  const { afterCaveat } = session;
+  session.afterCaveat = /^(?:<local-command-caveat>|Caveat: The messages below)/.test(text);
+  const origin = obj(record.origin).kind ?? 'human';
+  const typed = text.startsWith('<bash-input>') ? tagged(text, 'bash-input') : undefined;
+  const words =
+    record.isMeta === true || origin !== 'human' ? undefined : (typed ?? wordsIn(text, afterCaveat === true));
+
+  if (words === undefined) {
+    addLink(session.tree, uuid, record.parentUuid);
+    if (text.startsWith('<task-notification>')) yield* readNotification(session, text, identity);
+    if (/^<bash-std(?:out|err)>/.test(text)) yield* readTypedOutput(session, text);
+    return;
+  }
+  if (hasPrompt(session.tree, identity.id)) return;
+  // A message typed mid-turn can hang under any of the turn's records, and never rewinds.
+  const parent = record.attachment || session.subagent ? undefined : record.parentUuid;
+  yield* addPrompt(session.tree, identity.id, uuid, parent);
+  if (typed !== undefined) {
+    session.typed = { ...identity, command: typed, cwd: str(record.cwd) };
+    yield {
+      type: 'record',
+      record: { type: 'command', ...session.typed, exitCode: null, byUser: true, running: true },
+      original: '',
+    };
+  } else if (session.subagent) yield textNote(identity, 'task', words);
+  else yield { type: 'record', record: { type: 'message', role: 'user', ...identity, text: words } };
+}
+
+/** The text of a prompt without the context that editors and older versions put in front of it. */
+function ownText(content: unknown): string {
+  const blocks = objects(content);
+  const texts = typeof content === 'string' ? [content] : strings(blocks.map((block) => block.text));
+  const own = texts.map(withoutContext).filter((each) => each.trim());
+  return own.length === 0 && blocks.some((block) => block.type === 'image') ? '[image]' : own.join('\n');
+}
+
+function withoutContext(text: string): string {
+  let rest = text;
+  for (let match; (match = LEADING_CONTEXT.exec(rest));) rest = rest.slice(match[0].length);
+  return rest;
+}
+
+function wordsIn(text: string, afterCaveat: boolean): string | undefined {
+  if (!text || FROM_THE_HOST.test(text) || /^<(?:task-notification|bash-std(?:out|err))>/.test(text)) return undefined;
+  if (!/^<command-(?:name|message)>/.test(text)) return /^\/compact(?:\s|$)/.test(text) ? undefined : text;
+  const name = tagged(text, 'command-name') ?? '';
+  if (BUILT_IN.test(name) || (afterCaveat && text.startsWith('<command-name>'))) return undefined;
+  return `${name.startsWith('/') ? '' : '/'}${name} ${tagged(text, 'command-args') ?? ''}`.trim();
+}
+
+/** The transcript has no exit code for a `!command`. */
+function* readTypedOutput(session: Session, text: string): Generator<ImportEvent> {
+  if (!session.typed) return;
+  const original = [tagged(text, 'bash-stdout'), tagged(text, 'bash-stderr')].filter(Boolean).join('\n');
+  yield { type: 'record', record: { type: 'command', ...session.typed, exitCode: null, byUser: true }, original };
+  delete session.typed;
+}

@@ -1,0 +1,30 @@
+import type { ImportEvent } from '../../core/events.js';
+import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
+import type { Cursor, Reading, Transcript } from '../host.js';
+import { eventsOf } from '../lines.js';
+import { readLine } from './line.js';
+import { newSession, type Session } from './session.js';
+
+/** Raise this when `Session` changes, so that saved cursors are not trusted. */
+const CURSOR_VERSION = 1;
+
+interface ClaudeCursor extends Cursor {
+  version: number;
+  mark: Bookmark;
+  session: Session;
+}
+
+export function* readSession(
+  { id, files: [file = ''] }: Transcript,
+  cursor: Cursor | null,
+): Generator<ImportEvent, Reading> {
+  const saved = cursor?.version === CURSOR_VERSION ? (cursor as ClaudeCursor) : null;
+  const resumed = saved && hasOnlyGrown(file, saved.mark) ? saved : null;
+  const session = { ...(resumed?.session ?? newSession(id)), file };
+  const position = resumed ? { ...resumed.mark } : start();
+
+  yield { type: 'thread', host: 'claude', id };
+  yield* eventsOf(file, position, (record, line) => readLine(session, record, line));
+  const next: ClaudeCursor = { version: CURSOR_VERSION, mark: bookmark(file, position), session };
+  return { cursor: next, fromStart: !resumed };
+}

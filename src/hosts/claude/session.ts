@@ -1,0 +1,49 @@
+import type { Json } from '../../core/json.js';
+import type { CommandRecord, PlanStep } from '../../core/records.js';
+import type { Identity } from '../notes.js';
+import { newTree, type Tree } from './tree.js';
+
+/** What the reader must remember from one line of a transcript to the next. It is saved in the cursor. */
+export interface Session {
+  thread: string;
+  file: string;
+  subagent: boolean;
+  /** Whether a record of the conversation has been read. */
+  begun: boolean;
+  /** A subagent that only primes a cache. */
+  warmup?: boolean;
+  /** The file opens with a compaction, so it is a fork whose earlier history is in another session. */
+  forked?: boolean;
+  /** The previous record announced a command that Claude Code runs itself. */
+  afterCaveat?: boolean;
+  titled?: boolean;
+  model?: string;
+  tree: Tree;
+  calls: Call[];
+  background: Background[];
+  tasks: (PlanStep & { id: string })[];
+  /** A `!command` that waits for its output. */
+  typed?: Identity & { command: string; cwd?: string };
+  /** Set while reading the part of a clone that memoryctl wrote. */
+  copy?: { marker: Json; lines: number; contents: string[] };
+}
+
+/** A tool call that waits for its result. */
+export interface Call {
+  id: string;
+  name: string;
+  input: Json;
+  cwd?: string;
+}
+
+export interface Background {
+  task: string;
+  record: CommandRecord;
+  output: string;
+  outputFile?: string;
+}
+
+export function newSession(thread: string): Session {
+  const subagent = thread.startsWith('agent-');
+  return { thread, file: '', subagent, begun: false, tree: newTree(), calls: [], background: [], tasks: [] };
+}

@@ -1,0 +1,52 @@
+import type { ImportEvent } from '../../core/events.js';
+import { obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
+import { keepLast, takeFirst } from '../lines.js';
+import { readCellOutput } from './cell-results.js';
+import { commandLine, isShellTool, readPoll, readResult, workdirOf } from './commands.js';
+import { parseResult } from './results.js';
+import { callIdentity, type Call, type Session } from './session.js';
+import { readToolResult } from './tools.js';
+
+const OPEN_CALLS = 64;
+
+/** Notes a tool call, to be paired with its output by `call_id`. */
+export function readCall(session: Session, item: Json, at: number | null): void {
+  const id = str(item.call_id) ?? str(item.id);
+  if (id === undefined) return;
+  const local = item.type === 'local_shell_call';
+  const namespace = str(item.namespace)?.startsWith('mcp__') ? `${str(item.namespace)}__` : '';
+  const name = local ? 'shell' : namespace + (str(item.name) ?? '');
+  const input = str(item.arguments) ?? str(item.input) ?? JSON.stringify(item.arguments ?? item.action ?? {});
+  session.calls.push({ id, name, input, at });
+  keepLast(session.calls, OPEN_CALLS);
+}
+
+export function* readCallOutput(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+  const call = takeFirst(session.calls, (each) => each.id === item.call_id && each.cell === undefined);
+  if (!call) return;
+  const parts = partsOf(item.output);
+  const args = obj(tryParse(call.input));
+  if (call.name === 'exec') return yield* readCellOutput(session, call, parts);
+  const cell = call.name === 'wait' ? waitingCell(session, args.cell_id) : undefined;
+  if (cell) return yield* readCellOutput(session, cell, parts);
+
+  const text = parts.join('');
+  if (call.name === 'write_stdin') return yield* readPoll(session, args.session_id, parseResult(text));
+  const identity = callIdentity(session, call.id, at);
+  if (!isShellTool(call.name))
+    return yield* readToolResult(identity, call.name, tryParse(call.input) ?? call.input, text);
+  const [program, patch] = strings(args.command);
+  if (program === 'apply_patch') return yield* readToolResult(identity, program, patch, text);
+  const command = commandLine(args.cmd ?? args.command);
+  if (command)
+    yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, parseResult(text));
+}
+
+function waitingCell(session: Session, id: unknown): Call | undefined {
+  return takeFirst(session.calls, (each) => each.cell !== undefined && each.cell === String(id));
+}
+
+function partsOf(output: unknown): string[] {
+  const text = str(output) ?? str(obj(output).content);
+  return text === undefined ? strings(objects(output).map((part) => part.text)) : [text];
+}

@@ -1,0 +1,59 @@
+import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { obj, tryParse } from '../../core/json.js';
+import { callsInCell, type CellCall } from './cell-calls.js';
+import { commandLine, isShellTool, readPoll, readResult, workdirOf } from './commands.js';
+import { jsonResult, knownResult, type Result } from './results.js';
+import { callIdentity, type Call, type Session } from './session.js';
+import { readToolResult } from './tools.js';
+
+const CELL_HEADER = /^Script (\w+)(?: with cell ID (\S+))?[^\n]*\nWall time[^\n]*\nOutput:\n?/;
+/** The tools that leave no event even in a paginated file. */
+const EVENTLESS = new Set(['update_plan', 'request_user_input']);
+
+/** Reads a code cell. Its commands come from their events where there are any, and else from its script. */
+export function* readCellOutput(session: Session, call: Call, parts: string[]): Generator<ImportEvent> {
+  const [header = '', status, cell] = CELL_HEADER.exec(parts[0] ?? '') ?? [];
+  const own = parts.map((part, index) => (index === 0 ? part.slice(header.length) : part));
+  const printed = [...(call.printed ?? []), ...own.filter((part, index) => index > 0 || part)];
+  if (cell !== undefined) {
+    session.calls.push({ ...call, cell, printed });
+    return;
+  }
+  const hasEvents = call.covered || (session.paginated && session.sawCommandEvent);
+  if (hasEvents && ![...EVENTLESS].some((name) => call.input.includes(name))) return;
+
+  const calls = callsInCell(call.input).filter((each) => !hasEvents || EVENTLESS.has(each.name));
+  const shells = calls.filter((each) => isShellTool(each.name) || each.name === 'write_stdin');
+  const results = resultsFor(shells, printed);
+  const base = callIdentity(session, call.id, call.at);
+  for (const [index, each] of calls.entries()) {
+    const identity = { ...base, id: recordId(base.id, each.name, index) };
+    const result = results[shells.indexOf(each)];
+    const args = obj(each.input);
+    const command = commandLine(args.cmd ?? args.command);
+    if (!result) {
+      if (status !== 'failed') yield* readToolResult(identity, each.name, each.input, printed.join('\n'));
+    } else if (each.name === 'write_stdin') yield* readPoll(session, args.session_id, result);
+    else if (command) {
+      // In a paginated file, a command that has no event yet and shows no exit code may still get its event.
+      const open = session.paginated && result.exitCode === null;
+      yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, result, open);
+    }
+  }
+}
+
+/** One result per command. A script prints what it likes, so a status is taken only when the pairing is plain. */
+function resultsFor(shells: CellCall[], printed: string[]): Result[] {
+  const known = printed.flatMap(resultsIn);
+  if (known.length === shells.length) return known;
+  if (printed.length === shells.length)
+    return printed.map((output) => knownResult(output) ?? { exitCode: null, output });
+  return shells.map(() => ({ exitCode: null, output: printed.join('\n') }));
+}
+
+function resultsIn(part: string): Result[] {
+  const list = part.startsWith('[') ? tryParse(part) : undefined;
+  const results = Array.isArray(list) ? list.map(jsonResult) : [knownResult(part)];
+  return results.filter((each) => each !== undefined);
+}

@@ -1,0 +1,108 @@
+import path from 'node:path';
+import { quote } from 'shell-quote';
+import type { ImportEvent, RecordEvent } from '../../core/events.js';
+import { str, strings, type Json } from '../../core/json.js';
+import { keepLast, takeFirst } from '../lines.js';
+import { knownCode, parseResult, wasCut, type Result } from './results.js';
+import { callIdentity, contentId, type Run, type Session } from './session.js';
+
+const OPEN_RUNS = 32;
+/** A server that is polled for days would otherwise grow the cursor without end. */
+const POLLED_CHARACTERS = 1 << 20;
+const POLLING_CUT = '\n[memoryctl: the middle of this polled output was not kept]\n';
+
+export function isShellTool(name: string): boolean {
+  return ['exec_command', 'shell_command', 'shell', 'container.exec'].includes(name);
+}
+
+/** The command as the agent wrote it, without the `bash -lc` around it. */
+export function commandLine(command: unknown): string {
+  if (typeof command === 'string') return command;
+  const words = strings(command);
+  const wrapped = /(?:^|[/\\])(?:\w*sh|powershell|cmd)(?:\.exe)?$/i.test(words[0] ?? '');
+  return wrapped && /^(?:-l?c|-Command|\/c)$/i.test(words.at(-2) ?? '') ? (words.at(-1) ?? '') : quote(words);
+}
+
+export function workdirOf(session: Session, args: Json): string | undefined {
+  const workdir = str(args.workdir) ?? str(args.working_directory);
+  return workdir && session.cwd && !/^(?:[/\\]|\w:)/.test(workdir)
+    ? path.posix.join(session.cwd, workdir)
+    : (workdir ?? session.cwd);
+}
+
+/** Adds a result to a run. A run that goes on is recorded as it stands, and again when more is known. */
+export function* readResult(session: Session, run: Run, result: Result, open = false): Generator<ImportEvent> {
+  const running = open || result.process !== undefined;
+  let output = run.output + result.output;
+  if (run.output && output.length > POLLED_CHARACTERS) {
+    output = output.slice(0, POLLED_CHARACTERS / 2) + POLLING_CUT + output.slice(-POLLED_CHARACTERS / 2);
+  }
+  takeFirst(session.running, (each) => each.id === run.id);
+  if (running) session.running.push({ ...run, output, process: result.process ?? run.process });
+  keepLast(session.running, OPEN_RUNS);
+  yield commandEvent({ ...run, output }, result.exitCode, { running });
+}
+
+export function* readPoll(session: Session, process: unknown, result: Result): Generator<ImportEvent> {
+  const run = session.running.findLast((each) => each.process === String(process));
+  if (run) yield* readResult(session, run, result, result.exitCode === null);
+}
+
+/** The event that paginated files have for every command, however it was called or polled. */
+export function* readCommandEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+  const callId = str(item.id);
+  const command = commandLine(item.command);
+  if (callId === undefined || !command) return;
+  session.sawCommandEvent = true;
+  const direct = takeFirst(session.calls, (call) => call.id === callId && isShellTool(call.name));
+  if (!direct) coverCells(session);
+  if (item.status === 'declined') return;
+  const isRun = (run: Run): boolean =>
+    run.externalId === callId ||
+    (run.process === undefined ? run.command === command : run.process === item.process_id);
+  const started = direct ? undefined : takeFirst(session.running, isRun);
+  const output = str(item.aggregated_output) ?? (str(item.stdout) ?? '') + (str(item.stderr) ?? '');
+  const run = started ?? { ...callIdentity(session, callId, at), cwd: pathOf(str(item.cwd)) ?? session.cwd };
+  yield commandEvent({ ...run, command, output }, knownCode(item.exit_code), { byUser: item.source === 'user_shell' });
+}
+
+/** Marks the open code cells as accounted for by events. */
+export function coverCells(session: Session): void {
+  for (const call of session.calls) if (call.name === 'exec') call.covered = true;
+}
+
+export function* readUserShell(session: Session, text: string, at: number | null): Generator<ImportEvent> {
+  const command = between(text, '<command>\n', '\n</command>');
+  if (!command) return;
+  const { exitCode, output } = parseResult(between(text, '<result>\n', '\n</result>'));
+  const run = { id: contentId(session, 'shell', command), at, command, cwd: session.cwd, output };
+  yield commandEvent(run, exitCode, { byUser: true });
+}
+
+function commandEvent(run: Run, exitCode: number | null, flags: { running?: boolean; byUser?: boolean }): RecordEvent {
+  const { id, at, externalId, command, cwd, output } = run;
+  const marks = {
+    running: flags.running || undefined,
+    byUser: flags.byUser || undefined,
+    cutByHost: wasCut(output) || undefined,
+  };
+  return {
+    type: 'record',
+    record: { type: 'command', id, at, externalId, command, cwd, exitCode, ...marks },
+    original: output,
+  };
+}
+
+function pathOf(url: string | undefined): string | undefined {
+  if (!url?.startsWith('file://')) return url;
+  try {
+    return decodeURIComponent(new URL(url).pathname).replace(/^\/(?=\w:)/, '');
+  } catch {
+    return undefined;
+  }
+}
+
+function between(text: string, open: string, close: string): string {
+  const from = text.indexOf(open);
+  return from < 0 ? '' : text.slice(from + open.length, text.lastIndexOf(close));
+}

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import { isObject } from '../../core/json.js';
+import { homeOf } from '../../io/files.js';
+import type { Host } from '../host.js';
+import { codexClones } from './clone.js';
+import { discoverRollouts, groupRollouts, metaOf } from './files.js';
+import { readRollouts } from './read.js';
+
+const LINE_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'compacted', 'turn_context']);
+
+export const codex: Host = {
+  name: 'codex',
+  title: 'Codex',
+  threadVariable: 'CODEX_THREAD_ID',
+  home: (env) => env.CODEX_HOME || path.join(homeOf(env), '.codex'),
+  discover: discoverRollouts,
+  recognizes: (head) => head.some((line) => LINE_TYPES.has(line.type) && isObject(line.payload)),
+  group: groupRollouts,
+  cwdOf: ({ files }) => files.map((file) => metaOf(file).cwd).findLast((cwd) => typeof cwd === 'string'),
+  read: readRollouts,
+  clones: codexClones,
+};

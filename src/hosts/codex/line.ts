@@ -1,0 +1,120 @@
+import type { ImportEvent } from '../../core/events.js';
+import { isUuid } from '../../core/ids.js';
+import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
+import { parseTime } from '../../core/time.js';
+import { MalformedRecord } from '../lines.js';
+import { copiedEvents, markedLines } from '../marker.js';
+import { readCall, readCallOutput } from './calls.js';
+import { contentsOf } from './clone.js';
+import { readCommandEvent } from './commands.js';
+import { readEditEvent, readToolEvent } from './tools.js';
+import { readAgentMail, readMessage, readRollback, userText } from './messages.js';
+import { enterScope, type Session } from './session.js';
+import { readCompacted, readInjectedState } from './states.js';
+import { textNote } from '../notes.js';
+import { contentId } from './session.js';
+
+/** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
+export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent> {
+  if (session.copy) {
+    if (line <= session.copy.lines) session.copy.contents.push(...contentsOf(record));
+    if (line < session.copy.lines) return;
+    const { marker, contents, lines } = session.copy;
+    delete session.copy;
+    yield* copiedEvents(marker, { host: 'codex', id: session.thread }, contents);
+    if (line === lines) return;
+  }
+  const { type, payload } = record;
+  if (type !== 'session_meta' && type !== 'response_item' && type !== 'event_msg' && type !== 'compacted') {
+    if (type === 'turn_context') readTurnContext(session, obj(payload));
+    return;
+  }
+  if (!isObject(payload)) throw new MalformedRecord(`the ${type} record has no payload`);
+  if (type === 'session_meta') return yield* readMeta(session, payload, line);
+  if ((int(record.ordinal) ?? Infinity) < session.ownFrom) return;
+  const at = parseTime(record.timestamp);
+  if (type === 'compacted') yield readCompacted(session, payload, at);
+  else if (type === 'event_msg') yield* readEvent(session, payload, at);
+  else yield* readItem(session, payload, at);
+}
+
+function* readMeta(session: Session, meta: Json, line: number): Generator<ImportEvent> {
+  enterScope(session, str(meta.id) ?? session.thread);
+  const lines = line === 1 ? markedLines(meta.memoryctl) : 0;
+  if (lines > 1) session.copy = { marker: obj(meta.memoryctl), lines, contents: [] };
+  if (session.described && line > 1) return;
+  const spawn = obj(obj(obj(meta.source).subagent).thread_spawn);
+  session.described = true;
+  session.subagent = meta.thread_source === 'subagent' || obj(meta.source).subagent !== undefined;
+  session.ownFrom = int(meta.subagent_history_start_ordinal) ?? 0;
+  session.paginated = meta.history_mode === 'paginated';
+  session.cwd = str(meta.cwd);
+  session.provider = str(meta.model_provider);
+  session.version = str(meta.cli_version);
+  const parent = str(meta.parent_thread_id) ?? str(spawn.parent_thread_id) ?? str(meta.session_id) ?? '';
+  const { thread: id, cwd, provider } = session;
+  yield { type: 'thread', host: 'codex', id, cwd, provider, parent: session.subagent ? parent : undefined };
+}
+
+function readTurnContext(session: Session, context: Json): void {
+  session.cwd = str(context.cwd) ?? session.cwd;
+  session.model = str(context.model);
+  session.compHash = str(context.comp_hash);
+}
+
+function* readEvent(session: Session, event: Json, at: number | null): Generator<ImportEvent> {
+  switch (event.type) {
+    case 'task_started':
+    case 'turn_started':
+      if (typeof event.turn_id === 'string' && isUuid(event.turn_id)) enterScope(session, event.turn_id);
+      return;
+    case 'user_message':
+      if (typeof event.message !== 'string') throw new MalformedRecord('the user_message event has no message');
+      return yield* readMessage(session, { role: 'user', text: userText(event.message, event), event: 'legacy', at });
+    case 'agent_message':
+      return yield* readMessage(session, { role: 'assistant', text: str(event.message) ?? '', event: 'legacy', at });
+    case 'thread_rolled_back':
+      return yield* readRollback(session, int(event.num_turns) ?? 0);
+    case 'exec_command_end':
+      return yield* readCommandEvent(session, { ...event, id: event.call_id }, at);
+    case 'item_completed':
+      return yield* readCompletedItem(session, obj(event.item), at);
+  }
+}
+
+function* readCompletedItem(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+  const message = { event: 'item', at, externalId: str(item.id) };
+  switch (item.type) {
+    case 'UserMessage':
+      return yield* readMessage(session, { ...message, role: 'user', text: userText(textOf(item.content, ''), item) });
+    case 'AgentMessage':
+      return yield* readMessage(session, { ...message, role: 'assistant', text: textOf(item.content, '') });
+    case 'CommandExecution':
+      return yield* readCommandEvent(session, item, at);
+    case 'FileChange':
+      return yield* readEditEvent(session, item, at);
+    case 'McpToolCall':
+      return yield* readToolEvent(session, item, at);
+    case 'Plan':
+      if (typeof item.text === 'string')
+        yield textNote({ id: contentId(session, 'plan', item.text), at }, 'plan', item.text);
+  }
+}
+
+function* readItem(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+  switch (item.type) {
+    case 'function_call':
+    case 'custom_tool_call':
+    case 'local_shell_call':
+      return readCall(session, item, at);
+    case 'function_call_output':
+    case 'custom_tool_call_output':
+      return yield* readCallOutput(session, item, at);
+    case 'compaction':
+    case 'compaction_summary':
+      return yield readInjectedState(session, item, at);
+    case 'agent_message':
+    case 'message':
+      return yield* readAgentMail(session, item, at);
+  }
+}

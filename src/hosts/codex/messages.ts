@@ -1,0 +1,62 @@
+import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { objects, str, strings, textOf, type Json } from '../../core/json.js';
+import { textNote } from '../notes.js';
+import { readUserShell } from './commands.js';
+import { contentId, type Session } from './session.js';
+
+const IDE_REQUEST = '## My request for Codex:\n';
+
+interface Message {
+  role: 'user' | 'assistant';
+  text: string;
+  /** Which kind of event carried it. */
+  event: string;
+  at: number | null;
+  externalId?: string;
+}
+
+/** Messages come from events, because the `response_item`s with role `user` also carry Codex's own context. */
+export function* readMessage(session: Session, { role, text, event, at, externalId }: Message): Generator<ImportEvent> {
+  if (!text.trim() || (role === 'assistant' && text === 'Compact task completed')) return;
+  const key = recordId(role, text);
+  const repeated = session.lastMessage?.key === key && session.lastMessage.event !== event;
+  session.lastMessage = repeated ? undefined : { key, event };
+  if (repeated) return;
+  const id = contentId(session, role, text);
+  if (role === 'user') session.prompts.push(id);
+  if (role === 'user' && session.subagent) yield textNote({ id: recordId('task', id), at }, 'task', text);
+  else yield { type: 'record', record: { type: 'message', id, at, externalId, role, text } };
+}
+
+/** What the person wrote: without the context that an editor puts first, and with a stand-in for a lone image. */
+export function userText(text: string, event: Json): string {
+  const request = text.startsWith('# ') ? text.indexOf(`\n${IDE_REQUEST}`) : -1;
+  if (request >= 0) return text.slice(request + 1 + IDE_REQUEST.length).trim();
+  const images = [
+    ...strings(event.images),
+    ...strings(event.local_images),
+    ...objects(event.content).filter((part) => /image/i.test(str(part.type) ?? '')),
+  ];
+  return !text.trim() && images.length > 0 ? '[image]' : text;
+}
+
+export function* readRollback(session: Session, turns: number): Generator<ImportEvent> {
+  const [first] = turns > 0 ? session.prompts.splice(-turns) : [];
+  if (first) yield { type: 'undo', from: session.subagent ? recordId('task', first) : first };
+}
+
+/** The model input that has no event: mail between agents, and in legacy files the user's own shell commands. */
+export function* readAgentMail(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+  const text = textOf(item.content);
+  if (item.type === 'agent_message' && text.trim()) {
+    const fromChild = str(item.author)?.startsWith(`${str(item.recipient)}/`) ?? !session.subagent;
+    yield textNote({ id: contentId(session, 'mail', text), at }, fromChild ? 'report' : 'task', text);
+  }
+  if (item.role !== 'user') return;
+  if (text.startsWith('<subagent_notification>')) {
+    const report = text.replace(/<\/?subagent_notification>/g, '').trim();
+    yield textNote({ id: contentId(session, 'mail', text), at }, 'report', report);
+  }
+  if (text.startsWith('<user_shell_command>') && !session.sawCommandEvent) yield* readUserShell(session, text, at);
+}

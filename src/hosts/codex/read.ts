@@ -1,0 +1,87 @@
+import type { ImportEvent } from '../../core/events.js';
+import { int, obj, str, type Json } from '../../core/json.js';
+import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
+import type { Cursor, Reading, Transcript } from '../host.js';
+import { eventsOf } from '../lines.js';
+import { findRollout, metaOf, nameOf, rolloutIdOf } from './files.js';
+import { readLine } from './line.js';
+import { newSession, type Session } from './session.js';
+
+/** Raise this when `Session` changes, so that saved cursors are not trusted. */
+const CURSOR_VERSION = 1;
+
+interface CodexCursor extends Cursor {
+  version: number;
+  rollout: string;
+  mark: Bookmark;
+  session: Session;
+}
+
+/** A file, and the ordinal below which its records belong to the thread's live history. */
+interface Segment {
+  file: string;
+  end: number;
+}
+
+export function* readRollouts(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+  const file = transcript.files.at(-1) ?? '';
+  const saved = cursor?.version === CURSOR_VERSION ? (cursor as CodexCursor) : null;
+  const resumed = saved?.rollout === rolloutIdOf(file) && hasOnlyGrown(file, saved.mark) ? saved : null;
+  const session = resumed?.session ?? newSession(transcript.id);
+  const position = resumed ? { ...resumed.mark } : start();
+
+  yield { type: 'thread', host: 'codex', id: transcript.id, title: nameOf(transcript.id, file) };
+  if (!resumed) yield* readEarlierFiles(transcript, file, session);
+  yield* eventsOf(file, position, (record, line) => readLine(session, record, line));
+  const next: CodexCursor = {
+    version: CURSOR_VERSION,
+    rollout: rolloutIdOf(file),
+    mark: bookmark(file, position),
+    session,
+  };
+  return { cursor: next, fromStart: !resumed };
+}
+
+/** A paginated fork or revert copies nothing: its history is in the files that it is based on. */
+function* readEarlierFiles(transcript: Transcript, current: string, session: Session): Generator<ImportEvent> {
+  const bases = yield* basesOf(current, transcript.files);
+  for (const { file, end } of bases) {
+    const past = (record: Json): boolean => (int(record.ordinal) ?? 0) >= end;
+    yield* eventsOf(file, start(), (record, line) => readLine(session, record, line), past);
+  }
+  for (const file of transcript.files.filter((each) => each !== current)) {
+    const end = bases.find((base) => base.file === file)?.end ?? 0;
+    yield* readUndone(file, end, newSession(transcript.id));
+  }
+  session.described = false;
+}
+
+/** What a revert left behind stays searchable. Damaged lines of the live part have been reported already. */
+function* readUndone(file: string, from: number, session: Session): Generator<ImportEvent> {
+  let reached = from === 0;
+  const read = (record: Json, line: number): Iterable<ImportEvent> => {
+    reached ||= (int(record.ordinal) ?? 0) >= from;
+    return readLine(session, record, line);
+  };
+  for (const event of eventsOf(file, start(), read)) {
+    if (reached && event.type === 'record') yield { ...event, undone: true };
+    if (reached && event.type === 'skip') yield event;
+  }
+}
+
+function* basesOf(current: string, own: string[]): Generator<ImportEvent, Segment[]> {
+  const bases: Segment[] = [];
+  for (let file = current, end = Infinity; ;) {
+    const base = obj(metaOf(file).history_base);
+    const id = str(base.thread_id);
+    if (id === undefined) return bases;
+    const found = own.find((each) => rolloutIdOf(each) === id) ?? findRollout(id, file);
+    if (!found || found === current || bases.some((each) => each.file === found)) {
+      yield { type: 'warning', message: `${file}: its earlier history is in rollout ${id}, which was not found` };
+      return bases;
+    }
+    file = found;
+    end = Math.min(end, int(base.end_ordinal_exclusive) ?? Infinity);
+    bases.unshift({ file, end });
+  }
+}

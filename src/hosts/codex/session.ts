@@ -1,0 +1,90 @@
+import { recordId } from '../../core/ids.js';
+import type { Json } from '../../core/json.js';
+import type { Identity } from '../notes.js';
+
+/** What the reader must remember from one line of a rollout to the next. It is saved in the cursor. */
+export interface Session {
+  thread: string;
+  /** Whether the current file's own `session_meta` has been read; later ones are copies of an ancestor's. */
+  described: boolean;
+  /** Records without an id of their own are identified within this: their turn, else their originating thread. */
+  scope: string;
+  occurrences: Record<string, number>;
+  paginated: boolean;
+  subagent: boolean;
+  /** A subagent's records below this ordinal are copies of its parent's. */
+  ownFrom: number;
+  cwd?: string;
+  provider?: string;
+  model?: string;
+  compHash?: string;
+  version?: string;
+  /** The ids of the live user messages, which is what a rollback counts. */
+  prompts: string[];
+  /** The last message, to recognise it when the other kind of event repeats it. */
+  lastMessage?: { key: string; event: string };
+  calls: Call[];
+  running: Run[];
+  sawCommandEvent: boolean;
+  /** Set while reading the part of a clone that memoryctl wrote. */
+  copy?: { marker: Json; lines: number; contents: string[] };
+}
+
+/** A tool call that waits for its output. */
+export interface Call {
+  id: string;
+  name: string;
+  input: string;
+  at: number | null;
+  /** A code cell whose commands and edits have events of their own. */
+  covered?: boolean;
+  /** For a code cell that outlived its call: the id by which `wait` asks for more, and what it printed so far. */
+  cell?: string;
+  printed?: string[];
+}
+
+/** A command that has not been seen to end. */
+export interface Run extends Identity {
+  command: string;
+  cwd?: string;
+  /** The session id by which `write_stdin` polls it. */
+  process?: string;
+  output: string;
+}
+
+export function newSession(thread: string): Session {
+  return {
+    thread,
+    described: false,
+    scope: thread,
+    occurrences: {},
+    paginated: false,
+    subagent: false,
+    ownFrom: 0,
+    prompts: [],
+    calls: [],
+    running: [],
+    sawCommandEvent: false,
+  };
+}
+
+export function enterScope(session: Session, scope: string): void {
+  if (scope !== session.scope) Object.assign(session, { scope, occurrences: {} });
+}
+
+/** The id of the next record of this type and content. Forks copy turn ids, and migration keeps them. */
+export function contentId(session: Session, type: string, content: string): string {
+  const key = recordId(type, content).slice(0, 12);
+  const occurrence = (session.occurrences[key] ?? 0) + 1;
+  session.occurrences[key] = occurrence;
+  return recordId('codex', session.scope, type, content, occurrence);
+}
+
+/** Call ids are unique at OpenAI, but other providers count from `call_0` in every response. */
+export function callIdentity(session: Session, callId: string, at: number | null): Identity {
+  return {
+    id: callId.length >= 20 ? recordId('codex', callId) : contentId(session, 'call', callId),
+    at,
+    externalId: callId,
+  };
+}

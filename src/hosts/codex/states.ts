@@ -1,0 +1,47 @@
+import type { RecordEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { int, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import type { StateRecord } from '../../core/records.js';
+import { compactionId, isCompactionItem, opaqueState, textState } from '../../core/state.js';
+import { contentId, type Session } from './session.js';
+
+const SUMMARY_PREFIX = 'Another language model started to solve this problem';
+
+export function readCompacted(session: Session, payload: Json, at: number | null): RecordEvent {
+  const history = objects(payload.replacement_history);
+  const window = int(payload.window_number);
+  const index = history.findLastIndex(isCompactionItem);
+  const item = history[index];
+  const message = str(payload.message) ?? '';
+  if (item && !message.trim()) {
+    const metadata = Array.isArray(payload.replacement_history_metadata) ? payload.replacement_history_metadata : [];
+    const compHash = str(obj(metadata[index]).compaction_model_hash) ?? session.compHash;
+    return opaqueEvent(session, item, { at, window, compHash });
+  }
+  const last = textOf(history.at(-1)?.content);
+  const content = textState(message || (last.startsWith(SUMMARY_PREFIX) ? last : ''));
+  const externalId = str(payload.window_id);
+  const id = externalId ? recordId('codex', 'window', externalId) : contentId(session, 'state', content.digest);
+  return { type: 'record', record: { ...content, ...originOf(session), id, at, externalId, window } };
+}
+
+/** An opaque item that was put into the thread by hand or by another tool. */
+export function readInjectedState(session: Session, item: Json, at: number | null): RecordEvent {
+  return opaqueEvent(session, item, { at });
+}
+
+function opaqueEvent(
+  session: Session,
+  item: Json,
+  facts: Pick<StateRecord, 'at' | 'window' | 'compHash'>,
+): RecordEvent {
+  const content = opaqueState(str(item.encrypted_content));
+  const externalId = str(item.id);
+  const id = externalId ? compactionId(externalId, content.digest) : contentId(session, 'state', content.digest);
+  const record = { ...content, ...originOf(session), ...facts, id, externalId };
+  return { type: 'record', record, original: JSON.stringify(item) };
+}
+
+function originOf({ provider, model, version }: Session): Partial<StateRecord> {
+  return { provider, model, hostVersion: version };
+}

@@ -1,0 +1,53 @@
+import type { ImportEvent } from '../core/events.js';
+import type { Json } from '../core/json.js';
+import type { ClonePlan, ContextItem } from '../core/clone.js';
+import type { Environment } from '../io/files.js';
+
+/** The files of one thread. */
+export interface Transcript {
+  host: string;
+  id: string;
+  /** Oldest first; the last one is current. */
+  files: string[];
+}
+
+/** A reader's saved place. It is only a cache: a reader that cannot trust it starts over. */
+export type Cursor = Json;
+
+export interface Reading {
+  cursor: Cursor;
+  /** False when the events continue an earlier reading. */
+  fromStart: boolean;
+}
+
+/** Everything that memoryctl knows about one agent program. */
+export interface Host {
+  /** As typed after `--to`. */
+  name: string;
+  title: string;
+  /** The variable in which the host tells a command which thread runs it. */
+  threadVariable: string;
+  home(env: Environment): string;
+  /** The threads in a home folder. Opens no file, so that it is cheap enough to run before every command. */
+  discover(home: string): Transcript[];
+  /** Whether a file that starts with these records is one of this host's transcripts. */
+  recognizes(head: Json[]): boolean;
+  /** Sorts recognised files into threads. */
+  group(files: string[]): Transcript[];
+  /** Where the thread was started, read from the start of its transcript. */
+  cwdOf(transcript: Transcript): string | undefined;
+  read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
+  clones: CloneFormat;
+}
+
+export interface CloneFormat {
+  readsOpaque: boolean;
+  /** The model provider that a new thread gets in this home, if the host has that notion. */
+  defaultProvider?(home: string): string;
+  pathOf(home: string, plan: ClonePlan): string;
+  lines(plan: ClonePlan): Json[];
+  /** What the host would send to its model on resuming the file, by the host's own loading rules. */
+  load(file: string): ContextItem[];
+  /** The shell command that resumes the clone, for someone who is in the folder `from`. */
+  resume(plan: ClonePlan, from: string): string;
+}

@@ -1,0 +1,20 @@
+import { oneOf } from '../core/errors.js';
+import { claude } from './claude/index.js';
+import { codex } from './codex/index.js';
+import type { Host } from './host.js';
+
+export const HOSTS: readonly Host[] = [codex, claude];
+
+/** The host of that name, if it is one. Imported files belong to none. */
+export function findHost(name: string): Host | undefined {
+  return HOSTS.find((host) => host.name === name);
+}
+
+export function requireHost(name: string): Host {
+  oneOf(
+    'host',
+    name,
+    HOSTS.map((host) => host.name),
+  );
+  return findHost(name) as Host;
+}

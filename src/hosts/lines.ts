@@ -1,0 +1,39 @@
+import type { ImportEvent } from '../core/events.js';
+import type { Json } from '../core/json.js';
+import { readJsonLines, type Position } from '../io/json-lines.js';
+
+/** Thrown by a reader for a record that parses as JSON but lacks what its type requires. */
+export class MalformedRecord extends Error {}
+
+/** Feeds each record of a transcript to `read`, and turns every line that cannot be used into a report. */
+export function* eventsOf(
+  file: string,
+  position: Position,
+  read: (record: Json, line: number) => Iterable<ImportEvent>,
+  until: (record: Json) => boolean = () => false,
+): Generator<ImportEvent> {
+  for (const each of readJsonLines(file, position)) {
+    if (each.type === 'value') {
+      if (until(each.value)) return;
+      try {
+        yield* read(each.value, each.line);
+      } catch (error) {
+        if (!(error instanceof MalformedRecord)) throw error;
+        yield { type: 'skip', file, line: each.line, reason: error.message };
+      }
+    } else if (each.type === 'broken') yield { type: 'skip', file, line: each.line, reason: each.reason };
+    else
+      yield { type: 'warning', message: `${file}:${each.line}: the last line is unfinished; it is read when it ends` };
+  }
+}
+
+/** Drops the oldest entries of a list that a cursor carries, so that the cursor stays small. */
+export function keepLast<T>(list: T[], limit: number): void {
+  list.splice(0, Math.max(0, list.length - limit));
+}
+
+/** Removes and returns the first entry that `matches`. */
+export function takeFirst<T>(list: T[], matches: (each: T) => boolean): T | undefined {
+  const index = list.findIndex(matches);
+  return index < 0 ? undefined : list.splice(index, 1)[0];
+}

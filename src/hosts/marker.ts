@@ -1,0 +1,55 @@
+import type { ClonePlan } from '../core/clone.js';
+import type { ImportEvent } from '../core/events.js';
+import { int, isObject, obj, objects, str, strings, type Json } from '../core/json.js';
+import type { MemoryRecord, ThreadKey } from '../core/records.js';
+
+/**
+ * A clone's first line carries a marker that says which records its copied lines stand for. The texts of those
+ * records are in the lines themselves, so the marker holds only the rest.
+ */
+export function markerOf(plan: ClonePlan, lines: number): Json {
+  const copied = plan.items.flatMap((each, index) =>
+    'record' in each ? [{ index, record: { ...each.record, text: undefined } }] : [],
+  );
+  return { version: 1, lines, items: plan.items.length, source: plan.source, state: plan.state, copied };
+}
+
+/** How many lines memoryctl wrote, or 0 if `marker` is not one that this version can use. */
+export function markedLines(marker: unknown): number {
+  const { version, lines, state } = obj(marker);
+  return version === 1 && isMergedState(state) ? (int(lines) ?? 0) : 0;
+}
+
+/** The events that stand for a clone's copied part. `contents` holds the text or item of each thing in it. */
+export function* copiedEvents(marker: Json, thread: ThreadKey, contents: string[]): Generator<ImportEvent> {
+  if (!isMergedState(marker.state)) return;
+  yield { type: 'thread', ...thread, cloneOf: marker.state.id };
+  const source = obj(marker.source);
+  const [host, id, through] = [str(obj(source.thread).host), str(obj(source.thread).id), source.through];
+  if (host && id && isId(through)) yield { type: 'inherit', record: through, thread: { host, id } };
+  // With a line lost, the contents no longer pair with the records.
+  for (const { index, record } of contents.length === marker.items ? objects(marker.copied) : []) {
+    const content = contents[int(index) ?? -1];
+    if (content === undefined || !isRecord(record)) continue;
+    if (record.type === 'message') yield { type: 'record', record: { ...record, text: content } };
+    if (record.type === 'state') yield { type: 'record', record: { ...record, text: '' }, original: content };
+  }
+  yield { type: 'record', record: marker.state };
+}
+
+function isId(value: unknown): value is string {
+  return typeof value === 'string' && /^[0-9a-f]{32}$/.test(value);
+}
+
+function isRecord(value: unknown): value is MemoryRecord & Json {
+  if (!isObject(value) || !isId(value.id) || (value.at !== null && int(value.at) === undefined)) return false;
+  return value.type === 'state' ? typeof value.digest === 'string' : value.role === 'user';
+}
+
+function isMergedState(value: unknown): value is MemoryRecord & Json {
+  if (!isRecord(value) || value.kind !== 'merged' || typeof value.text !== 'string') return false;
+  const { leaves, sources, parts, omitted } = obj(value.merge);
+  return (
+    [leaves, sources, parts, omitted].every(Array.isArray) && [...strings(leaves), ...strings(sources)].every(isId)
+  );
+}

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import { Decompress } from 'fzstd';
+
+const CHUNK_BYTES = 1 << 18;
+/** Compressed input is fed in small pieces, because one piece can expand a thousandfold. */
+const COMPRESSED_CHUNK_BYTES = 1 << 14;
+
+export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'zstd';
+
+/** Tells how a file is stored from its first bytes. */
+export function encodingOf(file: string): Encoding {
+  const magic = readBytes(file, 0, 4).toString('hex');
+  if (magic === '28b52ffd') return 'zstd';
+  if (magic.startsWith('fffe')) return 'utf-16le';
+  return magic.startsWith('feff') ? 'utf-16be' : 'utf-8';
+}
+
+/** Streams a file's content as UTF-8. Only a plain UTF-8 file can be entered at an `offset`. */
+export function* readChunks(file: string, offset = 0): Generator<Buffer> {
+  const encoding = encodingOf(file);
+  if (encoding === 'utf-8') return yield* rawChunks(file, offset, CHUNK_BYTES);
+  if (encoding === 'zstd') return yield* decompressed(file);
+  const decoder = new TextDecoder(encoding);
+  for (const chunk of rawChunks(file, 0, CHUNK_BYTES)) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}
+
+/** A file's text without its BOM, or null if it is longer than `limit` bytes. */
+export function readText(file: string, limit: number): string | null {
+  const chunks: Buffer[] = [];
+  let total = 0;
+  for (const chunk of readChunks(file)) {
+    if ((total += chunk.length) > limit) return null;
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+export function readBytes(file: string, offset: number, length: number): Buffer {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, offset));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function* rawChunks(file: string, offset: number, size: number): Generator<Buffer> {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    for (let position = offset; ;) {
+      const buffer = Buffer.allocUnsafe(size);
+      const length = fs.readSync(descriptor, buffer, 0, size, position);
+      if (length === 0) return;
+      position += length;
+      yield buffer.subarray(0, length);
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function* decompressed(file: string): Generator<Buffer> {
+  const ready: Buffer[] = [];
+  const stream = new Decompress((data) => ready.push(Buffer.from(data)));
+  for (const chunk of rawChunks(file, 0, COMPRESSED_CHUNK_BYTES)) {
+    stream.push(chunk);
+    yield* ready.splice(0);
+  }
+  stream.push(new Uint8Array(), true);
+  yield* ready;
+}

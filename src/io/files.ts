@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { codeOf } from '../core/errors.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export function homeOf(env: Environment): string {
+  return env.HOME || env.USERPROFILE || os.homedir();
+}
+
+/** A folder's entries. A folder that is not there is empty. */
+export function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error))) return [];
+    throw error;
+  }
+}
+
+/** The files below `folder`, at most `depth` folders down, in the folders that `enter` accepts. */
+export function filesBelow(folder: string, depth: number, enter: (name: string) => boolean = () => true): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const full = `${folder}${path.sep}${entry.name}`;
+    const kind = entry.isSymbolicLink() ? fs.statSync(full, { throwIfNoEntry: false }) : entry;
+    if (kind?.isDirectory()) return depth > 0 && enter(entry.name) ? filesBelow(full, depth - 1, enter) : [];
+    return kind?.isFile() ? [full] : [];
+  });
+}
+
+/** The path with symbolic links resolved, if it exists. */
+export function realPath(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return path.resolve(file);
+  }
+}
+
+/** Writes a private file whole: it appears under its name only after `verify` has accepted what is on the disk. */
+export function writeVerified(file: string, content: string, verify: (written: string) => void): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const draft = path.join(path.dirname(file), `.memoryctl-${process.pid}.tmp`);
+  try {
+    fs.writeFileSync(draft, content, { mode: 0o600, flush: true });
+    verify(draft);
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}

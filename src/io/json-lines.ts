@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import { codeOf, messageOf } from '../core/errors.js';
+import { sha256 } from '../core/ids.js';
+import type { Json } from '../core/json.js';
+import { encodingOf, readBytes, readChunks } from './chunks.js';
+import { parseLine } from './json-values.js';
+
+export const MAX_LINE_BYTES = 64 << 20;
+const CHECK_BYTES = 2048;
+
+/** How far a file has been read: a byte offset, and the number of the line that it lies in. */
+export interface Position {
+  offset: number;
+  line: number;
+}
+
+/** A position that can be trusted later, because it knows the bytes around it. */
+export interface Bookmark extends Position {
+  check: string;
+}
+
+/** `unfinished` is a last line that does not parse yet: its writer may be in the middle of it. */
+export type JsonLine =
+  | { type: 'value'; line: number; value: Json }
+  | { type: 'broken'; line: number; reason: string }
+  | { type: 'unfinished'; line: number; reason: string };
+
+export function start(): Position {
+  return { offset: 0, line: 1 };
+}
+
+/** Streams the records of a JSON Lines file from `position`, which it moves past each line that it has consumed. */
+export function* readJsonLines(file: string, position: Position = start()): Generator<JsonLine> {
+  let pieces: Buffer[] = [];
+  let length = 0;
+  const take = (piece: Buffer): void => {
+    if ((length += piece.length) <= MAX_LINE_BYTES) pieces.push(piece);
+    else pieces = [];
+  };
+  try {
+    for (const chunk of readChunks(file, position.offset)) {
+      let from = 0;
+      for (let end = chunk.indexOf(10); end >= 0; from = end + 1, end = chunk.indexOf(10, from)) {
+        take(chunk.subarray(from, end));
+        yield* parsed(pieces, length, position.line);
+        position.offset += length + 1;
+        position.line++;
+        pieces = [];
+        length = 0;
+      }
+      take(chunk.subarray(from));
+    }
+  } catch (error) {
+    if (codeOf(error)) throw error;
+    yield { type: 'broken', line: position.line, reason: `the compressed data is damaged (${messageOf(error)})` };
+    return;
+  }
+  const last = parsed(pieces, length, position.line);
+  const broken = last.find((each) => each.type === 'broken');
+  if (broken) {
+    yield { ...broken, type: 'unfinished' };
+  } else {
+    yield* last;
+    position.offset += length;
+  }
+}
+
+/** The first records of a file, for telling what it is. */
+export function headOf(file: string, lines: number): Json[] {
+  const values: Json[] = [];
+  for (const each of readJsonLines(file)) {
+    if (each.type === 'value') values.push(each.value);
+    if (values.length >= lines || each.line > 4 * lines + 20) break;
+  }
+  return values;
+}
+
+export function bookmark(file: string, position: Position): Bookmark {
+  return { offset: position.offset, line: position.line, check: checkOf(file, position.offset) };
+}
+
+/** Whether the file has only grown since the bookmark was made. */
+export function hasOnlyGrown(file: string, mark: Bookmark): boolean {
+  return (
+    encodingOf(file) === 'utf-8' && fs.statSync(file).size > mark.offset && checkOf(file, mark.offset) === mark.check
+  );
+}
+
+function checkOf(file: string, offset: number): string {
+  const length = Math.min(offset, CHECK_BYTES);
+  return sha256(Buffer.concat([readBytes(file, 0, length), readBytes(file, offset - length, length)])).slice(0, 16);
+}
+
+function parsed(pieces: Buffer[], length: number, line: number): JsonLine[] {
+  if (length > MAX_LINE_BYTES) return [{ type: 'broken', line, reason: 'the line is longer than the limit of 64 MiB' }];
+  const text = (pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces)).toString();
+  if (length < 3 && !text.trim()) return [];
+  const { values, problem } = parseLine(text);
+  const lines = values.map((value): JsonLine => ({ type: 'value', line, value }));
+  return problem ? [{ type: 'broken', line, reason: problem }, ...lines] : lines;
+}

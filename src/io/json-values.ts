@@ -1,0 +1,60 @@
+import { messageOf } from '../core/errors.js';
+import { isObject, tryParse, type Json } from '../core/json.js';
+
+export interface ParsedLine {
+  values: Json[];
+  /** Why some or all of the line could not be read. */
+  problem?: string;
+}
+
+const SALVAGE_ATTEMPTS = 30;
+
+/** Parses one line of JSON Lines, saving what it can from the ways in which crashes and racing writers damage one. */
+export function parseLine(line: string): ParsedLine {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isObject(value) ? { values: [value] } : { values: [], problem: 'not a JSON object' };
+  } catch (error) {
+    // trim() also takes a BOM; a crash can leave a run of NULs.
+    const text = line.replaceAll('\0', '').trim();
+    const values: Json[] = [];
+    let end = 0;
+    for (const span of objectSpans(text)) {
+      const value = text.slice(end, span.start).trim() ? undefined : tryParse(text.slice(span.start, span.end));
+      if (!isObject(value)) break;
+      values.push(value);
+      end = span.end;
+    }
+    if (end === text.length) return { values };
+    // The parser's message can quote the line, which may hold anything.
+    const cause = /^(?:Unterminated string|Unexpected end)/.test(messageOf(error)) ? 'cut short' : 'not valid JSON';
+    return { values: [...values, ...trailingRecord(text.slice(end))], problem: `the record is ${cause}` };
+  }
+}
+
+/** Where the outermost `{...}` of `text` start and end. */
+export function* objectSpans(text: string): Generator<{ start: number; end: number }> {
+  let depth = 0;
+  let start = 0;
+  let inString = false;
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (inString) {
+      if (character === '\\') index++;
+      else if (character === '"') inString = false;
+    } else if (character === '"') inString = true;
+    else if (character === '{' && depth++ === 0) start = index;
+    else if (character === '}' && depth > 0 && --depth === 0) yield { start, end: index + 1 };
+  }
+}
+
+/** A whole record that was appended to a torn one. */
+function trailingRecord(text: string): Json[] {
+  let attempts = SALVAGE_ATTEMPTS;
+  for (const { index } of text.matchAll(/\{"(?:timestamp|parentUuid|uuid|type)":/g)) {
+    const value = tryParse(text.slice(index));
+    if (isObject(value)) return [value];
+    if (--attempts === 0) break;
+  }
+  return [];
+}
