@@ -1,0 +1,82 @@
+import path from 'node:path';
+import type { CommandRecord } from '../core/records.js';
+import { stepsOf, type Step } from '../filters/command-line.js';
+
+/** A command, prepared for comparing with others. */
+export interface Run {
+  record: CommandRecord;
+  steps: Step[];
+}
+
+const CHECKERS =
+  /(?:^|[\s/])(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|tsc|eslint|mypy|pyright|ruff|golangci-lint|--test|(?:go|cargo|dotnet|swift|mix|mvnw?|gradlew?|make|just|task|mise|npm|pnpm|yarn|bun|deno)(?: run)? (?:tests?|lint|check|vet|clippy|verify|typecheck|ci))(?:[\s:]|$)/;
+const SELECTING_FLAGS = new Set(['-k', '-t', '-run', '--grep', '--filter', '--testNamePattern', '--test-name-pattern']);
+
+export function runOf(record: CommandRecord): Run {
+  return { record, steps: stepsOf(record.command) };
+}
+
+/** Whether the command runs a project's tests, linter or type checker. */
+export function isCheck({ steps }: Run): boolean {
+  return steps.some(isCheckStep);
+}
+
+/** Whether `later` did all that `earlier` did: the same steps, or wider runs of them. */
+export function repeats(later: Run, earlier: Run): boolean {
+  if (later.record.running || earlier.steps.length === 0) return false;
+  // After a failure, the steps past the first may not have run.
+  const sameSteps = later.steps.length === earlier.steps.length;
+  const ran = later.record.exitCode === 0 || sameSteps ? later.steps : later.steps.slice(0, 1);
+  const checks = earlier.steps.filter(isCheckStep);
+  return (checks.length > 0 ? checks : earlier.steps).every((step) =>
+    ran.some((other) => sameFolder(folderOf(later, other), folderOf(earlier, step)) && covers(other, step)),
+  );
+}
+
+/** Whether `later` is `earlier` again with options added, which is how a refused command is usually put right. */
+export function retries(later: Run, earlier: Run): boolean {
+  const extend = (step: Step, index: number): boolean => {
+    const words = later.steps[index]?.words ?? [];
+    return step.words.every((word, at) => words[at] === word) && (words[step.words.length]?.startsWith('-') ?? false);
+  };
+  return !isCheck(earlier) && earlier.steps.length > 0 && earlier.steps.every(extend);
+}
+
+function isCheckStep(step: Step): boolean {
+  return CHECKERS.test(step.words.slice(0, 5).join(' '));
+}
+
+function covers(wide: Step, narrow: Step): boolean {
+  if (wide.words.join('\0') === narrow.words.join('\0')) return true;
+  if (!isCheckStep(wide) || !isCheckStep(narrow)) return false;
+  const [outer, inner] = [selectionOf(wide), selectionOf(narrow)];
+  const within = (target: string): boolean =>
+    outer.targets.some((root) => root === '' || `${target}/`.replace('::', '/').startsWith(`${root}/`));
+  return (
+    outer.rest === inner.rest &&
+    outer.names === '' &&
+    (outer.targets.length === 0 || (inner.targets.length > 0 && inner.targets.every(within)))
+  );
+}
+
+/** Splits a check into the paths it is limited to, the test names it is limited to, and all else. */
+function selectionOf({ words: [program = '', ...words] }: Step): { targets: string[]; names: string; rest: string } {
+  const [targets, names, rest]: [string[], string[], string[]] = [[], [], [program]];
+  words.forEach((word, index) => {
+    const flag = word.split('=')[0] ?? '';
+    if (SELECTING_FLAGS.has(flag) || SELECTING_FLAGS.has(words[index - 1] ?? '')) names.push(word);
+    else if (!word.startsWith('-') && (/[/.]/.test(word) || word === 'tests'))
+      targets.push(word.replace(/^\.(?:\/|$)|\/?\.\.\.$|\/$/g, ''));
+    else if (!['--', '-x', '-s', '-count=1'].includes(word)) rest.push(word);
+  });
+  return { targets, names: names.join(' '), rest: rest.join(' ') };
+}
+
+function folderOf({ record }: Run, { folders }: Step): string | undefined {
+  const known = record.cwd && !folders.some((folder) => /[~$]/.test(folder));
+  return known ? path.posix.resolve('/', record.cwd ?? '', ...folders) : undefined;
+}
+
+function sameFolder(a: string | undefined, b: string | undefined): boolean {
+  return a === undefined || b === undefined || a === b;
+}

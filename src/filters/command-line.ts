@@ -1,0 +1,99 @@
+import { parse, type ParseEntry } from 'shell-quote';
+
+/** One step of a command line, reduced to what decides its result. */
+export interface Step {
+  /** The program and its arguments, without variables, redirects, what it is piped into, and verbosity flags. */
+  words: string[];
+  /** The targets of the `cd`s before it. */
+  folders: string[];
+}
+
+const MAX_CHARACTERS = 4000;
+const SEPARATORS = new Set(['&&', '||', ';', '&', '(', ')']);
+const VERBOSITY =
+  /^(?:-q+|-v+|--(?:quiet|verbose|silent|no-color|no-header|no-pager)|--(?:colou?r|tb|reporter)(?:=.*)?)$/;
+const SETUP = new Set(['echo', 'printf', 'export', 'set', 'source', '.', 'sleep', 'true', 'pwd', 'unset']);
+const READERS = new Set(
+  'cat head tail less more nl bat wc stat file ls tree find fd rg grep egrep fgrep ag sed awk jq which du'.split(' '),
+);
+const SEARCHES = new Set(['rg', 'grep', 'egrep', 'fgrep', 'ag', 'diff', 'cmp', 'test', '[', 'which', 'pgrep']);
+
+/** The steps that do the work of a command line. */
+export function stepsOf(command: string): Step[] {
+  const steps: Step[] = [];
+  const folders: string[] = [];
+  for (const words of pipelinesOf(command)) {
+    const [program = '', target] = words;
+    if (program === 'cd') folders.push(target ?? '~');
+    else if (!SETUP.has(program))
+      steps.push({ words: words.filter((word) => !VERBOSITY.test(word)), folders: [...folders] });
+  }
+  return steps;
+}
+
+/** Whether the command only shows files, which are better read again than remembered. Logs are the exception. */
+export function isFileRead(command: string): boolean {
+  const steps = stepsOf(command);
+  const reads = ({ words: [program = '', ...rest] }: Step): boolean =>
+    READERS.has(program) &&
+    !rest.some((word) => /\.log(?:\.\d+)?$|(?:^|\/)logs?\/./.test(word) || (program === 'sed' && /^-i/.test(word)));
+  return steps.length > 0 && steps.every(reads);
+}
+
+/** Whether exit status 1 from this command is an answer ("no match", "they differ") and not a failure. */
+export function answersByStatus(command: string): boolean {
+  const [program = '', subcommand = ''] = stepsOf(command).at(-1)?.words ?? [];
+  const piped = /\|\s*(?:[ef]?grep|rg)\s[^|;&]*$/.test(command.slice(-MAX_CHARACTERS));
+  return piped || SEARCHES.has(program) || (program === 'git' && ['grep', 'diff'].includes(subcommand));
+}
+
+/** Whether the command is memoryctl answering from its store. Indexing that would make every answer find itself. */
+export function isOwnOutput(command: string): boolean {
+  return (
+    command.includes('memoryctl') &&
+    stepsOf(command).some(({ words }) => words.slice(0, 2).some((word) => /(?:^|\/)memoryctl$/.test(word)))
+  );
+}
+
+/** The first command of each pipeline. */
+function pipelinesOf(command: string): string[][] {
+  const pipelines: string[][] = [];
+  let words: string[] = [];
+  let piped = false;
+  let redirected = false;
+  for (const entry of [...tokensOf(command), { op: ';' }]) {
+    const op = typeof entry === 'object' && 'op' in entry && entry.op !== 'glob' ? entry.op : undefined;
+    if (op && SEPARATORS.has(op)) {
+      if (words.length > 0) pipelines.push(unwrapped(words));
+      [words, piped, redirected] = [[], false, false];
+    } else if (op) {
+      piped ||= op.startsWith('|');
+      redirected = true;
+    } else if (redirected) redirected = false;
+    else if (!piped) words.push(typeof entry === 'string' ? entry : 'pattern' in entry ? entry.pattern : '');
+  }
+  return pipelines.filter((each) => each.length > 0);
+}
+
+function tokensOf(command: string): ParseEntry[] {
+  // A script or a here-document is compared whole, since its lines are not steps.
+  const whole = [command.trim().split(/\s/, 1)[0] + ' …', command];
+  if (command.length > MAX_CHARACTERS || command.includes('<<')) return whole;
+  const flat = command
+    .replaceAll('\\\n', ' ')
+    .replace(/^\s*#.*$/gm, '')
+    .replaceAll('\n', ' ; ')
+    .replace(/(?<=\s)[12&](?=>)/g, '');
+  try {
+    return parse(flat, (name) => `$${name}`).filter((entry) => typeof entry === 'string' || !('comment' in entry));
+  } catch {
+    return whole;
+  }
+}
+
+function unwrapped(words: string[]): string[] {
+  const isPrefix = (word: string, index: number): boolean =>
+    /^(?:\w+=|(?:env|time|timeout|nice|command)$)/.test(word) || (words[index - 1] === 'timeout' && /^\d/.test(word));
+  const first = words.findIndex((word, index) => !isPrefix(word, index));
+  return first < 0 ? [] : words.slice(first);
+}

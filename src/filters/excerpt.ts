@@ -1,0 +1,65 @@
+import { clip, bytesOf } from '../core/tokens.js';
+
+export interface Excerpt {
+  /** Lines of the output, in their order. */
+  lines: string[];
+  /** How many lines that are not blank it has in all. */
+  total: number;
+}
+
+const LINE_BYTES = 240;
+const CAUSE =
+  /\w(?:Error|Exception)\b|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|\bE(?:CONN|ADDR|NO|ACC|PERM|TIMED|PIPE|RESOLVE|RR_|_)[A-Z_]*\b|\bpanicked\b|^E {2,}|\b(?:command not found|No such file|denied|refused|timed out|undefined reference|CONFLICT)\b|\[rejected\]|\b(?:ERROR|FATAL|Error)\b/;
+const TROUBLE = /\b(?:fail(?:ed|ure|ing|s)?|errors?|not ok|cannot|unable|expected|missing|invalid)\b|[✖✗×●]|!==/i;
+const HARMLESS = /\b0 (?:fail|error)|\b(?:fail|errors?|failures):? 0\b|^\s*(?:ok\b|✔|✓|PASS)|\b(?:PASSED|ok)$|^\s+at\s/;
+const TOTALS = /\b\d+ (?:passed|failed|passing|failing|errors?|problems?)\b|^(?:#|ℹ) (?:pass|fail) \d/;
+
+/** The lines of an output that say most, within `bytes`: causes of failure, then totals, the end and the start. */
+export function excerptOf(output: string, bytes: number): Excerpt {
+  const lines = output
+    .split('\n')
+    .filter((line) => line.trim())
+    .map((line) => clip(line.trimEnd(), LINE_BYTES));
+  if (lines.reduce((sum, line) => sum + bytesOf(line) + 1, 0) <= bytes) return { lines, total: lines.length };
+
+  const signals = lines.map(signalOf);
+  const ranked = lines
+    .map((line, index) => {
+      const explains = (signals[index - 1] ?? 0) >= 4 || (signals[index - 2] ?? 0) >= 4 ? 2.5 : 0;
+      const edge = index >= lines.length - 2 ? 2 : Number(index < 2);
+      return { line, index, rank: Math.max(signals[index] ?? 0, explains, edge) };
+    })
+    .sort((a, b) => b.rank - a.rank || a.index - b.index);
+  const shapes = new Set<string>();
+  const kept: typeof ranked = [];
+  let room = bytes;
+  for (const each of ranked) {
+    const shape = each.line.replace(/\d+/g, '0').trim();
+    if (room < 20) break;
+    if (shapes.has(shape) || bytesOf(each.line) >= room) continue;
+    shapes.add(shape);
+    kept.push(each);
+    room -= bytesOf(each.line) + 1;
+  }
+  return { lines: kept.sort((a, b) => a.index - b.index).map((each) => each.line), total: lines.length };
+}
+
+/** The one line that best says why a command failed. */
+export function headlineOf(output: string): string {
+  let best = { line: '', signal: -1 };
+  for (const whole of output.split('\n')) {
+    const line = clip(whole.trim(), LINE_BYTES);
+    const signal = line ? signalOf(line) : -2;
+    // Among lines that say nothing, the last is the likeliest cause.
+    if (signal > best.signal || (signal === 0 && best.signal === 0)) best = { line, signal };
+    if (signal === 5) break;
+  }
+  return best.line;
+}
+
+function signalOf(line: string): number {
+  if (TOTALS.test(line)) return 3;
+  if (HARMLESS.test(line) || !/\p{L}{2}/u.test(line)) return 0;
+  if (CAUSE.test(line)) return /[:\]] +[^\s|]/.test(line) && !/^\s*(?:throw|raise)\b/.test(line) ? 5 : 4;
+  return TROUBLE.test(line) ? 3 : 0;
+}

@@ -1,0 +1,43 @@
+import type { Store } from './store.js';
+
+/** A record's place in a thread. Its position is its index in the thread's list. */
+export interface Entry {
+  record: number;
+  live: number;
+  isState: number;
+}
+
+export interface Place {
+  thread: number;
+  position: number;
+  live: number;
+}
+
+export function entriesOfThread(store: Store, thread: number): Entry[] {
+  return store.all('SELECT record, live, is_state AS isState FROM entries WHERE thread = ? ORDER BY position', thread);
+}
+
+/** Writes `after` in place of `before`, touching only the entries from the first difference on. */
+export function replaceEntries(store: Store, thread: number, before: Entry[], after: Entry[]): void {
+  let first = 0;
+  while (
+    first < before.length &&
+    before[first]?.record === after[first]?.record &&
+    before[first]?.live === after[first]?.live
+  )
+    first++;
+  store.run('DELETE FROM entries WHERE thread = ? AND position >= ?', thread, first);
+  for (let position = first; position < after.length; position++) {
+    const { record, live, isState } = after[position] as Entry;
+    store.run('INSERT INTO entries VALUES (?, ?, ?, ?, ?)', thread, position, record, live, isState);
+  }
+}
+
+/** Where a record stands: live places first, and among them original threads before their forks and clones. */
+export function placesOf(store: Store, record: number): Place[] {
+  return store.all(
+    `SELECT thread, position, live FROM entries JOIN threads ON key = thread WHERE record = ?
+     ORDER BY live DESC, clone_of IS NOT NULL, base IS NOT NULL, key`,
+    record,
+  );
+}

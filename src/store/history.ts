@@ -1,0 +1,62 @@
+import type { MemoryRecord, PlacedState, StateRecord } from '../core/records.js';
+import { fromRow, type RecordRow, type Stored } from './records.js';
+import type { Store } from './store.js';
+
+/** A record at its position in a thread. */
+export interface Positioned<R extends MemoryRecord = MemoryRecord> extends Stored<R> {
+  position: number;
+}
+
+export interface NumberedState extends PlacedState {
+  key: number;
+  position: number;
+}
+
+export interface Span {
+  /** Positions, both exclusive. */
+  after?: number;
+  before?: number;
+  tags?: readonly string[];
+  limit?: number;
+  /** Take the last `limit` records instead of the first. The result is oldest first either way. */
+  last?: boolean;
+}
+
+/** A stretch of a thread's live history, oldest first. */
+export function historyOf<R extends MemoryRecord = MemoryRecord>(
+  store: Store,
+  thread: number,
+  span: Span = {},
+): Positioned<R>[] {
+  const { after = -1, before = Number.MAX_SAFE_INTEGER, tags, limit = -1, last } = span;
+  const rows = store.all<RecordRow & { position: number }>(
+    `SELECT position, records.* FROM entries CROSS JOIN records ON key = record
+     WHERE thread = @thread AND live AND position > @after AND position < @before
+       AND (@tags IS NULL OR tag IN (SELECT value FROM json_each(@tags)))
+     ORDER BY position ${last ? 'DESC' : ''} LIMIT @limit`,
+    { thread, after, before, limit, tags: tags ? JSON.stringify(tags) : null },
+  );
+  return (last ? rows.reverse() : rows).map((row) => ({ ...(fromRow(row) as Stored<R>), position: row.position }));
+}
+
+/** A thread's live states. Each has the host's number for it, else that of the one before plus one. */
+export function statesOf(store: Store, thread: number): NumberedState[] {
+  const rows = store.all<RecordRow & { position: number }>(
+    `SELECT position, records.* FROM entries INDEXED BY state_entries CROSS JOIN records ON key = record
+     WHERE thread = ? AND is_state AND live ORDER BY position`,
+    thread,
+  );
+  let previous = 0;
+  return rows.map((row) => {
+    const state = fromRow(row).record as StateRecord;
+    // A host that starts counting again (a clone, an upgrade) must not give two states one number.
+    const number = state.kind === 'merged' ? null : (previous = Math.max(state.window ?? 0, previous + 1));
+    return { state, number, key: row.key, position: row.position };
+  });
+}
+
+export function countStates(store: Store, thread: number): number {
+  const sql = `SELECT count(*) AS states FROM entries INDEXED BY state_entries CROSS JOIN records ON key = record
+    WHERE thread = ? AND is_state AND live AND fields ->> 'kind' <> 'merged'`;
+  return store.get<{ states: number }>(sql, thread)?.states ?? 0;
+}

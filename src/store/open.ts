@@ -1,0 +1,139 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import Database from 'better-sqlite3';
+import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { MIGRATIONS } from './schema.js';
+import { Store } from './store.js';
+
+const FILE_NAME = 'memory.db';
+const BUSY_MS = 30_000;
+const COPY_LIMIT_BYTES = 512 << 20;
+const NOT_WRITABLE = /^(?:EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
+
+/** Opens the store in `home`, creating it if need be. Where nothing can be written, it is opened for reading. */
+export function openStore(home: string): Store {
+  const file = path.join(home, FILE_NAME);
+  try {
+    try {
+      return openWritable(file);
+    } catch (error) {
+      if (!NOT_WRITABLE.test(codeOf(error))) throw error;
+      return openReadOnly(file);
+    }
+  } catch (error) {
+    if (error instanceof MemoryctlError) throw error;
+    throw new MemoryctlError(
+      `Cannot open the store ${file}: ${messageOf(error)}. Set MEMORYCTL_HOME to use another folder.`,
+      {
+        cause: error,
+      },
+    );
+  }
+}
+
+/** A copy in memory of a store that cannot be written, for adding what is new; null if it is too large for that. */
+export function writableCopy(store: Store): Store | null {
+  if (!store.db.readonly) return store;
+  const pages = (name: string): number => store.db.pragma(name, { simple: true }) as number;
+  if (pages('page_count') * pages('page_size') > COPY_LIMIT_BYTES) return null;
+  const copy = inMemory(store.db.serialize());
+  store.close();
+  return copy;
+}
+
+function openWritable(file: string): Store {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  // Closing any descriptor of a database drops this process's locks on it, so an existing file is not opened here.
+  if (!fs.existsSync(file)) fs.closeSync(fs.openSync(file, 'a', 0o600));
+  fs.accessSync(file, fs.constants.W_OK);
+  const db = connect(file);
+  try {
+    // Racing first opens get SQLITE_BUSY here whatever the timeout.
+    retrying(/^SQLITE_BUSY/, () => db.pragma('journal_mode = WAL'));
+    db.pragma('synchronous = NORMAL');
+    migrate(db, file);
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+  // A read-only connection that closes last leaves the WAL's files in place, which a sandboxed reader needs.
+  const keeper = connect(file, { readonly: true });
+  versionOf(keeper, file);
+  const close = (): void => {
+    process.off('exit', close);
+    if (!db.open) return;
+    try {
+      db.pragma('busy_timeout = 0');
+      db.pragma('wal_checkpoint(TRUNCATE)');
+    } catch {
+      // The log stays valid, and the next writer folds it in.
+    }
+    db.close();
+    keeper.close();
+  };
+  process.on('exit', close);
+  return new Store(db, true, close);
+}
+
+function openReadOnly(file: string): Store {
+  if (!fs.existsSync(file)) return inMemory();
+  try {
+    return retrying(/^SQLITE_READONLY_RECOVERY/, () => {
+      const db = connect(file, { readonly: true });
+      const store = new Store(db, false, () => db.close());
+      try {
+        return versionOf(db, file) === MIGRATIONS.length ? store : (writableCopy(store) ?? store);
+      } catch (error) {
+        db.close();
+        throw error;
+      }
+    });
+  } catch (error) {
+    // Another program removed the WAL's files, and they cannot be made again here. The main file is then complete.
+    const complete = !fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;
+    if (complete && NOT_WRITABLE.test(codeOf(error))) return inMemory(fs.readFileSync(file));
+    throw error;
+  }
+}
+
+function inMemory(image?: Buffer): Store {
+  image?.fill(1, 18, 20); // these two header bytes say WAL, which a database in memory cannot have
+  const db = connect(image?.length ? image : ':memory:');
+  db.pragma('temp_store = MEMORY');
+  migrate(db, 'in memory');
+  return new Store(db, false, () => db.close());
+}
+
+function connect(source: string | Buffer, options: Database.Options = {}): Database.Database {
+  // The command line bundles better-sqlite3's JavaScript, which then cannot find its addon by itself.
+  const nativeBinding = createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node');
+  return new Database(source, { timeout: BUSY_MS, nativeBinding, ...options });
+}
+
+function migrate(db: Database.Database, file: string): void {
+  if (versionOf(db, file) === MIGRATIONS.length) return;
+  db.transaction(() => {
+    for (const step of MIGRATIONS.slice(versionOf(db, file))) db.exec(step);
+    db.pragma(`user_version = ${MIGRATIONS.length}`);
+  }).immediate();
+}
+
+function versionOf(db: Database.Database, file: string): number {
+  const version = db.pragma('user_version', { simple: true }) as number;
+  if (version <= MIGRATIONS.length) return version;
+  throw new MemoryctlError(
+    `The store ${file} has format ${version}, and this memoryctl reads up to format ${MIGRATIONS.length}. Upgrade memoryctl.`,
+  );
+}
+
+function retrying<T>(codes: RegExp, attempt: () => T): T {
+  for (let tries = 1; ; tries++) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (tries >= 100 || !codes.test(codeOf(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 45);
+    }
+  }
+}

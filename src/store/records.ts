@@ -1,0 +1,147 @@
+import type { MemoryRecord } from '../core/records.js';
+import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js';
+import type { Store } from './store.js';
+
+/** A record as this store holds it. */
+export interface Stored<R extends MemoryRecord = MemoryRecord> {
+  key: number;
+  record: R;
+  /** For a command: it failed, by its exit code or by what its output shows. */
+  failed: boolean;
+  blob: number | null;
+}
+
+/** What is derived from a record when it is stored. */
+export interface Derived {
+  failed: boolean;
+  /** The text for the word index; null for a record that is not searchable. */
+  words: { head: string; body: string } | null;
+  /** How soon it should get its vectors, higher first; null for never. */
+  urgency: number | null;
+}
+
+export interface RecordRow {
+  key: number;
+  id: Buffer;
+  tag: string;
+  at: number | null;
+  failed: number;
+  blob: number | null;
+  fields: string;
+  text: string;
+}
+
+export const NOTE_TAGS = ['edit', 'plan', 'task', 'report', 'tool'] as const;
+
+export function tagOf(record: MemoryRecord): string {
+  if (record.type === 'message') return record.role;
+  return record.type === 'note' ? record.kind : record.type;
+}
+
+export function fromRow({ key, id, tag, at, failed, blob, fields, text }: RecordRow): Stored {
+  const record = {
+    ...ownFields(tag, text),
+    id: id.toString('hex'),
+    at,
+    ...(JSON.parse(fields) as object),
+  } as MemoryRecord;
+  return { key, record, failed: failed === 1, blob };
+}
+
+export function recordByKey(store: Store, key: number): Stored {
+  return fromRow(store.get<RecordRow>('SELECT * FROM records WHERE key = ?', key) as RecordRow);
+}
+
+export function recordById(store: Store, id: string): Stored | undefined {
+  const row = store.get<RecordRow>('SELECT * FROM records WHERE id = ?', Buffer.from(id, 'hex'));
+  return row && fromRow(row);
+}
+
+export function keyOfRecord(store: Store, id: string): number | undefined {
+  return store.get<{ key: number }>('SELECT key FROM records WHERE id = ?', Buffer.from(id, 'hex'))?.key;
+}
+
+/** Some of the records with one of these tags whose id starts with `hex`. */
+export function recordsByPrefix(store: Store, hex: string, tags: readonly string[], limit: number): Stored[] {
+  const [from, to] = ['0', 'f'].map((digit) => Buffer.from(hex.padEnd(32, digit), 'hex'));
+  const sql =
+    'SELECT * FROM records WHERE id BETWEEN ? AND ? AND tag IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT ?';
+  return store.all<RecordRow>(sql, from, to, JSON.stringify(tags), limit).map(fromRow);
+}
+
+export function originalOf(store: Store, { blob }: Stored): Buffer {
+  return blob === null ? Buffer.alloc(0) : readBlob(store, blob);
+}
+
+/** Adds a record, with all that is derived from it. Undefined if its id is there already. */
+export function insertRecord(
+  store: Store,
+  record: MemoryRecord,
+  original: PackedBlob | null,
+  derived: Derived,
+): number | undefined {
+  const blob = original && putBlob(store, original);
+  const { changes, lastInsertRowid } = store.run(
+    'INSERT OR IGNORE INTO records (id, tag, at, failed, blob, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)',
+    Buffer.from(record.id, 'hex'),
+    tagOf(record),
+    record.at,
+    Number(derived.failed),
+    blob,
+    ...columnsOf(record),
+  );
+  if (changes === 0 && blob !== null) dropBlobIfUnused(store, blob);
+  if (changes === 0) return undefined;
+  index(store, Number(lastInsertRowid), derived);
+  return Number(lastInsertRowid);
+}
+
+/** Completes a command that was stored while it was running, unless the store already knows more of it. */
+export function completeRecord(
+  store: Store,
+  record: MemoryRecord,
+  original: PackedBlob | null,
+  derived: Derived,
+): void {
+  const known = recordById(store, record.id);
+  if (known?.record.type !== 'command' || !known.record.running || record.type !== 'command') return;
+  const knownBytes = store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', known.blob)?.bytes ?? 0;
+  if (record.running && (original?.bytes ?? 0) < knownBytes) return;
+  const { key } = known;
+  const blob = original && putBlob(store, original);
+  store.run(
+    'UPDATE records SET failed = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
+    Number(derived.failed),
+    blob,
+    ...columnsOf(record),
+    key,
+  );
+  if (known.blob !== null) dropBlobIfUnused(store, known.blob);
+  store.run('DELETE FROM words WHERE rowid = ?', key);
+  store.run('DELETE FROM vectors WHERE record = ?', key);
+  index(store, key, derived);
+}
+
+export function redateRecord(store: Store, key: number, at: number | null): void {
+  store.run('UPDATE records SET at = ? WHERE key = ?', at, key);
+}
+
+function index(store: Store, key: number, { words, urgency }: Derived): void {
+  if (words) store.run('INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)', key, words.head, words.body);
+  if (urgency !== null) store.run('INSERT OR IGNORE INTO unembedded VALUES (?, ?)', urgency, key);
+}
+
+function ownFields(tag: string, text: string): object {
+  if (tag === 'command') return { type: tag, command: text };
+  if (tag === 'state') return { type: tag, text };
+  return tag === 'user' || tag === 'assistant'
+    ? { type: 'message', role: tag, text }
+    : { type: 'note', kind: tag, text };
+}
+
+function columnsOf(record: MemoryRecord): [fields: string, text: string] {
+  const text = record.type === 'command' ? record.command : record.text;
+  const own = ownFields(tagOf(record), text);
+  const rest = Object.entries(record).filter(([name]) => name !== 'id' && name !== 'at' && !(name in own));
+  return [JSON.stringify(Object.fromEntries(rest)), text];
+}

@@ -1,0 +1,84 @@
+/** Step N takes a store from format N-1 to format N. A released step is never edited; a change is a new step. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  -- Originals, compressed and content-addressed. Parts let a large one be written and read as a stream.
+  CREATE TABLE blobs (
+    key INTEGER PRIMARY KEY,
+    sha256 BLOB NOT NULL UNIQUE,
+    bytes INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE blob_parts (
+    blob INTEGER NOT NULL REFERENCES blobs ON DELETE CASCADE,
+    part INTEGER NOT NULL,
+    deflated BLOB NOT NULL,
+    PRIMARY KEY (blob, part)
+  ) STRICT;
+
+  -- tag is a message's role, a note's kind, 'command' or 'state'. text is a command's command line.
+  -- fields holds the record's other fields as JSON. failed is derived from the exit code and the output.
+  CREATE TABLE records (
+    key INTEGER PRIMARY KEY,
+    id BLOB NOT NULL UNIQUE,
+    tag TEXT NOT NULL,
+    at INTEGER,
+    failed INTEGER NOT NULL,
+    blob INTEGER REFERENCES blobs,
+    fields TEXT NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX records_by_blob ON records (blob) WHERE blob IS NOT NULL;
+
+  -- base says which history goes before the thread's own; linked is set once that history was found.
+  CREATE TABLE threads (
+    key INTEGER PRIMARY KEY,
+    host TEXT NOT NULL,
+    id TEXT NOT NULL,
+    cwd TEXT,
+    title TEXT,
+    parent TEXT,
+    provider TEXT,
+    clone_of TEXT,
+    base TEXT,
+    linked INTEGER NOT NULL DEFAULT 0,
+    unused INTEGER NOT NULL DEFAULT 0,
+    active_at INTEGER,
+    UNIQUE (id, host)
+  ) STRICT;
+  CREATE TABLE workspaces (
+    workspace TEXT NOT NULL,
+    thread INTEGER NOT NULL REFERENCES threads,
+    PRIMARY KEY (workspace, thread)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE entries (
+    thread INTEGER NOT NULL REFERENCES threads,
+    position INTEGER NOT NULL,
+    record INTEGER NOT NULL REFERENCES records,
+    live INTEGER NOT NULL,
+    is_state INTEGER NOT NULL,
+    PRIMARY KEY (thread, position)
+  ) STRICT, WITHOUT ROWID;
+  CREATE UNIQUE INDEX entries_by_record ON entries (record, thread);
+  CREATE INDEX state_entries ON entries (thread, position) WHERE is_state;
+
+  -- All below is a cache or is derived from the above.
+  CREATE TABLE transcripts (
+    host TEXT NOT NULL,
+    id TEXT NOT NULL,
+    workspace TEXT,
+    signature TEXT,
+    cursor TEXT,
+    PRIMARY KEY (host, id)
+  ) STRICT;
+  CREATE VIRTUAL TABLE words USING fts5 (
+    head, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+  );
+  CREATE TABLE vectors (record INTEGER PRIMARY KEY REFERENCES records, data BLOB NOT NULL) STRICT;
+  CREATE TABLE unembedded (
+    urgency INTEGER NOT NULL,
+    record INTEGER NOT NULL,
+    PRIMARY KEY (urgency, record)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  `,
+];

@@ -1,0 +1,112 @@
+import type { InheritEvent, ThreadFacts } from '../core/events.js';
+import type { ThreadKey } from '../core/records.js';
+import type { Store } from './store.js';
+
+export interface Thread extends ThreadKey {
+  key: number;
+  cwd: string | null;
+  title: string | null;
+  /** Set for a subagent. */
+  parent: string | null;
+  provider: string | null;
+  /** For a clone: the id of the merged state that it was given. */
+  cloneOf: string | null;
+  /** 1 for a clone in which nothing has happened yet. */
+  unused: number;
+  activeAt: number | null;
+}
+
+export type Base = Omit<InheritEvent, 'type'>;
+
+const THREADS =
+  'SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, unused, active_at AS activeAt FROM threads';
+const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
+
+/** Most recently active first. With no workspace, all threads. */
+export function threadsIn(store: Store, workspace?: string): Thread[] {
+  if (workspace === undefined) return store.all(`${THREADS} ${RECENT_FIRST}`);
+  return store.all(
+    `${THREADS} WHERE key IN (SELECT thread FROM workspaces WHERE workspace = ?) ${RECENT_FIRST}`,
+    workspace,
+  );
+}
+
+export function threadByKey(store: Store, key: number): Thread {
+  return store.get<Thread>(`${THREADS} WHERE key = ?`, key) as Thread;
+}
+
+export function findThread(store: Store, { host, id }: ThreadKey): Thread | undefined {
+  return store.get(`${THREADS} WHERE id = ? AND host = ?`, id, host);
+}
+
+/** The threads whose live history holds a record: first the originals, oldest first, then the clones. */
+export function threadsHolding(store: Store, record: number): Thread[] {
+  const holders = 'SELECT thread FROM entries WHERE record = ? AND live';
+  return store.all(`${THREADS} WHERE key IN (${holders}) ORDER BY clone_of IS NOT NULL, key`, record);
+}
+
+/** A thread's subagents, and theirs. */
+export function subagentsOf(store: Store, thread: Thread): Thread[] {
+  const family = `WITH RECURSIVE family (id) AS (
+    SELECT @id UNION SELECT threads.id FROM threads JOIN family ON parent = family.id WHERE host = @host)`;
+  return store.all(`${family} ${THREADS} WHERE host = @host AND parent IN family`, {
+    id: thread.id,
+    host: thread.host,
+  });
+}
+
+export function clonesOf(store: Store, { host, id }: ThreadKey): Thread[] {
+  const source = "base ->> '$.thread.id' = ? AND base ->> '$.thread.host' = ?";
+  return store.all(`${THREADS} WHERE clone_of IS NOT NULL AND ${source} ORDER BY key DESC`, id, host);
+}
+
+/** Creates the thread or adds to what is known of it. */
+export function saveThread(store: Store, { host, id }: ThreadKey, facts: ThreadFacts): Thread {
+  store.run(
+    `INSERT INTO threads (host, id, cwd, title, parent, provider, clone_of) VALUES (?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET cwd = coalesce(excluded.cwd, cwd), title = coalesce(excluded.title, title),
+       parent = coalesce(excluded.parent, parent), provider = coalesce(excluded.provider, provider),
+       clone_of = coalesce(excluded.clone_of, clone_of)`,
+    host,
+    id,
+    ...[facts.cwd, facts.title, facts.parent, facts.provider, facts.cloneOf].map((fact) => fact ?? null),
+  );
+  return findThread(store, { host, id }) as Thread;
+}
+
+/** Brings up to date what a thread's row says about its entries. */
+export function summariseThread(store: Store, thread: number): void {
+  const latest =
+    'SELECT id, at FROM entries JOIN records ON key = record WHERE thread = @thread ORDER BY position DESC';
+  store.run(
+    `UPDATE threads SET active_at = (SELECT max(at) FROM (${latest} LIMIT 50)),
+       unused = coalesce(clone_of = (SELECT lower(hex(id)) FROM (${latest} LIMIT 1)), 0) WHERE key = @thread`,
+    { thread },
+  );
+}
+
+export function setBase(store: Store, thread: number, base: Base): void {
+  store.run('UPDATE threads SET base = ?, linked = 0 WHERE key = ?', JSON.stringify(base), thread);
+}
+
+/** The threads that continue a history which has not been put before their own yet. */
+export function unlinkedThreads(store: Store): { key: number; base: Base }[] {
+  const rows = store.all<{ key: number; base: string }>(
+    'SELECT key, base FROM threads WHERE base IS NOT NULL AND NOT linked',
+  );
+  return rows.map(({ key, base }) => ({ key, base: JSON.parse(base) as Base }));
+}
+
+export function markLinked(store: Store, thread: number, linked: boolean): void {
+  store.run('UPDATE threads SET linked = ? WHERE key = ?', Number(linked), thread);
+}
+
+export function attachThread(store: Store, thread: number, workspace: string): void {
+  store.run('INSERT OR IGNORE INTO workspaces VALUES (?, ?)', workspace, thread);
+}
+
+export function workspacesOf(store: Store, thread: number): string[] {
+  return store
+    .all<{ workspace: string }>('SELECT workspace FROM workspaces WHERE thread = ?', thread)
+    .map((row) => row.workspace);
+}

@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPath } from '../io/files.js';
+
+/** The workspace that holds `folder`: its git common directory, which worktrees share, else the folder itself. */
+export function workspaceOf(folder: string): string {
+  // A path from another platform means nothing here, and must not resolve against the current folder.
+  if (!path.isAbsolute(folder)) return folder;
+  const real = realPath(folder);
+  for (let current = real; ; current = path.dirname(current)) {
+    const gitDir = gitDirIn(current);
+    if (gitDir) return realPath(path.resolve(gitDir, readLine(path.join(gitDir, 'commondir')) ?? '.'));
+    if (current === path.dirname(current)) return real;
+  }
+}
+
+/** Read from the files, because starting git costs more than the rest of a query. */
+function gitDirIn(folder: string): string | undefined {
+  const dotGit = path.join(folder, '.git');
+  if (fs.existsSync(path.join(dotGit, 'HEAD'))) return dotGit;
+  const target = readLine(dotGit)?.match(/^gitdir: (.+)/)?.[1];
+  return target && path.resolve(folder, target);
+}
+
+function readLine(file: string): string | undefined {
+  try {
+    return fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : undefined;
+  } catch {
+    return undefined;
+  }
+}
