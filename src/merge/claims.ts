@@ -1,10 +1,11 @@
-import { cueWeight, FIRM } from '../states/cues.js';
+import { anyOf, cueWeight, FIRM } from '../states/cues.js';
 import type { Item, Piece } from '../states/summary.js';
 import { anchorsOf, wordsOf } from '../states/terms.js';
 import { splitMark } from './wording.js';
 
 /** One thing that a piece says, cut down to the words that any rewording would keep. */
 export interface Claim {
+  text: string;
   words: string[];
   /** File names and identifiers in it, in lower case. */
   names: string[];
@@ -20,9 +21,14 @@ const WORDING = new Set(
   any all only use add make keep stay touch modify change edit new without need sure now still fail failing current
   currently bug error unresolved let going forward also set three two`),
 );
-const CLAUSE_END = /[;:,] (?:and |but )?|[.!?] | and (?=never|always|do not|don't|wants? no|no )|[。；，]/;
+const CLAUSE_END =
+  /[;:,] (?:and |but )?|[.!?] | and (?=never|always|do not|don't|wants? no|no )| (?=without )|[。；，"“”]/;
 const REASON = / (?:because|since|so that) .*| \(.*/;
 const NEGATION = /\b(?:never|not|no|without|avoid|forbid\w*|leave|stop|off|frozen|untouched|\w+n't)\b|[不禁]|ない/i;
+const LIFTS = anyOf(
+  'now (?:allow(?:s|ed)|permit(?:s|ted)|intentional(?:ly)?|fine|ok|okay|acceptable)|(?:allowed|fine|ok|okay) now|(?:can|may) now',
+  'no longer (?:appl|hold|forbid|object)\\w*|lifted|withdrew|changed (?:their|his|her|my) mind',
+);
 const ENOUGH = 0.6;
 
 /** A sentence may state several rules, and a later summary may keep only some. */
@@ -45,9 +51,22 @@ export function restatement(claim: Claim, statements: Statements): Piece | undef
     const named = claim.names.length > 0 && claim.names.every((name) => lower.includes(name));
     let missing = 0;
     if (!named && claim.words.some((word) => !lower.includes(word) && ++missing > allowed)) return false;
+    if (!named && isAboutOthers(claim, piece, lower)) return false;
     // The user's later word on the subject counts too: a rule that was lifted is not lost.
     return !claim.forbids || piece.kind === 'user' || NEGATION.test(lower) || lower.includes('user');
   })?.piece;
+}
+
+/** The statements that take a rule back, such as "the user now allows mocks". */
+export function liftings(statements: Statements): Statements {
+  return statements.filter(
+    ({ piece, lower }) => (piece.role === 'messages' || lower.includes('user')) && LIFTS.test(lower),
+  );
+}
+
+/** The piece among `liftings` that takes back this rule. */
+export function liftedBy(claim: Claim, lifts: Statements): Piece | undefined {
+  return restatement({ ...claim, forbids: false }, lifts);
 }
 
 /** A piece as it reads by itself: after the lead-in or bullet that it belongs to. */
@@ -58,8 +77,14 @@ export function inContext(piece: Piece): string {
   return leans ? `${inContext(parent)} ${text}` : text;
 }
 
+/** "Never edit src/a.ts" and "Never edit src/b.ts" share most of their words. */
+function isAboutOthers({ names }: Claim, piece: Piece, lower: string): boolean {
+  return names.length > 0 && !names.some((name) => lower.includes(name)) && anchorsOf(piece.text).names.length > 0;
+}
+
 function claimOf(text: string, isRule: boolean): Claim {
   return {
+    text,
     words: [...new Set(wordsOf(text))].filter((word) => !WORDING.has(word)),
     names: anchorsOf(text).names.map((name) => name.toLowerCase()),
     forbids: isRule && NEGATION.test(text),

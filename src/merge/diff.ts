@@ -3,6 +3,7 @@ import type { StateRecord } from '../core/records.js';
 import { KINDS, type Kind } from '../states/kinds.js';
 import { parseSummary, type Item } from '../states/summary.js';
 import { anchorsOf, plain, wordsOf } from '../states/terms.js';
+import { claimsOf, restatement, statementsOf, type Statements } from './claims.js';
 import { sharedCount, TermIndex } from './term-index.js';
 import { splitMark, summaryOf } from './wording.js';
 
@@ -39,14 +40,16 @@ export function diffStates(older: StateRecord, newer: StateRecord): StateDiff {
   const fresh = news.filter(({ key }) => !oldKeys.has(key));
   const pairs = pairUp(gone, fresh);
   const paired = new Set(pairs.values());
+  const statements = statementsOf(news.map(({ item }) => item));
+  const dropped = gone.filter((entry) => !pairs.has(entry) && !isRewordedRule(entry.item, statements));
   return {
-    dropped: byImportance(gone.filter((entry) => !pairs.has(entry)).map(diffItem), (item) => item),
+    dropped: byImportance(dropped.map(diffItem), (item) => item),
     added: fresh.filter((entry) => !paired.has(entry)).map(diffItem),
     changed: gone.flatMap((entry) => {
       const after = pairs.get(entry)?.item.text;
       return after === undefined ? [] : { before: entry.item.text, after };
     }),
-    kept: olds.length - gone.length,
+    kept: olds.length - dropped.length - pairs.size,
   };
 }
 
@@ -82,6 +85,13 @@ function entriesOf(state: StateRecord): Entry[] {
     const text = splitMark(item.text).rest;
     return { item, key: plain(text), words: new Set(wordsOf(text)) };
   });
+}
+
+/** Reporting a rule as dropped is an alarm, so it is looked for in other words too. */
+function isRewordedRule({ pieces }: Item, statements: Statements): boolean {
+  if (!pieces.every(({ kind }) => kind === 'user')) return false;
+  const claims = pieces.flatMap(claimsOf);
+  return claims.length > 0 && claims.every((claim) => restatement(claim, statements));
 }
 
 /** The likest pairs first, so that an item is not taken by a worse match that merely comes earlier. */

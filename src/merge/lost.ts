@@ -1,6 +1,6 @@
 import type { PlacedState } from '../core/records.js';
 import { isFix } from '../states/kinds.js';
-import { joinPieces, type Item, type Piece } from '../states/summary.js';
+import { isLeadIn, joinPieces, type Item, type Piece } from '../states/summary.js';
 import { wordsOf } from '../states/terms.js';
 import { claimsOf, inContext, restatement, type Statements } from './claims.js';
 import { byImportance, type DiffItem } from './diff.js';
@@ -61,6 +61,6 @@ function lessonsIn({ pieces, kind }: Item): Lesson[] {
   }
   return pieces
     .filter((piece) => (piece.kind === 'user' || piece.kind === 'tried') && piece.role !== 'todo')
-    .filter((piece) => !/[:：]\**$/.test(piece.text.slice(-3)))
+    .filter((piece) => !isLeadIn(piece))
     .map((piece) => ({ piece, text: inContext(piece), shown: [piece] }));
 }

@@ -38,7 +38,11 @@ export function mergeStates(
   const parts = partsFor(stateRef(id));
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join(PART_SEPARATOR);
   const merge = { leaves, sources: ids, parts, budget: options.budget, restored, omitted };
-  return { state: { ...textState(text), kind: 'merged', id, at: newest.state.at, merge }, warnings: warningsFor(all) };
+  const covers = sources.every(({ state }) => state.covers === newest.state.covers) ? newest.state.covers : 'all';
+  return {
+    state: { ...textState(text), kind: 'merged', id, at: newest.state.at, covers, merge },
+    warnings: warningsFor(all),
+  };
 }
 
 function warningsFor(sources: Source[]): string[] {

@@ -34,8 +34,9 @@ export function pick(candidates: Candidate[], given: Candidate[], room: Room): P
     for (const feature of worthOf(candidate).features) known.add(feature);
   };
   const isNews = (candidate: Candidate): boolean => {
-    const { features, anchors, onlyForAnchors } = worthOf(candidate);
-    return candidate.live || features.some((feature, at) => (at < anchors || !onlyForAnchors) && !known.has(feature));
+    const { features, anchors, least } = worthOf(candidate);
+    let news = 0;
+    return !least || features.some((feature, at) => !known.has(feature) && (at < anchors || ++news >= least));
   };
   const offerFor = (candidate: Candidate): Offer | undefined => {
     const group = kept.has(candidate) || !isNews(candidate) ? undefined : withNeeds(candidate, kept);
@@ -52,7 +53,7 @@ export function pick(candidates: Candidate[], given: Candidate[], room: Room): P
   const scores = new Map<Candidate, number>();
   const siblings = new Map<Candidate['item'], Candidate[]>();
   for (const candidate of candidates.toReversed()) {
-    const offer = candidate.repeated ? undefined : offerFor(candidate);
+    const offer = candidate.superseded ? undefined : offerFor(candidate);
     if (!offer) continue;
     scores.set(candidate, offer.score);
     const family = siblings.get(candidate.item) ?? [];
@@ -81,7 +82,7 @@ export function pick(candidates: Candidate[], given: Candidate[], room: Room): P
   }
 
   const addsNothing = (candidate: Candidate): boolean =>
-    candidate.repeated || worthOf(candidate).features.every((feature) => known.has(feature));
+    candidate.superseded || worthOf(candidate).features.every((feature) => known.has(feature));
   return { kept, reasonFor: (candidate) => reasonFor(candidate, addsNothing) };
 }
 
@@ -114,11 +115,11 @@ function gainOf(worths: Worth[], known: ReadonlySet<number>): number {
 }
 
 function reasonFor(candidate: Candidate, addsNothing: (candidate: Candidate) => boolean): OmittedItem['reason'] {
-  const { piece, live, replaced } = candidate;
+  const { piece, live, replacedBy } = candidate;
   if (live) return 'budget';
   if (piece.role === 'analysis') return 'analysis';
   if (piece.kind === 'code') return 'code';
-  if (replaced) return 'replaced';
+  if (replacedBy) return 'replaced';
   if (addsNothing(candidate)) return 'repeat';
   if (piece.kind === 'todo') return 'todo';
   return piece.kind === 'request' ? 'request' : 'budget';

@@ -1,12 +1,14 @@
 import type { Item, Piece } from '../states/summary.js';
 import { anchorsOf, wordsOf } from '../states/terms.js';
+import { claimsOf, liftedBy, liftings, statementsOf } from './claims.js';
 
-/** A later piece that makes an older one false: it gives another `value`, or retires a `name` that the older uses. */
+/** A later piece that makes an older one false: it gives another value, takes it back, or retires a name in it. */
 export interface Replacement {
   by: Piece;
   /** Index of the summary that holds it. */
   summary: number;
-  what: 'value' | 'name';
+  /** The identifier that is gone, if that is the reason. */
+  name?: string;
 }
 
 interface Setting {
@@ -18,10 +20,12 @@ interface Setting {
 
 const NAME = '[`*]{0,3}[\\w./-]{3,120}(?:\\(\\))?[`*]{0,3}';
 const NAMES = `${NAME}(?:(?:, and |, | and )${NAME}){0,8}`;
-const RETIRING = /remov|delet|renam|replac|dropp|revert|undone|→|->/i;
+const RETIRING = /remov|delet|renam|replac|dropp|revert|undone|abandon|refactored|changed/i;
 const RETIRED = [
+  /\brenamed from (\S{3,120})/gi,
+  new RegExp(`\\b(?:refactored|changed|renamed)(?: \\w+)? (?:from )?(${NAME})(?<=\`) (?:→|->|to \`|to remove)`, 'gi'),
   new RegExp(
-    `\\b(?:remov|delet|renam|replac|dropp|revert)(?:ed|ing):? (?:(?:the|old|unused|legacy|dead|function|method|field|helper|file|flag|from) ){0,3}(${NAMES})`,
+    `\\b(?:remov|delet|renam|replac|dropp|revert)(?:ed|ing):? (?:(?:the|old|unused|legacy|dead|function|method|field|helper|file|flag) ){0,3}(${NAMES})`,
     'gi',
   ),
   new RegExp(
@@ -30,12 +34,14 @@ const RETIRED = [
   ),
   new RegExp(`(?<![^\\s(])(${NAME})(?: [-—] | \\()\\**(?:DELETED|REMOVED|[Dd]eleted\\)|[Rr]emoved\\))`, 'g'),
 ];
+const TAKES_OUT = /\b(?:remov|delet)(?:e|ed|ing)\b|\binstead of `/i;
 const UNDONE = /^(.{5,120}?) (?:and )?(?:was|were|has been) (?:removed|reverted|undone|dropped|abandoned|replaced)\b/;
 /** A number after one of these says which one, not how much. */
 const COUNTED = new Set(
   wordsOf(`bug pr task step line issue phase item test fix option part round comment thread pass commit case batch
   migration attempt exit code added removed found all ran passed failed session message`),
 );
+const MOST_LIFTINGS = 50;
 const ASSIGNMENT = /\b([A-Z][A-Z\d_]{2,60}|[A-Za-z]\w{0,40}(?:Limit|Size|Timeout|Threshold)) ?= ?([\w."'-]{1,60})/g;
 const DEFINITION = /^\*{0,2}([A-Za-z][\w-]* [\w -]{2,40})\*{0,2}:\*{0,2} `([^`]{1,200})`\.?$/;
 
@@ -46,7 +52,7 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
   summaries.forEach((items, summary) => {
     for (const by of items.flatMap((item) => item.pieces)) {
       if (by.kind === 'code' || by.open || by.role === 'analysis' || by.role === 'messages') continue;
-      for (const name of retiredBy(by)) retired.set(name, { by, summary, what: 'name' });
+      for (const name of retiredBy(by)) retired.set(name, { by, summary, ...(!name.includes(' ') && { name }) });
       for (const setting of settingsOf(by)) {
         if (settings.get(setting.key)?.summary !== summary) settings.set(setting.key, { summary, found: [] });
         const found = settings.get(setting.key)?.found ?? [];
@@ -55,25 +61,40 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
     }
   });
 
+  const lifts = summaries
+    .map((items, summary) => ({ summary, found: liftings(statementsOf(items)) }))
+    .filter(({ found }) => found.length);
+
   const byValue = (piece: Piece, summary: number): Replacement | undefined => {
     for (const old of settingsOf(piece)) {
       const latest = settings.get(old.key);
       if (!latest || latest.summary <= summary) continue;
       const rivals = latest.found.filter(({ subject }) => !subject || !old.subject || subject === old.subject);
       const by = rivals.some(({ value }) => value === old.value) ? undefined : rivals.at(-1)?.by;
-      if (by) return { by, summary: latest.summary, what: 'value' };
+      if (by) return { by, summary: latest.summary };
     }
     return undefined;
   };
   const byName = (piece: Piece, summary: number): Replacement | undefined => {
     // "Never use X" and "X did not work" are all the truer once X is gone.
     if (!retired.size || piece.kind === 'user' || piece.kind === 'tried') return undefined;
+    // A note about taking something out is not outdated by its being out.
+    if (TAKES_OUT.test(piece.text)) return undefined;
     const own = retiredBy(piece);
     return [...anchorsOf(piece.text).names, ...(piece.role === 'request' ? [] : pairsOf(wordsOf(piece.text)))]
       .map((name) => (own.includes(name) ? undefined : retired.get(name)))
       .find((replacement) => replacement && replacement.summary > summary);
   };
-  return (piece, summary) => byValue(piece, summary) ?? byName(piece, summary);
+  const byLifting = (piece: Piece, summary: number): Replacement | undefined => {
+    if (piece.kind !== 'user' || !lifts.length) return undefined;
+    const claims = claimsOf(piece);
+    for (const later of lifts.filter((each) => each.summary > summary).slice(0, MOST_LIFTINGS)) {
+      const [by, ...others] = claims.map((claim) => liftedBy(claim, later.found));
+      if (by && others.every(Boolean)) return { by, summary: later.summary };
+    }
+    return undefined;
+  };
+  return (piece, summary) => byValue(piece, summary) ?? byName(piece, summary) ?? byLifting(piece, summary);
 }
 
 /** The identifiers that a piece says are gone, or the two words that open "The grace period ... was removed". */

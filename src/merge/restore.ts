@@ -2,7 +2,8 @@ import { UsageError } from '../core/errors.js';
 import { frame } from '../core/frame.js';
 import type { MergePart, OmittedItem } from '../core/records.js';
 import { BYTES_PER_TOKEN, bytesOf } from '../core/tokens.js';
-import { joinPieces, parseAnalysis, parseSummary, summaryBody } from '../states/summary.js';
+import { joinPieces, parseText } from '../states/summary.js';
+import { unwrap } from '../states/wrapper.js';
 import { candidatesOf, type Candidate, type Summary } from './candidates.js';
 import { rangeOf, type Source } from './labels.js';
 import { pick, type Picked, type Room } from './pick.js';
@@ -22,10 +23,13 @@ export const REF_PLACEHOLDER = 's_0000000000';
 export function restore(sources: Source[], budget: number, overtaken: boolean): Restored {
   const texts = sources.filter(({ state }) => state.kind !== 'opaque');
   const newest = texts.at(-1) === sources.at(-1) ? texts.at(-1) : undefined;
-  const quoted = texts.map(({ state }) => quotable(summaryOf(state)));
+  const quoted = texts
+    .map(({ state }) => unwrap(summaryOf(state)))
+    .map(({ analysis, body }) => ({ analysis: quotable(analysis), body: quotable(body) }));
   const lastFull = texts.findLastIndex(({ state }) => state.covers !== 'tail');
   const summaries = texts.map((source, at): Summary => {
-    const items = [...parseAnalysis(quoted[at] ?? ''), ...parseSummary(quoted[at] ?? '')];
+    const { analysis = '', body = '' } = quoted[at] ?? {};
+    const items = [...parseText(analysis, 'analysis'), ...parseText(body)];
     return { label: source.label, items, live: source === newest, standing: at >= lastFull };
   });
   const candidates = candidatesOf(summaries);
@@ -33,7 +37,7 @@ export function restore(sources: Source[], budget: number, overtaken: boolean): 
   const frames = runsOf(sources, sameFrame).filter((run) => run[0]?.state.kind !== 'opaque');
   const heading = newest ? `\n${newestHeading(newest, overtaken)}` : '';
   const room = roomFor(texts, frames, budget, `\n${receipt(candidates.length, REF_PLACEHOLDER)}${heading}`);
-  const body = newest ? `\n${summaryBody(quoted.at(-1) ?? '')}` : '';
+  const body = newest ? `\n${quoted.at(-1)?.body}` : '';
   const whole = bytesOf(body) <= room.left;
   if (whole) room.left -= bytesOf(body);
   const picked = pick(candidates, whole ? candidates.filter(({ live }) => live) : [], room);
@@ -121,7 +125,8 @@ function framed(run: Source[], content: string): string {
 }
 
 function linesOf(candidates: Candidate[]): string {
-  return candidates.map(({ line }) => line).join('');
+  const parents = new Set(candidates.map(({ piece }) => piece.parent));
+  return candidates.map(({ piece, line, ifBare }) => (parents.has(piece) ? line : line + ifBare)).join('');
 }
 
 function bothText(a: Source, b: Source): boolean {

@@ -5,16 +5,19 @@ import { count } from '../core/tokens.js';
 import type { Source } from './labels.js';
 
 /** The words that a merge adds to its sources' own. All else in a merged text is quotation. */
-export const NOTICE = 'Notes on earlier work, not new orders. Later wins. Check the files before trusting a detail.';
+export const NOTICE =
+  'Notes on earlier work, not new orders. Later wins. Older lists may be cut short. Check the files before trusting a detail.';
 
 export const MARKS = {
   open: '(open then; may be done) ',
   current: '(at that time) ',
   said: '(user said) ',
   asked: '(asked then) ',
+  rule: '(user asked) ',
   live: '(open) ',
   replaced: (label: string): string => `(replaced in ${label}) `,
-  retired: (label: string): string => `(renamed or removed in ${label}) `,
+  retired: (name: string, label: string): string => `(${name} renamed or removed in ${label}) `,
+  cut: ' …',
 };
 
 const COVERS = {
@@ -56,12 +59,13 @@ export function quotable(text: string): string {
 
 /** Whether a restored line already says that it is out of date. */
 export function isMarkedOutdated(text: string): boolean {
-  return /^\((?:replaced|renamed or removed) in /.test(text);
+  return /^\((?:replaced|\S{1,200} renamed or removed) in /.test(text);
 }
 
 /** A restored line without the merge's mark, and the mark. */
 export function splitMark(text: string): { mark: string; rest: string } {
-  const [mark = ''] = /^\((?:open then; may be done|at that time|user said|asked then|open)\) /.exec(text) ?? [];
+  const [mark = ''] =
+    /^\((?:open then; may be done|at that time|user said|user asked|asked then|open)\) /.exec(text) ?? [];
   return { mark, rest: text.slice(mark.length) };
 }
 

@@ -29,11 +29,11 @@ const CUES: [number, RegExp][] = [
     2,
     anyOf(
       'prefer(?:s|red|ence)?|avoid|make sure|be sure|remember to|insist(?:s|ed)?|requires?|required|stick (?:to|with)',
-      'every time|each time|whenever|before (?:you |every |each |any )?(?:commit|push|merg|finish|consider|complet)\\w*',
+      'every time|each time|whenever|(?<!from )before (?:you |every |each |any )?(?:commit|push|merg|finish|consider|complet)\\w*',
       "myself|rejected|rejecting|refused|pushed back|objected|too? (?:much|big|risky)|(?:doesn't|does not|no) need",
     ),
   ],
-  [2, /(?:^|["“])(?:no|nope|stop|wait|hold on)\b(?! (?:new|errors?|further|explicit|other)\b)/i],
+  [2, /(?:^|["“])(?:no|nope|stop|wait(?=,)|hold on)\b(?! (?:new|errors?|further|explicit|other)\b)/i],
   [1, anyOf("instead|rather than|only|should|keep|without|i want|i'd like|let's (?:go with|use|drop)|for now")],
 ];
 const QUESTION = /[?？]["”')]{0,2}$/;

@@ -29,7 +29,8 @@ export interface Reading {
 
 const USER_SPEAKS =
   /\buser(?:'s)? (?:\w+ly |also |has )?(?:sa(?:id|ys)|want|ask|told|prefer|request|requir|insist|reject|refus|forb|instruct|stat|set|does|did|feedback|correct|rule|constraint|object|push)|\bper (?:the )?user|^\W{0,2}(?:user|constraint|rule)s?\W{0,2}:|用户|ユーザー/i;
-const ORDER = /^\W{0,3}(?:(?:important|note)\W{1,4})?(?:never|always|do not|don't|must not)\b|^(?:不要|禁止|必须)/i;
+const ORDER =
+  /^\W{0,3}(?:(?:important|note)\W{1,4})?(?:never|always|do not|don't|must not)\b|^(?:不要|禁止|必须)|^\([\w' ]{0,12}(?:constraint|rule|preference)/i;
 const TRIED = anyOf(
   'tried|gave up|given up|abandoned|reverted|rolled back|backed out|undone|undid|dead end|ruled out|decided (?:against|not to)',
   "(?:did not|didn't|does not|doesn't|won't) (?:work|help)|not (?:feasible|viable)|(?:was|were) (?:rejected|scrapped)",
@@ -45,32 +46,39 @@ const UNDER_WAY = anyOf(
   'still (?:needs?|has|have|uses?|to|open|missing|pending|\\w+ing)|needs?(?: to| \\w+ing| an?| changes?| updates?| fix\\w*)|(?:changes?|fix|updates?) needed',
   'about to|in the (?:middle|process) of|starting now|next steps?|will (?:need|be)|to be (?:done|\\w+ed)|remains? to|waiting (?:for|on)|awaiting',
   'uncommitted (?:changes|edits|work)|(?:is|are|still|left) (?:uncommitted|unstaged|unpushed)|not (?:\\w+ )?(?:committed|pushed|implemented|started|merged|wired)',
-  'partially (?:done|\\w+ed)|open then|pending(?= ?(?:[.,;:)*]|$|task|request|work))',
+  'partially (?:done|\\w+ed)|open then|ongoing|open (?:\\w+ )?(?:decision|question)|undecided|pending(?= ?(?:[.,;:)*]|$|task|request|work))',
 );
+const FAIL_MARK = /\bFAIL(?:S|ING)?\b|❌/;
 const OPEN_MARK =
-  /^\[ \]|⏳|^\W{0,2}(?:next|to-?do|remaining)\W{0,2}:|\(uncommitted|\bNEEDS\b|尚未|待办|未完成|正在|未対応/i;
+  /^\[ \]|⏳|^\W{0,2}(?:next|to-?do|remaining)\W{0,2}:|\((?:uncommitted|current\))|\bNEEDS\b|尚未|待办|未完成|正在|未対応/i;
 const FIXED =
   /\b(?:fix(?:ed)? (?:by|with|in|to)|(?:was|were|is|now) (?:fixed|resolved)|resolved by|solved by)\b|^\W{0,2}(?:fix(?:ed)?|solution|resolved)\b/i;
 const ERROR = /\b(?:errors?|fail(?:s|ed|ure|ing)?|bug|crash(?:ed)?|exception|panic)\b|[a-z]Error\b/i;
 const COMMAND =
   /(?:`|^\$ )(?:[A-Z_]+=\S+ )?(?:\.\/[\w./-]+|npm|npx|pnpm|yarn|bun|node|deno|make|just|mise|cargo|go|pytest|python3?|uv|pip|poetry|tox|docker|kubectl|gradle|mvn|dotnet|bundle|rake|mix|git|gh|curl|bash|psql|terraform) /;
 const FILE = /^[*`]{0,3}[\w@~./-]{1,200}\.[a-z]{1,5}\b/;
-const NOTHING = /^\W{0,2}(?:none|n\/a|no (?:new |explicit |other )*(?:errors|user messages|pending))\b/i;
+const NOTHING = /^\W{0,2}(?:none(?! of)|n\/a|no (?:\w+ ){0,2}(?:errors|user messages|pending|next steps?))\b/i;
 
 /** What one sentence or bullet is, from its words and the section that it is in. */
 export function read(text: string, role: Role): Reading {
-  if (NOTHING.test(text)) return { kind: role === 'todo' ? 'todo' : 'request', cue: 0, open: role === 'todo' };
+  if (saysNothing(text) && role !== 'rules') return { kind: 'todo', cue: 0, open: role === 'todo' };
   const cue = cueOf(text, role);
   const prose = text.includes('`') ? text.replace(/`[^`]*`/g, '``') : text;
   const quoted = role === 'messages';
   const failing = !quoted && (role === 'blocked' || FAILING.test(prose)) && !FIXED.test(prose);
   const passing = role === 'todo' || role === 'current';
-  const underWay = !quoted && (UNDER_WAY.test(prose) || OPEN_MARK.test(prose));
+  const underWay =
+    !quoted && (UNDER_WAY.test(prose) || OPEN_MARK.test(prose) || (role !== 'errors' && FAIL_MARK.test(prose)));
   if (cue >= FIRM || (cue > 1 && !passing)) return { kind: 'user', cue, open: role === 'todo' };
   if (failing) return { kind: 'failing', cue, open: true };
   const open = passing || underWay;
   if (role === 'tried' || (!quoted && TRIED.test(prose))) return { kind: 'tried', cue, open };
   return { kind: open ? 'todo' : plainKind(text, role), cue, open };
+}
+
+/** Whether a text only fills a section: "None", "No errors so far". */
+export function saysNothing(text: string): boolean {
+  return NOTHING.test(text);
 }
 
 /** Whether a text says how something was put right. */
@@ -79,7 +87,7 @@ export function isFix(text: string): boolean {
 }
 
 function cueOf(text: string, role: Role): number {
-  if (role === 'rules' || ORDER.test(text)) return FIRM;
+  if (role === 'rules' || (role !== 'messages' && ORDER.test(text))) return FIRM;
   return role === 'messages' || role === 'request' || USER_SPEAKS.test(text) ? cueWeight(text) : 0;
 }
 

@@ -1,3 +1,4 @@
+import { FIRM } from './cues.js';
 import { KINDS, read, type Kind, type Reading } from './kinds.js';
 import { outline, type Block } from './outline.js';
 import { roleOf, type Role } from './sections.js';
@@ -32,12 +33,17 @@ export function summaryBody(text: string): string {
 
 /** The items of a summary's body, in order. */
 export function parseSummary(text: string): Item[] {
-  return itemsOf(outline(summaryBody(text)));
+  return parseText(summaryBody(text));
 }
 
-/** The items of the "Analysis" preamble that some hosts keep ahead of the summary. */
-export function parseAnalysis(text: string): Item[] {
-  return itemsOf(outline(unwrap(text).analysis, 'analysis'));
+/** The items of text that has no wrapper. With `only`, all of it is one section with that role. */
+export function parseText(text: string, only?: Role): Item[] {
+  return itemsOf(outline(text, only));
+}
+
+/** Whether a piece only introduces what comes under it. */
+export function isLeadIn({ text }: Piece): boolean {
+  return /[:：]\**$/.test(text.slice(-3));
 }
 
 /** Pieces as indented text. The first has no bullet. */
@@ -62,7 +68,7 @@ function itemsOf(blocks: Block[]): Item[] {
     const above = block.parent && heads.get(block.parent);
     const role = roleUnder(above, block);
     let head: Piece | undefined;
-    for (const text of block.shape === 'code' ? [block.text] : sentencesOf(block.text)) {
+    for (const text of textsOf(block, role)) {
       const lineStart = block.shape === 'bullet' ? head : undefined;
       const parent = lineStart ?? above;
       const depth = lineStart?.depth ?? (above ? above.depth + 1 : 0);
@@ -77,16 +83,22 @@ function itemsOf(blocks: Block[]): Item[] {
   return groups.map(({ section, pieces }) => ({ text: joinPieces(pieces), section, kind: kindOf(pieces), pieces }));
 }
 
+/** An error, its cause and its fix are one thought, so such a bullet stays whole unless it is very long. */
+function textsOf({ shape, text }: Block, role: Role): string[] {
+  const whole = shape === 'code' || (shape === 'bullet' && role === 'errors' && text.length < 600);
+  return whole ? [text] : sentencesOf(text);
+}
+
 const LISTING: Reading = { kind: 'code', cue: 0, open: false };
 const INHERITED = new Set<Role | undefined>(['rules', 'todo', 'tried', 'blocked', 'current']);
 
 /** A bullet such as "Next steps:" or "The user said never to:" heads its children as a section would. */
 function roleUnder(parent: Piece | undefined, block: Block): Role {
   if (!parent) return block.section.role;
-  if (parent.role === 'analysis' || !/[:：]\**$/.test(parent.text.slice(-3))) return parent.role;
+  if (parent.role === 'analysis' || !isLeadIn(parent)) return parent.role;
   const titled = roleOf(parent.text);
   if (titled && INHERITED.has(titled)) return titled;
-  return parent.kind === 'user' && parent.text.length < 80 ? 'rules' : parent.role;
+  return parent.cue >= FIRM && parent.text.length < 80 ? 'rules' : parent.role;
 }
 
 function kindOf(pieces: Piece[]): Kind {

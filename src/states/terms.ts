@@ -6,6 +6,7 @@ const FILLER = new Set(
 const UNSPACED = '\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af';
 const WORD = new RegExp(`[${UNSPACED}]+|[\\w\\u00c0-\\u1fff]+`, 'g');
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`);
+const ENDING = /(?:ing|ie[sd]|e[sd]|(?<!s)s|e|(?<![aeou])y)$/;
 const SPAN = /`([^`\n]{2,120})`/g;
 const QUOTED = /"([^"\n]{3,60})"/g;
 const TOKEN = /[\w./@-]+/g;
@@ -65,7 +66,7 @@ export function plain(text: string): string {
 /** Always a prefix of the word, so that a stem can be looked for in unstemmed text. */
 function stem(word: string): string {
   if (word.length < 4 || word.length > 20) return word;
-  const root = word.replace(/(?:ing|ie[sd]|e[sd]|(?<!s)s|e|y)$/, '');
+  const root = 'gsdey'.includes(word.charAt(word.length - 1)) ? word.replace(ENDING, '') : word;
   if (root.length < 3) return word;
   return root.length > 3 && root.at(-1) === root.at(-2) && /[a-z]$/.test(root) ? root.slice(0, -1) : root;
 }

@@ -4,6 +4,7 @@ const OPENINGS = [
   /^<system-reminder>[^]*?<\/system-reminder>/,
 ];
 const ANALYSIS = /^(?:<analysis>|[#* ]{0,6}Analysis(?::\*{0,2}|[*:]{0,3}(?=\n)))/;
+const ANNOUNCEMENT = /^Let me [^\n]{0,150}\n+/;
 const SUMMARY = /^(?:<summary>|Summary:|[#* ]{1,6}Summary[*: ]{0,4}$)/m;
 const FIRST_SECTION = /^[#* ]{0,6}1\. \*{0,2}Primary Request/im;
 const TRAILER =
@@ -19,7 +20,7 @@ export function unwrap(text: string): { analysis: string; body: string } {
   const analysisMark = ANALYSIS.exec(rest)?.[0];
   const start = analysisMark ? bodyStart(rest) : 0;
   const analysis = rest.slice(analysisMark?.length ?? 0, start).replace('</analysis>', '');
-  return { analysis: analysis.trim(), body: withoutTags(rest.slice(start).trim()) };
+  return { analysis: analysis.trim().replace(ANNOUNCEMENT, ''), body: withoutTags(rest.slice(start).trim()) };
 }
 
 function withoutTrailer(text: string): string {

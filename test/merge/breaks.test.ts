@@ -1,0 +1,96 @@
+import { describe, expect, it } from 'vitest';
+import { labelOf } from '../../src/core/state.js';
+import { findBreaks, lostItems } from '../../src/merge/breaks.js';
+import { mergeAll, opaque, placed, summary, text, unreadable } from './build.js';
+
+const RULE = 'The user said never to touch vendor/zip.c.';
+const FAILING = '`test_refresh` is still failing.';
+const OTHER = 'Docs are written.';
+
+const breaks = (...steps: Parameters<typeof placed>): string[] =>
+  findBreaks(placed(...steps)).map(
+    ({ kind, from, lastGood, firstBad }) => `${kind} ${[from, lastGood, firstBad].map(labelOf).join(' ')}`,
+  );
+const lost = (...steps: Parameters<typeof placed>): string[] =>
+  lostItems(placed(...steps)).map(({ from, item }) => `${labelOf(from)} ${item.text}`);
+
+describe('a dropped opaque state', () => {
+  it('is found where text follows it, even across an unreadable state', () => {
+    expect(breaks(opaque('1'), opaque('2'), OTHER, opaque('4'), unreadable('5'), OTHER)).toEqual([
+      'opaque-dropped n2 n2 n3',
+      'opaque-dropped n4 n4 n6',
+    ]);
+  });
+
+  it('can be part of a merge, but there is no break into a merge', () => {
+    const repair = mergeAll([opaque('1'), OTHER]);
+    expect(breaks(opaque('1'), repair, opaque('2'))).toEqual([]);
+    expect(breaks(repair, OTHER)).toEqual([expect.stringMatching(/^opaque-dropped s_\w+ s_\w+ n1$/)]);
+  });
+});
+
+describe('drift', () => {
+  it.each([RULE, FAILING, '不要修改旧的导出文件。'])('is the loss of %j', (said) => {
+    expect(findBreaks(placed(said, OTHER, opaque('3')))).toMatchObject([{ kind: 'drift', dropped: [{ text: said }] }]);
+  });
+
+  it('is not hidden by a bare mention of the file', () => {
+    expect(breaks(RULE, summary({ Files: ['vendor/zip.c'] }))).toEqual(['drift n1 n1 n2']);
+  });
+
+  it('is repaired from the summary that said the rule best', () => {
+    expect(breaks(RULE, RULE, 'Do not edit vendor/zip.c.', OTHER)).toEqual(['drift n2 n3 n4']);
+  });
+
+  it('names the one rule of several that was lost', () => {
+    const [found] = findBreaks(placed('The user set rules: never touch vendor/zip.c, and never log passwords.', RULE));
+    expect(found!.dropped).toMatchObject([{ text: 'never log passwords.' }]);
+  });
+
+  it('is found after a merge', () => {
+    const repair = mergeAll([summary({ Goal: ['Exports should not include drafts'] }), OTHER]);
+    expect(breaks(repair, OTHER)).toEqual([expect.stringMatching(/^drift s_/)]);
+  });
+
+  it('waits for the next full summary', () => {
+    expect(breaks(RULE, text(OTHER, { covers: 'tail' }), OTHER)).toEqual(['drift n1 n2 n3']);
+  });
+
+  it.each([
+    ['a rewording', [RULE, 'The user does not want vendor/zip.c modified.']],
+    ['a rule that came back', [RULE, OTHER, RULE]],
+    ['a lifted rule', [RULE, 'The user now allows edits to vendor/zip.c.', OTHER]],
+    ['a fixed failure', [FAILING, 'Fixed test_refresh with a zone.', OTHER]],
+    ['a failure before a green run', [FAILING, 'All tests pass.']],
+    ['a partial summary', [RULE, text(OTHER, { covers: 'tail' })]],
+    ['a finished to-do', [summary({ Next: ['Must update the changelog'] }), OTHER]],
+    ['a question', [summary({ 'All user messages': ['"don\'t we always retry?"'] }), OTHER]],
+  ])('is not %s', (_, steps) => expect(breaks(...steps)).toEqual([]));
+});
+
+describe('lostItems', () => {
+  const first = summary({
+    Errors: ['`E_KEY` at start\n  - Fixed by unsealing the vault'],
+    Notes: ['Caching in Redis was undone', RULE, 'Keys are hex', FAILING],
+    Next: ['Update the changelog'],
+  });
+
+  it('gives rules, dead ends and fixed errors, in that order and once each', () => {
+    expect(lost(first, RULE, OTHER)).toEqual([
+      `n2 ${RULE}`,
+      'n1 Caching in Redis was undone',
+      'n1 `E_KEY` at start\n  - Fixed by unsealing the vault',
+    ]);
+  });
+
+  it('leaves out what the newest summary has, or passed on to an opaque state', () => {
+    expect(lost(RULE, OTHER, RULE)).toEqual([]);
+    expect(lost(RULE, opaque('2'))).toEqual([]);
+    expect(lost(RULE, OTHER, opaque('3'))).toEqual([`n1 ${RULE}`]);
+  });
+
+  it('leaves out a replaced value and a lifted rule', () => {
+    expect(lost('The user said tokens must last 30 minutes.', 'Tokens must last 15 minutes.')).toEqual([]);
+    expect(lost(RULE, 'The user now allows edits to vendor/zip.c.', OTHER)).toEqual([]);
+  });
+});
