@@ -9,16 +9,10 @@ import { historyOf } from '../store/history.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import { commandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
+import { threadsBeside } from '../store/threads.js';
 import { statusOf } from './outcome.js';
 import { repeats, runOf } from './reruns.js';
-
-/** Whether a command's result still holds. An imported command has no record of its files, so it is never `fresh`. */
-export interface Freshness {
-  verdict: 'fresh' | 'suspect' | 'stale' | 'superseded' | 'unknown';
-  reason: string;
-  /** For `superseded`: the ref of the later run. */
-  by?: string;
-}
+import type { Freshness } from './verdict.js';
 
 export interface Judged {
   freshness: Freshness;
@@ -29,15 +23,9 @@ export interface Judged {
 const RERUNS_COMPARED = 300;
 const EDITS_COMPARED = 200;
 
-/** Judges a command by what came after it: in its own thread, and by the clock in `threads`. */
-export function judge(
-  store: Store,
-  command: Stored<CommandRecord>,
-  place: Place,
-  output: string,
-  threads: number[],
-): Judged {
-  const rerun = latestRerun(store, command, place, threads);
+/** Judges a command by what came after it: in its own thread, and by the clock in the others of its workspace. */
+export function judge(store: Store, command: Stored<CommandRecord>, place: Place, output: string): Judged {
+  const rerun = latestRerun(store, command, place);
   if (rerun) {
     const { at } = command.record;
     const when = at !== null && rerun.record.at !== null ? `${age(at, rerun.record.at)} later` : 'later';
@@ -71,16 +59,11 @@ export function relativeTo(folder: string | null | undefined, file: string): str
     : file;
 }
 
-function latestRerun(
-  store: Store,
-  command: Stored<CommandRecord>,
-  place: Place,
-  threads: number[],
-): Stored<CommandRecord> | undefined {
+function latestRerun(store: Store, command: Stored<CommandRecord>, place: Place): Stored<CommandRecord> | undefined {
   const run = runOf(command.record);
   const program = run.steps.at(-1)?.words[0];
   if (!program) return undefined;
-  const scope = { threads: [place.thread, ...threads] };
+  const scope = { threads: [place.thread, ...threadsBeside(store, place.thread)] };
   const reruns = commandsWith(store, program, scope, RERUNS_COMPARED).flatMap((key) => {
     const other = recordByKey(store, key) as Stored<CommandRecord>;
     if (key === command.key || !repeats(runOf(other.record), run)) return [];

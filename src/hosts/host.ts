@@ -45,6 +45,8 @@ export interface CloneFormat {
   /** The model provider that a new thread gets in this home, if the host has that notion. */
   defaultProvider?(home: string): string;
   pathOf(home: string, plan: ClonePlan): string;
+  /** Whether the host resumes a thread from where this file now lies. */
+  canResume(file: string): boolean;
   lines(plan: ClonePlan): Json[];
   /** What the host would send to its model on resuming the file, by the host's own loading rules. */
   load(file: string): ContextItem[];

@@ -34,7 +34,7 @@ export function openStore(home: string): Store {
 
 /** A copy in memory of a store that cannot be written, for adding what is new; null if it is too large for that. */
 export function writableCopy(store: Store): Store | null {
-  if (!store.db.readonly) return store;
+  if (store.writable) return store;
   const pages = (name: string): number => store.db.pragma(name, { simple: true }) as number;
   if (pages('page_count') * pages('page_size') > COPY_LIMIT_BYTES) return null;
   const copy = inMemory(store.db.serialize());

@@ -11,6 +11,11 @@ export class Store {
     readonly close: () => void,
   ) {}
 
+  /** Whether writes are taken at all, if only in memory. */
+  get writable(): boolean {
+    return !this.db.readonly;
+  }
+
   all<Row>(sql: string, ...parameters: unknown[]): Row[] {
     return this.#prepared(sql).all(...parameters) as Row[];
   }

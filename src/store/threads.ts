@@ -110,3 +110,9 @@ export function workspacesOf(store: Store, thread: number): string[] {
     .all<{ workspace: string }>('SELECT workspace FROM workspaces WHERE thread = ?', thread)
     .map((row) => row.workspace);
 }
+
+/** The keys of the threads that share a workspace with this one. */
+export function threadsBeside(store: Store, thread: number): number[] {
+  const sql = 'SELECT thread FROM workspaces WHERE workspace IN (SELECT workspace FROM workspaces WHERE thread = ?)';
+  return store.all<{ thread: number }>(sql, thread).map((row) => row.thread);
+}

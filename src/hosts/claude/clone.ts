@@ -19,6 +19,7 @@ const FLAGS: Record<CloneItem['role'], Json> = {
 export const claudeClones: CloneFormat = {
   readsOpaque: false,
   pathOf: (home, plan) => path.join(home, 'projects', projectFolder(realPath(plan.cwd)), `${plan.id}.jsonl`),
+  canResume: () => true,
   lines,
   load,
   // The session works in the folder that it is resumed from, and older versions find it only there.

@@ -12,6 +12,7 @@ export const codexClones: CloneFormat = {
   readsOpaque: true,
   defaultProvider,
   pathOf,
+  canResume: (file) => !file.includes(`${path.sep}archived_sessions${path.sep}`),
   lines,
   load,
   resume: (plan) => `codex resume ${plan.id}`,

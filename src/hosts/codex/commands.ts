@@ -66,6 +66,13 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
   yield commandEvent({ ...run, command, output }, knownCode(item.exit_code), { byUser: item.source === 'user_shell' });
 }
 
+/** At the end of a turn, the commands taken from a script whose events never came are as complete as they will be. */
+export function* closeScriptRuns(session: Session): Generator<ImportEvent> {
+  for (const run of session.running.filter((each) => each.process === undefined)) {
+    yield* readResult(session, run, { exitCode: null, output: '' });
+  }
+}
+
 /** Marks the open code cells as accounted for by events. */
 export function coverCells(session: Session): void {
   for (const call of session.calls) if (call.name === 'exec') call.covered = true;

@@ -4,15 +4,14 @@ import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
 import { copiedEvents, markedLines } from '../marker.js';
+import { textNote } from '../notes.js';
 import { readCall, readCallOutput } from './calls.js';
 import { contentsOf } from './clone.js';
-import { readCommandEvent } from './commands.js';
+import { closeScriptRuns, readCommandEvent } from './commands.js';
 import { readEditEvent, readToolEvent } from './tools.js';
 import { readAgentMail, readMessage, readRollback, userText } from './messages.js';
-import { enterScope, type Session } from './session.js';
+import { contentId, enterScope, type Session } from './session.js';
 import { readCompacted, readInjectedState } from './states.js';
-import { textNote } from '../notes.js';
-import { contentId } from './session.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
 export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent> {
@@ -68,6 +67,8 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
     case 'turn_started':
       if (typeof event.turn_id === 'string' && isUuid(event.turn_id)) enterScope(session, event.turn_id);
       return;
+    case 'task_complete':
+      return yield* closeScriptRuns(session);
     case 'user_message':
       if (typeof event.message !== 'string') throw new MalformedRecord('the user_message event has no message');
       return yield* readMessage(session, { role: 'user', text: userText(event.message, event), event: 'legacy', at });

@@ -49,9 +49,11 @@ export function* readRollback(session: Session, turns: number): Generator<Import
 /** The model input that has no event: mail between agents, and in legacy files the user's own shell commands. */
 export function* readAgentMail(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
   const text = textOf(item.content);
-  if (item.type === 'agent_message' && text.trim()) {
+  // A task's payload can be encrypted, which leaves only the envelope.
+  const mail = item.type === 'agent_message' ? text.replace(/^Message Type: (?:.*\n){1,5}?Payload:\n/, '') : '';
+  if (mail.trim()) {
     const fromChild = str(item.author)?.startsWith(`${str(item.recipient)}/`) ?? !session.subagent;
-    yield textNote({ id: contentId(session, 'mail', text), at }, fromChild ? 'report' : 'task', text);
+    yield textNote({ id: contentId(session, 'mail', text), at }, fromChild ? 'report' : 'task', mail);
   }
   if (item.role !== 'user') return;
   if (text.startsWith('<subagent_notification>')) {

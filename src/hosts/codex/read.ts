@@ -53,7 +53,6 @@ function* readEarlierFiles(transcript: Transcript, current: string, session: Ses
     const end = bases.find((base) => base.file === file)?.end ?? 0;
     yield* readUndone(file, end, newSession(transcript.id));
   }
-  session.described = false;
 }
 
 /** What a revert left behind stays searchable. Damaged lines of the live part have been reported already. */

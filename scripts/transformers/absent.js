@@ -1,0 +1,2 @@
+// Stands in for the image and WebAssembly back ends, which embedding text on Node never calls.
+export default {};

@@ -1,0 +1,1 @@
+export { BertTokenizer } from '@xenova/transformers';

@@ -1,0 +1,103 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import stableStringify from 'fast-json-stable-stringify';
+import { contextOf, type ClonePlan } from '../core/clone.js';
+import { codeOf, MemoryctlError } from '../core/errors.js';
+import { sha256, uuidFrom } from '../core/ids.js';
+import type { StateRecord } from '../core/records.js';
+import { oneLine } from '../core/tokens.js';
+import { cloneContent } from '../handoff/clone-items.js';
+import type { Host } from '../hosts/host.js';
+import { writeVerified } from '../io/files.js';
+import { historyOf, statesOf } from '../store/history.js';
+import { findThread, type Thread } from '../store/threads.js';
+import { ReadOnlyError, type Context } from './context.js';
+import { emptyResult } from './import/intake.js';
+import { linkThreads } from './import/link.js';
+import { importTranscripts } from './import/transcripts.js';
+import { handleOf, titleOf } from './naming.js';
+import type { Clone } from './types.js';
+
+export interface CloneJob {
+  state: StateRecord;
+  thread: Thread | undefined;
+  host: Host;
+  budget: number | undefined;
+}
+
+/** Under the 64,000 tokens of user messages that a Codex compaction keeps. */
+const DEFAULT_BUDGET = 60_000;
+const TITLE_PREFIX = 'Restored: ';
+
+/** Writes a new native thread, or finds the same one unused from an earlier run. */
+export function writeClone(context: Context, { state, thread, host, budget = DEFAULT_BUDGET }: CloneJob): Clone {
+  const { store } = context;
+  const { clones } = host;
+  const home = path.resolve(context.cwd, host.home(context.env));
+  const source = thread ? { thread, handle: handleOf(store, thread) } : null;
+  const { items, carried } = cloneContent(store, { state, source, readsOpaque: clones.readsOpaque, budget });
+  const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
+  const content = {
+    cwd: thread?.cwd ?? context.cwd,
+    title: oneLine(
+      TITLE_PREFIX + ((thread && titleOf(store, thread).replace(TITLE_PREFIX, '')) || 'merged memory'),
+      80,
+    ),
+    provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home),
+    window: thread ? windowOf(context, thread) : null,
+    state,
+    source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
+    items,
+  };
+  const expected = contextOf(items);
+  const isIntact = (file: string): boolean => isDeepStrictEqual(clones.load(file), expected);
+  const identity = sha256(stableStringify([host.name, state.id, content.source, content.provider, expected]));
+  const existing = new Map(host.discover(home).map((transcript) => [transcript.id, transcript.files]));
+
+  for (let attempt = 0; ; attempt++) {
+    const plan: ClonePlan = { ...content, id: uuidFrom('clone', identity, attempt), at: Date.now() };
+    const [found, ...more] = existing.get(plan.id) ?? [];
+    if (findThread(store, { host: host.name, id: plan.id })?.unused === 0) continue;
+    if (found && (more.length > 0 || !clones.canResume(found) || !isIntact(found))) continue;
+    const file = found ?? clones.pathOf(home, plan);
+    if (!found) write(file, clones.lines(plan), isIntact);
+    importTranscripts(context, [{ host: host.name, id: plan.id, files: [file] }], emptyResult(), {
+      attach: !thread,
+      onWarning: () => {},
+    });
+    linkThreads(store);
+    if (carried.digested.length > 0) {
+      context.warn(
+        `${host.title} cannot read the encrypted ${carried.digested.join(', ')}, and gets a digest of the turns before instead.`,
+      );
+    }
+    return {
+      host: host.name,
+      id: plan.id,
+      path: file,
+      resume: clones.resume(plan, context.cwd),
+      reused: found !== undefined,
+      ...carried,
+    };
+  }
+}
+
+/** The number of the thread's last state, if its host numbers them. */
+function windowOf({ store }: Context, thread: Thread): number | null {
+  const states = statesOf(store, thread.key);
+  return states.some(({ state }) => state.window !== undefined)
+    ? (states.findLast(({ number }) => number !== null)?.number ?? null)
+    : null;
+}
+
+/** A host skips a malformed record in silence, so the file is read back before it gets its name. */
+function write(file: string, lines: object[], isIntact: (file: string) => boolean): void {
+  try {
+    writeVerified(file, lines.map((line) => `${JSON.stringify(line)}\n`).join(''), (written) => {
+      if (!isIntact(written))
+        throw new MemoryctlError(`The clone did not read back as it was written, so ${file} was not created.`);
+    });
+  } catch (error) {
+    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
+  }
+}

@@ -1,0 +1,100 @@
+import { UsageError } from '../core/errors.js';
+import { displayable } from '../core/frame.js';
+import { refOf } from '../core/ids.js';
+import type { PlacedState, StateRecord } from '../core/records.js';
+import { labelOf } from '../core/state.js';
+import { digestText } from '../handoff/digest.js';
+import { turnsOf } from '../handoff/turns.js';
+import { findBreaks } from '../merge/breaks.js';
+import { diffStates, type DiffItem } from '../merge/diff.js';
+import { orderStates } from '../merge/order.js';
+import { historyOf, statesOf, type NumberedState } from '../store/history.js';
+import type { Store } from '../store/store.js';
+import type { Thread } from '../store/threads.js';
+import type { Context } from './context.js';
+import { stateInfo } from './lists.js';
+import { handleOf } from './naming.js';
+import { holdersOf, selectorFor, selectStates, timelinesOf, type Selected } from './resolve.js';
+import type { Diff, DiffItemInfo, ThreadOption } from './types.js';
+
+const DIGEST_BYTES = 6000;
+
+/** A state, and where it stands if it is in a thread. */
+interface Side {
+  placed: PlacedState;
+  thread?: Thread;
+}
+
+/** Compares two states, or the two ends of a range. Time decides which is the older. */
+export function diff(context: Context, selectors: string[], options: ThreadOption): Diff {
+  const groups = selectStates(context, selectors, { thread: options.thread, writing: false });
+  const { store } = context;
+  const chosen = groups.flatMap((group) => (group.length > 1 ? [group[0], group.at(-1)] : group)) as Selected[];
+  if (chosen.length !== 2)
+    throw new UsageError(`diff compares two states, but "${selectors.join(' ')}" names ${groups.flat().length}.`);
+  const states = chosen.map(({ state }) => state);
+  const [first] = orderStates(states, timelinesOf(store, states));
+  if (first?.id !== chosen[0]?.state.id) chosen.reverse();
+  const [older, newer] = chosen.map((each) => sideOf(store, each)) as [Side, Side];
+  const repair = `memoryctl merge ${[older, newer].map(({ placed, thread }) => selectorFor(thread ? handleOf(store, thread) : '', placed)).join(' ')}`;
+  const common = {
+    older: refOf(older.placed.state),
+    newer: refOf(newer.placed.state),
+    states: [stateInfo(older.placed, older.thread), stateInfo(newer.placed, newer.thread)] as Diff['states'],
+  };
+  if (!states.every(isReadable)) {
+    const { lost, ...between } = windowsBetween(store, older, newer);
+    return {
+      ...common,
+      basis: 'windows',
+      dropped: null,
+      added: null,
+      changed: null,
+      kept: null,
+      ...between,
+      repair: lost ? repair : null,
+    };
+  }
+  const { dropped, added, changed, kept } = diffStates(older.placed.state, newer.placed.state);
+  return {
+    ...common,
+    basis: 'text',
+    dropped: dropped.map(itemInfo),
+    added: added.map(itemInfo),
+    changed: changed.map(({ before, after }) => ({ before: displayable(before), after: displayable(after) })),
+    kept,
+    repair: dropped.length > 0 ? repair : null,
+  };
+}
+
+function isReadable({ kind, merge }: StateRecord): boolean {
+  return kind === 'text' || (merge?.parts.every((part) => part.kind === 'text') ?? false);
+}
+
+function itemInfo({ text, kind }: DiffItem): DiffItemInfo {
+  return { text: displayable(text), kind };
+}
+
+function sideOf(store: Store, { state, thread = holdersOf(store, state.id)[0] }: Selected): Side {
+  const placed = thread && statesOf(store, thread.key).find((each) => each.state.id === state.id);
+  return { placed: placed ?? { state, number: null }, thread };
+}
+
+/** The newer side's thread, from the older state on; or, if it lacks that one, from the last state that both share. */
+function windowsBetween(store: Store, older: Side, newer: Side): Pick<Diff, 'lineage' | 'digest'> & { lost: boolean } {
+  const through = ({ thread, placed }: Side): NumberedState[] => {
+    const states = thread ? statesOf(store, thread.key) : [];
+    return states.slice(0, states.findIndex((each) => each.state.id === placed.state.id) + 1);
+  };
+  const ancestors = new Set(through(older).map(({ state }) => state.id));
+  const line = through(newer);
+  const start = line.findLastIndex(({ state }) => ancestors.has(state.id));
+  if (!newer.thread || start < 0) return { lineage: [], digest: '', lost: false };
+  const path = line.slice(start);
+  const history = historyOf(store, newer.thread.key, { after: path[0]?.position, before: path.at(-1)?.position });
+  return {
+    lineage: path.map((placed) => ({ label: labelOf(placed), kind: placed.state.kind })),
+    digest: digestText(store, turnsOf(history), DIGEST_BYTES, newer.thread.cwd),
+    lost: findBreaks(path).length > 0,
+  };
+}

@@ -1,0 +1,55 @@
+import type { Entry } from '../../store/entries.js';
+
+/** A change to a thread's order, in terms of record keys. */
+export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; from?: number; until?: number };
+
+/**
+ * A thread's entries after a reading. One that continues an earlier reading adds to them. One that started over
+ * decides the order of all that it saw; what it did not see keeps its place, because the store outlives the transcript.
+ */
+export function arrange(before: Entry[], steps: Step[], fromStart: boolean): Entry[] {
+  const entries = fromStart ? [] : before.map((entry) => ({ ...entry }));
+  const positions = new Map(entries.map((entry, position) => [entry.record, position]));
+  for (const step of steps) {
+    if (step.type === 'place') {
+      if (!positions.has(step.entry.record)) positions.set(step.entry.record, entries.push({ ...step.entry }) - 1);
+      continue;
+    }
+    const from = positions.get(step.from ?? -1) ?? entries.length;
+    for (const entry of entries.slice(from, positions.get(step.until ?? -1))) entry.live = Number(step.type === 'redo');
+  }
+  return fromStart ? weave(before, entries) : entries;
+}
+
+/** Puts the entries of `base` first, then the thread's own. */
+export function inherit(base: Entry[], own: Entry[]): Entry[] {
+  const inherited = new Set(base.map((entry) => entry.record));
+  const undone = new Set(own.filter((entry) => !entry.live).map((entry) => entry.record));
+  return [
+    ...base.map((entry) => ({ ...entry, live: Number(!undone.has(entry.record)) })),
+    ...own.filter((entry) => !inherited.has(entry.record)),
+  ];
+}
+
+/** The history that led to `record`, and that record. If it was undone later, so was the stretch before it. */
+export function historyThrough(entries: Entry[], record: number): Entry[] {
+  const through = entries.slice(0, entries.findIndex((entry) => entry.record === record) + 1);
+  const lastLive = through.findLastIndex((entry) => entry.live);
+  return through.filter((entry, position) => entry.live || position > lastLive);
+}
+
+/** Each entry that only `before` has stays behind the one that it followed. */
+function weave(before: Entry[], fresh: Entry[]): Entry[] {
+  const followers = new Map<number | undefined, Entry[]>(
+    [undefined, ...fresh.map((entry) => entry.record)].map((key) => [key, []]),
+  );
+  let anchor: number | undefined;
+  for (const entry of before) {
+    if (followers.has(entry.record)) anchor = entry.record;
+    else followers.get(anchor)?.push(entry);
+  }
+  return [
+    ...(followers.get(undefined) ?? []),
+    ...fresh.flatMap((entry) => [entry, ...(followers.get(entry.record) ?? [])]),
+  ];
+}

@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { UsageError } from '../../core/errors.js';
+import { parseTimeOrAge } from '../../core/time.js';
+import { requireDurable, type Context } from '../context.js';
+import { embedInBackground } from '../embed.js';
+import type { ImportOptions, ImportResult } from '../types.js';
+import { emptyResult, Intake } from './intake.js';
+import { linkThreads } from './link.js';
+import { inspectPaths } from './paths.js';
+import { discoverAll } from './sync.js';
+import { importTranscripts } from './transcripts.js';
+
+/** Imports files, folders and standard input (`-`); with no paths, every host's home. */
+export async function importPaths(context: Context, paths: string[], options: ImportOptions): Promise<ImportResult> {
+  requireDurable(context);
+  const at = options.at === undefined ? undefined : timeFrom('--at', options.at);
+  const result = emptyResult();
+  // Formats are told by content and some files are read twice, so what cannot be reread is copied first.
+  const spool = paths.some((name) => isStream(context, name))
+    ? fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-'))
+    : '';
+  try {
+    const named = [];
+    for (const [index, name] of paths.entries()) {
+      const file = path.resolve(context.cwd, name);
+      const copy = isStream(context, name) ? path.join(spool, String(index)) : undefined;
+      if (copy) await pipeline(name === '-' ? process.stdin : fs.createReadStream(file), fs.createWriteStream(copy));
+      named.push({ file: copy ?? file, name: name === '-' ? 'stdin' : name });
+    }
+    const { transcripts, files } =
+      paths.length > 0
+        ? inspectPaths(named, { at, thread: options.thread }, result)
+        : { transcripts: discoverAll(context), files: [] };
+    const onWarning = (message: string): void => context.warn(message);
+    importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });
+    for (const [done, events] of files.entries()) {
+      context.progress({ task: 'import', done, total: files.length });
+      const intake = new Intake(context, result, onWarning);
+      for (const event of events) intake.take(event);
+      context.store.write(() => intake.commit(true, true));
+    }
+    if (files.length > 0) context.progress({ task: 'import', done: files.length, total: files.length });
+    for (const skipped of result.skipped)
+      skipped.file = (spool && named.find(({ file }) => file === skipped.file)?.name) || skipped.file;
+  } finally {
+    if (spool) fs.rmSync(spool, { recursive: true, force: true });
+  }
+  linkThreads(context.store);
+  embedInBackground(context);
+  return result;
+}
+
+export function timeFrom(flag: string, text: string): number {
+  const time = parseTimeOrAge(text, Date.now());
+  if (time !== null) return Math.round(time);
+  throw new UsageError(
+    `${flag} "${text}" is not a time, or is ambiguous. Write it like 2026-08-19T10:00:00Z, 2026-08-19 or 2d.`,
+  );
+}
+
+function isStream(context: Context, name: string): boolean {
+  const stats = name === '-' ? undefined : fs.statSync(path.resolve(context.cwd, name), { throwIfNoEntry: false });
+  return name === '-' || (stats !== undefined && (stats.isFIFO() || stats.isSocket()));
+}

@@ -1,0 +1,126 @@
+import type { ImportEvent, ThreadEvent, ThreadFacts, UndoEvent } from '../../core/events.js';
+import type { StateRecord, ThreadKey } from '../../core/records.js';
+import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
+import { statesOf } from '../../store/history.js';
+import { keyOfRecord } from '../../store/records.js';
+import {
+  attachThread,
+  findThread,
+  markLinked,
+  saveThread,
+  setBase,
+  summariseThread,
+  type Base,
+} from '../../store/threads.js';
+import { workspaceOf } from '../../workspace/locate.js';
+import type { Context } from '../context.js';
+import type { ImportResult } from '../types.js';
+import { arrange, type Step } from './arrange.js';
+import { RecordWriter } from './record-writer.js';
+
+/** What one reading says about one thread. */
+interface Draft {
+  key: ThreadKey;
+  facts: ThreadFacts;
+  steps: (Entry | UndoEvent)[];
+  loose: { entry: Entry; state: StateRecord }[];
+  base?: Base;
+}
+
+export function emptyResult(): ImportResult {
+  return { threads: 0, states: 0, messages: 0, commands: 0, notes: 0, skipped: [] };
+}
+
+/** Takes the events of one reading, and places its records in their threads all at once, in `commit`. */
+export class Intake {
+  readonly #drafts = new Map<string, Draft>();
+  readonly #writer: RecordWriter;
+  #current?: Draft;
+
+  constructor(
+    private readonly context: Context,
+    private readonly result: ImportResult,
+    private readonly onWarning: (message: string) => void,
+  ) {
+    this.#writer = new RecordWriter(context.store, result);
+  }
+
+  take(event: ImportEvent): void {
+    if (event.type === 'thread') return this.#select(event);
+    if (event.type === 'warning') return this.onWarning(event.message);
+    if (event.type === 'skip')
+      return void this.result.skipped.push({ file: event.file, line: event.line, reason: event.reason });
+    const draft = this.#current;
+    if (!draft) throw new Error('a reader must name a thread first');
+    if (event.type === 'inherit') draft.base = { record: event.record, thread: event.thread };
+    else if (event.type !== 'record') draft.steps.push(event);
+    else if (event.loose && event.record.type === 'state')
+      draft.loose.push({ entry: this.#writer.add(event), state: event.record });
+    else draft.steps.push(this.#writer.add(event));
+  }
+
+  /** Call inside a transaction. `attach` also puts the threads in the current workspace. */
+  commit(fromStart: boolean, attach: boolean): void {
+    const { store, workspace } = this.context;
+    this.#writer.flush();
+    for (const draft of this.#drafts.values()) {
+      const known = findThread(store, draft.key);
+      if (!known && draft.steps.length + draft.loose.length === 0) continue;
+      if (!known) this.result.threads++;
+      const { key } = saveThread(store, draft.key, draft.facts);
+      const before = entriesOfThread(store, key);
+      replaceEntries(
+        store,
+        key,
+        before,
+        arrange(
+          before,
+          draft.steps.map((step) => this.#resolve(step)),
+          fromStart,
+        ),
+      );
+      for (const { entry, state } of draft.loose) this.#slotIn(key, entry, state);
+      if (draft.base) setBase(store, key, draft.base);
+      else if (fromStart) markLinked(store, key, false);
+      summariseThread(store, key);
+      if (draft.facts.cwd) attachThread(store, key, workspaceOf(draft.facts.cwd));
+      if (attach) attachThread(store, key, workspace);
+    }
+  }
+
+  #select({ host, id, cwd, title, parent, provider, cloneOf }: ThreadEvent): void {
+    const name = `${host}\0${id}`;
+    const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [] };
+    const given = Object.entries({ cwd, title, parent, provider, cloneOf }).filter(([, value]) => value !== undefined);
+    Object.assign(draft.facts, Object.fromEntries(given));
+    this.#drafts.set(name, (this.#current = draft));
+  }
+
+  #resolve(step: Entry | UndoEvent): Step {
+    if (!('type' in step)) return { type: 'place', entry: step };
+    const { store } = this.context;
+    return {
+      type: step.type,
+      from: keyOfRecord(store, step.from),
+      until: step.until === undefined ? undefined : keyOfRecord(store, step.until),
+    };
+  }
+
+  /** A state that came on its own goes before the first later one, unless the thread has it already. */
+  #slotIn(thread: number, entry: Entry, state: StateRecord): void {
+    const { store } = this.context;
+    const before = entriesOfThread(store, thread);
+    const others = statesOf(store, thread).filter((each) => each.key !== entry.record);
+    const own = before.find((each) => each.record === entry.record);
+    if (own ? before.some((each) => !each.isState) : others.some((each) => each.state.digest === state.digest)) return;
+    const isLater = ({ window, at }: StateRecord): boolean =>
+      window !== undefined && state.window !== undefined
+        ? window > state.window
+        : (at ?? -Infinity) > (state.at ?? Infinity);
+    const next = others.find((each) => isLater(each.state));
+    if (own && state.at === null && state.window === undefined) return;
+    const after = before.filter((each) => each !== own);
+    after.splice(next ? after.findIndex((each) => each.record === next.key) : after.length, 0, own ?? entry);
+    replaceEntries(store, thread, before, after);
+  }
+}

@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { MemoryctlError, messageOf, nearest } from '../../core/errors.js';
+import type { ImportEvent } from '../../core/events.js';
+import { openFile } from '../../formats/index.js';
+import type { FileOptions } from '../../formats/options.js';
+import type { Host, Transcript } from '../../hosts/host.js';
+import { HOSTS } from '../../hosts/index.js';
+import { entriesOf, filesBelow } from '../../io/files.js';
+import { headOf } from '../../io/json-lines.js';
+import type { ImportResult } from '../types.js';
+import { isFileError } from './transcripts.js';
+
+/** What the paths that a user named turn out to hold. */
+export interface Inputs {
+  transcripts: Transcript[];
+  files: Iterable<ImportEvent>[];
+}
+
+type Opened = { file: string; host: Host } | ({ host?: undefined } & ReturnType<typeof openFile>);
+
+const HEAD_RECORDS = 10;
+const FOLDER_DEPTH = 8;
+const DATA_FILE = /\.(?:jsonl|ndjson|json)(?:\.zst)?$/i;
+const TEXT_FILE = /\.(?:md|markdown|txt)$/i;
+
+/** Looks at every path before anything is imported, so that a mistake in one costs nothing. */
+export function inspectPaths(
+  paths: { file: string; name: string }[],
+  options: Omit<FileOptions, 'name'>,
+  result: ImportResult,
+): Inputs {
+  const transcripts: Transcript[] = [];
+  const opened: Opened[] = [];
+  for (const { file, name } of paths) {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stats) throw missing(file, name);
+    // A host's home is read only through its own layout, which keeps its settings and credentials closed.
+    const discovered = stats.isDirectory() ? HOSTS.flatMap((host) => host.discover(file)) : [];
+    if (discovered.length > 0) transcripts.push(...discovered);
+    else if (stats.isDirectory()) opened.push(...openFolder(file, options, result));
+    else opened.push(open(file, { ...options, name }));
+  }
+  for (const host of HOSTS)
+    transcripts.push(...host.group(opened.flatMap((each) => (each.host === host ? each.file : []))));
+  return { transcripts, files: opened.flatMap((each) => (each.host ? [] : [each.events])) };
+}
+
+function open(file: string, options: FileOptions): Opened {
+  const head = headOf(file, HEAD_RECORDS);
+  const host = HOSTS.find((each) => each.recognizes(head));
+  return host ? { file, host } : openFile(file, head, options);
+}
+
+/** In a folder that holds transcripts or records, text files are notes about something else, not summaries. */
+function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: ImportResult): Opened[] {
+  const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
+  const files = filesBelow(folder, FOLDER_DEPTH, (name) => name !== 'node_modules' && !name.startsWith('.')).sort(
+    byName,
+  );
+  const openAll = (some: string[]): Opened[] =>
+    some.flatMap((file) => {
+      try {
+        return fs.statSync(file).size > 0 ? open(file, { ...options, name: file }) : [];
+      } catch (error) {
+        if (!(error instanceof MemoryctlError) && !isFileError(error)) throw error;
+        result.skipped.push({
+          file,
+          line: 0,
+          reason: messageOf(error).replace(`${file}: `, '').split('. memoryctl reads')[0] ?? '',
+        });
+        return [];
+      }
+    });
+  const data = openAll(
+    files.filter((file) => DATA_FILE.test(file) && !/(?:\.meta|custom-title|auth|credentials)\.json$/.test(file)),
+  );
+  const isProject = fs.existsSync(path.join(folder, '.git'));
+  const summaries = files.filter((file) => TEXT_FILE.test(file) && path.dirname(file) === folder);
+  const all =
+    isProject || data.some((each) => each.host || each.format === 'records') ? data : [...data, ...openAll(summaries)];
+  if (all.length > 0) return all;
+  throw new MemoryctlError(`${folder} holds nothing that memoryctl can import. Name a file to see why it is not read.`);
+}
+
+function missing(file: string, name: string): MemoryctlError {
+  const siblings = entriesOf(path.dirname(file)).map((entry) => entry.name);
+  const close = nearest(path.basename(file), siblings, (sibling) => [sibling]);
+  return new MemoryctlError(
+    `${name}: no such file or folder.${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`,
+  );
+}

@@ -1,0 +1,58 @@
+import type { RecordEvent } from '../../core/events.js';
+import { derive } from '../../recall/searchable.js';
+import { packBlob } from '../../store/blobs.js';
+import type { Entry } from '../../store/entries.js';
+import { completeRecord, insertRecord, keyOfRecord, recordByKey, redateRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import type { ImportResult } from '../types.js';
+
+const BATCH_RECORDS = 5000;
+const BATCH_BYTES = 8 << 20;
+const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
+
+/**
+ * Stores records in batches. Masking and compressing happen between transactions, which leaves other writers their
+ * turn. A record is invisible until an entry places it, so an import that dies here has changed nothing.
+ */
+export class RecordWriter {
+  #writes: (() => void)[] = [];
+  #bytes = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly result: ImportResult,
+  ) {}
+
+  /** The entry for the record. Its `record` key is filled in by the time `flush` returns. */
+  add({ record, original, undone, redate }: RecordEvent): Entry {
+    const { store } = this;
+    const known = keyOfRecord(store, record.id);
+    const entry = { record: known ?? -1, live: Number(!undone), isState: Number(record.type === 'state') };
+    if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
+    if (known !== undefined && !(record.type === 'command' && this.#isRunning(known))) return entry;
+
+    const blob = original ? packBlob(Buffer.from(original)) : null;
+    const derived = derive(record, original);
+    this.#writes.push(() => {
+      const key = insertRecord(store, record, blob, derived);
+      if (key === undefined) completeRecord(store, record, blob, derived);
+      else this.result[COUNTERS[record.type]]++;
+      entry.record = key ?? keyOfRecord(store, record.id) ?? -1;
+    });
+    this.#bytes += (original?.length ?? 0) + (record.type === 'command' ? record.command : record.text).length;
+    if (this.#writes.length >= BATCH_RECORDS || this.#bytes >= BATCH_BYTES) store.write(() => this.flush());
+    return entry;
+  }
+
+  /** Call inside a transaction. */
+  flush(): void {
+    for (const write of this.#writes) write();
+    this.#writes = [];
+    this.#bytes = 0;
+  }
+
+  #isRunning(key: number): boolean {
+    const { record } = recordByKey(this.store, key);
+    return record.type === 'command' && record.running === true;
+  }
+}

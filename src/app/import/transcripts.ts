@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import { codeOf, messageOf } from '../../core/errors.js';
+import { obj, tryParse } from '../../core/json.js';
+import type { Transcript } from '../../hosts/host.js';
+import { requireHost } from '../../hosts/index.js';
+import { attachThread, findThread } from '../../store/threads.js';
+import { readingOf, saveReading } from '../../store/transcripts.js';
+import type { Context } from '../context.js';
+import type { ImportResult } from '../types.js';
+import { Intake } from './intake.js';
+
+export interface TranscriptOptions {
+  /** Also put the threads in the current workspace. */
+  attach: boolean;
+  onWarning(message: string): void;
+}
+
+const ATTEMPTS = 3;
+const PROGRESS_EVENTS = 2000;
+
+/** Reads what is new in each transcript. One that cannot be opened is reported, and the rest still import. */
+export function importTranscripts(
+  context: Context,
+  transcripts: Transcript[],
+  result: ImportResult,
+  options: TranscriptOptions,
+): void {
+  for (const [done, transcript] of transcripts.entries()) {
+    const report = (): void => context.progress({ task: 'import', done, total: transcripts.length });
+    report();
+    try {
+      for (let attempt = 0; attempt < ATTEMPTS && !importTranscript(context, transcript, result, options, report);)
+        attempt++;
+    } catch (error) {
+      if (!isFileError(error)) throw error;
+      result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
+    }
+  }
+  if (transcripts.length > 0) context.progress({ task: 'import', done: transcripts.length, total: transcripts.length });
+}
+
+/** Changes whenever one of the transcript's files does. */
+export function signatureOf({ files }: Transcript): string {
+  return files
+    .map((file) => fs.statSync(file, { throwIfNoEntry: false }))
+    .map((stats) => `${stats?.size}:${stats?.mtimeMs}`)
+    .join(' ');
+}
+
+export function isFileError(error: unknown): boolean {
+  return /^E[A-Z]+$/.test(codeOf(error));
+}
+
+/** False if another process imported the same transcript meanwhile; its cursor then stands, and this reading is void. */
+function importTranscript(
+  context: Context,
+  transcript: Transcript,
+  result: ImportResult,
+  options: TranscriptOptions,
+  report: () => void,
+): boolean {
+  const { store } = context;
+  const saved = readingOf(store, transcript);
+  const signature = signatureOf(transcript);
+  if (saved.signature === signature) {
+    const thread = options.attach ? findThread(store, transcript) : undefined;
+    if (thread) attachThread(store, thread.key, context.workspace);
+    return true;
+  }
+  const skippedBefore = result.skipped.length;
+  const intake = new Intake(context, result, (message) => options.onWarning(message));
+  const events = requireHost(transcript.host).read(transcript, saved.cursor ? obj(tryParse(saved.cursor)) : null);
+  let step = events.next();
+  for (let taken = 1; !step.done; step = events.next()) {
+    intake.take(step.value);
+    if (taken++ % PROGRESS_EVENTS === 0) report();
+  }
+  const { cursor, fromStart } = step.value;
+  return store.write(() => {
+    const now = readingOf(store, transcript);
+    if (now.signature !== saved.signature || now.cursor !== saved.cursor) {
+      if (now.signature !== signature) result.skipped.length = skippedBefore;
+      return false;
+    }
+    intake.commit(fromStart, options.attach);
+    saveReading(store, transcript, signature, cursor);
+    return true;
+  });
+}

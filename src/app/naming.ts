@@ -1,0 +1,126 @@
+import { quote } from 'shell-quote';
+import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
+import { displayable } from '../core/frame.js';
+import { shortThreadId, stateRef, threadName } from '../core/ids.js';
+import type { MessageRecord } from '../core/records.js';
+import { iso } from '../core/time.js';
+import { oneLine } from '../core/tokens.js';
+import { HOSTS } from '../hosts/index.js';
+import type { Environment } from '../io/files.js';
+import { countStates, historyOf } from '../store/history.js';
+import type { Store } from '../store/store.js';
+import { threadsIn, type Thread } from '../store/threads.js';
+import type { Context } from './context.js';
+import type { ThreadInfo } from './types.js';
+
+const CANDIDATES_SHOWN = 8;
+
+/** Codex's ids begin alike, so an id matches by either end. */
+export function isNamedBy(id: string, name: string): boolean {
+  return name !== '' && (id.startsWith(name) || id.endsWith(name));
+}
+
+/** The ids by which the hosts say which of their threads runs this command. */
+export function callerIds(env: Environment): string[] {
+  return HOSTS.flatMap((host) => env[host.threadVariable] || []);
+}
+
+/** The thread of the agent that runs this command. When agents are nested, the innermost wrote last. */
+export function callerThread({ store, env }: Context): Thread | undefined {
+  const ids = callerIds(env);
+  return ids.length > 0 ? threadsIn(store).find((thread) => ids.includes(thread.id)) : undefined;
+}
+
+/** The workspace's threads that may stand in when none is named, most recent first. */
+export function defaultThreads({ store, workspace }: Context): Thread[] {
+  return threadsIn(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
+}
+
+export function requireThread(store: Store, name: string): Thread {
+  const all = threadsIn(store);
+  const found = matching(all, name);
+  if (found.length === 1) return found[0] as Thread;
+  if (found.length > 1)
+    throw new UsageError(
+      `"${name}" fits ${found.length} threads. Give more of one's id:${candidateList(store, found, true)}`,
+    );
+  const close = nearest(name, all, ({ id }) => [id, id.slice(0, name.length), id.slice(-name.length)]);
+  const hint =
+    close.length > 0
+      ? `The nearest (all: memoryctl threads --all):${candidateList(store, close)}`
+      : 'Nothing has been imported: memoryctl import';
+  throw new MemoryctlError(`No thread "${name}". ${hint}`);
+}
+
+/** The named thread, else the calling agent's, else the workspace's most recent. */
+export function threadToRead(context: Context, name: string | undefined): Thread {
+  if (name !== undefined) return requireThread(context.store, name);
+  const caller = callerThread(context);
+  if (caller) return caller;
+  const threads = defaultThreads(context);
+  if (threads.length === 0) throw noThreads(context);
+  return mostRecent(context, threads);
+}
+
+export function mostRecent(context: Context, threads: Thread[]): Thread {
+  const thread = threads[0] as Thread;
+  if (threads.length > 1) {
+    context.warn(
+      `Using ${threadName(thread)} "${titleOf(context.store, thread)}", the most recent of ${threads.length}. Choose another with --thread.`,
+    );
+  }
+  return thread;
+}
+
+export function noThreads({ cwd }: Context): MemoryctlError {
+  return new MemoryctlError(
+    `No thread belongs to ${cwd}. See the others with: memoryctl threads --all, and name one with --thread.`,
+  );
+}
+
+/** The shortest usual way to name the thread in a command. */
+export function handleOf(store: Store, thread: Thread): string {
+  const all = threadsIn(store);
+  const names = [shortThreadId(thread.id), thread.id];
+  const name = names.find((each) => matching(all, each).length === 1) ?? `${thread.host}:${thread.id}`;
+  return /^[\w.:@/-]+$/.test(name) ? name : quote([name]);
+}
+
+export function candidateList(store: Store, threads: Thread[], wholeIds = false): string {
+  const lines = threads.slice(0, CANDIDATES_SHOWN).map((thread) => {
+    const kind = thread.cloneOf ? 'clone, ' : '';
+    return `\n  ${wholeIds ? `${thread.host}:${thread.id}` : handleOf(store, thread)}  "${titleOf(store, thread)}" (${kind}${thread.host})`;
+  });
+  return (
+    lines.join('') + (threads.length > CANDIDATES_SHOWN ? `\n  and ${threads.length - CANDIDATES_SHOWN} more` : '')
+  );
+}
+
+export function titleOf(store: Store, thread: Thread): string {
+  const first = (): string =>
+    historyOf<MessageRecord>(store, thread.key, { tags: ['user', 'task'], limit: 1 })[0]?.record.text ?? '';
+  return oneLine(displayable(thread.title ?? first()), 72);
+}
+
+export function threadInfo(store: Store, thread: Thread): ThreadInfo {
+  const { id, host, cwd, parent, cloneOf } = thread;
+  const [title, states] = [titleOf(store, thread), countStates(store, thread.key)];
+  return {
+    id,
+    host,
+    cwd,
+    title,
+    states,
+    activeAt: iso(thread.activeAt),
+    parent,
+    cloneOf: cloneOf && stateRef(cloneOf),
+  };
+}
+
+/** A whole id beats a part of one, and a person's thread beats a subagent's. `host:id` settles the rest. */
+function matching(threads: Thread[], name: string): Thread[] {
+  const exact = threads.filter(({ host, id }) => id === name || `${host}:${id}` === name);
+  const partial = exact.length > 0 ? exact : threads.filter(({ id }) => isNamedBy(id, name));
+  const main = partial.filter((thread) => thread.parent === null);
+  return main.length > 0 ? main : partial;
+}

@@ -1,0 +1,110 @@
+import { oneOf, UsageError } from '../core/errors.js';
+import { BYTES_PER_TOKEN } from '../core/tokens.js';
+import { relativeTo } from '../evidence/freshness.js';
+import { briefOf } from '../recall/brief.js';
+import { weighTerms } from '../recall/by-words.js';
+import { hitsOf } from '../recall/hits.js';
+import { rank, type Ranked } from '../recall/rank.js';
+import { phraseOf, termsOf } from '../recall/terms.js';
+import { NOTE_TAGS } from '../store/records.js';
+import { newestIn, type Scope } from '../store/search.js';
+import { subagentsOf, threadsIn } from '../store/threads.js';
+import { gitPosition } from '../workspace/git.js';
+import { workspaceOf } from '../workspace/locate.js';
+import { positive, type Context } from './context.js';
+import { embedInBackground, modelForSearch } from './embed.js';
+import { timeFrom } from './import/import.js';
+import { sync } from './import/sync.js';
+import { callerThread, handleOf, requireThread, threadToRead } from './naming.js';
+import { breakInfos, ownStates } from './status.js';
+import type { Answer, BriefOptions, RecallOptions } from './types.js';
+
+const DEFAULT_LIMIT = 5;
+/** Under the 10,000 characters that Claude Code lets a hook add. */
+const BRIEF_BUDGET = 2400;
+const PASSAGE_BYTES = 500;
+/** What a result and an answer cost beside the passages, and the least passage that is worth showing. */
+const [RESULT_BYTES, ANSWER_BYTES, LEAST_PASSAGE_BYTES] = [220, 160, 100];
+const TYPES: Record<string, readonly string[]> = {
+  message: ['user', 'assistant'],
+  note: NOTE_TAGS,
+  ...Object.fromEntries(['command', 'state', 'user', 'assistant', ...NOTE_TAGS].map((tag) => [tag, [tag]])),
+};
+
+/** Answers each query. An empty one lists the newest records that pass the filters. */
+export async function recall(context: Context, queries: string[], options: RecallOptions): Promise<Answer[]> {
+  const timeline = oneOf('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
+  const { limit, passageBytes } = sizesFor(options);
+  const filters = filtersOf(context, options);
+  sync(context, { all: options.all, threads: [options.thread] });
+  const scope = { ...filters, threads: threadsToSearch(context, options) };
+  const searching = queries.some((query) => query.trim()) && scope.threads?.length !== 0;
+  const { model, note } = searching ? await modelForSearch(context) : {};
+  const { store } = context;
+  const answers: Answer[] = [];
+  for (const query of queries) {
+    const terms = weighTerms(store, termsOf(query));
+    const vector = model && terms.length > 0 ? await model.embed(query) : null;
+    const ranking: Ranked[] = query.trim()
+      ? rank(store, terms, vector, scope, limit)
+      : newestIn(store, scope, limit + 200).map((key) => ({ key, score: 1 }));
+    const results = hitsOf(store, ranking, { terms, threads: scope.threads, limit, passageBytes, timeline });
+    const empty =
+      scope.threads?.length === 0 ? 'No thread belongs to this workspace. To search them all, add --all.' : undefined;
+    answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: note ?? empty });
+  }
+  return answers;
+}
+
+export function brief(context: Context, options: BriefOptions): { brief: string } {
+  const budget = positive('budget', options.budget ?? BRIEF_BUDGET);
+  sync(context, { threads: [options.thread] });
+  embedInBackground(context);
+  const { store } = context;
+  const thread = threadToRead(context, options.thread);
+  const states = ownStates(store, thread);
+  const loss = breakInfos(store, thread, states).find((each) => each.kind === 'opaque-dropped' && !each.repairedBy);
+  const alarm =
+    loss && `${loss.firstBad} dropped what was known up to ${loss.lastGood}. The user can repair it: ${loss.repair}`;
+  const folder = thread.cwd && workspaceOf(thread.cwd) !== context.workspace ? thread.cwd : context.cwd;
+  const git = gitPosition(folder, context.env);
+  return {
+    brief: briefOf(store, { thread, handle: handleOf(store, thread), states, alarm, git, budget, now: Date.now() }),
+  };
+}
+
+function sizesFor(options: RecallOptions): { limit: number; passageBytes: number } {
+  const wanted = positive('limit', options.limit ?? DEFAULT_LIMIT);
+  if (options.budget === undefined) return { limit: wanted, passageBytes: PASSAGE_BYTES };
+  const room = positive('budget', options.budget) * BYTES_PER_TOKEN - ANSWER_BYTES;
+  const limit = Math.max(1, Math.min(wanted, Math.floor(room / (RESULT_BYTES + LEAST_PASSAGE_BYTES))));
+  return {
+    limit,
+    passageBytes: Math.max(Math.min(LEAST_PASSAGE_BYTES, options.budget * 2), Math.floor(room / limit) - RESULT_BYTES),
+  };
+}
+
+function filtersOf({ cwd }: Context, { type, since, files = [] }: RecallOptions): Omit<Scope, 'threads'> {
+  const mentioning = files.map((file) => {
+    const phrase = phraseOf(relativeTo(cwd, file));
+    if (!phrase) throw new UsageError(`--files "${file}" does not name a file.`);
+    return phrase;
+  });
+  return {
+    tags: type === undefined ? undefined : TYPES[oneOf('type', type, Object.keys(TYPES))],
+    since: since === undefined ? undefined : timeFrom('--since', since),
+    mentioning: files.length > 0 ? mentioning : undefined,
+  };
+}
+
+/** A named thread with its subagents; else the workspace, and the calling agent's thread wherever it was started. */
+function threadsToSearch(context: Context, { thread, all }: RecallOptions): number[] | null {
+  const { store } = context;
+  if (all && thread === undefined) return null;
+  const own = thread === undefined ? callerThread(context) : requireThread(store, thread);
+  const threads = [
+    ...(own ? [own, ...subagentsOf(store, own)] : []),
+    ...(thread === undefined ? threadsIn(store, context.workspace) : []),
+  ];
+  return threads.map((each) => each.key);
+}

@@ -1,0 +1,46 @@
+import { Option, type Command } from 'commander';
+import type { Clone, CloneOptions } from '../../app/types.js';
+import { stripControls } from '../../core/frame.js';
+import { count } from '../../core/tokens.js';
+import { HOSTS } from '../../hosts/index.js';
+import { example, perform, threadOption, wholeNumber } from '../perform.js';
+import { paint } from '../terminal.js';
+
+export function addClone(program: Command): void {
+  const command = program
+    .command('clone')
+    .description('write a new thread that starts from one state')
+    .argument('<state>', 'such as n103, or the ref of a merge')
+    .addHelpText('after', example('clone s_9d41 --to claude'))
+    .action((state: string, options: CloneOptions) =>
+      perform(
+        command,
+        (memory) => memory.clone(state, options),
+        (clone) => [`Carried ${carried(clone).join('; ')}.`, ...resumeLines(clone)],
+      ),
+    );
+  addCloneOptions(command);
+}
+
+export function addCloneOptions(command: Command): Command {
+  const hosts = HOSTS.map((host) => host.name).join(' or ');
+  return command
+    .addOption(threadOption())
+    .addOption(new Option('--to <host>', `write the new thread for ${hosts} (default: the source's host)`))
+    .option('--clone-budget <tokens>', 'the most text in the new thread (default: 60000)', wholeNumber);
+}
+
+export function carried({ messages, omittedMessages, laterTurns }: Clone): string[] {
+  const all = count(messages + omittedMessages, 'message');
+  return [
+    omittedMessages > 0 ? `${messages} of your ${all} (--clone-budget allows more)` : `your ${all}`,
+    ...(laterTurns > 0 ? [`${count(laterTurns, 'later turn')}, in short`] : []),
+  ];
+}
+
+export function resumeLines({ reused, resume }: Clone): string[] {
+  const done = reused
+    ? 'This new thread was written before, and is still unused.'
+    : 'Wrote a new thread and read it back.';
+  return [`${done} The old one is unchanged. Quit that session, then:`, `  ${paint('bold', stripControls(resume))}`];
+}

@@ -1,0 +1,26 @@
+import { Option, type Command } from 'commander';
+import { openContext } from '../../app/context.js';
+import { embedQuietly } from '../../app/embed.js';
+import type { EmbedResult } from '../../app/types.js';
+import { count, grouped } from '../../core/tokens.js';
+import { example, perform } from '../perform.js';
+
+export function addEmbed(program: Command): void {
+  program
+    .command('embed')
+    .summary('finish the vectors for search by meaning now')
+    .description(
+      'Embeds the records that still wait, in the foreground. The model (24 MB) is downloaded the first time.',
+    )
+    .addOption(new Option('--background').hideHelp())
+    .addHelpText('after', example('embed'))
+    .action((options: { background?: boolean }, command: Command) =>
+      options.background ? embedQuietly(openContext({})) : perform(command, (memory) => memory.embed(), render),
+    );
+}
+
+function render({ embedded, pending }: EmbedResult): string[] {
+  return [
+    `Embedded ${count(embedded, 'record')}; ${pending > 0 ? grouped(pending) : 'none'} waiting. Next: memoryctl recall "<words>"`,
+  ];
+}

@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import type { ImportOptions, ImportResult } from '../../app/types.js';
+import { count } from '../../core/tokens.js';
+import { example, perform } from '../perform.js';
+import { complain } from '../terminal.js';
+
+export function addImport(program: Command): void {
+  program
+    .command('import')
+    .summary('read transcripts, plain records, summaries and exports')
+    .description("Reads files into the store, telling formats by content. With no path it reads every host's home.")
+    .argument('[path...]', 'files, folders, or - for standard input; what they hold joins this workspace')
+    .option('--at <time>', 'the time of what carries none of its own')
+    .option('--thread <id>', 'the thread for what names none of its own')
+    .addHelpText('after', example('import', 'import summary.md --at 2026-08-19T10:00Z'))
+    .action((paths: string[], options: ImportOptions, command: Command) =>
+      perform(command, (memory) => memory.import(paths, options), render),
+    );
+}
+
+function render({ threads, states, messages, commands, notes, skipped }: ImportResult): string[] {
+  for (const { file, line, reason } of skipped) complain(`Skipped ${file}${line > 0 ? `:${line}` : ''}: ${reason}`);
+  const counts = Object.entries({ thread: threads, state: states, message: messages, command: commands, note: notes });
+  const added = counts.filter(([, amount]) => amount > 0).map(([noun, amount]) => count(amount, noun));
+  const summary = added.length > 0 ? `Imported ${added.join(', ')}.` : 'Nothing new to import.';
+  return [`${summary}${skipped.length > 0 ? ` Skipped ${skipped.length}, listed above.` : ''} Next: memoryctl status`];
+}

@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import type { LogEntry, LogOptions } from '../../app/types.js';
+import { defuse } from '../../core/frame.js';
+import { oneLine } from '../../core/tokens.js';
+import { example, perform, threadOption } from '../perform.js';
+import { ageOf, indented, paint } from '../terminal.js';
+import { stateLabel } from './states.js';
+
+const LINE_BYTES = 200;
+
+export function addLog(program: Command): void {
+  program
+    .command('log')
+    .summary("list a thread's live history, oldest first")
+    .description("Lists a thread's live history, a line for each record. With --role, messages are printed whole.")
+    .addOption(threadOption())
+    .option('--role <role>', 'only messages by: user or assistant')
+    .addHelpText('after', example('log --role user'))
+    .action((options: LogOptions, command: Command) =>
+      perform(
+        command,
+        (memory) => memory.log(options),
+        (entries) => [
+          ...entries.map((entry) => logLine(entry, options.role !== undefined)),
+          entries.length > 0
+            ? 'More: memoryctl show <ref> --context 3'
+            : 'Nothing of that kind. Other threads: memoryctl threads',
+        ],
+      ),
+    );
+}
+
+export function logLine(entry: LogEntry, whole = false): string {
+  const line = (label: string, text: string): string =>
+    `${paint('dim', entry.ref)}  ${label.padEnd(7)} ${ageOf(entry.at).padStart(3)}  ${text}`;
+  const short = (text: string): string => defuse(whole ? indented(text, 6) : oneLine(text, LINE_BYTES));
+  switch (entry.type) {
+    case 'message':
+      return line(
+        entry.role === 'user' ? 'user' : 'agent',
+        `"${short(entry.text)}"${entry.repliedTo ? `  (${defuse(entry.repliedTo)})` : ''}`,
+      );
+    case 'command':
+      return line(
+        entry.failed ? 'failed' : 'ran',
+        `${short(entry.command)}   ${paint(entry.failed ? 'red' : 'dim', entry.status)}`,
+      );
+    case 'state':
+      return line('state', paint('bold', `-- ${stateLabel(entry)}, ${entry.kind} --`));
+    case 'note':
+      return line(entry.kind, short(entry.text));
+  }
+}

@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { distance } from 'fastest-levenshtein';
+import type { Answer, RecallOptions } from '../../app/types.js';
+import { MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
+import { defuse, displayable } from '../../core/frame.js';
+import { count, oneLine } from '../../core/tokens.js';
+import type { Hit } from '../../recall/hit.js';
+import { example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
+import { ageOf, indented, nameOf, paint } from '../terminal.js';
+
+interface Options extends RecallOptions {
+  queries?: string;
+}
+
+export function addRecall(program: Command): void {
+  program
+    .command('recall')
+    .summary('search what threads held; with no words, a brief of one')
+    .description(
+      "Searches this workspace's threads by words and meaning. With no words and no filter, prints one thread's brief.",
+    )
+    .argument('[words...]', 'what to look for; put -- before words that look like one of these options')
+    .option('--limit <n>', 'the most results (default: 5)', wholeNumber)
+    .option('--files <file...>', 'only records that name one of these files')
+    .option('--type <type>', 'only: message, user, assistant, command, state, note, edit, plan, task, report or tool')
+    .option('--since <time>', 'only records from this time or age on, such as 2026-08-19 or 2d')
+    .option('--sort <order>', 'relevance (default) or timeline')
+    .addOption(threadOption())
+    .option('--all', 'search every workspace')
+    .option('--budget <tokens>', 'the most output, at 4 bytes a token (default for the brief: 2400)', wholeNumber)
+    .option('--queries <file>', 'answer each line of this file, or of standard input for -')
+    .allowUnknownOption() // a query may well be about a flag, as in: recall --allow-lock
+    .addHelpText(
+      'after',
+      example('recall', 'recall "why did the auth tests fail"', 'recall --type command --files auth/clock.py'),
+    )
+    .action(act);
+}
+
+async function act(words: string[], options: Options, command: Command): Promise<void> {
+  refuseMisspeltOption(words, command);
+  const query = words.join(' ');
+  if (options.queries !== undefined) {
+    if (query) throw new UsageError(`Give either words or --queries, not both ("${query}").`);
+    const queries = await readQueries(options.queries, folderOf(command));
+    const renderAll = (answers: Answer[]): string[] =>
+      answers.flatMap((answer, index) => [`# ${defuse(displayable(queries[index] ?? ''))}`, ...render(answer)]);
+    return perform(command, (memory) => memory.recallEach(queries, options), renderAll);
+  }
+  if (query.trim() || options.files || options.type || options.since)
+    return perform(command, (memory) => memory.recall(query, options), render);
+  return perform(
+    command,
+    (memory) => memory.brief(options),
+    ({ brief }) => [brief],
+  );
+}
+
+/** Searching for `--limt` is not what someone who typed it meant. */
+function refuseMisspeltOption(words: string[], command: Command): void {
+  const flags = [...command.options.flatMap((option) => option.long ?? []), '--json'];
+  for (const word of process.argv.includes('--') ? [] : words.filter((each) => /^--[a-z]{3,}$/.test(each))) {
+    const meant = flags.find((flag) => distance(flag, word) === 1);
+    if (meant)
+      throw new UsageError(`Unknown option ${word}. Did you mean ${meant}? To search for it, put -- before it.`);
+  }
+}
+
+async function readQueries(file: string, folder: string): Promise<string[]> {
+  try {
+    const bytes = file === '-' ? await buffer(process.stdin) : fs.readFileSync(path.resolve(folder, file));
+    const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+    return text.split(/\r?\n/).filter((line) => line.trim());
+  } catch (error) {
+    throw new MemoryctlError(`Cannot read the queries in ${file}: ${messageOf(error)}`);
+  }
+}
+
+function render({ results, matches, note }: Answer): string[] {
+  const notes = note ? [paint('dim', displayable(note))] : [];
+  const [first] = results;
+  if (!first) return ['Nothing found. Try other words, or every workspace with --all.', ...notes];
+  const several = results.some((hit) => hit.thread !== first.thread);
+  const origin = several ? '' : ` in ${nameOf(first.host, first.thread)}`;
+  const shown = results.reduce((sum, hit) => sum + (hit.command?.runs ?? 1), 0);
+  const tally =
+    shown < matches
+      ? `${results.length} of ${count(matches, 'match', 'matches')}`
+      : count(results.length, 'match', 'matches');
+  return [
+    ...results.flatMap((hit) => hitLines(hit, several)),
+    ...notes,
+    `${tally}${origin}. More: memoryctl show ${first.ref} --context 3`,
+  ];
+}
+
+function hitLines(hit: Hit, withThread: boolean): string[] {
+  const window = hit.state && hit.type !== 'state' ? `before ${hit.state}` : '';
+  const where = [withThread ? nameOf(hit.host, hit.thread) : '', window, hit.undone ? 'undone' : '']
+    .filter(Boolean)
+    .join(', ');
+  const place = where ? paint('dim', `   (${where})`) : '';
+  const lead = (label: string): string =>
+    `${paint('bold', hit.ref)}  ${label.padEnd(6)} ${ageOf(hit.at).padStart(3)}  `;
+  const text = defuse(hit.text);
+  const { command, freshness } = hit;
+  if (!command) {
+    const label = hit.kind === 'assistant' ? 'agent' : hit.type === 'state' ? (hit.state ?? 'state') : hit.kind;
+    const quoted = hit.type === 'message' ? `"${text}"` : text;
+    return [
+      `${lead(label)}${indented(quoted.replace(/\n\s*\n/g, '\n'), 6)}${hit.repliedTo ? `  (${defuse(hit.repliedTo)})` : ''}${place}`,
+    ];
+  }
+  const [line = '', ...output] = text.split('\n').filter((each) => each.trim());
+  const label = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
+  const runs = command.runs > 1 ? `   (${command.runs} runs ended this way)` : '';
+  const verdict =
+    freshness.verdict === 'unknown'
+      ? 'not run again'
+      : `${freshness.verdict}: ${oneLine(defuse(freshness.reason), 200)}`;
+  return [
+    `${lead(label)}${line}   ${paint(command.failed ? 'red' : 'dim', command.status)}${runs}${place}`,
+    ...output.map((each) => `      | ${each}`),
+    `      ${paint('yellow', verdict)}`,
+  ];
+}

@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import type { StateInfo, ThreadOption } from '../../app/types.js';
+import { count, size } from '../../core/tokens.js';
+import { example, perform, threadOption } from '../perform.js';
+import { nameOf, table, when } from '../terminal.js';
+
+const COVERAGE = { all: '', head: 'covers only the start', tail: 'covers only the end' };
+
+export function addStates(program: Command): void {
+  program
+    .command('states')
+    .alias('list')
+    .description("list what a thread's compactions left, oldest first")
+    .addOption(threadOption())
+    .addHelpText('after', example('states --thread 7f3a91c2'))
+    .action((options: ThreadOption, command: Command) => perform(command, (memory) => memory.states(options), render));
+}
+
+export function stateLabel({ number, ref }: Pick<StateInfo, 'number' | 'ref'>): string {
+  return number === null ? ref : `n${number}`;
+}
+
+function render(states: StateInfo[]): string[] {
+  const last = states.at(-1);
+  if (!last) return ['This thread has not been compacted yet. Its history: memoryctl log'];
+  const rows = states.map((state) => [
+    `  ${state.number === null ? '' : stateLabel(state)}`,
+    state.ref,
+    state.kind,
+    when(state.at),
+    size(state.bytes),
+    COVERAGE[state.covers],
+  ]);
+  const next = states.length > 1 ? `diff ${states.at(-2)?.ref} ${last.ref}` : `show ${last.ref}`;
+  return [
+    `${nameOf(last.host, last.thread)}   ${count(states.length, 'state')}`,
+    ...table(rows),
+    `More: memoryctl ${next}`,
+  ];
+}

@@ -1,0 +1,34 @@
+import { CommanderError } from 'commander';
+import { quote } from 'shell-quote';
+import { ReadOnlyError } from '../app/context.js';
+import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { buildProgram } from './program.js';
+import { complain } from './terminal.js';
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+
+buildProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = report(error);
+  });
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (process.env.MEMORYCTL_DEBUG) console.error(error);
+  const again =
+    error instanceof ReadOnlyError
+      ? `\n  ${quote(['memoryctl', ...process.argv.slice(2)]).replaceAll('\\@', '@')}`
+      : '';
+  complain(`memoryctl: ${messageOf(error)}${again}${error instanceof MemoryctlError ? '' : adviceFor(codeOf(error))}`);
+  return error instanceof MemoryctlError ? error.exitCode : 1;
+}
+
+function adviceFor(code: string): string {
+  if (code === 'SQLITE_FULL' || code === 'ENOSPC')
+    return '. Free some disk space and run the command again; nothing was lost.';
+  if (code.startsWith('SQLITE_BUSY')) return '. Another memoryctl is writing to the store; run the command again.';
+  if (code.startsWith('SQLITE_')) return '. The store is in MEMORYCTL_HOME, by default in your user data folder.';
+  return code ? '' : '. This is a fault in memoryctl; MEMORYCTL_DEBUG=1 shows where.';
+}

@@ -1,0 +1,80 @@
+import { UsageError } from '../core/errors.js';
+import { defuse, displayable, frame } from '../core/frame.js';
+import { threadName } from '../core/ids.js';
+import { labelOf } from '../core/state.js';
+import { ago } from '../core/time.js';
+import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
+import { lostItems } from '../merge/breaks.js';
+import type { NumberedState } from '../store/history.js';
+import type { Store } from '../store/store.js';
+import type { Thread } from '../store/threads.js';
+import type { GitPosition } from '../workspace/git.js';
+import { saidIn } from './brief-said.js';
+import { commandRows, gitRows, lastReplyRows, openRows, short, type Row } from './brief-work.js';
+
+export interface BriefInput {
+  thread: Thread;
+  /** How to name the thread in a command. */
+  handle: string;
+  states: NumberedState[];
+  /** What to say about a loss that has not been repaired. */
+  alarm?: string;
+  git: GitPosition | null;
+  budget: number;
+  now: number;
+}
+
+const RECEIPT_BYTES = 190;
+const LEAST_BYTES = 120;
+const LOST_LABELS: Record<string, string | undefined> = { user: 'Rule', tried: 'Tried', error: 'Fixed' };
+
+/** What an agent that has lost its memory needs first, within the budget. */
+export function briefOf(store: Store, { thread, handle, states, alarm, git, budget, now }: BriefInput): string {
+  const name = displayable(threadName(thread));
+  const opening = `Brief of ${name}${thread.activeAt === null ? '' : `, through ${ago(thread.activeAt, now)}`}. History, already handled. Later lines win.`;
+  const fixed = bytesOf(frame(name, opening)) + RECEIPT_BYTES + bytesOf(handle);
+  const room = budget * BYTES_PER_TOKEN - fixed;
+  if (room < LEAST_BYTES) {
+    throw new UsageError(
+      `A budget of ${budget} is too small for a brief. Give at least ${Math.ceil((fixed + LEAST_BYTES) / BYTES_PER_TOKEN)}.`,
+    );
+  }
+  const commands = commandRows(store, thread.key, now);
+  const allWork = [
+    ...(alarm ? [{ label: 'Lost', text: alarm }] : []),
+    ...gitRows(git),
+    ...openRows(store, thread.key, states.at(-1), now),
+    ...commands.rows,
+    ...lastReplyRows(store, thread.key, now),
+  ];
+  const work = within(allWork, room * 0.3);
+  const allLost = lostItems(states).map(({ from, item }) => ({
+    label: LOST_LABELS[item.kind] ?? 'Dropped',
+    text: `${labelOf(from)}  ${short(item.text.replace(/^\s*[-*] /gm, ''), 320)}`,
+  }));
+  // The user's own words come first, but what the summaries dropped always gets some room.
+  const said = saidIn(store, thread.key, room - sizeOf(work) - sizeOf(within(allLost, room * 0.2)), now);
+  const saidBytes = bytesOf(said.lines.join('\n')) + 1;
+  const news = allLost.filter(({ text }) => !said.shown.includes(text.replace(/^\S+ +"?|"$/g, '')));
+  const lost = within(news, room - sizeOf(work) - saidBytes);
+
+  const hidden = allWork.length - work.length + news.length - lost.length + commands.hidden;
+  const omitted = [...said.omitted, ...(hidden > 0 ? [count(hidden, 'other item')] : [])];
+  const receipt = `Not shown: ${omitted.join(', ')}. All: memoryctl log --thread ${handle}${hidden > 0 ? '' : ' --role user'}`;
+  const rows = [...work, ...lost].map(lineOf);
+  return frame(name, [opening, ...said.lines, ...rows, ...(omitted.length > 0 ? [receipt] : [])].join('\n'));
+}
+
+function lineOf({ label, text }: Row): string {
+  return defuse(`${label.padEnd(8)} ${text}`);
+}
+
+function sizeOf(rows: Row[]): number {
+  return rows.reduce((sum, row) => sum + bytesOf(lineOf(row)) + 1, 0);
+}
+
+/** The rows that fit, earlier ones first. */
+function within(rows: Row[], bytes: number): Row[] {
+  let room = bytes;
+  return rows.filter((row) => sizeOf([row]) <= room && (room -= sizeOf([row])) >= 0);
+}

@@ -1,0 +1,54 @@
+import { displayable } from '../core/frame.js';
+import type { MemoryRecord } from '../core/records.js';
+import { excerptOf, headlineOf } from '../filters/excerpt.js';
+import { originalOf, type Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { searchableOf, type Searchable } from './searchable.js';
+
+/** Raise this when the same record would give other chunks, so that stored vectors are made again. */
+export const CHUNKER_VERSION = 1;
+
+const CHUNK_CHARACTERS = 500;
+const MOST_CHUNKS: Record<MemoryRecord['type'], number> = { state: 40, message: 12, note: 8, command: 3 };
+
+export function searchableIn(store: Store, stored: Stored): Searchable {
+  const original = stored.record.type === 'state' ? '' : originalOf(store, stored).toString();
+  return searchableOf(stored.record, original, stored.failed) ?? { head: '', body: '' };
+}
+
+/** The pieces of a record that each get a vector. */
+export function chunksOf({ record, failed }: Stored, { head, body }: Searchable): string[] {
+  if (record.type === 'command') {
+    const command = head.slice(0, 200);
+    const whole = [command, ...excerptOf(body, CHUNK_CHARACTERS).lines].join('\n');
+    return [...new Set([whole, ...(failed ? [headlineOf(body)] : [])])].filter(Boolean);
+  }
+  const asked = record.type === 'message' && record.context ? `${record.context.text}\n` : '';
+  const prose = record.type === 'state' ? body.replace(/^[ \t]*```[^]*?```/gm, '') : body;
+  const chunks = pack(`${displayable(asked)}${head}\n${prose}`);
+  const most = MOST_CHUNKS[record.type];
+  // A long message says what it wants at its start or its end.
+  return chunks.length <= most ? chunks : [...chunks.slice(0, most - 2), ...chunks.slice(-2)];
+}
+
+/** Lines, and for a long line its sentences or failing that its stretches, none longer than `limit`. */
+export function piecesOf(text: string, limit: number): string[] {
+  const stretches = new RegExp(`\\S[^]{0,${limit - 1}}(?=\\s|$)|[^]{1,${limit}}`, 'gu');
+  return text
+    .split('\n')
+    .flatMap((line) => (line.length <= limit ? line : line.split(/(?<=[.!?] |。)/)))
+    .flatMap((piece) => (piece.length <= limit ? piece : (piece.match(stretches) ?? [])))
+    .map((piece) => piece.trim())
+    .filter(Boolean);
+}
+
+function pack(text: string): string[] {
+  const chunks: string[] = [];
+  for (const piece of piecesOf(text, CHUNK_CHARACTERS)) {
+    const last = chunks.at(-1);
+    if (last !== undefined && last.length + piece.length < CHUNK_CHARACTERS)
+      chunks[chunks.length - 1] = `${last}\n${piece}`;
+    else chunks.push(piece);
+  }
+  return chunks;
+}

@@ -1,0 +1,43 @@
+import { codeOf } from '../core/errors.js';
+import { setSetting, setting } from '../store/settings.js';
+import type { Store } from '../store/store.js';
+
+/** One process embeds for a store at a time. It says so in the store, and must keep saying it. */
+const LEASE = 'embedder';
+const LEASE_MS = 60_000;
+const RENEW_MS = 10_000;
+
+/** Whether a live process other than this one holds the lease. */
+export function isLeased(store: Store): boolean {
+  const [pid = 0, at = 0] = holderOf(store);
+  return pid > 0 && pid !== process.pid && Date.now() - at < LEASE_MS && isAlive(pid);
+}
+
+/** Takes or renews the lease. Without `force`, it is refused while another process holds it. */
+export function holdLease(store: Store, force: boolean): boolean {
+  const [pid, at = 0] = holderOf(store);
+  if (pid === process.pid && Date.now() - at < RENEW_MS) return true;
+  return store.write(() => {
+    if (!force && isLeased(store)) return false;
+    setSetting(store, LEASE, `${process.pid} ${Date.now()}`);
+    return true;
+  });
+}
+
+export function dropLease(store: Store): void {
+  store.write(() => {
+    if (holderOf(store)[0] === process.pid) setSetting(store, LEASE, undefined);
+  });
+}
+
+function holderOf(store: Store): number[] {
+  return setting(store, LEASE)?.split(' ').map(Number) ?? [];
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}

@@ -1,0 +1,68 @@
+import { displayable } from '../core/frame.js';
+import type { MemoryRecord } from '../core/records.js';
+import { readable } from '../evidence/outcome.js';
+import { isFileRead, isOwnOutput } from '../filters/command-line.js';
+import { hasFailed } from '../filters/failure.js';
+import { summaryBody } from '../states/summary.js';
+import type { Derived } from '../store/records.js';
+import { indexable } from './terms.js';
+
+/** What can be found of a record, masked: a command line or tool call, and a body. */
+export interface Searchable {
+  head: string;
+  body: string;
+}
+
+const PATCH_CHARACTERS = 4000;
+
+/** Null for a record that is not searched: what cannot be read, and what memoryctl itself wrote. */
+export function searchableOf(record: MemoryRecord, original: string, failed: boolean): Searchable | null {
+  switch (record.type) {
+    case 'message':
+      return { head: '', body: displayable(withoutFrames(record.text)) };
+    case 'state':
+      return record.kind === 'text' ? { head: '', body: displayable(withoutFrames(summaryBody(record.text))) } : null;
+    case 'command': {
+      if (isOwnOutput(record.command)) return null;
+      const body = !failed && isFileRead(record.command) ? '' : withoutFrames(readable(original));
+      return { head: displayable(record.command), body };
+    }
+    case 'note': {
+      if (record.kind !== 'edit' && record.kind !== 'tool') return { head: '', body: displayable(record.text) };
+      if (record.text.startsWith('mcp__') && /^\S*memoryctl/.test(record.text)) return null;
+      const body = readable(original);
+      return { head: displayable(record.text), body: record.kind === 'edit' ? body.slice(0, PATCH_CHARACTERS) : body };
+    }
+  }
+}
+
+/** All that the store derives from a record. */
+export function derive(record: MemoryRecord, original = ''): Derived {
+  const failed = record.type === 'command' && hasFailed(record, readable(original));
+  const searchable = searchableOf(record, original, failed);
+  if (!searchable) return { failed, words: null, urgency: null };
+  const asked = record.type === 'message' && record.context ? `\n${displayable(record.context.text)}` : '';
+  const words = { head: indexable(searchable.head), body: indexable(searchable.body + asked) };
+  return { failed, words, urgency: urgencyOf(record, searchable, failed) };
+}
+
+/** States and failures get their vectors first. Edits and file reads are found by their words only. */
+function urgencyOf(record: MemoryRecord, { body }: Searchable, failed: boolean): number | null {
+  if (record.type === 'state' || failed) return 3;
+  if (record.type === 'command') return !body && isFileRead(record.command) ? null : 0;
+  if (record.type === 'note') return record.kind === 'edit' ? null : 0;
+  return record.role === 'user' ? 2 : 1;
+}
+
+/** Leaves out memoryctl's own output where a transcript quotes it. */
+function withoutFrames(text: string): string {
+  let kept = '';
+  let from = 0;
+  for (let open; (open = text.indexOf('<memory from="', from)) >= 0;) {
+    const close = text.indexOf('</memory>', open);
+    if (close < 0) break;
+    kept += text.slice(from, open);
+    from = close + '</memory>'.length;
+  }
+  return kept + text.slice(from);
+}
