@@ -44,7 +44,7 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
       80,
     ),
     provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home),
-    window: thread ? windowOf(context, thread) : null,
+    window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
     state,
     source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
     items,
@@ -82,14 +82,6 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
   }
 }
 
-/** The number of the thread's last state, if its host numbers them. */
-function windowOf({ store }: Context, thread: Thread): number | null {
-  const states = statesOf(store, thread.key);
-  return states.some(({ state }) => state.window !== undefined)
-    ? (states.findLast(({ number }) => number !== null)?.number ?? null)
-    : null;
-}
-
 /** A host skips a malformed record in silence, so the file is read back before it gets its name. */
 function write(file: string, lines: object[], isIntact: (file: string) => boolean): void {
   try {
@@ -98,6 +90,8 @@ function write(file: string, lines: object[], isIntact: (file: string) => boolea
         throw new MemoryctlError(`The clone did not read back as it was written, so ${file} was not created.`);
     });
   } catch (error) {
-    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
+    throw ['EROFS', 'ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error))
+      ? new ReadOnlyError(path.dirname(file))
+      : error;
   }
 }

@@ -1,23 +1,22 @@
 import type { ClonePlan } from '../core/clone.js';
 import type { ImportEvent } from '../core/events.js';
-import { int, isObject, obj, objects, str, strings, type Json } from '../core/json.js';
+import { int, isObject, obj, objects, str, type Json } from '../core/json.js';
 import type { MemoryRecord, ThreadKey } from '../core/records.js';
 
 /**
- * A clone's first line carries a marker that says which records its copied lines stand for. The texts of those
- * records are in the lines themselves, so the marker holds only the rest.
+ * A clone carries a marker that says which records its copied part stands for. The texts of those records are in
+ * the clone itself, so the marker holds only the rest.
  */
-export function markerOf(plan: ClonePlan, lines: number): Json {
+export function markerOf(plan: ClonePlan): Json {
   const copied = plan.items.flatMap((each, index) =>
     'record' in each ? [{ index, record: { ...each.record, text: undefined } }] : [],
   );
-  return { version: 1, lines, items: plan.items.length, source: plan.source, state: plan.state, copied };
+  return { version: 1, items: plan.items.length, source: plan.source, state: plan.state, copied };
 }
 
-/** How many lines memoryctl wrote, or 0 if `marker` is not one that this version can use. */
-export function markedLines(marker: unknown): number {
-  const { version, lines, state } = obj(marker);
-  return version === 1 && isMergedState(state) ? (int(lines) ?? 0) : 0;
+/** Whether this is a marker that this version can use. */
+export function isMarker(value: unknown): value is Json {
+  return isObject(value) && value.version === 1 && isMergedState(value.state);
 }
 
 /** The events that stand for a clone's copied part. `contents` holds the text or item of each thing in it. */
@@ -43,13 +42,12 @@ function isId(value: unknown): value is string {
 
 function isRecord(value: unknown): value is MemoryRecord & Json {
   if (!isObject(value) || !isId(value.id) || (value.at !== null && int(value.at) === undefined)) return false;
-  return value.type === 'state' ? typeof value.digest === 'string' : value.role === 'user';
+  return value.type === 'state' ? typeof value.digest === 'string' : value.type === 'message' && value.role === 'user';
 }
 
 function isMergedState(value: unknown): value is MemoryRecord & Json {
   if (!isRecord(value) || value.kind !== 'merged' || typeof value.text !== 'string') return false;
   const { leaves, sources, parts, omitted } = obj(value.merge);
-  return (
-    [leaves, sources, parts, omitted].every(Array.isArray) && [...strings(leaves), ...strings(sources)].every(isId)
-  );
+  const all = (list: unknown, test: (each: unknown) => boolean): boolean => Array.isArray(list) && list.every(test);
+  return all(leaves, isId) && all(sources, isId) && all(parts, (part) => isId(obj(part).id)) && all(omitted, isObject);
 }

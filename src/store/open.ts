@@ -9,7 +9,8 @@ import { Store } from './store.js';
 const FILE_NAME = 'memory.db';
 const BUSY_MS = 30_000;
 const COPY_LIMIT_BYTES = 512 << 20;
-const NOT_WRITABLE = /^(?:EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
+/** Node's recursive mkdir reports a read-only file system as ENOENT. */
+const NOT_WRITABLE = /^(?:EROFS|ENOENT|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
 
 /** Opens the store in `home`, creating it if need be. Where nothing can be written, it is opened for reading. */
 export function openStore(home: string): Store {

@@ -46,9 +46,10 @@ function lines(plan: ClonePlan): Json[] {
     sessionId,
     cwd,
     entrypoint: 'cli',
+    // On the records themselves, because a fork copies nothing else.
+    memoryctl: index === 0 ? markerOf(plan) : true,
   }));
-  const title = { type: 'custom-title', customTitle: plan.title, sessionId };
-  return [{ type: 'memoryctl', ...markerOf(plan, 1 + chain.length), sessionId }, ...chain, title];
+  return [...chain, { type: 'custom-title', customTitle: plan.title, sessionId }];
 }
 
 /** The user records on the path from the last record to the root. */

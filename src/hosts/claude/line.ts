@@ -4,24 +4,21 @@ import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { keepLast, MalformedRecord } from '../lines.js';
-import { copiedEvents, markedLines } from '../marker.js';
+import { copiedEvents, isMarker } from '../marker.js';
 import type { Identity } from '../notes.js';
 import { readPrompt } from './prompts.js';
-import type { Session } from './session.js';
+import type { Copy, Session } from './session.js';
 import { readToolResult } from './tools.js';
 import { addCompaction, addLink, addWork, newTree, pointAt } from './tree.js';
 
 const OPEN_CALLS = 64;
 
 /** The events for one line of a transcript. Unknown types are normal, since the format keeps growing. */
-export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent> {
-  if (line === 1 && record.type === 'memoryctl' && markedLines(record) > 1) {
-    session.copy = { marker: record, lines: markedLines(record), contents: [] };
-  }
-  if (session.warmup) return;
+export function* readLine(session: Session, record: Json): Generator<ImportEvent> {
   if (!session.begun && isObject(record.message ?? record.compactMetadata)) yield* begin(session, record);
-  if (session.copy && (yield* readCopy(session, session.copy, record, line))) return;
   if (session.warmup) return;
+  if (isMarker(record.memoryctl)) session.copy = { marker: record.memoryctl, contents: [] };
+  if (session.copy && isObject(record.message) && (yield* readCopy(session, session.copy, record))) return;
   if (record.isSidechain === true && !session.subagent) return yield* readInlineSubagent(session, record);
   yield* readRecord(session, record);
 }
@@ -34,19 +31,16 @@ function* begin(session: Session, record: Json): Generator<ImportEvent> {
   yield { type: 'thread', host: 'claude', id: session.thread, cwd: str(record.cwd), parent };
 }
 
-/** Collects the lines that memoryctl wrote. Returns whether this line was one. */
-function* readCopy(
-  session: Session,
-  copy: NonNullable<Session['copy']>,
-  record: Json,
-  line: number,
-): Generator<ImportEvent, boolean> {
-  if (line <= copy.lines && record.type === 'user') copy.contents.push(textOf(obj(record.message).content));
-  if (line < copy.lines) return true;
-  delete session.copy;
-  session.tree.compacted = true;
-  yield* copiedEvents(copy.marker, { host: 'claude', id: session.thread }, copy.contents);
-  return line === copy.lines;
+/** Collects the messages that memoryctl wrote, which end with a reply. Returns whether this record was one. */
+function* readCopy(session: Session, { marker, contents }: Copy, record: Json): Generator<ImportEvent, boolean> {
+  const copied = record.memoryctl !== undefined;
+  if (copied && record.type === 'user') contents.push(textOf(obj(record.message).content));
+  else {
+    delete session.copy;
+    session.tree.compacted = true;
+    yield* copiedEvents(marker, { host: 'claude', id: session.thread }, contents);
+  }
+  return copied;
 }
 
 /** Version 1.0 writes its subagents into the parent's file. Together they make one thread of their own. */

@@ -24,7 +24,7 @@ export function* readSession(
   const position = resumed ? { ...resumed.mark } : start();
 
   yield { type: 'thread', host: 'claude', id };
-  yield* eventsOf(file, position, (record, line) => readLine(session, record, line));
+  yield* eventsOf(file, position, (record) => readLine(session, record));
   const next: ClaudeCursor = { version: CURSOR_VERSION, mark: bookmark(file, position), session };
   return { cursor: next, fromStart: !resumed };
 }

@@ -25,7 +25,12 @@ export interface Session {
   /** A `!command` that waits for its output. */
   typed?: Identity & { command: string; cwd?: string };
   /** Set while reading the part of a clone that memoryctl wrote. */
-  copy?: { marker: Json; lines: number; contents: string[] };
+  copy?: Copy;
+}
+
+export interface Copy {
+  marker: Json;
+  contents: string[];
 }
 
 /** A tool call that waits for its result. */

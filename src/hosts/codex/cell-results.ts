@@ -4,12 +4,10 @@ import { obj, tryParse } from '../../core/json.js';
 import { callsInCell, type CellCall } from './cell-calls.js';
 import { commandLine, isShellTool, readPoll, readResult, workdirOf } from './commands.js';
 import { jsonResult, knownResult, type Result } from './results.js';
-import { callIdentity, type Call, type Session } from './session.js';
+import { callIdentity, type Call, type Evented, type Session } from './session.js';
 import { readToolResult } from './tools.js';
 
 const CELL_HEADER = /^Script (\w+)(?: with cell ID (\S+))?[^\n]*\nWall time[^\n]*\nOutput:\n?/;
-/** The tools that leave no event even in a paginated file. */
-const EVENTLESS = new Set(['update_plan', 'request_user_input']);
 
 /** Reads a code cell. Its commands come from their events where there are any, and else from its script. */
 export function* readCellOutput(session: Session, call: Call, parts: string[]): Generator<ImportEvent> {
@@ -20,11 +18,15 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
     session.calls.push({ ...call, cell, printed });
     return;
   }
-  const hasEvents = call.covered || (session.paginated && session.sawCommandEvent);
-  if (hasEvents && ![...EVENTLESS].some((name) => call.input.includes(name))) return;
+  const hasEvents = (name: string): boolean => {
+    const kind = eventedKind(name);
+    return kind !== undefined && (call.covered?.[kind] === true || (session.paginated && session.sawCommandEvent));
+  };
+  // Parsing is slow, and most cells have nothing that their events did not tell.
+  if ([...call.input.matchAll(/\btools\.(\w+)/g)].every(([, name = '']) => hasEvents(name))) return;
 
-  const calls = callsInCell(call.input).filter((each) => !hasEvents || EVENTLESS.has(each.name));
-  const shells = calls.filter((each) => isShellTool(each.name) || each.name === 'write_stdin');
+  const calls = callsInCell(call.input).filter((each) => !hasEvents(each.name));
+  const shells = calls.filter((each) => eventedKind(each.name) === 'command');
   const results = resultsFor(shells, printed);
   const base = callIdentity(session, call.id, call.at);
   for (const [index, each] of calls.entries()) {
@@ -41,6 +43,12 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
       yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, result, open);
     }
   }
+}
+
+function eventedKind(tool: string): Evented | undefined {
+  if (isShellTool(tool) || tool === 'write_stdin') return 'command';
+  if (tool === 'apply_patch') return 'edit';
+  return tool.startsWith('mcp__') ? 'mcp' : undefined;
 }
 
 /** One result per command. A script prints what it likes, so a status is taken only when the pairing is plain. */

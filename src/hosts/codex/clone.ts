@@ -2,11 +2,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
-import { obj, objects, str, textOf, type Json } from '../../core/json.js';
+import type { ImportEvent } from '../../core/events.js';
+import { int, obj, objects, str, textOf, tryParse, type Json } from '../../core/json.js';
 import { isCompactionItem } from '../../core/state.js';
 import { readJsonLines } from '../../io/json-lines.js';
 import type { CloneFormat } from '../host.js';
-import { markerOf } from '../marker.js';
+import { copiedEvents, isMarker, markerOf } from '../marker.js';
+import type { Session } from './session.js';
+
+/**
+ * The marker is the `message` of the `compacted` record. Codex ignores that text when there is a
+ * `replacement_history`, yet keeps it through forks and migration, which drop unknown keys and records.
+ */
+const MARKER_PREFIX = 'memoryctl clone: ';
 
 export const codexClones: CloneFormat = {
   readsOpaque: true,
@@ -18,9 +26,16 @@ export const codexClones: CloneFormat = {
   resume: (plan) => `codex resume ${plan.id}`,
 };
 
-/** The text or item of each model input on one line of a clone. */
-export function contentsOf(record: Json): string[] {
-  return itemsOn(record).map((each) => (each.kind === 'text' ? each.text : each.item));
+/** The events for a `compacted` record that memoryctl wrote; undefined for any other. */
+export function readClone(session: Session, payload: Json): Iterable<ImportEvent> | undefined {
+  const message = str(payload.message) ?? '';
+  const marker = message.startsWith(MARKER_PREFIX) ? tryParse(message.slice(MARKER_PREFIX.length)) : undefined;
+  if (!isMarker(marker)) return undefined;
+  const contents = contextIn(objects(payload.replacement_history)).map((each) =>
+    each.kind === 'text' ? each.text : each.item,
+  );
+  session.echoes = int(marker.echoes) ?? 0;
+  return copiedEvents(marker, { host: 'codex', id: session.thread }, contents);
 }
 
 /** Codex refuses to resume a thread under another provider than the one that it names. */
@@ -44,16 +59,8 @@ function lines(plan: ClonePlan): Json[] {
   const timestamp = new Date(plan.at).toISOString();
   const line = (type: string, payload: Json): Json => ({ timestamp, type, payload });
   // Events are what the terminal shows. A thread with none is left out of the picker.
-  const shown = plan.items.flatMap((each) => (each.role === 'user' ? [each.text] : []));
-  const events = (shown.length > 0 ? shown : [plan.title]).map((message) =>
-    line('event_msg', { type: 'user_message', message }),
-  );
-  const items = plan.items.map(inputItem);
-  // Only a `compacted` record can tell Codex where to count on from, but versions that do not count cannot read one.
-  const history =
-    plan.window === null
-      ? items.map((item) => line('response_item', item))
-      : [line('compacted', { message: '', replacement_history: items, window_number: plan.window })];
+  const said = plan.items.flatMap((each) => (each.role === 'user' ? [each.text] : []));
+  const echoes = said.length > 0 ? said : [plan.title];
   const meta = {
     id: plan.id,
     timestamp,
@@ -62,9 +69,17 @@ function lines(plan: ClonePlan): Json[] {
     cli_version: '0.0.0',
     source: 'cli',
     model_provider: plan.provider,
-    memoryctl: markerOf(plan, 1 + events.length + history.length),
   };
-  return [line('session_meta', meta), ...events, ...history];
+  const compacted = {
+    message: MARKER_PREFIX + JSON.stringify({ ...markerOf(plan), echoes: echoes.length }),
+    replacement_history: plan.items.map(inputItem),
+    window_number: plan.window ?? undefined,
+  };
+  return [
+    line('session_meta', meta),
+    line('compacted', compacted),
+    ...echoes.map((message) => line('event_msg', { type: 'user_message', message })),
+  ];
 }
 
 function inputItem(each: CloneItem): Json {
@@ -78,17 +93,18 @@ function load(file: string): ContextItem[] {
   let described = false;
   for (const line of readJsonLines(file)) {
     if (line.type !== 'value' || typeof line.value.timestamp !== 'string') continue;
-    const { id, cwd, model_provider: provider, message } = obj(line.value.payload);
-    if (line.value.type === 'session_meta') described ||= [id, cwd, provider].every((each) => typeof each === 'string');
-    if (line.value.type !== 'compacted') context.push(...itemsOn(line.value));
-    else if (typeof message === 'string') context = itemsOn(line.value);
+    const payload = obj(line.value.payload);
+    const { type } = line.value;
+    if (type === 'session_meta')
+      described ||= [payload.id, payload.cwd, payload.model_provider].every((each) => typeof each === 'string');
+    if (type === 'response_item') context.push(...contextIn([payload]));
+    if (type === 'compacted' && typeof payload.message === 'string')
+      context = contextIn(objects(payload.replacement_history));
   }
   return described ? context : [];
 }
 
-function itemsOn(record: Json): ContextItem[] {
-  const payload = obj(record.payload);
-  const items = record.type === 'response_item' ? [payload] : objects(payload.replacement_history);
+function contextIn(items: Json[]): ContextItem[] {
   return items.flatMap((item): ContextItem[] => {
     if (isCompactionItem(item))
       return str(item.encrypted_content) ? [{ kind: 'opaque', item: JSON.stringify(item) }] : [];

@@ -4,7 +4,7 @@ import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { str, strings, type Json } from '../../core/json.js';
 import { keepLast, takeFirst } from '../lines.js';
 import { knownCode, parseResult, wasCut, type Result } from './results.js';
-import { callIdentity, contentId, type Run, type Session } from './session.js';
+import { callIdentity, contentId, coverCells, type Run, type Session } from './session.js';
 
 const OPEN_RUNS = 32;
 /** A server that is polled for days would otherwise grow the cursor without end. */
@@ -55,7 +55,7 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
   if (callId === undefined || !command) return;
   session.sawCommandEvent = true;
   const direct = takeFirst(session.calls, (call) => call.id === callId && isShellTool(call.name));
-  if (!direct) coverCells(session);
+  if (!direct) coverCells(session, 'command');
   if (item.status === 'declined') return;
   const isRun = (run: Run): boolean =>
     run.externalId === callId ||
@@ -71,11 +71,6 @@ export function* closeScriptRuns(session: Session): Generator<ImportEvent> {
   for (const run of session.running.filter((each) => each.process === undefined)) {
     yield* readResult(session, run, { exitCode: null, output: '' });
   }
-}
-
-/** Marks the open code cells as accounted for by events. */
-export function coverCells(session: Session): void {
-  for (const call of session.calls) if (call.name === 'exec') call.covered = true;
 }
 
 export function* readUserShell(session: Session, text: string, at: number | null): Generator<ImportEvent> {

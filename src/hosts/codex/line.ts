@@ -3,10 +3,9 @@ import { isUuid } from '../../core/ids.js';
 import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
-import { copiedEvents, markedLines } from '../marker.js';
 import { textNote } from '../notes.js';
 import { readCall, readCallOutput } from './calls.js';
-import { contentsOf } from './clone.js';
+import { readClone } from './clone.js';
 import { closeScriptRuns, readCommandEvent } from './commands.js';
 import { readEditEvent, readToolEvent } from './tools.js';
 import { readAgentMail, readMessage, readRollback, userText } from './messages.js';
@@ -15,14 +14,6 @@ import { readCompacted, readInjectedState } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
 export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent> {
-  if (session.copy) {
-    if (line <= session.copy.lines) session.copy.contents.push(...contentsOf(record));
-    if (line < session.copy.lines) return;
-    const { marker, contents, lines } = session.copy;
-    delete session.copy;
-    yield* copiedEvents(marker, { host: 'codex', id: session.thread }, contents);
-    if (line === lines) return;
-  }
   const { type, payload } = record;
   if (type !== 'session_meta' && type !== 'response_item' && type !== 'event_msg' && type !== 'compacted') {
     if (type === 'turn_context') readTurnContext(session, obj(payload));
@@ -32,15 +23,13 @@ export function* readLine(session: Session, record: Json, line: number): Generat
   if (type === 'session_meta') return yield* readMeta(session, payload, line);
   if ((int(record.ordinal) ?? Infinity) < session.ownFrom) return;
   const at = parseTime(record.timestamp);
-  if (type === 'compacted') yield readCompacted(session, payload, at);
+  if (type === 'compacted') yield* readClone(session, payload) ?? [readCompacted(session, payload, at)];
   else if (type === 'event_msg') yield* readEvent(session, payload, at);
   else yield* readItem(session, payload, at);
 }
 
 function* readMeta(session: Session, meta: Json, line: number): Generator<ImportEvent> {
   enterScope(session, str(meta.id) ?? session.thread);
-  const lines = line === 1 ? markedLines(meta.memoryctl) : 0;
-  if (lines > 1) session.copy = { marker: obj(meta.memoryctl), lines, contents: [] };
   if (session.described && line > 1) return;
   const spawn = obj(obj(obj(meta.source).subagent).thread_spawn);
   session.described = true;
@@ -56,6 +45,7 @@ function* readMeta(session: Session, meta: Json, line: number): Generator<Import
 }
 
 function readTurnContext(session: Session, context: Json): void {
+  session.echoes = 0; // a real turn has begun
   session.cwd = str(context.cwd) ?? session.cwd;
   session.model = str(context.model);
   session.compHash = str(context.comp_hash);
@@ -78,6 +68,14 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
       return yield* readRollback(session, int(event.num_turns) ?? 0);
     case 'exec_command_end':
       return yield* readCommandEvent(session, { ...event, id: event.call_id }, at);
+    case 'patch_apply_end':
+      return yield* readEditEvent(session, { ...event, id: event.call_id }, at);
+    case 'mcp_tool_call_end':
+      return yield* readToolEvent(
+        session,
+        { ...obj(event.invocation), id: event.call_id, result: obj(event.result).Ok },
+        at,
+      );
     case 'item_completed':
       return yield* readCompletedItem(session, obj(event.item), at);
   }

@@ -19,6 +19,7 @@ interface Message {
 /** Messages come from events, because the `response_item`s with role `user` also carry Codex's own context. */
 export function* readMessage(session: Session, { role, text, event, at, externalId }: Message): Generator<ImportEvent> {
   if (!text.trim() || (role === 'assistant' && text === 'Compact task completed')) return;
+  if (role === 'user' && session.echoes > 0) return void session.echoes--;
   const key = recordId(role, text);
   const repeated = session.lastMessage?.key === key && session.lastMessage.event !== event;
   session.lastMessage = repeated ? undefined : { key, event };

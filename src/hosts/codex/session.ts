@@ -1,5 +1,4 @@
 import { recordId } from '../../core/ids.js';
-import type { Json } from '../../core/json.js';
 import type { Identity } from '../notes.js';
 
 /** What the reader must remember from one line of a rollout to the next. It is saved in the cursor. */
@@ -26,9 +25,12 @@ export interface Session {
   calls: Call[];
   running: Run[];
   sawCommandEvent: boolean;
-  /** Set while reading the part of a clone that memoryctl wrote. */
-  copy?: { marker: Json; lines: number; contents: string[] };
+  /** How many of the next user messages only show again what a clone's copied part holds. */
+  echoes: number;
 }
+
+/** The kinds of call for which Codex may write an event. */
+export type Evented = 'command' | 'edit' | 'mcp';
 
 /** A tool call that waits for its output. */
 export interface Call {
@@ -36,8 +38,8 @@ export interface Call {
   name: string;
   input: string;
   at: number | null;
-  /** A code cell whose commands and edits have events of their own. */
-  covered?: boolean;
+  /** For a code cell: which of its calls have had events of their own. */
+  covered?: Partial<Record<Evented, true>>;
   /** For a code cell that outlived its call: the id by which `wait` asks for more, and what it printed so far. */
   cell?: string;
   printed?: string[];
@@ -65,11 +67,17 @@ export function newSession(thread: string): Session {
     calls: [],
     running: [],
     sawCommandEvent: false,
+    echoes: 0,
   };
 }
 
 export function enterScope(session: Session, scope: string): void {
   if (scope !== session.scope) Object.assign(session, { scope, occurrences: {} });
+}
+
+/** Notes that the open code cells' calls of this kind are accounted for by events. */
+export function coverCells(session: Session, kind: Evented): void {
+  for (const call of session.calls) if (call.name === 'exec') call.covered = { ...call.covered, [kind]: true };
 }
 
 /** The id of the next record of this type and content. Forks copy turn ids, and migration keeps them. */

@@ -3,9 +3,8 @@ import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
 import { takeFirst } from '../lines.js';
 import { editNote, planNote, planStep, toolNote, type Identity } from '../notes.js';
-import { coverCells } from './commands.js';
 import { parseResult } from './results.js';
-import { callIdentity, type Session } from './session.js';
+import { callIdentity, coverCells, type Evented, type Session } from './session.js';
 
 /** Reads the call and output of a tool other than the shell. */
 export function* readToolResult(
@@ -24,9 +23,16 @@ export function* readToolResult(
 }
 
 export function* readEditEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
-  const identity = identityOf(session, item, at);
+  const identity = identityOf(session, item, 'edit', at);
   const changes = Object.entries(obj(item.changes));
-  if (!identity || changes.length === 0 || item.status === 'failed' || item.status === 'declined') return;
+  if (
+    !identity ||
+    changes.length === 0 ||
+    item.success === false ||
+    item.status === 'failed' ||
+    item.status === 'declined'
+  )
+    return;
   const patch = changes.map(
     ([file, change]) => `*** ${file}\n${str(obj(change).unified_diff) ?? str(obj(change).content) ?? ''}`,
   );
@@ -38,16 +44,16 @@ export function* readEditEvent(session: Session, item: Json, at: number | null):
 }
 
 export function* readToolEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
-  const identity = identityOf(session, item, at);
+  const identity = identityOf(session, item, 'mcp', at);
   const result = textOf(obj(item.result).content) || (str(obj(item.error).message) ?? '');
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
 }
 
 /** An event makes the call's own output redundant. */
-function identityOf(session: Session, item: Json, at: number | null): Identity | undefined {
+function identityOf(session: Session, item: Json, kind: Evented, at: number | null): Identity | undefined {
   const callId = str(item.id);
   if (callId === undefined) return undefined;
-  if (!takeFirst(session.calls, (call) => call.id === callId && call.name !== 'exec')) coverCells(session);
+  if (!takeFirst(session.calls, (call) => call.id === callId && call.name !== 'exec')) coverCells(session, kind);
   return callIdentity(session, callId, at);
 }
 
