@@ -12,6 +12,7 @@ const CAUSE =
   /\w(?:Error|Exception)\b|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|\bE(?:CONN|ADDR|NO|ACC|PERM|TIMED|PIPE|RESOLVE|RR_|_)[A-Z_]*\b|\bpanicked\b|^E {2,}|\b(?:command not found|No such file|denied|refused|timed out|undefined reference|CONFLICT)\b|\[rejected\]|\b(?:ERROR|FATAL|Error)\b/;
 const TROUBLE = /\b(?:fail(?:ed|ure|ing|s)?|errors?|not ok|cannot|unable|expected|missing|invalid)\b|[✖✗×●]|!==/i;
 const HARMLESS = /\b0 (?:fail|error)|\b(?:fail|errors?|failures):? 0\b|^\s*(?:ok\b|✔|✓|PASS)|\b(?:PASSED|ok)$|^\s+at\s/;
+const LIBRARY_FRAME = /^\s+at .*(?:node:|node_modules)/;
 const TOTALS = /\b\d+ (?:passed|failed|passing|failing|errors?|problems?)\b|^(?:#|ℹ) (?:pass|fail) \d/;
 
 /** The lines of an output that say most, within `bytes`: causes of failure, then totals, the end and the start. */
@@ -36,6 +37,7 @@ export function excerptOf(output: string, bytes: number): Excerpt {
   for (const each of ranked) {
     const shape = each.line.replace(/\d+/g, '0').trim();
     if (room < 20) break;
+    if (each.rank === 0 && LIBRARY_FRAME.test(each.line)) continue;
     if (shapes.has(shape) || bytesOf(each.line) >= room) continue;
     shapes.add(shape);
     kept.push(each);

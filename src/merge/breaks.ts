@@ -3,8 +3,6 @@ import type { DiffItem } from './diff.js';
 import { findDrift } from './drift.js';
 import { holdsOpaque } from './lineage.js';
 
-export { lostItems } from './lost.js';
-
 /** A place where a thread lost memory. */
 export interface Break {
   kind: 'opaque-dropped' | 'drift';

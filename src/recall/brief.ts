@@ -4,7 +4,7 @@ import { threadName } from '../core/ids.js';
 import { labelOf } from '../core/state.js';
 import { ago } from '../core/time.js';
 import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
-import { lostItems } from '../merge/breaks.js';
+import { lostItems, type LostItem } from '../merge/lost.js';
 import type { NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
@@ -48,7 +48,7 @@ export function briefOf(store: Store, { thread, handle, states, alarm, git, budg
     ...lastReplyRows(store, thread.key, now),
   ];
   const work = within(allWork, room * 0.3);
-  const allLost = lostItems(states).map(({ from, item }) => ({
+  const allLost = withoutParts(lostItems(states)).map(({ from, item }) => ({
     label: LOST_LABELS[item.kind] ?? 'Dropped',
     text: `${labelOf(from)}  ${short(item.text.replace(/^\s*[-*] /gm, ''), 320)}`,
   }));
@@ -63,6 +63,14 @@ export function briefOf(store: Store, { thread, handle, states, alarm, git, budg
   const receipt = `Not shown: ${omitted.join(', ')}. All: memoryctl log --thread ${handle}${hidden > 0 ? '' : ' --role user'}`;
   const rows = [...work, ...lost].map(lineOf);
   return frame(name, [opening, ...said.lines, ...rows, ...(omitted.length > 0 ? [receipt] : [])].join('\n'));
+}
+
+/** Leaves out an item that another one holds whole. */
+function withoutParts(items: LostItem[]): LostItem[] {
+  const first = items.slice(0, 200);
+  return items.filter(
+    (each) => !first.some(({ item }) => item.text !== each.item.text && item.text.includes(each.item.text)),
+  );
 }
 
 function lineOf({ label, text }: Row): string {

@@ -1,15 +1,16 @@
 import { displayable } from '../core/frame.js';
-import type { MemoryRecord } from '../core/records.js';
+import type { CommandRecord, MemoryRecord } from '../core/records.js';
 import { excerptOf, headlineOf } from '../filters/excerpt.js';
 import { originalOf, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
+import { codesInWords, outcomeInWords, plainWords } from './gloss.js';
 import { searchableOf, type Searchable } from './searchable.js';
 
 /** Raise this when the same record would give other chunks, so that stored vectors are made again. */
 export const CHUNKER_VERSION = 1;
 
 const CHUNK_CHARACTERS = 500;
-const MOST_CHUNKS: Record<MemoryRecord['type'], number> = { state: 40, message: 12, note: 8, command: 3 };
+const MOST_CHUNKS: Record<Exclude<MemoryRecord['type'], 'command'>, number> = { state: 40, message: 12, note: 8 };
 
 export function searchableIn(store: Store, stored: Stored): Searchable {
   const original = stored.record.type === 'state' ? '' : originalOf(store, stored).toString();
@@ -18,11 +19,7 @@ export function searchableIn(store: Store, stored: Stored): Searchable {
 
 /** The pieces of a record that each get a vector. */
 export function chunksOf({ record, failed }: Stored, { head, body }: Searchable): string[] {
-  if (record.type === 'command') {
-    const command = head.slice(0, 200);
-    const whole = [command, ...excerptOf(body, CHUNK_CHARACTERS).lines].join('\n');
-    return [...new Set([whole, ...(failed ? [headlineOf(body)] : [])])].filter(Boolean);
-  }
+  if (record.type === 'command') return commandChunks(record, failed, { head, body });
   const asked = record.type === 'message' && record.context ? `${record.context.text}\n` : '';
   const prose = record.type === 'state' ? body.replace(/^[ \t]*```[^]*?```/gm, '') : body;
   const chunks = pack(`${displayable(asked)}${head}\n${prose}`);
@@ -40,6 +37,15 @@ export function piecesOf(text: string, limit: number): string[] {
     .flatMap((piece) => (piece.length <= limit ? piece : (piece.match(stretches) ?? [])))
     .map((piece) => piece.trim())
     .filter(Boolean);
+}
+
+/** The model gets more from a command's plain words than from its output as printed. */
+function commandChunks(record: CommandRecord, failed: boolean, { head, body }: Searchable): string[] {
+  const outcome = outcomeInWords(record, failed);
+  const excerpt = excerptOf(body, 3 * CHUNK_CHARACTERS).lines.join('\n');
+  const whole = `${outcome}: ${plainWords(`${head.slice(0, 200)}\n${excerpt}`, 70)}`;
+  const cause = failed ? [`${outcome}: ${plainWords(headlineOf(body), 30)}`, codesInWords(record, excerpt)] : [];
+  return [...new Set([whole, ...cause].filter(Boolean))];
 }
 
 function pack(text: string): string[] {

@@ -4,7 +4,7 @@ import type { CommandRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
 import { bytesOf, clip, oneLine } from '../core/tokens.js';
-import { judge } from '../evidence/freshness.js';
+import { judge, type Judged } from '../evidence/freshness.js';
 import { statusOf } from '../evidence/outcome.js';
 import { repliedTo } from '../evidence/replies.js';
 import type { Freshness } from '../evidence/verdict.js';
@@ -36,6 +36,7 @@ interface Candidate extends Ranked {
   place: Place;
   searchable: Searchable;
   runs: number;
+  judged?: Judged;
 }
 
 const UNDONE_SHARE = 0.5;
@@ -56,6 +57,7 @@ export function hitsOf(store: Store, ranking: Ranked[], options: HitOptions): Hi
       runs: (known?.runs ?? 0) + 1,
     });
   }
+  for (const candidate of groups.values()) weighEvidence(store, candidate);
   const states = new Map<number, NumberedState[]>();
   return [...groups.values()]
     .sort((a, b) => b.score - a.score)
@@ -80,6 +82,15 @@ function candidateOf(store: Store, ranked: Ranked, threads: number[] | null): Ca
   const place = placesOf(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true) as Place;
   const score = ranked.score * (place.live ? 1 : UNDONE_SHARE);
   return { ...ranked, score, stored, place, searchable: searchableIn(store, stored), runs: 1 };
+}
+
+/** A failure that nothing has put right matters most, and a pass that was overtaken least. */
+function weighEvidence(store: Store, candidate: Candidate): void {
+  const { stored, place, searchable } = candidate;
+  if (stored.record.type !== 'command') return;
+  candidate.judged = judge(store, stored as Stored<CommandRecord>, place, searchable.body);
+  if (candidate.judged.rerun) candidate.score *= stored.failed ? 0.85 : 0.6;
+  else if (stored.failed) candidate.score *= 1.2;
 }
 
 function foldingKey({ stored: { key, record, failed }, searchable, place }: Candidate): string | number {
@@ -115,10 +126,10 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
     undone: !place.live,
   };
   if (record.type === 'message') return { ...hit, repliedTo: repliedTo(store, record, place) };
-  if (record.type !== 'command') return hit;
+  if (record.type !== 'command' || !candidate.judged) return hit;
 
   const command = stored as Stored<CommandRecord>;
-  const { freshness, rerun } = judge(store, command, place, searchable.body);
+  const { freshness, rerun } = candidate.judged;
   const fixed = stored.failed && rerun?.record.exitCode === 0 && !rerun.failed;
   const outcome = {
     exitCode: record.exitCode,
@@ -131,12 +142,13 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
 }
 
 function passageOf({ stored, searchable, chunk }: Candidate, { terms, passageBytes }: HitOptions): string {
-  const head = oneLine(searchable.head, Math.min(300, passageBytes / 2));
+  const head = oneLine(searchable.head, Math.min(300, passageBytes * 0.3));
   const body = searchable.body.trim();
-  const room = passageBytes - bytesOf(head) - 1;
   const isCommand = stored.record.type === 'command';
+  // A message is worth reading whole; of an output or a summary, only the lines that matched.
+  const room = (stored.record.type === 'message' ? 1 : 0.6) * passageBytes - bytesOf(head) - 1;
   let lines = [body];
-  if (bytesOf(body) > room) {
+  if (bytesOf(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
     const headline = isCommand && stored.failed ? headlineOf(body) : '';
     const matching = matchingLines(body, terms, Math.max(room / 2, room - bytesOf(headline) - 1));
     if (matching.length > 0) lines = [...new Set([...matching, headline])];

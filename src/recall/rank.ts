@@ -1,7 +1,7 @@
 import { keysInScope, neighboursOf, type Scope } from '../store/search.js';
 import type { Store } from '../store/store.js';
-import { matchByMeaning } from './by-meaning.js';
-import { matchByWords, type WeightedTerm } from './by-words.js';
+import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
+import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
 
 export interface Ranked {
   key: number;
@@ -10,13 +10,14 @@ export interface Ranked {
   chunk?: number;
 }
 
-const E = (n: string, d: number): number => Number(process.env[n] ?? d);
-/** Unrelated texts reach about this cosine. A record that matches no word must be nearer. */
-const NOISE = E('NOISE', 0.2);
-const MEANING_WEIGHT = E('MW', 1.5);
-const EXACT_WEIGHT = 1;
+/** Cosines: what any two texts reach, what the nearest must reach to mean anything, and a close match. */
+const [NOISE, RELATED, CLOSE] = [0.1, 0.2, 0.5];
+/** A word match counts half when it holds this share of the query. */
+const HALF_COVERAGE = 0.2;
+/** A result this far below the best is left out. */
+const LEAST_SHARE = 0.1;
 /** An answer often stands next to the message that has the question's words. By offset, from -2 to 2. */
-const NEIGHBOUR_SHARES = [E('N0', 0.15), E('N1', 0.2), 0, E('N3', 0.4), E('N4', 0.2)];
+const NEIGHBOUR_SHARES = [0.1, 0.15, 0, 0.3, 0.15];
 const NEIGHBOURED = 60;
 
 /** Fuses the matches by words and by meaning, each counting by how sure it is. Best first. */
@@ -27,35 +28,44 @@ export function rank(
   scope: Scope,
   wanted: number,
 ): Ranked[] {
-  const words = matchByWords(store, terms, scope, wanted);
-  const meanings = vector ? matchByMeaning(store, vector, scope) : undefined;
+  const meanings = vector ? matchByMeaning(store, vector, scope) : new Map<number, MeaningMatch>();
   const scores = new Map<number, number>();
-  for (const [key, { strength, coverage, exactness }] of words) {
-    scores.set(key, strength * (E('C0', 0.1) + coverage ** E('CP', 1)) + EXACT_WEIGHT * exactness);
+  for (const [key, match] of matchByWords(store, terms, scope, wanted))
+    scores.set(key, wordScore(match, meanings.get(key)));
+  const nearest = [...meanings.values()].reduce((best, each) => Math.max(best, each.similarity), 0);
+  for (const [key, { similarity }] of meanings) {
+    const counts = similarity > NOISE && (scores.has(key) || (nearest >= RELATED && similarity >= nearest / 2));
+    if (counts) scores.set(key, (scores.get(key) ?? 0) + similarity - NOISE);
   }
-  for (const [key, { similarity }] of meanings ?? []) {
-    if (similarity > NOISE) scores.set(key, (scores.get(key) ?? 0) + MEANING_WEIGHT * (similarity - NOISE));
-  }
-  const own = sorted(scores).slice(0, NEIGHBOURED);
-  const neighbours = neighboursOf(
-    store,
-    own.map(([key]) => key),
-    2,
-  );
+  liftNeighbours(store, scores, scope);
+  const ranking = sorted(scores);
+  const least = (ranking[0]?.[1] ?? 0) * LEAST_SHARE;
+  return ranking
+    .filter(([, score]) => score >= least)
+    .map(([key, score]) => ({ key, score, chunk: meanings.get(key)?.chunk }));
+}
+
+/** A few shared words are chance unless the meaning agrees. An exact identifier wins regardless. */
+function wordScore({ strength, coverage, exactness }: WordMatch, meaning: MeaningMatch | undefined): number {
+  const agreement = meaning ? Math.min(1, Math.max(coverage, meaning.similarity / CLOSE)) ** 2 : 1;
+  return (strength * agreement * coverage ** 2) / (coverage ** 2 + HALF_COVERAGE ** 2) + exactness;
+}
+
+function liftNeighbours(store: Store, scores: Map<number, number>, scope: Scope): void {
+  const best = new Map(sorted(scores).slice(0, NEIGHBOURED));
+  const neighbours = neighboursOf(store, [...best.keys()], 2);
   const allowed = keysInScope(
     store,
     neighbours.map((each) => each.neighbour),
     scope,
   );
-  const ownScores = new Map(own);
   const lifts = new Map<number, number>();
   for (const { key, neighbour, offset } of neighbours.filter((each) => allowed.has(each.neighbour))) {
-    const lift = (ownScores.get(key) ?? 0) * (NEIGHBOUR_SHARES[offset + 2] ?? 0);
+    const lift = (best.get(key) ?? 0) * (NEIGHBOUR_SHARES[offset + 2] ?? 0);
     lifts.set(neighbour, Math.max(lifts.get(neighbour) ?? 0, lift));
   }
   // Neighbours only reorder: a record that matches in no way is not a result.
   for (const [key, lift] of lifts) if (scores.has(key)) scores.set(key, (scores.get(key) ?? 0) + lift);
-  return sorted(scores).map(([key, score]) => ({ key, score, chunk: meanings?.get(key)?.chunk }));
 }
 
 function sorted(scores: Map<number, number>): [number, number][] {

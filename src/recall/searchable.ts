@@ -51,6 +51,8 @@ function urgencyOf(record: MemoryRecord, { body }: Searchable, failed: boolean):
   if (record.type === 'state' || failed) return 3;
   if (record.type === 'command') return !body && isFileRead(record.command) ? null : 0;
   if (record.type === 'note') return record.kind === 'edit' ? null : 0;
+  // "ok" and "continue" are a little near to every query, and the answer to none.
+  if (body.length < 12 && /^[\w\s.,!]*$/.test(body) && !record.context) return null;
   return record.role === 'user' ? 2 : 1;
 }
 

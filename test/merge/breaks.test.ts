@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { labelOf } from '../../src/core/state.js';
-import { findBreaks, lostItems } from '../../src/merge/breaks.js';
+import { findBreaks } from '../../src/merge/breaks.js';
+import { lostItems } from '../../src/merge/lost.js';
 import { mergeAll, opaque, placed, summary, text, unreadable } from './build.js';
 
 const RULE = 'The user said never to touch vendor/zip.c.';

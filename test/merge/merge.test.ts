@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/core/errors.js';
 import { stateRef } from '../../src/core/ids.js';
-import { findBreaks, lostItems } from '../../src/merge/breaks.js';
+import { findBreaks } from '../../src/merge/breaks.js';
+import { lostItems } from '../../src/merge/lost.js';
 import { diffStates } from '../../src/merge/diff.js';
 import { filler, mergeAll, opaque, placed, summary, text } from './build.js';
 

@@ -61,32 +61,35 @@ function threadLines(thread: Checked): string[] {
     `${nameOf(thread.host, thread.id)}${thread.title && ` "${defuse(thread.title)}"`}`,
   ];
   const activity = thread.activeAt === null ? '' : `, active ${agoOf(thread.activeAt)}`;
-  const ranked = thread.breaks
+  const open = thread.breaks.filter((each) => !each.repairedBy);
+  const repaired = thread.breaks.filter((each) => each.repairedBy);
+  const clone = shortThreadId(repaired[0]?.repairedBy ?? '');
+  const where =
+    repaired.length > 3 ? count(repaired.length, 'state') : repaired.map((each) => each.firstBad).join(', ');
+  const ranked = open
     .toSorted((a, b) => Number(a.kind === 'drift') - Number(b.kind === 'drift'))
     .slice(0, BREAKS_SHOWN);
-  const hidden = thread.breaks.length - ranked.length;
+  const hidden = open.length - ranked.length;
   return [
     [...name, `${count(thread.states, 'compaction')}${activity}${thread.cloneOf ? ', a clone' : ''}`]
       .filter(Boolean)
       .join('   '),
-    ...thread.breaks.filter((each) => ranked.includes(each)).map(breakLine),
+    ...(repaired.length > 0
+      ? [`  ${paint('green', 'FIXED')} What was lost at ${where} is back in the clone ${clone}. Go on there.`]
+      : []),
+    ...open.filter((each) => ranked.includes(each)).map(breakLine),
     ...(hidden > 0 ? [`  and ${hidden} more; one repair mends them all.`] : []),
     ...(thread.breaks.length === 0 ? ['  No loss found.'] : []),
   ];
 }
 
-function breakLine({ kind, lastGood, firstBad, at, dropped, repairedBy }: BreakInfo): string {
+function breakLine({ kind, lastGood, firstBad, at, dropped }: BreakInfo): string {
   const more = dropped.length > 1 ? ` and ${dropped.length - 1} more` : '';
   const what =
     kind === 'drift'
-      ? `dropped "${defuse(oneLine(dropped[0]?.replace(/^\s*[-*] /, '') ?? '', 110))}"${more}.`
+      ? `dropped "${defuse(oneLine(dropped[0]?.replace(/^\s*[-*] /, '') ?? '', 110))}"${more}`
       : `is plain text, so Codex dropped what it knew up to ${lastGood}.`;
-  const label = repairedBy
-    ? paint('green', 'FIXED')
-    : kind === 'drift'
-      ? paint('yellow', 'DRIFT')
-      : paint('red', 'LOST ');
-  return `  ${label} ${firstBad} (${when(at)}) ${what}${repairedBy ? ` Repaired in the clone ${shortThreadId(repairedBy)}.` : ''}`;
+  return `  ${kind === 'drift' ? paint('yellow', 'DRIFT') : paint('red', 'LOST ')} ${firstBad} (${when(at)}) ${what}`;
 }
 
 function searchState({ model, pending }: Status['search']): string {
