@@ -39,6 +39,7 @@ export function foldPasted(text: string): { text: string; pastes: number } {
 /** Mostly plain words, or a point of a list, and not led by a time, a level or a stack frame. */
 function isProse(whole: string): boolean {
   const line = whole.slice(0, 1000);
+  if (/^\s*\S+:\d+[:)]|^\s*[\w.]*(?:Error|Exception)\b.?:/.test(line)) return false;
   if (
     /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>+#✓✔✖] )/.test(
       line,

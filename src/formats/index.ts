@@ -68,7 +68,7 @@ function describeJson(value: Json | undefined): string {
 }
 
 /** The elements of a JSON array, each with the line on which it starts. */
-function* elementsOf(text: string, values: unknown[]): Generator<JsonLine> {
+function* elementsOf(text: string, values: unknown[]): Generator<JsonLine, void> {
   const spans = objectSpans(text);
   let line = 1;
   let counted = 0;

@@ -30,7 +30,7 @@ export function isPlainRecord(value: unknown): boolean {
   return isObject(value) && TYPES.includes(typeOf(value)) && !isObject(value.message);
 }
 
-export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOptions): Generator<ImportEvent> {
+export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOptions): Generator<ImportEvent, void> {
   const occurrences = new Map<string, number>();
   const contents = new Map<string, string>();
   let unnamed = options.thread;

@@ -15,7 +15,8 @@ export interface Transcript {
 export type Cursor = Json;
 
 export interface Reading {
-  cursor: Cursor;
+  /** Null when history that the transcript refers to is missing, so that it is read again next time. */
+  cursor: Cursor | null;
   /** False when the events continue an earlier reading. */
   fromStart: boolean;
 }

@@ -11,7 +11,7 @@ export function* eventsOf(
   position: Position,
   read: (record: Json, line: number) => Iterable<ImportEvent>,
   until: (record: Json) => boolean = () => false,
-): Generator<ImportEvent> {
+): Generator<ImportEvent, void> {
   for (const each of readJsonLines(file, position)) {
     if (each.type === 'value') {
       if (until(each.value)) return;

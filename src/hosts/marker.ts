@@ -20,7 +20,7 @@ export function isMarker(value: unknown): value is Json {
 }
 
 /** The events that stand for a clone's copied part. `contents` holds the text or item of each thing in it. */
-export function* copiedEvents(marker: Json, thread: ThreadKey, contents: string[]): Generator<ImportEvent> {
+export function* copiedEvents(marker: Json, thread: ThreadKey, contents: string[]): Generator<ImportEvent, void> {
   if (!isMergedState(marker.state)) return;
   yield { type: 'thread', ...thread, cloneOf: marker.state.id };
   const source = obj(marker.source);

@@ -16,7 +16,7 @@ export function encodingOf(file: string): Encoding {
 }
 
 /** Streams a file's content as UTF-8. Only a plain UTF-8 file can be entered at an `offset`. */
-export function* readChunks(file: string, offset = 0): Generator<Buffer> {
+export function* readChunks(file: string, offset = 0): Generator<Buffer, void> {
   const encoding = encodingOf(file);
   if (encoding === 'utf-8') return yield* rawChunks(file, offset, CHUNK_BYTES);
   if (encoding === 'zstd') return yield* decompressed(file);
@@ -45,7 +45,7 @@ export function readBytes(file: string, offset: number, length: number): Buffer 
   }
 }
 
-function* rawChunks(file: string, offset: number, size: number): Generator<Buffer> {
+function* rawChunks(file: string, offset: number, size: number): Generator<Buffer, void> {
   const descriptor = fs.openSync(file, 'r');
   try {
     for (let position = offset; ;) {
@@ -60,7 +60,7 @@ function* rawChunks(file: string, offset: number, size: number): Generator<Buffe
   }
 }
 
-function* decompressed(file: string): Generator<Buffer> {
+function* decompressed(file: string): Generator<Buffer, void> {
   const ready: Buffer[] = [];
   const stream = new Decompress((data) => ready.push(Buffer.from(data)));
   for (const chunk of rawChunks(file, 0, COMPRESSED_CHUNK_BYTES)) {

@@ -30,7 +30,7 @@ export function start(): Position {
 }
 
 /** Streams the records of a JSON Lines file from `position`, which it moves past each line that it has consumed. */
-export function* readJsonLines(file: string, position: Position = start()): Generator<JsonLine> {
+export function* readJsonLines(file: string, position: Position = start()): Generator<JsonLine, void> {
   let pieces: Buffer[] = [];
   let length = 0;
   const take = (piece: Buffer): void => {

@@ -30,7 +30,7 @@ export function chunksOf({ record, failed }: Stored, { head, body }: Searchable)
 
 /** Lines, and for a long line its sentences or failing that its stretches, none longer than `limit`. */
 export function piecesOf(text: string, limit: number): string[] {
-  const stretches = new RegExp(`\\S[^]{0,${limit - 1}}(?=\\s|$)|[^]{1,${limit}}`, 'gu');
+  const stretches = new RegExp(`\\S[^]{0,${Math.floor(limit) - 1}}(?=\\s|$)|[^]{1,${Math.floor(limit)}}`, 'gu');
   return text
     .split('\n')
     .flatMap((line) => (line.length <= limit ? line : line.split(/(?<=[.!?] |。)/)))

@@ -109,7 +109,7 @@ function foldingKey({ stored: { key, record, failed }, searchable, place }: Cand
 }
 
 function hitOf(store: Store, candidate: Candidate, state: string | null, options: HitOptions): Hit {
-  const { stored, place, searchable } = candidate;
+  const { stored, place } = candidate;
   const { record } = stored;
   const { host, id } = threadByKey(store, place.thread);
   const hit: Hit = {

@@ -25,13 +25,18 @@ export function saveGlance(store: Store, { host, id }: ThreadKey, workspace: str
   store.run(sql, host, id, workspace);
 }
 
-export function saveReading(store: Store, { host, id }: ThreadKey, signature: string, cursor: Json): void {
+export function saveReading(
+  store: Store,
+  { host, id }: ThreadKey,
+  signature: string | null,
+  cursor: Json | null,
+): void {
   store.run(
     `INSERT INTO transcripts (host, id, signature, cursor) VALUES (?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET signature = excluded.signature, cursor = excluded.cursor`,
     host,
     id,
     signature,
-    JSON.stringify(cursor),
+    cursor && JSON.stringify(cursor),
   );
 }

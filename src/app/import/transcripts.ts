@@ -83,7 +83,9 @@ function importTranscript(
       return false;
     }
     intake.commit(fromStart, options.attach);
-    saveReading(store, transcript, signature, cursor);
+    // Until its first record there is no thread to hold what the opening lines said, so they are read again.
+    const begun = findThread(store, transcript) !== undefined;
+    saveReading(store, transcript, cursor && signature, begun ? cursor : null);
     return true;
   });
 }

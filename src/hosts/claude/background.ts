@@ -7,7 +7,7 @@ import type { Background, Session } from './session.js';
 import { tagged } from './tags.js';
 
 /** A `<task-notification>` ends a background command, or brings a background subagent's report. */
-export function* readNotification(session: Session, text: string, identity: Identity): Generator<ImportEvent> {
+export function* readNotification(session: Session, text: string, identity: Identity): Generator<ImportEvent, void> {
   for (const notice of text.split(/(?<=<\/task-notification>)/)) {
     const job = session.background.find((each) => each.task === tagged(notice, 'task-id'));
     const report = tagged(notice, 'result');
@@ -20,7 +20,7 @@ export function* readNotification(session: Session, text: string, identity: Iden
 }
 
 /** The result of BashOutput (what is new) or TaskOutput (all so far). */
-export function* readPoll(session: Session, input: Json, details: Json): Generator<ImportEvent> {
+export function* readPoll(session: Session, input: Json, details: Json): Generator<ImportEvent, void> {
   const job = session.background.find((each) => each.task === (input.bash_id ?? input.task_id));
   if (!job) return;
   const task = obj(details.task ?? details);

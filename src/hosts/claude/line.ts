@@ -14,7 +14,7 @@ import { addCompaction, addLink, addWork, newTree, pointAt } from './tree.js';
 const OPEN_CALLS = 64;
 
 /** The events for one line of a transcript. Unknown types are normal, since the format keeps growing. */
-export function* readLine(session: Session, record: Json): Generator<ImportEvent> {
+export function* readLine(session: Session, record: Json): Generator<ImportEvent, void> {
   if (!session.begun && isObject(record.message ?? record.compactMetadata)) yield* begin(session, record);
   if (session.warmup) return;
   if (isMarker(record.memoryctl)) session.copy = { marker: record.memoryctl, contents: [] };
@@ -23,7 +23,7 @@ export function* readLine(session: Session, record: Json): Generator<ImportEvent
   yield* readRecord(session, record);
 }
 
-function* begin(session: Session, record: Json): Generator<ImportEvent> {
+function* begin(session: Session, record: Json): Generator<ImportEvent, void> {
   session.begun = true;
   session.forked = record.subtype === 'compact_boundary';
   session.warmup = session.subagent && textOf(obj(record.message).content) === 'Warmup';
@@ -44,7 +44,7 @@ function* readCopy(session: Session, { marker, contents }: Copy, record: Json): 
 }
 
 /** Version 1.0 writes its subagents into the parent's file. Together they make one thread of their own. */
-function* readInlineSubagent(session: Session, record: Json): Generator<ImportEvent> {
+function* readInlineSubagent(session: Session, record: Json): Generator<ImportEvent, void> {
   const id = `agent-${recordId(session.thread).slice(0, 12)}`;
   const events = [...readRecord({ ...session, thread: id, subagent: true, forked: false, tree: newTree() }, record)];
   if (events.length === 0) return;
@@ -53,7 +53,7 @@ function* readInlineSubagent(session: Session, record: Json): Generator<ImportEv
   yield { type: 'thread', host: 'claude', id: session.thread };
 }
 
-function* readRecord(session: Session, record: Json): Generator<ImportEvent> {
+function* readRecord(session: Session, record: Json): Generator<ImportEvent, void> {
   const { type, uuid } = record;
   if (type === 'last-prompt') return yield* pointAt(session.tree, record.leafUuid);
   if (type === 'custom-title' || type === 'ai-title') return yield* readTitle(session, record);
@@ -75,14 +75,19 @@ function* readRecord(session: Session, record: Json): Generator<ImportEvent> {
   } else addLink(session.tree, uuid, record.parentUuid);
 }
 
-function* readTitle(session: Session, record: Json): Generator<ImportEvent> {
+function* readTitle(session: Session, record: Json): Generator<ImportEvent, void> {
   const custom = str(record.customTitle);
   const title = custom ?? (session.titled ? undefined : str(record.aiTitle));
   session.titled ||= custom !== undefined;
   if (title) yield { type: 'thread', host: 'claude', id: session.thread, title };
 }
 
-function* readAssistant(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent> {
+function* readAssistant(
+  session: Session,
+  record: Json,
+  identity: Identity,
+  uuid: string,
+): Generator<ImportEvent, void> {
   const message = obj(record.message);
   if (message.model === '<synthetic>' || record.isApiErrorMessage === true)
     return addLink(session.tree, uuid, record.parentUuid);
@@ -97,7 +102,7 @@ function* readAssistant(session: Session, record: Json, identity: Identity, uuid
   }
 }
 
-function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent> {
+function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent, void> {
   const { content } = obj(record.message);
   const results = objects(content).filter((block) => block.type === 'tool_result');
   if (record.isCompactSummary !== true && results.length === 0)

@@ -19,7 +19,7 @@ export function* readPrompt(
   record: Json,
   content: unknown,
   identity: Identity,
-): Generator<ImportEvent> {
+): Generator<ImportEvent, void> {
   const uuid = str(record.uuid) ?? '';
   const text = ownText(content);
   const { afterCaveat } = session;
@@ -73,7 +73,7 @@ function wordsIn(text: string, afterCaveat: boolean): string | undefined {
 }
 
 /** The transcript has no exit code for a `!command`. */
-function* readTypedOutput(session: Session, text: string): Generator<ImportEvent> {
+function* readTypedOutput(session: Session, text: string): Generator<ImportEvent, void> {
   if (!session.typed) return;
   const original = [tagged(text, 'bash-stdout'), tagged(text, 'bash-stderr')].filter(Boolean).join('\n');
   yield { type: 'record', record: { type: 'command', ...session.typed, exitCode: null, byUser: true }, original };

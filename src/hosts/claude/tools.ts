@@ -17,7 +17,7 @@ export function* readToolResult(
   record: Json,
   block: Json,
   at: number | null,
-): Generator<ImportEvent> {
+): Generator<ImportEvent, void> {
   const call = takeFirst(session.calls, (each) => each.id === block.tool_use_id);
   const callId = str(block.tool_use_id) ?? '';
   const uuid = str(record.uuid) ?? '';
@@ -39,32 +39,37 @@ function* readSuccess(
   { name, input }: Call,
   identity: Identity,
   outcome: Outcome,
-): Generator<ImportEvent> {
+): Generator<ImportEvent, void> {
   const { text, details } = outcome;
   switch (name) {
     case 'Edit':
     case 'MultiEdit':
     case 'Write':
     case 'NotebookEdit':
-      return yield editNote(identity, strings([input.file_path ?? input.notebook_path]), patchOf(input));
+      yield editNote(identity, strings([input.file_path ?? input.notebook_path]), patchOf(input));
+      return;
     case 'TodoWrite':
-      return yield planNote(
+      yield planNote(
         identity,
         objects(input.todos).map((todo) => planStep(str(todo.content) ?? '', todo.status)),
       );
+      return;
     case 'TaskCreate':
     case 'TaskUpdate':
       updateTasks(session, input, str(input.taskId) ?? str(obj(details.task).id) ?? /#(\w+)/.exec(text)?.[1] ?? '');
-      return yield planNote(
+      yield planNote(
         identity,
         session.tasks.map((task) => planStep(task.text, task.status)),
       );
+      return;
     case 'ExitPlanMode':
-      return yield textNote(identity, 'plan', str(details.plan) ?? str(input.plan) ?? text);
+      yield textNote(identity, 'plan', str(details.plan) ?? str(input.plan) ?? text);
+      return;
     case 'Agent':
     case 'Task':
       if (details.isAsync === true || text.startsWith('Async agent launched')) return;
-      return yield textNote(identity, 'report', textOf(details.content) || text);
+      yield textNote(identity, 'report', textOf(details.content) || text);
+      return;
     case 'AskUserQuestion':
       return yield* readAnswers(identity, outcome);
     case 'BashOutput':
@@ -82,7 +87,7 @@ function updateTasks({ tasks }: Session, input: Json, id: string): void {
   tasks.splice(known ? index : tasks.length, 1, ...(input.status === 'deleted' ? [] : [task]));
 }
 
-function* readAnswers(identity: Identity, { text, details }: Outcome): Generator<ImportEvent> {
+function* readAnswers(identity: Identity, { text, details }: Outcome): Generator<ImportEvent, void> {
   const quoted = [...text.slice(0, 20_000).matchAll(/"([^"]*)"="(.*?)"(?=, "|\. |\.?$)/gs)];
   const answers = details.answers
     ? Object.entries(obj(details.answers))

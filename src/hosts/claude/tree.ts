@@ -37,7 +37,7 @@ export function hasPrompt(tree: Tree, record: string): boolean {
 }
 
 /** Starts a turn, undoing the turns that its prompt does not descend from. */
-export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid: unknown): Generator<UndoEvent> {
+export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid: unknown): Generator<UndoEvent, void> {
   // A parent that is unknown was never written; that is damage, not a rewind.
   const fallback = parentUuid === null && !tree.compacted ? ROOT : (tree.parked ?? tree.current);
   const parent = turnOf(tree, parentUuid) ?? fallback;
@@ -47,7 +47,7 @@ export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid:
 }
 
 /** A reply or a tool result: the live turn goes on. */
-export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent> {
+export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (tree.parked !== undefined) yield* moveTo(tree, tree.parked);
   remember(tree, tree.current, uuid);
 }
@@ -58,14 +58,18 @@ export function addLink(tree: Tree, uuid: string, parentUuid: unknown): void {
 }
 
 /** Records after a compaction may point back at the end of what it preserved, without undoing anything. */
-export function* addCompaction(tree: Tree, uuid: string, preservedTail: string | undefined): Generator<UndoEvent> {
+export function* addCompaction(
+  tree: Tree,
+  uuid: string,
+  preservedTail: string | undefined,
+): Generator<UndoEvent, void> {
   tree.compacted = true;
   yield* addWork(tree, uuid);
   if (preservedTail) remember(tree, tree.current, preservedTail);
 }
 
 /** A `last-prompt` record names the leaf that a resume would follow. */
-export function* pointAt(tree: Tree, leafUuid: unknown): Generator<UndoEvent> {
+export function* pointAt(tree: Tree, leafUuid: unknown): Generator<UndoEvent, void> {
   const turn = turnOf(tree, leafUuid);
   if (turn === undefined || turn === tree.current) return;
   const parked = tree.parked ?? tree.current;
@@ -73,7 +77,7 @@ export function* pointAt(tree: Tree, leafUuid: unknown): Generator<UndoEvent> {
   if (parked !== turn) tree.parked = parked;
 }
 
-function* moveTo(tree: Tree, target: number): Generator<UndoEvent> {
+function* moveTo(tree: Tree, target: number): Generator<UndoEvent, void> {
   delete tree.parked;
   // A parent's index is lower than its child's, so the two paths are walked up until they meet.
   for (let from = tree.current, to = target; from !== to;) {

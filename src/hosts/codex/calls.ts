@@ -21,7 +21,7 @@ export function readCall(session: Session, item: Json, at: number | null): void 
   keepLast(session.calls, OPEN_CALLS);
 }
 
-export function* readCallOutput(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+export function* readCallOutput(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const call = takeFirst(session.calls, (each) => each.id === item.call_id && each.cell === undefined);
   if (!call) return;
   const parts = partsOf(item.output);

@@ -10,7 +10,7 @@ import { readToolResult } from './tools.js';
 const CELL_HEADER = /^Script (\w+)(?: with cell ID (\S+))?[^\n]*\nWall time[^\n]*\nOutput:\n?/;
 
 /** Reads a code cell. Its commands come from their events where there are any, and else from its script. */
-export function* readCellOutput(session: Session, call: Call, parts: string[]): Generator<ImportEvent> {
+export function* readCellOutput(session: Session, call: Call, parts: string[]): Generator<ImportEvent, void> {
   const [header = '', status, cell] = CELL_HEADER.exec(parts[0] ?? '') ?? [];
   const own = parts.map((part, index) => (index === 0 ? part.slice(header.length) : part));
   const printed = [...(call.printed ?? []), ...own.filter((part, index) => index > 0 || part)];

@@ -31,7 +31,7 @@ export function workdirOf(session: Session, args: Json): string | undefined {
 }
 
 /** Adds a result to a run. A run that goes on is recorded as it stands, and again when more is known. */
-export function* readResult(session: Session, run: Run, result: Result, open = false): Generator<ImportEvent> {
+export function* readResult(session: Session, run: Run, result: Result, open = false): Generator<ImportEvent, void> {
   const running = open || result.process !== undefined;
   let output = run.output + result.output;
   if (run.output && output.length > POLLED_CHARACTERS) {
@@ -43,13 +43,13 @@ export function* readResult(session: Session, run: Run, result: Result, open = f
   yield commandEvent({ ...run, output }, result.exitCode, { running });
 }
 
-export function* readPoll(session: Session, process: unknown, result: Result): Generator<ImportEvent> {
+export function* readPoll(session: Session, process: unknown, result: Result): Generator<ImportEvent, void> {
   const run = session.running.findLast((each) => each.process === String(process));
   if (run) yield* readResult(session, run, result, result.exitCode === null);
 }
 
 /** The event that paginated files have for every command, however it was called or polled. */
-export function* readCommandEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+export function* readCommandEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const callId = str(item.id);
   const command = commandLine(item.command);
   if (callId === undefined || !command) return;
@@ -67,13 +67,13 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
 }
 
 /** At the end of a turn, the commands taken from a script whose events never came are as complete as they will be. */
-export function* closeScriptRuns(session: Session): Generator<ImportEvent> {
+export function* closeScriptRuns(session: Session): Generator<ImportEvent, void> {
   for (const run of session.running.filter((each) => each.process === undefined)) {
     yield* readResult(session, run, { exitCode: null, output: '' });
   }
 }
 
-export function* readUserShell(session: Session, text: string, at: number | null): Generator<ImportEvent> {
+export function* readUserShell(session: Session, text: string, at: number | null): Generator<ImportEvent, void> {
   const command = between(text, '<command>\n', '\n</command>');
   if (!command) return;
   const { exitCode, output } = parseResult(between(text, '<result>\n', '\n</result>'));

@@ -13,7 +13,7 @@ import { contentId, enterScope, type Session } from './session.js';
 import { readCompacted, readInjectedState } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
-export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent> {
+export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent, void> {
   const { type, payload } = record;
   if (type !== 'session_meta' && type !== 'response_item' && type !== 'event_msg' && type !== 'compacted') {
     if (type === 'turn_context') readTurnContext(session, obj(payload));
@@ -28,7 +28,7 @@ export function* readLine(session: Session, record: Json, line: number): Generat
   else yield* readItem(session, payload, at);
 }
 
-function* readMeta(session: Session, meta: Json, line: number): Generator<ImportEvent> {
+function* readMeta(session: Session, meta: Json, line: number): Generator<ImportEvent, void> {
   enterScope(session, str(meta.id) ?? session.thread);
   if (session.described && line > 1) return;
   const spawn = obj(obj(obj(meta.source).subagent).thread_spawn);
@@ -51,7 +51,7 @@ function readTurnContext(session: Session, context: Json): void {
   session.compHash = str(context.comp_hash);
 }
 
-function* readEvent(session: Session, event: Json, at: number | null): Generator<ImportEvent> {
+function* readEvent(session: Session, event: Json, at: number | null): Generator<ImportEvent, void> {
   switch (event.type) {
     case 'task_started':
     case 'turn_started':
@@ -81,7 +81,7 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
   }
 }
 
-function* readCompletedItem(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+function* readCompletedItem(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const message = { event: 'item', at, externalId: str(item.id) };
   switch (item.type) {
     case 'UserMessage':
@@ -100,7 +100,7 @@ function* readCompletedItem(session: Session, item: Json, at: number | null): Ge
   }
 }
 
-function* readItem(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+function* readItem(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   switch (item.type) {
     case 'function_call':
     case 'custom_tool_call':
@@ -111,7 +111,8 @@ function* readItem(session: Session, item: Json, at: number | null): Generator<I
       return yield* readCallOutput(session, item, at);
     case 'compaction':
     case 'compaction_summary':
-      return yield readInjectedState(session, item, at);
+      yield readInjectedState(session, item, at);
+      return;
     case 'agent_message':
     case 'message':
       return yield* readAgentMail(session, item, at);

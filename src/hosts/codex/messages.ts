@@ -17,7 +17,10 @@ interface Message {
 }
 
 /** Messages come from events, because the `response_item`s with role `user` also carry Codex's own context. */
-export function* readMessage(session: Session, { role, text, event, at, externalId }: Message): Generator<ImportEvent> {
+export function* readMessage(
+  session: Session,
+  { role, text, event, at, externalId }: Message,
+): Generator<ImportEvent, void> {
   if (!text.trim() || (role === 'assistant' && text === 'Compact task completed')) return;
   if (role === 'user' && session.echoes > 0) return void session.echoes--;
   const key = recordId(role, text);
@@ -42,13 +45,13 @@ export function userText(text: string, event: Json): string {
   return !text.trim() && images.length > 0 ? '[image]' : text;
 }
 
-export function* readRollback(session: Session, turns: number): Generator<ImportEvent> {
+export function* readRollback(session: Session, turns: number): Generator<ImportEvent, void> {
   const [first] = turns > 0 ? session.prompts.splice(-turns) : [];
   if (first) yield { type: 'undo', from: session.subagent ? recordId('task', first) : first };
 }
 
 /** The model input that has no event: mail between agents, and in legacy files the user's own shell commands. */
-export function* readAgentMail(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+export function* readAgentMail(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const text = textOf(item.content);
   // A task's payload can be encrypted, which leaves only the envelope.
   const mail = item.type === 'agent_message' ? text.replace(/^Message Type: (?:.*\n){1,5}?Payload:\n/, '') : '';

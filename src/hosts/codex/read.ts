@@ -31,7 +31,7 @@ export function* readRollouts(transcript: Transcript, cursor: Cursor | null): Ge
   const position = resumed ? { ...resumed.mark } : start();
 
   yield { type: 'thread', host: 'codex', id: transcript.id, title: nameOf(transcript.id, file) };
-  if (!resumed) yield* readEarlierFiles(transcript, file, session);
+  const whole = resumed !== null || (yield* readEarlierFiles(transcript, file, session));
   yield* eventsOf(file, position, (record, line) => readLine(session, record, line));
   const next: CodexCursor = {
     version: CURSOR_VERSION,
@@ -39,24 +39,33 @@ export function* readRollouts(transcript: Transcript, cursor: Cursor | null): Ge
     mark: bookmark(file, position),
     session,
   };
-  return { cursor: next, fromStart: !resumed };
+  return { cursor: whole ? next : null, fromStart: !resumed };
 }
 
-/** A paginated fork or revert copies nothing: its history is in the files that it is based on. */
-function* readEarlierFiles(transcript: Transcript, current: string, session: Session): Generator<ImportEvent> {
-  const bases = yield* basesOf(current, transcript.files);
+/** A paginated fork or revert copies nothing: its history is in the files that it is based on. False if some is not. */
+function* readEarlierFiles(transcript: Transcript, current: string, session: Session): Generator<ImportEvent, boolean> {
+  const { bases, missing } = basesOf(current, transcript.files);
+  let lacking = missing;
   for (const { file, end } of bases) {
-    const past = (record: Json): boolean => (int(record.ordinal) ?? 0) >= end;
+    let last = -1;
+    const past = (record: Json): boolean => (last = int(record.ordinal) ?? last) >= end;
     yield* eventsOf(file, start(), (record, line) => readLine(session, record, line), past);
+    if (Number.isFinite(end) && last < end - 1) lacking = rolloutIdOf(file);
   }
   for (const file of transcript.files.filter((each) => each !== current)) {
     const end = bases.find((base) => base.file === file)?.end ?? 0;
     yield* readUndone(file, end, newSession(transcript.id));
   }
+  if (lacking)
+    yield {
+      type: 'warning',
+      message: `${current}: its earlier history is in rollout ${lacking}, which is missing or cut short.`,
+    };
+  return !lacking;
 }
 
 /** What a revert left behind stays searchable. Damaged lines of the live part have been reported already. */
-function* readUndone(file: string, from: number, session: Session): Generator<ImportEvent> {
+function* readUndone(file: string, from: number, session: Session): Generator<ImportEvent, void> {
   let reached = from === 0;
   const read = (record: Json, line: number): Iterable<ImportEvent> => {
     reached ||= (int(record.ordinal) ?? 0) >= from;
@@ -68,17 +77,14 @@ function* readUndone(file: string, from: number, session: Session): Generator<Im
   }
 }
 
-function* basesOf(current: string, own: string[]): Generator<ImportEvent, Segment[]> {
+function basesOf(current: string, own: string[]): { bases: Segment[]; missing?: string } {
   const bases: Segment[] = [];
   for (let file = current, end = Infinity; ;) {
     const base = obj(metaOf(file).history_base);
     const id = str(base.thread_id);
-    if (id === undefined) return bases;
+    if (id === undefined) return { bases };
     const found = own.find((each) => rolloutIdOf(each) === id) ?? findRollout(id, file);
-    if (!found || found === current || bases.some((each) => each.file === found)) {
-      yield { type: 'warning', message: `${file}: its earlier history is in rollout ${id}, which was not found` };
-      return bases;
-    }
+    if (!found || found === current || bases.some((each) => each.file === found)) return { bases, missing: id };
     file = found;
     end = Math.min(end, int(base.end_ordinal_exclusive) ?? Infinity);
     bases.unshift({ file, end });

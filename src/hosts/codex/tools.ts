@@ -12,7 +12,7 @@ export function* readToolResult(
   name: string,
   input: unknown,
   output: string,
-): Generator<ImportEvent> {
+): Generator<ImportEvent, void> {
   if (name === 'apply_patch') yield* readPatch(identity, str(input) ?? str(obj(input).input) ?? '', output);
   if (name === 'request_user_input') yield* readAnswers(identity, obj(input), obj(tryParse(output)));
   if (name.startsWith('mcp__')) yield toolNote(identity, name, input, output);
@@ -22,7 +22,7 @@ export function* readToolResult(
   }
 }
 
-export function* readEditEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+export function* readEditEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const identity = identityOf(session, item, 'edit', at);
   const changes = Object.entries(obj(item.changes));
   if (
@@ -43,7 +43,7 @@ export function* readEditEvent(session: Session, item: Json, at: number | null):
   );
 }
 
-export function* readToolEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent> {
+export function* readToolEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const identity = identityOf(session, item, 'mcp', at);
   const result = textOf(obj(item.result).content) || (str(obj(item.error).message) ?? '');
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
@@ -57,7 +57,7 @@ function identityOf(session: Session, item: Json, kind: Evented, at: number | nu
   return callIdentity(session, callId, at);
 }
 
-function* readPatch(identity: Identity, patch: string, output: string): Generator<ImportEvent> {
+function* readPatch(identity: Identity, patch: string, output: string): Generator<ImportEvent, void> {
   const files = [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(
     (match) => match[1] ?? '',
   );
@@ -65,7 +65,7 @@ function* readPatch(identity: Identity, patch: string, output: string): Generato
   if (files.length > 0 && !failed) yield editNote(identity, files, patch);
 }
 
-function* readAnswers(identity: Identity, input: Json, output: Json): Generator<ImportEvent> {
+function* readAnswers(identity: Identity, input: Json, output: Json): Generator<ImportEvent, void> {
   for (const [key, answer] of Object.entries(obj(output.answers))) {
     const text = strings(obj(answer).answers)
       .map((each) => each.replace(/^user_note: /, ''))
