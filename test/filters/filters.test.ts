@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { isFileRead, stepsOf } from '../../src/filters/command-line.js';
+import { excerptOf, headlineOf } from '../../src/filters/excerpt.js';
+import { hasFailed } from '../../src/filters/failure.js';
+import { foldPasted } from '../../src/filters/pasted.js';
+
+test('a command line is reduced to the steps that decide its result', () => {
+  const steps = stepsOf(
+    'cd api && CI=1 timeout 60 pytest -q "tests/a b" 2>&1 | tail -5; echo done\nmake lint > out.txt',
+  );
+  expect(steps).toEqual([
+    { words: ['pytest', 'tests/a b'], folders: ['api'] },
+    { words: ['make', 'lint'], folders: ['api'] },
+  ]);
+});
+
+test.each([
+  ["sed -n '1,80p' src/a.ts && rg -n foo src | head", true],
+  ['nl -ba a.py | sed -n 1,5p', true],
+  ['tail -n 50 server.log', false],
+  ['sed -i s/a/b/ a.py', false],
+  ['cat a.txt && make', false],
+  ['cat > a.py <<EOF\nprint(1)\nEOF', false],
+])('%s is a file read: %s', (command, expected) => {
+  expect(isFileRead(command)).toBe(expected);
+});
+
+test.each([
+  ['make', 2, '', true],
+  ['rg needle src', 1, '', false],
+  ['rg needle gone', 2, 'No such file', true],
+  ['go test ./... | tail', 0, '--- FAIL: TestCart (0.00s)', true],
+  ['pytest', null, '=== 2 failed, 3 passed ===', true],
+  ['pytest | tail', 0, '0 failed, 3 passed', false],
+  ['cat notes.txt | head', 0, 'FAILED tests/a.py', false],
+  ['make', null, 'done', false],
+])('%s with exit %s and %j has failed: %s', (command, exitCode, output, expected) => {
+  expect(hasFailed({ type: 'command', id: '', at: null, command, exitCode }, output)).toBe(expected);
+});
+
+const noise = (from) => Array.from({ length: 300 }, (_, n) => `[${from + n}] compiled module_${n}.js`).join('\n');
+const OUTPUT = `${noise(0)}\nsrc/cart.js:9: TypeError: total is not a function\n${noise(300)}\n1 failed, 600 passed`;
+
+test('an excerpt keeps the cause and the totals, verbatim and within its size', () => {
+  const { lines, total } = excerptOf(OUTPUT, 200);
+  expect(lines).toEqual(expect.arrayContaining([headlineOf(OUTPUT), '1 failed, 600 passed']));
+  expect([headlineOf(OUTPUT), total, lines.join('\n').length <= 200]).toEqual([
+    'src/cart.js:9: TypeError: total is not a function',
+    602,
+    true,
+  ]);
+});
+
+test("a pasted log is folded, and the person's sentences around it stay", () => {
+  expect(foldPasted(`It broke again:\n${OUTPUT}\nDo not retry it in a loop.`)).toEqual({
+    text: 'It broke again:\n[pasted, 602 lines: src/cart.js:9: TypeError: total is not a function]\nDo not retry it in a loop.',
+    pastes: 1,
+  });
+  const list = Array.from({ length: 30 }, (_, n) => `- keep \`flag_${n}\` on in src/config_${n}.ts`).join('\n');
+  expect(foldPasted(list)).toEqual({ text: list, pastes: 0 });
+});

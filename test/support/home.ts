@@ -1,0 +1,106 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import { openMemory } from '../../src/index.js';
+
+export const ROOT = path.join(import.meta.dirname, '..', '..');
+export const CLI = path.join(ROOT, 'dist', 'cli.cjs');
+export const MODELS = process.env.MEMORYCTL_MODELS ?? path.join(ROOT, '.cache', 'models');
+
+/** What a download needs from the real environment. */
+export const network = Object.fromEntries(
+  ['NODE_EXTRA_CA_CERTS', 'HF_ENDPOINT'].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
+);
+
+export const jsonl = (records) =>
+  records.map((each) => `${typeof each === 'string' ? each : JSON.stringify(each)}\n`).join('');
+
+/** A throw-away user, with an environment that inherits nothing from the real one. Removed when the test ends. */
+export function newHome({ embed = false, env: extra = {} } = {}) {
+  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-test-')));
+  const cwd = path.join(root, 'work');
+  fs.mkdirSync(cwd);
+  const env = {
+    PATH: process.env.PATH,
+    HOME: root,
+    MEMORYCTL_HOME: path.join(root, 'store'),
+    CODEX_HOME: path.join(root, 'codex'),
+    CLAUDE_CONFIG_DIR: path.join(root, 'claude'),
+    ...(embed ? { ...network, MEMORYCTL_MODELS: MODELS } : { MEMORYCTL_EMBED: 'off' }),
+    ...extra,
+  };
+  const warnings = [];
+  let memory;
+  const remove = () => {
+    memory?.close();
+    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  };
+  onTestFinished(remove);
+
+  const write = (name, data) => {
+    const file = path.resolve(root, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, data);
+    return file;
+  };
+  const home = {
+    root,
+    cwd,
+    env,
+    warnings,
+    write,
+    remove,
+    get memory() {
+      return (memory ??= openMemory({ cwd, env, onWarning: (message) => warnings.push(message) }));
+    },
+    /** Copies a fixture into a host's home, moving its threads into this home's project. */
+    place(fixture, host = fixture === 'claude' ? 'claude' : 'codex') {
+      for (const name of fixtureFiles(fixture)) {
+        write(
+          path.join(host, name),
+          fs.readFileSync(path.join(ROOT, 'fixtures', fixture, name), 'utf8').replaceAll('/home/dev/ferry', cwd),
+        );
+      }
+      return home;
+    },
+    importRecords: (records, options) => home.memory.import([write('records.jsonl', jsonl(records))], options),
+    cli: (args, options = {}) =>
+      spawnSync(process.execPath, [CLI, ...args], { cwd, env, encoding: 'utf8', maxBuffer: 1 << 28, ...options }),
+    start(args) {
+      const child = spawn(process.execPath, [CLI, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+      const output = { stdout: '', stderr: '' };
+      for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (output[name] += data));
+      return once(child, 'close').then(([status]) => ({ status, ...output }));
+    },
+  };
+  return home;
+}
+
+export function fixtureFiles(fixture) {
+  const folder = path.join(ROOT, 'fixtures', fixture);
+  const files = fs.readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  return files.filter((name) => name !== 'expected.json' && fs.statSync(path.join(folder, name)).isFile()).sort();
+}
+
+export const expectedOf = (fixture) =>
+  JSON.parse(fs.readFileSync(path.join(ROOT, 'fixtures', fixture, 'expected.json'), 'utf8')).threads;
+
+export const userTexts = (log) => log.filter((each) => each.role === 'user').map((each) => each.text);
+export const commandsIn = (log) =>
+  log.filter((each) => each.type === 'command').map((each) => [each.command, each.exitCode]);
+export const textOf = (bytes) => Buffer.from(bytes).toString();
+
+export const user = (text, more = {}) => ({ type: 'message', thread: 't1', role: 'user', text, ...more });
+export const agent = (text, more = {}) => ({ type: 'message', thread: 't1', role: 'assistant', text, ...more });
+export const ran = (command, exitCode, output = '', more = {}) => ({
+  type: 'command',
+  thread: 't1',
+  command,
+  exitCode,
+  output,
+  ...more,
+});
+export const summary = (text, more = {}) => ({ type: 'state', thread: 't1', text, ...more });
