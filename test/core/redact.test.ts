@@ -19,6 +19,49 @@ test.each([
   ['the password is ', 'Tr0ub4dor', ' for now'],
   ['-----BEGIN RSA PRIVATE KEY-----', `\n${filler(64)}\n${filler(64)}\nAB==`, '\n-----END RSA PRIVATE KEY-----'],
   ['-----BEGIN PRIVATE KEY-----', `\\n${filler(64)}`, ''],
+  [
+    '     1\t-----BEGIN EC PRIVATE KEY-----',
+    `\n     2\t${filler(64)}\n     3\tAB==`,
+    '\n     4\t-----END EC PRIVATE KEY-----',
+  ],
+  ['1→-----BEGIN PRIVATE KEY-----', `\n2→${filler(64)}\n3→${filler(64)}`, '\nThat is all'],
+  ['k.pem:1:-----BEGIN PRIVATE KEY-----', `\nk.pem-2-${filler(64)}`, ''],
+  ['------BEGIN PRIVATE KEY-----', `\n-${filler(64)}\n-AB==`, '\n------END PRIVATE KEY-----'],
+  [' -----BEGIN PRIVATE KEY-----', `\n-${filler(64)}\n-AB==\n+${filler(64)}\n+CD==`, '\n -----END PRIVATE KEY-----'],
+  ['+-----BEGIN RSA PRIVATE KEY-----', `\n+Proc-Type: 4,ENCRYPTED\n+\n+${filler(64)}`, ''],
+  ['"-----BEGIN PRIVATE KEY-----', `\\n" +\n  "${filler(64)}`, '\\n"'],
+  ...['SECRET_KEY_BASE', 'RAILS_MASTER_KEY', 'APP_KEY', 'FERRY_KEY'].map((name) => [`${name}=`, filler(32), '\n']),
+  ['APP_KEY=', `base64:${filler(43)}=`, ''],
+  ['PASS=', 'opensesame', ' ./deploy'],
+  ['MYSQL_PWD=', 'opensesame', ''],
+  ['aws_secret_access_key     = ', filler(40), ''],
+  ['api_key: str = "', filler(24), '"'],
+  ['const apiKey: string = "', filler(24), '";'],
+  ["'password' => '", 'opensesame', "',"],
+  ['password := "', 'opensesame', '"'],
+  ['<password>', 'opensesame', '</password>'],
+  ['  POSTGRES_PASSWORD: ', 'opensesame', '\n'],
+  ['db:\n  password: ', 'opensesame', '\n'],
+  ['**Password:** ', 'Sesame4Ever', ''],
+  ['my api key is ', '9f2c4e6a8b0d1f3e5a7c9b2d4f6e8a0c', '.'],
+  ['mysql -u root -p', 'opensesame', ' shop'],
+  ["sshpass -p '", 'open sesame', "' ssh ferry"],
+  ['redis-cli -h cache -a ', 'opensesame', ' ping'],
+  ["CREATE USER app WITH PASSWORD '", 'sesame', "';"],
+  ['postgres://app:', 's@same4', '@db/shop'],
+  ['https://', filler(40), '@example.com/ferry.git'],
+  ['https://example.com/a?sv=1&sig=', `${filler(30)}%3D`, '&sp=r'],
+  ['Cookie: theme=dark; session=', filler(24), '; lang=en'],
+  ['{"auth": "', filler(28), '"}'],
+  ['    client-key-data: ', filler(200), '\n'],
+  ['"done\\n', `ghp_${filler(36)}`, '\\n"'],
+  ['"done\\nPASS=', 'opensesame', '\\n"'],
+  ['{\\"password\\": \\"', 'open sesame', '\\"}'],
+  ['DB_PASSWORD="', 'open sesame now', '" make'],
+  ['DB_PASSWORD=', 'sesame&more', ' && make'],
+  ['/login?password=', 'opensesame', '&next=home'],
+  ['Server=db;Password=', 'opensesame', ';User Id=app'],
+  ['connect(password=', 'sesame42', ')'],
 ])('masks %s…', (before, secret, after) => {
   expect(maskSecrets(before + secret + after).replace(/\[secret\]|\*\*\*/, '#')).toBe(`${before}#${after}`);
 });
@@ -33,6 +76,26 @@ test.each([
   'see task-management-and-scheduling-service',
   'secret: src/auth/secret2.ts:12',
   'the token is refreshed every 15 minutes',
+  'connect(user=user, password=password)',
+  'connect(password=entered, port=port)',
+  '{"password": "required"}',
+  'password: "Password must be 12 chars"',
+  'first_pass=results',
+  'test_pass: 12.5ms',
+  '--- PASS: TestLogin2 (0.01s)',
+  'OLD_PWD=/srv/ferry2/app',
+  'PWD=/srv/ferry2',
+  'CACHE_KEY=users-v2-by-region',
+  'SORT_KEY=created_at',
+  'DB_PASSWORD: missing from the environment',
+  'password: string;',
+  'if (password === expected2) return;',
+  'mysql -u root -p shop',
+  'docker run --name mysql -p3306:3306 mysql',
+  'ssh://git@example.com:2222/ferry.git',
+  'Set-Cookie: theme=dark; Path=/accounts/settings/display',
+  'usage: login <password> [options]',
+  'if (line === "-----BEGIN PRIVATE KEY-----") return parse(line);',
 ])('leaves alone: %s', (text) => {
   expect(maskSecrets(text)).toBe(text);
 });
@@ -49,10 +112,35 @@ test('never lengthens a text', () => {
     'TOKEN=',
     `ghp_${filler(36)}`,
     'é',
+    "'",
+    'mysql -p',
+    'Cookie: sid=',
+    '-----BEGIN PRIVATE KEY-----',
+    '\n',
+    ')',
   );
   const property = fc.property(
     fc.array(piece, { maxLength: 12 }),
     (pieces) => Buffer.byteLength(maskSecrets(pieces.join(''))) <= Buffer.byteLength(pieces.join('')),
   );
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+// Work that grows faster than the input would run into the test's time limit.
+test.each([
+  'a',
+  ' ',
+  'token=',
+  'token="',
+  'password: ',
+  'sk-',
+  'eyJ',
+  'x://a:',
+  'mysql ',
+  'curl -u ',
+  'cookie: a=',
+  `-----BEGIN PRIVATE KEY-----${' '.repeat(90)}`,
+])('copes with one line of %j', (unit) => {
+  const line = unit.repeat(1e6 / unit.length);
+  expect(maskSecrets(line).length).toBeLessThanOrEqual(line.length);
 });
