@@ -1,5 +1,7 @@
 import { bytesOf } from '../core/tokens.js';
 import { FIRM } from '../states/cues.js';
+import { describesDesign } from '../states/kinds.js';
+import { antecedentsOf } from '../states/replies.js';
 import { isLeadIn, layOut, type Item, type Piece } from '../states/summary.js';
 import { anchorsOf, type Anchors } from '../states/terms.js';
 import { link } from './links.js';
@@ -48,7 +50,7 @@ export function candidatesOf(summaries: Summary[]): Candidate[] {
       for (const piece of item.pieces) {
         const live = newest && piece.role !== 'analysis';
         const replacement = replacementOf(piece, summary);
-        const line = layOut(piece, outdatedMark(replacement, summaries) + markOf(piece, item, live));
+        const line = layOut(piece, outdatedMark(replacement, summaries) + markOf(piece, item, live, !replacement));
         const ifBare = isLeadIn(piece) ? MARKS.cut : '';
         const written = { line, ifBare, bytes: bytesOf(line + ifBare) };
         const links = { needs: [], replacedBy: replacement?.by, superseded: false };
@@ -65,24 +67,28 @@ export function candidatesOf(summaries: Summary[]): Candidate[] {
       }
     }
   });
-  link(byPiece);
+  link(byPiece, new Map(summaries.flatMap(({ items }) => [...antecedentsOf(items)])));
   return [...byPiece.values()];
 }
 
 function outdatedMark(replacement: Replacement | undefined, summaries: Summary[]): string {
   if (!replacement) return '';
   const label = summaries[replacement.summary]?.label ?? '';
+  if (replacement.unsure) return MARKS.reversed(label);
   return replacement.name ? MARKS.retired(replacement.name, label) : MARKS.replaced(label);
 }
 
 /** Says what the section's heading said, since headings are not restored. A parent's mark covers its children. */
-function markOf(piece: Piece, item: Item, live: boolean): string {
+function markOf(piece: Piece, item: Item, live: boolean, unmarked: boolean): string {
   if (splitMark(piece.text).mark || isMarkedOutdated(piece.text)) return '';
   const { parent, role } = piece;
   if (piece.open && !(parent?.open && parent.role === role)) {
     if (live) return role === 'todo' ? MARKS.live : '';
     return role === 'current' ? MARKS.current : MARKS.open;
   }
+  // No wording shows every change of design, so an old one never passes for the present one.
+  const covered = role === 'messages' || (parent && (parent.open || role === 'analysis'));
+  if (!live && unmarked && !covered && piece.kind !== 'user' && describesDesign(piece.text)) return MARKS.current;
   if (parent) return '';
   if (role === 'messages') return MARKS.said;
   if (role === 'request' && piece.cue >= FIRM) return /\buser\b/i.test(piece.text) ? '' : MARKS.rule;

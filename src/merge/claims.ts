@@ -1,4 +1,4 @@
-import { anyOf, cueWeight, FIRM } from '../states/cues.js';
+import { cueWeight, FIRM } from '../states/cues.js';
 import type { Item, Piece } from '../states/summary.js';
 import { anchorsOf, wordsOf } from '../states/terms.js';
 import { splitMark } from './wording.js';
@@ -25,10 +25,6 @@ const CLAUSE_END =
   /[;:,] (?:and |but )?|[.!?] | and (?=never|always|do not|don't|wants? no|no )| (?=without )|[。；，"“”]/;
 const REASON = / (?:because|since|so that) .*| \(.*/;
 const NEGATION = /\b(?:never|not|no|without|avoid|forbid\w*|leave|stop|off|frozen|untouched|\w+n't)\b|[不禁]|ない/i;
-const LIFTS = anyOf(
-  'now (?:allow(?:s|ed)|permit(?:s|ted)|intentional(?:ly)?|fine|ok|okay|acceptable)|(?:allowed|fine|ok|okay) now|(?:can|may) now',
-  'no longer (?:appl|hold|forbid|object)\\w*|lifted|withdrew|changed (?:their|his|her|my) mind',
-);
 const ENOUGH = 0.6;
 
 /** A sentence may state several rules, and a later summary may keep only some. */
@@ -55,18 +51,6 @@ export function restatement(claim: Claim, statements: Statements): Piece | undef
     // The user's later word on the subject counts too: a rule that was lifted is not lost.
     return !claim.forbids || piece.kind === 'user' || NEGATION.test(lower) || lower.includes('user');
   })?.piece;
-}
-
-/** The statements that take a rule back, such as "the user now allows mocks". */
-export function liftings(statements: Statements): Statements {
-  return statements.filter(
-    ({ piece, lower }) => (piece.role === 'messages' || lower.includes('user')) && LIFTS.test(lower),
-  );
-}
-
-/** The piece among `liftings` that takes back this rule. */
-export function liftedBy(claim: Claim, lifts: Statements): Piece | undefined {
-  return restatement({ ...claim, forbids: false }, lifts);
 }
 
 /** A piece as it reads by itself: after the lead-in or bullet that it belongs to. */

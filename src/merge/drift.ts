@@ -2,8 +2,9 @@ import type { PlacedState } from '../core/records.js';
 import { anyOf, FIRM } from '../states/cues.js';
 import { isFix } from '../states/kinds.js';
 import { isLeadIn, type Item, type Piece } from '../states/summary.js';
-import { claimsOf, inContext, liftedBy, liftings, restatement, type Claim, type Statements } from './claims.js';
+import { claimsOf, inContext, restatement, type Claim, type Statements } from './claims.js';
 import { byImportance, type DiffItem } from './diff.js';
+import { isPermission, liftedBy, liftings, liftsBeside } from './lifts.js';
 import { memoryStart, readablesOf } from './readable.js';
 import { isMarkedOutdated, splitMark } from './wording.js';
 
@@ -50,8 +51,9 @@ export function findDrift(states: PlacedState[]): Map<PlacedState, Drift> {
     }
     for (const item of items) {
       for (const piece of item.pieces.filter((each) => isWatchable(each, item))) {
-        if (lifts.some((lift) => lift.piece === piece)) continue;
+        if (lifts.some((lift) => lift.piece === piece && isPermission(lift))) continue;
         for (const claim of claimsOf(piece)) {
+          if (piece.kind === 'user' && liftedBy(claim, liftsBeside(piece, lifts))) continue;
           if (isDeliberate(claim, piece)) watch(watched, { claim, piece, section: item.section, at });
         }
       }

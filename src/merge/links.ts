@@ -8,7 +8,7 @@ const RARE = 4;
 const FIRST_HALF = /^\W{0,2}(?:old|before|was|problem)\W{0,2}:/i;
 
 /** Fills in what each candidate needs beside it, and which ones a later summary has overtaken. Oldest first. */
-export function link(byPiece: ReadonlyMap<Piece, Candidate>): void {
+export function link(byPiece: ReadonlyMap<Piece, Candidate>, antecedents: ReadonlyMap<Piece, Piece>): void {
   const candidates = [...byPiece.values()];
   candidates.forEach((candidate, at) => {
     const { piece, replacedBy, needs } = candidate;
@@ -17,6 +17,8 @@ export function link(byPiece: ReadonlyMap<Piece, Candidate>): void {
     const next = candidates[at + 1];
     if (parent) needs.push(parent);
     if (replacement) needs.push(replacement);
+    const antecedent = antecedents.get(piece);
+    if (antecedent) needs.push(byPiece.get(antecedent) ?? candidate);
     // A problem without its solution would read as still open.
     const half =
       FIRST_HALF.test(piece.text) ||

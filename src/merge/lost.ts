@@ -1,7 +1,9 @@
 import type { PlacedState } from '../core/records.js';
 import { isFix } from '../states/kinds.js';
+import { antecedentsOf } from '../states/replies.js';
+import { sentencesOf } from '../states/sentences.js';
 import { isLeadIn, joinPieces, type Item, type Piece } from '../states/summary.js';
-import { wordsOf } from '../states/terms.js';
+import { plain, wordsOf } from '../states/terms.js';
 import { claimsOf, inContext, restatement, type Statements } from './claims.js';
 import { byImportance, type DiffItem } from './diff.js';
 import { memoryStart, readablesOf } from './readable.js';
@@ -21,6 +23,8 @@ interface Lesson {
   shown: Piece[];
 }
 
+const MOST_SENTENCES = 12;
+
 /**
  * The user's rules, dead ends and fixed errors that older summaries had and the last one lacks. Most important first,
  * and within a kind the latest first.
@@ -34,8 +38,9 @@ export function lostItems(states: PlacedState[]): LostItem[] {
   const seen = new Set<string>();
   const lost: LostItem[] = [];
   for (const [at, { placed, items }] of [...readables.entries()].slice(0, start).reverse()) {
+    const antecedents = antecedentsOf(items);
     for (const item of items) {
-      for (const { piece, text, shown } of lessonsIn(item)) {
+      for (const { piece, text, shown } of lessonsIn(item, antecedents)) {
         if (seen.has(text)) continue;
         seen.add(text);
         const isNews = claimsOf(piece).some(
@@ -47,10 +52,23 @@ export function lostItems(states: PlacedState[]): LostItem[] {
       }
     }
   }
-  return byImportance(lost, ({ item }) => item);
+  return byImportance(withoutParts(lost), ({ item }) => item);
 }
 
-function lessonsIn({ pieces, kind }: Item): Lesson[] {
+/** Whole sentences are compared, since "Never push" says more than "Never push to main" does. */
+function withoutParts(lost: LostItem[]): LostItem[] {
+  const held = new Set<string>();
+  for (const { item } of lost) {
+    const sentences = sentencesOf(item.text).slice(0, MOST_SENTENCES);
+    for (let start = 0; start < sentences.length; start++) {
+      const last = start === 0 ? sentences.length - 1 : sentences.length;
+      for (let end = start + 1; end <= last; end++) held.add(plain(sentences.slice(start, end).join(' ')));
+    }
+  }
+  return lost.filter(({ item }) => !held.has(plain(item.text)));
+}
+
+function lessonsIn({ pieces, kind }: Item, antecedents: ReadonlyMap<Piece, Piece>): Lesson[] {
   const [head] = pieces;
   if (head && kind === 'error') {
     const shown = pieces.filter((piece) => piece.kind !== 'code');
@@ -62,5 +80,9 @@ function lessonsIn({ pieces, kind }: Item): Lesson[] {
   return pieces
     .filter((piece) => (piece.kind === 'user' || piece.kind === 'tried') && piece.role !== 'todo')
     .filter((piece) => !isLeadIn(piece))
-    .map((piece) => ({ piece, text: inContext(piece), shown: [piece] }));
+    .map((piece) => {
+      const antecedent = antecedents.get(piece);
+      const after = antecedent ? ` (after ${splitMark(antecedent.text).rest})` : '';
+      return { piece, text: inContext(piece) + after, shown: [piece] };
+    });
 }

@@ -6,6 +6,7 @@ import { labelStates, type Source } from './labels.js';
 import { orderStates } from './order.js';
 import { PART_SEPARATOR, REF_PLACEHOLDER, restore } from './restore.js';
 import { findSources } from './sources.js';
+import { withStandIns } from './stand-ins.js';
 
 export interface MergeOptions {
   /** Tokens for all the readable parts together. */
@@ -25,15 +26,16 @@ export function mergeStates(
 ): { state: StateRecord; warnings: string[] } {
   const found = findSources(named, timelines, options.only);
   const all = labelStates(orderStates(found.states, timelines), timelines);
-  const sources = all.filter(({ state }) => state.kind !== 'unreadable');
+  const sources = withStandIns(all.filter(({ state }) => state.kind !== 'unreadable'));
   const newest = sources.at(-1);
   if (!newest) {
     const what = all.length ? `the content of ${all.map(nameOf).join(', ')} is missing` : 'no state was named';
     throw new MemoryctlError(`Nothing to merge: ${what}. To choose other states: memoryctl states`);
   }
-  const { partsFor, restored, omitted } = restore(sources, options.budget, newest !== all.at(-1));
+  const { partsFor, restored, omitted } = restore(sources, options.budget, all.at(-1)?.state.kind === 'unreadable');
   const leaves = all.filter(({ state }) => found.leaves.includes(state)).map(({ state }) => state.id);
-  const ids = sources.map(({ state }) => state.id);
+  // A merge that stands in for several parts is listed once, at the last of them.
+  const ids = [...new Set(sources.map(({ state }) => state.id).reverse())].reverse();
   const id = recordId('merge', leaves.join(), ids.join(), JSON.stringify(partsFor(REF_PLACEHOLDER)));
   const parts = partsFor(stateRef(id));
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join(PART_SEPARATOR);

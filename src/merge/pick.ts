@@ -31,33 +31,45 @@ export function pick(candidates: Candidate[], given: Candidate[], room: Room): P
   const known = new Set<number>();
   const keep = (candidate: Candidate): void => {
     kept.add(candidate);
-    for (const feature of worthOf(candidate).features) known.add(feature);
+    const { features, implied } = worthOf(candidate);
+    for (const feature of [...features, ...implied]) known.add(feature);
   };
   const isNews = (candidate: Candidate): boolean => {
     const { features, anchors, least } = worthOf(candidate);
     let news = 0;
     return !least || features.some((feature, at) => !known.has(feature) && (at < anchors || ++news >= least));
   };
-  const offerFor = (candidate: Candidate): Offer | undefined => {
-    const group = kept.has(candidate) || !isNews(candidate) ? undefined : withNeeds(candidate, kept);
-    if (!group) return undefined;
+  const offerOf = (group: Candidate[]): Offer | undefined => {
     const opening = room.opening(new Set(group.map(({ summary }) => summary)));
     const bytes = group.reduce((sum, each) => sum + each.bytes, 0);
     if (bytes + opening > room.left) return undefined;
     // A heading is shared by all that follows under it, so it must fit but is not held against the first piece.
     return { group, bytes: bytes + opening, score: (gainOf(group.map(worthOf), known) + 0.01) / bytes };
   };
+  const siblings = siblingsOf(candidates);
+  const offerFor = (candidate: Candidate): Offer | undefined => {
+    const group = kept.has(candidate) || !isNews(candidate) ? undefined : withNeeds(candidate, kept);
+    const alone = group && offerOf(group);
+    if (!alone || group.length === 1) return alone;
+    // A long parent may be too dear for one child and cheap for several.
+    const sharing = (siblings.get(candidate.item) ?? []).filter(
+      (each) =>
+        !kept.has(each) &&
+        !group.includes(each) &&
+        each.needs.every((need) => kept.has(need) || group.includes(need)) &&
+        isNews(each) &&
+        gainOf([worthOf(each)], known) > alone.score * each.bytes,
+    );
+    const together = sharing.length ? offerOf([...group, ...sharing]) : undefined;
+    return together && together.score > alone.score ? together : alone;
+  };
 
   given.forEach(keep);
   // Newest first, so that of two that are equally good the later is kept.
   const scores = new Map<Candidate, number>();
-  const siblings = new Map<Candidate['item'], Candidate[]>();
   for (const candidate of candidates.toReversed()) {
     const offer = candidate.superseded ? undefined : offerFor(candidate);
-    if (!offer) continue;
-    scores.set(candidate, offer.score);
-    const family = siblings.get(candidate.item) ?? [];
-    if (family.length < LONGEST_CHAIN) siblings.set(candidate.item, [...family, candidate]);
+    if (offer) scores.set(candidate, offer.score);
   }
   while (scores.size) {
     let bar = 0;
@@ -73,8 +85,8 @@ export function pick(candidates: Candidate[], given: Candidate[], room: Room): P
       if (!offer) continue;
       room.left -= offer.bytes;
       offer.group.forEach(keep);
-      for (const { summary, item } of offer.group) {
-        room.open(summary);
+      for (const { summary } of offer.group) room.open(summary);
+      for (const item of new Set(offer.group.map((each) => each.item))) {
         // With their parent paid for, the rest of an item have become cheaper.
         for (const each of siblings.get(item) ?? []) if (scores.has(each)) scores.set(each, offerFor(each)?.score ?? 0);
       }
@@ -90,6 +102,15 @@ interface Offer {
   group: Candidate[];
   bytes: number;
   score: number;
+}
+
+function siblingsOf(candidates: Candidate[]): Map<Candidate['item'], Candidate[]> {
+  const siblings = new Map<Candidate['item'], Candidate[]>();
+  for (const candidate of candidates.filter(({ superseded }) => !superseded)) {
+    const family = siblings.get(candidate.item) ?? [];
+    if (family.length < LONGEST_CHAIN) siblings.set(candidate.item, [...family, candidate]);
+  }
+  return siblings;
 }
 
 function withNeeds(candidate: Candidate, kept: ReadonlySet<Candidate>): Candidate[] | undefined {

@@ -1,6 +1,8 @@
 import type { Item, Piece } from '../states/summary.js';
-import { anchorsOf, wordsOf } from '../states/terms.js';
-import { claimsOf, liftedBy, liftings, statementsOf } from './claims.js';
+import { anchorsOf, pairsOf, wordsOf } from '../states/terms.js';
+import { claimsOf, statementsOf } from './claims.js';
+import { liftedBy, liftings, liftsBeside } from './lifts.js';
+import { findReversals } from './reversals.js';
 
 /** A later piece that makes an older one false: it gives another value, takes it back, or retires a name in it. */
 export interface Replacement {
@@ -9,6 +11,8 @@ export interface Replacement {
   summary: number;
   /** The identifier that is gone, if that is the reason. */
   name?: string;
+  /** Only the wording suggests it. */
+  unsure?: boolean;
 }
 
 interface Setting {
@@ -25,7 +29,7 @@ const RETIRED = [
   /\brenamed from (\S{3,120})/gi,
   new RegExp(`\\b(?:refactored|changed|renamed)(?: \\w+)? (?:from )?(${NAME})(?<=\`) (?:→|->|to \`|to remove)`, 'gi'),
   new RegExp(
-    `\\b(?:remov|delet|renam|replac|dropp|revert)(?:ed|ing):? (?:(?:the|old|unused|legacy|dead|function|method|field|helper|file|flag) ){0,3}(${NAMES})`,
+    `\\b(?:remov|delet|renam|replac|dropp|revert)(?:ed|ing)(?:\\*\\*)?:?(?:\\*\\*)? (?:(?:the|old|unused|legacy|dead|function|method|field|helper|file|flag) ){0,3}(${NAMES})`,
     'gi',
   ),
   new RegExp(
@@ -83,18 +87,24 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
     const own = retiredBy(piece);
     return [...anchorsOf(piece.text).names, ...(piece.role === 'request' ? [] : pairsOf(wordsOf(piece.text)))]
       .map((name) => (own.includes(name) ? undefined : retired.get(name)))
-      .find((replacement) => replacement && replacement.summary > summary);
+      .find(
+        (replacement) =>
+          replacement && replacement.summary > summary && isSameFile(replacement.name ?? '', piece, replacement.by),
+      );
   };
   const byLifting = (piece: Piece, summary: number): Replacement | undefined => {
     if (piece.kind !== 'user' || !lifts.length) return undefined;
     const claims = claimsOf(piece);
-    for (const later of lifts.filter((each) => each.summary > summary).slice(0, MOST_LIFTINGS)) {
-      const [by, ...others] = claims.map((claim) => liftedBy(claim, later.found));
+    for (const later of lifts.filter((each) => each.summary >= summary).slice(0, MOST_LIFTINGS)) {
+      const found = later.summary === summary ? liftsBeside(piece, later.found) : later.found;
+      const [by, ...others] = claims.map((claim) => liftedBy(claim, found));
       if (by && others.every(Boolean)) return { by, summary: later.summary };
     }
     return undefined;
   };
-  return (piece, summary) => byValue(piece, summary) ?? byName(piece, summary) ?? byLifting(piece, summary);
+  const byReversal = findReversals(summaries, byName);
+  return (piece, summary) =>
+    byValue(piece, summary) ?? byName(piece, summary) ?? byLifting(piece, summary) ?? byReversal(piece, summary);
 }
 
 /** The identifiers that a piece says are gone, or the two words that open "The grace period ... was removed". */
@@ -107,8 +117,16 @@ function retiredBy({ text }: Piece): string[] {
   return names.length || !subject || /[`:]/.test(subject) ? names : pairsOf(wordsOf(subject)).slice(0, 1);
 }
 
-function pairsOf(words: string[]): string[] {
-  return words.slice(1).map((word, at) => `${words[at]} ${word}`);
+/** Summaries shorten paths from the left. Two files of one name are the same unless their folders differ. */
+function isSameFile(name: string, a: Piece, b: Piece): boolean {
+  const pathsIn = ({ text }: Piece): string[] =>
+    anchorsOf(text)
+      .exact.filter((path) => path.endsWith(`/${name}`) && !path.includes(' '))
+      .map((path) => `/${path.replace(/^\.?\//, '')}`);
+  const [ours, theirs] = [pathsIn(a), pathsIn(b)];
+  // Of "renamed a/x.ts to b/x.ts", only the first is gone.
+  const [gone] = theirs;
+  return !gone || !ours.length || ours.some((path) => path.endsWith(gone) || gone.endsWith(path));
 }
 
 function settingsOf({ text, kind, role }: Piece): Setting[] {

@@ -1,4 +1,4 @@
-import type { StateRecord, Timeline } from '../core/records.js';
+import type { MergeInfo, StateRecord, Timeline } from '../core/records.js';
 import { ancestry, holdsOpaque, lineageOf, nodesOf, type Lineage, type Node } from './lineage.js';
 
 export interface Sources {
@@ -11,23 +11,42 @@ export interface Sources {
 /** What a merge of the named states is made of. */
 export function findSources(named: StateRecord[], timelines: Timeline[], only: boolean): Sources {
   const lineage = lineageOf(timelines, named);
-  const given = nodesOf(
-    named.flatMap((state) => standsFor(state, state.merge?.leaves, lineage)),
-    lineage,
-  );
+  const members = named.flatMap((state) => standsFor(state, 'leaves', lineage));
+  const given = nodesOf([...members, ...(only ? [] : bridges(members, lineage))], lineage);
   const inner = only ? new Map<Node, Node[]>() : innerNodes(given);
   const carried = [...inner].filter(([node, next]) => isCarried(node.state, next)).map(([node]) => node.state);
-  const added = new Set(carried.flatMap((state) => standsFor(state, state.merge?.sources, lineage)));
+  const added = new Set(carried.flatMap((state) => standsFor(state, 'sources', lineage)));
   const leaves = given.filter((node) => !(inner.has(node) && added.has(node.state.id))).map((node) => node.state);
   const states = nodesOf([...leaves.map((state) => state.id), ...added], lineage).map((node) => node.state);
   return { leaves, states };
 }
 
-/** A merged state gives way to its members. If any is unknown, its own text has to stand in as well. */
-function standsFor(state: StateRecord, members: string[] | undefined, lineage: Lineage): string[] {
-  if (members?.length && members.every((id) => lineage.has(id))) return members;
-  const opaque = state.merge?.parts.filter((part) => part.kind === 'opaque').map((part) => part.id) ?? [];
-  return [state.id, ...(members ?? []), ...opaque];
+/** A merged state gives way to its members. If any source is unknown, it stays, so that its own text can stand in. */
+function standsFor(state: StateRecord, members: 'leaves' | 'sources', lineage: Lineage): string[] {
+  const ids = new Set([state.id]);
+  const replaced = new Set<string>();
+  for (const id of ids) {
+    const merge = (id === state.id ? state : lineage.get(id)?.state)?.merge;
+    if (!merge) continue;
+    const whole = isWhole(merge, lineage);
+    if (whole) replaced.add(id);
+    const enough = whole && merge[members].every((member) => lineage.has(member));
+    for (const member of enough ? merge[members] : merge.sources) ids.add(member);
+  }
+  return [...ids].filter((id) => !replaced.has(id));
+}
+
+function isWhole({ sources }: MergeInfo, lineage: Lineage): boolean {
+  return sources.length > 0 && sources.every((id) => lineage.has(id));
+}
+
+/** A clone without its source thread has only its merge to tell what lay between that merge's leaves. */
+function bridges(given: string[], lineage: Lineage): string[] {
+  return [...lineage.values()].flatMap(({ state }) => {
+    const { merge } = state;
+    const between = merge && merge.leaves.length > 1 && merge.leaves.every((id) => given.includes(id));
+    return between && !isWhole(merge, lineage) ? standsFor(state, 'leaves', lineage) : [];
+  });
 }
 
 /** The states strictly between two of the given ones, each with the states that follow it on those paths. */

@@ -16,6 +16,7 @@ export const MARKS = {
   rule: '(user asked) ',
   live: '(open) ',
   replaced: (label: string): string => `(replaced in ${label}) `,
+  reversed: (label: string): string => `(may be reversed in ${label}) `,
   retired: (name: string, label: string): string => `(${name} renamed or removed in ${label}) `,
   cut: ' …',
 };
@@ -59,7 +60,7 @@ export function quotable(text: string): string {
 
 /** Whether a restored line already says that it is out of date. */
 export function isMarkedOutdated(text: string): boolean {
-  return /^\((?:replaced|\S{1,200} renamed or removed) in /.test(text);
+  return /^\((?:replaced|may be reversed|\S{1,200} renamed or removed) in /.test(text);
 }
 
 /** A restored line without the merge's mark, and the mark. */

@@ -12,11 +12,13 @@ export interface Worth {
   anchors: number;
   /** Without a new anchor, it is worth keeping only if this many of its other features are new. */
   least: number;
+  /** Anchors that it holds inside longer ones. They are worth nothing here, and nothing elsewhere once it is kept. */
+  implied: number[];
 }
 
 const [ANCHOR, WORD, PAIR, STRESSED, FAMILIES] = [0, 1, 2, 3, 4];
 const MOST_WORDS = 2 ** 24;
-const VALUES = { exact: 10, name: 3, value: 1, word: 0.7, pair: 0.1, stressed: 2 };
+const VALUES = { exact: 10, name: 1.5, value: 0.5, word: 0.3, pair: 0.04, stressed: 3 };
 const WEIGHTS: Record<Kind, number> = {
   user: 2,
   tried: 2,
@@ -24,14 +26,14 @@ const WEIGHTS: Record<Kind, number> = {
   error: 1.5,
   command: 1.5,
   fact: 1.25,
-  file: 1,
+  file: 1.25,
   request: 0.8,
   todo: 0.6,
   code: 0.05,
 };
 const ANALYSIS = 0.1;
 const REPLACED = 0.6;
-const DECIDED = 2;
+const DECIDED = 3;
 const DECISION = /\b(?:decisions?|decided|agreed|chose|settled on|key insight|root cause|finding|limitation)\b/i;
 const STANDING = 2;
 const LIVE = 4;
@@ -62,8 +64,18 @@ export function appraiser(): (candidate: Candidate) => Worth {
       if (stressed) add(STRESSED, word, VALUES.stressed * (piece.cue >= FIRM ? 2 : 1));
     });
     const least = leastNews(candidate, found.size - anchorCount);
-    return { features: [...found.keys()], values: [...found.values()], anchors: anchorCount, least };
+    const implied = anchors.exact.flatMap(shorterForms).map((anchor) => anchorNumber(anchor) * FAMILIES + ANCHOR);
+    return { features: [...found.keys()], values: [...found.values()], anchors: anchorCount, least, implied };
   };
+}
+
+/** `a/b/c.go` also tells of `b/c.go`, and `pkg.Run(ctx)` of `Run(ctx)`, `pkg.Run` and `Run`. */
+function shorterForms(anchor: string): string[] {
+  const starts = [0, ...[...anchor.matchAll(/[/. ]/g)].map(({ index }) => index + 1)];
+  const ends = [anchor.length, ...[...anchor.matchAll(/[(: ]/g)].map(({ index }) => index)];
+  return starts
+    .slice(0, 8)
+    .flatMap((start) => ends.slice(0, 3).flatMap((end) => (end > start ? anchor.slice(start, end) : [])));
 }
 
 function numberer(): (text: string) => number {

@@ -53,6 +53,8 @@ const OPEN_MARK =
   /^\[ \]|⏳|^\W{0,2}(?:next|to-?do|remaining)\W{0,2}:|\((?:uncommitted|current\))|\bNEEDS\b|尚未|待办|未完成|正在|未対応/i;
 const FIXED =
   /\b(?:fix(?:ed)? (?:by|with|in|to)|(?:was|were|is|now) (?:fixed|resolved)|resolved by|solved by)\b|^\W{0,2}(?:fix(?:ed)?|solution|resolved)\b/i;
+const DESIGN =
+  /^\W{0,2}(?:(?:the|our|final|chosen|new|known|key) )?(?:solution|fix|approach|design|workaround|limitation)(?: \w+)?\W{0,2}:|^the (?:solution|approach|design|workaround) is\b/i;
 const ERROR = /\b(?:errors?|fail(?:s|ed|ure|ing)?|bug|crash(?:ed)?|exception|panic)\b|[a-z]Error\b/i;
 const COMMAND =
   /(?:`|^\$ )(?:[A-Z_]+=\S+ )?(?:\.\/[\w./-]+|npm|npx|pnpm|yarn|bun|node|deno|make|just|mise|cargo|go|pytest|python3?|uv|pip|poetry|tox|docker|kubectl|gradle|mvn|dotnet|bundle|rake|mix|git|gh|curl|bash|psql|terraform) /;
@@ -84,6 +86,11 @@ export function saysNothing(text: string): boolean {
 /** Whether a text says how something was put right. */
 export function isFix(text: string): boolean {
   return FIXED.test(text);
+}
+
+/** Whether a text lays down how the code works, as "Solution: ..." does. */
+export function describesDesign(text: string): boolean {
+  return DESIGN.test(text);
 }
 
 function cueOf(text: string, role: Role): number {

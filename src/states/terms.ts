@@ -26,6 +26,11 @@ export function wordsOf(text: string): string[] {
   return words;
 }
 
+/** Each word with the one after it. */
+export function pairsOf(words: string[]): string[] {
+  return words.slice(1).map((word, at) => `${words[at]} ${word}`);
+}
+
 /** The exact strings in a text, which a reader could not guess again. */
 export interface Anchors {
   /** Code spans and file paths, whole. */

@@ -69,6 +69,36 @@ describe('drift', () => {
   ])('is not %s', (_, steps) => expect(breaks(...steps)).toEqual([]));
 });
 
+describe('a rule that the user took back', () => {
+  const FROZEN = 'The user said never touch the `ledger/` module.';
+  const rules = (...bullets: string[]): string => summary({ Constraints: bullets });
+
+  it.each([
+    [FROZEN, 'The user now allows edits to `ledger/`.'],
+    [FROZEN, 'The ban on `ledger/` was lifted.'],
+    [FROZEN, rules('`ledger/` is no longer off-limits')],
+    [FROZEN, `${FROZEN} Later the user gave permission to edit \`ledger/\`.`],
+    ['The user said always use `yarn`.', 'The user now wants `pnpm` instead of `yarn`.'],
+  ])('is neither lost nor drift, and is marked in a merge: %s %s', (rule, lifting) => {
+    expect(lost(rule, lifting, OTHER).filter((line) => line.endsWith(rule))).toEqual([]);
+    expect(breaks(rule, lifting, OTHER)).toEqual([]);
+    expect(mergeAll([rule, lifting, OTHER]).text).not.toContain(`- ${rule}`);
+  });
+
+  it.each([
+    [FROZEN, 'The user now allows edits to `ledgers_old/`.'],
+    [FROZEN, 'The user has not lifted the ban on `ledger/`.'],
+    ['The user said never log card numbers in `ledger/`.', 'The user now allows edits to `ledger/`.'],
+    ['The user said never use `yarn`.', 'The user now wants `pnpm` instead of `yarn`.'],
+  ])('is not one that still holds: %s %s', (rule, later) => {
+    expect(mergeAll([rule, later, OTHER]).text).toContain(`- ${rule}`);
+  });
+
+  it('holds again once it is given again', () => {
+    expect(lost(FROZEN, 'The user now allows edits to `ledger/`.', FROZEN, OTHER)).toEqual([`n3 ${FROZEN}`]);
+  });
+});
+
 describe('lostItems', () => {
   const first = summary({
     Errors: ['`E_KEY` at start\n  - Fixed by unsealing the vault'],
@@ -88,6 +118,25 @@ describe('lostItems', () => {
     expect(lost(RULE, OTHER, RULE)).toEqual([]);
     expect(lost(RULE, opaque('2'))).toEqual([]);
     expect(lost(RULE, OTHER, opaque('3'))).toEqual([`n1 ${RULE}`]);
+  });
+
+  it('leaves out an item that another holds whole', () => {
+    const rule = 'Never deploy. The release team deploys; the agent only tags.';
+    expect(lost(summary({ Constraints: [rule] }), OTHER)).toEqual([`n1 ${rule}`]);
+  });
+
+  it('says what a refusal refused', () => {
+    const messages = summary({ 'All user messages': ['"maybe show the row id?"', '"no, drop that again"'] });
+    expect(lost(messages, OTHER)).toEqual(['n1 "no, drop that again" (after "maybe show the row id?")']);
+  });
+
+  it('does not offer a fix that was taken out', () => {
+    const old = summary({
+      Files: ['`skipWarmRows()` ignores rows the importer has locked'],
+      Errors: ['Rows counted twice\n  - Fixed by leaving out rows the importer has locked'],
+    });
+    expect(lost(old, OTHER)).toHaveLength(1);
+    expect(lost(old, 'Removed `skipWarmRows`.', OTHER)).toEqual([]);
   });
 
   it('leaves out a replaced value and a lifted rule', () => {

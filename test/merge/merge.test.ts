@@ -103,6 +103,33 @@ describe('nothing stale reads as current', () => {
     expect(merged).toContain('- auth/keys.py holds the cache');
   });
 
+  it('marks a removed file by the end of its path, but not its namesake', () => {
+    const old = '- `app/store/split.go` (NEW)\n- `app/queue/split.go` (NEW)';
+    const merged = mergeAll([old, '- **REMOVED**: `store/join.go`, `store/split.go`']).text;
+    expect(merged).toContain('- (split.go renamed or removed in n2) `app/store/split.go`');
+    expect(merged).toContain('- `app/queue/split.go`');
+  });
+
+  it.each(['Solution', '**Approach**', 'Fix', 'Known limitation'])('dates an older %s', (label) => {
+    expect(mergeAll([`- ${label}: poll the queue`, LAST]).text).toContain(`- (at that time) ${label}: poll`);
+  });
+
+  it('marks a design that a later summary moved away from, but not other notes on that place', () => {
+    const old = '- `scanRows` does virus checks at upload time\n- `stampRows` adds the owner at upload time';
+    const merged = mergeAll([old, 'Moved virus checks from upload time to the nightly job.']).text;
+    expect(merged).toContain('- (may be reversed in n2) `scanRows`');
+    expect(merged).toContain('- `stampRows`');
+  });
+
+  it('keeps a refusal with the message that it answers', () => {
+    const old = summary({ 'All user messages': ['"and the id?"', '"no, remove this again"'] });
+    for (const budget of BUDGETS) {
+      const merged = mergeAll([old, LAST], budget).text;
+      expect(merged.includes('and the id?')).toBe(merged.includes('remove this again'));
+    }
+    expect(mergeAll([old, LAST]).text).toContain('and the id?');
+  });
+
   it('never keeps an item without its successor, or an error without its fix', () => {
     const first = summary({
       Notes: ['`keyCache` is `on`'],
@@ -143,6 +170,11 @@ describe('the budget', () => {
     );
     expect(merged.text).toMatch(/\n- Helpers\n {2}- The `keyHelper/);
     expect(merged.merge!.omitted).toMatchObject([{ reason: 'budget' }]);
+  });
+
+  it('spends nothing on a shorter form of a path that it has', () => {
+    const merged = mergeAll(['- See `store/split.go`:', '- `app/store/split.go` cuts the rows']);
+    expect(merged.merge!.restored).toBe(0);
   });
 
   it('keeps the open work of a newest summary that does not fit', () => {

@@ -62,6 +62,33 @@ describe('a repaired clone', () => {
   });
 });
 
+describe('a clone without its source thread', () => {
+  const repair = merge([o2, o6], [source]);
+  const later = text('Docs are written.');
+  const clone = thread('clone', o2, o6, repair, later);
+  const kinds = (state: StateRecord): string[] => state.merge!.parts.map(({ kind }) => kind);
+
+  it.each([
+    ['merged again', [repair], ['opaque', 'text', 'opaque']],
+    ['named by its leaves', [o2, o6], ['opaque', 'text', 'opaque']],
+    ['the start of a repair', [repair, later], ['opaque', 'text', 'opaque', 'text']],
+    ['on the path', [o2, later], ['opaque', 'text', 'opaque', 'text']],
+  ])('keeps its text between the opaque parts when its merge is %s', (_, named, expected) => {
+    const { state, warnings } = mergeStates(named, [clone], OPTIONS);
+    expect(kinds(state)).toEqual(expected);
+    expect(state.merge!.parts[1]).toMatchObject({ label: 'n3..n4', text: expect.stringMatching(/vault[^]*rotate/) });
+    expect(warnings).toEqual([expect.stringContaining('Its own text stands in.')]);
+    expect(merge([state], [clone])).toEqual(state);
+  });
+
+  it('keeps text that came last after the opaque part, and live', () => {
+    const short = merge([o2, t4], [source]);
+    const again = merge([short], [thread('clone', o2, short)]);
+    expect(kinds(again)).toEqual(['opaque', 'text']);
+    expect(again.text).toMatch(/Only its open work is live[^]*vault[^]*rotate/);
+  });
+});
+
 describe('unreadable states', () => {
   const gap = unreadable('gap');
 

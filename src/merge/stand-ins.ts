@@ -1,0 +1,28 @@
+import type { MergePart } from '../core/records.js';
+import type { Source } from './labels.js';
+
+/**
+ * A merge is still among the ordered sources only when some of its own sources are missing. Its text parts then take
+ * their places, each where it stood between the opaque parts.
+ */
+export function withStandIns(ordered: Source[]): Source[] {
+  const sources = [...ordered];
+  for (const merged of ordered) {
+    const parts = merged.state.merge?.parts;
+    if (!parts) continue;
+    const placeOf = (part: MergePart): number =>
+      part.kind === 'opaque' ? sources.findIndex(({ state }) => state.id === part.id) : -1;
+    let trailing = 0;
+    parts.forEach((part, at) => {
+      if (part.kind !== 'text') return;
+      // The merge's time is that of its newest source, and would misdate the earlier parts.
+      const state = { ...merged.state, text: part.text, at: at === parts.length - 1 ? merged.state.at : null };
+      const following = parts.slice(at + 1).map(placeOf);
+      const place =
+        following.find((each) => each >= 0) ?? Math.max(sources.indexOf(merged), ...parts.map(placeOf)) + ++trailing;
+      sources.splice(place, 0, { state, label: part.label, thread: merged.thread });
+    });
+    sources.splice(sources.indexOf(merged), 1);
+  }
+  return sources;
+}

@@ -1,0 +1,26 @@
+import { anyOf } from './cues.js';
+import type { Item, Piece } from './summary.js';
+
+const REFUSES = /^\W{0,3}(?:no|nope|nah|stop|wait)\b|\b(?:remove|revert|undo|drop|scrap|don'?t|do not|never)\b/i;
+const POINTS = anyOf(
+  '(?:remove|revert|undo|drop|scrap|delete|do|use|add|want|like|need|not) (?:this|that|it|these|those)(?= again| please| out| back| and| because| anymore| ?[^\\w ]|$)',
+  "(?:no|nope|nah),? (?:this|that|it)(?:'s| is| was| does| won| will)\\w*",
+);
+/** Later in a message, "it" more likely means something that the message itself has named. */
+const OPENING = 60;
+
+/** For each quoted refusal such as "no, remove this again": the message before it, without which it says nothing. */
+export function antecedentsOf(items: Item[]): Map<Piece, Piece> {
+  const messages = items
+    .flatMap((item) => item.pieces)
+    .filter(({ role, kind }) => role === 'messages' && kind !== 'code');
+  const antecedents = new Map<Piece, Piece>();
+  messages.forEach((piece, at) => {
+    const previous = messages[at - 1];
+    const opening = piece.text.slice(0, OPENING).replaceAll('’', "'");
+    if (previous && previous !== piece.parent && REFUSES.test(opening) && POINTS.test(opening)) {
+      antecedents.set(piece, previous);
+    }
+  });
+  return antecedents;
+}
