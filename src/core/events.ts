@@ -30,6 +30,8 @@ export interface RecordEvent {
   redate?: boolean;
   /** A state that came on its own: it takes its place among the thread's states by number or time. */
   loose?: boolean;
+  /** The user chose the record's id. If another record has it already, this line is reported. */
+  line?: Omit<SkippedLine, 'reason'>;
 }
 
 /** Undoes the entries from record `from` up to, not including, record `until`; `redo` brings them back. */

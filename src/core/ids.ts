@@ -13,7 +13,7 @@ export function recordId(...facts: (string | number | null)[]): string {
   return sha256(JSON.stringify(facts)).slice(0, 32);
 }
 
-/** The ref that people see and type. Ten digits keep it unique in a store of a million records. */
+/** The ref that people see and type. Among a million records, one in a million needs more than ten digits. */
 export function refOf(record: Pick<MemoryRecord, 'type' | 'id'>): string {
   return `${PREFIXES[record.type]}_${record.id.slice(0, SHORT_DIGITS)}`;
 }

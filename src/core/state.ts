@@ -17,6 +17,7 @@ export function opaqueState(encrypted: string | undefined): Content {
 
 /** Whether `item` is the Responses API item that holds an opaque state. */
 export function isCompactionItem(item: Json): boolean {
+  if (item.type === 'context_compaction') return typeof item.encrypted_content === 'string';
   return item.type === 'compaction' || item.type === 'compaction_summary';
 }
 

@@ -33,7 +33,8 @@ export function openFile(
   const unknown = (cause: string): MemoryctlError =>
     new MemoryctlError(`${options.name}: unknown format: ${cause}. ${KNOWN}`);
   if (text === null) throw unknown('it is not JSON Lines, and is over the limit of 64 MiB for other files');
-  const value = tryParse(text);
+  const parsed = tryParse(text.trim().replace(/^```\w*\s([^]*)```$/, '$1'));
+  const value: unknown = Array.isArray(parsed) && parsed.length === 1 ? parsed[0] : parsed;
   if (isObject(value) && value.kind === 'codex.memory') return { format: 'state', events: readExport(value, options) };
   if (isObject(value) && isCompactionItem(value))
     return { format: 'state', events: readCompactionItem(value, options) };
@@ -44,6 +45,8 @@ export function openFile(
   if (!text.trim()) throw unknown('the file is empty');
   if (typeof value === 'object' || /^\s*\{\s*"/.test(text))
     throw unknown(describeJson(isObject(value) ? value : head[0]));
+  if (/^\s*"encrypted_content": *"|^\s*\{.{0,200}"encrypted_content"/m.test(text))
+    throw unknown('it holds a compaction item among other text; save the JSON alone');
   if (text.includes('\0')) throw unknown('it is a binary file');
   if (text.includes('\uFFFD') && !isUnicode(file))
     throw unknown('it is neither UTF-8 nor UTF-16 text; save it as UTF-8');

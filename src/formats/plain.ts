@@ -58,7 +58,8 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
       if (thread !== current || cwd) yield plainThread((current = thread), cwd);
       const redate = at === null && options.at !== undefined;
       const record = { ...fields, id, at: at ?? options.at ?? null, externalId };
-      yield { type: 'record', record, original, redate } satisfies RecordEvent;
+      const line = externalId === undefined ? undefined : { file: options.name, line: each.line };
+      yield { type: 'record', record, original, redate, line } satisfies RecordEvent;
     } catch (error) {
       if (!(error instanceof InvalidRecord)) throw error;
       yield { type: 'skip', file: options.name, line: each.line, reason: error.message };

@@ -37,6 +37,8 @@ export interface Host {
   group(files: string[]): Transcript[];
   /** Where the thread was started, read from the start of its transcript. */
   cwdOf(transcript: Transcript): string | undefined;
+  /** Raised when the reader takes more from a transcript, or its cursor changes: all transcripts are then read again. */
+  readerVersion: number;
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
   clones: CloneFormat;
 }
@@ -52,5 +54,5 @@ export interface CloneFormat {
   /** What the host would send to its model on resuming the file, by the host's own loading rules. */
   load(file: string): ContextItem[];
   /** The shell command that resumes the clone, for someone who is in the folder `from`. */
-  resume(plan: ClonePlan, from: string): string;
+  resume(clone: Pick<ClonePlan, 'id' | 'cwd'>, from: string): string;
 }

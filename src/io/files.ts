@@ -23,7 +23,7 @@ export function entriesOf(folder: string): fs.Dirent[] {
 export function filesBelow(folder: string, depth: number, enter: (name: string) => boolean = () => true): string[] {
   return entriesOf(folder).flatMap((entry) => {
     const full = `${folder}${path.sep}${entry.name}`;
-    const kind = entry.isSymbolicLink() ? fs.statSync(full, { throwIfNoEntry: false }) : entry;
+    const kind = entry.isSymbolicLink() ? targetOf(full) : entry;
     if (kind?.isDirectory()) return depth > 0 && enter(entry.name) ? filesBelow(full, depth - 1, enter) : [];
     return kind?.isFile() ? [full] : [];
   });
@@ -48,5 +48,14 @@ export function writeVerified(file: string, content: string, verify: (written: s
     fs.renameSync(draft, file);
   } finally {
     fs.rmSync(draft, { force: true });
+  }
+}
+
+/** A link that is dead or circular leads to nothing. */
+function targetOf(link: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(link);
+  } catch {
+    return undefined;
   }
 }

@@ -65,14 +65,17 @@ export function* readJsonLines(file: string, position: Position = start()): Gene
   }
 }
 
-/** The first records of a file, for telling what it is. */
+/** The first records of a file, for telling what it is. Prose that quotes a line of JSON has none. */
 export function headOf(file: string, lines: number): Json[] {
   const values: Json[] = [];
+  let broken = 0;
   for (const each of readJsonLines(file)) {
     if (each.type === 'value') values.push(each.value);
-    if (values.length >= lines || each.line > 4 * lines + 20) break;
+    else broken++;
+    if (values.length >= lines || broken > 20) break;
   }
-  return values;
+  const [first] = values.length < broken ? readChunks(file) : [];
+  return first && !/^[\s\0]*\{/.test(first.toString('utf8', 0, 1000)) ? [] : values;
 }
 
 export function bookmark(file: string, position: Position): Bookmark {

@@ -123,3 +123,29 @@ test.each([
   );
   expect(await home.memory.threads({ all: true })).toEqual([]);
 });
+
+test('a later file continues its thread, and an id that it reuses is reported', async () => {
+  const home = newHome();
+  await home.importRecords([user('day one', { id: 'm1' }), ran('pytest', 0), user('done')]);
+  const { skipped } = await home.importRecords([user('day two', { sessionId: 's' }), ran('pytest', 0)]);
+  expect([skipped, (await home.memory.log()).map((each) => each.text ?? each.command)]).toEqual([
+    [],
+    ['day one', 'pytest', 'done', 'day two'],
+  ]);
+  expect((await home.importRecords([user('changed', { id: 'm1' })])).skipped).toMatchObject([
+    { line: 1, reason: expect.stringContaining('"m1"') },
+  ]);
+});
+
+test('a summary may quote a record, and an item may come in a code fence', async () => {
+  const kindOf = async (data) => (await logOf(data)).log.map((each) => each.kind);
+  expect(await kindOf(`# Notes\nThe harness writes:\n${JSON.stringify(user('hi'))}\n`)).toEqual(['text']);
+  expect(await kindOf('```json\n{"type":"compaction","encrypted_content":"gAAAA"}\n```\n')).toEqual(['opaque']);
+});
+
+test('an export that came before its rollout is not doubled either', async () => {
+  const home = newHome();
+  await home.memory.import([home.write('a', exportOf('A', 1))]);
+  writeRollout(home, [typed('go'), opaque('A'), opaque('B')]);
+  expect((await home.memory.states()).map((each) => each.number)).toEqual([1, 2]);
+});

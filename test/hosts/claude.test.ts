@@ -5,6 +5,7 @@ import {
   prompt,
   reply,
   SESSION,
+  sessionText,
   tool,
   toolResult,
   toolUse,
@@ -163,4 +164,48 @@ test('a fork imported before its parent gets its earlier history and its numbers
   ]);
   expect((await home.memory.states({ thread: fork })).map((each) => each.number)).toEqual([1, 2]);
   expect(userTexts(await home.memory.log({ thread: fork }))).toEqual(['early rule', 'in the fork']);
+});
+
+test("words beside a tool's result or an interruption are the user's; an unflagged summary is a state", async () => {
+  const text = (words) => ({ type: 'text', text: words });
+  const { log } = await read([
+    start,
+    toolUse('x', 'a1', 'Bash', { command: 'npm i' }),
+    prompt('r', 'x', [{ type: 'tool_result', tool_use_id: 'toolu_x', content: '' }, text('and be quick')]),
+    prompt('u2', 'r', [text('[Request interrupted by user]'), text('no, use yarn')]),
+    prompt('u3', 'u2', '<command-name>/stats</command-name>'),
+    prompt('u4', 'u3', 'Stop hook feedback:\nlint failed'),
+    prompt(
+      's1',
+      null,
+      'This session is being continued from a previous conversation that ran out of context.\n- notes',
+    ),
+  ]);
+  expect([userTexts(log), log.at(-1).type]).toEqual([['first', 'and be quick', 'no, use yarn'], 'state']);
+});
+
+test('a late system record is no rewind, and progress records hide none', async () => {
+  const progress = Array.from({ length: 20 }, (_, n) => node(`p${n}`, 'a2', { type: 'progress' }));
+  const { log } = await read([
+    start,
+    prompt('u2', 'a1', 'second'),
+    reply('a2', 'u2', 'ok'),
+    progress,
+    prompt('u3', 'a2', 'rewound'),
+    prompt('u4', 'a2', 'third'),
+    node('late', 'a1', { type: 'system', subtype: 'turn_duration' }),
+    prompt('u5', 'late', 'fourth'),
+  ]);
+  expect(userTexts(log)).toEqual(['first', 'second', 'third', 'fourth']);
+});
+
+test('an older copy of a transcript does not bring back what was rewound since', async () => {
+  const home = newHome();
+  const old = [start, prompt('u2', 'a1', 'drop the table')];
+  const file = writeSession(home, [...old, prompt('u3', 'a1', 'keep the table')]);
+  const copy = home.write(`claude/projects/-moved/${SESSION}.jsonl`, sessionText(home, old));
+  for (const paths of [[], [copy], [file], []]) {
+    await home.memory.import(paths);
+    expect(userTexts(await home.memory.log())).toEqual(['first', 'keep the table']);
+  }
 });

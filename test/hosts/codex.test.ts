@@ -12,6 +12,7 @@ import {
   meta,
   opaque,
   replied,
+  rolloutName,
   text,
   THREAD,
   typed,
@@ -205,4 +206,54 @@ test('archiving and compressing a rollout adds nothing', async () => {
   expect(await home.memory.import()).toMatchObject({ threads: 0, messages: 0, states: 0, skipped: [] });
   const other = newHome({ env: { CODEX_HOME: home.env.CODEX_HOME } });
   expect(await other.memory.log({ thread: THREAD })).toEqual(await home.memory.log());
+});
+
+test('call ids that a provider repeats do not join different commands', async () => {
+  const home = newHome();
+  const id = 'functions.exec_command:0';
+  writeRollout(home, [exec(id, 'one', 0), exec(id, 'two', 1)]);
+  writeRollout(home, [meta(home.cwd), exec(id, 'three', 2)], THREAD.replace(/c0$/, 'f0'));
+  expect(commandsIn(await home.memory.log({ thread: 'c0' }))).toEqual([
+    ['one', 0],
+    ['two', 1],
+  ]);
+  expect(commandsIn(await home.memory.log({ thread: 'f0' }))).toEqual([['three', 2]]);
+});
+
+test('a status is read past a repeated command, and never out of what a script printed', async () => {
+  const { log } = await read([
+    call(
+      'c1',
+      'exec_command',
+      { cmd: 'a\nb' },
+      "Command: sh -c 'a\nb'\nChunk ID: 1\nProcess exited with code 2\nOutput:\n",
+    ),
+    call('c2', 'exec_command', { cmd: 'git push' }, 'exec command rejected by user'),
+    cell('c3', 'text((await tools.exec_command({ cmd: "cat result.json" })).output)', [
+      result({ exit_code: 3, output: '' }),
+    ]),
+  ]);
+  expect(commandsIn(log)).toEqual([
+    ['a\nb', 2],
+    ['cat result.json', null],
+  ]);
+});
+
+test('the first rollouts, with bare lines and no events, are read too', async () => {
+  const home = newHome();
+  const message = (role, text) => ({ type: 'message', role, content: [{ type: 'input_text', text }] });
+  const header = { id: THREAD, timestamp: '2025-08-19T00:00:00Z', instructions: null };
+  const context = message('user', `<environment_context>\n<cwd>${home.cwd}</cwd>`);
+  home.write(
+    rolloutName(),
+    jsonl([
+      header,
+      { record_type: 'state' },
+      context,
+      message('user', 'build it'),
+      ...exec('c1', 'make', 2).map((each) => each.payload),
+      message('assistant', 'it fails'),
+    ]),
+  );
+  expect((await home.memory.log()).map((each) => each.text ?? each.exitCode)).toEqual(['build it', 2, 'it fails']);
 });

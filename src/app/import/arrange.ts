@@ -21,6 +21,16 @@ export function arrange(before: Entry[], steps: Step[], fromStart: boolean): Ent
   return fromStart ? weave(before, entries) : entries;
 }
 
+/** Whether a reading from the start brought nothing new and stopped short: a backup, or a file that lost its end. */
+export function isOlderCopy(before: Entry[], read: Set<number>): boolean {
+  const last = before.at(-1);
+  return (
+    last !== undefined &&
+    !read.has(last.record) &&
+    before.filter((entry) => read.has(entry.record)).length === read.size
+  );
+}
+
 /** Puts the entries of `base` first, then the thread's own. */
 export function inherit(base: Entry[], own: Entry[]): Entry[] {
   const inherited = new Set(base.map((entry) => entry.record));

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UsageError } from '../../core/errors.js';
 import { parseTimeOrAge } from '../../core/time.js';
+import { HOSTS } from '../../hosts/index.js';
+import { findThread } from '../../store/threads.js';
 import { requireDurable, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import type { ImportOptions, ImportResult } from '../types.js';
@@ -17,6 +19,11 @@ import { importTranscripts } from './transcripts.js';
 export async function importPaths(context: Context, paths: string[], options: ImportOptions): Promise<ImportResult> {
   requireDurable(context);
   const at = options.at === undefined ? undefined : timeFrom('--at', options.at);
+  const twin = HOSTS.find(({ name }) => findThread(context.store, { host: name, id: options.thread ?? '' }));
+  if (twin)
+    throw new UsageError(
+      `--thread ${options.thread} is a ${twin.title} thread, which only its own transcript adds to. Choose another name.`,
+    );
   const result = emptyResult();
   // Formats are told by content and some files are read twice, so what cannot be reread is copied first.
   const spool = paths.some((name) => isStream(context, name))
@@ -40,7 +47,7 @@ export async function importPaths(context: Context, paths: string[], options: Im
       context.progress({ task: 'import', done, total: files.length });
       const intake = new Intake(context, result, onWarning);
       for (const event of events) intake.take(event);
-      context.store.write(() => intake.commit(true, true));
+      context.store.write(() => intake.commit('either', true));
     }
     if (files.length > 0) context.progress({ task: 'import', done: files.length, total: files.length });
     for (const skipped of result.skipped)

@@ -1,4 +1,4 @@
-import type { ImportEvent, ThreadEvent, ThreadFacts, UndoEvent } from '../../core/events.js';
+import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent } from '../../core/events.js';
 import type { StateRecord, ThreadKey } from '../../core/records.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
 import { statesOf } from '../../store/history.js';
@@ -15,7 +15,7 @@ import {
 import { workspaceOf } from '../../workspace/locate.js';
 import type { Context } from '../context.js';
 import type { ImportResult } from '../types.js';
-import { arrange, type Step } from './arrange.js';
+import { arrange, isOlderCopy, type Step } from './arrange.js';
 import { RecordWriter } from './record-writer.js';
 
 /** What one reading says about one thread. */
@@ -25,7 +25,12 @@ interface Draft {
   steps: (Entry | UndoEvent)[];
   loose: { entry: Entry; state: StateRecord }[];
   base?: Base;
+  /** Of the states among the steps. */
+  digests: Set<string>;
 }
+
+/** How much of its threads a reading covers. A plain file may be either: all of a thread so far, or its next part. */
+type Extent = 'whole' | 'continuation' | 'either';
 
 export function emptyResult(): ImportResult {
   return { threads: 0, states: 0, messages: 0, commands: 0, notes: 0, skipped: [] };
@@ -54,43 +59,61 @@ export class Intake {
     if (!draft) throw new Error('a reader must name a thread first');
     if (event.type === 'inherit') draft.base = { record: event.record, thread: event.thread };
     else if (event.type !== 'record') draft.steps.push(event);
-    else if (event.loose && event.record.type === 'state')
-      draft.loose.push({ entry: this.#writer.add(event), state: event.record });
-    else draft.steps.push(this.#writer.add(event));
+    else this.#add(draft, event);
   }
 
-  /** Call inside a transaction. `attach` also puts the threads in the current workspace. */
-  commit(fromStart: boolean, attach: boolean): void {
+  /**
+   * Call inside a transaction. `attach` also puts the threads in the current workspace. Returns false if the reading
+   * was of an older copy than the store has seen, which then changes nothing.
+   */
+  commit(extent: Extent, attach: boolean): boolean {
     const { store, workspace } = this.context;
     this.#writer.flush();
+    let upToDate = true;
     for (const draft of this.#drafts.values()) {
       const known = findThread(store, draft.key);
       if (!known && draft.steps.length + draft.loose.length === 0) continue;
       if (!known) this.result.threads++;
       const { key } = saveThread(store, draft.key, draft.facts);
-      const before = entriesOfThread(store, key);
-      replaceEntries(
-        store,
-        key,
-        before,
-        arrange(
-          before,
-          draft.steps.map((step) => this.#resolve(step)),
-          fromStart,
-        ),
-      );
+      if (!this.#place(key, draft, extent)) upToDate = false;
       for (const { entry, state } of draft.loose) this.#slotIn(key, entry, state);
       if (draft.base) setBase(store, key, draft.base);
-      else if (fromStart) markLinked(store, key, false);
+      else if (extent === 'whole') markLinked(store, key, false);
       summariseThread(store, key);
       if (draft.facts.cwd) attachThread(store, key, workspaceOf(draft.facts.cwd));
       if (attach) attachThread(store, key, workspace);
     }
+    return upToDate;
+  }
+
+  #place(thread: number, draft: Draft, extent: Extent): boolean {
+    const { store } = this.context;
+    const before = entriesOfThread(store, thread);
+    const steps = draft.steps.map((step) => this.#resolve(step));
+    const read = new Set(steps.flatMap((step) => (step.type === 'place' ? step.entry.record : [])));
+    const whole = extent === 'whole' || (extent === 'either' && read.has(before[0]?.record ?? -1));
+    // An export can have brought a state that the transcript now gives under an id of its own.
+    const exported = whole && before.every((entry) => entry.isState) ? statesOf(store, thread) : [];
+    const doubles = new Set(
+      exported.filter(({ key, state }) => !read.has(key) && draft.digests.has(state.digest)).map(({ key }) => key),
+    );
+    const kept = before.filter((entry) => !doubles.has(entry.record));
+    if (whole && isOlderCopy(kept, read)) return false;
+    replaceEntries(store, thread, before, arrange(kept, steps, whole));
+    return true;
+  }
+
+  #add(draft: Draft, event: RecordEvent): void {
+    const { record } = event;
+    const entry = this.#writer.add(event);
+    if (record.type === 'state' && event.loose) draft.loose.push({ entry, state: record });
+    else draft.steps.push(entry);
+    if (record.type === 'state') draft.digests.add(record.digest);
   }
 
   #select({ host, id, cwd, title, parent, provider, cloneOf }: ThreadEvent): void {
     const name = `${host}\0${id}`;
-    const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [] };
+    const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
     const given = Object.entries({ cwd, title, parent, provider, cloneOf }).filter(([, value]) => value !== undefined);
     Object.assign(draft.facts, Object.fromEntries(given));
     this.#drafts.set(name, (this.#current = draft));

@@ -1,4 +1,5 @@
 import type { RecordEvent } from '../../core/events.js';
+import type { MemoryRecord } from '../../core/records.js';
 import { derive } from '../../recall/searchable.js';
 import { packBlob } from '../../store/blobs.js';
 import type { Entry } from '../../store/entries.js';
@@ -24,11 +25,16 @@ export class RecordWriter {
   ) {}
 
   /** The entry for the record. Its `record` key is filled in by the time `flush` returns. */
-  add({ record, original, undone, redate }: RecordEvent): Entry {
+  add({ record, original, undone, redate, line }: RecordEvent): Entry {
     const { store } = this;
     const known = keyOfRecord(store, record.id);
     const entry = { record: known ?? -1, live: Number(!undone), isState: Number(record.type === 'state') };
-    if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
+    if (known !== undefined && line && essenceOf(recordByKey(store, known).record) !== essenceOf(record)) {
+      this.result.skipped.push({
+        ...line,
+        reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
+      });
+    } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
     if (known !== undefined && !(record.type === 'command' && this.#isRunning(known))) return entry;
 
     const blob = original ? packBlob(Buffer.from(original)) : null;
@@ -55,4 +61,9 @@ export class RecordWriter {
     const { record } = recordByKey(this.store, key);
     return record.type === 'command' && record.running === true;
   }
+}
+
+function essenceOf(record: MemoryRecord): string {
+  if (record.type === 'command') return `${record.exitCode} ${record.command}`;
+  return record.type === 'state' ? record.digest : record.text;
 }

@@ -39,12 +39,12 @@ export function importTranscripts(
   if (transcripts.length > 0) context.progress({ task: 'import', done: transcripts.length, total: transcripts.length });
 }
 
-/** Changes whenever one of the transcript's files does. */
-export function signatureOf({ files }: Transcript): string {
-  return files
+/** Changes whenever one of the transcript's files does, or its reader. */
+export function signatureOf({ host, files }: Transcript): string {
+  const stamps = files
     .map((file) => fs.statSync(file, { throwIfNoEntry: false }))
-    .map((stats) => `${stats?.size}:${stats?.mtimeMs}`)
-    .join(' ');
+    .map((stats) => `${stats?.size}:${stats?.mtimeMs}`);
+  return [requireHost(host).readerVersion, ...stamps].join(' ');
 }
 
 export function isFileError(error: unknown): boolean {
@@ -69,7 +69,9 @@ function importTranscript(
   }
   const skippedBefore = result.skipped.length;
   const intake = new Intake(context, result, (message) => options.onWarning(message));
-  const events = requireHost(transcript.host).read(transcript, saved.cursor ? obj(tryParse(saved.cursor)) : null);
+  const host = requireHost(transcript.host);
+  const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
+  const events = host.read(transcript, saved.cursor && sameReader ? obj(tryParse(saved.cursor)) : null);
   let step = events.next();
   for (let taken = 1; !step.done; step = events.next()) {
     intake.take(step.value);
@@ -82,10 +84,10 @@ function importTranscript(
       if (now.signature !== signature) result.skipped.length = skippedBefore;
       return false;
     }
-    intake.commit(fromStart, options.attach);
+    const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
-    const begun = findThread(store, transcript) !== undefined;
-    saveReading(store, transcript, cursor && signature, begun ? cursor : null);
+    const resumable = upToDate && findThread(store, transcript) !== undefined;
+    saveReading(store, transcript, cursor && signature, resumable ? cursor : null);
     return true;
   });
 }

@@ -7,6 +7,8 @@ import { headOf, MAX_LINE_BYTES, readJsonLines } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
 
 const SESSION_NAME = /[/\\]([0-9a-f-]{36}|agent-[\w-]+)\.jsonl$/;
+/** Side requests that replay the session's own records. */
+const SIDECAR_NAME = /[/\\]agent-a(?:compact|side_question|prompt_suggestion)-[\w-]+\.jsonl$/;
 const FOLDER_NAME_LIMIT = 200;
 
 export function discoverSessions(home: string): Transcript[] {
@@ -15,11 +17,8 @@ export function discoverSessions(home: string): Transcript[] {
 
 /** A session that a user names brings its subagents along. */
 export function groupSessions(files: string[]): Transcript[] {
-  const all = files.flatMap((file) => [
-    { host: 'claude', id: idOf(file), files: [file] },
-    ...sessionsBelow(path.join(file.replace(/\.jsonl$/, ''), 'subagents'), 2),
-  ]);
-  return [...new Map(all.map((each) => [each.files[0], each])).values()];
+  const subagents = files.flatMap((file) => sessionsBelow(path.join(file.replace(/\.jsonl$/, ''), 'subagents'), 2));
+  return oneEach([...files, ...subagents.flatMap((each) => each.files)]);
 }
 
 export function cwdOf({ files: [file = ''] }: Transcript): string | undefined {
@@ -62,17 +61,27 @@ function readPlainFile(file: string): string | undefined {
 }
 
 function sessionsBelow(folder: string, depth: number): Transcript[] {
-  return filesBelow(folder, depth, (name) => !['tool-results', 'model-calls', 'memory'].includes(name)).flatMap(
-    (file) => {
-      const id = SESSION_NAME.exec(file)?.[1];
-      return id ? [{ host: 'claude', id, files: [file] }] : [];
-    },
-  );
+  const files = filesBelow(folder, depth, (name) => !['tool-results', 'model-calls', 'memory'].includes(name));
+  return oneEach(files.filter((file) => SESSION_NAME.test(file) && !SIDECAR_NAME.test(file)));
+}
+
+/** A session can lie in two project folders after a move. Transcripts only grow, so the larger is the current one. */
+function oneEach(files: string[]): Transcript[] {
+  const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  const chosen = new Map<string, string>();
+  for (const file of files) {
+    const id = idOf(file);
+    const rival = chosen.get(id);
+    if (rival === undefined || sizeOf(file) > sizeOf(rival)) chosen.set(id, file);
+  }
+  return [...chosen].map(([id, file]) => ({ host: 'claude', id, files: [file] }));
 }
 
 function idOf(file: string): string {
   const named = SESSION_NAME.exec(file)?.[1];
-  if (named) return named;
+  // Version 2.0 gives a subagent only six random digits, which are not unique beyond its own folder.
+  const owner = (): string => path.basename(path.dirname(file).replace(/[/\\]subagents$/, ''));
+  if (named) return named.length < 16 ? `${named}-${recordId(owner()).slice(0, 8)}` : named;
   const head = headOf(file, 50);
   const first = head.find((line) => typeof line.uuid === 'string');
   if (first?.isSidechain === true && typeof first.agentId === 'string') return `agent-${first.agentId}`;

@@ -3,7 +3,7 @@ import { homeOf } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { claudeClones } from './clone.js';
 import { cwdOf, discoverSessions, groupSessions } from './files.js';
-import { readSession } from './read.js';
+import { READER_VERSION, readSession } from './read.js';
 
 export const claude: Host = {
   name: 'claude',
@@ -13,10 +13,14 @@ export const claude: Host = {
   discover: discoverSessions,
   recognizes: (head) =>
     head.some(
-      (line) => typeof line.type === 'string' && ['parentUuid', 'leafUuid', 'sessionId'].some((key) => key in line),
+      (line) =>
+        typeof line.type === 'string' &&
+        !['message', 'command', 'state'].includes(line.type) &&
+        ['parentUuid', 'leafUuid', 'sessionId'].some((key) => key in line),
     ),
   group: groupSessions,
   cwdOf,
+  readerVersion: READER_VERSION,
   read: readSession,
   clones: claudeClones,
 };

@@ -12,6 +12,7 @@ import { readToolResult } from './tools.js';
 import { addCompaction, addLink, addWork, newTree, pointAt } from './tree.js';
 
 const OPEN_CALLS = 64;
+const SUMMARY_OPENING = 'This session is being continued from a previous conversation that ran out of context.';
 
 /** The events for one line of a transcript. Unknown types are normal, since the format keeps growing. */
 export function* readLine(session: Session, record: Json): Generator<ImportEvent, void> {
@@ -72,7 +73,10 @@ function* readRecord(session: Session, record: Json): Generator<ImportEvent, voi
     yield* readPrompt(session, { ...record, ...attachment, uuid }, attachment.prompt, identity);
   } else if (record.subtype === 'compact_boundary') {
     yield* addCompaction(session.tree, uuid, str(obj(obj(record.compactMetadata).preservedSegment).tailUuid));
-  } else addLink(session.tree, uuid, record.parentUuid);
+  } else {
+    // A system record that is written late can hang under a turn that ended long ago.
+    addLink(session.tree, uuid, type === 'system' ? undefined : record.parentUuid);
+  }
 }
 
 function* readTitle(session: Session, record: Json): Generator<ImportEvent, void> {
@@ -105,11 +109,18 @@ function* readAssistant(
 function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent, void> {
   const { content } = obj(record.message);
   const results = objects(content).filter((block) => block.type === 'tool_result');
-  if (record.isCompactSummary !== true && results.length === 0)
-    return yield* readPrompt(session, record, content, identity);
-  yield* addWork(session.tree, uuid);
+  // Early versions did not flag their summaries.
+  const isSummary =
+    record.isCompactSummary === true || (record.origin === undefined && textOf(content).startsWith(SUMMARY_OPENING));
+  if (isSummary || results.length > 0) yield* addWork(session.tree, uuid);
   for (const result of results) yield* readToolResult(session, record, result, identity.at);
-  if (record.isCompactSummary !== true) return;
+  if (!isSummary) {
+    // Words typed beside a tool's result come mid-turn.
+    const own = results.length > 0 ? { ...record, parentUuid: undefined } : record;
+    if (results.length === 0 || textOf(content))
+      yield* readPrompt(session, own, results.length > 0 ? textOf(content) : content, identity);
+    return;
+  }
 
   const { direction } = obj(record.summarizeMetadata);
   const covers = direction === 'from' ? 'tail' : direction === 'up_to' ? 'head' : 'all';

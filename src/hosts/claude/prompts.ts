@@ -1,4 +1,5 @@
 import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, type Json } from '../../core/json.js';
 import { textNote, type Identity } from '../notes.js';
 import { readNotification } from './background.js';
@@ -7,7 +8,7 @@ import { tagged } from './tags.js';
 import { addLink, addPrompt, hasPrompt } from './tree.js';
 
 const FROM_THE_HOST =
-  /^(?:<(?:local-command-\w+|system-reminder|ide_\w+|user-prompt-submit-hook|bash-notification|agent-notification|teammate-message)[ >]|\[Request interrupted by user|Caveat: The messages below were generated)/;
+  /^(?:<(?:local-command-\w+|system-reminder|ide_\w+|user-prompt-submit-hook|bash-notification|agent-notification|teammate-message)[ >]|Caveat: The messages below were generated|Unknown (?:slash command|skill): |Stop hook feedback:)/;
 const LEADING_CONTEXT = /^\s*<(system-reminder|ide_\w+)>[^]*?<\/\1>\s*/;
 /** Commands that Claude Code runs itself, and that never reach the agent as a request. */
 const BUILT_IN =
@@ -35,9 +36,14 @@ export function* readPrompt(
     if (/^<bash-std(?:out|err)>/.test(text)) yield* readTypedOutput(session, text);
     return;
   }
+  if (session.subagent) {
+    // A subagent may be given the user's own record, which must stay the user's in the parent thread.
+    yield textNote({ ...identity, id: recordId('task', identity.id) }, 'task', words);
+    return;
+  }
   if (hasPrompt(session.tree, identity.id)) return;
   // A message typed mid-turn can hang under any of the turn's records, and never rewinds.
-  const parent = record.attachment || session.subagent ? undefined : record.parentUuid;
+  const parent = record.attachment ? undefined : record.parentUuid;
   yield* addPrompt(session.tree, identity.id, uuid, parent);
   if (typed !== undefined) {
     session.typed = { ...identity, command: typed, cwd: str(record.cwd) };
@@ -46,15 +52,16 @@ export function* readPrompt(
       record: { type: 'command', ...session.typed, exitCode: null, byUser: true, running: true },
       original: '',
     };
-  } else if (session.subagent) yield textNote(identity, 'task', words);
-  else yield { type: 'record', record: { type: 'message', role: 'user', ...identity, text: words } };
+  } else yield { type: 'record', record: { type: 'message', role: 'user', ...identity, text: words } };
 }
 
 /** The text of a prompt without the context that editors and older versions put in front of it. */
 function ownText(content: unknown): string {
   const blocks = objects(content);
   const texts = typeof content === 'string' ? [content] : strings(blocks.map((block) => block.text));
-  const own = texts.map(withoutContext).filter((each) => each.trim());
+  const own = texts
+    .map((each) => withoutContext(each).replace(/^\[Request interrupted by user[^\]]*\]\s*/, ''))
+    .filter((each) => each.trim());
   return own.length === 0 && blocks.some((block) => block.type === 'image') ? '[image]' : own.join('\n');
 }
 
@@ -68,8 +75,10 @@ function wordsIn(text: string, afterCaveat: boolean): string | undefined {
   if (!text || FROM_THE_HOST.test(text) || /^<(?:task-notification|bash-std(?:out|err))>/.test(text)) return undefined;
   if (!/^<command-(?:name|message)>/.test(text)) return /^\/compact(?:\s|$)/.test(text) ? undefined : text;
   const name = tagged(text, 'command-name') ?? '';
-  if (BUILT_IN.test(name) || (afterCaveat && text.startsWith('<command-name>'))) return undefined;
-  return `${name.startsWith('/') ? '' : '/'}${name} ${tagged(text, 'command-args') ?? ''}`.trim();
+  const args = tagged(text, 'command-args')?.trim() ?? '';
+  // A skill's record names its message first, and a local command's its name.
+  if (BUILT_IN.test(name) || (text.startsWith('<command-name>') && (afterCaveat || !args))) return undefined;
+  return `${name.startsWith('/') ? '' : '/'}${name} ${args}`.trim();
 }
 
 /** The transcript has no exit code for a `!command`. */

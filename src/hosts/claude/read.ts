@@ -5,11 +5,9 @@ import { eventsOf } from '../lines.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
 
-/** Raise this when `Session` changes, so that saved cursors are not trusted. */
-const CURSOR_VERSION = 1;
+export const READER_VERSION = 1;
 
 interface ClaudeCursor extends Cursor {
-  version: number;
   mark: Bookmark;
   session: Session;
 }
@@ -18,13 +16,13 @@ export function* readSession(
   { id, files: [file = ''] }: Transcript,
   cursor: Cursor | null,
 ): Generator<ImportEvent, Reading> {
-  const saved = cursor?.version === CURSOR_VERSION ? (cursor as ClaudeCursor) : null;
+  const saved = cursor as ClaudeCursor | null;
   const resumed = saved && hasOnlyGrown(file, saved.mark) ? saved : null;
   const session = { ...(resumed?.session ?? newSession(id)), file };
   const position = resumed ? { ...resumed.mark } : start();
 
   yield { type: 'thread', host: 'claude', id };
   yield* eventsOf(file, position, (record) => readLine(session, record));
-  const next: ClaudeCursor = { version: CURSOR_VERSION, mark: bookmark(file, position), session };
+  const next: ClaudeCursor = { mark: bookmark(file, position), session };
   return { cursor: next, fromStart: !resumed };
 }

@@ -30,7 +30,7 @@ export function* readToolResult(
   if (outcome.isError && (record.toolDenialKind !== undefined || REFUSED.test(outcome.text))) {
     const remark = REMARK.exec(outcome.text)?.[1]?.trim();
     if (remark) yield userWords(identity, remark, { kind: 'refused', text: call ? describe(call) : 'a tool call' });
-  } else if (call?.name === 'Bash') yield readBash(session, call, identity, outcome);
+  } else if (call?.name === 'Bash' || call?.name === 'PowerShell') yield readBash(session, call, identity, outcome);
   else if (call && !outcome.isError) yield* readSuccess(session, call, identity, outcome);
 }
 

@@ -22,10 +22,13 @@ interface Turn {
   parent: number;
   /** Its last few records, which are where a later prompt can hang. */
   ends: string[];
+  /** Its last reply or result, kept apart because any number of hook and progress records can follow it. */
+  work?: string;
 }
 
 const ROOT = -1;
 const ENDS = 12;
+const OPENING_TURNS = 3;
 
 export function newTree(): Tree {
   return { turns: [], current: ROOT, opening: [] };
@@ -38,8 +41,9 @@ export function hasPrompt(tree: Tree, record: string): boolean {
 
 /** Starts a turn, undoing the turns that its prompt does not descend from. */
 export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid: unknown): Generator<UndoEvent, void> {
-  // A parent that is unknown was never written; that is damage, not a rewind.
-  const fallback = parentUuid === null && !tree.compacted ? ROOT : (tree.parked ?? tree.current);
+  // A parent that was never written is damage, not a rewind. So is a second root, except at the very start.
+  const startedOver = parentUuid === null && !tree.compacted && tree.turns.length <= OPENING_TURNS;
+  const fallback = startedOver ? ROOT : (tree.parked ?? tree.current);
   const parent = turnOf(tree, parentUuid) ?? fallback;
   yield* moveTo(tree, parent);
   tree.turns.push({ record, parent, ends: [keyOf(uuid)] });
@@ -50,6 +54,8 @@ export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid:
 export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (tree.parked !== undefined) yield* moveTo(tree, tree.parked);
   remember(tree, tree.current, uuid);
+  const turn = tree.turns[tree.current];
+  if (turn) turn.work = keyOf(uuid);
 }
 
 /** A record that can stand between a prompt and the turn that it follows. */
@@ -93,7 +99,7 @@ function* moveTo(tree: Tree, target: number): Generator<UndoEvent, void> {
 function turnOf(tree: Tree, uuid: unknown): number | undefined {
   if (typeof uuid !== 'string') return undefined;
   const key = keyOf(uuid);
-  const index = tree.turns.findLastIndex((turn) => turn.ends.includes(key));
+  const index = tree.turns.findLastIndex((turn) => turn.work === key || turn.ends.includes(key));
   return index >= 0 || tree.opening.includes(key) ? index : undefined;
 }
 

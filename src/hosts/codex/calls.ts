@@ -32,13 +32,13 @@ export function* readCallOutput(session: Session, item: Json, at: number | null)
 
   const text = parts.join('');
   if (call.name === 'write_stdin') return yield* readPoll(session, args.session_id, parseResult(text));
-  const identity = callIdentity(session, call.id, at);
+  const command = commandLine(args.cmd ?? args.command);
+  const identity = callIdentity(session, call.id, at, isShellTool(call.name) ? command : '');
   if (!isShellTool(call.name))
     return yield* readToolResult(identity, call.name, tryParse(call.input) ?? call.input, text);
   const [program, patch] = strings(args.command);
   if (program === 'apply_patch') return yield* readToolResult(identity, program, patch, text);
-  const command = commandLine(args.cmd ?? args.command);
-  if (command)
+  if (command && !/^(?:exec command )?rejected\b/.test(text))
     yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, parseResult(text));
 }
 

@@ -27,8 +27,8 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
 
   const calls = callsInCell(call.input).filter((each) => !hasEvents(each.name));
   const shells = calls.filter((each) => eventedKind(each.name) === 'command');
-  const results = resultsFor(shells, printed);
-  const base = callIdentity(session, call.id, call.at);
+  const results = resultsFor(shells, printed, /\.output\b/.test(call.input) && !call.input.includes('exit_code'));
+  const base = callIdentity(session, call.id, call.at, call.input);
   for (const [index, each] of calls.entries()) {
     const identity = { ...base, id: recordId(base.id, each.name, index) };
     const result = results[shells.indexOf(each)];
@@ -51,13 +51,15 @@ function eventedKind(tool: string): Evented | undefined {
   return tool.startsWith('mcp__') ? 'mcp' : undefined;
 }
 
-/** One result per command. A script prints what it likes, so a status is taken only when the pairing is plain. */
-function resultsFor(shells: CellCall[], printed: string[]): Result[] {
-  const known = printed.flatMap(resultsIn);
+/**
+ * One result per command. A script prints what it likes, so a status is taken only when the pairing is plain, and
+ * never from a script that prints bare output, where it would be the content of some file.
+ */
+function resultsFor(shells: CellCall[], printed: string[], bare: boolean): Result[] {
+  const known = bare ? [] : printed.flatMap(resultsIn);
   if (known.length === shells.length) return known;
-  if (printed.length === shells.length)
-    return printed.map((output) => knownResult(output) ?? { exitCode: null, output });
-  return shells.map(() => ({ exitCode: null, output: printed.join('\n') }));
+  if (printed.length !== shells.length) return shells.map(() => ({ exitCode: null, output: printed.join('\n') }));
+  return printed.map((output) => (bare ? undefined : knownResult(output)) ?? { exitCode: null, output });
 }
 
 function resultsIn(part: string): Result[] {

@@ -62,7 +62,7 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
     (run.process === undefined ? run.command === command : run.process === item.process_id);
   const started = direct ? undefined : takeFirst(session.running, isRun);
   const output = str(item.aggregated_output) ?? (str(item.stdout) ?? '') + (str(item.stderr) ?? '');
-  const run = started ?? { ...callIdentity(session, callId, at), cwd: pathOf(str(item.cwd)) ?? session.cwd };
+  const run = started ?? { ...callIdentity(session, callId, at, command), cwd: pathOf(str(item.cwd)) ?? session.cwd };
   yield commandEvent({ ...run, command, output }, knownCode(item.exit_code), { byUser: item.source === 'user_shell' });
 }
 

@@ -4,6 +4,7 @@ import { obj, str, type Json } from '../../core/json.js';
 import { filesBelow } from '../../io/files.js';
 import { headOf, readJsonLines } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
+import { earlyCwd, isEarlyHeader } from './early.js';
 
 const ROLLOUT_NAME = /rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^/\\_]+?)(?:_([^/\\]+?))?\.jsonl(?:\.zst)?$/;
 
@@ -21,7 +22,14 @@ export function groupRollouts(files: string[]): Transcript[] {
 /** The `session_meta` that describes the file; empty if its first line is damaged. */
 export function metaOf(file: string): Json {
   const [first] = headOf(file, 1);
+  if (first && isEarlyHeader(first)) return first;
   return first?.type === 'session_meta' ? obj(first.payload) : {};
+}
+
+export function cwdOf({ files }: Transcript): string | undefined {
+  const inHead = (file: string): (string | undefined)[] =>
+    headOf(file, 12).map((line) => str(obj(line.payload).cwd) ?? earlyCwd(line));
+  return files.map((file) => str(metaOf(file).cwd) ?? inHead(file).find(Boolean)).findLast(Boolean);
 }
 
 /** The id by which `history_base` refers to a file. */

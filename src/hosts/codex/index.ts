@@ -3,8 +3,9 @@ import { isObject } from '../../core/json.js';
 import { homeOf } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { codexClones } from './clone.js';
-import { discoverRollouts, groupRollouts, metaOf } from './files.js';
-import { readRollouts } from './read.js';
+import { isEarlyHeader } from './early.js';
+import { cwdOf, discoverRollouts, groupRollouts } from './files.js';
+import { READER_VERSION, readRollouts } from './read.js';
 
 const LINE_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'compacted', 'turn_context']);
 
@@ -14,9 +15,11 @@ export const codex: Host = {
   threadVariable: 'CODEX_THREAD_ID',
   home: (env) => env.CODEX_HOME || path.join(homeOf(env), '.codex'),
   discover: discoverRollouts,
-  recognizes: (head) => head.some((line) => LINE_TYPES.has(line.type) && isObject(line.payload)),
+  recognizes: (head) =>
+    head.some((line) => (LINE_TYPES.has(line.type) && isObject(line.payload)) || isEarlyHeader(line)),
   group: groupRollouts,
-  cwdOf: ({ files }) => files.map((file) => metaOf(file).cwd).findLast((cwd) => typeof cwd === 'string'),
+  cwdOf,
+  readerVersion: READER_VERSION,
   read: readRollouts,
   clones: codexClones,
 };

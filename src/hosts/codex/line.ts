@@ -1,22 +1,26 @@
 import type { ImportEvent } from '../../core/events.js';
 import { isUuid } from '../../core/ids.js';
 import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
+import { isCompactionItem } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
 import { textNote } from '../notes.js';
 import { readCall, readCallOutput } from './calls.js';
 import { readClone } from './clone.js';
 import { closeScriptRuns, readCommandEvent } from './commands.js';
+import { inEnvelope, isEarlyHeader } from './early.js';
 import { readEditEvent, readToolEvent } from './tools.js';
 import { readAgentMail, readMessage, readRollback, userText } from './messages.js';
 import { contentId, enterScope, type Session } from './session.js';
 import { readCompacted, readInjectedState } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
-export function* readLine(session: Session, record: Json, line: number): Generator<ImportEvent, void> {
+export function* readLine(session: Session, given: Json, line: number): Generator<ImportEvent, void> {
+  if (isEarlyHeader(given)) session.earlyAt = str(given.timestamp);
+  const record = session.earlyAt && !('payload' in given) ? inEnvelope(given, session.earlyAt) : given;
   const { type, payload } = record;
   if (type !== 'session_meta' && type !== 'response_item' && type !== 'event_msg' && type !== 'compacted') {
-    if (type === 'turn_context') readTurnContext(session, obj(payload));
+    if (type === 'turn_context') yield* readTurnContext(session, obj(payload));
     return;
   }
   if (!isObject(payload)) throw new MalformedRecord(`the ${type} record has no payload`);
@@ -44,7 +48,9 @@ function* readMeta(session: Session, meta: Json, line: number): Generator<Import
   yield { type: 'thread', host: 'codex', id, cwd, provider, parent: session.subagent ? parent : undefined };
 }
 
-function readTurnContext(session: Session, context: Json): void {
+function* readTurnContext(session: Session, context: Json): Generator<ImportEvent, void> {
+  // The first line may be damaged, or too old to name the folder.
+  if (session.cwd === undefined) yield { type: 'thread', host: 'codex', id: session.thread, cwd: str(context.cwd) };
   session.echoes = 0; // a real turn has begun
   session.cwd = str(context.cwd) ?? session.cwd;
   session.model = str(context.model);
@@ -60,6 +66,7 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
     case 'task_complete':
       return yield* closeScriptRuns(session);
     case 'user_message':
+      if ((event.kind ?? 'plain') !== 'plain') return; // for a few versions, context had events too
       if (typeof event.message !== 'string') throw new MalformedRecord('the user_message event has no message');
       return yield* readMessage(session, { role: 'user', text: userText(event.message, event), event: 'legacy', at });
     case 'agent_message':
@@ -109,12 +116,10 @@ function* readItem(session: Session, item: Json, at: number | null): Generator<I
     case 'function_call_output':
     case 'custom_tool_call_output':
       return yield* readCallOutput(session, item, at);
-    case 'compaction':
-    case 'compaction_summary':
-      yield readInjectedState(session, item, at);
-      return;
     case 'agent_message':
     case 'message':
       return yield* readAgentMail(session, item, at);
+    default:
+      if (isCompactionItem(item)) yield readInjectedState(session, item, at);
   }
 }

@@ -5,7 +5,8 @@ import { textNote } from '../notes.js';
 import { readUserShell } from './commands.js';
 import { contentId, type Session } from './session.js';
 
-const IDE_REQUEST = '## My request for Codex:\n';
+const EDITOR_CONTEXT =
+  /^\s*# (?:Context from my IDE setup|Files mentioned by the user):[^]*?\n## My request(?: for Codex)?:\n/;
 
 interface Message {
   role: 'user' | 'assistant';
@@ -35,8 +36,8 @@ export function* readMessage(
 
 /** What the person wrote: without the context that an editor puts first, and with a stand-in for a lone image. */
 export function userText(text: string, event: Json): string {
-  const request = text.startsWith('# ') ? text.indexOf(`\n${IDE_REQUEST}`) : -1;
-  if (request >= 0) return text.slice(request + 1 + IDE_REQUEST.length).trim();
+  if (EDITOR_CONTEXT.test(text)) return text.replace(EDITOR_CONTEXT, '').trim();
+  if (/^<(?:heartbeat|environment_context|user_instructions)>/.test(text)) return '';
   const images = [
     ...strings(event.images),
     ...strings(event.local_images),

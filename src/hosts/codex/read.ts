@@ -7,11 +7,9 @@ import { findRollout, metaOf, nameOf, rolloutIdOf } from './files.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
 
-/** Raise this when `Session` changes, so that saved cursors are not trusted. */
-const CURSOR_VERSION = 1;
+export const READER_VERSION = 1;
 
 interface CodexCursor extends Cursor {
-  version: number;
   rollout: string;
   mark: Bookmark;
   session: Session;
@@ -23,9 +21,14 @@ interface Segment {
   end: number;
 }
 
-export function* readRollouts(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+export function* readRollouts(found: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+  // A revert's new file says nothing until its first line is whole.
+  const transcript = {
+    ...found,
+    files: found.files.filter((each, index) => index === 0 || metaOf(each).id !== undefined),
+  };
   const file = transcript.files.at(-1) ?? '';
-  const saved = cursor?.version === CURSOR_VERSION ? (cursor as CodexCursor) : null;
+  const saved = cursor as CodexCursor | null;
   const resumed = saved?.rollout === rolloutIdOf(file) && hasOnlyGrown(file, saved.mark) ? saved : null;
   const session = resumed?.session ?? newSession(transcript.id);
   const position = resumed ? { ...resumed.mark } : start();
@@ -34,7 +37,6 @@ export function* readRollouts(transcript: Transcript, cursor: Cursor | null): Ge
   const whole = resumed !== null || (yield* readEarlierFiles(transcript, file, session));
   yield* eventsOf(file, position, (record, line) => readLine(session, record, line));
   const next: CodexCursor = {
-    version: CURSOR_VERSION,
     rollout: rolloutIdOf(file),
     mark: bookmark(file, position),
     session,

@@ -16,7 +16,10 @@ export function parseResult(text: string): Result {
   return knownResult(text) ?? { exitCode: null, output: text };
 }
 
-export function knownResult(text: string): Result | undefined {
+export function knownResult(whole: string): Result | undefined {
+  // Some versions repeat the command first, and it can span lines.
+  const start = whole.startsWith('Command: ') ? whole.search(/^(?:Chunk ID|Wall time): /m) : 0;
+  const text = whole.slice(Math.max(0, start));
   const header = HEADER.exec(text)?.[0];
   if (header === undefined) return text.startsWith('{') ? jsonResult(tryParse(text)) : undefined;
   const code = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];

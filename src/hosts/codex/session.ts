@@ -10,6 +10,8 @@ export interface Session {
   scope: string;
   occurrences: Record<string, number>;
   paginated: boolean;
+  /** For a rollout from before lines had envelopes: the time of its header. */
+  earlyAt?: string;
   subagent: boolean;
   /** A subagent's records below this ordinal are copies of its parent's. */
   ownFrom: number;
@@ -88,10 +90,11 @@ export function contentId(session: Session, type: string, content: string): stri
   return recordId('codex', session.scope, type, content, occurrence);
 }
 
-/** Call ids are unique at OpenAI, but other providers count from `call_0` in every response. */
-export function callIdentity(session: Session, callId: string, at: number | null): Identity {
+/** OpenAI's call ids are random. Other providers count, from `call_0` in every response, so `what` tells calls apart. */
+export function callIdentity(session: Session, callId: string, at: number | null, what: string): Identity {
+  const random = /[A-Za-z0-9]{16}|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}/.test(callId);
   return {
-    id: callId.length >= 20 ? recordId('codex', callId) : contentId(session, 'call', callId),
+    id: random ? recordId('codex', callId) : contentId(session, 'call', `${callId} ${what}`),
     at,
     externalId: callId,
   };

@@ -54,7 +54,7 @@ function identityOf(session: Session, item: Json, kind: Evented, at: number | nu
   const callId = str(item.id);
   if (callId === undefined) return undefined;
   if (!takeFirst(session.calls, (call) => call.id === callId && call.name !== 'exec')) coverCells(session, kind);
-  return callIdentity(session, callId, at);
+  return callIdentity(session, callId, at, '');
 }
 
 function* readPatch(identity: Identity, patch: string, output: string): Generator<ImportEvent, void> {
