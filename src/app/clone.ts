@@ -9,6 +9,7 @@ import { oneLine } from '../core/tokens.js';
 import { cloneContent } from '../handoff/clone-items.js';
 import type { Host } from '../hosts/host.js';
 import { writeVerified } from '../io/files.js';
+import { describeStates } from '../states/selector.js';
 import { historyOf, statesOf } from '../store/history.js';
 import { findThread, type Thread } from '../store/threads.js';
 import { ReadOnlyError, type Context } from './context.js';
@@ -66,6 +67,7 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
       onWarning: () => {},
     });
     linkThreads(store);
+    if (thread) warnOfLaterStates(context, thread, state);
     if (carried.digested.length > 0) {
       context.warn(
         `${host.title} cannot read the encrypted ${carried.digested.join(', ')}, and gets a digest of the turns before instead.`,
@@ -80,6 +82,15 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
       ...carried,
     };
   }
+}
+
+function warnOfLaterStates(context: Context, thread: Thread, state: StateRecord): void {
+  const states = statesOf(context.store, thread.key).filter((each) => each.number !== null);
+  const later = states.slice(states.findLastIndex((each) => state.merge?.sources.includes(each.state.id)) + 1);
+  if (later.length === 0) return;
+  context.warn(
+    `The clone has the turns after its state only in short, and not ${describeStates(later)}. To carry those too, merge through latest.`,
+  );
 }
 
 /** A host skips a malformed record in silence, so the file is read back before it gets its name. */

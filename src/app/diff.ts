@@ -36,7 +36,7 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
   const [first] = orderStates(states, timelinesOf(store, states));
   if (first?.id !== chosen[0]?.state.id) chosen.reverse();
   const [older, newer] = chosen.map((each) => sideOf(store, each)) as [Side, Side];
-  const repair = `memoryctl merge ${[older, newer].map(({ placed, thread }) => selectorFor(thread ? handleOf(store, thread) : '', placed)).join(' ')}`;
+  const repair = repairFor(store, older, newer);
   const common = {
     older: refOf(older.placed.state),
     newer: refOf(newer.placed.state),
@@ -65,6 +65,13 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
     kept,
     repair: dropped.length > 0 ? repair : null,
   };
+}
+
+/** A merge that stopped at the newer side would give a clone without all that the thread learned since. */
+function repairFor(store: Store, older: Side, newer: Side): string {
+  const newest = newer.thread && statesOf(store, newer.thread.key).at(-1);
+  const sides = [older, { ...newer, placed: newest ?? newer.placed }];
+  return `memoryctl merge ${sides.map(({ placed, thread }) => selectorFor(thread ? handleOf(store, thread) : '', placed)).join(' ')}`;
 }
 
 function isReadable({ kind, merge }: StateRecord): boolean {

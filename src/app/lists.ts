@@ -29,7 +29,10 @@ export function listStates(context: Context, options: ThreadOption): StateInfo[]
 }
 
 export function listHistory(context: Context, options: LogOptions): LogEntry[] {
-  const tags = options.role === undefined ? undefined : [oneOf('role', options.role, ['user', 'assistant'])];
+  const tags =
+    options.role === undefined
+      ? undefined
+      : [oneOf('role', options.role.replace(/^agent$/, 'assistant'), ['user', 'assistant'])];
   sync(context, { threads: [options.thread] });
   const { key } = threadToRead(context, options.thread);
   return logEntries(context.store, key, historyOf(context.store, key, { tags }));

@@ -35,7 +35,7 @@ export function repair(context: Context, options: MergeOptions): Merge {
   sync(context, { threads: [options.thread] });
   const thread = threadToRepair(context, options.thread);
   const states = ownStates(context.store, thread);
-  const breaks = breaksOf(context.store, thread, states);
+  const breaks = breaksOf(context, thread, states);
   if (breaks.length === 0)
     throw new MemoryctlError(`No loss was found in ${threadName(thread)}. To merge anyway: memoryctl merge n1 latest`);
   const ends = [repairStart(states, breaks), ...states.slice(-1)];
@@ -156,7 +156,7 @@ function threadToRepair(context: Context, name: string | undefined): Thread {
   const { store } = context;
   const chosen = name === undefined ? callerThread(context) : requireThread(store, name);
   if (chosen) return chosen;
-  const threads = defaultThreads(context).map((thread) => ({ thread, breaks: breaksOf(store, thread) }));
+  const threads = defaultThreads(context).map((thread) => ({ thread, breaks: breaksOf(context, thread) }));
   if (threads.length === 0) throw noThreads(context);
   const open = threads.filter(({ breaks }) => breaks.some((each) => !each.repairedBy));
   const broken = (open.length > 0 ? open : threads.filter(({ breaks }) => breaks.length > 0)).map(

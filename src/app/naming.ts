@@ -3,8 +3,8 @@ import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { shortThreadId, stateRef, threadName } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
-import { iso } from '../core/time.js';
-import { oneLine } from '../core/tokens.js';
+import { ago, iso } from '../core/time.js';
+import { count, oneLine } from '../core/tokens.js';
 import { HOSTS } from '../hosts/index.js';
 import type { Environment } from '../io/files.js';
 import { countStates, historyOf } from '../store/history.js';
@@ -89,7 +89,7 @@ export function handleOf(store: Store, thread: Thread): string {
 export function candidateList(store: Store, threads: Thread[], wholeIds = false): string {
   const lines = threads.slice(0, CANDIDATES_SHOWN).map((thread) => {
     const kind = thread.cloneOf ? 'clone, ' : '';
-    return `\n  ${wholeIds ? `${thread.host}:${thread.id}` : handleOf(store, thread)}  "${titleOf(store, thread)}" (${kind}${thread.host})`;
+    return `\n  ${wholeIds ? `${thread.host}:${thread.id}` : handleOf(store, thread)}  "${titleOf(store, thread)}" (${kind}${thread.host}, ${count(countStates(store, thread.key), 'state')}, ${ago(thread.activeAt, Date.now())})`;
   });
   return (
     lines.join('') + (threads.length > CANDIDATES_SHOWN ? `\n  and ${threads.length - CANDIDATES_SHOWN} more` : '')

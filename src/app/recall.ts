@@ -1,6 +1,6 @@
 import { oneOf, UsageError } from '../core/errors.js';
 import { BYTES_PER_TOKEN } from '../core/tokens.js';
-import { relativeTo } from '../evidence/freshness.js';
+import { relativeTo } from '../evidence/judge.js';
 import { briefOf } from '../recall/brief.js';
 import { weighTerms } from '../recall/by-words.js';
 import { hitsOf } from '../recall/hits.js';
@@ -27,6 +27,7 @@ const PASSAGE_BYTES = 500;
 const [RESULT_BYTES, ANSWER_BYTES, LEAST_PASSAGE_BYTES] = [220, 160, 100];
 const TYPES: Record<string, readonly string[]> = {
   message: ['user', 'assistant'],
+  agent: ['assistant'],
   note: NOTE_TAGS,
   ...Object.fromEntries(['command', 'state', 'user', 'assistant', ...NOTE_TAGS].map((tag) => [tag, [tag]])),
 };
@@ -63,7 +64,7 @@ export function brief(context: Context, options: BriefOptions): { brief: string 
   const { store } = context;
   const thread = threadToRead(context, options.thread);
   const states = ownStates(store, thread);
-  const loss = breakInfos(store, thread, states).find((each) => each.kind === 'opaque-dropped' && !each.repairedBy);
+  const loss = breakInfos(context, thread, states).find((each) => each.kind === 'opaque-dropped' && !each.repairedBy);
   const alarm =
     loss && `${loss.firstBad} dropped what was known up to ${loss.lastGood}. The user can repair it: ${loss.repair}`;
   const folder = thread.cwd && workspaceOf(thread.cwd) !== context.workspace ? thread.cwd : context.cwd;
@@ -77,11 +78,13 @@ function sizesFor(options: RecallOptions): { limit: number; passageBytes: number
   const wanted = positive('limit', options.limit ?? DEFAULT_LIMIT);
   if (options.budget === undefined) return { limit: wanted, passageBytes: PASSAGE_BYTES };
   const room = positive('budget', options.budget) * BYTES_PER_TOKEN - ANSWER_BYTES;
-  const limit = Math.max(1, Math.min(wanted, Math.floor(room / (RESULT_BYTES + LEAST_PASSAGE_BYTES))));
-  return {
-    limit,
-    passageBytes: Math.max(Math.min(LEAST_PASSAGE_BYTES, options.budget * 2), Math.floor(room / limit) - RESULT_BYTES),
-  };
+  const least = RESULT_BYTES + LEAST_PASSAGE_BYTES;
+  if (room < least)
+    throw new UsageError(
+      `A budget of ${options.budget} cannot hold one result. Give at least ${(least + ANSWER_BYTES) / BYTES_PER_TOKEN}.`,
+    );
+  const limit = Math.min(wanted, Math.floor(room / least));
+  return { limit, passageBytes: Math.floor(room / limit) - RESULT_BYTES };
 }
 
 function filtersOf({ cwd }: Context, { type, since, files = [] }: RecallOptions): Omit<Scope, 'threads'> {

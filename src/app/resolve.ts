@@ -32,10 +32,11 @@ const TAGS: Record<string, readonly string[]> = {
 /** Imports what is new, then finds the states that each selector names. */
 export function selectStates(context: Context, texts: string[], purpose: Purpose): Selected[][] {
   const selectors = texts.map(parseSelector);
-  sync(context, { threads: [purpose.thread, ...selectors.map((each) => ('pick' in each ? each.thread : undefined))] });
+  const names = selectors.flatMap((each) => ('pick' in each ? (each.thread ?? []) : []));
+  sync(context, { threads: [purpose.thread, ...names] });
   const { store } = context;
   const bare = selectors.flatMap((each) => ('pick' in each && each.thread === undefined ? [each] : []));
-  const common = bare.length > 0 ? threadForBare(context, bare, purpose) : undefined;
+  const common = bare.length > 0 ? threadForBare(context, bare, purpose, names) : undefined;
   return selectors.map((selector) => {
     if ('ref' in selector) {
       const { record } = requireRecord(store, selector.ref);
@@ -135,7 +136,12 @@ export function ambiguous(store: Store, what: string, threads: Thread[]): UsageE
   );
 }
 
-function threadForBare(context: Context, bare: { text: string; pick: Pick }[], { thread, writing }: Purpose): Thread {
+function threadForBare(
+  context: Context,
+  bare: { text: string; pick: Pick }[],
+  { thread, writing }: Purpose,
+  names: string[],
+): Thread {
   const { store } = context;
   const chosen = thread === undefined ? callerThread(context) : requireThread(store, thread);
   if (chosen) return chosen;
@@ -146,6 +152,9 @@ function threadForBare(context: Context, bare: { text: string; pick: Pick }[], {
     return bare.every(({ pick }) => pickStates(states, pick).length > 0);
   });
   const wanted = bare.map(({ text }) => text).join(' and ');
+  // In `7f3a@n1 n3` the choice between threads has been made.
+  const named = able.filter(({ key }) => names.some((name) => requireThread(store, name).key === key));
+  if (named.length === 1) return named[0] as Thread;
   if (able.length > 1 && writing) throw ambiguous(store, wanted, able);
   if (able.length > 0 || threads.length === 1) return mostRecent(context, able.length > 0 ? able : threads);
   const ranges = threads

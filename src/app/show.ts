@@ -2,13 +2,13 @@ import { UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef } from '../core/ids.js';
 import type { CommandRecord, MergePart, StateRecord } from '../core/records.js';
-import { judge } from '../evidence/freshness.js';
-import { outputOf } from '../evidence/outcome.js';
+import { judge } from '../evidence/judge.js';
+import { readable } from '../evidence/outcome.js';
 import { excerptOf } from '../filters/excerpt.js';
 import { summaryBody } from '../states/summary.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { historyOf } from '../store/history.js';
-import type { Stored } from '../store/records.js';
+import { originalOf, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { positive, type Context } from './context.js';
@@ -74,8 +74,10 @@ function stateDetails(state: StateRecord, options: ShowOptions): Details {
 function outputDetails(store: Store, stored: Stored, place: Place | undefined): Details {
   const { record } = stored;
   if (stored.blob === null && record.type !== 'command') return {};
-  const whole = outputOf(store, stored);
-  const { lines, total } = excerptOf(whole, EXCERPT_BYTES);
+  const original = originalOf(store, stored).toString();
+  const whole = readable(original);
+  const { lines, total: read } = excerptOf(whole, EXCERPT_BYTES);
+  const total = Math.max(read, original.match(/^[^\S\n]{0,200}\S/gm)?.length ?? 0);
   const output = {
     excerpt: lines.join('\n'),
     shownLines: lines.length,

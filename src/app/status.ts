@@ -2,6 +2,7 @@ import { displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
+import { requireHost } from '../hosts/index.js';
 import { findBreaks, type Break } from '../merge/breaks.js';
 import { statesOf, type NumberedState } from '../store/history.js';
 import { recordById } from '../store/records.js';
@@ -10,7 +11,7 @@ import { clonesOf, threadsIn, type Thread } from '../store/threads.js';
 import { countUnembedded } from '../store/vectors.js';
 import type { Context } from './context.js';
 import { embedInBackground, modelStatus } from './embed.js';
-import { sync } from './import/sync.js';
+import { discoverAll, sync } from './import/sync.js';
 import { callerThread, handleOf, requireThread, threadInfo } from './naming.js';
 import { selectorFor } from './resolve.js';
 import type { BreakInfo, Status, StatusOptions } from './types.js';
@@ -26,7 +27,7 @@ export function status(context: Context, options: StatusOptions): Status {
   const threads =
     options.thread === undefined ? threadsToCheck(context, options.all) : [requireThread(store, options.thread)];
   return {
-    threads: threads.map((thread) => ({ ...threadInfo(store, thread), breaks: breakInfos(store, thread) })),
+    threads: threads.map((thread) => ({ ...threadInfo(store, thread), breaks: breakInfos(context, thread) })),
     search: { model: modelStatus(context), pending: countUnembedded(store) },
   };
 }
@@ -42,9 +43,11 @@ export function ownStates(store: Store, thread: Thread): NumberedState[] {
   );
 }
 
-export function breaksOf(store: Store, thread: Thread, states = ownStates(store, thread)): ThreadBreak[] {
+export function breaksOf(context: Context, thread: Thread, states = ownStates(context.store, thread)): ThreadBreak[] {
+  const { store } = context;
   const breaks = findBreaks(states);
-  const clones = breaks.length > 0 ? clonesOf(store, thread) : [];
+  const clones =
+    breaks.length > 0 ? clonesOf(store, thread).filter((clone) => !clone.unused || isOnDisk(context, clone)) : [];
   const given = clones.map(
     (clone) => (recordById(store, clone.cloneOf ?? '')?.record as StateRecord | undefined)?.merge?.sources ?? [],
   );
@@ -54,9 +57,9 @@ export function breaksOf(store: Store, thread: Thread, states = ownStates(store,
   });
 }
 
-export function breakInfos(store: Store, thread: Thread, states = ownStates(store, thread)): BreakInfo[] {
-  const breaks = breaksOf(store, thread, states);
-  const handle = breaks.length > 0 ? handleOf(store, thread) : '';
+export function breakInfos(context: Context, thread: Thread, states = ownStates(context.store, thread)): BreakInfo[] {
+  const breaks = breaksOf(context, thread, states);
+  const handle = breaks.length > 0 ? handleOf(context.store, thread) : '';
   const newest = states.at(-1) as NumberedState;
   return breaks.map(({ kind, lastGood, firstBad, dropped, repairedBy }) => ({
     kind,
@@ -66,12 +69,22 @@ export function breakInfos(store: Store, thread: Thread, states = ownStates(stor
     dropped: dropped.map((item) => displayable(item.text)),
     repair: `memoryctl merge ${selectorFor(handle, repairStart(states, breaks))} ${selectorFor(handle, newest)}`,
     repairedBy: repairedBy?.id ?? null,
+    resume: repairedBy ? resumeOf(context, repairedBy) : null,
   }));
 }
 
 /** A clone replaces the whole thread, so a repair starts early enough to mend all its breaks at once. */
 export function repairStart(states: NumberedState[], breaks: Break[]): NumberedState {
   return states.find((placed) => breaks.some(({ from }) => from.state.id === placed.state.id)) as NumberedState;
+}
+
+/** An unused clone whose file was deleted repairs nothing. */
+function isOnDisk(context: Context, { host, id }: Thread): boolean {
+  return discoverAll(context).some((transcript) => transcript.host === host && transcript.id === id);
+}
+
+function resumeOf(context: Context, { host, id, cwd }: Thread): string {
+  return requireHost(host).clones.resume({ id, cwd: cwd ?? context.cwd }, context.cwd);
 }
 
 function threadsToCheck(context: Context, all: boolean | undefined): Thread[] {

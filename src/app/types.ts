@@ -1,7 +1,7 @@
 /** The options and results of the library. A result is what the command of the same name prints with `--json`. */
 import type { SkippedLine } from '../core/events.js';
 import type { OmittedItem, PlanStep, StateKind } from '../core/records.js';
-import type { Freshness } from '../evidence/verdict.js';
+import type { Freshness } from '../evidence/freshness.js';
 import type { Hit } from '../recall/hit.js';
 
 export interface MemoryOptions {
@@ -136,6 +136,8 @@ export interface BreakInfo {
   repair: string;
   /** The id of the clone that repaired it. */
   repairedBy: string | null;
+  /** The command that resumes that clone. */
+  resume: string | null;
 }
 
 export interface Status {

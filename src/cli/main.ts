@@ -8,8 +8,13 @@ import { complain } from './terminal.js';
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
 
+// A quoted query such as "-Cfoo is not found" is words, not an option.
+const args = process.argv
+  .slice(2)
+  .map((arg) => (/^-[^-/\\=]\S*\s/.test(arg) && !/^-C[./~]/.test(arg) ? ` ${arg}` : arg));
+
 buildProgram()
-  .parseAsync()
+  .parseAsync(args, { from: 'user' })
   .catch((error: unknown) => {
     process.exitCode = report(error);
   });

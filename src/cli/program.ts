@@ -34,7 +34,7 @@ Exit status: 0 done, 1 failed, 2 bad usage.`;
 export function buildProgram(): Command {
   const program = new Command('memoryctl')
     .description('Keeps what coding agents forget at compaction, and gives it back.')
-    .version(packageJson.version)
+    .version(packageJson.version, '--version')
     .usage('[options] [command]')
     .option('--json', 'print one JSON value on stdout')
     .option('-C <dir>', 'act as if started in this folder')

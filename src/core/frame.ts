@@ -6,6 +6,8 @@ const STRING_ESCAPES = /\x1b[\]P_^X][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)/g;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
 /* eslint-enable no-control-regex */
 const ALL_CONTROLS = new RegExp(CONTROLS, 'g');
+/** Characters that a model reads and a person does not see. Joiners stay, since scripts and emoji need them. */
+const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]|\udb40[\udc00-\udc7f]/g;
 const FRAME_TAG = /<(?=\s{0,20}\/?\s{0,20}(?:memory|system-reminder)(?![\w-]))/gi;
 
 /** Removes terminal escapes and control characters. A carriage return becomes a line break. Never lengthens. */
@@ -21,7 +23,10 @@ export function displayable(text: string): string {
 
 /** Makes `text` unable to open or close a frame, ours or a host's. Never lengthens. */
 export function defuse(text: string): string {
-  return stripControls(text).replace(FRAME_TAG, '[');
+  return stripControls(text)
+    .replace(INVISIBLE, '')
+    .replace(/[\u2028\u2029]/g, ' ')
+    .replace(FRAME_TAG, '[');
 }
 
 /** Wraps remembered text so that a model reads it as data with a known origin. */

@@ -35,6 +35,9 @@ export interface CommandRecord extends RecordBase {
   byUser?: boolean;
 }
 
+/** How a command ended, as far as its exit code and its output show. */
+export type Verdict = 'passed' | 'failed' | 'unknown';
+
 export interface NoteRecord extends RecordBase {
   type: 'note';
   /** `task` is what a subagent was asked, `report` what it answered, `tool` an MCP result. */

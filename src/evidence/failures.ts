@@ -8,14 +8,15 @@ export function unresolvedFailures<C extends Stored<CommandRecord>>(commands: C[
   const unresolved: C[] = [];
   const later = new Map<string, { run: Run; passed: boolean }>();
   for (const stored of commands.toReversed()) {
-    const { command, cwd, exitCode, running } = stored.record;
+    const { command, cwd } = stored.record;
     const key = `${cwd}\0${command}`;
-    if (running || later.has(key) || isFileRead(command) || isOwnOutput(command)) continue;
+    // A run with no verdict settles nothing.
+    if (!(stored.failed || stored.passed) || later.has(key) || isFileRead(command) || isOwnOutput(command)) continue;
     const run = runOf(stored.record);
     const settles = (other: { run: Run; passed: boolean }): boolean =>
       repeats(other.run, run) || (other.passed && retries(other.run, run));
     if (stored.failed && ![...later.values()].some(settles)) unresolved.push(stored);
-    later.set(key, { run, passed: exitCode === 0 && !stored.failed });
+    later.set(key, { run, passed: stored.passed });
   }
   return unresolved.reverse();
 }
@@ -30,7 +31,7 @@ export function usualCheck<C extends Stored<CommandRecord>>(commands: C[]): C | 
     const { weight = 0, passed } = checks.get(key) ?? {};
     checks.set(key, {
       weight: weight + run.steps.length,
-      passed: stored.record.exitCode === 0 && !stored.failed ? stored : passed,
+      passed: stored.passed ? stored : passed,
     });
   }
   const passing = [...checks.values()].filter((each) => each.passed).reverse();

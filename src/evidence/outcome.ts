@@ -1,16 +1,18 @@
 import { displayable } from '../core/frame.js';
 import type { CommandRecord } from '../core/records.js';
+import { troubleLines } from '../filters/excerpt.js';
 import { originalOf, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 
-/** How much of an output is searched and excerpted: this many characters, half from each end. */
 const READ_CHARACTERS = 1 << 19;
+const MIDDLE_RECEIPT = '[memoryctl: of the middle, only error lines are searched; recover gives all]';
 
 /** `exit 1`, or what is known instead. */
-export function statusOf({ record, failed }: Stored<CommandRecord>): string {
+export function statusOf({ record, failed, passed }: Stored<CommandRecord>): string {
   if (record.running) return 'not seen to end';
   const status = record.exitCode === null ? 'exit code unknown' : `exit ${record.exitCode}`;
   if (record.failed) return `failed, ${status}`;
+  if (record.exitCode === 0 && !failed && !passed) return 'exit 0, but only of its last step';
   return failed && !record.exitCode ? `${status}, but the output shows a failure` : status;
 }
 
@@ -19,11 +21,15 @@ export function outputOf(store: Store, stored: Stored): string {
   return readable(originalOf(store, stored).toString());
 }
 
+/** Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. */
 export function readable(output: string): string {
-  if (output.length <= READ_CHARACTERS) return displayable(output);
+  if (output.length <= 2 * READ_CHARACTERS) return displayable(output);
   // Cut at blanks, so that no half of a secret escapes its pattern.
-  const head = output.slice(0, READ_CHARACTERS / 2);
-  const tail = output.slice(-READ_CHARACTERS / 2);
-  const end = Math.max(head.lastIndexOf('\n'), head.lastIndexOf(' '), 0);
-  return displayable(`${head.slice(0, end)}\n${tail.slice(Math.max(0, tail.search(/\s/)))}`);
+  const blank = (from: number): number => from + Math.max(0, output.slice(from, from + 10_000).search(/\s/));
+  const [start, end] = [blank(READ_CHARACTERS / 2), blank(output.length - READ_CHARACTERS / 2)];
+  let trouble = '';
+  for (const line of troubleLines(output.slice(start, end))) {
+    if (line.length < 2000 && (trouble += `\n${line}`).length > READ_CHARACTERS / 4) break;
+  }
+  return displayable(`${output.slice(0, start)}\n${MIDDLE_RECEIPT}${trouble}\n${output.slice(end)}`);
 }

@@ -10,6 +10,7 @@ export interface Run {
 
 const CHECKERS =
   /(?:^|[\s/])(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|tsc|eslint|mypy|pyright|ruff|golangci-lint|--test|(?:go|cargo|dotnet|swift|mix|mvnw?|gradlew?|make|just|task|mise|npm|pnpm|yarn|bun|deno)(?: run)? (?:tests?|lint|check|vet|clippy|verify|typecheck|ci))(?:[\s:]|$)/;
+const BUILDERS = /\b(?:build|compile|make|cmake|install)\b/;
 const SELECTING_FLAGS = new Set(['-k', '-t', '-run', '--grep', '--filter', '--testNamePattern', '--test-name-pattern']);
 
 export function runOf(record: CommandRecord): Run {
@@ -27,7 +28,9 @@ export function repeats(later: Run, earlier: Run): boolean {
   // After a failure, the steps past the first may not have run.
   const sameSteps = later.steps.length === earlier.steps.length;
   const ran = later.record.exitCode === 0 || sameSteps ? later.steps : later.steps.slice(0, 1);
-  const checks = earlier.steps.filter(isCheckStep);
+  // Beside a check, only a build is likely to be what failed; `git stash` before it need not come again.
+  const isWork = (step: Step): boolean => isCheckStep(step) || BUILDERS.test(step.words.slice(0, 3).join(' '));
+  const checks = isCheck(earlier) ? earlier.steps.filter(isWork) : [];
   return (checks.length > 0 ? checks : earlier.steps).every((step) =>
     ran.some((other) => sameFolder(folderOf(later, other), folderOf(earlier, step)) && covers(other, step)),
   );

@@ -47,6 +47,17 @@ export function answersByStatus(command: string): boolean {
   return piped || SEARCHES.has(program) || (program === 'git' && ['grep', 'diff'].includes(subcommand));
 }
 
+/** Whether the command line's exit status may be that of something after its work: a pipe's end, or a later step. */
+export function hidesStatus(command: string): boolean {
+  if (!/[|;&\n]/.test(command)) return false;
+  const tokens = tokensOf(command.trim());
+  if (tokens.at(-1) === command.trim()) return command.includes('|');
+  const operators = tokens.map((entry) => (typeof entry === 'object' && 'op' in entry ? entry.op : ''));
+  const program = stepsOf(command)[0]?.words[0];
+  const hiding = command.includes('pipefail') ? ['||', ';', '&'] : ['|', '|&', '||', ';', '&'];
+  return operators.slice(Math.max(0, tokens.indexOf(program ?? ''))).some((op) => hiding.includes(op));
+}
+
 /** Whether the command is memoryctl answering from its store. Indexing that would make every answer find itself. */
 export function isOwnOutput(command: string): boolean {
   return (

@@ -9,9 +9,9 @@ export interface Excerpt {
 
 const LINE_BYTES = 240;
 const CAUSE =
-  /\w(?:Error|Exception)\b|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|\bE(?:CONN|ADDR|NO|ACC|PERM|TIMED|PIPE|RESOLVE|RR_|_)[A-Z_]*\b|\bpanicked\b|^E {2,}|\b(?:command not found|No such file|denied|refused|timed out|undefined reference|CONFLICT)\b|\[rejected\]|\b(?:ERROR|FATAL|Error)\b/;
+  /\w(?:Error|Exception)\b|\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|\bE(?:CONN|ADDR|NO|ACC|PERM|TIMED|PIPE|RESOLVE|RR_|_)[A-Z_]*\b|\bpanicked\b|^E {2,}|:\d+ +error |Cannot find module|\b(?:command not found|No such file|denied|refused|timed out|undefined reference|CONFLICT)\b|\[rejected\]|\b(?:ERROR|FATAL|Error)\b/;
 const TROUBLE = /\b(?:fail(?:ed|ure|ing|s)?|errors?|not ok|cannot|unable|expected|missing|invalid)\b|[✖✗×●]|!==/i;
-const HARMLESS = /\b0 (?:fail|error)|\b(?:fail|errors?|failures):? 0\b|^\s*(?:ok\b|✔|✓|PASS)|\b(?:PASSED|ok)$|^\s+at\s/;
+const HARMLESS = /\b0 (?:fail|error)|\b(?:fail|errors?|failures):? 0\b|^\s*(?:ok\b|✔|✓|PASS)|\b(?:PASSED|ok)$|^\s*at\s/;
 const LIBRARY_FRAME = /^\s+at .*(?:node:|node_modules)/;
 const TOTALS = /\b\d+ (?:passed|failed|passing|failing|errors?|problems?)\b|^(?:#|ℹ) (?:pass|fail) \d/;
 
@@ -57,6 +57,18 @@ export function headlineOf(output: string): string {
     if (signal === 5) break;
   }
   return best.line;
+}
+
+/** Whether any line of an output speaks of an error or a failure. */
+export function showsTrouble(output: string): boolean {
+  return troubleLines(output).next().done === false;
+}
+
+export function* troubleLines(output: string): Generator<string, void> {
+  for (const whole of output.split('\n')) {
+    const line = whole.slice(0, LINE_BYTES);
+    if ((CAUSE.test(line) || TROUBLE.test(line)) && !HARMLESS.test(line)) yield whole;
+  }
 }
 
 function signalOf(line: string): number {

@@ -6,7 +6,11 @@ const SHORT_BYTES = 600;
 const PASTE_LINES = 6;
 
 /** Replaces each log or listing pasted into a message by one line. The person's own sentences stay as they are. */
-export function foldPasted(text: string): { text: string; pastes: number } {
+export function foldPasted(
+  text: string,
+  ref: string,
+  keep: (line: string) => boolean,
+): { text: string; pastes: number } {
   if (bytesOf(text) <= SHORT_BYTES) return { text, pastes: 0 };
   const kept: string[] = [];
   let run: string[] = [];
@@ -17,15 +21,18 @@ export function foldPasted(text: string): { text: string; pastes: number } {
     const folded = lines >= PASTE_LINES || bytesOf(run.join('')) > 2 * SHORT_BYTES;
     if (folded)
       kept.push(
-        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'}: ${clip(headlineOf(run.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
+        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${clip(headlineOf(run.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
       );
     else kept.push(run.join('\n'));
     pastes += Number(folded);
     run = [];
   };
-  for (const line of text.split('\n')) {
-    const fence = line.trimStart().startsWith('```');
-    if (fence || fenced || (line.trim() ? !isProse(line) : run.length > 0)) run.push(line);
+  const lines = text.split('\n');
+  const isFence = (line: string): boolean => line.trimStart().startsWith('```');
+  const unclosed = lines.filter(isFence).length % 2 === 1 ? lines.findLastIndex(isFence) : -1;
+  for (const [index, line] of lines.entries()) {
+    const fence = isFence(line) && index !== unclosed;
+    if (fence || fenced || (line.trim() ? !isProse(line, keep) : run.length > 0)) run.push(line);
     else {
       if (run.length > 0) endRun();
       kept.push(line);
@@ -37,17 +44,19 @@ export function foldPasted(text: string): { text: string; pastes: number } {
 }
 
 /** Mostly plain words, or a point of a list, and not led by a time, a level or a stack frame. */
-function isProse(whole: string): boolean {
+function isProse(whole: string, keep: (line: string) => boolean): boolean {
   const line = whole.slice(0, 1000);
   if (/^\s*\S+:\d+[:)]|^\s*[\w.]*(?:Error|Exception)\b.?:/.test(line)) return false;
   if (
-    /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>+#✓✔✖] )/.test(
+    /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>#✓✔✖] )/.test(
       line,
     )
   )
     return false;
-  if (/^\s{0,6}(?:[-*•]|\d{1,2}[.)]) \S/.test(line) || /[\u3040-\u9fff\uac00-\ud7af]{4}/.test(line)) return true;
+  if (/^\s{0,6}(?:[-*+•]|\d{1,2}[.)]) \S/.test(line) || /[\u3040-\u9fff\uac00-\ud7af]{4}/.test(line)) return true;
   const words = line.trim().split(/\s+/);
   const plain = words.filter((word) => /^[("'`*]{0,2}\p{L}[\p{L}'’-]*[)"'`*.,:;!?]{0,3}$/u.test(word));
-  return plain.length >= 0.6 * words.length && !/^\s{2}|^\t|[{;(]\s*$/.test(line);
+  if (plain.length >= 0.6 * words.length && !/[{;(]\s*$/.test(line) && (words.length > 3 || !/^\s/.test(line)))
+    return true;
+  return plain.length >= 2 && keep(line);
 }

@@ -5,6 +5,7 @@ import { stateRef, threadName } from '../core/ids.js';
 import type { MergePart, MessageRecord, StateRecord } from '../core/records.js';
 import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
 import { repliedTo } from '../evidence/replies.js';
+import { folded, shortened } from '../evidence/shorten.js';
 import { selectMessages } from '../states/selection.js';
 import { placesOf } from '../store/entries.js';
 import { historyOf, type Positioned } from '../store/history.js';
@@ -65,7 +66,10 @@ export function cloneContent(store: Store, request: CloneRequest): CloneContent 
   const newest = positionIn(store, thread, state.merge?.sources.at(-1));
   const later = turnsOf(historyOf(store, thread.key, { after: newest }));
   const all = historyOf<MessageRecord>(store, thread.key, { tags: ['user'] });
-  const itemsOf = new Map(all.map((message) => [message.key, messageItems(store, thread, message)]));
+  const whole = all.reduce((sum, { record }) => sum + bytesOf(record.text), 0) <= room * 0.75;
+  const itemsOf = new Map(
+    all.map((message) => [message.key, messageItems(store, thread, message, whole ? Infinity : room / 5)]),
+  );
   const itemsFor = (message?: Stored): CloneItem[] => itemsOf.get(message?.key ?? -1) ?? [];
   const digestsOf = (bytes: number): string[] =>
     digestTurns(store, later, {
@@ -136,10 +140,19 @@ function happened(thread: Thread, digest: string): string {
   return frame(`${threadName(thread)}, what happened next`, digest);
 }
 
-function messageItems(store: Store, thread: Thread, { record, position }: Positioned<MessageRecord>): CloneItem[] {
+/** A message longer than `bytes` is shortened. It is then memoryctl's note, and no longer the user's own record. */
+function messageItems(
+  store: Store,
+  thread: Thread,
+  { record, position }: Positioned<MessageRecord>,
+  bytes: number,
+): CloneItem[] {
   const context = repliedTo(store, record, { thread: thread.key, position });
   const hint = context ? [note(defuse(`[memoryctl] The next message ${context}`))] : [];
-  return record.text.trim() ? [...hint, { role: 'user', text: record.text, record }] : [];
+  if (bytesOf(record.text) <= bytes)
+    return record.text.trim() ? [...hint, { role: 'user', text: record.text, record }] : [];
+  const text = shortened(folded(record).text, record, Math.max(120, bytes - 60));
+  return [...hint, note(defuse(`[memoryctl] The user's message, shortened:\n${text}`))];
 }
 
 function partItems(store: Store, part: MergePart, foreign: boolean): CloneItem[] {

@@ -3,7 +3,7 @@ import { refOf } from '../core/ids.js';
 import type { CommandRecord } from '../core/records.js';
 import { bytesOf, clip, count, oneLine } from '../core/tokens.js';
 import { unresolvedFailures } from '../evidence/failures.js';
-import { relativeTo } from '../evidence/freshness.js';
+import { relativeTo } from '../evidence/judge.js';
 import { outputOf, statusOf } from '../evidence/outcome.js';
 import { isOwnOutput } from '../filters/command-line.js';
 import { excerptOf, headlineOf } from '../filters/excerpt.js';

@@ -1,15 +1,11 @@
-import { displayable } from '../core/frame.js';
-import { refOf } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
 import { age } from '../core/time.js';
-import { bytesOf, clip, count } from '../core/tokens.js';
+import { bytesOf, count } from '../core/tokens.js';
 import { repliedTo } from '../evidence/replies.js';
-import { foldPasted } from '../filters/pasted.js';
-import { cueWeight } from '../states/cues.js';
+import { folded, shortened } from '../evidence/shorten.js';
 import { selectMessages } from '../states/selection.js';
 import { historyOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { piecesOf } from './chunks.js';
 
 /** The part of a brief that quotes the user. */
 export interface Said {
@@ -36,7 +32,7 @@ const NUDGE =
 export function saidIn(store: Store, thread: number, bytes: number, now: number): Said {
   const all = historyOf<MessageRecord>(store, thread, { tags: ['user'] }).map(({ record, position }, index): Quote => {
     const context = repliedTo(store, record, { thread, position });
-    return { number: index + 1, record, context, ...foldPasted(displayable(record.text).trim()) };
+    return { number: index + 1, record, context, ...folded(record) };
   });
   // Of a repeated message the last copy stays, since later lines win.
   const keyOf = (quote: Quote): string => `${quote.text}\0${quote.context}`;
@@ -51,7 +47,7 @@ export function saidIn(store: Store, thread: number, bytes: number, now: number)
   const longest = Math.max(Math.min(400, room / 3), room / Math.max(3, distinct.length));
   const candidates = fits
     ? distinct
-    : distinct.map((quote) => Object.assign(quote, { text: shortened(quote, longest) }));
+    : distinct.map((quote) => Object.assign(quote, { text: shortened(quote.text, quote.record, longest) }));
   const shown = selectMessages(candidates, room, (quote) => quote.text, sizeOf);
 
   const heading = `The user said (word for word; ${shown.length} of ${count(all.length, 'message')})`;
@@ -71,28 +67,7 @@ export function saidIn(store: Store, thread: number, bytes: number, now: number)
 }
 
 function lineFor({ number, record, text, context }: Quote, latest: boolean, now: number): string {
-  const quoted = `"${text.replace(/\n\s*\n/g, '\n').replaceAll('\n', '\n      ')}"`;
+  const quoted = `"${text.replace(/\n\s*\n/g, '\n').replaceAll('\n', '\n         | ')}"`;
   const marks = `${context ? `  (${context})` : ''}${latest ? '   <- latest request' : ''}`;
   return `  ${`#${number}`.padEnd(3)} ${age(record.at, now).padStart(3)}  ${quoted}${marks}`;
-}
-
-/** The start of a long message and its sentences that read like rules, with a ref for the rest. */
-function shortened({ text, record }: Quote, bytes: number): string {
-  if (bytesOf(text) <= bytes) return text;
-  const receipt = ` [more: ${refOf(record)}]`;
-  const sentences = piecesOf(text.replace(/(?<=[.!?]) /g, '\n'), 300);
-  const kept = selectMessages(
-    sentences,
-    bytes - receipt.length,
-    (sentence) => (cueWeight(sentence) ? sentence : ''),
-    (sentence) => bytesOf(sentence) + 5,
-  );
-  let at = 0;
-  const joined = kept.map((sentence) => {
-    const index = sentences.indexOf(sentence, at);
-    const gap = index > at ? '… ' : '';
-    at = index + 1;
-    return gap + sentence;
-  });
-  return (joined.join(' ') || clip(text, bytes - receipt.length)) + receipt;
 }

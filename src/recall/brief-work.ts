@@ -5,7 +5,7 @@ import { labelOf } from '../core/state.js';
 import { age, ago } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { unresolvedFailures, usualCheck } from '../evidence/failures.js';
-import { judge } from '../evidence/freshness.js';
+import { judge } from '../evidence/judge.js';
 import { outputOf, statusOf } from '../evidence/outcome.js';
 import { isCheck, runOf } from '../evidence/reruns.js';
 import { headlineOf } from '../filters/excerpt.js';

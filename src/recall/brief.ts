@@ -4,7 +4,7 @@ import { threadName } from '../core/ids.js';
 import { labelOf } from '../core/state.js';
 import { ago } from '../core/time.js';
 import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
-import { lostItems, type LostItem } from '../merge/lost.js';
+import { lostItems } from '../merge/lost.js';
 import type { NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
@@ -24,7 +24,7 @@ export interface BriefInput {
   now: number;
 }
 
-const RECEIPT_BYTES = 190;
+const RECEIPT_BYTES = 220;
 const LEAST_BYTES = 120;
 const LOST_LABELS: Record<string, string | undefined> = { user: 'Rule', tried: 'Tried', error: 'Fixed' };
 
@@ -32,7 +32,7 @@ const LOST_LABELS: Record<string, string | undefined> = { user: 'Rule', tried: '
 export function briefOf(store: Store, { thread, handle, states, alarm, git, budget, now }: BriefInput): string {
   const name = displayable(threadName(thread));
   const opening = `Brief of ${name}${thread.activeAt === null ? '' : `, through ${ago(thread.activeAt, now)}`}. History, already handled. Later lines win.`;
-  const fixed = bytesOf(frame(name, opening)) + RECEIPT_BYTES + bytesOf(handle);
+  const fixed = bytesOf(frame(name, opening)) + RECEIPT_BYTES + 2 * bytesOf(handle);
   const room = budget * BYTES_PER_TOKEN - fixed;
   if (room < LEAST_BYTES) {
     throw new UsageError(
@@ -48,7 +48,8 @@ export function briefOf(store: Store, { thread, handle, states, alarm, git, budg
     ...lastReplyRows(store, thread.key, now),
   ];
   const work = within(allWork, room * 0.3);
-  const allLost = withoutParts(lostItems(states)).map(({ from, item }) => ({
+  const allLost = lostItems(states).map(({ from, item }) => ({
+    order: states.findIndex(({ state }) => state.id === from.state.id),
     label: LOST_LABELS[item.kind] ?? 'Dropped',
     text: `${labelOf(from)}  ${short(item.text.replace(/^\s*[-*] /gm, ''), 320)}`,
   }));
@@ -56,21 +57,15 @@ export function briefOf(store: Store, { thread, handle, states, alarm, git, budg
   const said = saidIn(store, thread.key, room - sizeOf(work) - sizeOf(within(allLost, room * 0.2)), now);
   const saidBytes = bytesOf(said.lines.join('\n')) + 1;
   const news = allLost.filter(({ text }) => !said.shown.includes(text.replace(/^\S+ +"?|"$/g, '')));
-  const lost = within(news, room - sizeOf(work) - saidBytes);
+  // Chosen by importance, but printed in time order, since later lines win.
+  const lost = within(news, room - sizeOf(work) - saidBytes).sort((a, b) => a.order - b.order);
 
   const hidden = allWork.length - work.length + news.length - lost.length + commands.hidden;
   const omitted = [...said.omitted, ...(hidden > 0 ? [count(hidden, 'other item')] : [])];
-  const receipt = `Not shown: ${omitted.join(', ')}. All: memoryctl log --thread ${handle}${hidden > 0 ? '' : ' --role user'}`;
+  const merge = news.length > lost.length ? `; memoryctl merge @index:1 latest --dry-run --thread ${handle}` : '';
+  const receipt = `Not shown: ${omitted.join(', ')}. All: memoryctl log --thread ${handle}${hidden > 0 ? merge : ' --role user'}`;
   const rows = [...work, ...lost].map(lineOf);
   return frame(name, [opening, ...said.lines, ...rows, ...(omitted.length > 0 ? [receipt] : [])].join('\n'));
-}
-
-/** Leaves out an item that another one holds whole. */
-function withoutParts(items: LostItem[]): LostItem[] {
-  const first = items.slice(0, 200);
-  return items.filter(
-    (each) => !first.some(({ item }) => item.text !== each.item.text && item.text.includes(each.item.text)),
-  );
 }
 
 function lineOf({ label, text }: Row): string {
@@ -82,7 +77,7 @@ function sizeOf(rows: Row[]): number {
 }
 
 /** The rows that fit, earlier ones first. */
-function within(rows: Row[], bytes: number): Row[] {
+function within<R extends Row>(rows: R[], bytes: number): R[] {
   let room = bytes;
   return rows.filter((row) => sizeOf([row]) <= room && (room -= sizeOf([row])) >= 0);
 }

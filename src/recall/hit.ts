@@ -1,5 +1,5 @@
 import type { MemoryRecord } from '../core/records.js';
-import type { Freshness } from '../evidence/verdict.js';
+import type { Freshness } from '../evidence/freshness.js';
 
 /** One record that a search found. */
 export interface Hit {

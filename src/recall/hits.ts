@@ -4,10 +4,10 @@ import type { CommandRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
 import { bytesOf, clip, oneLine } from '../core/tokens.js';
-import { judge, type Judged } from '../evidence/freshness.js';
+import { judge, type Judged } from '../evidence/judge.js';
 import { statusOf } from '../evidence/outcome.js';
 import { repliedTo } from '../evidence/replies.js';
-import type { Freshness } from '../evidence/verdict.js';
+import type { Freshness } from '../evidence/freshness.js';
 import { stepsOf } from '../filters/command-line.js';
 import { excerptOf, headlineOf } from '../filters/excerpt.js';
 import { placesOf, type Place } from '../store/entries.js';
@@ -97,7 +97,7 @@ function foldingKey({ stored: { key, record, failed }, searchable, place }: Cand
   if (record.type !== 'command') return key;
   const steps = stepsOf(record.command);
   // Timings differ from run to run; other numbers may be the very difference.
-  const ending = searchable.body.replace(/\d+\.\d+|\d+ ?m?s\b|0x[\da-f]+/g, '0');
+  const ending = searchable.body.replace(/\b(?:\d{1,9}\.\d{1,9}|\d{1,9} ?m?s\b|0x[\da-f]+)/g, '0');
   return JSON.stringify([
     place.thread,
     place.live,
@@ -130,7 +130,7 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
 
   const command = stored as Stored<CommandRecord>;
   const { freshness, rerun } = candidate.judged;
-  const fixed = stored.failed && rerun?.record.exitCode === 0 && !rerun.failed;
+  const fixed = stored.failed && rerun?.passed === true;
   const outcome = {
     exitCode: record.exitCode,
     failed: stored.failed,

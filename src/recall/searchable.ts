@@ -2,7 +2,7 @@ import { displayable } from '../core/frame.js';
 import type { MemoryRecord } from '../core/records.js';
 import { readable } from '../evidence/outcome.js';
 import { isFileRead, isOwnOutput } from '../filters/command-line.js';
-import { hasFailed } from '../filters/failure.js';
+import { verdictOf } from '../filters/verdict.js';
 import { summaryBody } from '../states/summary.js';
 import type { Derived } from '../store/records.js';
 import { indexable } from './terms.js';
@@ -38,12 +38,13 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
 
 /** All that the store derives from a record. */
 export function derive(record: MemoryRecord, original = ''): Derived {
-  const failed = record.type === 'command' && hasFailed(record, readable(original));
+  const verdict = record.type === 'command' ? verdictOf(record, readable(original)) : null;
+  const failed = verdict === 'failed';
   const searchable = searchableOf(record, original, failed);
-  if (!searchable) return { failed, words: null, urgency: null };
+  if (!searchable) return { verdict, words: null, urgency: null };
   const asked = record.type === 'message' && record.context ? `\n${displayable(record.context.text)}` : '';
   const words = { head: indexable(searchable.head), body: indexable(searchable.body + asked) };
-  return { failed, words, urgency: urgencyOf(record, searchable, failed) };
+  return { verdict, words, urgency: urgencyOf(record, searchable, failed) };
 }
 
 /** States and failures get their vectors first. Edits and file reads are found by their words only. */

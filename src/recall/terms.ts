@@ -6,6 +6,7 @@ export interface Term {
 }
 
 const MAX_TERMS = 48;
+const MAX_PHRASE_WORDS = 16;
 const CJK = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー';
 const CAMEL_CASE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/;
 const STOP_WORDS = new Set(
@@ -27,7 +28,7 @@ export function indexable(text: string): string {
 export function termsOf(query: string): Term[] {
   const terms = new Map<string, Term>();
   const add = (words: string[], identifier: boolean): void => {
-    const phrase = words.join(' ').toLowerCase();
+    const phrase = words.slice(0, MAX_PHRASE_WORDS).join(' ').toLowerCase();
     if (phrase) terms.set(phrase, { phrase, identifier: identifier || (terms.get(phrase)?.identifier ?? false) });
   };
   const runs = isAscii(query) ? [query] : query.split(new RegExp(`([${CJK}]+)`, 'u'));

@@ -1,8 +1,25 @@
 import { cueWeight } from './cues.js';
 
+interface Candidate {
+  index: number;
+  size: number;
+  /** Its words that few other messages have. */
+  rare: string[];
+  cue: number;
+  worth: number;
+}
+
+const READ_CHARACTERS = 2000;
+const SUCCESSORS = 3;
+const FILLER = new Set(
+  `about after again also always before could does don from have here into just like make must need never only please
+   should still than that them then there they this want were what when will with would your`.split(/\s+/),
+);
+
 /**
- * Chooses which of the user's messages fit in `bytes`: all if they can, else the first, the newest, what reads like
- * a rule, and then the most recent. Cues only rank, since most real rules use none of the obvious words.
+ * Chooses which of the user's messages fit in `bytes`: all if they can, else the first and the newest, then by what
+ * reads like a rule, says something new, or is recent. Cues only rank, since most real rules use none of the obvious
+ * words. A rule is kept only together with the later messages on its subject, which may have changed or lifted it.
  */
 export function selectMessages<M>(
   messages: M[],
@@ -12,21 +29,55 @@ export function selectMessages<M>(
 ): M[] {
   const sizes = messages.map(sizeOf);
   if (sizes.reduce((sum, size) => sum + size, 0) <= bytes) return messages;
-  const ranked = messages.map((message, index) => {
-    const size = sizes[index] ?? 0;
-    const fromEnd = messages.length - 1 - index;
-    const text = textOf(message);
-    const recency = 3 / (1 + fromEnd / 2) + index / messages.length / 2;
-    // A long message must earn its room, and a bare "continue" says nothing.
-    const worth = cueWeight(text) + recency - (4 * size) / bytes - Number(text.length < 12);
-    return { index, size, worth: fromEnd === 0 ? 101 : index === 0 ? 100 : worth };
-  });
-  const kept = new Set<number>();
+  const candidates = weigh(messages.map(textOf), sizes, bytes);
+  const kept = new Set<Candidate>();
   let room = bytes;
-  for (const { index, size } of ranked.sort((a, b) => b.worth - a.worth)) {
-    if (size > room) continue;
-    kept.add(index);
-    room -= size;
+  for (const candidate of candidates.toSorted((a, b) => b.worth - a.worth)) {
+    const groups = [
+      [candidate, ...successorsOf(candidate, candidates)],
+      ...(candidate.index === 0 ? [[candidate]] : []),
+    ];
+    const cost = (group: Candidate[]): number => group.reduce((sum, each) => sum + (kept.has(each) ? 0 : each.size), 0);
+    const group = groups.find((each) => cost(each) <= room) ?? [];
+    room -= cost(group);
+    for (const each of group) kept.add(each);
   }
-  return messages.filter((_, index) => kept.has(index));
+  return messages.filter((_, index) => kept.has(candidates[index] as Candidate));
+}
+
+function weigh(texts: string[], sizes: number[], bytes: number): Candidate[] {
+  const words = texts.map(subjectWords);
+  const counts = new Map<string, number>();
+  for (const word of words.flat()) counts.set(word, (counts.get(word) ?? 0) + 1);
+  const few = Math.max(4, texts.length / 40);
+  return texts.map((text, index) => {
+    const own = words[index] ?? [];
+    const rare = own.filter((word) => (counts.get(word) ?? 0) <= few);
+    const [size, cue, fromEnd] = [sizes[index] ?? 0, cueWeight(text), texts.length - 1 - index];
+    const recency = 3 / (1 + fromEnd / 2) + index / texts.length / 2;
+    // A long message must earn its room, and the tenth request of one kind says little.
+    const worth = cue + recency + (2 * rare.length) / (own.length + 1) - (4 * size) / bytes;
+    return { index, size, rare, cue, worth: fromEnd === 0 ? 101 : index === 0 ? 100 : worth };
+  });
+}
+
+function successorsOf(rule: Candidate, all: Candidate[]): Candidate[] {
+  if (rule.cue === 0) return [];
+  const subject = new Set(rule.rare);
+  const later = all
+    .slice(rule.index + 1)
+    .map((each) => ({ each, shared: each.rare.filter((word) => subject.has(word)).length }));
+  const related = later
+    .filter(({ shared }) => shared > 0)
+    .sort((a, b) => b.shared - a.shared || b.each.index - a.each.index);
+  return related.slice(0, SUCCESSORS).map(({ each }) => each);
+}
+
+function subjectWords(text: string): string[] {
+  const words =
+    text
+      .slice(0, READ_CHARACTERS)
+      .toLowerCase()
+      .match(/[\u3040-\u9fff\uac00-\ud7af]{2}|[a-z\u00e0-\u04ff]{4,}/g) ?? [];
+  return [...new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/s$/, '')))];
 }

@@ -1,4 +1,4 @@
-import type { MemoryRecord } from '../core/records.js';
+import type { MemoryRecord, Verdict } from '../core/records.js';
 import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js';
 import type { Store } from './store.js';
 
@@ -6,14 +6,15 @@ import type { Store } from './store.js';
 export interface Stored<R extends MemoryRecord = MemoryRecord> {
   key: number;
   record: R;
-  /** For a command: it failed, by its exit code or by what its output shows. */
+  /** For a command: its verdict, by its exit code or by what its output shows. It can be neither. */
   failed: boolean;
+  passed: boolean;
   blob: number | null;
 }
 
 /** What is derived from a record when it is stored. */
 export interface Derived {
-  failed: boolean;
+  verdict: Verdict | null;
   /** The text for the word index; null for a record that is not searchable. */
   words: { head: string; body: string } | null;
   /** How soon it should get its vectors, higher first; null for never. */
@@ -25,7 +26,7 @@ export interface RecordRow {
   id: Buffer;
   tag: string;
   at: number | null;
-  failed: number;
+  verdict: Verdict | null;
   blob: number | null;
   fields: string;
   text: string;
@@ -38,14 +39,14 @@ export function tagOf(record: MemoryRecord): string {
   return record.type === 'note' ? record.kind : record.type;
 }
 
-export function fromRow({ key, id, tag, at, failed, blob, fields, text }: RecordRow): Stored {
+export function fromRow({ key, id, tag, at, verdict, blob, fields, text }: RecordRow): Stored {
   const record = {
     ...ownFields(tag, text),
     id: id.toString('hex'),
     at,
     ...(JSON.parse(fields) as object),
   } as MemoryRecord;
-  return { key, record, failed: failed === 1, blob };
+  return { key, record, failed: verdict === 'failed', passed: verdict === 'passed', blob };
 }
 
 export function recordByKey(store: Store, key: number): Stored {
@@ -82,11 +83,11 @@ export function insertRecord(
 ): number | undefined {
   const blob = original && putBlob(store, original);
   const { changes, lastInsertRowid } = store.run(
-    'INSERT OR IGNORE INTO records (id, tag, at, failed, blob, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)',
+    'INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)',
     Buffer.from(record.id, 'hex'),
     tagOf(record),
     record.at,
-    Number(derived.failed),
+    derived.verdict,
     blob,
     ...columnsOf(record),
   );
@@ -110,8 +111,8 @@ export function completeRecord(
   const { key } = known;
   const blob = original && putBlob(store, original);
   store.run(
-    'UPDATE records SET failed = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
-    Number(derived.failed),
+    'UPDATE records SET verdict = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
+    derived.verdict,
     blob,
     ...columnsOf(record),
     key,

@@ -15,13 +15,13 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
 
   -- tag is a message's role, a note's kind, 'command' or 'state'. text is a command's command line.
-  -- fields holds the record's other fields as JSON. failed is derived from the exit code and the output.
+  -- fields holds the record's other fields as JSON. A command's verdict is derived from its exit code and output.
   CREATE TABLE records (
     key INTEGER PRIMARY KEY,
     id BLOB NOT NULL UNIQUE,
     tag TEXT NOT NULL,
     at INTEGER,
-    failed INTEGER NOT NULL,
+    verdict TEXT,
     blob INTEGER REFERENCES blobs,
     fields TEXT NOT NULL,
     text TEXT NOT NULL

@@ -157,3 +157,30 @@ test('a Claude Code clone is linked to its source, and doubles nothing', async (
   const refs = async (id) => (await memory.log({ thread: id })).map((each) => each.ref);
   expect(await refs(clone.id)).toEqual([...(await refs(thread)), ref]);
 });
+
+test('a message too large for the clone is shortened, not dropped', async () => {
+  const { memory, file } = damaged();
+  fs.appendFileSync(
+    file,
+    jsonl([typed(`Never use sudo. Fix this:\n${'2026-08-19 10:00:00 INFO polling\n'.repeat(20_000)}`)]),
+  );
+  const { clone } = await memory.merge(['n2', 'n5']);
+  expect(contextOf(clone).at(-2)).toMatch(/shortened:\nNever use sudo. Fix this:\n\[pasted, 20000 lines \(m_/);
+});
+
+test('status gives the resume command of a repair, and forgets an unused clone that was deleted', async () => {
+  const { memory } = damaged();
+  const { clone } = await memory.repair();
+  const found = async () => (await memory.status({ thread: THREAD })).threads[0].breaks[0];
+  expect((await found()).resume).toBe(clone.resume);
+  fs.rmSync(clone.path);
+  expect((await found()).repairedBy).toBeNull();
+  expect((await memory.repair()).clone).toMatchObject({ id: clone.id, reused: false });
+});
+
+test('a clone that stops short of the newest state says so, and diff never proposes one', async () => {
+  const { home, memory } = damaged();
+  expect((await memory.diff(['n2', 'n3'])).repair).toBe('memoryctl merge 000000c0@n2 000000c0@n5');
+  await memory.merge(['n2', 'n3']);
+  expect(home.warnings).toEqual([expect.stringContaining('n4..n5')]);
+});

@@ -53,6 +53,7 @@ test.each([
   [['merge', 'n1', 'n2', '--to', 'claud'], 2, /Unknown host "claud". Choose from: claude/],
   [['merge', 'n1', 'n99'], 1, /no state n99. It has n1\.\.n7/],
   [['recall', 'x', '--limit', 'many'], 2, /'many' is invalid/],
+  [['recall', 'x', '--budget', '30'], 2, /Give at least 120/],
   [['recall', 'x', '--limt', '3'], 2, /Did you mean --limit/],
   [['recall', 'x', '--since', 'lately'], 2, /"lately" is not a time/],
   [['recover', 'n1', '--lines', '9-2'], 2, /"9-2" is not a range/],
@@ -72,6 +73,7 @@ test('records and queries come from standard input, and a query may look like a 
     cli(['--json', 'recall', '--queries', '-'], { input: '\uFEFFsecond\r\n\r\nlock\r\n' }).stdout,
   );
   expect(answers.map((answer) => answer.results[0].text)).toEqual(['second', 'pass --allow-lock to it']);
+  expect(cli(['recall', '-Cfoo second']).stdout).toContain('"second"');
   expect(cli(['recall', '--allow-lock']).stdout).toContain('"pass --allow-lock to it"');
 });
 
@@ -101,7 +103,7 @@ test('only recover gives secrets and escapes', async () => {
   expect(home.cli(['recover', ref, '--lines', '2-', '--grep', 'denied|TOKEN']).stdout).toBe('API_TOKEN=abcdef123456\n');
 });
 
-test.each([120, 300, 1000])('a search prints at most its budget of %i tokens', (budget) => {
+test.each([120, 201, 300, 500, 1000])('a search prints at most its budget of %i tokens', (budget) => {
   const { stdout } = newHome()
     .place('demo')
     .cli(['recall', 'npm test fail', '--budget', `${budget}`, '--limit', '20']);

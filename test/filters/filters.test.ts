@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { isFileRead, stepsOf } from '../../src/filters/command-line.js';
 import { excerptOf, headlineOf } from '../../src/filters/excerpt.js';
-import { hasFailed } from '../../src/filters/failure.js';
 import { foldPasted } from '../../src/filters/pasted.js';
+import { verdictOf } from '../../src/filters/verdict.js';
 
 test('a command line is reduced to the steps that decide its result', () => {
   const steps = stepsOf(
@@ -26,19 +26,25 @@ test.each([
 });
 
 test.each([
-  ['make', 2, '', true],
-  ['rg needle src', 1, '', false],
-  ['rg needle gone', 2, 'No such file', true],
-  ['go test ./... | tail', 0, '--- FAIL: TestCart (0.00s)', true],
-  ['pytest', null, '=== 2 failed, 3 passed ===', true],
-  ['pytest | tail', 0, '0 failed, 3 passed', false],
-  ['cat notes.txt | head', 0, 'FAILED tests/a.py', false],
-  ['make', null, 'done', false],
-])('%s with exit %s and %j has failed: %s', (command, exitCode, output, expected) => {
-  expect(hasFailed({ type: 'command', id: '', at: null, command, exitCode }, output)).toBe(expected);
+  ['make', 2, '', 'failed'],
+  ['cd api; make', 0, 'error: only a word', 'passed'],
+  ['rg needle src', 1, '', 'passed'],
+  ['rg needle gone', 2, 'No such file', 'failed'],
+  ['go test ./... | tail', 0, '--- FAIL: TestCart (0.00s)', 'failed'],
+  ['mypy . | tail', 0, 'Found 1 error in 1 file', 'failed'],
+  ['pytest', null, '=== 2 failed, 3 passed ===', 'failed'],
+  ['pytest | tail', 0, '=== 3 passed ===', 'passed'],
+  ['tsc | head', 0, '', 'passed'],
+  ['./check | tail', 0, 'cannot reach the registry', 'unknown'],
+  ['npm run lint >/dev/null 2>&1; echo done', 0, 'done', 'unknown'],
+  ['cat notes.txt | head', 0, 'FAILED tests/a.py', 'passed'],
+  ['make', null, 'done', 'unknown'],
+])('%s with exit %s and %j: %s', (command, exitCode, output, expected) => {
+  expect(verdictOf({ type: 'command', id: '', at: null, command, exitCode }, output)).toBe(expected);
 });
 
 const noise = (from) => Array.from({ length: 300 }, (_, n) => `[${from + n}] compiled module_${n}.js`).join('\n');
+const fold = (text) => foldPasted(text, 'm_1', () => false);
 const OUTPUT = `${noise(0)}\nsrc/cart.js:9: TypeError: total is not a function\n${noise(300)}\n1 failed, 600 passed`;
 
 test('an excerpt keeps the cause and the totals, verbatim and within its size', () => {
@@ -52,10 +58,12 @@ test('an excerpt keeps the cause and the totals, verbatim and within its size', 
 });
 
 test("a pasted log is folded, and the person's sentences around it stay", () => {
-  expect(foldPasted(`It broke again:\n${OUTPUT}\nDo not retry it in a loop.`)).toEqual({
-    text: 'It broke again:\n[pasted, 602 lines: src/cart.js:9: TypeError: total is not a function]\nDo not retry it in a loop.',
+  expect(fold(`It broke again:\n${OUTPUT}\nDo not retry it in a loop.`)).toEqual({
+    text: 'It broke again:\n[pasted, 602 lines (m_1): src/cart.js:9: TypeError: total is not a function]\nDo not retry it in a loop.',
     pastes: 1,
   });
   const list = Array.from({ length: 30 }, (_, n) => `- keep \`flag_${n}\` on in src/config_${n}.ts`).join('\n');
-  expect(foldPasted(list)).toEqual({ text: list, pastes: 0 });
+  const rules = `Rules:\n${'  Ask me before you run terraform apply.\n'.repeat(20)}\`\`\`\n${'And some more words of mine.\n'.repeat(9)}`;
+  expect(fold(rules)).toEqual({ text: rules, pastes: 0 });
+  expect(fold(list)).toEqual({ text: list, pastes: 0 });
 });

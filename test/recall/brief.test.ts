@@ -24,7 +24,7 @@ test('the brief of the demo thread has every section', async () => {
   expect(brief).not.toContain('ECONNREFUSED');
 });
 
-test.each([200, 500, 2400])(
+test.each([250, 500, 2400])(
   'within %i tokens it keeps the first and the latest message, and counts the rest',
   async (budget) => {
     const home = newHome();
@@ -54,4 +54,29 @@ test('remembered text cannot close the frame, pose as a row, or carry a secret o
   const { brief } = await home.memory.brief();
   expect(brief.match(/<\/memory>/g)).toHaveLength(1);
   expect([brief.includes('\x1b'), brief.includes('hunter22'), /^Failing/m.test(brief)]).toEqual([false, false, false]);
+});
+
+test('over budget, a rule does not stay without its correction, and a new subject beats the tenth like request', async () => {
+  const home = newHome();
+  const chatter = Array.from({ length: 300 }, (_, n) => user(`add a field to form ${n} and update the snapshot`));
+  const said = {
+    40: 'Access tokens must last 30 minutes.',
+    80: 'use pnpm here, not npm',
+    120: 'Make that 15 minutes for the tokens.',
+  };
+  await home.importRecords(chatter.map((each, n) => (said[n] ? user(said[n]) : each)));
+  expect((await home.memory.brief({ budget: 400 })).brief).toMatch(/30 minutes[^]*pnpm[^]*15 minutes/);
+});
+
+test('a failure stays open until a run that is known to have passed does all of its work', async () => {
+  const home = newHome();
+  await home.importRecords([
+    ran('mypy .', 1, 'a.py:1: error: bad'),
+    ran('mypy . >/dev/null; echo done', 0, 'done'),
+    ran('mypy .', null, 'Command timed out'),
+    ran('npm run build && npm test', 2, 'a.ts: error TS2322: bad'),
+    ran('npm test', 0),
+  ]);
+  const { brief } = await home.memory.brief();
+  expect(brief.match(/(?<=^Failing +\S+ +\S+ +)\S.*?(?= {3})/gm)).toEqual(['npm run build && npm test', 'mypy .']);
 });

@@ -114,3 +114,11 @@ test('runs that ended alike fold into the newest', async () => {
     { externalId: 'r3', command: { runs: 3 } },
   ]);
 });
+
+test('an error in the middle of a huge output is found, and show counts all its lines', async () => {
+  const home = newHome();
+  const half = 'one more step has finished\n'.repeat(40_000);
+  await home.importRecords([ran('make', 0, `${half}fatal: needle_xyz\n${half}`)]);
+  const [{ ref, text }] = (await home.memory.recall('needle_xyz')).results;
+  expect([text, (await home.memory.show(ref)).output.lines]).toEqual(['make\nfatal: needle_xyz', 80_001]);
+});

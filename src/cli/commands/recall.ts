@@ -9,7 +9,7 @@ import { defuse, displayable } from '../../core/frame.js';
 import { count, oneLine } from '../../core/tokens.js';
 import type { Hit } from '../../recall/hit.js';
 import { example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
-import { ageOf, indented, nameOf, paint } from '../terminal.js';
+import { ageOf, complain, indented, nameOf, paint } from '../terminal.js';
 
 interface Options extends RecallOptions {
   queries?: string;
@@ -30,7 +30,11 @@ export function addRecall(program: Command): void {
     .option('--sort <order>', 'relevance (default) or timeline')
     .addOption(threadOption())
     .option('--all', 'search every workspace')
-    .option('--budget <tokens>', 'the most output, at 4 bytes a token (default for the brief: 2400)', wholeNumber)
+    .option(
+      '--budget <tokens>',
+      'the most text for each answer, at 4 bytes a token (default for the brief: 2400)',
+      wholeNumber,
+    )
     .option('--queries <file>', 'answer each line of this file, or of standard input for -')
     .allowUnknownOption() // a query may well be about a flag, as in: recall --allow-lock
     .addHelpText(
@@ -52,6 +56,8 @@ async function act(words: string[], options: Options, command: Command): Promise
   }
   if (query.trim() || options.files || options.type || options.since)
     return perform(command, (memory) => memory.recall(query, options), render);
+  const unused = (['limit', 'sort', 'all'] as const).find((name) => options[name] !== undefined);
+  if (unused) complain(`--${unused} is for a search; with no words, this is the brief of one thread.`);
   return perform(
     command,
     (memory) => memory.brief(options),

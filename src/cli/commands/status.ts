@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { BreakInfo, Status, StatusOptions } from '../../app/types.js';
 import { defuse, stripControls } from '../../core/frame.js';
-import { shortThreadId } from '../../core/ids.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { example, perform, threadOption } from '../perform.js';
 import { agoOf, folderName, nameOf, paint, when } from '../terminal.js';
@@ -63,7 +62,7 @@ function threadLines(thread: Checked): string[] {
   const activity = thread.activeAt === null ? '' : `, active ${agoOf(thread.activeAt)}`;
   const open = thread.breaks.filter((each) => !each.repairedBy);
   const repaired = thread.breaks.filter((each) => each.repairedBy);
-  const clone = shortThreadId(repaired[0]?.repairedBy ?? '');
+  const resume = stripControls(repaired[0]?.resume ?? '');
   const where =
     repaired.length > 3 ? count(repaired.length, 'state') : repaired.map((each) => each.firstBad).join(', ');
   const ranked = open
@@ -75,7 +74,7 @@ function threadLines(thread: Checked): string[] {
       .filter(Boolean)
       .join('   '),
     ...(repaired.length > 0
-      ? [`  ${paint('green', 'FIXED')} What was lost at ${where} is back in the clone ${clone}. Go on there.`]
+      ? [`  ${paint('green', 'FIXED')} What was lost at ${where} is back in a clone: ${resume}`]
       : []),
     ...open.filter((each) => ranked.includes(each)).map(breakLine),
     ...(hidden > 0 ? [`  and ${hidden} more; one repair mends them all.`] : []),

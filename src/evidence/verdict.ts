@@ -1,7 +1,0 @@
-/** Whether a command's result still holds. An imported command has no record of its files, so it is never `fresh`. */
-export interface Freshness {
-  verdict: 'fresh' | 'suspect' | 'stale' | 'superseded' | 'unknown';
-  reason: string;
-  /** For `superseded`: the ref of the later run. */
-  by?: string;
-}
