@@ -26,7 +26,7 @@ step(
 );
 step('Get one fact back.', 'recall', 'did we try redis');
 step(
-  'Search works by meaning too: none of these words is in the thread.',
+  'Search works by meaning too: the thread never says "database" or "down".',
   'recall',
   'database is down',
   '--limit',

@@ -26,6 +26,7 @@ export interface BriefInput {
 
 const RECEIPT_BYTES = 220;
 const LEAST_BYTES = 120;
+const LOST_HEADING = "Dropped by compactions (the user's later words win)";
 const LOST_LABELS: Record<string, string | undefined> = { user: 'Rule', tried: 'Tried', error: 'Fixed' };
 
 /** What an agent that has lost its memory needs first, within the budget. */
@@ -58,13 +59,15 @@ export function briefOf(store: Store, { thread, handle, states, alarm, git, budg
   const saidBytes = bytesOf(said.lines.join('\n')) + 1;
   const news = allLost.filter(({ text }) => !said.shown.includes(text.replace(/^\S+ +"?|"$/g, '')));
   // Chosen by importance, but printed in time order, since later lines win.
-  const lost = within(news, room - sizeOf(work) - saidBytes).sort((a, b) => a.order - b.order);
+  const lost = within(news, room - sizeOf(work) - saidBytes - LOST_HEADING.length - 1).sort(
+    (a, b) => a.order - b.order,
+  );
 
   const hidden = allWork.length - work.length + news.length - lost.length + commands.hidden;
   const omitted = [...said.omitted, ...(hidden > 0 ? [count(hidden, 'other item')] : [])];
   const merge = news.length > lost.length ? `; memoryctl merge @index:1 latest --dry-run --thread ${handle}` : '';
   const receipt = `Not shown: ${omitted.join(', ')}. All: memoryctl log --thread ${handle}${hidden > 0 ? merge : ' --role user'}`;
-  const rows = [...work, ...lost].map(lineOf);
+  const rows = [...work.map(lineOf), ...(lost.length > 0 ? [LOST_HEADING] : []), ...lost.map(lineOf)];
   return frame(name, [opening, ...said.lines, ...rows, ...(omitted.length > 0 ? [receipt] : [])].join('\n'));
 }
 
