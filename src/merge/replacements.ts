@@ -38,6 +38,10 @@ const RETIRED = [
   ),
   new RegExp(`(?<![^\\s(])(${NAME})(?: [-—] | \\()\\**(?:DELETED|REMOVED|[Dd]eleted\\)|[Rr]emoved\\))`, 'g'),
 ];
+/** "Removed the whole `lastId` reuse path" ends one use of a name, and leaves the name. */
+const REMOVAL = /(?<=\b[Rr]emoved\b)(?! from)(?:(?!\. |; | [—–] |keeps?\b).){0,300}/;
+const USE =
+  /\b([A-Za-z]{1,60}?[a-z][A-Z_]\w{1,60})`?\*{0,2} (?!from|with|that|when|which|into|because|since|entirely)([a-z]{4,20})\b/g;
 const TAKES_OUT = /\b(?:remov|delet)(?:e|ed|ing)\b|\binstead of `/i;
 const UNDONE = /^(.{5,120}?) (?:and )?(?:was|were|has been) (?:removed|reverted|undone|dropped|abandoned|replaced)\b/;
 /** A number after one of these says which one, not how much. */
@@ -56,6 +60,7 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
   summaries.forEach((items, summary) => {
     for (const by of items.flatMap((item) => item.pieces)) {
       if (by.kind === 'code' || by.open || by.role === 'analysis' || by.role === 'messages') continue;
+      for (const use of REMOVAL.exec(by.text)?.flatMap(usesIn) ?? []) retired.set(use, { by, summary });
       for (const name of retiredBy(by)) retired.set(name, { by, summary, ...(!name.includes(' ') && { name }) });
       for (const setting of settingsOf(by)) {
         if (settings.get(setting.key)?.summary !== summary) settings.set(setting.key, { summary, found: [] });
@@ -85,7 +90,8 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
     // A note about taking something out is not outdated by its being out.
     if (TAKES_OUT.test(piece.text)) return undefined;
     const own = retiredBy(piece);
-    return [...anchorsOf(piece.text).names, ...(piece.role === 'request' ? [] : pairsOf(wordsOf(piece.text)))]
+    const phrases = piece.role === 'request' ? [] : [...pairsOf(wordsOf(piece.text)), ...usesIn(piece.text)];
+    return [...anchorsOf(piece.text).names, ...phrases]
       .map((name) => (own.includes(name) ? undefined : retired.get(name)))
       .find(
         (replacement) =>
@@ -115,6 +121,11 @@ function retiredBy({ text }: Piece): string[] {
   );
   const subject = UNDONE.exec(text)?.[1];
   return names.length || !subject || /[`:]/.test(subject) ? names : pairsOf(wordsOf(subject)).slice(0, 1);
+}
+
+/** Each identifier with the word after it. */
+function usesIn(text: string): string[] {
+  return [...text.matchAll(USE)].map(([, name, word]) => `${name} ${word}`);
 }
 
 /** Summaries shorten paths from the left. Two files of one name are the same unless their folders differ. */

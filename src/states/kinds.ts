@@ -94,6 +94,8 @@ export function describesDesign(text: string): boolean {
 }
 
 function cueOf(text: string, role: Role): number {
+  // A report of what is under way is no rule, whatever it goes on to say.
+  if (role !== 'rules' && /^\W{0,3}currently\b/i.test(text)) return 0;
   if (role === 'rules' || (role !== 'messages' && ORDER.test(text))) return FIRM;
   return role === 'messages' || role === 'request' || USER_SPEAKS.test(text) ? cueWeight(text) : 0;
 }

@@ -103,6 +103,18 @@ describe('nothing stale reads as current', () => {
     expect(merged).toContain('- auth/keys.py holds the cache');
   });
 
+  it('marks one use of a name that was removed, but not its other uses', () => {
+    const old = '- The `lastTicket` reuse saves a call\n- `lastTicket` holds the newest id';
+    const merged = mergeAll([old, '- Removed the whole lastTicket reuse path. Each call asks again.']).text;
+    expect(merged).not.toContain('- The `lastTicket` reuse');
+    expect(merged).toContain('- `lastTicket` holds');
+  });
+
+  it('does not take a report of work under way for a rule', () => {
+    const old = "## Request\n- Currently investigating why rows appear or don't appear in `listRows`";
+    expect(mergeAll([old, LAST]).text).toContain('(open then; may be done) Currently');
+  });
+
   it('marks a removed file by the end of its path, but not its namesake', () => {
     const old = '- `app/store/split.go` (NEW)\n- `app/queue/split.go` (NEW)';
     const merged = mergeAll([old, '- **REMOVED**: `store/join.go`, `store/split.go`']).text;
