@@ -1,0 +1,65 @@
+import { stripControls } from '../core/frame.js';
+import { maskSecrets } from '../core/redact.js';
+import { bytesOf } from '../core/tokens.js';
+import type { Sample } from './sample.js';
+import type { Line } from './sheet.js';
+import { isError } from './signals.js';
+
+const HEAD_CHARACTERS = 400;
+const MAX_KEY_LINES = 200;
+// eslint-disable-next-line no-control-regex -- a move to the first column overwrites like a carriage return
+const RETURN = /\r|\x1b\[[01]?G/;
+
+/** The lines of a sample as a terminal would leave them, with secrets masked. */
+export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
+  const lines: Line[] = [];
+  for (const { first, text } of sample.segments) {
+    const raws = text.split('\n');
+    const closed = raws.at(-1) === '';
+    if (closed) raws.pop();
+    const shown = raws.map((raw) => visible(raw, resolveOverwrites));
+    const texts = masked(shown.map((each) => each.text));
+    for (const [offset, raw] of raws.entries()) {
+      const safe = texts[offset] ?? '';
+      lines.push({
+        number: first + offset,
+        index: lines.length,
+        text: safe,
+        head: safe.slice(0, HEAD_CHARACTERS).trimEnd(),
+        bytes: bytesOf(raw) + Number(closed || offset < raws.length - 1),
+        overwritten: shown[offset]?.overwritten ?? 0,
+        rank: 0,
+        cut: undefined,
+      });
+    }
+  }
+  return lines;
+}
+
+function visible(raw: string, resolveOverwrites: boolean): { text: string; overwritten: number } {
+  const plain = (text: string): string => stripControls(text.includes('\0') ? text.replaceAll('\0', ' ') : text);
+  if (!RETURN.test(raw)) return { text: plain(raw), overwritten: 0 };
+  const states = raw
+    .split(RETURN)
+    .map(plain)
+    .filter((state) => state.trim());
+  // An error that the next state of a bar overwrote is still an error.
+  const kept = states.filter(
+    (state, at) => !resolveOverwrites || at === states.length - 1 || isError(state.slice(0, HEAD_CHARACTERS)),
+  );
+  const text = kept.join(' ');
+  return { text, overwritten: bytesOf(states.join(' ')) - bytesOf(text) };
+}
+
+/** Masks the lines as one text, since a name on one line can announce a secret on the next. Keeps their number. */
+function masked(texts: string[]): string[] {
+  const together = maskSecrets(texts.join('\n')).split('\n');
+  if (together.length === texts.length) return together;
+  let keyLines = 0;
+  return texts.map((text) => {
+    const inKey = keyLines-- > 0;
+    if (text.includes('-----END')) keyLines = 0;
+    else if (/-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY/.test(text)) keyLines = MAX_KEY_LINES;
+    return maskSecrets(inKey ? text.replace(/[\w+/=]{16,}|(?<![\w+/=])[\w+/]{1,15}={0,2}$/g, '[secret]') : text);
+  });
+}

@@ -1,0 +1,18 @@
+import { RE2JS } from 're2js';
+import type { UserPattern } from './config.js';
+
+export type Matcher = (text: string) => boolean;
+
+/** A user's pattern, matched in linear time. Throws if it is not valid RE2. */
+export function compile(source: string): Matcher {
+  const pattern = RE2JS.compile(source, RE2JS.MULTILINE);
+  return (text) => pattern.test(text);
+}
+
+/** Tests a text against those patterns that apply to `command`; undefined if none does. */
+export function matcherOf(patterns: readonly UserPattern[], command: string): Matcher | undefined {
+  const matchers = patterns
+    .filter((each) => each.command === undefined || compile(each.command)(command))
+    .map((each) => compile(each.pattern));
+  return matchers.length > 0 ? (text) => matchers.some((matches) => matches(text)) : undefined;
+}

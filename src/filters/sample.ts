@@ -1,0 +1,145 @@
+import type { FilterConfig } from './config.js';
+import { Sieve, countLines, type Block } from './sieve.js';
+
+/** Consecutive lines of an output. */
+export interface Segment {
+  /** The number of its first line, from 1. */
+  first: number;
+  text: string;
+}
+
+/** As much of an output as the filters read. */
+export interface Sample {
+  /** The size of the whole output. */
+  bytes: number;
+  /** How many lines the whole output has. */
+  lines: number;
+  /** What was kept, decoded. Empty for binary output. */
+  text: string;
+  segments: Segment[];
+  /** Lines that were kept without their middle, with the bytes missing. */
+  shortened: Map<number, number>;
+  /** `damaged` is text with some bytes that are not UTF-8. */
+  encoding: 'text' | 'damaged' | 'binary';
+}
+
+export interface SampleOptions {
+  focus?: string;
+  config?: FilterConfig;
+}
+
+const NEWLINE = 10;
+const BLOCK_BYTES = 32 * 1024;
+const MAX_BLOCK_BYTES = 1024 * 1024;
+const LINE_END_BYTES = 16 * 1024;
+const HEAD = { bytes: 2_000_000, lines: 25_000 };
+const TAIL = { bytes: 1_000_000, lines: 15_000 };
+// eslint-disable-next-line no-control-regex -- control characters are what marks binary data
+const NOT_TEXT = /[\x00-\x06\x0e-\x1a\x1c-\x1f\ufffd]+/g;
+
+export function sampleOf(data: Buffer | string, options: SampleOptions = {}): Sample {
+  const sampler = new Sampler(options);
+  sampler.push(typeof data === 'string' ? Buffer.from(data) : data);
+  return sampler.finish();
+}
+
+/**
+ * Takes an output as it streams, in bounded memory. It is regrouped into blocks that end at the first line break past
+ * a fixed size, so that the result does not depend on how the bytes arrived.
+ */
+export class Sampler {
+  private readonly buffer = Buffer.allocUnsafeSlow(MAX_BLOCK_BYTES);
+  private readonly head: Block[] = [];
+  private readonly tail: Block[] = [];
+  private readonly shortened = new Map<number, number>();
+  private readonly sieve: Sieve;
+  private filled = 0;
+  private bytes = 0;
+  private lines = 0;
+  private headBytes = 0;
+  private tailBytes = 0;
+  /** While a line overflows the buffer: where its middle was taken out, and how much. */
+  private hole: { at: number; bytes: number } | undefined;
+
+  constructor(options: SampleOptions = {}) {
+    this.sieve = new Sieve(options);
+  }
+
+  push(chunk: Buffer): void {
+    this.bytes += chunk.length;
+    for (let at = 0; at < chunk.length;) {
+      const piece = chunk.subarray(at, at + MAX_BLOCK_BYTES - this.filled);
+      const end = piece.indexOf(NEWLINE, this.hole ? 0 : Math.max(0, BLOCK_BYTES - this.filled));
+      const taken = piece.copy(this.buffer, this.filled, 0, end < 0 ? piece.length : end + 1);
+      this.filled += taken;
+      at += taken;
+      if (end >= 0) this.endBlock();
+      else if (this.filled === MAX_BLOCK_BYTES) this.dropMiddle();
+    }
+  }
+
+  finish(): Sample {
+    if (this.filled > 0) this.endBlock();
+    const segments: Segment[] = [];
+    let next = 0;
+    let damaged = false;
+    for (const block of [...this.head, ...this.sieve.kept, ...this.tail]) {
+      const raw = Buffer.from(block.latin1, 'latin1');
+      const text = raw.toString();
+      damaged ||= text.includes('\ufffd') && !Buffer.from(text).equals(raw);
+      const last = segments.at(-1);
+      if (last && block.first === next) last.text += text;
+      else segments.push({ first: block.first, text });
+      next = block.first + block.lines;
+    }
+    const text = segments.map((segment) => segment.text).join('');
+    const { bytes, lines, shortened } = this;
+    if (isBinary(text, damaged)) return { bytes, lines, text: '', segments: [], shortened, encoding: 'binary' };
+    return { bytes, lines, text, segments, shortened, encoding: damaged ? 'damaged' : 'text' };
+  }
+
+  /** Keeps the two ends of the line that filled the buffer. */
+  private dropMiddle(): void {
+    const at = this.hole?.at ?? this.wordStart(this.buffer.lastIndexOf(NEWLINE) + 1 + LINE_END_BYTES);
+    const from = this.wordStart(this.filled - LINE_END_BYTES);
+    this.hole = { at, bytes: (this.hole?.bytes ?? 0) + from - at };
+    this.filled = at + this.buffer.copy(this.buffer, at, from, this.filled);
+  }
+
+  /** A place near `at` that splits no character and, if a space is near, no secret. */
+  private wordStart(at: number): number {
+    const space = this.buffer.subarray(at, at + 1000).indexOf(' ');
+    if (space >= 0) return at + space;
+    let start = at;
+    while (start < at + 3 && ((this.buffer[start] ?? 0) & 0xc0) === 0x80) start++;
+    return start;
+  }
+
+  private endBlock(): void {
+    const latin1 = this.buffer.toString('latin1', 0, this.filled);
+    const block = { first: this.lines + 1, lines: countLines(latin1), latin1 };
+    this.lines += block.lines;
+    if (this.hole) this.shortened.set(this.lines, this.hole.bytes);
+    this.hole = undefined;
+    this.filled = 0;
+    if (this.headBytes < HEAD.bytes && block.first <= HEAD.lines) {
+      this.head.push(block);
+      this.headBytes += latin1.length;
+      return;
+    }
+    this.tail.push(block);
+    this.tailBytes += latin1.length;
+    for (let [oldest, second] = this.tail; oldest && second; [oldest, second] = this.tail) {
+      if (this.tailBytes - oldest.latin1.length < TAIL.bytes && this.lines - second.first < TAIL.lines) break;
+      this.tail.shift();
+      this.tailBytes -= oldest.latin1.length;
+      this.sieve.sift(oldest);
+    }
+  }
+}
+
+function isBinary(text: string, damaged: boolean): boolean {
+  if (!damaged && !text.includes('\0')) return false;
+  const odd = text.length - text.replace(NOT_TEXT, '').length;
+  return odd > text.length * (odd < 8 ? 0.3 : 0.15);
+}

@@ -1,0 +1,166 @@
+import type { FilterConfig } from './config.js';
+
+/** How long a line stays when room runs out. */
+export const RANK = { sample: 1, detail: 2, odd: 3, context: 4, error: 5, total: 6, asked: 7 } as const;
+
+export interface Line {
+  /** Its number in the original, from 1. */
+  number: number;
+  /** Its place in the sheet. */
+  index: number;
+  /** Without escapes, overwritten text or secrets. */
+  text: string;
+  /** The start of `text`. Patterns read only this, which bounds the time that any of them can take. */
+  head: string;
+  /** Its size in the original. */
+  bytes: number;
+  /** Bytes that a carriage return overwrote. */
+  overwritten: number;
+  /** Above 0 once it is kept. */
+  rank: number;
+  /** The rule that left it out. */
+  cut?: string;
+  /** Kept because the config loosened the rule that would cut it. */
+  spared?: boolean;
+  /** Shown in brackets below it. */
+  note?: string;
+}
+
+export interface Rule {
+  key: string;
+  description: string;
+  limit?: number;
+}
+
+/** The filter of one tool. It decides the lines that it knows, and leaves the others to the general filter. */
+export interface Tool {
+  name: string;
+  rules: Rule[];
+  applies(sheet: Sheet): boolean;
+  read(sheet: Sheet): void;
+}
+
+export interface Run {
+  /** Each step of the command line as its words joined by spaces, the program without its folder. */
+  steps: string[];
+  exitCode: number | null;
+}
+
+/** The lines of an output, and what the filters have decided about each. The first decision on a line stands. */
+export class Sheet {
+  readonly failures = new Set<string>();
+  /** Remarks on the whole output, shown in brackets at its end. */
+  readonly notes: string[] = [];
+  tests: { passed: number; failed: number } | undefined;
+  private readonly spared = new Map<string, number>();
+  private readonly limits = new Map<string, number>();
+  private joined: string | undefined;
+
+  constructor(
+    readonly lines: Line[],
+    readonly run: Run,
+    rules: readonly Rule[],
+    settings: FilterConfig['rules'] = {},
+  ) {
+    for (const { key, limit = 0 } of rules) {
+      const shared = settings[key.slice(0, key.indexOf('.'))];
+      const setting = settings[key] ?? (typeof shared === 'number' ? Math.max(shared, limit) : shared) ?? limit;
+      // Turning off the rule that protects short output leaves none short.
+      this.limits.set(key, setting !== false ? setting : key === 'general.short' ? 0 : Infinity);
+      if (limit === 0) this.spared.set(key, this.limit(key));
+    }
+  }
+
+  get failed(): boolean {
+    return this.run.exitCode !== 0 || this.failures.size > 0;
+  }
+
+  /** The lines that no filter has decided yet. */
+  open(): Line[] {
+    return this.lines.filter(isOpen);
+  }
+
+  /** Whether a step of the command matches. */
+  ran(pattern: RegExp): boolean {
+    return this.run.steps.some((step) => pattern.test(step));
+  }
+
+  /** Whether the output matches; for patterns with the `m` flag. */
+  shows(pattern: RegExp): boolean {
+    return pattern.test((this.joined ??= this.lines.map((line) => line.head).join('\n')));
+  }
+
+  /** The start of the line `offset` after `line`, or the empty string. */
+  near(line: Line, offset: number): string {
+    return this.lines[line.index + offset]?.head ?? '';
+  }
+
+  /** The lines after `line`, for as long as they pass `test`. */
+  following(line: Line, test: (next: Line) => boolean): Line[] {
+    const found: Line[] = [];
+    for (let next = this.lines[line.index + 1]; next && test(next); next = this.lines[next.index + 1]) found.push(next);
+    return found;
+  }
+
+  limit(rule: string): number {
+    return this.limits.get(rule) ?? 0;
+  }
+
+  keep(lines: Line | Line[], rank: number): void {
+    for (const line of Array.isArray(lines) ? lines : [lines]) if (!line.cut) line.rank = Math.max(line.rank, rank);
+  }
+
+  cut(lines: Line | Line[], rule: string): void {
+    for (const line of Array.isArray(lines) ? lines : [lines]) {
+      if (!isOpen(line)) continue;
+      const spare = this.spared.get(rule) ?? 0;
+      if (spare > 0) {
+        this.spared.set(rule, spare - 1);
+        Object.assign(line, { rank: RANK.sample, spared: true });
+      } else line.cut = rule;
+    }
+  }
+
+  /** Keeps as many of `lines` as the rule's limit allows, and says how many more there are. */
+  cap(lines: Line[], rule: string, rank: number, what = 'more'): void {
+    const limit = this.limit(rule);
+    this.keep(lines.slice(0, limit), rank);
+    this.cut(lines.slice(limit), rule);
+    const last = lines[limit - 1];
+    if (last && lines.length > limit) last.note = `+${lines.length - limit} ${what}`;
+  }
+
+  /** Keeps a line whatever was decided before. */
+  restore(line: Line, rank: number): void {
+    line.cut = undefined;
+    this.keep(line, rank);
+  }
+
+  countTests(passed: number, failed: number): void {
+    this.tests = { passed: passed + (this.tests?.passed ?? 0), failed: failed + (this.tests?.failed ?? 0) };
+  }
+}
+
+export function isOpen(line: Line): boolean {
+  return line.rank === 0 && !line.cut;
+}
+
+export function indentOf(line: Line): number {
+  return line.head.length - line.head.trimStart().length;
+}
+
+/** The number that `pattern` captures in `text`, else 0. */
+export function amountOf(text: string, pattern: RegExp): number {
+  return Number(pattern.exec(text)?.[1] ?? 0);
+}
+
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,143 @@
+import { termsOf } from './focus.js';
+import { matcherOf, type Matcher } from './patterns.js';
+import type { SampleOptions } from './sample.js';
+
+/** Whole lines, one character per byte, which is the fastest form to search. */
+export interface Block {
+  first: number;
+  lines: number;
+  latin1: string;
+}
+
+const TROUBLE =
+  /error(?!s?"?[=:] ?(?:0|null|false))|fail(?!\w{0,4}"?[=:] ?0)|fatal|panic|exception|traceback|warn|denied|refused|cannot|not ok|not found|no such|timed out|killed|abort|critical|err!|" 5\d\d /gi;
+const SEVERE = /FATAL|[Ff]atal|panic|Exception|Traceback|CRITICAL|FAIL|[a-z]Error\b/g;
+const BEFORE = 2;
+const AFTER = 12;
+const MAX_EXCERPT_BYTES = 8000;
+/** A block in which every line matches must not cost a look at every line. */
+const LOOKS_PER_BLOCK = 24;
+
+/** One reason to keep a line, with room of its own so that a flood of another kind cannot crowd it out. */
+interface Search {
+  find: (text: string) => Iterable<number>;
+  perShape: number;
+  room: number;
+  seen: Map<string, number>;
+}
+
+/** Picks from the middle of a huge output the lines that show trouble or were asked for, with their context. */
+export class Sieve {
+  readonly kept: Block[] = [];
+  private searches: Search[] | undefined;
+  /** Lines of context that the end of the previous block cut short. */
+  private owed = 0;
+
+  constructor(private readonly options: SampleOptions) {}
+
+  sift({ first, latin1 }: Block): void {
+    const spans: [number, number][] = [];
+    if (this.owed > 0) spans.push([0, forward(latin1, 0, this.owed)]);
+    this.owed = 0;
+    for (const search of (this.searches ??= searchesFor(this.options))) {
+      if (search.room <= 0) continue;
+      for (const at of search.find(latin1)) {
+        const start = latin1.lastIndexOf('\n', at - 1) + 1;
+        const line = latin1.slice(Math.max(start, at - 100), Math.min(forward(latin1, at, 1), at + 100));
+        const shape = line.replace(/[\da-f]*\d[\da-f]*|([a-f]+)/g, '$1');
+        const seen = search.seen.get(shape) ?? 0;
+        if (seen >= search.perShape || search.room <= 0) continue;
+        search.seen.set(detached(shape), seen + 1);
+        let span: [number, number] = [backward(latin1, start, BEFORE), forward(latin1, start, AFTER + 1)];
+        if (span[1] - span[0] > MAX_EXCERPT_BYTES) span = [start, forward(latin1, start, 1)];
+        else if (span[1] === latin1.length) this.owed = AFTER + 1 - countLines(latin1.slice(start));
+        search.room -= Math.max(span[1] - span[0], 600);
+        spans.push(span);
+      }
+    }
+    let done = 0;
+    let number = first;
+    for (const [from, to] of spans.sort((a, b) => a[0] - b[0])) {
+      if (to <= done) continue;
+      number += countLines(latin1.slice(done, Math.max(done, from)));
+      const text = detached(latin1.slice(Math.max(done, from), to));
+      const lines = countLines(text);
+      this.kept.push({ first: number, lines, latin1: text });
+      number += lines;
+      done = to;
+    }
+  }
+}
+
+export function countLines(text: string): number {
+  let lines = text === '' || text.endsWith('\n') ? 0 : 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+function searchesFor({ focus, config }: SampleOptions): Search[] {
+  const search = (find: Search['find'], perShape: number, room: number): Search => ({
+    find,
+    perShape,
+    room,
+    seen: new Map(),
+  });
+  let flooded = false;
+  const trouble = search(
+    (text) => {
+      const found = matches(TROUBLE, text);
+      flooded = found.length === LOOKS_PER_BLOCK || trouble.room < 100_000;
+      return found;
+    },
+    3,
+    500_000,
+  );
+  const searches = [trouble, search((text) => (flooded || trouble.room <= 0 ? matches(SEVERE, text) : []), 3, 200_000)];
+  for (const term of termsOf(focus ?? '').slice(0, 8)) {
+    const bytes = Buffer.from(term).toString('latin1');
+    const pattern = new RegExp(bytes.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'gi');
+    searches.push(search((text) => matches(pattern, text), 20, 60_000));
+  }
+  // The command is not known yet, so every keep pattern counts.
+  const patterns = (config?.keep ?? []).map(({ pattern }) => ({ pattern }));
+  const wanted = matcherOf(patterns, '');
+  if (wanted) searches.push(search((text) => wantedLines(wanted, text), Infinity, 400_000));
+  return searches;
+}
+
+/** Where `pattern` matches, once per line. */
+function matches(pattern: RegExp, text: string): number[] {
+  const found: number[] = [];
+  pattern.lastIndex = 0;
+  while (found.length < LOOKS_PER_BLOCK) {
+    const match = pattern.exec(text);
+    if (!match) break;
+    found.push(match.index);
+    pattern.lastIndex = forward(text, match.index, 1);
+  }
+  return found;
+}
+
+function* wantedLines(wanted: Matcher, text: string): Generator<number, void> {
+  const decoded = (latin1: string): string => Buffer.from(latin1, 'latin1').toString().replaceAll('\r\n', '\n');
+  if (!wanted(decoded(text))) return;
+  for (let at = 0; at < text.length; at = forward(text, at, 1))
+    if (wanted(decoded(text.slice(at, forward(text, at, 1))))) yield at;
+}
+
+function forward(text: string, from: number, lines: number): number {
+  let at = from;
+  for (let left = lines; left > 0 && at < text.length; left--) at = text.indexOf('\n', at) + 1 || text.length;
+  return at;
+}
+
+function backward(text: string, start: number, lines: number): number {
+  let at = start;
+  for (let left = lines; left > 0 && at > 0; left--) at = at < 2 ? 0 : text.lastIndexOf('\n', at - 2) + 1;
+  return at;
+}
+
+/** A copy, since a slice would keep its whole block in memory. */
+function detached(latin1: string): string {
+  return Buffer.from(latin1, 'latin1').toString('latin1');
+}

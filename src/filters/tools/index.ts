@@ -1,0 +1,3 @@
+import type { Tool } from '../sheet.js';
+
+export const TOOLS: readonly Tool[] = [];
