@@ -54,7 +54,7 @@ export function filterOutput(sample: Sample, options: FilterOptions, tools: read
       .slice(0, 400)
       .replace(/^\S*\//, ''),
   );
-  const sheet = new Sheet(lines, { steps, exitCode }, RULES, config?.rules);
+  const sheet = new Sheet(lines, { command, steps, exitCode }, RULES, config?.rules);
   const filter = readTools(sheet, tools);
   readGeneral(sheet);
 

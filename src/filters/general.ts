@@ -23,6 +23,7 @@ export function readGeneral(sheet: Sheet): void {
   const errors = keepErrors(sheet, lines, templates);
   if (sheet.failures.size === 0) nameFailures(sheet, errors);
   keepContext(sheet, errors, templates);
+  for (const line of lines) if (line.hint) sheet.keep(line, line.hint);
   keepTotals(sheet, lines, templates);
   const odd = keepUnusual(sheet, templates);
   keepHeadings(sheet, [...errors, ...odd]);
@@ -82,7 +83,7 @@ function keepUnusual(sheet: Sheet, { groups, outliers }: Templates): Line[] {
       return { line, breaks, signs, score: signs + edge + lateness / 2 - 2 * Number(groups.has(line) && !breaks) };
     })
     .sort((a, b) => b.score - a.score);
-  const limit = sheet.limit('general.other') / (sheet.failed ? 1 : 4);
+  const limit = sheet.limit('general.other') / (sheet.failed ? 1 : 2);
   const shown = new Set<string>();
   const odd: Line[] = [];
   for (const { line, breaks, signs } of scored) {

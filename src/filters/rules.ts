@@ -7,7 +7,7 @@ const GENERAL: Rule[] = [
   { key: 'general.width', description: 'Bytes of a line; an error may take twice as many', limit: 300 },
   { key: 'general.repeats', description: 'Examples shown of lines that follow one pattern', limit: 1 },
   { key: 'general.errors', description: 'Errors shown of one pattern', limit: 20 },
-  { key: 'general.other', description: 'Lines shown that fit no pattern; a quarter of it on success', limit: 80 },
+  { key: 'general.other', description: 'Lines shown that fit no pattern; half of it on success', limit: 80 },
   { key: 'general.frames', description: 'Stack frames in libraries and runtimes' },
   { key: 'general.passed', description: 'Lines that report a passing test or step' },
   { key: 'general.blank', description: 'Blank lines, rulers and underlines' },

@@ -18,6 +18,8 @@ export interface Line {
   overwritten: number;
   /** Above 0 once it is kept. */
   rank: number;
+  /** The rank that it gets unless a later filter decides otherwise. */
+  hint?: number;
   /** The rule that left it out. */
   cut?: string;
   /** Kept because the config loosened the rule that would cut it. */
@@ -41,6 +43,7 @@ export interface Tool {
 }
 
 export interface Run {
+  command: string;
   /** Each step of the command line as its words joined by spaces, the program without its folder. */
   steps: string[];
   exitCode: number | null;
@@ -119,6 +122,18 @@ export class Sheet {
         Object.assign(line, { rank: RANK.sample, spared: true });
       } else line.cut = rule;
     }
+  }
+
+  /** Cuts the undecided lines that match. */
+  cutAll(pattern: RegExp, rule: string): void {
+    for (const line of this.lines) if (isOpen(line) && pattern.test(line.head)) this.cut(line, rule);
+  }
+
+  /** Keeps the undecided lines that match, and returns them. */
+  keepAll(pattern: RegExp, rank: number): Line[] {
+    const lines = this.lines.filter((line) => isOpen(line) && pattern.test(line.head));
+    this.keep(lines, rank);
+    return lines;
   }
 
   /** Keeps as many of `lines` as the rule's limit allows, and says how many more there are. */

@@ -1,0 +1,50 @@
+import { RANK, isOpen, type Line, type Rule, type Sheet } from './sheet.js';
+import { hasLocation, isDecoration, isError, isFrame } from './signals.js';
+
+const DIFF = /^\s*(?:E +)?[-+] ?\s*\S|^\s*(?:Expected|Received|expected|actual|left|right)\b/;
+
+/** The rules of a test runner; with `source` if its reports have boilerplate. */
+export function reportRules(tool: string, source = true): Rule[] {
+  return [
+    ...(source ? [{ key: `${tool}.source`, description: 'Source around a failing line, and other boilerplate' }] : []),
+    { key: `${tool}.passed`, description: 'Passing tests, progress and the banner' },
+    { key: `${tool}.report`, description: 'Lines shown of one failure; changed lines of a diff come first', limit: 30 },
+    { key: `${tool}.same`, description: 'Reports that repeat an earlier failure word for word' },
+  ];
+}
+
+/** Keeps what a test runner says about each failure, once for each distinct cause. */
+export class Reports {
+  private readonly causes = new Set<string>();
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly tool: string,
+  ) {}
+
+  /** `body` is the report without its title. Lines that are already decided are skipped. */
+  add(body: Line[]): void {
+    const { sheet, tool } = this;
+    for (const line of body) if (isDecoration(line.head)) sheet.cut(line, 'general.blank');
+    const lines = body.filter(isOpen);
+    const cause = lines.map((line) => line.head).join('\n');
+    if (this.causes.has(cause)) return sheet.cut(lines, `${tool}.same`);
+    this.causes.add(cause);
+
+    const first = lines.find((line) => isError(line.head) && !isFrame(line.head)) ?? lines[0];
+    if (first) sheet.keep(first, this.causes.size <= 20 ? RANK.error : RANK.context);
+    const limit = sheet.limit(`${tool}.report`);
+    const places = lines.filter(({ head }) => hasLocation(head));
+    const telling = lines.filter(({ head }) => DIFF.test(head) || isError(head));
+    const ordered = [...new Set([...lines.slice(0, 3), ...places.slice(0, 3), ...places.slice(-2), ...telling])];
+    const chosen = [...new Set([...ordered, ...lines])].slice(0, limit);
+    // Where many tests fail, the first reports stay whole and the later ones shrink.
+    const demotion = this.causes.size > 5 ? 1 : 0;
+    for (const [at, line] of chosen.entries())
+      sheet.keep(line, (at < ordered.length ? RANK.context : RANK.odd) - demotion);
+    const rest = lines.filter(isOpen);
+    sheet.cut(rest, `${tool}.report`);
+    const last = lines.findLast((line) => line.rank > 0);
+    if (last && rest.length > 0) last.note = `+${rest.length} lines of this failure`;
+  }
+}
