@@ -1,11 +1,12 @@
 import { RANK, indentOf, isOpen, type Line, type Sheet } from './sheet.js';
-import { hasLocation, isFrame, isWarning } from './signals.js';
+import { hasLocation, isExcerpt, isFrame, isWarning } from './signals.js';
 import type { Templates } from './templates.js';
 
 const AFTER = 14;
 const NEAR = 4;
 const BEFORE = 2;
 const HEADING_REACH = 300;
+const PLACE = /^\s*(?:\S{1,8} )?\S+\.\w+:\d+(?::\d+)?:?$/;
 const HEADING = /^(?:={2,}>? |>{2,} |#{1,4} |-{2,}>? |\$ |Step \d|(?:TASK|PLAY) \[|> Task |\[\d+\/\d+\] |In \S+ line )/;
 
 /** Keeps what explains each error: the lines just before it, and those after it until routine output resumes. */
@@ -33,6 +34,7 @@ export function keepContext(sheet: Sheet, errors: Line[], { groups }: Templates)
     let taken = 0;
     for (const line of sheet.lines.slice(error.index + 1, error.index + 4 * AFTER)) {
       if (line.cut === 'general.blank' || line.cut?.endsWith('.frames')) continue;
+      if (isExcerpt(line.head) && isRoutine(line)) continue;
       const belongs = isFrame(line.head) || (indentOf(line) > indentOf(error) && taken < NEAR);
       if (line.cut || (isRoutine(line) && !belongs) || taken++ >= AFTER) break;
       keep(line, taken <= NEAR || hasLocation(line.head) || isWarning(line.head) ? rank : rank - 1);
@@ -41,6 +43,14 @@ export function keepContext(sheet: Sheet, errors: Line[], { groups }: Templates)
     // The step before an error often names what was being worked on, however routine it looks.
     for (const [at, line] of before.entries())
       if (!isRoutine(line) || (at === 0 && error.rank === RANK.error)) keep(line, rank - 1);
+  }
+}
+
+/** Keeps a bare `file:line` next to each of `lines`. All such lines look alike, but this one says where. */
+export function keepPlaces(sheet: Sheet, lines: Line[]): void {
+  for (const line of lines) {
+    const next = sheet.lines[line.index + 1];
+    if (next && PLACE.test(next.head)) sheet.keep(next, Math.min(line.rank, RANK.context));
   }
 }
 

@@ -41,9 +41,11 @@ function foldErrors(sheet: Sheet, tool: string, errors: Diagnostic[]): void {
   const limit = sheet.limit(`${tool}.errors`);
   let detailed = 0;
   for (const { file, code, message } of errors)
-    sheet.failures.add(`${file ? `${file}: ` : ''}${code ? `${code} ` : ''}${stable(message)}`);
+    sheet.failures.add(`${file ? `${file}: ` : ''}${code ? `${code} ` : ''}${message.slice(0, 200)}`);
   for (const kind of groupBy(errors, kindOf).values()) {
-    const messages = [...groupBy(kind, ({ message }) => message).values()];
+    // A message of a rare form goes first, since a flood of another form would crowd it out.
+    const forms = [...groupBy(kind, ({ message }) => formOf(message)).values()].sort((a, b) => a.length - b.length);
+    const messages = [...groupBy(forms.flat(), ({ message }) => message).values()];
     // Each message comes before the second place of any, and a flood shows fewer of each.
     const flood = kind.length > 4 * limit;
     const places = flood && messages.length > limit ? 1 : flood ? limit : Infinity;
@@ -53,7 +55,8 @@ function foldErrors(sheet: Sheet, tool: string, errors: Diagnostic[]): void {
       sheet.keep(error.lines, isNew && at < limit ? RANK.error : RANK.context);
       if (!isNew || (flood && at > 0) || detailed++ >= DETAILED_ERRORS * Math.max(1, limit / 3)) continue;
       const detail = error.detail.filter(({ head }) => !isDecoration(head) && !/^\s*\d+ \|$/.test(head));
-      sheet.keep(detail.slice(0, sheet.limit(`${tool}.detail`)), RANK.odd);
+      const distinct = [...groupBy(detail, ({ head }) => head).values()].flatMap((same) => same.slice(0, 1));
+      sheet.keep(distinct.slice(0, sheet.limit(`${tool}.detail`)), RANK.odd);
     }
     noteRest(kind, shown);
   }
@@ -90,5 +93,9 @@ function noteRest(kind: Diagnostic[], shown: Diagnostic[]): void {
 }
 
 function kindOf({ code, message }: Diagnostic): string {
-  return code ?? stable(message.replace(/[‘'"`][^’'"`]{0,200}[’'"`]/g, '_'));
+  return code ?? formOf(message);
+}
+
+function formOf(message: string): string {
+  return stable(message.replace(/[‘'"`][^’'"`]{0,200}[’'"`]/g, '_'));
 }

@@ -1,6 +1,16 @@
-import { keepContext, keepHeadings } from './context.js';
+import { keepContext, keepHeadings, keepPlaces } from './context.js';
 import { RANK, groupBy, isOpen, type Line, type Sheet } from './sheet.js';
-import { hasLocation, isDecoration, isError, isFrame, isPass, isTotal, isWarning, stable } from './signals.js';
+import {
+  hasLocation,
+  isDecoration,
+  isError,
+  isExcerpt,
+  isFrame,
+  isPass,
+  isTotal,
+  isWarning,
+  stable,
+} from './signals.js';
 import { PATTERN_LINES, shapeOf, templatesOf, type Templates } from './templates.js';
 
 const RAW_HEAD = 5;
@@ -8,11 +18,14 @@ const RAW_TAIL = 15;
 const MAX_EXAMPLES = 8;
 const LOGGED =
   /^\W{0,2}(?:\d{2,4}[-/:]\d\d|\w{3} +\d+ \d\d:|[EWIF]\d{4} |\d+\.\d+\.\d+\.\d+ )|^\{"|^(?:time|ts|level)=/;
+const FINDING = /^[\w./@-]{1,200}\.[a-zA-Z]\w{0,9}(?::\d+(?::\d+)?:?|\(\d+,\d+\):) +\S/;
+const NO_ID = /^\s*(?:Traceback \(|The above exception|During handling|hint:|throw |raise )/;
 const QUIET_LEVEL = /^.{0,60}\b(?:DEBUG|TRACE|INFO)\b|\blevel"?[=:] ?"?(?:debug|trace|info)/;
 
 /** Decides every line that no tool's filter has. It keeps errors with their context, totals, and what is unusual. */
 export function readGeneral(sheet: Sheet): void {
   const explained = sheet.lines.some((line) => line.rank === RANK.error);
+  const shown = sheet.lines.some((line) => line.rank > 0);
   const summed = sheet.lines.some((line) => line.rank === RANK.total);
   for (const line of sheet.open()) if (isDecoration(line.head)) sheet.cut(line, 'general.blank');
   const passes = sheet.open().filter((line) => isPass(line.head) && !isTotal(line.head));
@@ -27,15 +40,27 @@ export function readGeneral(sheet: Sheet): void {
   keepTotals(sheet, lines, templates);
   const odd = keepUnusual(sheet, templates);
   keepHeadings(sheet, [...errors, ...odd]);
-  if (sheet.run.exitCode !== 0 && !explained && errors.length === 0) keepEnds(sheet, lines, RAW_HEAD, RAW_TAIL);
-  else if (!summed && !explained) keepEnds(sheet, lines, 1, 3);
+  keepPlaces(
+    sheet,
+    lines.filter((line) => line.rank > 0 && !templates.groups.has(line)),
+  );
+  if (sheet.run.exitCode !== 0 && !explained && errors.length === 0) keepEnds(sheet, sheet.lines, RAW_HEAD, RAW_TAIL);
+  else if (!summed && !explained) keepEnds(sheet, lines.length > 0 || shown ? lines : sheet.lines, 1, 3);
   foldRepeats(sheet, templates, explained || summed);
 }
 
 function keepErrors(sheet: Sheet, lines: Line[], { groups }: Templates): Line[] {
   const isRoutine = (line: Line): boolean => groups.has(line) && QUIET_LEVEL.test(line.head);
+  // When a command fails, a line that starts with a place in a file is a finding, whatever its words.
+  const isFinding = ({ head }: Line): boolean =>
+    !!sheet.run.exitCode && FINDING.test(head) && !/\b(?:warning|note|info)\b/i.test(head);
   const found = lines.filter(
-    (line) => !isFrame(line.head) && isError(line.head) && !isRoutine(line) && !line.head.startsWith('+ '),
+    (line) =>
+      !isFrame(line.head) &&
+      !isExcerpt(line.head) &&
+      (isError(line.head) || isFinding(line)) &&
+      !isRoutine(line) &&
+      !line.head.startsWith('+ '),
   );
   const kept: Line[] = [];
   const limit = sheet.limit('general.errors');
@@ -58,7 +83,8 @@ function keepErrors(sheet: Sheet, lines: Line[], { groups }: Templates): Line[] 
 function nameFailures(sheet: Sheet, errors: Line[]): void {
   const certain = /^\W{0,8}(?:FAIL(?:ED)?\b|not ok)|\bFAILED$|: (?:fatal )?error\b/;
   const failed = sheet.run.exitCode !== 0 && sheet.run.exitCode !== null;
-  for (const { head } of errors) if (!isTotal(head) && (failed || certain.test(head))) sheet.failures.add(stable(head));
+  for (const { head } of errors)
+    if (!isTotal(head) && !NO_ID.test(head) && (failed || certain.test(head))) sheet.failures.add(stable(head));
 }
 
 function keepTotals(sheet: Sheet, lines: Line[], { groups }: Templates): void {
@@ -106,9 +132,10 @@ function isScarce(line: Line, groups: Templates['groups'], size: number): boolea
 }
 
 function keepEnds(sheet: Sheet, lines: Line[], head: number, tail: number): void {
-  sheet.keep(lines.slice(0, head), RANK.detail);
-  sheet.keep(lines.slice(-tail), RANK.odd);
-  sheet.keep(lines.slice(-1), RANK.total);
+  const filled = lines.filter((line) => line.head);
+  for (const line of filled.slice(0, head)) sheet.restore(line, RANK.detail);
+  for (const line of filled.slice(-tail)) sheet.restore(line, RANK.odd);
+  sheet.keep(filled.slice(-1), RANK.total);
 }
 
 /** Of each pattern, shows an example and the count. Once a tool's filter has the gist, only warnings get one. */

@@ -7,6 +7,9 @@ import { isError } from './signals.js';
 
 const HEAD_CHARACTERS = 400;
 const MAX_KEY_LINES = 200;
+/** What BuildKit, Compose, CI logs and monorepo runners put before each line of the program that they run. */
+const WRAPPER =
+  /^(?:#\d+ \d+\.\d+|[a-z][\w.-]{0,60}[-_]\d{1,2} {1,40}\||(?:[^\t]{1,100}\t[^\t]{1,100}\t)?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}Z|[@\w./-]{1,80}[: ](?:test|build|lint|typecheck):)(?: |$)/;
 // eslint-disable-next-line no-control-regex -- a move to the first column overwrites like a carriage return
 const RETURN = /\r|\x1b\[[01]?G/;
 
@@ -25,7 +28,7 @@ export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
         number: first + offset,
         index: lines.length,
         text: safe,
-        head: safe.slice(0, HEAD_CHARACTERS).trimEnd(),
+        head: safe.slice(0, HEAD_CHARACTERS).replace(WRAPPER, '').trimEnd(),
         bytes: bytesOf(raw) + Number(closed || offset < raws.length - 1),
         overwritten: shown[offset]?.overwritten ?? 0,
         rank: 0,

@@ -22,12 +22,15 @@ export class Reports {
     private readonly tool: string,
   ) {}
 
-  /** `body` is the report without its title. Lines that are already decided are skipped. */
-  add(body: Line[]): void {
+  /** `body` is the report without its title. Reports are the same if their undecided lines from `from` on are. */
+  add(body: Line[], from?: Line): void {
     const { sheet, tool } = this;
     for (const line of body) if (isDecoration(line.head)) sheet.cut(line, 'general.blank');
     const lines = body.filter(isOpen);
-    const cause = lines.map((line) => line.head).join('\n');
+    const cause = lines
+      .filter(({ index }) => index >= (from?.index ?? 0))
+      .map((line) => line.head)
+      .join('\n');
     if (this.causes.has(cause)) return sheet.cut(lines, `${tool}.same`);
     this.causes.add(cause);
 

@@ -10,7 +10,7 @@ export interface Line {
   index: number;
   /** Without escapes, overwritten text or secrets. */
   text: string;
-  /** The start of `text`. Patterns read only this, which bounds the time that any of them can take. */
+  /** The start of `text`, less a runner's prefix. Patterns read only this, which bounds the time they can take. */
   head: string;
   /** Its size in the original. */
   bytes: number;

@@ -12,7 +12,8 @@ const PASSED =
   /^\s*(?:[✓✔√] |ok \d|ok {2}|PASS(?:ED)?\b|--- PASS|\[ {0,8}(?:OK|PASS(?:ED)?|RUN) {0,8}\]|=== (?:RUN|PAUSE|CONT))|(?:\.\.\.? ?ok|\bPASSED(?: {1,200}\[ {0,2}\d+%\])?|\.\. {1,4}Passed {1,9}[\d.]+ sec)$/;
 const TOTAL =
   /(?<![\w.:/-])\d+ (?:tests?|specs?|examples?|runs|checks?|scenarios?)? ?(?:passed|failed|passing|failing|errors?|problems?|warnings?|failures?|offenses?|assertions)\b|^\W{0,9}(?:Tests?(?: run)?|Total(?: tests)?|Result|Summary|Passed|Failed|Ran)[:!]? .{0,30}\d|\bBUILD (?:SUCCESS|FAIL)|^OK\b|\d% tests passed/i;
-const FRAME = /^\s+at \S|^\s+File ".*", line \d|^\s+from \S+:\d+|^\s*#\d+ +\S|^\t\S+\.\w+:\d+|^\s+# \S+:\d+/;
+const FRAME =
+  /^\s+at \S|^\s+File ".*", line \d|^\s+from \S+:\d+|^\s*#\d+ +(?:0x|\/|\S+ \()|^\t\S+\.\w+:\d+|^\s+# \S+:\d+/;
 const LIBRARY =
   /node_modules\/|\bnode:|\(<anonymous>\)|(?:site|dist)-packages\/|\/lib\/python\d|<frozen |\/rustc\/|\/\.cargo\/registry\/|\/gems\/|\/lib\/ruby\/|\/vendor\/|\/go[\w.-]{0,12}\/src\/(?:runtime|testing|reflect|net|sync|internal)\/|\/pkg\/mod\/|\bat (?:java\.base\/|(?:app\/\/)?(?:javax?|jdk|sun|kotlinx?|scala|junit|System|Microsoft|Xunit|NUnit|org\.(?:junit|apache|gradle|springframework|hibernate|eclipse|opentest4j|codehaus)|io\.netty)\.)/;
 
@@ -40,6 +41,11 @@ export function isFrame(text: string): boolean {
 
 export function isLibraryFrame(text: string): boolean {
   return FRAME.test(text) && LIBRARY.test(text);
+}
+
+/** A numbered line of quoted source. */
+export function isExcerpt(text: string): boolean {
+  return /^\s{0,12}(?:> {0,6})?\d{1,6} {0,3}[|│]/.test(text);
 }
 
 /** Blank, a ruler, an underline or an empty gutter. A closing bracket is content. */

@@ -9,7 +9,11 @@ export const git: Tool = {
   name: 'git',
   rules: [
     { key: 'git.progress', description: 'Progress, hints and files merged without conflict' },
-    { key: 'git.status', description: 'Files shown of each status; conflicts are all shown', limit: 12 },
+    {
+      key: 'git.status',
+      description: 'Files shown of each status, once there are four times as many in all',
+      limit: 12,
+    },
     { key: 'git.commits', description: 'Commits shown; twice as many in a one-line log', limit: 20 },
     { key: 'git.message', description: 'Author, date and body of all but the first three commits' },
   ],
@@ -40,6 +44,7 @@ function readStatus(sheet: Sheet): void {
     const status = /^\t(?:([a-z ]+): {2}|(?=\S))|^([ MADRCT?]{2}) \S/.exec(line.head);
     if (status && line.rank === 0) entries.set(line, `${section} ${status[1] ?? status[2] ?? ''}`);
   }
+  if (entries.size <= 4 * sheet.limit('git.status')) return sheet.keep([...entries.keys()], RANK.odd);
   for (const same of groupBy(entries.keys(), (line) => entries.get(line) ?? '').values())
     sheet.cap(same, 'git.status', RANK.odd);
 }

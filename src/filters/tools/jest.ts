@@ -3,6 +3,7 @@ import { RANK, amountOf, groupBy, indentOf, type Line, type Sheet, type Tool } f
 
 const TITLE = /^ {2}● (.+)$/;
 const END = /^ {2}● |^ ?(?:PASS|FAIL) +\S|^Test Suites: |^Summary of all failing|^-{5,}\||^ › \d+ snapshot/;
+const CALL_SITE = /^ +(?:at \S|(?:> +)?(?:\d+ )?\|)/;
 const EXCERPT = /^ +\d* \|/;
 
 export const jest: Tool = {
@@ -41,6 +42,9 @@ export const jest: Tool = {
       /^ ?PASS +\S|^ +[✓√○] |^(?:Test Suites|Snapshots|Time): |^Ran all test suites|^Summary of all/,
       'jest.passed',
     );
+    for (const line of sheet.open())
+      if (/^ +[✓√○] /.test(sheet.near(line, 1)) && sheet.near(line, 1).search(/\S/) === indentOf(line) + 2)
+        sheet.cut(line, 'jest.passed');
     sheet.keepAll(/^(?:File|All files) +\|/, RANK.context);
     sheet.cutAll(/^[^|]+(?:\| +100 ){4}\|$/, 'jest.coverage');
   },
@@ -54,9 +58,9 @@ function foldConsole(sheet: Sheet): void {
     sheet.cut(call, 'jest.console');
     for (const line of sheet.following(
       call,
-      (next) => !next.head || indentOf(next) > indentOf(call) || /^ +> \d+ \|/.test(next.head),
+      (next) => !next.head || indentOf(next) > indentOf(call) || CALL_SITE.test(next.head),
     )) {
-      if (/^ +(?:at \S|>? *\d* \|)/.test(line.head)) sheet.cut(line, 'jest.console');
+      if (CALL_SITE.test(line.head)) sheet.cut(line, 'jest.console');
       else if (line.head) messages.push(line);
     }
   }

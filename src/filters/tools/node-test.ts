@@ -43,7 +43,7 @@ function keepFailure(sheet: Sheet, reports: Reports, name: string, title: Line, 
   sheet.keep(title, RANK.error);
   for (const line of body) {
     if (BOILERPLATE.test(line.head)) sheet.cut(line, 'node-test.source');
-    else if (/[ (]node:[\w/]+:\d|\(<anonymous>\)$/.test(line.head)) sheet.cut(line, 'general.frames');
+    else if (/[ (]node:[\w/]+:\d|\((?:<anonymous>|index \d+)\)$/.test(line.head)) sheet.cut(line, 'general.frames');
   }
   reports.add(body);
 }

@@ -19,7 +19,11 @@ export const pytest: Tool = {
   rules: [
     ...reportRules('pytest'),
     { key: 'pytest.failed', description: 'Failing tests named with one message', limit: 10 },
-    { key: 'pytest.warnings', description: 'Distinct warnings shown when no test failed', limit: 3 },
+    {
+      key: 'pytest.warnings',
+      description: 'Distinct warnings shown; beside failures, only if there are no more',
+      limit: 3,
+    },
   ],
   applies: (sheet) =>
     sheet.ran(/\bpy\.?test\b/) || sheet.shows(/^=+ (?:test session starts|short test summary info|FAILURES) =+$/m),
@@ -77,7 +81,9 @@ function readFailures(sheet: Sheet, section: Line[], reports: Reports, named: bo
     );
     if (!named) sheet.failures.add(TITLE.exec(title.head)?.[1] ?? '');
     if (body.some(({ head }) => head.startsWith('E '))) cutSource(sheet, body);
-    reports.add(body);
+    // Every module that imports a broken one fails the same way, by its own path.
+    const innermost = body.findLast((line) => !line.cut && PLACE.test(line.head));
+    reports.add(body, title.head.includes('ERROR collecting') ? innermost : undefined);
     if (named && !body.some((line) => line.rank > 0)) sheet.cut(title, 'pytest.same');
     else sheet.keep(title, named ? RANK.odd : RANK.error);
   }
@@ -105,7 +111,7 @@ function foldWarnings(sheet: Sheet, section: Line[]): void {
   const limit = sheet.limit('pytest.warnings');
   const messages = body.filter(({ head }) => /Warning: /.test(head));
   const kinds = [...groupBy(messages, ({ head }) => head.slice(head.indexOf('Warning: '))).values()];
-  const shown = kinds.filter((kind) => sheet.failures.size === 0 || limit > 3 || kind.length === 1).slice(0, limit);
+  const shown = (sheet.failures.size === 0 || limit > 3 || messages.length <= limit ? kinds : []).slice(0, limit);
   sheet.keep(limit === Infinity ? body : shown.flatMap((kind) => kind.slice(0, 1)), RANK.detail);
   sheet.cut(body, 'pytest.warnings');
 }
