@@ -6,7 +6,7 @@ const AFTER = 14;
 const NEAR = 4;
 const BEFORE = 2;
 const HEADING_REACH = 300;
-const PLACE = /^\s*(?:\S{1,8} )?\S+\.\w+:\d+(?::\d+)?:?$/;
+const PLACE = /^\s*(?:\S{1,8} )?\S+\.\w+:\d+(?::\d+)?:?(?: \+0x\w+)?$/;
 const HEADING = /^(?:={2,}>? |>{2,} |#{1,4} |-{2,}>? |\$ |Step \d|(?:TASK|PLAY) \[|> Task |\[\d+\/\d+\] |In \S+ line )/;
 
 /** Keeps what explains each error: the lines just before it, and those after it until routine output resumes. */

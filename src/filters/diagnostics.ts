@@ -18,12 +18,13 @@ export interface Diagnostic {
 const RARE = 3;
 const DETAILED_ERRORS = 8;
 
-export function diagnosticRules(tool: string): Rule[] {
+/** The rules of a compiler or linter, less those for what it never prints. */
+export function diagnosticRules(tool: string, without?: 'warnings' | 'detail'): Rule[] {
   return [
     { key: `${tool}.errors`, description: 'Errors shown with one message; four times as many of one kind', limit: 3 },
     { key: `${tool}.warnings`, description: 'Warnings shown: the rare ones, then one of each kind', limit: 8 },
     { key: `${tool}.detail`, description: 'Lines of source and notes shown under an error', limit: 8 },
-  ];
+  ].filter(({ key }) => key !== `${tool}.${without}`);
 }
 
 /** Keeps each distinct error, a few of each repeated one, and one warning of each kind. */
@@ -42,13 +43,15 @@ function foldErrors(sheet: Sheet, tool: string, errors: Diagnostic[]): void {
   let detailed = 0;
   for (const { file, code, message } of errors)
     sheet.failures.add(`${file ? `${file}: ` : ''}${code ? `${code} ` : ''}${message.slice(0, 200)}`);
-  for (const kind of groupBy(errors, kindOf).values()) {
+  const kinds = [...groupBy(errors, kindOf).values()];
+  const floods = kinds.filter((kind) => kind.length > 4 * limit).length;
+  for (const kind of kinds) {
     // A message of a rare form goes first, since a flood of another form would crowd it out.
     const forms = [...groupBy(kind, ({ message }) => formOf(message)).values()].sort((a, b) => a.length - b.length);
-    const messages = [...groupBy(forms.flat(), ({ message }) => message).values()];
+    const messages = forms.flatMap((form) => byMessage(form).slice(0, (form.length > 4 * limit ? 2 : 4) * limit));
     // Each message comes before the second place of any, and a flood shows fewer of each.
     const flood = kind.length > 4 * limit;
-    const places = flood && messages.length > limit ? 1 : flood ? limit : Infinity;
+    const places = flood && Math.max(messages.length, floods) > limit ? 1 : flood ? limit : Infinity;
     const shown = messages.flatMap((same) => same.slice(0, places)).slice(0, 4 * limit);
     for (const [at, error] of shown.entries()) {
       const isNew = error.message !== shown[at - 1]?.message;
@@ -82,6 +85,10 @@ function foldWarnings(sheet: Sheet, tool: string, warnings: Diagnostic[], hasErr
       kind,
       kind.filter((warning) => shown.has(warning)),
     );
+}
+
+function byMessage(diagnostics: Diagnostic[]): Diagnostic[][] {
+  return [...groupBy(diagnostics, ({ message }) => message).values()];
 }
 
 function noteRest(kind: Diagnostic[], shown: Diagnostic[]): void {

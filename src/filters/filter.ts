@@ -68,7 +68,7 @@ export function filterOutput(sample: Sample, options: FilterOptions, tools: read
   if (sample.encoding === 'damaged') sheet.notes.push('bytes that are not UTF-8 are shown as \ufffd');
 
   const { text, clipped } = render(sheet, {
-    room: options.budget === undefined ? sheet.limit('general.bytes') : budget,
+    room: options.budget !== undefined ? budget : short ? Infinity : sheet.limit('general.bytes'),
     rule: options.budget === undefined ? 'general.bytes' : 'budget',
     width: short ? Infinity : sheet.limit('general.width'),
     terms: termsOf(focus),

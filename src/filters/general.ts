@@ -7,6 +7,7 @@ import {
   isExcerpt,
   isFrame,
   isPass,
+  isReport,
   isTotal,
   isWarning,
   stable,
@@ -16,6 +17,7 @@ import { PATTERN_LINES, shapeOf, templatesOf, type Templates } from './templates
 const RAW_HEAD = 5;
 const RAW_TAIL = 15;
 const MAX_EXAMPLES = 8;
+const MAX_MENTIONS = 15;
 const LOGGED =
   /^\W{0,2}(?:\d{2,4}[-/:]\d\d|\w{3} +\d+ \d\d:|[EWIF]\d{4} |\d+\.\d+\.\d+\.\d+ )|^\{"|^(?:time|ts|level)=/;
 const FINDING = /^[\w./@-]{1,200}\.[a-zA-Z]\w{0,9}(?::\d+(?::\d+)?:?|\(\d+,\d+\):) +\S/;
@@ -33,7 +35,7 @@ export function readGeneral(sheet: Sheet): void {
 
   const lines = sheet.open();
   const templates = templatesOf(lines);
-  const errors = keepErrors(sheet, lines, templates);
+  const errors = withoutMentions(keepErrors(sheet, lines, templates));
   if (sheet.failures.size === 0) nameFailures(sheet, errors);
   keepContext(sheet, errors, templates);
   for (const line of lines) if (line.hint) sheet.keep(line, line.hint);
@@ -44,7 +46,8 @@ export function readGeneral(sheet: Sheet): void {
     sheet,
     lines.filter((line) => line.rank > 0 && !templates.groups.has(line)),
   );
-  if (sheet.run.exitCode !== 0 && !explained && errors.length === 0) keepEnds(sheet, sheet.lines, RAW_HEAD, RAW_TAIL);
+  if (sheet.run.exitCode !== 0 && !explained && errors.length === 0)
+    keepEnds(sheet, sheet.lines, odd.length > 0 ? 2 : RAW_HEAD, odd.length > 0 ? 5 : RAW_TAIL);
   else if (!summed && !explained) keepEnds(sheet, lines.length > 0 || shown ? lines : sheet.lines, 1, 3);
   foldRepeats(sheet, templates, explained || summed);
 }
@@ -80,6 +83,15 @@ function keepErrors(sheet: Sheet, lines: Line[], { groups }: Templates): Line[] 
   return kept.sort((a, b) => a.index - b.index);
 }
 
+/** Many lines that only mention an error, as the names of tests do, must not take the room of those that report one. */
+function withoutMentions(errors: Line[]): Line[] {
+  const mentions = new Set(errors.filter(({ head }) => !isReport(head) && !hasLocation(head)));
+  if (mentions.size <= MAX_MENTIONS || mentions.size === errors.length) return errors;
+  // They compete with the other unusual lines, unless they stand for a group that was cut.
+  for (const line of mentions) line.rank = line.note ? RANK.detail : 0;
+  return errors.filter((line) => !mentions.has(line));
+}
+
 function nameFailures(sheet: Sheet, errors: Line[]): void {
   const certain = /^\W{0,8}(?:FAIL(?:ED)?\b|not ok)|\bFAILED$|: (?:fatal )?error\b/;
   const failed = sheet.run.exitCode !== 0 && sheet.run.exitCode !== null;
@@ -103,7 +115,8 @@ function keepUnusual(sheet: Sheet, { groups, outliers }: Templates): Line[] {
     .map((line) => {
       const around = [-2, -1, 1, 2].filter((offset) => isRegular(sheet.lines[line.index + offset])).length;
       const breaks = outliers.has(line) || (!groups.has(line) && around >= 2);
-      const signs = 2 * Number(isWarning(line.head)) + Number(hasLocation(line.head)) + 2 * Number(breaks);
+      const signs =
+        2 * Number(isWarning(line.head)) + Number(hasLocation(line.head) || isError(line.head)) + 2 * Number(breaks);
       const edge = line.index >= size - RAW_TAIL ? 2 : Number(line.index < RAW_HEAD);
       const lateness = sheet.failed ? line.index / size : -line.index / size;
       return { line, breaks, signs, score: signs + edge + lateness / 2 - 2 * Number(groups.has(line) && !breaks) };
@@ -150,7 +163,7 @@ function foldRepeats(sheet: Sheet, { groups }: Templates, gistKnown: boolean): v
     if (wanted) sheet.keep(group.slice(0, limit), warns(group) ? RANK.detail : RANK.sample);
     const folded = group.filter(isOpen);
     sheet.cut(folded, 'general.repeats');
-    const example = group.find((line) => line.rank > 0);
+    const example = group.find((line, at) => line.rank > 0 && !group[at + 1]?.rank);
     if (example && folded.length > 1) example.note ??= `+${folded.length} like this`;
   }
   sheet.cut(sheet.open(), 'general.other');

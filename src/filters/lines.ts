@@ -7,9 +7,9 @@ import { isError } from './signals.js';
 
 const HEAD_CHARACTERS = 400;
 const MAX_KEY_LINES = 200;
-/** What BuildKit, Compose, CI logs and monorepo runners put before each line of the program that they run. */
+/** What BuildKit, Compose, Valgrind, CI logs and monorepo runners put before each line of the program that they run. */
 const WRAPPER =
-  /^(?:#\d+ \d+\.\d+|[a-z][\w.-]{0,60}[-_]\d{1,2} {1,40}\||(?:[^\t]{1,100}\t[^\t]{1,100}\t)?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}Z|[@\w./-]{1,80}[: ](?:test|build|lint|typecheck):)(?: |$)/;
+  /^(?:#\d+ \d+\.\d+|==\d+==|[a-z][\w.-]{0,60}[-_]\d{1,2} {1,40}\||(?:[^\t]{1,100}\t[^\t]{1,100}\t)?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}Z|[@\w./-]{1,80}[: ](?:test|build|lint|typecheck):)(?: |$)/;
 // eslint-disable-next-line no-control-regex -- a move to the first column overwrites like a carriage return
 const RETURN = /\r|\x1b\[[01]?G/;
 

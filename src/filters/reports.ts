@@ -40,7 +40,11 @@ export class Reports {
     const places = lines.filter(({ head }) => hasLocation(head));
     const telling = lines.filter(({ head }) => DIFF.test(head) || isError(head));
     const ordered = [...new Set([...lines.slice(0, 3), ...places.slice(0, 3), ...places.slice(-2), ...telling])];
-    const chosen = [...new Set([...ordered, ...lines])].slice(0, limit);
+    // Of a long diff, the unchanged lines worth showing are those beside a change.
+    const changed = new Set(lines.filter(({ head }) => DIFF.test(head)).map(({ index }) => index));
+    const isBeside = ({ index }: Line): boolean => [-3, -2, -1, 1, 2].some((offset) => changed.has(index - offset));
+    const others = lines.length > limit && changed.size > 0 ? lines.filter(isBeside) : lines;
+    const chosen = [...new Set([...ordered, ...others])].slice(0, limit);
     // Where many tests fail, the first reports stay whole and the later ones shrink.
     const demotion = this.causes.size > 5 ? 1 : 0;
     for (const [at, line] of chosen.entries())

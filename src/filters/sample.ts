@@ -32,8 +32,9 @@ const NEWLINE = 10;
 const BLOCK_BYTES = 32 * 1024;
 const MAX_BLOCK_BYTES = 1024 * 1024;
 const LINE_END_BYTES = 16 * 1024;
-const HEAD = { bytes: 2_000_000, lines: 25_000 };
-const TAIL = { bytes: 1_000_000, lines: 15_000 };
+/** What is kept of each end, once an output is too large to keep whole. */
+const END = { bytes: 400_000, lines: 4000 };
+const WHOLE = { bytes: 2_600_000, lines: 40_000 };
 // eslint-disable-next-line no-control-regex -- control characters are what marks binary data
 const NOT_TEXT = /[\x00-\x06\x0e-\x1a\x1c-\x1f\ufffd]+/g;
 
@@ -58,6 +59,7 @@ export class Sampler {
   private lines = 0;
   private headBytes = 0;
   private tailBytes = 0;
+  private tailRoom = WHOLE;
   /** While a line overflows the buffer: where its middle was taken out, and how much. */
   private hole: { at: number; bytes: number } | undefined;
 
@@ -122,7 +124,7 @@ export class Sampler {
     if (this.hole) this.shortened.set(this.lines, this.hole.bytes);
     this.hole = undefined;
     this.filled = 0;
-    if (this.headBytes < HEAD.bytes && block.first <= HEAD.lines) {
+    if (this.headBytes < END.bytes && block.first <= END.lines) {
       this.head.push(block);
       this.headBytes += latin1.length;
       return;
@@ -130,7 +132,9 @@ export class Sampler {
     this.tail.push(block);
     this.tailBytes += latin1.length;
     for (let [oldest, second] = this.tail; oldest && second; [oldest, second] = this.tail) {
-      if (this.tailBytes - oldest.latin1.length < TAIL.bytes && this.lines - second.first < TAIL.lines) break;
+      const { bytes, lines } = this.tailRoom;
+      if (this.tailBytes - oldest.latin1.length < bytes && this.lines - second.first < lines) break;
+      this.tailRoom = END;
       this.tail.shift();
       this.tailBytes -= oldest.latin1.length;
       this.sieve.sift(oldest);

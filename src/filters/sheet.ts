@@ -116,7 +116,7 @@ export class Sheet {
   cut(lines: Line | Line[], rule: string): void {
     for (const line of Array.isArray(lines) ? lines : [lines]) {
       if (!isOpen(line)) continue;
-      const spare = this.spared.get(rule) ?? 0;
+      const spare = this.limit(rule) === Infinity ? Infinity : (this.spared.get(rule) ?? 0);
       if (spare > 0) {
         this.spared.set(rule, spare - 1);
         Object.assign(line, { rank: RANK.sample, spared: true });

@@ -1,9 +1,9 @@
 /* What a line says about itself, whatever tool wrote it. Callers pass at most a few hundred characters. */
 
 const ERROR =
-  /[a-z](?:Error|Exception|Failure)\b|(?<![\w./-])(?:errors?|fatal|panic(?:ked)?|fail(?:ed|ure|ures|ing|s)?|exception|traceback|critical|severe|abort(?:ed|ing)?|segmentation fault|core dumped|killed|denied|refused|rejected|timed out|cannot|can't|could not|couldn't|unable to|no such|not found|not ok|undefined (?:reference|symbol)|mismatch|conflict|caused by|assert(?:ion)?|deadlock|out of memory|unhandled|uncaught)(?![\w/-]|\.\w)/i;
+  /[a-z](?:Error|Exception|Failure)\b|(?<![\w./-]|::)(?:errors?|fatal|panic(?:ked)?|fail(?:ed|ure|ures|ing|s)?|exception|traceback|critical|severe|abort(?:ed|ing)?|segmentation fault|core dumped|killed|denied|refused|rejected|timed out|cannot|can't|could not|couldn't|unable to|no such|not found|not ok|undefined (?:reference|symbol)|mismatch|conflict|caused by|assert(?:ion)?|deadlock|out of memory|unhandled|uncaught)(?![\w/-]|\.\w|::)/i;
 const ERROR_MARK =
-  /\bE(?:CONN|ADDR|NOENT|NOSPC|NOTFOUND|ACCES|PERM|TIMEDOUT|PIPE|RESOLVE|RR\b|RR_)|\bSIG(?:SEGV|ABRT|KILL|BUS)|OOMKilled|BackOff\b|[✖✗✘×✕❌]|^E[: ] |^[EF]\d{4} |^[e!]:? |\*\*\* |" 5\d\d |"(?:status|statusCode)": ?5\d\d|\bstatus=5\d\d|"level": ?[56]0\b|\bexit(?:ed with)? (?:code|status):? [1-9]/;
+  /\bE(?:CONN|ADDR|NOENT|NOSPC|NOTFOUND|ACCES|PERM|TIMEDOUT|PIPE|RESOLVE|RR\b|RR_)|\bSIG(?:SEGV|ABRT|KILL|BUS)|OOMKilled|BackOff\b|[✖✗✘×✕❌]|^E[: ] |^[EF]\d{4} |^[e!]:? |(?:^|: )\*\*\* |" 5\d\d |"(?:status|statusCode)": ?5\d\d|\bstatus=5\d\d|"level": ?[56]0\b|\bexit(?:ed with)? (?:code|status):? [1-9]/;
 const NO_ERROR =
   /\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w{0,4})"?(?:[=:] {0,3}| )(?:0\b|null|false|none|nil|<nil>|""|\[\])/gi;
 const WARNING =
@@ -11,15 +11,23 @@ const WARNING =
 const PASSED =
   /^\s*(?:[✓✔√] |ok \d|ok {2}|PASS(?:ED)?\b|--- PASS|\[ {0,8}(?:OK|PASS(?:ED)?|RUN) {0,8}\]|=== (?:RUN|PAUSE|CONT))|(?:\.\.\.? ?ok|\bPASSED(?: {1,200}\[ {0,2}\d+%\])?|\.\. {1,4}Passed {1,9}[\d.]+ sec)$/;
 const TOTAL =
-  /(?<![\w.:/-])\d+ (?:tests?|specs?|examples?|runs|checks?|scenarios?)? ?(?:passed|failed|passing|failing|errors?|problems?|warnings?|failures?|offenses?|assertions)\b|^\W{0,9}(?:Tests?(?: run)?|Total(?: tests)?|Result|Summary|Passed|Failed|Ran)[:!]? .{0,30}\d|\bBUILD (?:SUCCESS|FAIL)|^OK\b|\d% tests passed/i;
+  /(?<![\w.:/-])\d+ (?:tests?|specs?|examples?|runs|checks?|scenarios?)? ?(?:passed|failed|passing|failing|errors?|problems?|warnings?|failures?|offenses?|assertions)\b|^\W{0,9}(?:Tests?(?: run)?|Total(?: tests)?|Result|Summary|Passed|Failed|Ran)[:!]? .{0,30}\d|\bBUILD (?:SUCCESS|FAIL)|^OK(?:$| \()|^[#ℹ] (?:pass|fail) +\d|\d% tests passed/i;
 const FRAME =
-  /^\s+at \S|^\s+File ".*", line \d|^\s+from \S+:\d+|^\s*#\d+ +(?:0x|\/|\S+ \()|^\t\S+\.\w+:\d+|^\s+# \S+:\d+/;
+  /^\s+at \S|^\s+by 0x|^ ❯ (?:\S+ )?\S+:\d+:\d+$|^ {1,3}\d+: +(?:0x\w+ - |\S*::)|^\s+File ".*", line \d|^\s+from \S+:\d+|^\s*#\d+ +(?:0x|\/|\S+ \()|^\t\S+\.\w+:\d+|^\s+# \S+:\d+/;
 const LIBRARY =
   /node_modules\/|\bnode:|\(<anonymous>\)|(?:site|dist)-packages\/|\/lib\/python\d|<frozen |\/rustc\/|\/\.cargo\/registry\/|\/gems\/|\/lib\/ruby\/|\/vendor\/|\/go[\w.-]{0,12}\/src\/(?:runtime|testing|reflect|net|sync|internal)\/|\/pkg\/mod\/|\bat (?:java\.base\/|(?:app\/\/)?(?:javax?|jdk|sun|kotlinx?|scala|junit|System|Microsoft|Xunit|NUnit|org\.(?:junit|apache|gradle|springframework|hibernate|eclipse|opentest4j|codehaus)|io\.netty)\.)/;
 
 export function isError(text: string): boolean {
   if (ERROR_MARK.test(text)) return true;
   return ERROR.test(text) && ERROR.test(text.replace(NO_ERROR, ''));
+}
+
+/** Of the lines that `isError` accepts, those in the form of a report and not of a sentence. */
+export function isReport(text: string): boolean {
+  return (
+    ERROR_MARK.test(text) ||
+    /Error|Exception|Fail|FAIL|ERROR|FATAL|not ok|\b(?:error|fatal|panic|failed)[:"\])[]|\S: \S/.test(text)
+  );
 }
 
 /** Words that often, but not surely, mean trouble. */

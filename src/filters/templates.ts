@@ -52,11 +52,13 @@ export function templatesOf(lines: Line[]): Templates {
 }
 
 function tokensOf(text: string): string[] {
-  return (text.match(TOKEN) ?? []).slice(0, MAX_TOKENS);
+  // Marks that open a line, as in `== name ==`, are as much its form as a word is.
+  const opening = /^\s*([=>|[]{2,})/.exec(text)?.slice(1) ?? [];
+  return [...opening, ...(text.match(TOKEN) ?? [])].slice(0, MAX_TOKENS);
 }
 
 function generalised(token: string): string {
-  return /\d|\w[./_:\\]\w|::|^\.?\/|[a-z][A-Z]/.test(token) ? '#' : token.replace(/(.)\1{2,}/g, '$1');
+  return /\d|\w[./_:\\]\w|::|^\.?\/|\/$|[a-z][A-Z]/.test(token) ? '#' : token.replace(/(.)\1{2,}/g, '$1');
 }
 
 /** Lines with a rare value in a column of few values, or a number far above the others of its column. */

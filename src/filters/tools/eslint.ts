@@ -5,7 +5,7 @@ const PROBLEM = /^ +\d+:\d+ +(error|warning) +(\S.*)$/;
 
 export const eslint: Tool = {
   name: 'eslint',
-  rules: diagnosticRules('eslint'),
+  rules: diagnosticRules('eslint', 'detail'),
   applies: (sheet) => sheet.shows(/^ +\d+:\d+ +(?:error|warning) {2}/m),
   read(sheet) {
     const diagnostics: Diagnostic[] = [];

@@ -5,7 +5,7 @@ const HEADER = /^(\S{1,200}\.pyi?):\d+(?::\d+)?: error: (.*?)(?: {2}\[([\w-]+)\]
 
 export const mypy: Tool = {
   name: 'mypy',
-  rules: diagnosticRules('mypy'),
+  rules: diagnosticRules('mypy', 'warnings'),
   applies: (sheet) => sheet.shows(/^\S{1,200}\.pyi?:\d+(?::\d+)?: error: /m),
   read(sheet) {
     const diagnostics = sheet.open().flatMap((line): Diagnostic[] => {

@@ -2,7 +2,7 @@ import { Reports, reportRules } from '../reports.js';
 import { RANK, amountOf, groupBy, type Line, type Sheet, type Tool } from '../sheet.js';
 
 const SECTION = /^={3,} (.+) ={3,}$/;
-const TITLE = /^_+ (.*[^_ ].*) _+$/;
+const TITLE = /^_+ (?!_ )(.+) _+$/;
 const CAPTURED = /^-{3,} .+ -{3,}$/;
 const TOTALS = /^(?:=+ )?(?:(?:\d+ [a-z ]{1,20}, )*\d+ [a-z ]{1,20}|no tests ran) in [\d.]+ ?s/;
 const BANNER =

@@ -9,7 +9,7 @@ const EXCERPT = /^ *\d* *[|+-](?: |$)|^(?:help|note): |^\.\.\.|^ +:::/;
 /** ruff, and flake8 and pylint, which write the same short form. */
 export const ruff: Tool = {
   name: 'ruff',
-  rules: diagnosticRules('ruff'),
+  rules: diagnosticRules('ruff', 'warnings'),
   applies: (sheet) => sheet.shows(/^\S{1,200}\.pyi?:\d+:\d+: [A-Z]{1,5}\d{3}|^ *--> \S{1,200}\.pyi?:\d/m),
   read(sheet) {
     const diagnostics = sheet.open().flatMap((line): Diagnostic[] => {

@@ -8,7 +8,9 @@ interface Frame {
 }
 
 const PYTHON = /^\s+File ".*", line \d/;
-const RUST = /^ {1,3}\d+: +\S/;
+const RUST = /^ {1,3}\d+: +(?:0x\w+ - |\S*::|<)/;
+const RUST_LIBRARY =
+  /: +(?:0x\w+ - )?(?:<?&?(?:dyn )?(?:core|std|alloc|tokio|test)(?:\[\w+\])?::|__rust|<fn\(|(?:\w+|<unknown>)$)/;
 const GO = /^\t\S+\.(?:go|s):\d+(?: \+0x\w+)?(?: fp=.*)?$/;
 const GO_LIBRARY =
   /^(?:created by )?(?:testing|runtime|reflect|sync|internal|net\/http|time)[./]|^panic\(|_testmain\.go/;
@@ -17,7 +19,11 @@ const GO_LIBRARY =
 export const traces: Tool = {
   name: 'traces',
   rules: [
-    { key: 'traces.depth', description: "Frames of the project's own code shown in one trace", limit: 6 },
+    {
+      key: 'traces.depth',
+      description: "Frames of the project's own code shown in one trace, besides the outermost",
+      limit: 6,
+    },
     { key: 'traces.same', description: 'Traces and goroutines that repeat an earlier one' },
   ],
   applies: (sheet) => sheet.lines.some(({ head }) => isFrame(head)),
@@ -44,13 +50,20 @@ function trim(sheet: Sheet, trace: Frame[]): void {
   const isPython = PYTHON.test(trace[0]?.lines[0]?.head ?? '');
   const innermostFirst = isPython ? trace.toReversed() : trace;
   const own = innermostFirst.filter(({ library }) => !library);
-  const distinct = [...groupBy(own, ({ lines }) => lines[0]?.head ?? '').values()].flatMap((same) => same.slice(0, 1));
+  const distinct = [...groupBy(own, placeOf).values()].flatMap((same) => same.slice(0, 1));
   // With no frame of its own, the innermost one is all that says where it happened.
   const shown = new Set(own.length > 0 ? distinct.slice(0, sheet.limit('traces.depth')) : innermostFirst.slice(0, 1));
+  for (const entry of distinct.slice(-1)) shown.add(entry);
   for (const frame of trace) {
     if (!shown.has(frame)) sheet.cut(frame.lines, frame.library ? 'general.frames' : 'traces.depth');
     else for (const line of frame.lines) line.hint = RANK.odd;
   }
+}
+
+/** The same for every level of a recursion. */
+function placeOf({ lines }: Frame): string {
+  const text = lines.map(({ head }) => head).join(' ');
+  return /[^\s(]{1,200}\.\w+:\d+/.exec(text)?.[0] ?? text;
 }
 
 function tracesOf(sheet: Sheet): Frame[][] {
@@ -75,9 +88,9 @@ function frameAt(sheet: Sheet, at: number): Frame | undefined {
       lines: [line, next],
       library: GO_LIBRARY.test(line.head) || GO_LIBRARY.test(next.head) || isLibraryFrame(next.head),
     };
-  if (RUST.test(line.head) && line.head.includes('::')) {
+  if (RUST.test(line.head)) {
     const place = next && /^ {9,}at \S/.test(next.head) ? [next] : [];
-    const library = /: +(?:0x\w+ - )?(?:<?(?:core|std|alloc|tokio|test)::|__rust|<fn\()/.test(line.head);
+    const library = RUST_LIBRARY.test(line.head);
     return { lines: [line, ...place], library: library || place.some(({ head }) => isLibraryFrame(head)) };
   }
   if (!isFrame(line.head)) return undefined;

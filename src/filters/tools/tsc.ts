@@ -5,7 +5,7 @@ const HEADER = /^(\S[^(:]{0,200})(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+): (.*)
 
 export const tsc: Tool = {
   name: 'tsc',
-  rules: diagnosticRules('tsc'),
+  rules: diagnosticRules('tsc', 'warnings'),
   applies: (sheet) => sheet.shows(/ error TS\d+: /),
   read(sheet) {
     const diagnostics = sheet.open().flatMap((line): Diagnostic[] => {
@@ -16,6 +16,7 @@ export const tsc: Tool = {
       return [{ severity: 'error', file, code, message, lines: [line], detail }];
     });
     foldDiagnostics(sheet, 'tsc', diagnostics);
+    if (diagnostics.length > 0) sheet.cutAll(/^Errors {2}Files$|^ +\d+ {2}\S+:\d+$/, 'tsc.detail');
     sheet.keepAll(/^Found \d+ errors?\b/, RANK.total);
   },
 };
