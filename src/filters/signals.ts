@@ -3,7 +3,7 @@
 const ERROR =
   /[a-z](?:Error|Exception|Failure)\b|(?<![\w./-]|::)(?:errors?|fatal|panic(?:ked)?|fail(?:ed|ure|ures|ing|s)?|exception|traceback|critical|severe|abort(?:ed|ing)?|segmentation fault|core dumped|killed|denied|refused|rejected|timed out|cannot|can't|could not|couldn't|unable to|no such|not found|not ok|undefined (?:reference|symbol)|mismatch|conflict|caused by|assert(?:ion)?|deadlock|out of memory|unhandled|uncaught)(?![\w/-]|\.\w|::)/i;
 const ERROR_MARK =
-  /\bE(?:CONN|ADDR|NOENT|NOSPC|NOTFOUND|ACCES|PERM|TIMEDOUT|PIPE|RESOLVE|RR\b|RR_)|\bSIG(?:SEGV|ABRT|KILL|BUS)|OOMKilled|BackOff\b|[✖✗✘×✕❌]|^E[: ] |^[EF]\d{4} |^[e!]:? |(?:^|: )\*\*\* |" 5\d\d |"(?:status|statusCode)": ?5\d\d|\bstatus=5\d\d|"level": ?[56]0\b|\bexit(?:ed with)? (?:code|status):? [1-9]/;
+  /\bE(?:CONN|ADDR|NOENT|NOSPC|NOTFOUND|ACCES|PERM|TIMEDOUT|PIPE|RESOLVE|RR\b|RR_)|\bSIG(?:SEGV|ABRT|KILL|BUS)|\/Error: |OOMKilled|BackOff\b|[✖✗✘×✕❌]|^E[: ] |^[EF]\d{4} |^[e!]:? |(?:^|: )\*\*\* |" 5\d\d |"(?:status|statusCode)": ?5\d\d|\bstatus=5\d\d|"level": ?[56]0\b|\bexit(?:ed with)? (?:code|status):? [1-9]/;
 const NO_ERROR =
   /\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w{0,4})"?(?:[=:] {0,3}| )(?:0\b|null|false|none|nil|<nil>|""|\[\])/gi;
 const WARNING =
