@@ -12,6 +12,7 @@ const LAYERS = [
   ['evidence'],
   ['recall', 'handoff'],
   ['app'],
+  ['http'],
   ['cli'],
 ];
 const PURE = new Set(['core', 'states', 'filters', 'merge']);

@@ -101,8 +101,6 @@ function write(file: string, lines: object[], isIntact: (file: string) => boolea
         throw new MemoryctlError(`The clone did not read back as it was written, so ${file} was not created.`);
     });
   } catch (error) {
-    throw ['EROFS', 'ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error))
-      ? new ReadOnlyError(path.dirname(file))
-      : error;
+    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
   }
 }

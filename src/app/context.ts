@@ -10,7 +10,9 @@ import type { MemoryOptions, Progress } from './types.js';
 
 /** What every use case works with. */
 export interface Context {
+  /** Opened at first use, so that a store which cannot be opened does not keep `run` from running. */
   store: Store;
+  close(): void;
   cwd: string;
   workspace: string;
   env: Environment;
@@ -27,8 +29,15 @@ export function openContext(options: MemoryOptions): Context {
   const cwd = realPath(options.cwd ?? process.cwd());
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`${cwd} is not a folder.`);
   const home = path.resolve(cwd, env.MEMORYCTL_HOME || path.join(dataFolder(env), 'memoryctl'));
+  let store: Store | undefined;
   return {
-    store: openStore(home),
+    get store() {
+      return (store ??= openStore(home));
+    },
+    set store(copy) {
+      store = copy;
+    },
+    close: () => store?.close(),
     cwd,
     workspace: workspaceOf(cwd),
     env,

@@ -1,7 +1,7 @@
 import { oneOf } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import type { CommandRecord, PlacedState } from '../core/records.js';
+import { RUNS_HOST, type CommandRecord, type PlacedState } from '../core/records.js';
 import { iso } from '../core/time.js';
 import { statusOf } from '../evidence/outcome.js';
 import { repliedTo } from '../evidence/replies.js';
@@ -18,7 +18,7 @@ export function listThreads(context: Context, { all, subagents }: ThreadsOptions
   sync(context, { all });
   const threads = threadsIn(context.store, all ? undefined : context.workspace);
   return threads
-    .filter((thread) => subagents || thread.parent === null)
+    .filter((thread) => thread.parent === null || (subagents && thread.host !== RUNS_HOST))
     .map((thread) => threadInfo(context.store, thread));
 }
 

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { openContext, type Context } from './context.js';
 import { diff } from './diff.js';
 import { embed } from './embed.js';
@@ -6,6 +7,9 @@ import { listHistory, listStates, listThreads } from './lists.js';
 import { clone, merge, repair } from './merge.js';
 import { brief, recall } from './recall.js';
 import { recover } from './recover.js';
+import { ledger } from './runs/ledger.js';
+import { ledgerRemotely } from './runs/remote.js';
+import { filter, run } from './runs/run.js';
 import { show } from './show.js';
 import { status } from './status.js';
 import type * as T from './types.js';
@@ -18,6 +22,12 @@ export interface Memory {
   log(options?: T.LogOptions): Promise<T.LogEntry[]>;
   show(ref: string, options?: T.ShowOptions): Promise<T.Shown>;
   recover(ref: string, options?: T.RecoverOptions): Promise<Uint8Array>;
+  /** As `recover`, in pieces, for an original that is too large to hold. */
+  recoverStream(ref: string, options?: T.RecoverOptions): AsyncIterable<Uint8Array>;
+  /** The command inherits this process's standard input. */
+  run(argv: string[], options?: T.RunOptions): Promise<T.Run>;
+  filter(input: Uint8Array | string | AsyncIterable<Uint8Array>, options?: T.FilterOptions): Promise<T.Run>;
+  ledger(options?: T.LedgerOptions): Promise<T.Ledger>;
   status(options?: T.StatusOptions): Promise<T.Status>;
   recall(query: string, options?: T.RecallOptions): Promise<T.Answer>;
   /** `recall --queries`: one answer per query, in order. */
@@ -35,23 +45,28 @@ export interface Memory {
 
 export function openMemory(options: T.MemoryOptions = {}): Memory {
   const context = openContext(options);
-  const run = <R>(work: (context: Context) => R | Promise<R>): Promise<R> => Promise.resolve(context).then(work);
+  const call = <R>(work: (context: Context) => R | Promise<R>): Promise<R> => Promise.resolve(context).then(work);
   return {
-    import: (paths = [], given = {}) => run((c) => importPaths(c, paths, given)),
-    threads: (given = {}) => run((c) => listThreads(c, given)),
-    states: (given = {}) => run((c) => listStates(c, given)),
-    log: (given = {}) => run((c) => listHistory(c, given)),
-    show: (ref, given = {}) => run((c) => show(c, ref, given)),
-    recover: (ref, given = {}) => run((c) => recover(c, ref, given)),
-    status: (given = {}) => run((c) => status(c, given)),
-    recall: (query, given = {}) => run(async (c) => (await recall(c, [query], given))[0] as T.Answer),
-    recallEach: (queries, given = {}) => run((c) => recall(c, queries, given)),
-    brief: (given = {}) => run((c) => brief(c, given)),
-    embed: () => run(embed),
-    diff: (selectors, given = {}) => run((c) => diff(c, selectors, given)),
-    merge: (selectors, given = {}) => run((c) => merge(c, selectors, given)),
-    repair: (given = {}) => run((c) => repair(c, given)),
-    clone: (selector, given = {}) => run((c) => clone(c, selector, given)),
-    close: () => context.store.close(),
+    import: (paths = [], given = {}) => call((c) => importPaths(c, paths, given)),
+    threads: (given = {}) => call((c) => listThreads(c, given)),
+    states: (given = {}) => call((c) => listStates(c, given)),
+    log: (given = {}) => call((c) => listHistory(c, given)),
+    show: (ref, given = {}) => call((c) => show(c, ref, given)),
+    recover: (ref, given = {}) => call((c) => buffer(recover(c, ref, given))),
+    recoverStream: (ref, given = {}) => recover(context, ref, given),
+    run: (argv, given = {}) => call((c) => run(c, argv, given)),
+    filter: (input, given = {}) => call((c) => filter(c, input, given)),
+    ledger: (given = {}) =>
+      call((c) => (given.remote === undefined ? ledger(c, given) : ledgerRemotely(c.env, given.remote, given))),
+    status: (given = {}) => call((c) => status(c, given)),
+    recall: (query, given = {}) => call(async (c) => (await recall(c, [query], given))[0] as T.Answer),
+    recallEach: (queries, given = {}) => call((c) => recall(c, queries, given)),
+    brief: (given = {}) => call((c) => brief(c, given)),
+    embed: () => call(embed),
+    diff: (selectors, given = {}) => call((c) => diff(c, selectors, given)),
+    merge: (selectors, given = {}) => call((c) => merge(c, selectors, given)),
+    repair: (given = {}) => call((c) => repair(c, given)),
+    clone: (selector, given = {}) => call((c) => clone(c, selector, given)),
+    close: () => context.close(),
   };
 }

@@ -2,7 +2,7 @@ import { quote } from 'shell-quote';
 import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { shortThreadId, stateRef, threadName } from '../core/ids.js';
-import type { MessageRecord } from '../core/records.js';
+import { RUNS_HOST, type MessageRecord } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { HOSTS } from '../hosts/index.js';
@@ -58,8 +58,10 @@ export function threadToRead(context: Context, name: string | undefined): Thread
   const caller = callerThread(context);
   if (caller) return caller;
   const threads = defaultThreads(context);
-  if (threads.length === 0) throw noThreads(context);
-  return mostRecent(context, threads);
+  if (threads.length > 0) return mostRecent(context, threads);
+  const runs = threadsIn(context.store, context.workspace).find((thread) => thread.host === RUNS_HOST);
+  if (runs) return runs;
+  throw noThreads(context);
 }
 
 export function mostRecent(context: Context, threads: Thread[]): Thread {

@@ -9,14 +9,16 @@ import { phraseOf, termsOf } from '../recall/terms.js';
 import { NOTE_TAGS } from '../store/records.js';
 import { newestIn, type Scope } from '../store/search.js';
 import { subagentsOf, threadsIn } from '../store/threads.js';
-import { gitPosition } from '../workspace/git.js';
+import { gitStatus } from '../workspace/git.js';
 import { workspaceOf } from '../workspace/locate.js';
+import { filterConfig } from './config.js';
 import { positive, type Context } from './context.js';
 import { embedInBackground, modelForSearch } from './embed.js';
 import { timeFrom } from './import/import.js';
 import { sync } from './import/sync.js';
 import { callerThread, handleOf, requireThread, threadToRead } from './naming.js';
 import { breakInfos, ownStates } from './status.js';
+import { currentTrees } from './trees.js';
 import type { Answer, BriefOptions, RecallOptions } from './types.js';
 
 const DEFAULT_LIMIT = 5;
@@ -42,6 +44,7 @@ export async function recall(context: Context, queries: string[], options: Recal
   const searching = queries.some((query) => query.trim()) && scope.threads?.length !== 0;
   const { model, note } = searching ? await modelForSearch(context) : {};
   const { store } = context;
+  const [treeFor, config] = [currentTrees(context), filterConfig(context)];
   const answers: Answer[] = [];
   for (const query of queries) {
     const terms = weighTerms(store, termsOf(query));
@@ -49,7 +52,15 @@ export async function recall(context: Context, queries: string[], options: Recal
     const ranking: Ranked[] = query.trim()
       ? rank(store, terms, vector, scope, limit)
       : newestIn(store, scope, limit + 200).map((key) => ({ key, score: 1 }));
-    const results = hitsOf(store, ranking, { terms, threads: scope.threads, limit, passageBytes, timeline });
+    const results = hitsOf(store, ranking, {
+      terms,
+      threads: scope.threads,
+      limit,
+      passageBytes,
+      timeline,
+      treeFor,
+      config,
+    });
     const empty =
       scope.threads?.length === 0 ? 'No thread belongs to this workspace. To search them all, add --all.' : undefined;
     answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: note ?? empty });
@@ -68,9 +79,18 @@ export function brief(context: Context, options: BriefOptions): { brief: string 
   const alarm =
     loss && `${loss.firstBad} dropped what was known up to ${loss.lastGood}. The user can repair it: ${loss.repair}`;
   const folder = thread.cwd && workspaceOf(thread.cwd) !== context.workspace ? thread.cwd : context.cwd;
-  const git = gitPosition(folder, context.env);
+  const git = gitStatus(folder, context.env);
   return {
-    brief: briefOf(store, { thread, handle: handleOf(store, thread), states, alarm, git, budget, now: Date.now() }),
+    brief: briefOf(store, {
+      thread,
+      handle: handleOf(store, thread),
+      states,
+      alarm,
+      git,
+      treeFor: currentTrees(context),
+      budget,
+      now: Date.now(),
+    }),
   };
 }
 

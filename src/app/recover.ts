@@ -1,44 +1,77 @@
+import { RE2JS } from 're2js';
 import { messageOf, UsageError } from '../core/errors.js';
 import { refOf } from '../core/ids.js';
-import { originalOf } from '../store/records.js';
+import { originalParts, type Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
 import type { Context } from './context.js';
 import { selectRecord } from './resolve.js';
+import { recoverRemotely } from './runs/remote.js';
 import type { RecoverOptions } from './types.js';
 
-/** A record's original, unmasked: a command's output, an edit's patch, an opaque item, or else its text. */
-export function recover(context: Context, ref: string, options: RecoverOptions): Buffer {
-  const [first, last] = rangeOf(options.lines ?? '1-');
-  const pattern = options.grep === undefined ? undefined : patternOf(options.grep);
+/** Streams a record's original, unmasked: a command's output, an edit's patch, an opaque item, or else its text. */
+export async function* recover(
+  context: Context,
+  ref: string,
+  options: RecoverOptions,
+): AsyncGenerator<Uint8Array, void> {
+  const narrow = lineFilter(options);
+  if (options.remote !== undefined) return yield* recoverRemotely(context.env, options.remote, ref, options);
   const { stored } = selectRecord(context, ref, options.thread);
   const { record } = stored;
   if (record.type === 'command' && record.cutByHost)
     context.warn(`The host had already cut the output of ${refOf(record)}. This is all that it saved.`);
   if (record.type === 'command' && record.running)
     context.warn(`${refOf(record)} was not seen to end. This is its output so far.`);
-  const original =
-    stored.blob === null && record.type !== 'command' ? Buffer.from(record.text) : originalOf(context.store, stored);
-  if (options.lines === undefined && !pattern) return original;
+  yield* narrow(partsOf(context.store, stored));
+}
 
-  const kept: Buffer[] = [];
-  for (let start = 0, number = 1; start < original.length && number <= last; number++) {
-    const end = original.indexOf(10, start) + 1 || original.length;
-    const line = original.subarray(start, end);
-    if (number >= first && (pattern?.test(line.toString().replace(/\r?\n$/, '')) ?? true)) kept.push(line);
-    start = end;
+export function partsOf(store: Store, stored: Stored): Iterable<Buffer> {
+  const { record, blob } = stored;
+  return blob === null && record.type !== 'command' ? [Buffer.from(record.text)] : originalParts(store, stored);
+}
+
+/** Checks `lines` and `grep` at once, and gives the function that applies them to a stream. */
+export function lineFilter({ lines, grep }: RecoverOptions): (parts: Iterable<Buffer>) => Iterable<Buffer> {
+  const [first, last] = rangeOf(lines ?? '1-');
+  const pattern = grep === undefined ? undefined : patternOf(grep);
+  if (lines === undefined && !pattern) return (parts) => parts;
+  const matches = (line: Buffer): boolean => pattern?.test(line.toString().replace(/\r?\n$/, '')) ?? true;
+  return function* (parts) {
+    let number = 0;
+    for (const batch of linesIn(parts)) {
+      const kept = batch.filter((line) => ++number >= first && number <= last && matches(line));
+      if (kept.length > 0) yield Buffer.concat(kept);
+      if (number >= last) return;
+    }
+  };
+}
+
+/** The whole lines that each part completes, with their line ends. */
+function* linesIn(parts: Iterable<Buffer>): Generator<Buffer[], void> {
+  let open: Buffer[] = [];
+  for (const part of parts) {
+    const lines: Buffer[] = [];
+    let start = 0;
+    for (let end; (end = part.indexOf(10, start) + 1) > 0; start = end, open = []) {
+      lines.push(open.length > 0 ? Buffer.concat([...open, part.subarray(start, end)]) : part.subarray(start, end));
+    }
+    if (start < part.length) open.push(part.subarray(start));
+    yield lines;
   }
-  return Buffer.concat(kept);
+  if (open.length > 0) yield [Buffer.concat(open)];
 }
 
 function rangeOf(text: string): [number, number] {
-  const [, from, dash, to] = /^(\d+)(-)?(\d+)?$/.exec(text.trim()) ?? [];
+  const [, from, dash, to] = /^(\d+)(?:(-)(\d+)?)?$/.exec(text.trim()) ?? [];
   const range: [number, number] = [Number(from), dash ? Number(to ?? Infinity) : Number(from)];
   if (range[0] >= 1 && range[1] >= range[0]) return range;
   throw new UsageError(`--lines "${text}" is not a range. Write it like 10-20, 10- or 10, counting from 1.`);
 }
 
-function patternOf(source: string): RegExp {
+/** RE2 takes time in proportion to the text, whatever the pattern. */
+function patternOf(source: string): RE2JS {
   try {
-    return new RegExp(source);
+    return RE2JS.compile(source);
   } catch (error) {
     throw new UsageError(
       `--grep: ${messageOf(error)}. Put a backslash before a character that should stand for itself.`,

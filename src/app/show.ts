@@ -2,18 +2,21 @@ import { UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef } from '../core/ids.js';
 import type { CommandRecord, MergePart, StateRecord } from '../core/records.js';
+import { filteredOutput } from '../evidence/filtered.js';
 import { judge } from '../evidence/judge.js';
-import { readable } from '../evidence/outcome.js';
+import { outputOf } from '../evidence/outcome.js';
 import { excerptOf } from '../filters/excerpt.js';
 import { summaryBody } from '../states/summary.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { historyOf } from '../store/history.js';
-import { originalOf, type Stored } from '../store/records.js';
+import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
+import { filterConfig } from './config.js';
 import { positive, type Context } from './context.js';
 import { logEntries } from './lists.js';
 import { selectRecord } from './resolve.js';
+import { currentTrees } from './trees.js';
 import type { LogEntry, Part, ShowOptions, Shown } from './types.js';
 
 const EXCERPT_BYTES = 4000;
@@ -41,7 +44,7 @@ export function show(context: Context, ref: string, options: ShowOptions): Shown
     thread: thread?.id ?? null,
     externalId: record.externalId ?? null,
     undone: place?.live === 0,
-    ...(record.type === 'state' ? stateDetails(record, options) : outputDetails(store, stored, place)),
+    ...(record.type === 'state' ? stateDetails(record, options) : outputDetails(context, stored, place)),
     ...(place && reach > 0 && surroundings(store, place, reach)),
   };
 }
@@ -71,21 +74,19 @@ function stateDetails(state: StateRecord, options: ShowOptions): Details {
   };
 }
 
-function outputDetails(store: Store, stored: Stored, place: Place | undefined): Details {
+function outputDetails(context: Context, stored: Stored, place: Place | undefined): Details {
+  const { store } = context;
   const { record } = stored;
-  if (stored.blob === null && record.type !== 'command') return {};
-  const original = originalOf(store, stored).toString();
-  const whole = readable(original);
-  const { lines, total: read } = excerptOf(whole, EXCERPT_BYTES);
-  const total = Math.max(read, original.match(/^[^\S\n]{0,200}\S/gm)?.length ?? 0);
-  const output = {
-    excerpt: lines.join('\n'),
-    shownLines: lines.length,
-    lines: total,
-    cutByHost: record.type === 'command' && record.cutByHost === true,
-  };
-  if (record.type !== 'command') return { output };
-  const freshness = place && judge(store, stored as Stored<CommandRecord>, place, whole).freshness;
+  if (record.type !== 'command') {
+    const { lines, total } = excerptOf(outputOf(store, stored), EXCERPT_BYTES);
+    return total > 0
+      ? { output: { excerpt: lines.join('\n'), shownLines: lines.length, lines: total, cutByHost: false } }
+      : {};
+  }
+  const command = stored as Stored<CommandRecord>;
+  const { text, keptLines, lines } = filteredOutput(store, command, { config: filterConfig(context) });
+  const output = { excerpt: text.trimEnd(), shownLines: keptLines, lines, cutByHost: record.cutByHost === true };
+  const freshness = place && judge(store, command, place, text, currentTrees(context)).freshness;
   return { text: output.excerpt, output, cwd: record.cwd, freshness };
 }
 

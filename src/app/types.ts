@@ -4,6 +4,8 @@ import type { OmittedItem, PlanStep, StateKind } from '../core/records.js';
 import type { Freshness } from '../evidence/freshness.js';
 import type { Hit } from '../recall/hit.js';
 
+export type * from './runs/types.js';
+
 export interface MemoryOptions {
   /** The folder to act from, which decides the workspace. Default: the current one. */
   cwd?: string;
@@ -117,8 +119,10 @@ export type Shown = LogEntry & {
 export interface RecoverOptions extends ThreadOption {
   /** `A-B`, `A-` or `A`, counting from 1. */
   lines?: string;
-  /** A JavaScript regular expression. */
+  /** A regular expression, in RE2's syntax. */
   grep?: string;
+  /** The server that holds the original. */
+  remote?: string;
 }
 
 export interface StatusOptions extends ThreadOption {

@@ -6,12 +6,12 @@ import { buildProgram } from './program.js';
 import { complain } from './terminal.js';
 
 // A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? process.exitCode : 1));
 
-// A quoted query such as "-Cfoo is not found" is words, not an option.
-const args = process.argv
-  .slice(2)
-  .map((arg) => (/^-[^-/\\=]\S*\s/.test(arg) && !/^-C[./~]/.test(arg) ? ` ${arg}` : arg));
+// For recall, a quoted query such as "-Cfoo is not found" is words, not an option.
+const given = process.argv.slice(2);
+const searching = given.includes('recall') && !given.includes('--') && !given.includes('run');
+const args = given.map((arg) => (searching && /^-[^-/\\=]\S*\s/.test(arg) && !/^-C[./~]/.test(arg) ? ` ${arg}` : arg));
 
 buildProgram()
   .parseAsync(args, { from: 'user' })

@@ -5,18 +5,23 @@ import { addClone } from './commands/clone.js';
 import { addDiff } from './commands/diff.js';
 import { addEmbed } from './commands/embed.js';
 import { addImport } from './commands/import.js';
+import { addLedger } from './commands/ledger.js';
 import { addLog } from './commands/log.js';
 import { addMerge, addRepair } from './commands/merge.js';
 import { addRecall } from './commands/recall.js';
 import { addRecover } from './commands/recover.js';
+import { addFilter, addRun } from './commands/run.js';
+import { addServe } from './commands/serve.js';
 import { addShow } from './commands/show.js';
 import { addStates } from './commands/states.js';
 import { addStatus, runStatus } from './commands/status.js';
 import { addThreads } from './commands/threads.js';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  'Get memory back:': [addRecall, addMerge, addStatus, addRepair, addClone],
-  'Look around:': [addThreads, addStates, addLog, addShow, addDiff, addRecover],
+  'Start here:': [addRecall, addMerge, addRun, addStatus],
+  'Repair a thread:': [addRepair, addClone],
+  'Look around:': [addThreads, addStates, addLog, addShow, addDiff],
+  'Command output:': [addFilter, addRecover, addLedger, addServe],
   'The store:': [addImport, addEmbed],
 };
 
@@ -28,8 +33,9 @@ Example:
   memoryctl status                                 # where did a thread lose memory?
   memoryctl recall "why did the auth tests fail"   # get a fact back
   memoryctl merge n103 n109                        # get the whole thread back
+  memoryctl run -- pytest -q                       # short output now, the original on demand
 
-Exit status: 0 done, 1 failed, 2 bad usage.`;
+Exit status: 0 done, 1 failed, 2 bad usage; run exits as its command did.`;
 
 export function buildProgram(): Command {
   const program = new Command('memoryctl')

@@ -32,6 +32,11 @@ export function complain(message: string): void {
   process.stderr.write(`${displayable(message)}\n`);
 }
 
+/** Writes to stdout no faster than it is read. */
+export function writeOut(chunk: Uint8Array): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(chunk, () => resolve()));
+}
+
 export function showProgress({ task, done, total }: Progress): void {
   if (!process.stderr.isTTY) {
     if (task === 'download' && !announced) complain(`${TASKS[task]} (${size(total)}).`);

@@ -33,6 +33,20 @@ export interface CommandRecord extends RecordBase {
   cutByHost?: boolean;
   /** The user ran it, not the agent. */
   byUser?: boolean;
+  /** Only for a command that memoryctl saw run. */
+  tree?: TreeMark;
+}
+
+/** What a command remembers of the files that it ran on. */
+export interface TreeMark {
+  root: string;
+  branch: string | null;
+  /** Of all the content that git does not ignore; null when that could not be hashed. */
+  digest: string | null;
+  /** Hashes of the files that the command or its output names, and of the lockfiles, by path from the root. */
+  files: Record<string, string>;
+  /** A tracked file changed while it ran. */
+  moved?: boolean;
 }
 
 /** How a command ended, as far as its exit code and its output show. */
@@ -99,6 +113,9 @@ export interface OmittedItem {
   reason: 'repeat' | 'code' | 'todo' | 'analysis' | 'request' | 'replaced' | 'budget';
   text: string;
 }
+
+/** The host name of the threads that hold what `run`, `filter` and `serve` were given. */
+export const RUNS_HOST = 'run';
 
 /** A thread's name outside the store: its host, and the host's own id for it. */
 export interface ThreadKey {

@@ -1,5 +1,5 @@
 import type { CommandRecord } from '../core/records.js';
-import { isFileRead, isOwnOutput } from '../filters/command-line.js';
+import { isFileRead, isOwnAnswer } from '../filters/command-line.js';
 import type { Stored } from '../store/records.js';
 import { isCheck, repeats, retries, runOf, type Run } from './reruns.js';
 
@@ -11,7 +11,7 @@ export function unresolvedFailures<C extends Stored<CommandRecord>>(commands: C[
     const { command, cwd } = stored.record;
     const key = `${cwd}\0${command}`;
     // A run with no verdict settles nothing.
-    if (!(stored.failed || stored.passed) || later.has(key) || isFileRead(command) || isOwnOutput(command)) continue;
+    if (!(stored.failed || stored.passed) || later.has(key) || isFileRead(command) || isOwnAnswer(command)) continue;
     const run = runOf(stored.record);
     const settles = (other: { run: Run; passed: boolean }): boolean =>
       repeats(other.run, run) || (other.passed && retries(other.run, run));

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import type { CommandRecord, NoteRecord } from '../core/records.js';
+import type { CommandRecord, NoteRecord, TreeMark } from '../core/records.js';
 import { age } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import { placesOf, type Place } from '../store/entries.js';
@@ -10,8 +10,10 @@ import { recordByKey, type Stored } from '../store/records.js';
 import { commandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { threadsBeside } from '../store/threads.js';
+import type { Tree } from '../workspace/tree.js';
 import { statusOf } from './outcome.js';
-import { repeats, runOf } from './reruns.js';
+import { repeats, runOf, type Run } from './reruns.js';
+import { compareTrees } from './tree-mark.js';
 import type { Freshness } from './freshness.js';
 
 export interface Judged {
@@ -23,14 +25,30 @@ export interface Judged {
 const RERUNS_COMPARED = 300;
 const EDITS_COMPARED = 200;
 
-/** Judges a command by what came after it: in its own thread, and by the clock in the others of its workspace. */
-export function judge(store: Store, command: Stored<CommandRecord>, place: Place, output: string): Judged {
+/** Gives the tree to compare a mark with, if there still is one. */
+export type TreeFor = (mark: TreeMark) => Tree | undefined;
+
+/** Judges a command by the runs and edits that came after it, and by the files now if it remembers its own. */
+export function judge(
+  store: Store,
+  command: Stored<CommandRecord>,
+  place: Place,
+  output: string,
+  treeFor: TreeFor,
+): Judged {
   const rerun = latestRerun(store, command, place);
   if (rerun) {
     const { at } = command.record;
     const when = at !== null && rerun.record.at !== null ? `${age(at, rerun.record.at)} later` : 'later';
     const by = refOf(rerun.record);
     return { rerun, freshness: { verdict: 'superseded', reason: `ran again ${when} (${by}): ${statusOf(rerun)}`, by } };
+  }
+  const { tree: mark } = command.record;
+  if (mark) {
+    const tree = treeFor(mark);
+    return {
+      freshness: tree ? compareTrees(mark, tree) : { verdict: 'unknown', reason: 'the folder that it ran in is gone' },
+    };
   }
   const edits = historyOf<NoteRecord>(store, place.thread, {
     after: place.position,
@@ -43,7 +61,7 @@ export function judge(store: Store, command: Stored<CommandRecord>, place: Place
     return {
       freshness: {
         verdict: 'unknown',
-        reason: 'no later run or edit is on record; other changes to the files would not be',
+        reason: 'not run again, and its files were not recorded',
       },
     };
   }
@@ -59,21 +77,35 @@ export function relativeTo(folder: string | null | undefined, file: string): str
     : file;
 }
 
+/** The last run in these threads that `record` has just done again. A narrower one counts only if it failed. */
+export function previousRun(store: Store, record: CommandRecord, threads: number[]): Stored<CommandRecord> | undefined {
+  const run = runOf(record);
+  return runsLike(store, run, threads).find((other) => {
+    const earlier = runOf(other.record);
+    if (!repeats(run, earlier) || !(other.failed || (other.passed && repeats(earlier, run)))) return false;
+    return placesOf(store, other.key).some((place) => place.live);
+  });
+}
+
 function latestRerun(store: Store, command: Stored<CommandRecord>, place: Place): Stored<CommandRecord> | undefined {
   const run = runOf(command.record);
-  const program = run.steps.at(-1)?.words[0];
-  if (!program) return undefined;
-  const scope = { threads: [place.thread, ...threadsBeside(store, place.thread)] };
-  const reruns = commandsWith(store, program, scope, RERUNS_COMPARED).flatMap((key) => {
-    const other = recordByKey(store, key) as Stored<CommandRecord>;
-    if (key === command.key || (command.failed && !other.failed && !other.passed)) return [];
-    if (!repeats(runOf(other.record), run)) return [];
-    const places = placesOf(store, key).filter((each) => each.live);
+  return runsLike(store, run, [place.thread, ...threadsBeside(store, place.thread)]).find((other) => {
+    // A run with no verdict settles no failure.
+    if (other.key === command.key || (command.failed && !other.failed && !other.passed)) return false;
+    if (!repeats(runOf(other.record), run)) return false;
+    const places = placesOf(store, other.key).filter((each) => each.live);
     const own = places.find((each) => each.thread === place.thread);
-    const later = own
+    return own
       ? own.position > place.position
       : places.length > 0 && (other.record.at ?? 0) > (command.record.at ?? Infinity);
-    return later ? [other] : [];
   });
-  return reruns.sort((a, b) => (b.record.at ?? 0) - (a.record.at ?? 0))[0];
+}
+
+/** Recent commands that name the same program, newest first. */
+function runsLike(store: Store, { steps }: Run, threads: number[]): Stored<CommandRecord>[] {
+  const program = steps.at(-1)?.words[0];
+  const keys = program ? commandsWith(store, program, { threads }, RERUNS_COMPARED) : [];
+  return keys
+    .map((key) => recordByKey(store, key) as Stored<CommandRecord>)
+    .sort((a, b) => (b.record.at ?? 0) - (a.record.at ?? 0));
 }

@@ -1,14 +1,20 @@
 import { displayable } from '../core/frame.js';
 import type { CommandRecord } from '../core/records.js';
 import { troubleLines } from '../filters/excerpt.js';
-import { originalOf, type Stored } from '../store/records.js';
+import { originalOf, originalSize, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
+import { sampleOfStored } from './filtered.js';
 
+const WHOLE_BYTES = 8 << 20;
 const READ_CHARACTERS = 1 << 19;
 const MIDDLE_RECEIPT = '[memoryctl: of the middle, only error lines are searched; recover gives all]';
 
 /** `exit 1`, or what is known instead. */
-export function statusOf({ record, failed, passed }: Stored<CommandRecord>): string {
+export function statusOf({
+  record,
+  failed,
+  passed,
+}: Pick<Stored<CommandRecord>, 'record' | 'failed' | 'passed'>): string {
   if (record.running) return 'not seen to end';
   const status = record.exitCode === null ? 'exit code unknown' : `exit ${record.exitCode}`;
   if (record.failed) return `failed, ${status}`;
@@ -18,7 +24,14 @@ export function statusOf({ record, failed, passed }: Stored<CommandRecord>): str
 
 /** A record's original as it may be shown. */
 export function outputOf(store: Store, stored: Stored): string {
-  return readable(originalOf(store, stored).toString());
+  return readable(textOf(store, stored));
+}
+
+/** An original as text; of a huge one, what the filters' sampler keeps. */
+export function textOf(store: Store, stored: Stored): string {
+  return originalSize(store, stored) > WHOLE_BYTES
+    ? sampleOfStored(store, stored).text
+    : originalOf(store, stored).toString();
 }
 
 /** Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. */

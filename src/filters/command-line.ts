@@ -9,6 +9,8 @@ export interface Step {
 }
 
 const MAX_CHARACTERS = 4000;
+/** `memoryctl run -- pytest` is a run of pytest. */
+const WRAPPER = /(?<=^|[\s;&(])(?:npx )?\S{0,200}?memoryctl (?:--json )?run (?:-[^\n;&|]{0,300}? )??-- /;
 const SEPARATORS = new Set(['&&', '||', ';', '&', '(', ')']);
 const VERBOSITY =
   /^(?:-q+|-v+|--(?:quiet|verbose|silent|no-color|no-header|no-pager)|--(?:colou?r|tb|reporter)(?:=.*)?)$/;
@@ -25,10 +27,10 @@ export function stepsOf(command: string): Step[] {
   for (const words of pipelinesOf(command)) {
     const [program = '', target] = words;
     if (program === 'cd') folders.push(target ?? '~');
-    else if (!SETUP.has(program))
-      steps.push({ words: words.filter((word) => !VERBOSITY.test(word)), folders: [...folders] });
+    else steps.push({ words: words.filter((word) => !VERBOSITY.test(word)), folders: [...folders] });
   }
-  return steps;
+  const work = steps.filter(({ words: [program = ''] }) => !SETUP.has(program));
+  return work.length > 0 ? work : steps;
 }
 
 /** Whether the command only shows files, which are better read again than remembered. Logs are the exception. */
@@ -58,12 +60,15 @@ export function hidesStatus(command: string): boolean {
   return operators.slice(Math.max(0, tokens.indexOf(program ?? ''))).some((op) => hiding.includes(op));
 }
 
-/** Whether the command is memoryctl answering from its store. Indexing that would make every answer find itself. */
+/** Whether memoryctl printed the command's output. Indexing that would double it, or make every answer find itself. */
 export function isOwnOutput(command: string): boolean {
-  return (
-    command.includes('memoryctl') &&
-    stepsOf(command).some(({ words }) => words.slice(0, 2).some((word) => /(?:^|\/)memoryctl$/.test(word)))
-  );
+  return command.includes('memoryctl') && (WRAPPER.test(command) || isOwnAnswer(command));
+}
+
+/** Whether the command is memoryctl answering from its store, as opposed to running another command. */
+export function isOwnAnswer(command: string): boolean {
+  const isOurs = ({ words }: Step): boolean => words.slice(0, 2).some((word) => /(?:^|\/)memoryctl$/.test(word));
+  return command.includes('memoryctl') && stepsOf(command).some(isOurs);
 }
 
 /** The first command of each pipeline. */
@@ -91,12 +96,19 @@ function tokensOf(command: string): ParseEntry[] {
   const whole = [command.trim().split(/\s/, 1)[0] + ' …', command];
   if (command.length > MAX_CHARACTERS || command.includes('<<')) return whole;
   const flat = command
+    .replace(new RegExp(WRAPPER, 'g'), '')
     .replaceAll('\\\n', ' ')
     .replace(/^\s*#.*$/gm, '')
     .replaceAll('\n', ' ; ')
     .replace(/(?<=\s)[12&](?=>)/g, '');
   try {
-    return parse(flat, (name) => `$${name}`).filter((entry) => typeof entry === 'string' || !('comment' in entry));
+    const tokens = parse(flat, (name) => `$${name}`).filter(
+      (entry) => typeof entry === 'string' || !('comment' in entry),
+    );
+    const [shell, flag, script, more] = tokens;
+    const wrapped =
+      typeof shell === 'string' && /(?:^|\/)(?:ba|z|da)?sh$/.test(shell) && (flag === '-c' || flag === '-lc');
+    return wrapped && typeof script === 'string' && more === undefined ? tokensOf(script) : tokens;
   } catch {
     return whole;
   }

@@ -1,5 +1,5 @@
 import type { CommandRecord, Verdict } from '../core/records.js';
-import { answersByStatus, hidesStatus, isFileRead, isOwnOutput, stepsOf } from './command-line.js';
+import { answersByStatus, hidesStatus, isFileRead, isOwnAnswer, stepsOf } from './command-line.js';
 import { showsTrouble } from './excerpt.js';
 
 /** How lines begin in which test runners, compilers and linters give up. */
@@ -9,6 +9,9 @@ const FAILURE_LINE = lineStarts(
   '[=\\s]{0,80}(?:Tests?:? {1,9})?(?:\\d+ \\w+, ){0,3}[1-9]\\d* (?:failed|failing|errors?)\\b|(?:#|ℹ) fail [1-9]',
   '\\[(?:INFO|ERROR)\\] BUILD FAILURE|BUILD FAILED|Found [1-9]\\d* errors?\\b|✖ \\d+ problems? \\([1-9]|CONFLICT \\(',
   '(?:\\S{1,200}(?::| -) )?(?:fatal )?(?:error|fatal)(?:\\[\\w+\\]| TS\\d+)?: |\\S{1,200}\\.go:\\d+:\\d+: |\\w{0,40}Error(?: \\[\\w+\\])?: ',
+);
+const FAILED_TESTS = lineStarts(
+  '--- FAIL: |test result: FAILED|(?:#|ℹ) fail [1-9]|[=\\s]{0,80}(?:Tests?:? {1,9})?[1-9]\\d* (?:failed|failing)\\b',
 );
 const SUCCESS_LINE = lineStarts(
   '[=\\s]{0,80}(?:Tests?:? {1,9})?[1-9]\\d* (?:passed|passing)\\b|ok[\\t ]+\\S|OK\\b|PASS\\b|test result: ok|(?:#|ℹ) fail 0',
@@ -24,7 +27,8 @@ export function verdictOf(record: CommandRecord, output: string): Verdict {
   const { command, exitCode } = record;
   if (record.failed) return 'failed';
   if (exitCode !== null && exitCode !== 0 && !(exitCode === 1 && answersByStatus(command))) return 'failed';
-  if (exitCode === 0 && !hidesStatus(command)) return 'passed';
+  // A script can swallow its tests' status, so their totals count under any exit 0.
+  if (exitCode === 0 && !hidesStatus(command) && !FAILED_TESTS.test(output)) return 'passed';
   if (quotesOthers(command)) return exitCode === null ? 'unknown' : 'passed';
   if (FAILURE_LINE.test(output)) return 'failed';
   if (record.running) return 'unknown';
@@ -34,9 +38,10 @@ export function verdictOf(record: CommandRecord, output: string): Verdict {
 
 /** Its output is the content of something else, so a failure in it is not the command's own. */
 function quotesOthers(command: string): boolean {
+  if (stepsOf(command).length === 0) return false;
   return (
     isFileRead(command) ||
-    isOwnOutput(command) ||
+    isOwnAnswer(command) ||
     stepsOf(command).every(({ words }) => QUOTING.test(words.slice(0, 2).join(' ')))
   );
 }

@@ -3,10 +3,11 @@ import { refOf } from '../core/ids.js';
 import type { CommandRecord } from '../core/records.js';
 import { bytesOf, clip, count, oneLine } from '../core/tokens.js';
 import { unresolvedFailures } from '../evidence/failures.js';
+import { filteredOutput } from '../evidence/filtered.js';
 import { relativeTo } from '../evidence/judge.js';
 import { outputOf, statusOf } from '../evidence/outcome.js';
-import { isOwnOutput } from '../filters/command-line.js';
-import { excerptOf, headlineOf } from '../filters/excerpt.js';
+import { isOwnAnswer } from '../filters/command-line.js';
+import { headlineOf } from '../filters/excerpt.js';
 import type { Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Turn } from './turns.js';
@@ -101,10 +102,15 @@ function tell({ request, work }: Turn, detail: Detail, teller: Teller): string {
 function stepOf(step: Positioned, { store, options, unresolved }: Teller): string[] {
   const { record } = step;
   if (isCommand(step)) {
-    if (isOwnOutput(step.record.command)) return [];
-    const { lines, total } = excerptOf(outputOf(store, step), unresolved.has(step.key) ? 900 : 400);
+    if (isOwnAnswer(step.record.command)) return [];
+    const {
+      text,
+      keptLines,
+      lines: total,
+    } = filteredOutput(store, step, { budget: unresolved.has(step.key) ? 250 : 100 });
+    const lines = text.split('\n').filter((line) => line.trim());
     const rerun = step.failed && !unresolved.has(step.key) ? ['    (later commands went on from this)'] : [];
-    const cut = lines.length < total ? [`    (${lines.length} of ${total} lines)`] : [];
+    const cut = keptLines < total ? [`    (${keptLines} of ${total} lines)`] : [];
     return [`  Ran ${ranOf(step)}`, ...lines.map((line) => `    | ${line}`), ...cut, ...rerun];
   }
   if (record.type !== 'note') return [replyOf(step, 3000)];

@@ -9,6 +9,10 @@ export function homeOf(env: Environment): string {
   return env.HOME || env.USERPROFILE || os.homedir();
 }
 
+export function tempOf(env: Environment): string {
+  return env.TMPDIR || os.tmpdir();
+}
+
 /** A folder's entries. A folder that is not there is empty. */
 export function entriesOf(folder: string): fs.Dirent[] {
   try {
@@ -29,6 +33,17 @@ export function filesBelow(folder: string, depth: number, enter: (name: string) 
   });
 }
 
+/** Makes a private folder and its parents. Node's recursive mkdir can loop for ever, and hides a read-only disk. */
+export function makeFolder(folder: string): void {
+  if (fs.existsSync(folder)) return;
+  if (path.dirname(folder) !== folder) makeFolder(path.dirname(folder));
+  try {
+    fs.mkdirSync(folder, 0o700);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
 /** The path with symbolic links resolved, if it exists. */
 export function realPath(file: string): string {
   try {
@@ -40,7 +55,7 @@ export function realPath(file: string): string {
 
 /** Writes a private file whole: it appears under its name only after `verify` has accepted what is on the disk. */
 export function writeVerified(file: string, content: string, verify: (written: string) => void): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  makeFolder(path.dirname(file));
   const draft = path.join(path.dirname(file), `.memoryctl-${process.pid}.tmp`);
   try {
     fs.writeFileSync(draft, content, { mode: 0o600, flush: true });

@@ -1,18 +1,20 @@
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import type { CommandRecord, MessageRecord, NoteRecord } from '../core/records.js';
+import { RUNS_HOST, type CommandRecord, type MessageRecord, type NoteRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { age, ago } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { unresolvedFailures, usualCheck } from '../evidence/failures.js';
-import { judge } from '../evidence/judge.js';
+import { judge, type TreeFor } from '../evidence/judge.js';
 import { outputOf, statusOf } from '../evidence/outcome.js';
 import { isCheck, runOf } from '../evidence/reruns.js';
+import { isOwnOutput } from '../filters/command-line.js';
 import { headlineOf } from '../filters/excerpt.js';
 import { parseSummary } from '../states/summary.js';
 import { historyOf, type NumberedState, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import type { GitPosition } from '../workspace/git.js';
+import { threadByKey, threadsBeside } from '../store/threads.js';
+import type { GitStatus } from '../workspace/git.js';
 
 /** One line of a brief below the user's words. */
 export interface Row {
@@ -23,7 +25,7 @@ export interface Row {
 const COMMANDS_READ = 1000;
 const FAILURES_SHOWN = 4;
 
-export function gitRows(git: GitPosition | null): Row[] {
+export function gitRows(git: GitStatus | null): Row[] {
   if (!git) return [];
   const { branch, commit, uncommitted } = git;
   const files = `${uncommitted.slice(0, 5).join(', ')}${uncommitted.length > 5 ? ', …' : ''}`;
@@ -65,15 +67,26 @@ export function openRows(store: Store, thread: number, newest: NumberedState | u
 }
 
 /** The failures that nothing has put right, the usual check, and how many failures there was no room for. */
-export function commandRows(store: Store, thread: number, now: number): { rows: Row[]; hidden: number } {
-  const commands = historyOf<CommandRecord>(store, thread, { tags: ['command'], limit: COMMANDS_READ, last: true });
+export function commandRows(
+  store: Store,
+  thread: number,
+  treeFor: TreeFor,
+  now: number,
+): { rows: Row[]; hidden: number } {
+  const commands = commandsFor(store, thread);
   const failures = unresolvedFailures(commands).reverse();
   const isTest = (each: Positioned<CommandRecord>): number => Number(isCheck(runOf(each.record)));
   const shown = failures.sort((a, b) => isTest(b) - isTest(a)).slice(0, FAILURES_SHOWN);
   const rows = shown.map((failure): Row => {
-    const { record, position } = failure;
+    const { record } = failure;
     const output = outputOf(store, failure);
-    const { freshness } = judge(store, failure, { thread, position, live: 1 }, output);
+    const { freshness } = judge(
+      store,
+      failure,
+      { thread: failure.thread, position: failure.position, live: 1 },
+      output,
+      treeFor,
+    );
     const verdict = freshness.verdict === 'unknown' ? 'not run again' : `${freshness.verdict}: ${freshness.reason}`;
     const what = [statusOf(failure), short(headlineOf(output), 160)].filter(Boolean).join(': ');
     return {
@@ -88,6 +101,24 @@ export function commandRows(store: Store, thread: number, now: number): { rows: 
       text: `${short(check.command, 160)}   (last passed ${ago(check.at, now)}, ${refOf(check)})`,
     });
   return { rows, hidden: failures.length - shown.length };
+}
+
+/** The thread's commands, and among them by time what was run through memoryctl in its workspace since it began. */
+function commandsFor(store: Store, thread: number): (Positioned<CommandRecord> & { thread: number })[] {
+  const recent = (key: number): ReturnType<typeof commandsFor> =>
+    historyOf<CommandRecord>(store, key, { tags: ['command'], limit: COMMANDS_READ, last: true }).map((each) => ({
+      ...each,
+      thread: key,
+    }));
+  const began = historyOf(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
+  const runs = threadsBeside(store, thread)
+    .filter((key) => key !== thread && threadByKey(store, key).host === RUNS_HOST)
+    .flatMap(recent)
+    .filter(({ record }) => record.tree && (record.at ?? 0) >= began);
+  if (runs.length === 0) return recent(thread);
+  // The transcript's own line for such a run is a second copy of it, with no tree.
+  const own = recent(thread).filter(({ record }) => !isOwnOutput(record.command));
+  return [...own, ...runs].sort((a, b) => (a.record.at ?? 0) - (b.record.at ?? 0));
 }
 
 export function lastReplyRows(store: Store, thread: number, now: number): Row[] {

@@ -4,11 +4,12 @@ import { threadName } from '../core/ids.js';
 import { labelOf } from '../core/state.js';
 import { ago } from '../core/time.js';
 import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
+import type { TreeFor } from '../evidence/judge.js';
 import { lostItems } from '../merge/lost.js';
 import type { NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
-import type { GitPosition } from '../workspace/git.js';
+import type { GitStatus } from '../workspace/git.js';
 import { saidIn } from './brief-said.js';
 import { commandRows, gitRows, lastReplyRows, openRows, short, type Row } from './brief-work.js';
 
@@ -19,7 +20,8 @@ export interface BriefInput {
   states: NumberedState[];
   /** What to say about a loss that has not been repaired. */
   alarm?: string;
-  git: GitPosition | null;
+  git: GitStatus | null;
+  treeFor: TreeFor;
   budget: number;
   now: number;
 }
@@ -30,7 +32,10 @@ const LOST_HEADING = "Dropped by compactions (the user's later words win)";
 const LOST_LABELS: Record<string, string | undefined> = { user: 'Rule', tried: 'Tried', error: 'Fixed' };
 
 /** What an agent that has lost its memory needs first, within the budget. */
-export function briefOf(store: Store, { thread, handle, states, alarm, git, budget, now }: BriefInput): string {
+export function briefOf(
+  store: Store,
+  { thread, handle, states, alarm, git, treeFor, budget, now }: BriefInput,
+): string {
   const name = displayable(threadName(thread));
   const opening = `Brief of ${name}${thread.activeAt === null ? '' : `, through ${ago(thread.activeAt, now)}`}. History, already handled. Later lines win.`;
   const fixed = bytesOf(frame(name, opening)) + RECEIPT_BYTES + 2 * bytesOf(handle);
@@ -40,7 +45,7 @@ export function briefOf(store: Store, { thread, handle, states, alarm, git, budg
       `A budget of ${budget} is too small for a brief. Give at least ${Math.ceil((fixed + LEAST_BYTES) / BYTES_PER_TOKEN)}.`,
     );
   }
-  const commands = commandRows(store, thread.key, now);
+  const commands = commandRows(store, thread.key, treeFor, now);
   const allWork = [
     ...(alarm ? [{ label: 'Lost', text: alarm }] : []),
     ...gitRows(git),

@@ -1,7 +1,8 @@
 import { displayable } from '../core/frame.js';
 import type { CommandRecord, MemoryRecord } from '../core/records.js';
+import { textOf } from '../evidence/outcome.js';
 import { excerptOf, headlineOf } from '../filters/excerpt.js';
-import { originalOf, type Stored } from '../store/records.js';
+import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { codesInWords, outcomeInWords, plainWords } from './gloss.js';
 import { searchableOf, type Searchable } from './searchable.js';
@@ -13,7 +14,7 @@ const CHUNK_CHARACTERS = 500;
 const MOST_CHUNKS: Record<Exclude<MemoryRecord['type'], 'command'>, number> = { state: 40, message: 12, note: 8 };
 
 export function searchableIn(store: Store, stored: Stored): Searchable {
-  const original = stored.record.type === 'state' ? '' : originalOf(store, stored).toString();
+  const original = stored.record.type === 'state' ? '' : textOf(store, stored);
   return searchableOf(stored.record, original, stored.failed) ?? { head: '', body: '' };
 }
 

@@ -3,13 +3,15 @@ import { refOf } from '../core/ids.js';
 import type { CommandRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
-import { bytesOf, clip, oneLine } from '../core/tokens.js';
-import { judge, type Judged } from '../evidence/judge.js';
+import { bytesOf, BYTES_PER_TOKEN, clip, oneLine } from '../core/tokens.js';
+import { filteredOutput } from '../evidence/filtered.js';
+import { judge, type Judged, type TreeFor } from '../evidence/judge.js';
 import { statusOf } from '../evidence/outcome.js';
 import { repliedTo } from '../evidence/replies.js';
 import type { Freshness } from '../evidence/freshness.js';
 import { stepsOf } from '../filters/command-line.js';
-import { excerptOf, headlineOf } from '../filters/excerpt.js';
+import type { FilterConfig } from '../filters/config.js';
+import { headlineOf } from '../filters/excerpt.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { statesOf, type NumberedState } from '../store/history.js';
 import { recordByKey, tagOf, type Stored } from '../store/records.js';
@@ -29,6 +31,8 @@ export interface HitOptions {
   passageBytes: number;
   /** Give the best results in the order in which they happened. */
   timeline: boolean;
+  treeFor: TreeFor;
+  config?: FilterConfig;
 }
 
 interface Candidate extends Ranked {
@@ -57,7 +61,7 @@ export function hitsOf(store: Store, ranking: Ranked[], options: HitOptions): Hi
       runs: (known?.runs ?? 0) + 1,
     });
   }
-  for (const candidate of groups.values()) weighEvidence(store, candidate);
+  for (const candidate of groups.values()) weighEvidence(store, candidate, options.treeFor);
   const states = new Map<number, NumberedState[]>();
   return [...groups.values()]
     .sort((a, b) => b.score - a.score)
@@ -85,10 +89,10 @@ function candidateOf(store: Store, ranked: Ranked, threads: number[] | null): Ca
 }
 
 /** A failure that nothing has put right matters most, and a pass that was overtaken least. */
-function weighEvidence(store: Store, candidate: Candidate): void {
+function weighEvidence(store: Store, candidate: Candidate, treeFor: TreeFor): void {
   const { stored, place, searchable } = candidate;
   if (stored.record.type !== 'command') return;
-  candidate.judged = judge(store, stored as Stored<CommandRecord>, place, searchable.body);
+  candidate.judged = judge(store, stored as Stored<CommandRecord>, place, searchable.body, treeFor);
   if (candidate.judged.rerun) candidate.score *= stored.failed ? 0.85 : 0.6;
   else if (stored.failed) candidate.score *= 1.2;
 }
@@ -116,7 +120,7 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
     ref: refOf(record),
     type: record.type,
     kind: tagOf(record),
-    text: passageOf(candidate, options),
+    text: passageOf(store, candidate, options),
     at: iso(record.at),
     host,
     thread: id,
@@ -141,7 +145,11 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
   return { ...hit, freshness, command: outcome };
 }
 
-function passageOf({ stored, searchable, chunk }: Candidate, { terms, passageBytes }: HitOptions): string {
+function passageOf(
+  store: Store,
+  { stored, searchable, chunk }: Candidate,
+  { terms, passageBytes, config }: HitOptions,
+): string {
   const head = oneLine(searchable.head, Math.min(300, passageBytes * 0.3));
   const body = searchable.body.trim();
   const isCommand = stored.record.type === 'command';
@@ -153,7 +161,14 @@ function passageOf({ stored, searchable, chunk }: Candidate, { terms, passageByt
     const matching = matchingLines(body, terms, Math.max(room / 2, room - bytesOf(headline) - 1));
     if (matching.length > 0) lines = [...new Set([...matching, headline])];
     else
-      lines = isCommand ? excerptOf(body, room).lines : [(!head && chunksOf(stored, searchable)[chunk ?? 0]) || body];
+      lines = isCommand
+        ? [
+            filteredOutput(store, stored as Stored<CommandRecord>, {
+              budget: Math.ceil(room / BYTES_PER_TOKEN),
+              config,
+            }).text,
+          ]
+        : [(!head && chunksOf(stored, searchable)[chunk ?? 0]) || body];
   }
   return clip([head, ...lines].filter(Boolean).join('\n'), passageBytes);
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError, messageOf } from '../core/errors.js';
+import { makeFolder } from '../io/files.js';
 
 export const MODEL_NAME = 'Xenova/all-MiniLM-L6-v2';
 export const MODEL_FILES = {
@@ -54,7 +55,7 @@ export async function downloadModel(
 }
 
 async function download(url: string, target: string, file: ModelFile, onBytes: (bytes: number) => void): Promise<void> {
-  fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
+  makeFolder(path.dirname(target));
   const abort = new AbortController();
   const stalled = setTimeout(() => abort.abort(new Error(`no answer for ${STALL_MS / 1000} seconds`)), STALL_MS);
   const draft = `${target}.${process.pid}.part`;

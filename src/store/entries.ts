@@ -33,6 +33,11 @@ export function replaceEntries(store: Store, thread: number, before: Entry[], af
   }
 }
 
+export function appendEntry(store: Store, thread: number, record: number): void {
+  const next = 'SELECT coalesce(max(position) + 1, 0) FROM entries WHERE thread = @thread';
+  store.run(`INSERT INTO entries VALUES (@thread, (${next}), @record, 1, 0)`, { thread, record });
+}
+
 /** Where a record stands: live places first, and among them original threads before their forks and clones. */
 export function placesOf(store: Store, record: number): Place[] {
   return store.all(

@@ -3,14 +3,14 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { makeFolder } from '../io/files.js';
 import { MIGRATIONS } from './schema.js';
 import { Store } from './store.js';
 
 const FILE_NAME = 'memory.db';
 const BUSY_MS = 30_000;
 const COPY_LIMIT_BYTES = 512 << 20;
-/** Node's recursive mkdir reports a read-only file system as ENOENT. */
-const NOT_WRITABLE = /^(?:EROFS|ENOENT|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
+const NOT_WRITABLE = /^(?:EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
 
 /** Opens the store in `home`, creating it if need be. Where nothing can be written, it is opened for reading. */
 export function openStore(home: string): Store {
@@ -44,7 +44,7 @@ export function writableCopy(store: Store): Store | null {
 }
 
 function openWritable(file: string): Store {
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  makeFolder(path.dirname(file));
   // Closing any descriptor of a database drops this process's locks on it, so an existing file is not opened here.
   if (!fs.existsSync(file)) fs.closeSync(fs.openSync(file, 'a', 0o600));
   fs.accessSync(file, fs.constants.W_OK);

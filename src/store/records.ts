@@ -70,8 +70,16 @@ export function recordsByPrefix(store: Store, hex: string, tags: readonly string
   return store.all<RecordRow>(sql, from, to, JSON.stringify(tags), limit).map(fromRow);
 }
 
-export function originalOf(store: Store, { blob }: Stored): Buffer {
-  return blob === null ? Buffer.alloc(0) : readBlob(store, blob);
+export function originalOf(store: Store, stored: Stored): Buffer {
+  return Buffer.concat([...originalParts(store, stored)]);
+}
+
+export function originalParts(store: Store, { blob }: Stored): Iterable<Buffer> {
+  return blob === null ? [] : readBlob(store, blob);
+}
+
+export function originalSize(store: Store, { blob }: Stored): number {
+  return store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', blob)?.bytes ?? 0;
 }
 
 /** Adds a record, with all that is derived from it. Undefined if its id is there already. */
@@ -106,8 +114,7 @@ export function completeRecord(
 ): void {
   const known = recordById(store, record.id);
   if (known?.record.type !== 'command' || !known.record.running || record.type !== 'command') return;
-  const knownBytes = store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', known.blob)?.bytes ?? 0;
-  if (record.running && (original?.bytes ?? 0) < knownBytes) return;
+  if (record.running && (original?.bytes ?? 0) < originalSize(store, known)) return;
   const { key } = known;
   const blob = original && putBlob(store, original);
   store.run(

@@ -61,6 +61,15 @@ export const MIGRATIONS: readonly string[] = [
   CREATE UNIQUE INDEX entries_by_record ON entries (record, thread);
   CREATE INDEX state_entries ON entries (thread, position) WHERE is_state;
 
+  -- What the filters did to each output that went through run, filter or serve. details is JSON.
+  CREATE TABLE ledger (
+    record INTEGER PRIMARY KEY REFERENCES records,
+    filter TEXT NOT NULL,
+    bytes_in INTEGER NOT NULL,
+    bytes_out INTEGER NOT NULL,
+    details TEXT NOT NULL
+  ) STRICT;
+
   -- All below is a cache or is derived from the above.
   CREATE TABLE transcripts (
     host TEXT NOT NULL,

@@ -1,12 +1,12 @@
 import type { InheritEvent, ThreadFacts } from '../core/events.js';
-import type { ThreadKey } from '../core/records.js';
+import { RUNS_HOST, type ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 
 export interface Thread extends ThreadKey {
   key: number;
   cwd: string | null;
   title: string | null;
-  /** Set for a subagent. */
+  /** Set for a subagent, and for a thread of runs. Such a thread is never a default. */
   parent: string | null;
   provider: string | null;
   /** For a clone: the id of the merged state that it was given. */
@@ -45,11 +45,11 @@ export function threadsHolding(store: Store, record: number): Thread[] {
   return store.all(`${THREADS} WHERE key IN (${holders}) ORDER BY clone_of IS NOT NULL, key`, record);
 }
 
-/** A thread's subagents, and theirs. */
+/** A thread's subagents, and theirs, and the threads that hold what any of them ran through memoryctl. */
 export function subagentsOf(store: Store, thread: Thread): Thread[] {
   const family = `WITH RECURSIVE family (id) AS (
     SELECT @id UNION SELECT threads.id FROM threads JOIN family ON parent = family.id WHERE host = @host)`;
-  return store.all(`${family} ${THREADS} WHERE host = @host AND parent IN family`, {
+  return store.all(`${family} ${THREADS} WHERE host IN (@host, '${RUNS_HOST}') AND parent IN family`, {
     id: thread.id,
     host: thread.host,
   });

@@ -6,11 +6,16 @@ import { realPath } from '../io/files.js';
 export function workspaceOf(folder: string): string {
   // A path from another platform means nothing here, and must not resolve against the current folder.
   if (!path.isAbsolute(folder)) return folder;
-  const real = realPath(folder);
-  for (let current = real; ; current = path.dirname(current)) {
-    const gitDir = gitDirIn(current);
-    if (gitDir) return realPath(path.resolve(gitDir, readLine(path.join(gitDir, 'commondir')) ?? '.'));
-    if (current === path.dirname(current)) return real;
+  const root = worktreeOf(folder);
+  const gitDir = root && gitDirIn(root);
+  return realPath(gitDir ? path.resolve(gitDir, readLine(path.join(gitDir, 'commondir')) ?? '.') : folder);
+}
+
+/** The top of the git working tree that holds `folder`. */
+export function worktreeOf(folder: string): string | undefined {
+  for (let current = realPath(folder); ; current = path.dirname(current)) {
+    if (gitDirIn(current)) return current;
+    if (current === path.dirname(current)) return undefined;
   }
 }
 

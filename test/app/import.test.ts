@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -22,12 +21,7 @@ test('a read imports this workspace only; --thread, --all and the calling agent 
 
 test("a repository's subfolders and worktrees are one workspace", async () => {
   const home = newHome();
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Dev', '-c', 'user.email=dev@example.com', ...args], {
-      cwd: home.cwd,
-      env: home.env,
-      stdio: 'ignore',
-    });
+  const { git } = home;
   git('init');
   git('commit', '--allow-empty', '-m', 'start');
   git('worktree', 'add', '../tree');

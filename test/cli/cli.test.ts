@@ -5,6 +5,7 @@ import { CLI, jsonl, network, newHome, ran, ROOT, user } from '../support/home.j
 const COMMANDS = [
   'recall',
   'merge',
+  'run',
   'status',
   'repair',
   'clone',
@@ -13,7 +14,10 @@ const COMMANDS = [
   'log',
   'show',
   'diff',
+  'filter',
   'recover',
+  'ledger',
+  'serve',
   'import',
   'embed',
 ];

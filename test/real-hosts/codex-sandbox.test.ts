@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { Account } from './rig/account.mjs';
 import { Codex } from './rig/codex/host.mjs';
-import { opaqueState, say, shell } from './rig/codex/steps.mjs';
+import { agentRuns, opaqueState, say } from './rig/codex/steps.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
 
 describe("memoryctl recall, run by Codex in Codex's read-only sandbox", () => {
@@ -17,22 +17,15 @@ describe("memoryctl recall, run by Codex in Codex's read-only sandbox", () => {
   });
   afterEach(() => codex?.quit());
 
-  /** Has the agent run a command, and returns the result that the model gets. */
-  async function agentRuns(command) {
-    const requests = await caller.turn('Look it up.', [shell(command), say('Looked.')]);
-    const { output } = requests.at(-1).input.findLast(({ type }) => type === 'custom_tool_call_output');
-    return JSON.parse(output.at(-1).text);
-  }
-
   async function agentRecalls(...words) {
-    const result = await agentRuns(`memoryctl --json recall ${words.join(' ')}`);
+    const result = await agentRuns(caller, `memoryctl --json recall ${words.join(' ')}`);
     expect(result.exit_code, result.output).toBe(0);
     // Codex mixes stderr into the output, so a warning may stand beside the JSON.
     return JSON.parse(result.output.match(/^\{[^]*\}$/m)[0]);
   }
 
   test('the sandbox is in force', async () => {
-    expect((await agentRuns('mkdir "$MEMORYCTL_HOME"')).output).toContain('Read-only file system');
+    expect((await agentRuns(caller, 'mkdir "$MEMORYCTL_HOME"')).output).toContain('Read-only file system');
   });
 
   test('answers before there is any store', async () => {

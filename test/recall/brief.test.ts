@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { agent, newHome, ran, user } from '../support/home.js';
 
 test('the brief of the demo thread has every section', async () => {
   const home = newHome().place('demo');
-  execFileSync('git', ['init', '-q', '-b', 'tokens'], { cwd: home.cwd, env: home.env });
+  home.git('init', '-b', 'tokens');
   home.write('work/new file.js', '');
   const { brief } = await home.memory.brief();
   for (const row of [

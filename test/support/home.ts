@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -22,10 +22,11 @@ export const jsonl = (records) =>
 export function newHome({ embed = false, env: extra = {} } = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-test-')));
   const cwd = path.join(root, 'work');
-  fs.mkdirSync(cwd);
+  for (const name of ['work', 'tmp']) fs.mkdirSync(path.join(root, name));
   const env = {
     PATH: process.env.PATH,
     HOME: root,
+    TMPDIR: path.join(root, 'tmp'),
     MEMORYCTL_HOME: path.join(root, 'store'),
     CODEX_HOME: path.join(root, 'codex'),
     CLAUDE_CONFIG_DIR: path.join(root, 'claude'),
@@ -68,13 +69,35 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
     },
     importRecords: (records, options) => home.memory.import([write('records.jsonl', jsonl(records))], options),
     cli: (args, options = {}) =>
-      spawnSync(process.execPath, [CLI, ...args], { cwd, env, encoding: 'utf8', maxBuffer: 1 << 28, ...options }),
-    start(args) {
-      const child = spawn(process.execPath, [CLI, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+      spawnSync(process.execPath, [CLI, ...args], {
+        cwd,
+        env,
+        encoding: 'utf8',
+        maxBuffer: 1 << 28,
+        timeout: 100_000,
+        ...options,
+      }),
+    /** Runs the CLI in the background. The promise of its end also has the child, and its output so far. */
+    start(args, options = {}) {
+      const child = spawn(process.execPath, [CLI, ...args], {
+        cwd,
+        env,
+        stdio: ['ignore', 'pipe', 'pipe'],
+        ...options,
+      });
       const output = { stdout: '', stderr: '' };
       for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (output[name] += data));
-      return once(child, 'close').then(([status]) => ({ status, ...output }));
+      return Object.assign(
+        once(child, 'close').then(([status]) => ({ status, ...output })),
+        { child, output },
+      );
     },
+    git: (...args) =>
+      execFileSync('git', ['-c', 'user.name=Dev', '-c', 'user.email=dev@example.com', ...args], {
+        cwd,
+        env,
+        stdio: 'ignore',
+      }),
   };
   return home;
 }

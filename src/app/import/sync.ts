@@ -8,6 +8,7 @@ import { saveGlance, seenTranscripts } from '../../store/transcripts.js';
 import { workspaceOf } from '../../workspace/locate.js';
 import { allowWrites, type Context } from '../context.js';
 import { callerIds, isNamedBy } from '../naming.js';
+import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';
 import { linkThreads } from './link.js';
 import { importTranscripts, isFileError, signatureOf } from './transcripts.js';
@@ -21,6 +22,7 @@ export interface Reach {
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. Runs before every read. */
 export function sync(context: Context, reach: Reach = {}): void {
+  collectSpool(context);
   const transcripts = discoverAll(context);
   if (transcripts.length === 0) return;
   const seen = new Map(seenTranscripts(context.store).map((each) => [keyOf(each), each]));

@@ -123,13 +123,10 @@ function hitLines(hit: Hit, withThread: boolean): string[] {
   const [line = '', ...output] = text.split('\n').filter((each) => each.trim());
   const label = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
   const runs = command.runs > 1 ? `   (${command.runs} runs ended this way)` : '';
-  const verdict =
-    freshness.verdict === 'unknown'
-      ? 'not run again'
-      : `${freshness.verdict}: ${oneLine(defuse(freshness.reason), 200)}`;
+  const verdict = `${freshness.verdict}: ${oneLine(defuse(freshness.reason), 200)}`;
   return [
     `${lead(label)}${line}   ${paint(command.failed ? 'red' : 'dim', command.status)}${runs}${place}`,
     ...output.map((each) => `      | ${each}`),
-    `      ${paint('yellow', verdict)}`,
+    `      ${paint(freshness.verdict === 'fresh' ? 'green' : 'yellow', verdict)}`,
   ];
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { RecoverOptions } from '../../app/types.js';
 import { example, threadOption, withMemory } from '../perform.js';
+import { writeOut } from '../terminal.js';
+import { remoteOption } from './run.js';
 
 export function addRecover(program: Command): void {
   program
@@ -13,8 +15,11 @@ export function addRecover(program: Command): void {
     .option('--lines <a-b>', 'only these lines, counting from 1')
     .option('--grep <pattern>', 'only the lines that match this regular expression')
     .addOption(threadOption())
+    .addOption(remoteOption())
     .addHelpText('after', example('recover c_812f --grep "TypeError|FAILED"'))
-    .action(async (ref: string, options: RecoverOptions, command: Command) => {
-      process.stdout.write(await withMemory(command, (memory) => memory.recover(ref, options)));
-    });
+    .action((ref: string, options: RecoverOptions, command: Command) =>
+      withMemory(command, async (memory) => {
+        for await (const part of memory.recoverStream(ref, options)) await writeOut(part);
+      }),
+    );
 }

@@ -73,3 +73,10 @@ function inCodeMode({ tools = [], input }) {
   const offered = [...tools, ...input.flatMap((item) => item.tools ?? [])];
   return offered.flatMap((entry) => entry.tools ?? entry).some(({ name }) => name === 'exec');
 }
+
+/** Has the agent of a thread in code mode run a command, and returns the result that the model gets. */
+export async function agentRuns(thread, command) {
+  const requests = await thread.turn('Run it.', [shell(command), say('Ran it.')]);
+  const { output } = requests.at(-1).input.findLast(({ type }) => type === 'custom_tool_call_output');
+  return JSON.parse(output.at(-1).text);
+}

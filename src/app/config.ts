@@ -1,0 +1,30 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse } from 'smol-toml';
+import { MemoryctlError, messageOf } from '../core/errors.js';
+import { parseFilterConfig, type FilterConfig } from '../filters/config.js';
+import { readText } from '../io/chunks.js';
+import type { Context } from './context.js';
+
+const MOST_BYTES = 1 << 20;
+
+export function configFile(context: Context): string {
+  return path.join(context.home, 'config.toml');
+}
+
+/** The user's filter settings. A file with a mistake is named and passed over, since a command must still run. */
+export function filterConfig(context: Context): FilterConfig | undefined {
+  const file = configFile(context);
+  if (!fs.existsSync(file)) return undefined;
+  try {
+    const { filters = {}, ...rest } = parse(readText(file, MOST_BYTES) ?? 'the file is over 1 MiB');
+    const [unknown] = Object.keys(rest);
+    if (unknown !== undefined) throw new Error(`unknown key "${unknown}"; settings go under [filters]`);
+    return parseFilterConfig(filters, file);
+  } catch (error) {
+    context.warn(
+      `${error instanceof MemoryctlError ? '' : `${file}: `}${messageOf(error)}\nThe default filters were used.`,
+    );
+    return undefined;
+  }
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import { recordId, refOf } from '../../core/ids.js';
+import type { CommandRecord, Verdict } from '../../core/records.js';
+import { filteredOutput } from '../../evidence/filtered.js';
+import { previousRun } from '../../evidence/judge.js';
+import type { Earlier } from '../../evidence/receipt.js';
+import { markTree } from '../../evidence/tree-mark.js';
+import type { FilterConfig } from '../../filters/config.js';
+import type { Sample } from '../../filters/sample.js';
+import { derive } from '../../recall/searchable.js';
+import type { PackedBlob } from '../../store/blobs.js';
+import { decisionOf } from '../../store/ledger.js';
+import { threadsIn } from '../../store/threads.js';
+import { readTree } from '../../workspace/tree.js';
+import { ReadOnlyError, type Context } from '../context.js';
+import { callerIds } from '../naming.js';
+import type { OutputOptions, Run } from '../types.js';
+import { present } from './present.js';
+import { saveRun, SERVED } from './saved.js';
+import { collectSpool, spoolRun } from './spool.js';
+
+/** An output that has been read to its end. */
+export interface Taken {
+  command: string;
+  exitCode: number | null;
+  at: number;
+  /** `run` saw the command run here; `stdin` got its output here; `served` got it from another machine. */
+  origin: 'run' | 'stdin' | 'served';
+  sample: Sample;
+  output: PackedBlob;
+  config?: FilterConfig;
+}
+
+/** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
+export function keep(
+  context: Context,
+  { command, exitCode, at, origin, sample, output, config }: Taken,
+  options: OutputOptions,
+): Run {
+  const sandboxed = !context.store.durable && context.env.CODEX_THREAD_ID !== undefined;
+  if (!context.store.durable && !sandboxed) throw new ReadOnlyError(context.home);
+  const local = origin !== 'served';
+  if (local) collectSpool(context);
+  const record: CommandRecord = {
+    type: 'command',
+    id: recordId('run', randomUUID()),
+    at,
+    command,
+    exitCode,
+    cwd: local ? context.cwd : undefined,
+  };
+  const derived = derive(record, sample.text);
+  const earlier = local ? earlierRun(context, record, config) : undefined;
+  const { text, decision } = present({
+    ...options,
+    record,
+    verdict: derived.verdict as Verdict,
+    sample,
+    config,
+    earlier,
+  });
+  if (origin === 'run') {
+    const named = `${command}\n${text}\n${decision.failures.join('\n')}\n${sample.text.slice(-100_000)}`;
+    record.tree = markTree(readTree(context.cwd, context.env), context.cwd, named, at);
+  }
+  const caller = local ? (callerIds(context.env)[0] ?? '') : '';
+  const run = { record, derived, decision, workspace: local ? context.workspace : SERVED, caller };
+  if (sandboxed) spoolRun(context, run, output);
+  else saveRun(context.store, run, output);
+  return {
+    ref: refOf(record),
+    text,
+    filter: decision.filter,
+    exitCode,
+    bytesIn: decision.bytesIn,
+    bytesOut: decision.bytesOut,
+  };
+}
+
+function earlierRun(
+  { store, workspace }: Context,
+  record: CommandRecord,
+  config: FilterConfig | undefined,
+): Earlier | undefined {
+  const previous = previousRun(
+    store,
+    record,
+    threadsIn(store, workspace).map((thread) => thread.key),
+  );
+  if (!previous?.failed) return undefined;
+  const { failures } = decisionOf(store, previous.key) ?? filteredOutput(store, previous, { config });
+  return { ref: refOf(previous.record), failures, failed: true };
+}

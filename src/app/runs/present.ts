@@ -1,0 +1,102 @@
+import { UsageError } from '../../core/errors.js';
+import { displayable } from '../../core/frame.js';
+import { refOf } from '../../core/ids.js';
+import type { CommandRecord, Verdict } from '../../core/records.js';
+import { bytesOf, BYTES_PER_TOKEN, count, oneLine } from '../../core/tokens.js';
+import { statusOf } from '../../evidence/outcome.js';
+import { compareFailures, receiptLine, type Earlier } from '../../evidence/receipt.js';
+import type { FilterConfig } from '../../filters/config.js';
+import { filterOutput, type Filtered } from '../../filters/filter.js';
+import type { Sample } from '../../filters/sample.js';
+import type { Decision } from '../../store/ledger.js';
+import { positive } from '../context.js';
+import type { OutputOptions } from '../types.js';
+
+export interface Presentation extends OutputOptions {
+  record: CommandRecord;
+  verdict: Verdict;
+  sample: Sample;
+  config?: FilterConfig;
+  earlier?: Earlier;
+}
+
+const LEAST_BUDGET = 30;
+const LABEL_BYTES = 80;
+
+/** Checked before a command starts, so that a mistake does not cost its run. */
+export function checkBudget(budget: number | undefined): void {
+  if (budget !== undefined && positive('budget', budget) < LEAST_BUDGET) {
+    throw new UsageError(`A budget of ${budget} cannot hold the receipt. Give at least ${LEAST_BUDGET}.`);
+  }
+}
+
+/** The text for the reader, with its receipt and within the budget, and the ledger's account of it. */
+export function present(presentation: Presentation): { text: string; decision: Decision } {
+  const { record, sample, focus, config, budget } = presentation;
+  const filter = (tokens: number | undefined): Filtered =>
+    filterOutput(sample, { command: record.command, exitCode: record.exitCode, focus, config, budget: tokens });
+  const whole = filter(undefined);
+  const passedQuietly = presentation.quiet === true && presentation.verdict !== 'failed' && !record.exitCode;
+  let shown = passedQuietly ? silenced(whole, sample) : whole;
+  let text = passedQuietly ? passLine(presentation, whole) : laidOut(presentation, whole, whole.failures);
+  if (!passedQuietly && budget !== undefined && bytesOf(text) > budget * BYTES_PER_TOKEN) {
+    const cut = { ...whole, keptLines: Math.max(0, whole.lines - 1), text: '', cuts: silenced(whole, sample).cuts };
+    // In a small budget the output matters more than the comparison.
+    const lean = budget < 3 * LEAST_BUDGET ? { ...presentation, earlier: undefined } : presentation;
+    const room = Math.floor(budget - (bytesOf(laidOut(lean, cut, whole.failures)) + 1) / BYTES_PER_TOKEN);
+    shown = room > 0 ? filter(room) : { ...silenced(whole, sample, 'budget') };
+    text = laidOut(lean, shown, whole.failures);
+  }
+  const { lines, keptLines, cuts } = shown;
+  return {
+    text,
+    decision: {
+      filter: whole.filter,
+      bytesIn: sample.bytes,
+      bytesOut: bytesOf(text),
+      lines,
+      keptLines,
+      cuts,
+      failures: whole.failures,
+    },
+  };
+}
+
+/** `✓ label` or `✗ label`. */
+export function verdictLine(failed: boolean, label: string): string {
+  return `${failed ? '✗' : '✓'} ${oneLine(displayable(label), LABEL_BYTES)}`;
+}
+
+function laidOut(
+  { record, verdict, earlier, remote, quiet, label }: Presentation,
+  shown: Filtered,
+  failures: string[],
+): string {
+  const outcome = { failed: verdict === 'failed', passed: verdict === 'passed' };
+  const receipt = receiptLine({
+    status: record.exitCode === null && !outcome.failed ? undefined : statusOf({ record, ...outcome }),
+    comparison: earlier && compareFailures({ ...outcome, failures }, earlier),
+    lines: shown.lines,
+    keptLines: shown.keptLines,
+    cut: shown.cuts.length > 0,
+    ref: refOf(record),
+    remote,
+  });
+  return [quiet ? verdictLine(true, label ?? record.command) : '', shown.text.trimEnd(), receipt]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function passLine({ record, label, verdict }: Presentation, { tests }: Filtered): string {
+  const facts = [
+    tests?.passed ? `${count(tests.passed, 'test')} passed` : '',
+    verdict === 'unknown' ? 'exit 0 of its last step only' : '',
+    refOf(record),
+  ];
+  return `${verdictLine(false, label ?? record.command)} (${facts.filter(Boolean).join('; ')})`;
+}
+
+function silenced(whole: Filtered, { bytes }: Sample, rule = 'quiet'): Filtered {
+  const cuts: Filtered['cuts'] = bytes > 0 ? [{ rule, lines: whole.lines, bytes, ranges: [[1, whole.lines]] }] : [];
+  return { ...whole, text: '', keptLines: 0, cuts };
+}

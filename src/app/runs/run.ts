@@ -1,0 +1,152 @@
+import { quote } from 'shell-quote';
+import { messageOf, UsageError } from '../../core/errors.js';
+import { capture } from '../../evidence/capture.js';
+import { Recording } from '../../evidence/recording.js';
+import type { FilterConfig } from '../../filters/config.js';
+import { Sampler } from '../../filters/sample.js';
+import { tempOf } from '../../io/files.js';
+import { filterConfig } from '../config.js';
+import { ReadOnlyError, type Context } from '../context.js';
+import type { FilterOptions, OutputOptions, Run, RunOptions } from '../types.js';
+import { keep, type Taken } from './keep.js';
+import { checkBudget, verdictLine } from './present.js';
+import { filterRemotely, serverUrl } from './remote.js';
+
+/** Gives an output to `push` until its end, and then says how it ended. */
+type Source = (
+  push: (chunk: Buffer) => Promise<void> | undefined,
+) => Promise<{ exitCode: number | null; captured: boolean }>;
+
+/** Runs a command, and gives its filtered output. Nothing about the store or a server keeps it from running. */
+export function run(context: Context, argv: string[], options: RunOptions): Promise<Run> {
+  if (argv.length === 0) throw new UsageError('Name the command to run, such as: memoryctl run -- pytest -q');
+  const { cwd, env } = context;
+  const launch = {
+    argv,
+    cwd,
+    env: { ...env, ...(env.PWD && cwd !== process.cwd() && { PWD: cwd }) },
+    mayInherit: options.onUncut !== undefined,
+  };
+  const source: Source = (onOutput) => capture({ ...launch, onOutput, onStart: options.onStart });
+  return take(context, { command: commandLineOf(argv), origin: 'run' }, source, options);
+}
+
+/** Filters an output that was made elsewhere. */
+export function filter(
+  context: Context,
+  input: Uint8Array | string | AsyncIterable<Uint8Array>,
+  options: FilterOptions,
+): Promise<Run> {
+  return take(context, { command: options.command ?? '', origin: 'stdin' }, sourceOf(input, options), options);
+}
+
+/** As `filter`, for a server: with no fall-back, since its client still has the output. */
+export async function filterServed(
+  context: Context,
+  input: Uint8Array | AsyncIterable<Uint8Array>,
+  options: FilterOptions,
+): Promise<Run> {
+  checkBudget(options.budget);
+  const recording = new Recording(tempOf(context.env), () => {});
+  try {
+    const { output, ...read } = await readAll(
+      sourceOf(input, options),
+      recording,
+      options.focus,
+      filterConfig(context),
+    );
+    if (!output) throw new Error('the temporary folder is full');
+    return keep(context, { ...read, output, command: options.command ?? '', origin: 'served' }, options);
+  } finally {
+    recording.close();
+  }
+}
+
+async function take(
+  context: Context,
+  what: Pick<Taken, 'command' | 'origin'>,
+  source: Source,
+  options: OutputOptions,
+): Promise<Run> {
+  checkBudget(options.budget);
+  const remote = options.remote === undefined ? undefined : serverUrl(options.remote);
+  const uncut: Buffer[] = [];
+  const recording = new Recording(tempOf(context.env), options.onUncut ?? ((chunk) => void uncut.push(chunk)));
+  try {
+    const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
+    let cause = 'there is no room for it in the temporary folder';
+    if (output && captured) {
+      const taken = { ...what, ...read, output };
+      const answer = remote && (await tryRemote(context, remote, taken, options));
+      try {
+        return answer || keep(context, taken, { ...options, remote: undefined });
+      } catch (error) {
+        cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : messageOf(error);
+      }
+    }
+    await recording.abandon();
+    context.warn(
+      `The output could not be saved, so none of it was cut: ${captured ? cause : 'nothing can be written here'}`,
+    );
+    const verdict = options.quiet ? verdictLine(read.exitCode !== 0, options.label ?? what.command) : '';
+    const { bytes } = read.sample;
+    return {
+      ref: null,
+      text: Buffer.concat(uncut).toString() + verdict,
+      filter: 'none',
+      exitCode: read.exitCode,
+      bytesIn: bytes,
+      bytesOut: bytes,
+    };
+  } finally {
+    recording.close();
+  }
+}
+
+type Read = Pick<Taken, 'at' | 'exitCode' | 'sample' | 'config'> & {
+  output: Taken['output'] | null;
+  captured: boolean;
+};
+
+async function readAll(
+  source: Source,
+  recording: Recording,
+  focus: string | undefined,
+  config: FilterConfig | undefined,
+): Promise<Read> {
+  const at = Date.now();
+  const sampler = new Sampler({ focus, config });
+  const ending = await source((chunk) => (sampler.push(chunk), recording.push(chunk)));
+  return { ...ending, at, config, output: await recording.finish(), sample: sampler.finish() };
+}
+
+async function tryRemote(
+  context: Context,
+  remote: string,
+  taken: Taken,
+  options: OutputOptions,
+): Promise<Run | undefined> {
+  try {
+    return await filterRemotely(context.env, remote, taken, options);
+  } catch (error) {
+    context.warn(`${messageOf(error)} The output was filtered on this machine instead.`);
+    return undefined;
+  }
+}
+
+function sourceOf(input: Uint8Array | string | AsyncIterable<Uint8Array>, { exitCode = null }: FilterOptions): Source {
+  if (exitCode !== null && !Number.isSafeInteger(exitCode))
+    throw new UsageError(`The exit code must be a whole number, not ${exitCode}.`);
+  return async (push) => {
+    const chunks = typeof input === 'string' || input instanceof Uint8Array ? [Buffer.from(input)] : input;
+    for await (const chunk of chunks) await push(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+    return { exitCode, captured: true };
+  };
+}
+
+/** Only what needs quoting is quoted, so that the line reads as it was typed. */
+function commandLineOf(argv: string[]): string {
+  return argv
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : word.includes("'") ? quote([word]) : `'${word}'`))
+    .join(' ');
+}

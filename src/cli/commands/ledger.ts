@@ -1,0 +1,81 @@
+import type { Command } from 'commander';
+import type { Ledger, LedgerOptions, LedgerRow, LedgerTotal } from '../../app/types.js';
+import { defuse } from '../../core/frame.js';
+import { count, grouped, oneLine, size } from '../../core/tokens.js';
+import { example, perform, wholeNumber } from '../perform.js';
+import { ageOf, table } from '../terminal.js';
+import { remoteOption } from './run.js';
+
+const COMMANDS_SHOWN = 10;
+
+export function addLedger(program: Command): void {
+  program
+    .command('ledger')
+    .description('show what the filters cut, and the bytes that saved')
+    .argument('[ref]', 'one command, to see which rule cut what')
+    .option('--limit <n>', 'the most rows (default: 20)', wholeNumber)
+    .option('--all', 'of every workspace')
+    .addOption(remoteOption())
+    .addHelpText('after', example('ledger', 'ledger c_815f'))
+    .action((ref: string | undefined, options: LedgerOptions, command: Command) =>
+      perform(
+        command,
+        (memory) => memory.ledger({ ...options, ref }),
+        (ledger) => render(ledger, ref !== undefined, options).map(defuse),
+      ),
+    );
+}
+
+function render({ rows, totals }: Ledger, one: boolean, { remote }: LedgerOptions): string[] {
+  const [first] = rows;
+  const there = remote ? ` --remote ${remote}` : '';
+  if (!first) return ['Nothing has been filtered here yet. Try: memoryctl run -- <command>'];
+  if (one) return [...table([cells(first)]), ...cutLines(first, there)];
+  const byCommand = totals.byCommand
+    .slice(0, COMMANDS_SHOWN)
+    .map((total) => [`  ${total.command}`, count(total.runs, 'run'), saving(total)]);
+  return [
+    ...table(rows.toReversed().map(cells)),
+    'By command',
+    ...table(byCommand),
+    `${count(totals.runs, 'run')} in all: ${saving(totals)}. Which rule cut what: memoryctl ledger ${first.ref}${there}`,
+  ];
+}
+
+function cells({ ref, at, exitCode, filter, bytesIn, bytesOut, command }: LedgerRow): string[] {
+  return [
+    ref,
+    ageOf(at),
+    `exit ${exitCode ?? '?'}`,
+    filter,
+    `${size(bytesIn)} -> ${size(bytesOut)}`,
+    oneLine(command, 70),
+  ];
+}
+
+function cutLines({ ref, cuts, lines, keptLines }: LedgerRow, there: string): string[] {
+  if (cuts.length === 0) return [`Nothing was cut. The original: memoryctl recover ${ref}${there}`];
+  const rows = cuts.map((cut) => {
+    const ranges = cut.ranges.map(([from, to]) => (from === to ? from : `${from}-${to}`));
+    const listed = cut.ranges.reduce((sum, [from, to]) => sum + to - from + 1, 0);
+    return [
+      `  ${cut.rule}`,
+      count(cut.lines, 'line'),
+      size(cut.bytes),
+      `${ranges.join(', ')}${listed < cut.lines ? ', …' : ''}`,
+    ];
+  });
+  const [from = 1, to = 1] = cuts[0]?.ranges[0] ?? [];
+  return [
+    `Kept ${grouped(keptLines)} of ${count(lines, 'line')}. Cut, by rule:`,
+    ...table(rows),
+    "To loosen a rule, set its key under [filters.rules] in config.toml, in the store's folder.",
+    `To see what it cut: memoryctl recover ${ref} --lines ${from}-${to}${there}`,
+  ];
+}
+
+function saving({ bytesIn, bytesOut, bytesSaved }: LedgerTotal): string {
+  const saved =
+    bytesSaved > 0 ? `${size(bytesSaved)} saved (${Math.floor((100 * bytesSaved) / bytesIn)}%)` : 'nothing saved';
+  return `${size(bytesIn)} -> ${size(bytesOut)}, ${saved}`;
+}

@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { openContext } from '../../app/context.js';
+import type { ServeOptions } from '../../http/server.js';
+import { example, folderOf, wholeNumber } from '../perform.js';
+import { complain } from '../terminal.js';
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .summary('share the filters and a ledger with a team, over HTTP')
+    .description(
+      'Filters and keeps the outputs that clients send. It never executes anything. The bearer token is MEMORYCTL_TOKEN, or one is made.',
+    )
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--port <n>', 'the port; 0 takes a free one', wholeNumber, 7411)
+    .option('--max-body <bytes>', 'the largest output that it takes', wholeNumber, 64 << 20)
+    .addHelpText('after', example('serve --port 7411'))
+    .action(act);
+}
+
+async function act(options: ServeOptions, command: Command): Promise<void> {
+  const { startServer } = await import('../../http/server.js');
+  const context = openContext({ cwd: folderOf(command), onWarning: complain });
+  const server = await startServer(context, options);
+  const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+  const { url, tokenFile } = server;
+  const lines = [
+    `Listening on ${url}. The token is in ${tokenFile ?? 'MEMORYCTL_TOKEN'}.`,
+    `Use it: MEMORYCTL_TOKEN=<token> memoryctl run --remote ${url} -- <command>`,
+  ];
+  process.stdout.write(`${command.optsWithGlobals().json ? JSON.stringify({ url, tokenFile }) : lines.join('\n')}\n`);
+  await stopped;
+  await server.close();
+  context.close();
+}

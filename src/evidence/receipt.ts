@@ -1,0 +1,47 @@
+import { count, grouped } from '../core/tokens.js';
+
+export interface Receipt {
+  /** `exit 1`, or what is known instead; absent when nobody said. */
+  status?: string;
+  /** How the failures compare with the last run's. */
+  comparison?: string;
+  lines: number;
+  keptLines: number;
+  cut: boolean;
+  ref: string;
+  /** The server that holds the original. */
+  remote?: string;
+}
+
+/** A run that another is compared with. */
+export interface Earlier {
+  ref: string;
+  failures: string[];
+  failed: boolean;
+}
+
+/** The line that ends every result. */
+export function receiptLine({ status, comparison, lines, keptLines, cut, ref, remote }: Receipt): string {
+  const amount = keptLines < lines ? `${grouped(keptLines)} of ${count(lines, 'line')}` : 'shortened';
+  const original = cut ? [amount, `the rest: memoryctl recover ${ref}${remote ? ` --remote ${remote}` : ''}`] : [ref];
+  return `[${[status, comparison, ...original].filter(Boolean).join('; ')}]`;
+}
+
+/** Failures are called gone only after a pass: a run that fails otherwise may never have reached them. */
+export function compareFailures(
+  now: { failures: string[]; failed: boolean; passed: boolean },
+  earlier: Earlier,
+): string | undefined {
+  const { ref, failures } = earlier;
+  if (!earlier.failed) return undefined;
+  if (now.passed)
+    return failures.length > 1 ? `the ${failures.length} failures of ${ref} are gone` : `the failure of ${ref} is gone`;
+  if (!now.failed || failures.length === 0 || now.failures.length === 0) return undefined;
+  const known = new Set(failures);
+  const still = now.failures.filter((each) => known.has(each)).length;
+  const fresh = now.failures.length - still;
+  if (fresh === 0 && still === failures.length)
+    return `same ${still === 1 ? 'failure' : `${still} failures`} as ${ref}`;
+  if (still === 0) return `not the ${failures.length === 1 ? 'failure' : 'failures'} of ${ref}`;
+  return `${still} of the ${count(failures.length, 'failure')} of ${ref} again${fresh > 0 ? `, ${fresh} new` : ''}`;
+}

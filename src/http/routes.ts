@@ -1,0 +1,102 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { Hono, type Context as Request } from 'hono';
+import type { Context } from '../app/context.js';
+import { serverUrl } from '../app/runs/remote.js';
+import { filterServed } from '../app/runs/run.js';
+import { ledgerServed, NotServed, recoverServed } from '../app/runs/served.js';
+import type { FilterOptions } from '../app/types.js';
+import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
+import { isObject, tryParse, type Json } from '../core/json.js';
+
+class TooLarge extends MemoryctlError {}
+
+/** The HTTP interface. No route executes anything. */
+export function routes(context: Context, token: string, maxBody: number): Hono {
+  const app = new Hono();
+  app.get('/v1/health', (c) => c.json({ ok: true }));
+  app.use(async (c, next) => {
+    if (isBearer(c.req.header('authorization'), token)) return next();
+    return c.json({ error: "The bearer token is missing or wrong. Set MEMORYCTL_TOKEN to the server's." }, 401, {
+      'www-authenticate': 'Bearer',
+    });
+  });
+  app.post('/v1/filter', async (c) => {
+    const body = limited(c, maxBody);
+    if (!c.req.header('content-type')?.startsWith('application/json'))
+      return c.json(await filterServed(context, body, optionsFrom(c.req.query())));
+    const chunks: Uint8Array[] = [];
+    for await (const chunk of body) chunks.push(chunk);
+    const fields = tryParse(new TextDecoder().decode(Buffer.concat(chunks)));
+    if (!isObject(fields) || typeof fields.output !== 'string')
+      throw new UsageError('A JSON body must be an object with the string "output".');
+    return c.json(
+      await filterServed(context, Buffer.from(fields.output), optionsFrom({ ...c.req.query(), ...fields })),
+    );
+  });
+  app.get('/v1/recover/:ref', (c) => {
+    const parts = recoverServed(context, c.req.param('ref'), {
+      lines: c.req.query('lines'),
+      grep: c.req.query('grep'),
+    });
+    const headers = { 'content-type': 'application/octet-stream', 'x-content-type-options': 'nosniff' };
+    return new Response(Readable.from(parts, { highWaterMark: 1 }), { headers });
+  });
+  app.get('/v1/ledger', (c) =>
+    c.json(ledgerServed(context, { ref: c.req.query('ref'), limit: whole(c.req.query(), 'limit') })),
+  );
+  app.notFound((c) =>
+    c.json(
+      { error: 'No such route. There are POST /v1/filter, and GET /v1/recover/:ref, /v1/ledger and /v1/health.' },
+      404,
+    ),
+  );
+  app.onError((error, c) => {
+    if (error instanceof TooLarge) return c.json({ error: error.message, limit: maxBody }, 413);
+    if (error instanceof NotServed || error instanceof UsageError)
+      return c.json({ error: error.message }, error instanceof NotServed ? 404 : 400);
+    context.warn(`${c.req.method} ${c.req.path}: ${messageOf(error)}`);
+    return c.json({ error: 'The server failed, and stored nothing. Its log has the cause.' }, 500);
+  });
+  return app;
+}
+
+function isBearer(header: string | undefined, token: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(/^Bearer +(.+)$/i.exec(header ?? '')?.[1] ?? ''), digest(token));
+}
+
+/** The body as a stream that fails past the limit, whether or not its length was announced. */
+async function* limited(c: Request, limit: number): AsyncGenerator<Uint8Array, void> {
+  const tooLarge = new TooLarge(`The body is over this server's limit of ${limit} bytes (serve --max-body).`);
+  if (Number(c.req.header('content-length')) > limit) throw tooLarge;
+  let bytes = 0;
+  for await (const chunk of (c.req.raw.body?.values({ preventCancel: true }) ?? []) as AsyncIterable<Uint8Array>) {
+    if ((bytes += chunk.length) > limit) throw tooLarge;
+    yield chunk;
+  }
+}
+
+function optionsFrom(fields: Json): FilterOptions {
+  const [command, focus, label, remote] = ['command', 'focus', 'label', 'remote'].map((name) => {
+    if (typeof (fields[name] ?? '') === 'string') return (fields[name] ?? undefined) as string | undefined;
+    throw new UsageError(`"${name}" must be a string.`);
+  });
+  const quiet = fields.quiet === true || fields.quiet === 'true';
+  return {
+    command,
+    focus,
+    label,
+    quiet,
+    remote: remote && serverUrl(remote),
+    exitCode: whole(fields, 'exitCode'),
+    budget: whole(fields, 'budget'),
+  };
+}
+
+function whole(fields: Json, name: string): number | undefined {
+  const value = fields[name] ?? undefined;
+  if (value === undefined || /^"?-?\d{1,15}"?$/.test(JSON.stringify(value)))
+    return value === undefined ? undefined : Number(value);
+  throw new UsageError(`"${name}" must be a whole number.`);
+}

@@ -1,0 +1,48 @@
+import type { CommandRecord } from '../core/records.js';
+import { fromRow, type RecordRow, type Stored } from './records.js';
+import type { Store } from './store.js';
+
+/** What the filters did to one output. */
+export interface Decision {
+  filter: string;
+  bytesIn: number;
+  bytesOut: number;
+  lines: number;
+  keptLines: number;
+  cuts: { rule: string; lines: number; bytes: number; ranges: [number, number][] }[];
+  /** Stable ids of what failed. */
+  failures: string[];
+}
+
+export interface LedgerEntry {
+  stored: Stored<CommandRecord>;
+  decision: Decision;
+}
+
+export function saveDecision(store: Store, record: number, { filter, bytesIn, bytesOut, ...details }: Decision): void {
+  store.run('INSERT INTO ledger VALUES (?, ?, ?, ?, ?)', record, filter, bytesIn, bytesOut, JSON.stringify(details));
+}
+
+export function decisionOf(store: Store, record: number): Decision | undefined {
+  const row = store.get<Row>(`SELECT ${COLUMNS} FROM ledger WHERE record = ?`, record);
+  return row && decisionFrom(row);
+}
+
+/** Newest first. `threads` is null for all. */
+export function* ledgerIn(store: Store, threads: number[] | null): Generator<LedgerEntry, void> {
+  const rows = store.each<Row & RecordRow>(
+    `SELECT ${COLUMNS}, records.* FROM ledger CROSS JOIN records ON key = ledger.record
+     WHERE @threads IS NULL OR EXISTS (
+       SELECT 1 FROM entries WHERE entries.record = key AND +thread IN (SELECT value FROM json_each(@threads)))
+     ORDER BY ledger.record DESC`,
+    { threads: threads && JSON.stringify(threads) },
+  );
+  for (const row of rows) yield { stored: fromRow(row) as Stored<CommandRecord>, decision: decisionFrom(row) };
+}
+
+const COLUMNS = 'filter, bytes_in AS bytesIn, bytes_out AS bytesOut, details';
+type Row = Pick<Decision, 'filter' | 'bytesIn' | 'bytesOut'> & { details: string };
+
+function decisionFrom({ filter, bytesIn, bytesOut, details }: Row): Decision {
+  return { ...(JSON.parse(details) as Decision), filter, bytesIn, bytesOut };
+}

@@ -1,0 +1,104 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { sha256 } from '../core/ids.js';
+import type { Environment } from '../io/files.js';
+import { git, gitStatus } from './git.js';
+import { worktreeOf } from './locate.js';
+
+/** The content of a working tree at one moment. */
+export interface Tree {
+  root: string;
+  branch: string | null;
+  /** Equal for equal content, whatever is staged or committed. Null when that cannot be proved. */
+  digest: string | null;
+  /** The files that git knows or does not ignore, from the root. Empty outside a repository. */
+  paths: string[];
+  /** The tracked files that differ from the last commit. */
+  modified: string[];
+  /** Undefined if there is no such file. */
+  hashOf(file: string): string | undefined;
+}
+
+/** Past these, hashing what is uncommitted would take too long. */
+const MOST_DIRTY_FILES = 5000;
+const MOST_DIRTY_BYTES = 64 << 20;
+const FILES_PER_CALL = 500;
+
+/** Reads the tree around `folder` without writing to `.git`. */
+export function readTree(folder: string, env: Environment): Tree {
+  const root = worktreeOf(folder);
+  const status = root === undefined ? null : gitStatus(root, env);
+  const index = root !== undefined && status ? git(['ls-files', '-s', '-z'], root, env) : null;
+  if (root === undefined || !status || index === null) {
+    return {
+      root: folder,
+      branch: null,
+      digest: null,
+      paths: [],
+      modified: [],
+      hashOf: (file) => contentHash(path.join(folder, file)),
+    };
+  }
+  const files = new Map<string, string>();
+  for (const entry of index.split('\0'))
+    if (entry) files.set(entry.slice(entry.indexOf('\t') + 1), entry.slice(0, entry.indexOf(' ', 7)));
+  const proved = overlay(files, root, status.uncommitted, env);
+  const paths = [...files.keys()].sort();
+  const digest = proved ? sha256(paths.map((file) => `${files.get(file)} ${file}\0`).join('')).slice(0, 32) : null;
+  const hashOf = (file: string): string | undefined =>
+    files.has(file) ? contentHash(path.join(root, file)) : undefined;
+  return { root, branch: status.branch, digest, paths, modified: status.modified, hashOf };
+}
+
+/** Replaces the index's entries by what is on the disk. False if some of that could not be hashed. */
+function overlay(files: Map<string, string>, root: string, dirty: string[], env: Environment): boolean {
+  const regular: [file: string, mode: string][] = [];
+  let bytes = 0;
+  let proved = dirty.length <= MOST_DIRTY_FILES;
+  for (const file of dirty) {
+    const stats = statsOf(path.join(root, file));
+    if (!stats) files.delete(file);
+    else if (stats.isFile()) regular.push([file, stats.mode & 0o100 ? '100755' : '100644']);
+    else if (stats.isSymbolicLink())
+      files.set(file, `120000 ${blobHash(fs.readlinkSync(path.join(root, file), 'buffer'))}`);
+    else proved = false; // a submodule with changes of its own
+    bytes += stats?.size ?? 0;
+  }
+  for (const [file] of regular) files.set(file, '');
+  if (!proved || bytes > MOST_DIRTY_BYTES) return false;
+  // git does the hashing, so that its line-end and LFS filters give what a commit would.
+  for (let from = 0; from < regular.length; from += FILES_PER_CALL) {
+    const batch = regular.slice(from, from + FILES_PER_CALL);
+    const hashes = git(['hash-object', '--', ...batch.map(([file]) => file)], root, env)
+      ?.trimEnd()
+      .split('\n');
+    if (hashes?.length !== batch.length) return false;
+    batch.forEach(([file, mode], index) => files.set(file, `${mode} ${hashes[index]}`));
+  }
+  return true;
+}
+
+function contentHash(file: string): string | undefined {
+  try {
+    const stats = fs.statSync(file);
+    if (!stats.isFile()) return undefined;
+    return stats.size > MOST_DIRTY_BYTES / 16
+      ? `${stats.size}:${stats.mtimeMs}`
+      : blobHash(fs.readFileSync(file)).slice(0, 16);
+  } catch {
+    return undefined;
+  }
+}
+
+function blobHash(data: Buffer): string {
+  return createHash('sha1').update(`blob ${data.length}\0`).update(data).digest('hex');
+}
+
+export function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
