@@ -6,6 +6,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 
 process.chdir(path.join(import.meta.dirname, '..'));
+const require = createRequire(import.meta.url);
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 
 const results = await Promise.all([
@@ -16,6 +17,8 @@ const results = await Promise.all([
     outfile: 'dist/cli.cjs',
     format: 'cjs',
     banner: { js: '#!/usr/bin/env node' },
+    external: ['hono', '@hono/node-server'], // only `serve` loads the code that imports them
+    plugins: [loadOnFirstUse(['acorn', 'diff', 'fzstd', 're2js', 'smol-toml'])],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   }),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm', packages: 'external' }),
@@ -34,10 +37,24 @@ const results = await Promise.all([
 fs.chmodSync('dist/cli.cjs', 0o755);
 fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(results));
 
-const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+const tsc = require.resolve('typescript/bin/tsc');
 const declarations = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--stripInternal'];
 fs.rmSync('dist/types', { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, ...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
+
+/** Keeps packages that few commands need out of the bundle, where each command would pay for compiling them. */
+function loadOnFirstUse(names) {
+  const setup = (bundler) => {
+    bundler.onResolve({ filter: new RegExp(`^(?:${names.join('|')})$`) }, ({ path, namespace }) =>
+      namespace === 'lazy' ? { path, external: true } : { path, namespace: 'lazy' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => {
+      const getters = Object.keys(require(name)).map((key) => `get ${key}() { return require('${name}').${key}; }`);
+      return { contents: `module.exports = { ${getters.join(', ')} };` };
+    });
+  };
+  return { name: 'load-on-first-use', setup };
+}
 
 function licences(builds) {
   const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -6,7 +6,7 @@ import { buildProgram } from './program.js';
 import { complain } from './terminal.js';
 
 // A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? process.exitCode : 1));
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
 
 // For recall, a quoted query such as "-Cfoo is not found" is words, not an option.
 const given = process.argv.slice(2);

@@ -33,6 +33,8 @@ export interface CommandRecord extends RecordBase {
   cutByHost?: boolean;
   /** The user ran it, not the agent. */
   byUser?: boolean;
+  /** A process that it left behind still had the output open, and what that wrote later was not kept. */
+  outlived?: boolean;
   /** Only for a command that memoryctl saw run. */
   tree?: TreeMark;
 }

@@ -25,10 +25,13 @@ export interface Ending {
   /** As a shell gives it: 128 plus the signal's number, 127 for not found, 126 for not executable. */
   exitCode: number;
   captured: boolean;
+  /** A process that the command left behind still had the output open. */
+  outlived?: boolean;
 }
 
-/** After the command ends, its output is awaited this long: a process that it left behind may hold the pipe for ever. */
-const GRACE_MS = 100;
+/** A process that the command left behind may hold the pipe for ever: it is awaited while it writes, up to a limit. */
+const SILENCE_MS = 250;
+const GRACE_MS = 2000;
 
 /**
  * Runs a command with both its streams in one FIFO, which keeps their order. Node's own pipes are sockets: writing to
@@ -57,24 +60,32 @@ export async function capture(launch: Launch): Promise<Ending> {
   const streams = fifo
     ? [new net.Socket({ fd: fifo.reader, readable: true, writable: false })]
     : [child.stdout, child.stderr].filter((each) => each !== null);
-  let running = true;
-  const ended = Promise.all(streams.map((stream) => pump(stream, launch, () => running)));
+  const ended = Promise.all(streams.map((stream) => pump(stream, launch)));
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-  running = false;
-  for (const stream of streams) stream.resume();
-  const held = await Promise.race([
-    ended.then(() => false),
-    setTimeout(GRACE_MS, true, { ref: false }).then((late) => setImmediate(late)),
-  ]);
+  const held = await isStillHeld(ended, streams);
   if (held && fifo) leaveReader(fifo.reader);
   for (const stream of streams) stream.destroy();
-  return { exitCode: code ?? 128 + os.constants.signals[signal], captured: !inherit };
+  return { exitCode: code ?? 128 + os.constants.signals[signal], captured: !inherit, outlived: held || undefined };
 }
 
-function pump(stream: Readable, launch: Launch, mayPause: () => boolean): Promise<unknown> {
+async function isStillHeld(ended: Promise<unknown>, streams: Readable[]): Promise<boolean> {
+  let [wrote, waiting] = [true, false];
+  for (const stream of streams) stream.on('data', () => (wrote = true));
+  for (const deadline = Date.now() + GRACE_MS; (wrote && Date.now() < deadline) || waiting;) {
+    // A stream that waits for its reader is not silent, and may still hold the command's own last lines.
+    waiting = streams.some((stream) => stream.isPaused()) && Date.now() < deadline + 30 * GRACE_MS;
+    wrote = false;
+    // The extra turn lets what is already in the pipe be read, however late the timer fired.
+    const silence = setTimeout(SILENCE_MS, true, { ref: false }).then((held) => setImmediate(held));
+    if (!(await Promise.race([ended.then(() => false), silence]))) return false;
+  }
+  return true;
+}
+
+function pump(stream: Readable, launch: Launch): Promise<unknown> {
   stream.on('data', (chunk: Buffer) => {
     const busy = launch.onOutput(chunk);
-    if (!busy || !mayPause()) return;
+    if (!busy) return;
     stream.pause();
     void busy.then(() => stream.resume());
   });

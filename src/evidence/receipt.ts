@@ -1,10 +1,12 @@
 import { count, grouped } from '../core/tokens.js';
+import { MAX_FAILURES } from '../filters/filter.js';
 
 export interface Receipt {
   /** `exit 1`, or what is known instead; absent when nobody said. */
   status?: string;
   /** How the failures compare with the last run's. */
   comparison?: string;
+  outlived?: boolean;
   lines: number;
   keptLines: number;
   cut: boolean;
@@ -21,10 +23,10 @@ export interface Earlier {
 }
 
 /** The line that ends every result. */
-export function receiptLine({ status, comparison, lines, keptLines, cut, ref, remote }: Receipt): string {
+export function receiptLine({ status, comparison, outlived, lines, keptLines, cut, ref, remote }: Receipt): string {
   const amount = keptLines < lines ? `${grouped(keptLines)} of ${count(lines, 'line')}` : 'shortened';
   const original = cut ? [amount, `the rest: memoryctl recover ${ref}${remote ? ` --remote ${remote}` : ''}`] : [ref];
-  return `[${[status, comparison, ...original].filter(Boolean).join('; ')}]`;
+  return `[${[status, comparison, outlived && 'later output is not kept', ...original].filter(Boolean).join('; ')}]`;
 }
 
 /** Failures are called gone only after a pass: a run that fails otherwise may never have reached them. */
@@ -37,6 +39,7 @@ export function compareFailures(
   if (now.passed)
     return failures.length > 1 ? `the ${failures.length} failures of ${ref} are gone` : `the failure of ${ref} is gone`;
   if (!now.failed || failures.length === 0 || now.failures.length === 0) return undefined;
+  if (Math.max(failures.length, now.failures.length) >= MAX_FAILURES) return undefined; // the lists were cut
   const known = new Set(failures);
   const still = now.failures.filter((each) => known.has(each)).length;
   const fresh = now.failures.length - still;

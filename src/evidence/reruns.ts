@@ -11,6 +11,9 @@ export interface Run {
 const CHECKERS =
   /(?:^|[\s/])(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|tsc|eslint|mypy|pyright|ruff|golangci-lint|--test|(?:go|cargo|dotnet|swift|mix|mvnw?|gradlew?|make|just|task|mise|npm|pnpm|yarn|bun|deno)(?: run)? (?:tests?|lint|check|vet|clippy|verify|typecheck|ci))(?:[\s:]|$)/;
 const BUILDERS = /\b(?:build|compile|make|cmake|install)\b/;
+/** Flags that take no value: those that leave a result as it is, and some that do not. */
+const PLAIN_FLAGS = new Set(['--', '-x', '-s', '-count=1']);
+const SWITCHES = new Set(['--test', '--run', '-race', '--strict']);
 const SELECTING_FLAGS = new Set(['-k', '-t', '-run', '--grep', '--filter', '--testNamePattern', '--test-name-pattern']);
 
 export function runOf(record: CommandRecord): Run {
@@ -24,10 +27,11 @@ export function isCheck({ steps }: Run): boolean {
 
 /** Whether `later` did all that `earlier` did: the same steps, or wider runs of them. */
 export function repeats(later: Run, earlier: Run): boolean {
-  if (later.record.running || earlier.steps.length === 0) return false;
+  if (wasCutShort(later.record, earlier.record) || earlier.steps.length === 0) return false;
   // After a failure, the steps past the first may not have run.
   const sameSteps = later.steps.length === earlier.steps.length;
-  const ran = later.record.exitCode === 0 || sameSteps ? later.steps : later.steps.slice(0, 1);
+  const reached = later.record.exitCode === 0 || sameSteps ? later.steps : later.steps.slice(0, 1);
+  const ran = later.record.command === earlier.record.command ? later.steps : reached.filter((step) => !step.optional);
   // Beside a check, only a build is likely to be what failed; `git stash` before it need not come again.
   const isWork = (step: Step): boolean => isCheckStep(step) || BUILDERS.test(step.words.slice(0, 3).join(' '));
   const checks = isCheck(earlier) ? earlier.steps.filter(isWork) : [];
@@ -49,30 +53,40 @@ function isCheckStep(step: Step): boolean {
   return CHECKERS.test(step.words.slice(0, 5).join(' '));
 }
 
+/** A run that timed out, was killed or never started says nothing about one that ended otherwise. */
+function wasCutShort({ running, exitCode }: CommandRecord, earlier: CommandRecord): boolean {
+  const aborted = exitCode !== null && exitCode >= 124 && exitCode <= 143 && exitCode !== 128;
+  return running === true || (aborted && exitCode !== earlier.exitCode);
+}
+
 function covers(wide: Step, narrow: Step): boolean {
   if (wide.words.join('\0') === narrow.words.join('\0')) return true;
   if (!isCheckStep(wide) || !isCheckStep(narrow)) return false;
   const [outer, inner] = [selectionOf(wide), selectionOf(narrow)];
   const within = (target: string): boolean =>
-    outer.targets.some((root) => root === '' || `${target}/`.replace('::', '/').startsWith(`${root}/`));
-  return (
-    outer.rest === inner.rest &&
-    outer.names === '' &&
-    (outer.targets.length === 0 || (inner.targets.length > 0 && inner.targets.every(within)))
-  );
+    outer.targets.some((root) => {
+      // Go takes a folder's subfolders only when told to.
+      const folder = wide.words[0] === 'go' ? /^(.*?)\/?\.\.\.$/.exec(root)?.[1] : root;
+      if (folder === undefined) return root === target;
+      return folder === '' || folder === '.'
+        ? !/^(?:\.\.(?:\/|$)|\/)/.test(target)
+        : `${target}/`.replace('::', '/').startsWith(`${folder}/`);
+    });
+  return outer.rest === inner.rest && outer.names === '' && inner.targets.every(within);
 }
 
 /** Splits a check into the paths it is limited to, the test names it is limited to, and all else. */
 function selectionOf({ words: [program = '', ...words] }: Step): { targets: string[]; names: string; rest: string } {
   const [targets, names, rest]: [string[], string[], string[]] = [[], [], [program]];
   words.forEach((word, index) => {
-    const flag = word.split('=')[0] ?? '';
-    if (SELECTING_FLAGS.has(flag) || SELECTING_FLAGS.has(words[index - 1] ?? '')) names.push(word);
-    else if (!word.startsWith('-') && (/[/.]/.test(word) || word === 'tests'))
-      targets.push(word.replace(/^\.(?:\/|$)|\/?\.\.\.$|\/$/g, ''));
-    else if (!['--', '-x', '-s', '-count=1'].includes(word)) rest.push(word);
+    const before = words[index - 1] ?? '';
+    const isValue = /^-[^=]+$|^<$/.test(before) && !PLAIN_FLAGS.has(before) && !SWITCHES.has(before);
+    if (SELECTING_FLAGS.has(word.split('=')[0] ?? '') || SELECTING_FLAGS.has(before)) names.push(word);
+    else if (!isValue && !word.startsWith('-') && /[/.]|^tests$/.test(word))
+      targets.push(path.posix.normalize(word).replace(/\/$/, ''));
+    else if (!PLAIN_FLAGS.has(word)) rest.push(word);
   });
-  return { targets, names: names.join(' '), rest: rest.join(' ') };
+  return { targets: targets.length > 0 ? targets : ['.'], names: names.join(' '), rest: rest.join(' ') };
 }
 
 function folderOf({ record }: Run, { folders }: Step): string | undefined {

@@ -11,26 +11,44 @@ const PATH_LIKE = /(?<![\w@./-])[\w@./-]{0,200}\.[A-Za-z]\w{0,9}(?![\w/-])/g;
 const LOCKFILE =
   /(?:^|\/)(?:[\w.-]+\.lockb?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|requirements[\w.-]*\.txt|gradle\.lockfile)$/;
 
-/** What a run that began at `startedAt` should remember of the tree. `text` is its command and its output. */
-export function markTree(tree: Tree, cwd: string, text: string, startedAt: number): TreeMark {
+/** The moment at which a command began. */
+export interface Start {
+  at: number;
+  cwd: string;
+  tree: Tree;
+}
+
+/** What a run should remember of the tree that it left. `text` is its command and its output. */
+export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: string): TreeMark {
+  const paths = [...tree.files.keys()];
   const files: Record<string, string> = {};
-  const lockfiles = tree.paths.filter((file) => LOCKFILE.test(file)).slice(0, MOST_NAMED / 4);
-  for (const file of [...namedFiles(tree, cwd, text), ...lockfiles]) {
+  for (const file of [
+    ...namedFiles(tree, cwd, text),
+    ...paths.filter((each) => LOCKFILE.test(each)).slice(0, MOST_NAMED / 4),
+  ]) {
     const hash = tree.hashOf(file);
     if (hash) files[file] = hash;
   }
-  // An edit during the run means that no single tree gave this result.
-  const moved = tree.modified.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > startedAt);
-  return { root: tree.root, branch: tree.branch, digest: tree.digest, files, moved: moved || undefined };
+  // A change during the run, even one that was put back, means that no single tree gave this result. New files do not.
+  const touched = tree.modified.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
+  const moved =
+    touched ||
+    (before.digest !== tree.digest && [...before.files].some(([file, hash]) => tree.files.get(file) !== hash));
+  // git knows nothing of what a command in an ignored folder works on.
+  const folder = path.relative(tree.root, cwd).replaceAll(path.sep, '/');
+  const watched = folder === '' || paths.some((file) => file.startsWith(`${folder}/`));
+  return {
+    root: tree.root,
+    branch: tree.branch,
+    digest: watched ? tree.digest : null,
+    files,
+    moved: moved || undefined,
+  };
 }
 
 /** Whether a result still holds for the tree as it is now. */
 export function compareTrees(then: TreeMark, now: Tree): Freshness {
-  const same = then.digest !== null && then.digest === now.digest;
-  if (same && !then.moved) return { verdict: 'fresh', reason: 'the files are the same as when it ran' };
-  const changed = same
-    ? []
-    : Object.entries(then.files).flatMap(([file, hash]) => (now.hashOf(file) === hash ? [] : file));
+  const changed = Object.entries(then.files).flatMap(([file, hash]) => (now.hashOf(file) === hash ? [] : file));
   const [first] = changed;
   if (first !== undefined) {
     const others = changed.length > 1 ? ` and ${count(changed.length - 1, 'other file')}` : '';
@@ -38,6 +56,8 @@ export function compareTrees(then: TreeMark, now: Tree): Freshness {
     return { verdict: 'stale', reason: `${displayable(first)}${others} ${gone ? 'is gone' : 'changed since'}` };
   }
   if (then.moved) return { verdict: 'suspect', reason: 'files changed while it ran' };
+  if (then.digest !== null && then.digest === now.digest)
+    return { verdict: 'fresh', reason: 'the files are the same as when it ran' };
   if (then.branch !== now.branch) {
     return {
       verdict: 'suspect',
@@ -46,18 +66,17 @@ export function compareTrees(then: TreeMark, now: Tree): Freshness {
   }
   if (then.digest !== null && now.digest !== null)
     return { verdict: 'suspect', reason: 'other files changed since, none that it names' };
-  const why = now.paths.length === 0 ? 'this is not a git repository' : 'the uncommitted files could not all be hashed';
+  const why = now.files.size === 0 ? 'this is not a git repository' : 'the other files could not all be hashed';
   return { verdict: 'unknown', reason: `no file that it names changed, but ${why}` };
 }
 
 /** The tree's files that a text names: by a path from the working folder or the root, or by a name that only one has. */
 function namedFiles(tree: Tree, cwd: string, text: string): string[] {
-  const known = new Set(tree.paths);
   const byName = new Map<string, string | null>();
-  for (const file of tree.paths)
+  for (const file of tree.files.keys())
     byName.set(path.posix.basename(file), byName.has(path.posix.basename(file)) ? null : file);
   const exists = (file: string): boolean =>
-    known.size > 0 ? known.has(file) : !file.startsWith('..') && tree.hashOf(file) !== undefined;
+    tree.files.has(file) || (!file.startsWith('..') && statsOf(path.join(tree.root, file))?.isFile() === true);
   const named = [...new Set(text.replaceAll('file://', ' ').match(PATH_LIKE))]
     .slice(0, MOST_CANDIDATES)
     .flatMap((name) => {
@@ -67,5 +86,6 @@ function namedFiles(tree: Tree, cwd: string, text: string): string[] {
       const namesake = byName.get(path.posix.basename(name));
       return direct ?? (namesake?.endsWith(name) ? namesake : []);
     });
-  return [...new Set(named)].slice(0, MOST_NAMED);
+  // The project's own files first: a stack trace can name a hundred in libraries.
+  return [...new Set(named)].sort((a, b) => Number(tree.files.has(b)) - Number(tree.files.has(a))).slice(0, MOST_NAMED);
 }

@@ -2,10 +2,12 @@ import { parse, type ParseEntry } from 'shell-quote';
 
 /** One step of a command line, reduced to what decides its result. */
 export interface Step {
-  /** The program and its arguments, without variables, redirects, what it is piped into, and verbosity flags. */
+  /** The program and its arguments, without variables, verbosity flags, and redirects and pipes that only show its output. */
   words: string[];
   /** The targets of the `cd`s before it. */
   folders: string[];
+  /** It follows `||`, so it may not have run even if all went well. */
+  optional?: true;
 }
 
 const MAX_CHARACTERS = 4000;
@@ -18,16 +20,17 @@ const SETUP = new Set(['echo', 'printf', 'export', 'set', 'source', '.', 'sleep'
 const READERS = new Set(
   'cat head tail less more nl bat wc stat file ls tree find fd rg grep egrep fgrep ag sed awk jq which du'.split(' '),
 );
+const VIEWERS = new Set('head tail tee cat less grep egrep rg sed awk cut sort uniq wc tr'.split(' '));
 const SEARCHES = new Set(['rg', 'grep', 'egrep', 'fgrep', 'ag', 'diff', 'cmp', 'test', '[', 'which', 'pgrep']);
 
 /** The steps that do the work of a command line. */
 export function stepsOf(command: string): Step[] {
   const steps: Step[] = [];
   const folders: string[] = [];
-  for (const words of pipelinesOf(command)) {
+  for (const { words, optional } of pipelinesOf(command)) {
     const [program = '', target] = words;
     if (program === 'cd') folders.push(target ?? '~');
-    else steps.push({ words: words.filter((word) => !VERBOSITY.test(word)), folders: [...folders] });
+    else steps.push({ words: words.filter((word) => !VERBOSITY.test(word)), folders: [...folders], optional });
   }
   const work = steps.filter(({ words: [program = ''] }) => !SETUP.has(program));
   return work.length > 0 ? work : steps;
@@ -38,6 +41,7 @@ export function isFileRead(command: string): boolean {
   const steps = stepsOf(command);
   const reads = ({ words: [program = '', ...rest] }: Step): boolean =>
     READERS.has(program) &&
+    rest.every((word, index) => rest[index - 1] !== '|' || READERS.has(word)) &&
     !rest.some((word) => /\.log(?:\.\d+)?$|(?:^|\/)logs?\/./.test(word) || (program === 'sed' && /^-i/.test(word)));
   return steps.length > 0 && steps.every(reads);
 }
@@ -71,24 +75,27 @@ export function isOwnAnswer(command: string): boolean {
   return command.includes('memoryctl') && stepsOf(command).some(isOurs);
 }
 
-/** The first command of each pipeline. */
-function pipelinesOf(command: string): string[][] {
-  const pipelines: string[][] = [];
-  let words: string[] = [];
-  let piped = false;
-  let redirected = false;
+function pipelinesOf(command: string): Omit<Step, 'folders'>[] {
+  const pipelines: Omit<Step, 'folders'>[] = [];
+  let stages: string[][] = [[]];
+  let [previous, redirect] = ['', ''];
   for (const entry of [...tokensOf(command), { op: ';' }]) {
     const op = typeof entry === 'object' && 'op' in entry && entry.op !== 'glob' ? entry.op : undefined;
+    const word = typeof entry === 'string' ? entry : 'pattern' in entry ? entry.pattern : '';
     if (op && SEPARATORS.has(op)) {
-      if (words.length > 0) pipelines.push(unwrapped(words));
-      [words, piped, redirected] = [[], false, false];
-    } else if (op) {
-      piped ||= op.startsWith('|');
-      redirected = true;
-    } else if (redirected) redirected = false;
-    else if (!piped) words.push(typeof entry === 'string' ? entry : 'pattern' in entry ? entry.pattern : '');
+      const [first = [], ...rest] = stages;
+      const words = [
+        ...unwrapped(first),
+        ...rest.flatMap((stage) => (VIEWERS.has(stage[0] ?? '') ? [] : ['|', ...stage])),
+      ];
+      if (words.length > 0) pipelines.push({ words, optional: previous === '||' || undefined });
+      [stages, previous] = [[[]], op];
+    } else if (op?.startsWith('|')) stages.push([]);
+    else if (!op && redirect === '<') stages.at(-1)?.push('<', word);
+    else if (!op && !redirect) stages.at(-1)?.push(word);
+    redirect = op && /^[<>]/.test(op) ? op : '';
   }
-  return pipelines.filter((each) => each.length > 0);
+  return pipelines;
 }
 
 function tokensOf(command: string): ParseEntry[] {
@@ -105,10 +112,11 @@ function tokensOf(command: string): ParseEntry[] {
     const tokens = parse(flat, (name) => `$${name}`).filter(
       (entry) => typeof entry === 'string' || !('comment' in entry),
     );
-    const [shell, flag, script, more] = tokens;
+    const [shell = '', ...rest] = tokens.map((entry) => (typeof entry === 'string' ? entry : '\0'));
     const wrapped =
-      typeof shell === 'string' && /(?:^|\/)(?:ba|z|da)?sh$/.test(shell) && (flag === '-c' || flag === '-lc');
-    return wrapped && typeof script === 'string' && more === undefined ? tokensOf(script) : tokens;
+      /(?:^|\/)(?:ba|z|da)?sh$/.test(shell) &&
+      /^(?:-\w{1,9} |pipefail )*-\w{0,9}c\w{0,9}$/.test(rest.slice(0, -1).join(' '));
+    return wrapped ? tokensOf(rest.at(-1) ?? '') : tokens;
   } catch {
     return whole;
   }

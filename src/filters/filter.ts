@@ -37,7 +37,7 @@ export interface Filtered {
   tests?: { passed: number; failed: number };
 }
 
-const MAX_FAILURES = 500;
+export const MAX_FAILURES = 500;
 /** A cut that saves less than this is not worth its receipt. */
 const LEAST_SAVING = 150;
 

@@ -32,7 +32,7 @@ export async function startServer(context: Context, { host, port, maxBody }: Ser
   const listener = getRequestListener(routes(context, token, positive('body limit', maxBody)).fetch, {
     overrideGlobalObjects: false,
   });
-  const server = createServer((request, response) => void listener(request, response));
+  const server = createServer({ maxHeaderSize: 1 << 17 }, (request, response) => void listener(request, response));
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

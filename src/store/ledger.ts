@@ -1,4 +1,5 @@
 import type { CommandRecord } from '../core/records.js';
+import type { Cut } from '../filters/cuts.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
 
@@ -9,7 +10,7 @@ export interface Decision {
   bytesOut: number;
   lines: number;
   keptLines: number;
-  cuts: { rule: string; lines: number; bytes: number; ranges: [number, number][] }[];
+  cuts: Cut[];
   /** Stable ids of what failed. */
   failures: string[];
 }

@@ -12,11 +12,11 @@ export interface Tree {
   branch: string | null;
   /** Equal for equal content, whatever is staged or committed. Null when that cannot be proved. */
   digest: string | null;
-  /** The files that git knows or does not ignore, from the root. Empty outside a repository. */
-  paths: string[];
+  /** Mode and hash of each file that git knows or does not ignore, by path from the root. Empty outside a repository. */
+  files: Map<string, string>;
   /** The tracked files that differ from the last commit. */
   modified: string[];
-  /** Undefined if there is no such file. */
+  /** Of any file's raw bytes and mode, ignored ones included. Undefined if there is no such file. */
   hashOf(file: string): string | undefined;
 }
 
@@ -29,33 +29,38 @@ const FILES_PER_CALL = 500;
 export function readTree(folder: string, env: Environment): Tree {
   const root = worktreeOf(folder);
   const status = root === undefined ? null : gitStatus(root, env);
-  const index = root !== undefined && status ? git(['ls-files', '-s', '-z'], root, env) : null;
+  const index = root !== undefined && status ? git(['ls-files', '-s', '-v', '-z'], root, env) : null;
   if (root === undefined || !status || index === null) {
     return {
       root: folder,
       branch: null,
       digest: null,
-      paths: [],
+      files: new Map(),
       modified: [],
       hashOf: (file) => contentHash(path.join(folder, file)),
     };
   }
   const files = new Map<string, string>();
-  for (const entry of index.split('\0'))
-    if (entry) files.set(entry.slice(entry.indexOf('\t') + 1), entry.slice(0, entry.indexOf(' ', 7)));
-  const proved = overlay(files, root, status.uncommitted, env);
-  const paths = [...files.keys()].sort();
-  const digest = proved ? sha256(paths.map((file) => `${files.get(file)} ${file}\0`).join('')).slice(0, 32) : null;
-  const hashOf = (file: string): string | undefined =>
-    files.has(file) ? contentHash(path.join(root, file)) : undefined;
-  return { root, branch: status.branch, digest, paths, modified: status.modified, hashOf };
+  const unwatched: string[] = [];
+  for (const entry of index.split('\0').filter(Boolean)) {
+    const file = entry.slice(entry.indexOf('\t') + 1);
+    files.set(file, entry.slice(2, entry.indexOf(' ', 9)));
+    // git has been told not to look at this one.
+    if (/^[a-zS]/.test(entry) && statsOf(path.join(root, file))) unwatched.push(file);
+  }
+  const proved = overlay(files, root, [...status.uncommitted, ...unwatched], env);
+  const lines = [...files.keys()].sort().map((file) => `${files.get(file)} ${file}\0`);
+  const digest = proved ? sha256(lines.join('')).slice(0, 32) : null;
+  const hashOf = (file: string): string | undefined => contentHash(path.join(root, file));
+  return { root, branch: status.branch, digest, files, modified: status.modified, hashOf };
 }
 
 /** Replaces the index's entries by what is on the disk. False if some of that could not be hashed. */
 function overlay(files: Map<string, string>, root: string, dirty: string[], env: Environment): boolean {
   const regular: [file: string, mode: string][] = [];
   let bytes = 0;
-  let proved = dirty.length <= MOST_DIRTY_FILES;
+  // A name that is not UTF-8 cannot be looked up again.
+  let proved = dirty.length <= MOST_DIRTY_FILES && !dirty.some((file) => file.includes('\uFFFD'));
   for (const file of dirty) {
     const stats = statsOf(path.join(root, file));
     if (!stats) files.delete(file);
@@ -83,9 +88,11 @@ function contentHash(file: string): string | undefined {
   try {
     const stats = fs.statSync(file);
     if (!stats.isFile()) return undefined;
-    return stats.size > MOST_DIRTY_BYTES / 16
-      ? `${stats.size}:${stats.mtimeMs}`
-      : blobHash(fs.readFileSync(file)).slice(0, 16);
+    const content =
+      stats.size > MOST_DIRTY_BYTES / 16
+        ? `${stats.size}:${stats.mtimeMs}`
+        : blobHash(fs.readFileSync(file)).slice(0, 16);
+    return stats.mode & 0o100 ? `${content}x` : content;
   } catch {
     return undefined;
   }

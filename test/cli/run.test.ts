@@ -116,7 +116,7 @@ test('a process that the command leaves behind is neither awaited nor killed', a
   expect(
     home.cli(['run', ...sh('(until [ -e go ]; do sleep 0.1; done; echo late && touch survived) & echo started')])
       .stdout,
-  ).toMatch(/^started\n/);
+  ).toMatch(/^started\n.*later output is not kept/);
   home.write('work/go', '');
   await appears(home, 'survived');
 });
@@ -201,4 +201,27 @@ test("the config file adds a user's patterns, and a mistake in it is named but s
   expect(run().stdout).toContain('\n1234\n');
   home.write('store/config.toml', '[filters.rules]\n"general.repeat" = false');
   expect(run()).toMatchObject({ status: 0, stderr: expect.stringMatching(/config\.toml[^]*general\.repeats/) });
+});
+
+test("a command's own options are never taken for memoryctl's", () => {
+  expect(newHome().cli(['run', 'echo', '--quiet', 'hi'])).toMatchObject({ status: 2, stdout: '' });
+});
+
+test('the status survives a reader that leaves early', () => {
+  const home = newHome({ env: { MEMORYCTL_HOME: '/proc/memoryctl' } });
+  expect(
+    shell(home, '(memoryctl run -- sh -c "seq 100000; exit 3"; echo $? > status) | head -1; cat status').stdout,
+  ).toBe('1\n3\n');
+});
+
+test('--quiet does not hide trouble whose status a pipe hid', () => {
+  expect(newHome().cli(['run', '--quiet', '--label', 'x', '--', 'bash', '-ec', 'no-such-tool | cat']).stdout).toMatch(
+    /^\? x\n.*command not found/,
+  );
+});
+
+test('a secret in an argument is masked whole', () => {
+  const home = newHome();
+  home.cli(['run', '--', 'env', 'DB_PASSWORD=correct horse battery', 'true']);
+  expect(json(home, ['ledger']).rows[0].command).toBe("env DB_PASSWORD='[secret]' true");
 });

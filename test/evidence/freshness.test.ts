@@ -13,6 +13,14 @@ test.each([
   ['pytest tests/auth', 'pytest tests/authz', false],
   ['cd api && npm test', 'cd web && npm test', false],
   ['rm a.txt', 'rm', false],
+  ['go test ./...', 'go test', false],
+  ['go test ./sub/...', 'go test .', false],
+  ['pytest ../other/tests', 'pytest .', false],
+  ['tsc -p packages/a/tsconfig.json', 'tsc -p .', false],
+  ['node --test', 'npm run lint || node --test', false],
+  ['cat a.json | node check.js', 'cat a.json | wc -l', false],
+  ['sh < bad.sh', 'sh < ok.sh', false],
+  ['pytest', "memoryctl run --quiet -- bash -euc 'pytest | tail'", true],
 ])('%s is run again by %s: %s', (earlier, later, expected) => {
   const run = (command) => runOf({ type: 'command', id: '', at: null, command, exitCode: 0, cwd: '/shop' });
   expect(repeats(run(later), run(earlier))).toBe(expected);

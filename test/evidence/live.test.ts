@@ -63,9 +63,28 @@ test.each([
   expect(await freshness()).toMatchObject({ verdict, reason: expect.stringContaining(reason) });
 });
 
-test('a run during which a file changed is never fresh', async () => {
-  const { freshness } = await failedRun({ script: 'sleep 0.1; echo b > other.py' });
-  expect(await freshness()).toEqual({ verdict: 'suspect', reason: 'files changed while it ran' });
+test.each([
+  'echo b > other.py',
+  'echo b > "new file.py"',
+  'rm other.py',
+  'git checkout -q src/auth.py',
+  'sleep 0.1; printf dirty > src/auth.py',
+])('a run during which a file changed is never fresh: %s', async (script) => {
+  expect(await (await failedRun({ script })).freshness()).toEqual({
+    verdict: 'suspect',
+    reason: 'files changed while it ran',
+  });
+});
+
+test('a change that git was told to overlook still counts', async () => {
+  const { home, freshness } = await failedRun({ script: 'touch made-by-the-run' });
+  home.git('update-index', '--assume-unchanged', 'other.py');
+  expect((await freshness()).verdict).toBe('fresh');
+  home.write('work/other.py', 'b');
+  expect((await freshness()).verdict).toBe('suspect');
+  home.git('config', 'core.fileMode', 'false');
+  fs.chmodSync(`${home.cwd}/check.sh`, 0o755);
+  expect((await freshness()).verdict).toBe('stale');
 });
 
 test('outside a repository, only the files that it names can tell', async () => {

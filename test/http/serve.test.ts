@@ -100,3 +100,15 @@ test('on SIGTERM it finishes the request under way; once it is gone, run --remot
   expect([status, stderr]).toEqual([3, expect.stringContaining(`Cannot reach ${url}`)]);
   expect(client.cli(['recover', /recover (\w+)\]/.exec(stdout)[1]]).stdout).toContain('2999');
 });
+
+test('a server that stalls in mid-answer does not keep the output back', async () => {
+  const stalling = http.createServer((request, response) => void request.resume().on('end', () => response.write('{')));
+  await once(stalling.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void stalling.close());
+  const result = await newHome().start(['run', '--remote', `http://127.0.0.1:${stalling.address().port}`, ...FAILING]);
+  expect(result).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining('Error: boom'),
+    stderr: expect.stringContaining('no answer'),
+  });
+});

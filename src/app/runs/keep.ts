@@ -11,7 +11,7 @@ import { derive } from '../../recall/searchable.js';
 import type { PackedBlob } from '../../store/blobs.js';
 import { decisionOf } from '../../store/ledger.js';
 import { threadsIn } from '../../store/threads.js';
-import { readTree } from '../../workspace/tree.js';
+import { readTree, type Tree } from '../../workspace/tree.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import { callerIds } from '../naming.js';
 import type { OutputOptions, Run } from '../types.js';
@@ -26,6 +26,9 @@ export interface Taken {
   at: number;
   /** `run` saw the command run here; `stdin` got its output here; `served` got it from another machine. */
   origin: 'run' | 'stdin' | 'served';
+  /** For `run`: the tree as it was before. */
+  tree?: Tree;
+  outlived?: boolean;
   sample: Sample;
   output: PackedBlob;
   config?: FilterConfig;
@@ -34,7 +37,7 @@ export interface Taken {
 /** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
 export function keep(
   context: Context,
-  { command, exitCode, at, origin, sample, output, config }: Taken,
+  { command, exitCode, at, origin, tree, outlived, sample, output, config }: Taken,
   options: OutputOptions,
 ): Run {
   const sandboxed = !context.store.durable && context.env.CODEX_THREAD_ID !== undefined;
@@ -47,6 +50,7 @@ export function keep(
     at,
     command,
     exitCode,
+    outlived,
     cwd: local ? context.cwd : undefined,
   };
   const derived = derive(record, sample.text);
@@ -59,9 +63,9 @@ export function keep(
     config,
     earlier,
   });
-  if (origin === 'run') {
+  if (tree) {
     const named = `${command}\n${text}\n${decision.failures.join('\n')}\n${sample.text.slice(-100_000)}`;
-    record.tree = markTree(readTree(context.cwd, context.env), context.cwd, named, at);
+    record.tree = markTree({ at, cwd: context.cwd, tree }, readTree(context.cwd, context.env), named);
   }
   const caller = local ? (callerIds(context.env)[0] ?? '') : '';
   const run = { record, derived, decision, workspace: local ? context.workspace : SERVED, caller };

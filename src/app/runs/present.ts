@@ -3,9 +3,10 @@ import { displayable } from '../../core/frame.js';
 import { refOf } from '../../core/ids.js';
 import type { CommandRecord, Verdict } from '../../core/records.js';
 import { bytesOf, BYTES_PER_TOKEN, count, oneLine } from '../../core/tokens.js';
-import { statusOf } from '../../evidence/outcome.js';
+import { readable, statusOf } from '../../evidence/outcome.js';
 import { compareFailures, receiptLine, type Earlier } from '../../evidence/receipt.js';
 import type { FilterConfig } from '../../filters/config.js';
+import { showsTrouble } from '../../filters/excerpt.js';
 import { filterOutput, type Filtered } from '../../filters/filter.js';
 import type { Sample } from '../../filters/sample.js';
 import type { Decision } from '../../store/ledger.js';
@@ -36,16 +37,16 @@ export function present(presentation: Presentation): { text: string; decision: D
   const filter = (tokens: number | undefined): Filtered =>
     filterOutput(sample, { command: record.command, exitCode: record.exitCode, focus, config, budget: tokens });
   const whole = filter(undefined);
-  const passedQuietly = presentation.quiet === true && presentation.verdict !== 'failed' && !record.exitCode;
+  const passedQuietly = presentation.quiet === true && signOf(presentation) === '✓';
   let shown = passedQuietly ? silenced(whole, sample) : whole;
-  let text = passedQuietly ? passLine(presentation, whole) : laidOut(presentation, whole, whole.failures);
+  let text = passedQuietly ? passLine(presentation, whole) : laidOut(presentation, whole);
   if (!passedQuietly && budget !== undefined && bytesOf(text) > budget * BYTES_PER_TOKEN) {
     const cut = { ...whole, keptLines: Math.max(0, whole.lines - 1), text: '', cuts: silenced(whole, sample).cuts };
     // In a small budget the output matters more than the comparison.
     const lean = budget < 3 * LEAST_BUDGET ? { ...presentation, earlier: undefined } : presentation;
-    const room = Math.floor(budget - (bytesOf(laidOut(lean, cut, whole.failures)) + 1) / BYTES_PER_TOKEN);
-    shown = room > 0 ? filter(room) : { ...silenced(whole, sample, 'budget') };
-    text = laidOut(lean, shown, whole.failures);
+    const room = Math.floor(budget - (bytesOf(laidOut(lean, cut)) + 1) / BYTES_PER_TOKEN);
+    shown = room > 0 ? filter(room) : silenced(whole, sample, 'budget');
+    text = laidOut(lean, shown);
   }
   const { lines, keptLines, cuts } = shown;
   return {
@@ -62,38 +63,43 @@ export function present(presentation: Presentation): { text: string; decision: D
   };
 }
 
-/** `✓ label` or `✗ label`. */
-export function verdictLine(failed: boolean, label: string): string {
-  return `${failed ? '✗' : '✓'} ${oneLine(displayable(label), LABEL_BYTES)}`;
+/** `✓ label`, `✗ label`, or `? label` when nothing shows which. */
+export function verdictLine(presentation: Presentation): string {
+  const { label, record, budget = Infinity } = presentation;
+  return `${signOf(presentation)} ${oneLine(displayable(label ?? record.command), Math.min(LABEL_BYTES, budget * 2 - 40))}`;
 }
 
-function laidOut(
-  { record, verdict, earlier, remote, quiet, label }: Presentation,
-  shown: Filtered,
-  failures: string[],
-): string {
+function signOf({ record, verdict, sample }: Presentation): string {
+  if (verdict === 'failed' || record.exitCode) return '✗';
+  return verdict === 'passed' || (record.exitCode === 0 && !showsTrouble(readable(sample.text))) ? '✓' : '?';
+}
+
+function laidOut(presentation: Presentation, shown: Filtered): string {
+  const { record, verdict, earlier, remote, quiet } = presentation;
   const outcome = { failed: verdict === 'failed', passed: verdict === 'passed' };
+  // A run in which every test was skipped has put nothing right.
+  const now = { ...outcome, passed: outcome.passed && shown.tests?.passed !== 0, failures: shown.failures };
   const receipt = receiptLine({
     status: record.exitCode === null && !outcome.failed ? undefined : statusOf({ record, ...outcome }),
-    comparison: earlier && compareFailures({ ...outcome, failures }, earlier),
+    comparison: earlier && compareFailures(now, earlier),
+    outlived: record.outlived,
     lines: shown.lines,
     keptLines: shown.keptLines,
     cut: shown.cuts.length > 0,
     ref: refOf(record),
     remote,
   });
-  return [quiet ? verdictLine(true, label ?? record.command) : '', shown.text.trimEnd(), receipt]
-    .filter(Boolean)
-    .join('\n');
+  return [quiet ? verdictLine(presentation) : '', shown.text.trimEnd(), receipt].filter(Boolean).join('\n');
 }
 
-function passLine({ record, label, verdict }: Presentation, { tests }: Filtered): string {
+function passLine(presentation: Presentation, { tests }: Filtered): string {
+  const { record, verdict } = presentation;
   const facts = [
     tests?.passed ? `${count(tests.passed, 'test')} passed` : '',
     verdict === 'unknown' ? 'exit 0 of its last step only' : '',
     refOf(record),
   ];
-  return `${verdictLine(false, label ?? record.command)} (${facts.filter(Boolean).join('; ')})`;
+  return `${verdictLine(presentation)} (${facts.filter(Boolean).join('; ')})`;
 }
 
 function silenced(whole: Filtered, { bytes }: Sample, rule = 'quiet'): Filtered {

@@ -1,10 +1,13 @@
 import { quote } from 'shell-quote';
 import { messageOf, UsageError } from '../../core/errors.js';
 import { capture } from '../../evidence/capture.js';
+import { readable } from '../../evidence/outcome.js';
 import { Recording } from '../../evidence/recording.js';
 import type { FilterConfig } from '../../filters/config.js';
 import { Sampler } from '../../filters/sample.js';
+import { verdictOf } from '../../filters/verdict.js';
 import { tempOf } from '../../io/files.js';
+import { readTree } from '../../workspace/tree.js';
 import { filterConfig } from '../config.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import type { FilterOptions, OutputOptions, Run, RunOptions } from '../types.js';
@@ -15,7 +18,7 @@ import { filterRemotely, serverUrl } from './remote.js';
 /** Gives an output to `push` until its end, and then says how it ended. */
 type Source = (
   push: (chunk: Buffer) => Promise<void> | undefined,
-) => Promise<{ exitCode: number | null; captured: boolean }>;
+) => Promise<{ exitCode: number | null; captured: boolean; outlived?: boolean }>;
 
 /** Runs a command, and gives its filtered output. Nothing about the store or a server keeps it from running. */
 export function run(context: Context, argv: string[], options: RunOptions): Promise<Run> {
@@ -28,7 +31,7 @@ export function run(context: Context, argv: string[], options: RunOptions): Prom
     mayInherit: options.onUncut !== undefined,
   };
   const source: Source = (onOutput) => capture({ ...launch, onOutput, onStart: options.onStart });
-  return take(context, { command: commandLineOf(argv), origin: 'run' }, source, options);
+  return take(context, { command: commandLineOf(argv), origin: 'run', tree: readTree(cwd, env) }, source, options);
 }
 
 /** Filters an output that was made elsewhere. */
@@ -64,7 +67,7 @@ export async function filterServed(
 
 async function take(
   context: Context,
-  what: Pick<Taken, 'command' | 'origin'>,
+  what: Pick<Taken, 'command' | 'origin' | 'tree'>,
   source: Source,
   options: OutputOptions,
 ): Promise<Run> {
@@ -88,7 +91,10 @@ async function take(
     context.warn(
       `The output could not be saved, so none of it was cut: ${captured ? cause : 'nothing can be written here'}`,
     );
-    const verdict = options.quiet ? verdictLine(read.exitCode !== 0, options.label ?? what.command) : '';
+    const record = { type: 'command', id: '', at: read.at, command: what.command, exitCode: read.exitCode } as const;
+    const verdict = options.quiet
+      ? verdictLine({ ...options, record, verdict: verdictOf(record, readable(read.sample.text)), sample: read.sample })
+      : '';
     const { bytes } = read.sample;
     return {
       ref: null,
@@ -103,7 +109,7 @@ async function take(
   }
 }
 
-type Read = Pick<Taken, 'at' | 'exitCode' | 'sample' | 'config'> & {
+type Read = Pick<Taken, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & {
   output: Taken['output'] | null;
   captured: boolean;
 };
@@ -144,9 +150,13 @@ function sourceOf(input: Uint8Array | string | AsyncIterable<Uint8Array>, { exit
   };
 }
 
-/** Only what needs quoting is quoted, so that the line reads as it was typed. */
+/** Only what needs quoting is quoted, so that the line reads as it was typed and a secret's name stays before it. */
 function commandLineOf(argv: string[]): string {
-  return argv
-    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : word.includes("'") ? quote([word]) : `'${word}'`))
-    .join(' ');
+  const quoted = (text: string): string =>
+    /^[\w@%+=:,./-]+$/.test(text) ? text : text.includes("'") ? quote([text]) : `'${text}'`;
+  const words = argv.map((word, index) => {
+    const name = /^-\w*c$/.test(argv[index - 1] ?? '') ? '' : (/^[\w-]+=(?=.)/.exec(word)?.[0] ?? '');
+    return name + quoted(word.slice(name.length));
+  });
+  return words.join(' ');
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { FilterOptions, OutputOptions, Run, RunOptions } from '../../app/types.js';
 import { UsageError } from '../../core/errors.js';
@@ -54,6 +55,13 @@ function addOutputOptions(command: Command): void {
 }
 
 async function act(command: Command, argv: string[], options: RunOptions): Promise<void> {
+  if (!isDeepStrictEqual(process.argv.slice(-argv.length), argv)) {
+    throw new UsageError(
+      `It is not clear which options are ${argv[0]}'s. Put memoryctl's first, then --, then the command.`,
+    );
+  }
+  // The command's status must be this one's, even if nobody reads its output any more.
+  process.stdout.removeAllListeners('error').on('error', () => {});
   // A terminal sends Ctrl-C to the command itself, and many commands take a second one as "give up at once".
   const onTerminal = process.stdin.isTTY || process.stderr.isTTY;
   let interrupted = false;

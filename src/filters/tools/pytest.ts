@@ -26,7 +26,9 @@ export const pytest: Tool = {
     },
   ],
   applies: (sheet) =>
-    sheet.ran(/\bpy\.?test\b/) || sheet.shows(/^=+ (?:test session starts|short test summary info|FAILURES) =+$/m),
+    sheet.ran(/\bpy\.?test\b/) ||
+    sheet.shows(/^=+ (?:test session starts|short test summary info|FAILURES) =+$/m) ||
+    sheet.shows(/^(?:=+ )?(?:\d+ [a-z]+, ){0,6}\d+ (?:passed|failed)(?:, \d+ [a-z]+){0,6} in \d+\.\d+s\b/m),
   read(sheet) {
     for (const { head } of sheet.keepAll(TOTALS, RANK.total))
       sheet.countTests(amountOf(head, /(\d+) passed/), amountOf(head, /(\d+) failed/) + amountOf(head, /(\d+) error/));
