@@ -33,6 +33,8 @@ export interface CloneContent {
 const NOTE_BYTES = 900;
 const DIGEST_BYTES = 16_000;
 const LATER_BYTES = 48_000;
+/** Shortening is for pastes. A message of this size stays word for word, as long as three of them would fit. */
+const TYPED_BYTES = 2000;
 
 /** Lays out a clone: the user's messages, the state's parts, then the later messages with what happened. */
 export function cloneContent(store: Store, request: CloneRequest): CloneContent {
@@ -67,9 +69,8 @@ export function cloneContent(store: Store, request: CloneRequest): CloneContent 
   const later = turnsOf(historyOf(store, thread.key, { after: newest }));
   const all = historyOf<MessageRecord>(store, thread.key, { tags: ['user'] });
   const whole = all.reduce((sum, { record }) => sum + bytesOf(record.text), 0) <= room * 0.75;
-  const itemsOf = new Map(
-    all.map((message) => [message.key, messageItems(store, thread, message, whole ? Infinity : room / 5)]),
-  );
+  const longest = whole ? Infinity : Math.max(room / 5, Math.min(TYPED_BYTES, room / 3));
+  const itemsOf = new Map(all.map((message) => [message.key, messageItems(store, thread, message, longest)]));
   const itemsFor = (message?: Stored): CloneItem[] => itemsOf.get(message?.key ?? -1) ?? [];
   const digestsOf = (bytes: number): string[] =>
     digestTurns(store, later, {
