@@ -17,7 +17,9 @@ const deflate = promisify(zlib.deflateRaw);
 export class Recording {
   readonly #hash = createHash('sha256');
   #bytes = 0;
-  #buffer = Buffer.allocUnsafe(PART_BYTES);
+  #buffer: Buffer = Buffer.allocUnsafe(PART_BYTES);
+  /** Buffers are used again: left to the garbage collector, they pile up to many times what is in use. */
+  #spare: Buffer[] = [];
   #filled = 0;
   #inFlight: Promise<void>[] = [];
   #held: Buffer[] = [];
@@ -66,11 +68,13 @@ export class Recording {
 
   /** Parts are compressed side by side on other threads, and kept in order. */
   #seal(): void {
-    const data = this.#buffer.subarray(0, this.#filled);
-    [this.#buffer, this.#filled] = [Buffer.allocUnsafe(PART_BYTES), 0];
+    const full = this.#buffer;
+    const data = full.subarray(0, this.#filled);
+    [this.#buffer, this.#filled] = [this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES), 0];
     const kept = Promise.all([deflate(data, { level: 1, chunkSize: 1 << 17 }), this.#inFlight.at(-1)]).then(
       async ([part]) => {
-        await (this.#abandoned ? this.onUncut(data) : this.#keep(Buffer.from(part)));
+        await (this.#abandoned ? this.onUncut(data) : this.#keep(part));
+        if (!this.#abandoned) this.#spare.push(full);
         void this.#inFlight.shift();
       },
     );
@@ -78,8 +82,10 @@ export class Recording {
   }
 
   async #keep(part: Buffer): Promise<void> {
-    this.#held.push(part);
-    if ((this.#heldBytes += part.length) <= MEMORY_BYTES) return;
+    const fits = (this.#heldBytes += part.length) <= MEMORY_BYTES;
+    // A small part is a view of a large buffer, which a copy lets go.
+    this.#held.push(fits ? Buffer.from(part) : part);
+    if (fits) return;
     try {
       this.#file ??= openUnnamed(this.tempFolder);
       for (let next; (next = this.#held[0]); this.#held.shift()) {
@@ -93,10 +99,10 @@ export class Recording {
 
   *#parts(): Generator<Buffer, void> {
     let position = 0;
+    const buffer = Buffer.allocUnsafe(this.#filed.reduce((most, length) => Math.max(most, length), 0));
     for (const length of this.#filed) {
-      const part = Buffer.allocUnsafe(length);
-      position += fs.readSync(this.#file as number, part, 0, length, position);
-      yield part;
+      position += fs.readSync(this.#file as number, buffer, 0, length, position);
+      yield buffer.subarray(0, length);
     }
     yield* this.#held;
   }

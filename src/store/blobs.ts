@@ -9,6 +9,7 @@ export const PART_BYTES = 1 << 20;
 export interface PackedBlob {
   sha256: Buffer;
   bytes: number;
+  /** A part may be overwritten when the next is asked for. */
   parts: Iterable<Buffer>;
 }
 
