@@ -101,6 +101,13 @@ test('on SIGTERM it finishes the request under way; once it is gone, run --remot
   expect(client.cli(['recover', /recover (\w+)\]/.exec(stdout)[1]]).stdout).toContain('2999');
 });
 
+test('a refusal keeps its reason while a large output is still on its way', async () => {
+  const { url, client } = await serve('--max-body', '1000');
+  const large = ['run', '--remote', url, '--', 'seq', '1500000'];
+  expect(client.cli(large).stderr).toContain('answered 413');
+  expect(client.cli(large, { env: { ...client.env, MEMORYCTL_TOKEN: 'wrong' } }).stderr).toContain('answered 401');
+});
+
 test('a server that stalls in mid-answer does not keep the output back', async () => {
   const stalling = http.createServer((request, response) => void request.resume().on('end', () => response.write('{')));
   await once(stalling.listen(0, '127.0.0.1'), 'listening');

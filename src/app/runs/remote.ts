@@ -78,6 +78,8 @@ async function* ask(
     method: output ? 'POST' : 'GET',
     agent: false,
     headers: {
+      // Else a server that refuses early hangs up on the upload, and its reason is lost to a broken pipe.
+      connection: 'keep-alive',
       authorization: `Bearer ${env.MEMORYCTL_TOKEN?.trim() ?? ''}`,
       ...(output && { 'content-length': output.bytes }),
     },
