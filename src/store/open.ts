@@ -24,12 +24,11 @@ export function openStore(home: string): Store {
     }
   } catch (error) {
     if (error instanceof MemoryctlError) throw error;
-    throw new MemoryctlError(
-      `Cannot open the store ${file}: ${messageOf(error)}. Set MEMORYCTL_HOME to use another folder.`,
-      {
-        cause: error,
-      },
-    );
+    const message =
+      codeOf(error) === 'ERR_DLOPEN_FAILED'
+        ? `SQLite does not load on Node ${process.version}. Install memoryctl again with this Node; your store is untouched.\n${messageOf(error)}`
+        : `Cannot open the store ${file}: ${messageOf(error)}. Set MEMORYCTL_HOME to use another folder.`;
+    throw new MemoryctlError(message, { cause: error });
   }
 }
 

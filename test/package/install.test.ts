@@ -4,9 +4,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonl, newHome, ran, ROOT, user } from '../support/home.js';
 
-// npm needs the user's own registry settings, but not what the surrounding `npm run` says about this checkout.
+// npm needs the user's own registry and header settings, but not what the surrounding `npm run` says about this checkout.
 const npmEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(?:npm_|INIT_CWD|NODE_ENV)/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^(?:npm_(?!config_nodedir$)|INIT_CWD|NODE_ENV)/.test(name)),
 );
 const run = (program, args, cwd, env = npmEnv) =>
   execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
