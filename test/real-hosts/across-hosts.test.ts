@@ -5,6 +5,7 @@ import * as claudeSteps from './rig/claude/steps.mjs';
 import { Codex } from './rig/codex/host.mjs';
 import { storedOpaqueStates } from './rig/codex/rollout.mjs';
 import * as codexSteps from './rig/codex/steps.mjs';
+import { surveyThread } from './rig/codex/survey.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
 import { receivedOf } from './rig/model-input.mjs';
@@ -20,16 +21,7 @@ beforeEach(async () => {
 afterEach(() => codex?.quit());
 
 test('a Codex thread resumes in Claude Code, with a digest in place of its ciphertext', async () => {
-  const { opaqueState, say, shell, textState } = codexSteps;
-  const source = await codex.startThread();
-  await source.turn('Survey the north pier.', [shell('echo 9 m'), say('It is nine metres deep (FACT-depth).')]);
-  await source.compact(opaqueState());
-  await codex.configure({ compaction: 'text' });
-  await source.turn('Survey the ramp.', [say('Done.')]);
-  await source.compact(textState('## Decisions\n- The ramp in `data/ramp.json` takes 40 tonnes (FACT-ramp).'));
-  await codex.configure({ compaction: 'opaque' });
-  await source.turn('Check the radio.', [say('Channel 16 works (FACT-radio).')]);
-  await source.compact(opaqueState());
+  const source = await surveyThread(codex);
   await codex.quit();
 
   const { clone } = await memoryctl.json('merge', 'n1', 'n3', '--to', 'claude');

@@ -1,7 +1,8 @@
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { Account } from './rig/account.mjs';
 import { Codex } from './rig/codex/host.mjs';
-import { opaqueState, patch, polledShell, say, shell, textState } from './rig/codex/steps.mjs';
+import { opaqueState, patch, polledShell, say, shell } from './rig/codex/steps.mjs';
+import { surveyThread } from './rig/codex/survey.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
 import { opaqueItems, receivedOf } from './rig/model-input.mjs';
@@ -38,15 +39,7 @@ describe('a clone', () => {
   let source, clone;
 
   beforeEach(async () => {
-    source = await codex.startThread();
-    await source.turn('Survey the north pier.', [shell('echo 9 m'), say('It is nine metres deep (FACT-depth).')]);
-    await source.compact(opaqueState());
-    await codex.configure({ compaction: 'text' });
-    await source.turn('Survey the ramp.', [say('Done.')]);
-    await source.compact(textState('## Decisions\n- The ramp in `data/ramp.json` takes 40 tonnes (FACT-ramp).'));
-    await codex.configure({ compaction: 'opaque' });
-    await source.turn('Check the radio.', [say('Channel 16 works (FACT-radio).')]);
-    await source.compact(opaqueState());
+    source = await surveyThread(codex);
 
     clone = codex.thread((await memoryctl.json('merge', 'n1', 'n3')).clone.id, source.history.copy());
     await clone.turn('Count the crew.', [shell('echo 12'), say('Twelve.')]);
