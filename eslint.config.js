@@ -12,7 +12,7 @@ const LAYERS = [
   ['evidence'],
   ['recall', 'handoff'],
   ['app'],
-  ['http'],
+  ['http', 'mcp', 'hooks', 'tui'],
   ['cli'],
 ];
 const PURE = new Set(['core', 'states', 'filters', 'merge']);
@@ -27,7 +27,7 @@ function layerRules(folder, level) {
   if (folder !== 'store') patterns.push({ regex: '^better-sqlite3', message: 'SQL belongs in store/.' });
   if (PURE.has(folder)) patterns.push({ regex: '^node:(?!crypto$|util$)', message: 'This layer does no I/O.' });
   return {
-    files: [`src/${folder}/**/*.ts`],
+    files: [`src/${folder}/**/*.{ts,tsx}`],
     rules: {
       'no-restricted-imports': ['error', { patterns }],
       ...(PURE.has(folder) && { 'no-restricted-globals': ['error', 'process', 'fetch', 'console'] }),
@@ -41,7 +41,7 @@ export default ts.config(
   ts.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
