@@ -21,6 +21,11 @@ export interface StateDiff {
   kept: number;
 }
 
+export interface MarkedRun {
+  text: string;
+  change?: 'removed' | 'added';
+}
+
 interface Entry {
   item: Item;
   key: string;
@@ -55,24 +60,32 @@ export function diffStates(older: StateRecord, newer: StateRecord): StateDiff {
 
 /** For example `Access tokens last [-30-]{+15+} minutes`. */
 export function markChanges(before: string, after: string): string {
+  return markedRuns(before, after)
+    .map((run) => run.text)
+    .join('');
+}
+
+/** What `markChanges` gives, in runs that can be coloured. */
+export function markedRuns(before: string, after: string): MarkedRun[] {
   const changes = diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS });
-  if (!changes) return `[-${before}-]{+${after}+}`;
-  let [marked, removed, added] = ['', '', ''];
+  const runs: MarkedRun[] = [];
+  let [removed, added] = changes ? ['', ''] : [before, after];
   const flush = (): void => {
-    marked += (removed && `[-${removed}-]`) + (added && `{+${added}+}`);
+    if (removed) runs.push({ text: `[-${removed}-]`, change: 'removed' });
+    if (added) runs.push({ text: `{+${added}+}`, change: 'added' });
     removed = added = '';
   };
-  changes.forEach((change, at) => {
+  changes?.forEach((change, at) => {
     // A space that two changed phrases happen to share would cut them into single words.
     const bridges = change.value === ' ' && removed && added && at < changes.length - 1;
     if (change.removed || (bridges && !change.added)) removed += change.value;
     if (change.added || (bridges && !change.removed)) added += change.value;
     if (change.added || change.removed || bridges) return;
     flush();
-    marked += change.value;
+    runs.push({ text: change.value });
   });
   flush();
-  return marked;
+  return runs;
 }
 
 /** The user's rules first, listings and old to-dos last; otherwise in the order given. */
