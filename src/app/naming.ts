@@ -2,7 +2,7 @@ import { quote } from 'shell-quote';
 import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { shortThreadId, stateRef, threadName } from '../core/ids.js';
-import { RUNS_HOST, type MessageRecord } from '../core/records.js';
+import { BUNDLE_HOST, RUNS_HOST, type MessageRecord } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { HOSTS } from '../hosts/index.js';
@@ -31,9 +31,11 @@ export function callerThread({ store, env }: Context): Thread | undefined {
   return ids.length > 0 ? threadsIn(store).find((thread) => ids.includes(thread.id)) : undefined;
 }
 
-/** The workspace's threads that may stand in when none is named, most recent first. */
+/** The workspace's threads that may stand in when none is named, most recent first. A bundle is the last resort. */
 export function defaultThreads({ store, workspace }: Context): Thread[] {
-  return threadsIn(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
+  const threads = threadsIn(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
+  const own = threads.filter((thread) => thread.host !== BUNDLE_HOST);
+  return own.length > 0 ? own : threads;
 }
 
 export function requireThread(store: Store, name: string): Thread {

@@ -20,6 +20,8 @@ export async function* recover(
   const { record } = stored;
   if (record.type === 'command' && record.cutByHost)
     context.warn(`The host had already cut the output of ${refOf(record)}. This is all that it saved.`);
+  if (record.copy && !(record.type === 'state' && record.kind === 'opaque'))
+    context.warn(`${refOf(record)} came in a bundle, masked and perhaps shortened. Its sender has the original.`);
   if (record.type === 'command' && record.running)
     context.warn(`${refOf(record)} was not seen to end. This is its output so far.`);
   yield* narrow(partsOf(context.store, stored));

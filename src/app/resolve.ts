@@ -1,10 +1,11 @@
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { parseRef, refOf, threadName } from '../core/ids.js';
-import type { StateRecord, Timeline } from '../core/records.js';
+import { BUNDLE_HOST, type StateRecord, type Timeline } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { describeStates, parseSelector, pickStates, type Pick } from '../states/selector.js';
 import { statesOf } from '../store/history.js';
-import { keyOfRecord, NOTE_TAGS, recordsByPrefix, type Stored } from '../store/records.js';
+import { madePlace } from '../store/positions.js';
+import { NOTE_TAGS, recordById, recordsByPrefix, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadsHolding, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
@@ -103,13 +104,16 @@ export function requireRecord(store: Store, ref: string): Stored {
 }
 
 export function holdersOf(store: Store, id: string): Thread[] {
-  const key = keyOfRecord(store, id);
-  return key === undefined ? [] : threadsHolding(store, key);
+  const stored = recordById(store, id);
+  if (!stored) return [];
+  const origin = madePlace(store, stored.record)?.thread;
+  return [...(origin ? [origin] : []), ...threadsHolding(store, stored.key)];
 }
 
 /** The timelines of every thread that holds these states, or what the merges among them were made from. */
 export function timelinesOf(store: Store, states: StateRecord[]): Timeline[] {
   const found = new Map<number, { thread: Thread; timeline: Timeline }>();
+  const branches: Timeline[] = [];
   const ids = new Set(states.flatMap((state) => [state.id, ...(state.merge?.leaves ?? [])]));
   for (const id of ids) {
     for (const thread of holdersOf(store, id).filter(({ key }) => !found.has(key))) {
@@ -117,12 +121,22 @@ export function timelinesOf(store: Store, states: StateRecord[]): Timeline[] {
       found.set(thread.key, { thread, timeline });
       for (const leaf of timeline.states.flatMap(({ state }) => state.merge?.leaves ?? [])) ids.add(leaf);
     }
+    branches.push(...branchOf(store, id));
   }
   // Originals come first, oldest first, so that a later fork or clone does not change how a merge labels its parts.
-  const isClone = (thread: Thread): number => Number(thread.cloneOf !== null);
-  return [...found.values()]
-    .sort((a, b) => isClone(a.thread) - isClone(b.thread) || a.thread.key - b.thread.key)
-    .map(({ timeline }) => timeline);
+  const rank = ({ host, cloneOf }: Thread): number => (host === BUNDLE_HOST ? 2 : Number(cloneOf !== null));
+  const sorted = [...found.values()].sort((a, b) => rank(a.thread) - rank(b.thread) || a.thread.key - b.thread.key);
+  const timelines = sorted.map(({ timeline }) => timeline);
+  return timelines.toSpliced(sorted.filter(({ thread }) => rank(thread) === 0).length, 0, ...branches);
+}
+
+/** A checkpoint or a fold stands where its thread was when it was made, as the state of a fork would. */
+function branchOf(store: Store, id: string): Timeline[] {
+  const state = recordById(store, id)?.record;
+  const place = state && madePlace(store, state);
+  if (state?.type !== 'state' || !place) return [];
+  const before = statesOf(store, place.thread.key).filter(({ position }) => position < place.position);
+  return [{ thread: { host: place.thread.host, id: place.thread.id }, states: [...before, { state, number: null }] }];
 }
 
 /** A selector that names the state again: `<handle>@n4`, or a merge's ref. */

@@ -48,8 +48,9 @@ export function breaksOf(context: Context, thread: Thread, states = ownStates(co
   const breaks = findBreaks(states);
   const clones =
     breaks.length > 0 ? clonesOf(store, thread).filter((clone) => !clone.unused || isOnDisk(context, clone)) : [];
-  const given = clones.map(
-    (clone) => (recordById(store, clone.cloneOf ?? '')?.record as StateRecord | undefined)?.merge?.sources ?? [],
+  const stateOf = (id: string): StateRecord | undefined => recordById(store, id)?.record as StateRecord | undefined;
+  const given = clones.map((clone) =>
+    (stateOf(clone.cloneOf ?? '')?.merge?.sources ?? []).flatMap((id) => [id, ...(stateOf(id)?.made?.sources ?? [])]),
   );
   return breaks.map((each) => {
     const needed = each.from.state.merge?.sources.at(-1) ?? each.from.state.id;

@@ -8,6 +8,8 @@ interface RecordBase {
   at: number | null;
   /** The id that the source gave this record. */
   externalId?: string;
+  /** It came in a bundle, masked and perhaps shortened. Its original takes its place if that is ever imported. */
+  copy?: boolean;
 }
 
 export interface MessageRecord extends RecordBase {
@@ -56,9 +58,14 @@ export type Verdict = 'passed' | 'failed' | 'unknown';
 
 export interface NoteRecord extends RecordBase {
   type: 'note';
-  /** `task` is what a subagent was asked, `report` what it answered, `tool` an MCP result. */
-  kind: 'edit' | 'plan' | 'task' | 'report' | 'tool';
+  /**
+   * `task` is what a subagent was asked, `report` what it answered, `tool` an MCP result, `relayed` what a bundle tells
+   * of another thread, and `answer` what a model wrote when it was consulted.
+   */
+  kind: 'edit' | 'plan' | 'task' | 'report' | 'tool' | 'relayed' | 'answer';
   text: string;
+  /** For an answer: the ids of the states that it describes, oldest first. */
+  about?: string[];
   files?: string[];
   steps?: PlanStep[];
 }
@@ -88,6 +95,16 @@ export interface StateRecord extends RecordBase {
   compHash?: string;
   hostVersion?: string;
   merge?: MergeInfo;
+  made?: Made;
+}
+
+/** How a state came about that Codex made at memoryctl's request, outside any thread. */
+export interface Made {
+  by: 'checkpoint' | 'fold';
+  /** The ids of the states that were folded, oldest first. */
+  sources: string[];
+  /** The thread whose memory it is, and the last record of that thread which it covers. */
+  of?: { thread: ThreadKey; through: string };
 }
 
 /** How a merged state was made. Ids are record ids. */
@@ -118,6 +135,10 @@ export interface OmittedItem {
 
 /** The host name of the threads that hold what `run`, `filter` and `serve` were given. */
 export const RUNS_HOST = 'run';
+/** The host name of the threads that hold an imported bundle. */
+export const BUNDLE_HOST = 'bundle';
+/** The host name of the threads that hold what `consult` was told of a thread's states. */
+export const CONSULT_HOST = 'consult';
 
 /** A thread's name outside the store: its host, and the host's own id for it. */
 export interface ThreadKey {
@@ -128,7 +149,7 @@ export interface ThreadKey {
 /** A state at its place in a thread. */
 export interface PlacedState {
   state: StateRecord;
-  /** The N of `nN`. Merges have none. */
+  /** The N of `nN`. Merges, checkpoints and folds have none. */
   number: number | null;
 }
 

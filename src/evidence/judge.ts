@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import type { CommandRecord, NoteRecord, TreeMark } from '../core/records.js';
+import { BUNDLE_HOST, type CommandRecord, type NoteRecord, type TreeMark } from '../core/records.js';
 import { age } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import { placesOf, type Place } from '../store/entries.js';
@@ -9,7 +9,7 @@ import { historyOf } from '../store/history.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import { commandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
-import { threadsBeside } from '../store/threads.js';
+import { threadByKey, threadsBeside } from '../store/threads.js';
 import type { Tree } from '../workspace/tree.js';
 import { statusOf } from './outcome.js';
 import { repeats, runOf, type Run } from './reruns.js';
@@ -45,7 +45,9 @@ export function judge(
   }
   const { tree: mark } = command.record;
   if (mark) {
-    const tree = treeFor(mark);
+    // What came in a bundle is judged against the folder that received it.
+    const { host, cwd } = threadByKey(store, place.thread);
+    const tree = treeFor(host === BUNDLE_HOST && cwd ? { ...mark, root: cwd } : mark);
     return {
       freshness: tree ? compareTrees(mark, tree) : { verdict: 'unknown', reason: 'the folder that it ran in is gone' },
     };

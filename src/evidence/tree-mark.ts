@@ -21,14 +21,6 @@ export interface Start {
 /** What a run should remember of the tree that it left. `text` is its command and its output. */
 export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: string): TreeMark {
   const paths = [...tree.files.keys()];
-  const files: Record<string, string> = {};
-  for (const file of [
-    ...namedFiles(tree, cwd, text),
-    ...paths.filter((each) => LOCKFILE.test(each)).slice(0, MOST_NAMED / 4),
-  ]) {
-    const hash = tree.hashOf(file);
-    if (hash) files[file] = hash;
-  }
   // A change during the run, even one that was put back, means that no single tree gave this result. New files do not.
   const touched = tree.modified.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
   const moved =
@@ -41,9 +33,20 @@ export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: str
     root: tree.root,
     branch: tree.branch,
     digest: watched ? tree.digest : null,
-    files,
+    files: hashesFor(tree, cwd, text),
     moved: moved || undefined,
   };
+}
+
+/** Hashes of the files that `text` names, and of the lockfiles. */
+export function hashesFor(tree: Tree, cwd: string, text: string): TreeMark['files'] {
+  const lockfiles = [...tree.files.keys()].filter((each) => LOCKFILE.test(each)).slice(0, MOST_NAMED / 4);
+  const files: Record<string, string> = {};
+  for (const file of [...namedFiles(tree, cwd, text), ...lockfiles]) {
+    const hash = tree.hashOf(file);
+    if (hash) files[file] = hash;
+  }
+  return files;
 }
 
 /** Whether a result still holds for the tree as it is now. */

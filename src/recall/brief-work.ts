@@ -1,6 +1,6 @@
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import { RUNS_HOST, type CommandRecord, type MessageRecord, type NoteRecord } from '../core/records.js';
+import type { CommandRecord, MessageRecord, NoteRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { age, ago } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
@@ -8,12 +8,11 @@ import { unresolvedFailures, usualCheck } from '../evidence/failures.js';
 import { judge, type TreeFor } from '../evidence/judge.js';
 import { outputOf, statusOf } from '../evidence/outcome.js';
 import { isCheck, runOf } from '../evidence/reruns.js';
-import { isOwnOutput } from '../filters/command-line.js';
+import { commandsFor } from '../evidence/thread-commands.js';
 import { headlineOf } from '../filters/excerpt.js';
 import { parseSummary } from '../states/summary.js';
 import { historyOf, type NumberedState, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { threadByKey, threadsBeside } from '../store/threads.js';
 import type { GitStatus } from '../workspace/git.js';
 
 /** One line of a brief below the user's words. */
@@ -22,7 +21,6 @@ export interface Row {
   text: string;
 }
 
-const COMMANDS_READ = 1000;
 const FAILURES_SHOWN = 4;
 
 export function gitRows(git: GitStatus | null): Row[] {
@@ -101,24 +99,6 @@ export function commandRows(
       text: `${short(check.command, 160)}   (last passed ${ago(check.at, now)}, ${refOf(check)})`,
     });
   return { rows, hidden: failures.length - shown.length };
-}
-
-/** The thread's commands, and among them by time what was run through memoryctl in its workspace since it began. */
-function commandsFor(store: Store, thread: number): (Positioned<CommandRecord> & { thread: number })[] {
-  const recent = (key: number): ReturnType<typeof commandsFor> =>
-    historyOf<CommandRecord>(store, key, { tags: ['command'], limit: COMMANDS_READ, last: true }).map((each) => ({
-      ...each,
-      thread: key,
-    }));
-  const began = historyOf(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
-  const runs = threadsBeside(store, thread)
-    .filter((key) => key !== thread && threadByKey(store, key).host === RUNS_HOST)
-    .flatMap(recent)
-    .filter(({ record }) => record.tree && (record.at ?? 0) >= began);
-  if (runs.length === 0) return recent(thread);
-  // The transcript's own line for such a run is a second copy of it, with no tree.
-  const own = recent(thread).filter(({ record }) => !isOwnOutput(record.command));
-  return [...own, ...runs].sort((a, b) => (a.record.at ?? 0) - (b.record.at ?? 0));
 }
 
 export function lastReplyRows(store: Store, thread: number, now: number): Row[] {

@@ -3,6 +3,7 @@ import type { MemoryRecord } from '../core/records.js';
 import { readable } from '../evidence/outcome.js';
 import { isFileRead, isOwnOutput } from '../filters/command-line.js';
 import { verdictOf } from '../filters/verdict.js';
+import { summaryOf } from '../merge/wording.js';
 import { summaryBody } from '../states/summary.js';
 import type { Derived } from '../store/records.js';
 import { indexable } from './terms.js';
@@ -21,6 +22,8 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
     case 'message':
       return { head: '', body: displayable(withoutFrames(record.text)) };
     case 'state':
+      // The summaries that a bundle's merge was made from did not come with it.
+      if (record.copy && record.merge) return { head: '', body: displayable(summaryOf(record)) };
       return record.kind === 'text' ? { head: '', body: displayable(withoutFrames(summaryBody(record.text))) } : null;
     case 'command': {
       if (isOwnOutput(record.command)) return null;

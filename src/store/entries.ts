@@ -1,3 +1,4 @@
+import { BUNDLE_HOST } from '../core/records.js';
 import type { Store } from './store.js';
 
 /** A record's place in a thread. Its position is its index in the thread's list. */
@@ -38,11 +39,11 @@ export function appendEntry(store: Store, thread: number, record: number): void 
   store.run(`INSERT INTO entries VALUES (@thread, (${next}), @record, 1, 0)`, { thread, record });
 }
 
-/** Where a record stands: live places first, and among them original threads before their forks and clones. */
+/** Where a record stands: live places first, and among them original threads before forks, clones and bundles. */
 export function placesOf(store: Store, record: number): Place[] {
   return store.all(
     `SELECT thread, position, live FROM entries JOIN threads ON key = thread WHERE record = ?
-     ORDER BY live DESC, clone_of IS NOT NULL, base IS NOT NULL, key`,
+     ORDER BY live DESC, host = '${BUNDLE_HOST}', clone_of IS NOT NULL, base IS NOT NULL, key`,
     record,
   );
 }

@@ -50,13 +50,14 @@ export function statesOf(store: Store, thread: number): NumberedState[] {
   return rows.map((row) => {
     const state = fromRow(row).record as StateRecord;
     // A host that starts counting again (a clone, an upgrade) must not give two states one number.
-    const number = state.kind === 'merged' ? null : (previous = Math.max(state.window ?? 0, previous + 1));
+    const number =
+      state.kind === 'merged' || state.made ? null : (previous = Math.max(state.window ?? 0, previous + 1));
     return { state, number, key: row.key, position: row.position };
   });
 }
 
 export function countStates(store: Store, thread: number): number {
   const sql = `SELECT count(*) AS states FROM entries INDEXED BY state_entries CROSS JOIN records ON key = record
-    WHERE thread = ? AND is_state AND live AND fields ->> 'kind' <> 'merged'`;
+    WHERE thread = ? AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;
   return store.get<{ states: number }>(sql, thread)?.states ?? 0;
 }

@@ -32,7 +32,7 @@ export interface RecordRow {
   text: string;
 }
 
-export const NOTE_TAGS = ['edit', 'plan', 'task', 'report', 'tool'] as const;
+export const NOTE_TAGS = ['edit', 'plan', 'task', 'report', 'tool', 'relayed', 'answer'] as const;
 
 export function tagOf(record: MemoryRecord): string {
   if (record.type === 'message') return record.role;
@@ -82,7 +82,7 @@ export function originalSize(store: Store, { blob }: Stored): number {
   return store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', blob)?.bytes ?? 0;
 }
 
-/** Adds a record, with all that is derived from it. Undefined if its id is there already. */
+/** Adds a record, with all that is derived from it. Undefined if its id is there already; a copy then gives way. */
 export function insertRecord(
   store: Store,
   record: MemoryRecord,
@@ -99,6 +99,8 @@ export function insertRecord(
     blob,
     ...columnsOf(record),
   );
+  const known = changes === 0 && !record.copy ? recordById(store, record.id) : undefined;
+  if (known?.record.copy) replaceRecord(store, known, record, blob, derived);
   if (changes === 0 && blob !== null) dropBlobIfUnused(store, blob);
   if (changes === 0) return undefined;
   index(store, Number(lastInsertRowid), derived);
@@ -113,17 +115,23 @@ export function completeRecord(
   derived: Derived,
 ): void {
   const known = recordById(store, record.id);
-  if (known?.record.type !== 'command' || !known.record.running || record.type !== 'command') return;
+  if (known?.record.type !== 'command' || !known.record.running || record.type !== 'command' || record.copy) return;
   if (record.running && (original?.bytes ?? 0) < originalSize(store, known)) return;
+  replaceRecord(store, known, record, original && putBlob(store, original), derived);
+}
+
+function replaceRecord(store: Store, known: Stored, record: MemoryRecord, blob: number | null, derived: Derived): void {
   const { key } = known;
-  const blob = original && putBlob(store, original);
   store.run(
-    'UPDATE records SET verdict = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
+    'UPDATE records SET tag = ?, at = ?, verdict = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
+    tagOf(record),
+    known.record.copy ? record.at : known.record.at,
     derived.verdict,
     blob,
     ...columnsOf(record),
     key,
   );
+  store.run('UPDATE entries SET is_state = ? WHERE record = ?', Number(record.type === 'state'), key);
   if (known.blob !== null) dropBlobIfUnused(store, known.blob);
   store.run('DELETE FROM words WHERE rowid = ?', key);
   store.run('DELETE FROM vectors WHERE record = ?', key);

@@ -1,5 +1,5 @@
 import type { InheritEvent, ThreadFacts } from '../core/events.js';
-import { RUNS_HOST, type ThreadKey } from '../core/records.js';
+import { BUNDLE_HOST, CONSULT_HOST, RUNS_HOST, type ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 
 export interface Thread extends ThreadKey {
@@ -39,20 +39,26 @@ export function findThread(store: Store, { host, id }: ThreadKey): Thread | unde
   return store.get(`${THREADS} WHERE id = ? AND host = ?`, id, host);
 }
 
-/** The threads whose live history holds a record: first the originals, oldest first, then the clones. */
+/** The threads whose live history holds a record: first the originals, oldest first, then clones and bundles. */
 export function threadsHolding(store: Store, record: number): Thread[] {
   const holders = 'SELECT thread FROM entries WHERE record = ? AND live';
-  return store.all(`${THREADS} WHERE key IN (${holders}) ORDER BY clone_of IS NOT NULL, key`, record);
+  return store.all(
+    `${THREADS} WHERE key IN (${holders}) ORDER BY host = '${BUNDLE_HOST}', clone_of IS NOT NULL, key`,
+    record,
+  );
 }
 
-/** A thread's subagents, and theirs, and the threads that hold what any of them ran through memoryctl. */
+/** A thread's subagents, and theirs, and the threads that hold what memoryctl ran or was told for any of them. */
 export function subagentsOf(store: Store, thread: Thread): Thread[] {
   const family = `WITH RECURSIVE family (id) AS (
     SELECT @id UNION SELECT threads.id FROM threads JOIN family ON parent = family.id WHERE host = @host)`;
-  return store.all(`${family} ${THREADS} WHERE host IN (@host, '${RUNS_HOST}') AND parent IN family`, {
-    id: thread.id,
-    host: thread.host,
-  });
+  return store.all(
+    `${family} ${THREADS} WHERE host IN (@host, '${RUNS_HOST}', '${CONSULT_HOST}') AND parent IN family`,
+    {
+      id: thread.id,
+      host: thread.host,
+    },
+  );
 }
 
 export function clonesOf(store: Store, { host, id }: ThreadKey): Thread[] {

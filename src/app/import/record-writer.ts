@@ -29,13 +29,16 @@ export class RecordWriter {
     const { store } = this;
     const known = keyOfRecord(store, record.id);
     const entry = { record: known ?? -1, live: Number(!undone), isState: Number(record.type === 'state') };
-    if (known !== undefined && line && essenceOf(recordByKey(store, known).record) !== essenceOf(record)) {
+    const stored = known === undefined ? undefined : recordByKey(store, known).record;
+    // A bundle may claim any id, so its word on what kind of record that is does not count.
+    if (stored && record.copy) return { ...entry, isState: Number(stored.type === 'state') };
+    if (stored && !stored.copy && line && essenceOf(stored) !== essenceOf(record)) {
       this.result.skipped.push({
         ...line,
         reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
       });
     } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
-    if (known !== undefined && !(record.type === 'command' && this.#isRunning(known))) return entry;
+    if (stored && !stored.copy && !(stored.type === 'command' && stored.running)) return entry;
 
     const blob = original ? packBlob(Buffer.from(original)) : null;
     const derived = derive(record, original);
@@ -55,11 +58,6 @@ export class RecordWriter {
     for (const write of this.#writes) write();
     this.#writes = [];
     this.#bytes = 0;
-  }
-
-  #isRunning(key: number): boolean {
-    const { record } = recordByKey(this.store, key);
-    return record.type === 'command' && record.running === true;
   }
 }
 

@@ -1,0 +1,26 @@
+import type { MemoryRecord } from '../core/records.js';
+import { placesOf } from './entries.js';
+import { recordById } from './records.js';
+import type { Store } from './store.js';
+import { findThread, type Thread } from './threads.js';
+
+/** A record's position in the thread, or -1. */
+export function positionIn(store: Store, thread: Thread, id: string | undefined): number {
+  const stored = id === undefined ? undefined : recordById(store, id);
+  if (!stored) return -1;
+  const made = madePlace(store, stored.record);
+  return entryPosition(store, thread, stored.key) ?? (made?.thread.key === thread.key ? made.position : -1);
+}
+
+/** A checkpoint or a fold has no entry in its thread. It stands half a place after the last record that it covers. */
+export function madePlace(store: Store, record: MemoryRecord): { thread: Thread; position: number } | undefined {
+  const of = record.type === 'state' ? record.made?.of : undefined;
+  const thread = of && findThread(store, of.thread);
+  const last = of && recordById(store, of.through);
+  const position = thread && last && entryPosition(store, thread, last.key);
+  return thread && position !== undefined ? { thread, position: position + 0.5 } : undefined;
+}
+
+function entryPosition(store: Store, thread: Thread, record: number): number | undefined {
+  return placesOf(store, record).find((place) => place.thread === thread.key)?.position;
+}
