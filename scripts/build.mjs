@@ -1,5 +1,6 @@
 // Builds dist/: the command line, the library, its types, the embedding runtime and the bundled licences.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -9,18 +10,22 @@ process.chdir(path.join(import.meta.dirname, '..'));
 const require = createRequire(import.meta.url);
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 
+const LAZY_PACKAGES = ['acorn', 'diff', 'fzstd', 're2js', 'smol-toml'];
+const LAZY_BUILTINS = /^node:(?:child_process|crypto|https?|net|os|readline|stream|timers|tty|zlib)\b/;
+/** What the launcher runs. A hook has a bundle of its own, since it runs at every step of an agent. */
+const LAUNCHED = Object.entries({ 'main.cjs': 'src/cli/main.ts', 'hook.cjs': 'src/hooks/main.ts' }).filter(
+  ([, entry]) => fs.existsSync(entry),
+);
+
 const results = await Promise.all([
-  // One CommonJS file starts about 30 ms sooner than the same code as modules.
   build({
     ...common,
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: ['src/cli/launcher.ts'],
     outfile: 'dist/cli.cjs',
     format: 'cjs',
     banner: { js: '#!/usr/bin/env node' },
-    external: ['hono', '@hono/node-server'], // only `serve` loads the code that imports them
-    plugins: [loadOnFirstUse(['acorn', 'diff', 'fzstd', 're2js', 'smol-toml'])],
-    define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   }),
+  ...LAUNCHED.map(([name, entry]) => buildLaunched(entry, `dist/${name}`)),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm', packages: 'external' }),
   // Transformers.js depends on an image library whose install step downloads binaries. Text needs none of it.
   build({
@@ -35,6 +40,8 @@ const results = await Promise.all([
   }),
 ]);
 fs.chmodSync('dist/cli.cjs', 0o755);
+fs.rmSync('dist/cache', { recursive: true, force: true });
+execFileSync(process.execPath, ['dist/cli.cjs', '--compile-only', ...LAUNCHED.map(([name]) => name)]);
 fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(results));
 
 const tsc = require.resolve('typescript/bin/tsc');
@@ -42,16 +49,39 @@ const declarations = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--
 fs.rmSync('dist/types', { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, ...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
-/** Keeps packages that few commands need out of the bundle, where each command would pay for compiling them. */
-function loadOnFirstUse(names) {
+/** One CommonJS file, headed by its digest. A module that only `import()` reaches is not run until then. */
+async function buildLaunched(entry, outfile) {
+  const result = await build({
+    ...common,
+    entryPoints: [entry],
+    outfile,
+    write: false,
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'zod'], // only servers load these
+    plugins: [loadOnFirstUse()],
+    define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
+  });
+  const [{ text }] = result.outputFiles;
+  fs.mkdirSync('dist', { recursive: true });
+  fs.writeFileSync(outfile, `// ${createHash('sha256').update(text).digest('hex').slice(0, 16)}\n${text}`);
+  return result;
+}
+
+/** Packages and parts of Node that not every command needs are loaded when one of their exports is first read. */
+function loadOnFirstUse() {
   const setup = (bundler) => {
-    bundler.onResolve({ filter: new RegExp(`^(?:${names.join('|')})$`) }, ({ path, namespace }) =>
-      namespace === 'lazy' ? { path, external: true } : { path, namespace: 'lazy' },
-    );
-    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => {
-      const getters = Object.keys(require(name)).map((key) => `get ${key}() { return require('${name}').${key}; }`);
-      return { contents: `module.exports = { ${getters.join(', ')} };` };
-    });
+    for (const filter of [new RegExp(`^(?:${LAZY_PACKAGES.join('|')})$`), LAZY_BUILTINS]) {
+      bundler.onResolve({ filter }, ({ path, namespace }) =>
+        namespace === 'lazy' ? { path, external: true } : { path, namespace: 'lazy' },
+      );
+    }
+    // The proxy is a prototype because esbuild copies a module's own properties, and keeps its prototype.
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => ({
+      contents: `let real;
+        const get = (_, key) => (key === '__esModule' ? undefined : (real ??= require('${name}'))[key]);
+        module.exports = Object.create(new Proxy({}, { get }));`,
+    }));
   };
   return { name: 'load-on-first-use', setup };
 }

@@ -1,17 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { openContext, type Context } from './context.js';
-import { diff } from './diff.js';
-import { embed } from './embed.js';
-import { importPaths } from './import/import.js';
-import { listHistory, listStates, listThreads } from './lists.js';
-import { clone, merge, repair } from './merge.js';
-import { brief, recall } from './recall.js';
-import { recover } from './recover.js';
-import { ledger } from './runs/ledger.js';
-import { ledgerRemotely } from './runs/remote.js';
-import { filter, run } from './runs/run.js';
-import { show } from './show.js';
-import { status } from './status.js';
+import { openContext } from './context.js';
 import type * as T from './types.js';
 
 /** A store, seen from one workspace. Each method does what the command of that name does, and imports first. */
@@ -43,30 +31,37 @@ export interface Memory {
   close(): void;
 }
 
+/** Each use case is loaded at its first call, so that a command pays only for its own. */
 export function openMemory(options: T.MemoryOptions = {}): Memory {
   const context = openContext(options);
-  const call = <R>(work: (context: Context) => R | Promise<R>): Promise<R> => Promise.resolve(context).then(work);
+  async function* recoverStream(ref: string, given: T.RecoverOptions = {}): AsyncIterable<Uint8Array> {
+    yield* (await import('./recover.js')).recover(context, ref, given);
+  }
+  const recallEach: Memory['recallEach'] = async (queries, given = {}) =>
+    (await import('./recall.js')).recall(context, queries, given);
   return {
-    import: (paths = [], given = {}) => call((c) => importPaths(c, paths, given)),
-    threads: (given = {}) => call((c) => listThreads(c, given)),
-    states: (given = {}) => call((c) => listStates(c, given)),
-    log: (given = {}) => call((c) => listHistory(c, given)),
-    show: (ref, given = {}) => call((c) => show(c, ref, given)),
-    recover: (ref, given = {}) => call((c) => buffer(recover(c, ref, given))),
-    recoverStream: (ref, given = {}) => recover(context, ref, given),
-    run: (argv, given = {}) => call((c) => run(c, argv, given)),
-    filter: (input, given = {}) => call((c) => filter(c, input, given)),
-    ledger: (given = {}) =>
-      call((c) => (given.remote === undefined ? ledger(c, given) : ledgerRemotely(c.env, given.remote, given))),
-    status: (given = {}) => call((c) => status(c, given)),
-    recall: (query, given = {}) => call(async (c) => (await recall(c, [query], given))[0] as T.Answer),
-    recallEach: (queries, given = {}) => call((c) => recall(c, queries, given)),
-    brief: (given = {}) => call((c) => brief(c, given)),
-    embed: () => call(embed),
-    diff: (selectors, given = {}) => call((c) => diff(c, selectors, given)),
-    merge: (selectors, given = {}) => call((c) => merge(c, selectors, given)),
-    repair: (given = {}) => call((c) => repair(c, given)),
-    clone: (selector, given = {}) => call((c) => clone(c, selector, given)),
+    import: async (paths = [], given = {}) => (await import('./import/import.js')).importPaths(context, paths, given),
+    threads: async (given = {}) => (await import('./lists.js')).listThreads(context, given),
+    states: async (given = {}) => (await import('./lists.js')).listStates(context, given),
+    log: async (given = {}) => (await import('./lists.js')).listHistory(context, given),
+    show: async (ref, given = {}) => (await import('./show.js')).show(context, ref, given),
+    recover: (ref, given) => buffer(recoverStream(ref, given)),
+    recoverStream,
+    run: async (argv, given = {}) => (await import('./runs/run.js')).run(context, argv, given),
+    filter: async (input, given = {}) => (await import('./runs/run.js')).filter(context, input, given),
+    ledger: async (given = {}) =>
+      given.remote === undefined
+        ? (await import('./runs/ledger.js')).ledger(context, given)
+        : (await import('./runs/remote.js')).ledgerRemotely(context.env, given.remote, given),
+    status: async (given = {}) => (await import('./status.js')).status(context, given),
+    recall: async (query, given) => (await recallEach([query], given))[0] as T.Answer,
+    recallEach,
+    brief: async (given = {}) => (await import('./recall.js')).brief(context, given),
+    embed: async () => (await import('./embed.js')).embed(context),
+    diff: async (selectors, given = {}) => (await import('./diff.js')).diff(context, selectors, given),
+    merge: async (selectors, given = {}) => (await import('./merge.js')).merge(context, selectors, given),
+    repair: async (given = {}) => (await import('./merge.js')).repair(context, given),
+    clone: async (selector, given = {}) => (await import('./merge.js')).clone(context, selector, given),
     close: () => context.close(),
   };
 }

@@ -13,8 +13,8 @@ const given = process.argv.slice(2);
 const searching = given.includes('recall') && !given.includes('--') && !given.includes('run');
 const args = given.map((arg) => (searching && /^-[^-/\\=]\S*\s/.test(arg) && !/^-C[./~]/.test(arg) ? ` ${arg}` : arg));
 
-buildProgram()
-  .parseAsync(args, { from: 'user' })
+buildProgram(args)
+  .then((program) => program.parseAsync(args, { from: 'user' }))
   .catch((error: unknown) => {
     process.exitCode = report(error);
   });

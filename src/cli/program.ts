@@ -1,28 +1,36 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { nearest, UsageError } from '../core/errors.js';
-import { addClone } from './commands/clone.js';
-import { addDiff } from './commands/diff.js';
-import { addEmbed } from './commands/embed.js';
-import { addImport } from './commands/import.js';
-import { addLedger } from './commands/ledger.js';
-import { addLog } from './commands/log.js';
-import { addMerge, addRepair } from './commands/merge.js';
-import { addRecall } from './commands/recall.js';
-import { addRecover } from './commands/recover.js';
-import { addFilter, addRun } from './commands/run.js';
-import { addServe } from './commands/serve.js';
-import { addShow } from './commands/show.js';
-import { addStates } from './commands/states.js';
-import { addStatus, runStatus } from './commands/status.js';
-import { addThreads } from './commands/threads.js';
 
-const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  'Start here:': [addRecall, addMerge, addRun, addStatus],
-  'Repair a thread:': [addRepair, addClone],
-  'Look around:': [addThreads, addStates, addLog, addShow, addDiff],
-  'Command output:': [addFilter, addRecover, addLedger, addServe],
-  'The store:': [addImport, addEmbed],
+/** Commands by name. Each is loaded only when it is wanted, so that none slows another's start. */
+const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => void>>> = {
+  'Start here:': {
+    recall: async () => (await import('./commands/recall.js')).addRecall,
+    merge: async () => (await import('./commands/merge.js')).addMerge,
+    run: async () => (await import('./commands/run.js')).addRun,
+    status: async () => (await import('./commands/status.js')).addStatus,
+  },
+  'Repair a thread:': {
+    repair: async () => (await import('./commands/merge.js')).addRepair,
+    clone: async () => (await import('./commands/clone.js')).addClone,
+  },
+  'Look around:': {
+    threads: async () => (await import('./commands/threads.js')).addThreads,
+    states: async () => (await import('./commands/states.js')).addStates,
+    log: async () => (await import('./commands/log.js')).addLog,
+    show: async () => (await import('./commands/show.js')).addShow,
+    diff: async () => (await import('./commands/diff.js')).addDiff,
+  },
+  'Command output:': {
+    filter: async () => (await import('./commands/run.js')).addFilter,
+    recover: async () => (await import('./commands/recover.js')).addRecover,
+    ledger: async () => (await import('./commands/ledger.js')).addLedger,
+    serve: async () => (await import('./commands/serve.js')).addServe,
+  },
+  'The store:': {
+    import: async () => (await import('./commands/import.js')).addImport,
+    embed: async () => (await import('./commands/embed.js')).addEmbed,
+  },
 };
 
 const AFTER = `
@@ -37,7 +45,9 @@ Example:
 
 Exit status: 0 done, 1 failed, 2 bad usage; run exits as its command did.`;
 
-export function buildProgram(): Command {
+/** The program with as many commands as these arguments need; without them, with all. */
+export async function buildProgram(args?: string[]): Promise<Command> {
+  const wanted = args && commandsFor(args);
   const program = new Command('memoryctl')
     .description('Keeps what coding agents forget at compaction, and gives it back.')
     .version(packageJson.version, '--version')
@@ -51,17 +61,26 @@ export function buildProgram(): Command {
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const add of commands) add(program);
+    for (const [name, load] of Object.entries(commands)) if (wanted?.includes(name) ?? true) (await load())(program);
   }
   return program
     .helpCommand('help [command]', "show a command's help")
     .allowExcessArguments()
-    .action(() => {
+    .action(async () => {
       const [word] = program.args;
-      if (word === undefined) return runStatus(program, {});
+      if (word === undefined) return (await import('./commands/status.js')).runStatus(program, {});
       const close = nearest(word, program.commands, (command) => [command.name(), ...command.aliases()]);
       throw new UsageError(
         `Unknown command "${word}". Nearest: ${close.map((command) => command.name()).join(', ')}. All: memoryctl --help`,
       );
     });
+}
+
+/** Undefined when it takes them all: for help, an alias or a mistake. */
+function commandsFor(args: string[]): string[] | undefined {
+  let at = 0;
+  while (args[at] === '--json' || args[at] === '-C') at += args[at] === '-C' ? 2 : 1;
+  const word = args[at];
+  if (word === undefined) return [];
+  return Object.values(GROUPS).some((commands) => Object.hasOwn(commands, word)) ? [word] : undefined;
 }
