@@ -40,6 +40,8 @@ export interface ImportResult {
   commands: number;
   notes: number;
   skipped: SkippedLine[];
+  /** What was read and kept out on purpose. Absent if nothing was. */
+  keptOut?: { forgottenRecords: number; forgottenThreads: number; excludedThreads: number };
 }
 
 export interface ThreadsOptions {

@@ -90,4 +90,11 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT, WITHOUT ROWID;
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
   `,
+  `
+  -- What forget removed: the ids of records, and hashes that stand for threads and titles. after is the record that
+  -- one followed, and cause the ref or thread that the user named.
+  CREATE TABLE forgotten (id BLOB PRIMARY KEY, after BLOB, cause TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  -- Threads that were started in or below these folders are not imported.
+  CREATE TABLE excluded (folder TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+  `,
 ];

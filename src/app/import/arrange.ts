@@ -1,7 +1,10 @@
 import type { Entry } from '../../store/entries.js';
 
+/** A record's key, or the gap that a forgotten record left behind another (behind none: at the start). */
+export type Anchor = number | { after: number | null };
+
 /** A change to a thread's order, in terms of record keys. */
-export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; from?: number; until?: number };
+export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; from?: Anchor; until?: Anchor };
 
 /**
  * A thread's entries after a reading. One that continues an earlier reading adds to them. One that started over
@@ -10,13 +13,17 @@ export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; fr
 export function arrange(before: Entry[], steps: Step[], fromStart: boolean): Entry[] {
   const entries = fromStart ? [] : before.map((entry) => ({ ...entry }));
   const positions = new Map(entries.map((entry, position) => [entry.record, position]));
+  const positionOf = (anchor: Anchor = -1): number | undefined => {
+    if (typeof anchor === 'number') return positions.get(anchor);
+    return anchor.after === null ? 0 : (positions.get(anchor.after) ?? entries.length) + 1;
+  };
   for (const step of steps) {
     if (step.type === 'place') {
       if (!positions.has(step.entry.record)) positions.set(step.entry.record, entries.push({ ...step.entry }) - 1);
       continue;
     }
-    const from = positions.get(step.from ?? -1) ?? entries.length;
-    for (const entry of entries.slice(from, positions.get(step.until ?? -1))) entry.live = Number(step.type === 'redo');
+    const from = positionOf(step.from) ?? entries.length;
+    for (const entry of entries.slice(from, positionOf(step.until))) entry.live = Number(step.type === 'redo');
   }
   return fromStart ? weave(before, entries) : entries;
 }

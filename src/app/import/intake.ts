@@ -1,6 +1,7 @@
 import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent } from '../../core/events.js';
 import type { StateRecord, ThreadKey } from '../../core/records.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
+import { keyBeforeForgotten } from '../../store/forgotten.js';
 import { statesOf } from '../../store/history.js';
 import { keyOfRecord } from '../../store/records.js';
 import {
@@ -15,7 +16,8 @@ import {
 import { workspaceOf } from '../../workspace/locate.js';
 import type { Context } from '../context.js';
 import type { ImportResult } from '../types.js';
-import { arrange, isOlderCopy, type Step } from './arrange.js';
+import { arrange, isOlderCopy, type Anchor, type Step } from './arrange.js';
+import { countKeptOut, Gate, type Bar } from './gate.js';
 import { RecordWriter } from './record-writer.js';
 
 /** What one reading says about one thread. */
@@ -27,6 +29,7 @@ interface Draft {
   base?: Base;
   /** Of the states among the steps. */
   digests: Set<string>;
+  bar?: Bar;
 }
 
 /** How much of its threads a reading covers. A plain file may be either: all of a thread so far, or its next part. */
@@ -40,14 +43,23 @@ export function emptyResult(): ImportResult {
 export class Intake {
   readonly #drafts = new Map<string, Draft>();
   readonly #writer: RecordWriter;
+  readonly #gate: Gate;
   #current?: Draft;
+  /** The ids of the forgotten commands that the reading came across. */
+  readonly barredCommands = new Set<string>();
 
   constructor(
     private readonly context: Context,
     private readonly result: ImportResult,
     private readonly onWarning: (message: string) => void,
   ) {
+    this.#gate = new Gate(context.store);
     this.#writer = new RecordWriter(context.store, result);
+  }
+
+  /** Why the thread that is being read stays out, if it does. */
+  get bar(): Bar | undefined {
+    return this.#current?.bar;
   }
 
   take(event: ImportEvent): void {
@@ -57,6 +69,7 @@ export class Intake {
       return void this.result.skipped.push({ file: event.file, line: event.line, reason: event.reason });
     const draft = this.#current;
     if (!draft) throw new Error('a reader must name a thread first');
+    if (draft.bar) return;
     if (event.type === 'inherit') draft.base = { record: event.record, thread: event.thread };
     else if (event.type !== 'record') draft.steps.push(event);
     else this.#add(draft, event);
@@ -68,11 +81,13 @@ export class Intake {
    */
   commit(extent: Extent, attach: boolean): boolean {
     const { store, workspace } = this.context;
+    this.#gate.requireCurrent();
     this.#writer.flush();
     let upToDate = true;
     for (const draft of this.#drafts.values()) {
       const known = findThread(store, draft.key);
-      if (!known && draft.steps.length + draft.loose.length === 0) continue;
+      if (draft.bar) countKeptOut(this.result, `${draft.bar}Threads`);
+      if ((!known || draft.bar) && draft.steps.length + draft.loose.length === 0) continue;
       if (!known) this.result.threads++;
       const { key } = saveThread(store, draft.key, draft.facts);
       if (!this.#place(key, draft, extent)) upToDate = false;
@@ -105,6 +120,10 @@ export class Intake {
 
   #add(draft: Draft, event: RecordEvent): void {
     const { record } = event;
+    if (this.#gate.barsRecord(record)) {
+      if (record.type === 'command') this.barredCommands.add(record.id);
+      return countKeptOut(this.result, 'forgottenRecords');
+    }
     const entry = this.#writer.add(event);
     if (record.type === 'state' && event.loose) draft.loose.push({ entry, state: record });
     else draft.steps.push(entry);
@@ -115,18 +134,23 @@ export class Intake {
     const name = `${host}\0${id}`;
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
     const given = Object.entries({ cwd, title, parent, provider, cloneOf }).filter(([, value]) => value !== undefined);
-    Object.assign(draft.facts, Object.fromEntries(given));
+    draft.bar ??= this.#gate.barOf({ host, id, cwd, parent });
+    if (!draft.bar) Object.assign(draft.facts, Object.fromEntries(given));
+    if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;
     this.#drafts.set(name, (this.#current = draft));
   }
 
   #resolve(step: Entry | UndoEvent): Step {
     if (!('type' in step)) return { type: 'place', entry: step };
+    const until = step.until === undefined ? undefined : this.#anchor(step.until);
+    return { type: step.type, from: this.#anchor(step.from), until };
+  }
+
+  #anchor(id: string): Anchor | undefined {
     const { store } = this.context;
-    return {
-      type: step.type,
-      from: keyOfRecord(store, step.from),
-      until: step.until === undefined ? undefined : keyOfRecord(store, step.until),
-    };
+    const key = keyOfRecord(store, id);
+    const after = key === undefined ? keyBeforeForgotten(store, id) : undefined;
+    return after === undefined ? key : { after };
   }
 
   /** A state that came on its own goes before the first later one, unless the thread has it already. */

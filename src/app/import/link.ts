@@ -1,4 +1,5 @@
 import { entriesOfThread, placesOf, replaceEntries, type Place } from '../../store/entries.js';
+import { keyBeforeForgotten } from '../../store/forgotten.js';
 import { keyOfRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import {
@@ -29,7 +30,7 @@ export function linkThreads(store: Store): void {
 }
 
 function sourceOf(store: Store, thread: number, base: Base): Place | undefined {
-  const record = keyOfRecord(store, base.record);
+  const record = lastInherited(store, base);
   const places = record === undefined ? [] : placesOf(store, record).filter((place) => place.thread !== thread);
   if (base.thread) {
     const named = findThread(store, base.thread);
@@ -38,9 +39,13 @@ function sourceOf(store: Store, thread: number, base: Base): Place | undefined {
   return places.filter((place) => place.position > 0).sort((a, b) => b.position - a.position)[0];
 }
 
+function lastInherited(store: Store, { record }: Base): number | undefined {
+  return keyOfRecord(store, record) ?? keyBeforeForgotten(store, record) ?? undefined;
+}
+
 function link(store: Store, thread: number, base: Base, source: Place): void {
   const before = entriesOfThread(store, thread);
-  const history = historyThrough(entriesOfThread(store, source.thread), keyOfRecord(store, base.record) ?? -1);
+  const history = historyThrough(entriesOfThread(store, source.thread), lastInherited(store, base) ?? -1);
   replaceEntries(store, thread, before, inherit(history, before));
   markLinked(store, thread, true);
   summariseThread(store, thread);

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { obj, tryParse } from '../../core/json.js';
-import type { Transcript } from '../../hosts/host.js';
+import type { Reading, Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { attachThread, findThread } from '../../store/threads.js';
 import { readingOf, saveReading } from '../../store/transcripts.js';
 import type { Context } from '../context.js';
 import type { ImportResult } from '../types.js';
+import { countKeptOut, OvertakenError } from './gate.js';
 import { Intake } from './intake.js';
 
 export interface TranscriptOptions {
@@ -15,6 +16,7 @@ export interface TranscriptOptions {
   onWarning(message: string): void;
 }
 
+const NOT_READ: Reading = { cursor: null, fromStart: false };
 const ATTEMPTS = 3;
 const PROGRESS_EVENTS = 2000;
 
@@ -29,8 +31,8 @@ export function importTranscripts(
     const report = (): void => context.progress({ task: 'import', done, total: transcripts.length });
     report();
     try {
-      for (let attempt = 0; attempt < ATTEMPTS && !importTranscript(context, transcript, result, options, report);)
-        attempt++;
+      const attempt = (): boolean => importTranscript(context, transcript, result, options, report);
+      for (let attempts = 0; attempts < ATTEMPTS && !unlessOvertaken(attempt);) attempts++;
     } catch (error) {
       if (!isFileError(error)) throw error;
       result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
@@ -51,6 +53,15 @@ export function isFileError(error: unknown): boolean {
   return /^E[A-Z]+$/.test(codeOf(error));
 }
 
+function unlessOvertaken(attempt: () => boolean): boolean {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof OvertakenError) return false;
+    throw error;
+  }
+}
+
 /** False if another process imported the same transcript meanwhile; its cursor then stands, and this reading is void. */
 function importTranscript(
   context: Context,
@@ -62,7 +73,9 @@ function importTranscript(
   const { store } = context;
   const saved = readingOf(store, transcript);
   const signature = signatureOf(transcript);
+  const { bar } = obj(saved.cursor?.startsWith('{"bar":') && tryParse(saved.cursor));
   if (saved.signature === signature) {
+    if (bar === 'forgotten' || bar === 'excluded') countKeptOut(result, `${bar}Threads`);
     const thread = options.attach ? findThread(store, transcript) : undefined;
     if (thread) attachThread(store, thread.key, context.workspace);
     return true;
@@ -71,9 +84,9 @@ function importTranscript(
   const intake = new Intake(context, result, (message) => options.onWarning(message));
   const host = requireHost(transcript.host);
   const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
-  const events = host.read(transcript, saved.cursor && sameReader ? obj(tryParse(saved.cursor)) : null);
+  const events = host.read(transcript, saved.cursor && sameReader && !bar ? obj(tryParse(saved.cursor)) : null);
   let step = events.next();
-  for (let taken = 1; !step.done; step = events.next()) {
+  for (let taken = 1; !step.done; step = intake.bar ? events.return(NOT_READ) : events.next()) {
     intake.take(step.value);
     if (taken++ % PROGRESS_EVENTS === 0) report();
   }
@@ -87,7 +100,11 @@ function importTranscript(
     const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
     const resumable = upToDate && findThread(store, transcript) !== undefined;
-    saveReading(store, transcript, cursor && signature, resumable ? cursor : null);
+    // A cursor carries the output so far of each command that is still running, which a forgotten one must not leave.
+    const carried = intake.barredCommands.size > 0 ? JSON.stringify(cursor).match(/[0-9a-f]{32}/g) : null;
+    const tells = carried?.some((id) => intake.barredCommands.has(id));
+    if (intake.bar) saveReading(store, transcript, signature, { bar: intake.bar });
+    else saveReading(store, transcript, cursor && signature, resumable && !tells ? cursor : null);
     return true;
   });
 }

@@ -18,10 +18,20 @@ export function addImport(program: Command): void {
     );
 }
 
-function render({ threads, states, messages, commands, notes, skipped }: ImportResult): string[] {
+function render({ threads, states, messages, commands, notes, skipped, keptOut }: ImportResult): string[] {
   for (const { file, line, reason } of skipped) complain(`Skipped ${file}${line > 0 ? `:${line}` : ''}: ${reason}`);
   const counts = Object.entries({ thread: threads, state: states, message: messages, command: commands, note: notes });
   const added = counts.filter(([, amount]) => amount > 0).map(([noun, amount]) => count(amount, noun));
   const summary = added.length > 0 ? `Imported ${added.join(', ')}.` : 'Nothing new to import.';
-  return [`${summary}${skipped.length > 0 ? ` Skipped ${skipped.length}, listed above.` : ''} Next: memoryctl status`];
+  const passed = skipped.length > 0 ? ` Skipped ${skipped.length}, listed above.` : '';
+  return [`${summary}${passed}${keptOut ? keptOutLine(keptOut) : ''} Next: memoryctl status`];
+}
+
+function keptOutLine(keptOut: NonNullable<ImportResult['keptOut']>): string {
+  const counts = Object.entries({
+    'forgotten record': keptOut.forgottenRecords,
+    'forgotten thread': keptOut.forgottenThreads,
+    'excluded thread': keptOut.excludedThreads,
+  });
+  return ` Kept out: ${counts.flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : [])).join(', ')}.`;
 }

@@ -1,0 +1,71 @@
+import path from 'node:path';
+import { MemoryctlError } from '../../core/errors.js';
+import type { ThreadEvent } from '../../core/events.js';
+import type { MemoryRecord } from '../../core/records.js';
+import { realPath } from '../../io/files.js';
+import { excludedFolders } from '../../store/excluded.js';
+import { hasTombstones, isForgotten, removalMark, threadTombstoneId, titleTombstoneId } from '../../store/forgotten.js';
+import type { Store } from '../../store/store.js';
+import { findThread } from '../../store/threads.js';
+import { workspaceOf } from '../../workspace/locate.js';
+import type { ImportResult } from '../types.js';
+
+/** Why a thread is not imported. */
+export type Bar = 'forgotten' | 'excluded';
+
+/** Records were removed from the store while a reading was under way. */
+export class OvertakenError extends MemoryctlError {
+  constructor() {
+    super('Another memoryctl removed records during this import. Run the command again; nothing was lost.');
+  }
+}
+
+/** Keeps out of one reading what was forgotten or is excluded. In a store with neither, it asks nothing per record. */
+export class Gate {
+  readonly #mark: string | undefined;
+  readonly #forgets: boolean;
+  readonly #excluded: string[];
+  readonly #folders = new Map<string, boolean>();
+
+  constructor(private readonly store: Store) {
+    this.#mark = removalMark(store);
+    this.#forgets = hasTombstones(store);
+    this.#excluded = excludedFolders(store);
+  }
+
+  /** A forgotten thread's subagents are barred with it. */
+  barOf({ host, id, parent, cwd }: Omit<ThreadEvent, 'type'>): Bar | undefined {
+    const ids = this.#forgets ? [id, ...(parent ? [parent] : [])] : [];
+    if (ids.some((each) => isForgotten(this.store, threadTombstoneId({ host, id: each })))) return 'forgotten';
+    const folder = this.#excluded.length > 0 && (cwd ?? findThread(this.store, { host, id })?.cwd);
+    if (!folder) return undefined;
+    if (!this.#folders.has(folder)) this.#folders.set(folder, isExcluded(folder, this.#excluded));
+    return this.#folders.get(folder) ? 'excluded' : undefined;
+  }
+
+  barsRecord({ id }: Pick<MemoryRecord, 'id'>): boolean {
+    return this.#forgets && isForgotten(this.store, id);
+  }
+
+  barsTitle(title: string): boolean {
+    return this.#forgets && isForgotten(this.store, titleTombstoneId(title));
+  }
+
+  /** Call inside the transaction that uses what was read. */
+  requireCurrent(): void {
+    if (removalMark(this.store) !== this.#mark) throw new OvertakenError();
+  }
+}
+
+export function countKeptOut(result: ImportResult, what: keyof NonNullable<ImportResult['keptOut']>): void {
+  (result.keptOut ??= { forgottenRecords: 0, forgottenThreads: 0, excludedThreads: 0 })[what]++;
+}
+
+/** Whether `cwd` lies in one of the folders, or in a worktree of a repository that does. */
+export function isExcluded(cwd: string, folders: string[]): boolean {
+  if (!path.isAbsolute(cwd)) return false;
+  const places = [cwd, realPath(cwd), workspaceOf(cwd)];
+  return folders.some((folder) =>
+    places.some((place) => `${place}${path.sep}`.startsWith(path.join(folder, path.sep))),
+  );
+}
