@@ -10,7 +10,7 @@ process.chdir(path.join(import.meta.dirname, '..'));
 const require = createRequire(import.meta.url);
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 
-const LAZY_PACKAGES = ['acorn', 'diff', 'fzstd', 're2js', 'smol-toml'];
+const LAZY_PACKAGES = ['@decimalturn/toml-patch', 'acorn', 'diff', 'fzstd', 'jsonc-parser', 're2js', 'smol-toml'];
 const LAZY_BUILTINS = /^node:(?:child_process|crypto|https?|net|os|readline|stream|timers|tty|zlib)\b/;
 /** What the launcher runs. A hook has a bundle of its own, since it runs at every step of an agent. */
 const LAUNCHED = Object.entries({ 'main.cjs': 'src/cli/main.ts', 'hook.cjs': 'src/hooks/main.ts' }).filter(

@@ -53,6 +53,17 @@ export function realPath(file: string): string {
   }
 }
 
+/** The program that a shell would run under this name. */
+export function findProgram(name: string, env: Environment): string | undefined {
+  const folders = (env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  return folders
+    .map((folder) => path.join(folder, name))
+    .find((file) => {
+      const stats = targetOf(file);
+      return stats?.isFile() && (process.platform === 'win32' || (stats.mode & 0o111) !== 0);
+    });
+}
+
 /** Writes a private file whole: it appears under its name only after `verify` has accepted what is on the disk. */
 export function writeVerified(file: string, content: string, verify: (written: string) => void): void {
   makeFolder(path.dirname(file));

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import { obj, strings, type Json } from '../../core/json.js';
+import { homeOf } from '../../io/files.js';
+import { hookSetting, NAME, READING_TOOLS, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
+
+export const claudeSetup: HostSetup = {
+  variables: ['CLAUDE_CONFIG_DIR'],
+  projectSettings: ['.claude', '.mcp.json'],
+  replacesOutput: true,
+  settings,
+  afterwards: 'Start a new Claude Code session to load it.',
+  obstacles,
+};
+
+function settings(site: Site): Setting[] {
+  const file = settingsFile(site);
+  const allow = (tool: string): Setting => ({
+    piece: 'permissions',
+    file,
+    kind: 'item',
+    path: ['permissions', 'allow'],
+    value: `mcp__${NAME}__${tool}`,
+  });
+  return [
+    hookSetting(file, 'PreCompact', site.hook),
+    hookSetting(file, 'SessionStart', site.hook),
+    // These are the first to see a new summary. The last two also follow commands.
+    ...['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'].map((event) => hookSetting(file, event, site.hook)),
+    ...READING_TOOLS.map(allow),
+    {
+      piece: 'mcp',
+      file: stateFile(site),
+      kind: 'entry',
+      path: ['mcpServers', NAME],
+      value: { type: 'stdio', ...site.mcp },
+    },
+    { piece: 'skill', file: path.join(site.home, 'skills', NAME, 'SKILL.md'), kind: 'file', text: site.skill },
+  ];
+}
+
+function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
+  const file = settingsFile(site);
+  const { disableAllHooks, permissions } = read(file);
+  const denial = strings(obj(permissions).deny).find((rule) =>
+    /^mcp__(?:\*|memoryctl(?:__\*|__ctx_search)?)$/.test(rule),
+  );
+  const found: Obstacle[] = [];
+  if (disableAllHooks === true) found.push({ piece: 'hooks', problem: `disableAllHooks is set in ${file}.` });
+  if (denial) found.push({ piece: 'mcp', problem: `${file} denies ${denial}.` });
+  return found;
+}
+
+function settingsFile({ home }: Site): string {
+  return path.join(home, 'settings.json');
+}
+
+/** It lies beside the default home, but inside one that has been moved. */
+function stateFile({ home, env }: Site): string {
+  return path.join(env.CLAUDE_CONFIG_DIR ? home : homeOf(env), '.claude.json');
+}

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import type { Json } from '../core/json.js';
+import { editJson, parseJson, type KeyPath } from './edit-json.js';
+import { editToml, parseToml, valueAt } from './edit-toml.js';
+import { realPath, writeVerified } from './files.js';
+
+const BOM = '\uFEFF';
+
+/** Another program's file, edited in memory until it is saved. TOML if its name says so, else JSON with comments. */
+export class SettingsFile {
+  /** Without the BOM. Undefined for a file that is not there. */
+  readonly before: string | undefined;
+  text: string | undefined;
+  readonly #original: string | undefined;
+
+  constructor(readonly file: string) {
+    this.#original = this.#read();
+    this.before = this.text = this.#original?.replace(/^\uFEFF/, '');
+  }
+
+  get changed(): boolean {
+    return this.text !== this.before;
+  }
+
+  get(keys: KeyPath): unknown {
+    return valueAt(this.parse(), keys);
+  }
+
+  parse(): Json {
+    return this.#naming('does not parse', () => (this.#isToml ? parseToml : parseJson)(this.text ?? ''));
+  }
+
+  /** Undefined removes the value. */
+  set(keys: KeyPath, value: unknown): void {
+    this.text = this.#naming('cannot be edited', () =>
+      (this.#isToml ? editToml : editJson)(this.text ?? '', keys, value),
+    );
+  }
+
+  /** Fails if saving would: the file is read-only, or its owner has written it since it was read. */
+  checkSavable(): void {
+    if (this.#read() !== this.#original)
+      throw new MemoryctlError(`${this.file} changed while it was being edited. Run the command again.`);
+    let existing = realPath(this.file);
+    if (fs.existsSync(existing)) this.#naming('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
+    do existing = path.dirname(existing);
+    while (!fs.existsSync(existing));
+    this.#naming('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
+  }
+
+  /** Writes through a symbolic link, as dotfiles often are, and keeps the file's mode. */
+  save(): void {
+    const target = realPath(this.file);
+    const isLink = fs.lstatSync(this.file, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (this.text === undefined && !isLink) return fs.rmSync(target, { force: true });
+    const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600;
+    const text = this.text ?? (this.file.endsWith('.json') ? '{}\n' : '');
+    writeVerified(target, (this.#original?.startsWith(BOM) ? BOM : '') + text, (draft) => fs.chmodSync(draft, mode));
+  }
+
+  get #isToml(): boolean {
+    return this.file.endsWith('.toml');
+  }
+
+  #read(): string | undefined {
+    return this.#naming('cannot be read', () => {
+      try {
+        return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(this.file));
+      } catch (error) {
+        if (codeOf(error) === 'ENOENT') return undefined;
+        throw error;
+      }
+    });
+  }
+
+  #naming<T>(trouble: string, work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw new MemoryctlError(`${this.file} ${trouble}: ${messageOf(error)}.`);
+    }
+  }
+}
