@@ -27,6 +27,16 @@ const results = await Promise.all([
   }),
   ...LAUNCHED.map(([name, entry]) => buildLaunched(entry, `dist/${name}`)),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm', packages: 'external' }),
+  // Ink is ESM only, and bundled it loads several times sooner. Yoga ships no licence file to bundle it with.
+  build({
+    ...common,
+    entryPoints: ['src/tui/index.ts'],
+    outfile: 'dist/browse.js',
+    format: 'esm',
+    external: ['yoga-layout', './devtools.js'],
+    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+    define: { 'process.env.NODE_ENV': '"production"' },
+  }),
   // Transformers.js depends on an image library whose install step downloads binaries. Text needs none of it.
   build({
     ...common,

@@ -15,6 +15,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     clone: async () => (await import('./commands/clone.js')).addClone,
   },
   'Look around:': {
+    browse: async () => (await import('./commands/browse.js')).addBrowse,
     threads: async () => (await import('./commands/threads.js')).addThreads,
     states: async () => (await import('./commands/states.js')).addStates,
     log: async () => (await import('./commands/log.js')).addLog,
@@ -30,6 +31,9 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
   'The store:': {
     import: async () => (await import('./commands/import.js')).addImport,
     embed: async () => (await import('./commands/embed.js')).addEmbed,
+  },
+  'Your shell:': {
+    completion: async () => (await import('./commands/completion.js')).addCompletion,
   },
 };
 

@@ -9,6 +9,7 @@ const COMMANDS = [
   'status',
   'repair',
   'clone',
+  'browse',
   'threads',
   'states',
   'log',
@@ -20,6 +21,7 @@ const COMMANDS = [
   'serve',
   'import',
   'embed',
+  'completion',
 ];
 
 /** Runs the CLI on a pseudo-terminal. */

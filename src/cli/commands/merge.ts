@@ -55,7 +55,20 @@ function addMergeOptions(command: Command): void {
     .option('--dry-run', 'print the merged text, and write nothing');
 }
 
-function render(merge: Merge, { dryRun }: MergeOptions): string[] {
+function render(merge: Merge, { dryRun = false }: MergeOptions): string[] {
+  const { ref, clone } = merge;
+  const summary = mergeSummary(merge, dryRun);
+  if (dryRun)
+    return [...(merge.text ? [merge.text] : []), ...summary, 'Nothing was written. To do it, leave out --dry-run.'];
+  return [
+    ...summary,
+    ...(clone
+      ? resumeLines(clone)
+      : [`Read it: memoryctl show ${ref}   Resume from it: memoryctl clone ${ref} --to <host>`]),
+  ];
+}
+
+export function mergeSummary(merge: Merge, dryRun: boolean): string[] {
   const { ref, parts, clone, thread } = merge;
   const ends = [parts[0]?.label.split('..')[0], parts.at(-1)?.label.split('..').at(-1)];
   const what = thread
@@ -72,7 +85,7 @@ function render(merge: Merge, { dryRun }: MergeOptions): string[] {
   const reasons = Object.entries(merge.omittedBy).map(([reason, amount]) =>
     count(amount, ...(REASONS[reason] ?? [reason, reason])),
   );
-  const summary = [
+  return [
     `${dryRun ? 'Would merge' : 'Merged'} ${what} into ${ref} (${grouped(tokensOf(merge.text))} of ${grouped(merge.budget)} tokens)`,
     ...(load.length > 0 ? [`  carried   ${load.join('; ')}`] : []),
     ...(merge.text ? [`  restored  ${count(merge.restored, 'item')} from older summaries`] : []),
@@ -82,12 +95,4 @@ function render(merge: Merge, { dryRun }: MergeOptions): string[] {
         ]
       : []),
   ].map(stripControls);
-  if (dryRun)
-    return [...(merge.text ? [merge.text] : []), ...summary, 'Nothing was written. To do it, leave out --dry-run.'];
-  return [
-    ...summary,
-    ...(clone
-      ? resumeLines(clone)
-      : [`Read it: memoryctl show ${ref}   Resume from it: memoryctl clone ${ref} --to <host>`]),
-  ];
 }

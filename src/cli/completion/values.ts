@@ -1,0 +1,77 @@
+import os from 'node:os';
+import { openMemory, type Memory } from '../../app/memory.js';
+import { shortThreadId } from '../../core/ids.js';
+import { count, oneLine } from '../../core/tokens.js';
+import { HOSTS } from '../../hosts/index.js';
+import { stateLabel } from '../commands/states.js';
+import { when } from '../terminal.js';
+
+export interface Candidate {
+  word: string;
+  note: string;
+}
+
+/** Words, or a kind of thing that the shell can list itself. */
+export type Completion = Candidate[] | 'files' | 'folders' | 'programs';
+
+/** An argument, or an option's value. */
+interface Slot {
+  /** As in the usage, such as `file`. */
+  name: string;
+  description: string;
+  choices?: string[];
+}
+
+/** A description that ends in its values, such as `only messages by: user or assistant`. */
+const LISTED = /(?:^|: )((?:[a-z]+, )*[a-z]+ or [a-z]+)$/;
+/** A thread's id comes from a transcript and can hold anything. Only one that no shell would act on is offered. */
+const PLAIN_WORD = /^\w[\w.-]*$/;
+
+/** The values of a slot, told from its name and description. `given` holds the options already on the line. */
+export async function valuesFor(slot: Slot, given: Map<string, string>, current: string): Promise<Completion> {
+  const { name, description } = slot;
+  const plain = (words: string[]): Candidate[] => words.map((word) => ({ word, note: '' }));
+  if (slot.choices) return plain(slot.choices);
+  if (name === 'host') return plain(HOSTS.map((host) => host.name));
+  if (/file|path/.test(name)) return 'files';
+  if (/dir|folder/.test(name)) return 'folders';
+  if (/bundle/.test(name) && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
+  if (/thread/.test(name)) return fromStore(given, threads);
+  if (/state/.test(name) || /^(?:a|the other) state|or a state/.test(description))
+    return fromStore(given, (memory) => states(memory, given.get('thread'), current));
+  return plain(LISTED.exec(description.replace(/ \(.*?\)/g, ''))?.[1]?.split(/, | or /) ?? []);
+}
+
+async function threads(memory: Memory): Promise<Candidate[]> {
+  const all = (await memory.threads()).map(({ id, host, states, title }) => ({
+    word: shortThreadId(id),
+    note: oneLine(`${host}, ${count(states, 'state')}: ${title}`, 100),
+  }));
+  return all.filter(({ word }) => PLAIN_WORD.test(word));
+}
+
+/** Newest first, and after `<thread>@` or `n3..` too. */
+async function states(memory: Memory, thread: string | undefined, current: string): Promise<Candidate[]> {
+  const [before = '', named] = /^(?:([\w.-]+)@)?(?:\w+\.\.)?/.exec(current) ?? [];
+  const all = (await memory.states({ thread: named ?? thread })).reverse();
+  const labels = all.map((state) => ({ word: stateLabel(state), note: `${state.kind}, ${when(state.at)}` }));
+  return [...(all.length > 0 ? [{ word: 'latest', note: 'the newest state' }] : []), ...labels].map(
+    ({ word, note }) => ({ word: before + word, note }),
+  );
+}
+
+/** In the middle of typing, an error is of no use: the command itself will report it. */
+async function fromStore(
+  given: Map<string, string>,
+  list: (memory: Memory) => Promise<Candidate[]>,
+): Promise<Candidate[]> {
+  let memory: Memory | undefined;
+  try {
+    memory = openMemory({ cwd: given.get('C')?.replace(/^~(?=\/|$)/, os.homedir()) });
+    return await list(memory);
+  } catch {
+    return [];
+  } finally {
+    memory?.close();
+  }
+}

@@ -1,0 +1,66 @@
+import type { Memory } from '../app/memory.js';
+import type { MemoryOptions, Merge } from '../app/types.js';
+import { size } from '../core/tokens.js';
+import { Display } from './display.js';
+import { Navigator } from './navigator.js';
+import { Search } from './screens/search.js';
+import { Threads } from './screens/threads.js';
+import { openTimeline, Timeline } from './screens/timeline.js';
+import { keyOf, type Session, type Wording } from './session.js';
+import { styled } from './text.js';
+
+export interface BrowseOptions {
+  /** The browser takes over the terminal, so warnings and progress must go through it. */
+  open(listeners: Required<Pick<MemoryOptions, 'onWarning' | 'onProgress'>>): Memory;
+  /** Told of an import that delays the first screen. */
+  onProgress: NonNullable<MemoryOptions['onProgress']>;
+  wording: Wording;
+  hosts: string[];
+  thread?: string;
+  all?: boolean;
+}
+
+/** What is worth keeping on the terminal once the browser is gone. */
+export interface Outcome {
+  merges: Merge[];
+  warnings: string[];
+}
+
+/** Runs the browser on this process's terminal, until the user quits. */
+export async function browse(options: BrowseOptions): Promise<Outcome> {
+  const { wording, hosts, thread, all = false } = options;
+  const warnings = new Set<string>();
+  const display = new Display();
+  const navigator = new Navigator(display, [
+    { keys: ['/'], hint: 'search', help: 'search as you type', run: () => search(session) },
+  ]);
+  const memory = options.open({
+    onWarning(message) {
+      if (!warnings.has(message)) navigator.say([styled('yellow', message)]);
+      warnings.add(message);
+    },
+    onProgress(progress) {
+      const { task, done, total } = progress;
+      if (!navigator.screen) options.onProgress(progress);
+      else if (task === 'download')
+        navigator.say(done < total ? [`Downloading the embedding model, once: ${size(done)} of ${size(total)}`] : []);
+    },
+  });
+  const session: Session = { memory, navigator, wording, hosts, all, breaks: new Map(), merges: [] };
+  try {
+    // Before the terminal is taken, so that a wrong --thread is an ordinary error.
+    const [named] = thread === undefined ? [] : (await memory.status({ thread })).threads;
+    if (named) session.breaks.set(keyOf(named), named.breaks);
+    const threads = new Threads(session, await memory.threads({ all }));
+    navigator.push(threads, ...(named ? [await openTimeline(session, named)] : []));
+    await display.show(navigator);
+    return { merges: session.merges, warnings: [...warnings] };
+  } finally {
+    memory.close();
+  }
+}
+
+function search(session: Session): void {
+  const { navigator } = session;
+  navigator.push(new Search(session, navigator.stack.findLast((screen) => screen instanceof Timeline)?.thread));
+}

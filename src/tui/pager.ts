@@ -1,0 +1,69 @@
+import { movement, type Binding, type Body, type Screen, type Size } from './screen.js';
+import { wrap, type Line, type Paragraph, type Span } from './text.js';
+
+/** A row of a paragraph. Unlike a count of rows, it names the same text after a resize. */
+type Place = [paragraph: number, row: number];
+
+/** A screen of text to scroll through. Only the paragraphs in view are wrapped. */
+export class Pager implements Screen {
+  private top: Place = [0, 0];
+  private size: Size = { width: 80, height: 1 };
+  private readonly wrapped = new Map<number, Span[][]>();
+
+  constructor(
+    private readonly heading: Line,
+    private readonly paragraphs: Paragraph[],
+    private readonly actions: Binding[] = [],
+  ) {}
+
+  title(): Line {
+    return this.heading;
+  }
+
+  bindings(): Binding[] {
+    const page = Math.max(1, this.size.height - 1);
+    return [
+      ...this.actions,
+      { keys: ['space'], hint: 'page', help: 'a page down', run: () => this.scroll(page) },
+      ...movement((rows) => this.scroll(rows), page),
+    ];
+  }
+
+  body(size: Size): Body {
+    if (size.width !== this.size.width) this.wrapped.clear();
+    this.size = size;
+    this.scroll(0);
+    const [first, skipped] = this.top;
+    const rows: Line[] = [];
+    let next = first;
+    while (next < this.paragraphs.length && rows.length < skipped + size.height) rows.push(...this.rowsOf(next++));
+    const ended = next === this.paragraphs.length && rows.length <= skipped + size.height;
+    const share = `${Math.min(99, Math.floor((100 * next) / this.paragraphs.length))}%`;
+    return {
+      lines: rows.slice(skipped, skipped + size.height),
+      position: ended ? (first + skipped > 0 ? 'end' : '') : share,
+    };
+  }
+
+  private scroll(rows: number): void {
+    const last = this.step([this.paragraphs.length, 0], -this.size.height);
+    const [paragraph, row] = this.top;
+    const from: Place = [paragraph, Math.min(row, this.rowsOf(paragraph).length - 1)];
+    const to: Place = rows === Infinity ? last : rows === -Infinity ? [0, 0] : this.step(from, rows);
+    this.top = (to[0] - last[0] || to[1] - last[1]) > 0 ? last : to;
+  }
+
+  private step([paragraph, start]: Place, rows: number): Place {
+    let row = start + rows;
+    while (row < 0 && paragraph > 0) row += this.rowsOf(--paragraph).length;
+    while (paragraph < this.paragraphs.length && row >= this.rowsOf(paragraph).length)
+      row -= this.rowsOf(paragraph++).length;
+    return [paragraph, Math.max(0, row)];
+  }
+
+  private rowsOf(index: number): Span[][] {
+    const rows = this.wrapped.get(index) ?? wrap(this.paragraphs[index] ?? { text: [] }, this.size.width);
+    this.wrapped.set(index, rows);
+    return rows;
+  }
+}

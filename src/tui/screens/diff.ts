@@ -1,0 +1,58 @@
+import type { Diff, DiffItemInfo } from '../../app/types.js';
+import { markedRuns } from '../../merge/diff.js';
+import { kindLabel, stateLabel } from '../labels.js';
+import { Pager } from '../pager.js';
+import type { Screen } from '../screen.js';
+import type { Session } from '../session.js';
+import { BLANK, paragraphs, styled, type Paragraph, type Style } from '../text.js';
+
+const RUN_STYLES = { removed: 'red', added: 'green' } as const;
+
+/** What the newer of two states dropped, changed and added. */
+export async function openDiff({ memory }: Session, refs: string[], thread: string): Promise<Screen> {
+  const diff = await memory.diff(refs, { thread });
+  const heading = styled('bold', diff.states.map(stateLabel).join(' -> '));
+  const { dropped, changed, added, kept } = diff;
+  if (!dropped || !changed || !added) return new Pager([heading, '  what happened between them'], windows(diff));
+
+  const tally = [
+    styled('red', `  ${dropped.length} dropped`),
+    styled('yellow', `  ${changed.length} changed`),
+    styled('green', `  ${added.length} added`),
+    `  ${kept} kept`,
+  ];
+  const body = [
+    ...section('Dropped', dropped.flatMap(item('-', 'red'))),
+    ...section('Changed', changed.flatMap(change)),
+    ...section('Added', added.flatMap(item('+', 'green'))),
+  ];
+  return new Pager([heading, ...tally], body.length > 0 ? body.slice(1) : paragraphs('They hold the same items.'));
+}
+
+function section(title: string, content: Paragraph[]): Paragraph[] {
+  return content.length > 0 ? [BLANK, { text: [styled('bold', title)] }, ...content] : [];
+}
+
+function item(sign: string, style: Style): (item: DiffItemInfo) => Paragraph[] {
+  return ({ kind, text }) => paragraphs([styled(style, text)], [styled(style, `${sign} `), kindLabel(kind)]);
+}
+
+function change({ before, after }: { before: string; after: string }): Paragraph[] {
+  const runs = markedRuns(before, after).map(({ text, change }) => styled(change && RUN_STYLES[change], text));
+  return paragraphs(runs, [styled('yellow', '~ ')]);
+}
+
+function windows({ states, lineage = [], digest, repair }: Diff): Paragraph[] {
+  const closed = states.filter((state) => state.kind !== 'text').map(stateLabel);
+  const turns = lineage.filter(({ kind }, at) => kind !== lineage[at - 1]?.kind || kind !== lineage[at + 1]?.kind);
+  return [
+    ...paragraphs(
+      `memoryctl cannot read ${closed.join(' or ')} (encrypted or missing), so their contents are not compared.`,
+    ),
+    ...section('Lineage', [
+      ...paragraphs(turns.map(({ label, kind }) => `${label} ${kind}`).join(' -> ') || 'None in common.'),
+      ...(repair ? paragraphs([styled('red', 'Memory was lost on the way.')]) : []),
+    ]),
+    ...section('Between them', digest ? paragraphs(digest) : []),
+  ];
+}

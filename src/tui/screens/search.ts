@@ -1,0 +1,144 @@
+import type { Answer, RecallOptions } from '../../app/types.js';
+import { threadName } from '../../core/ids.js';
+import type { Hit } from '../../recall/hit.js';
+import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
+import { List } from '../list.js';
+import type { Binding, Body, Screen, Size } from '../screen.js';
+import { keyOf, type Session, type ThreadName } from '../session.js';
+import { fit, flat, styled, widthOf, type Line } from '../text.js';
+import { openRecord } from './record.js';
+
+const PAUSE_MS = 100;
+const LIMIT = 30;
+const LONGEST_QUERY = 500;
+const LINES_EACH = 3;
+const INDENT = ' '.repeat(6);
+
+interface Scope {
+  name: string;
+  options: RecallOptions;
+}
+
+/** Searches whenever the typing pauses. */
+export class Search implements Screen {
+  private query = '';
+  private scopes: [Scope, ...Scope[]];
+  private list = new List<Hit>();
+  /** The answer to the present query and scope; until there is one, the last results stay in view. */
+  private answer?: Answer;
+  private timer?: NodeJS.Timeout;
+  private searching: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly session: Session,
+    thread: ThreadName | undefined,
+  ) {
+    const here = { name: 'this workspace', options: {} };
+    const all = { name: 'all workspaces', options: { all: true } };
+    const wide: [Scope, Scope] = session.all ? [all, here] : [here, all];
+    this.scopes = thread ? [{ name: threadName(thread), options: { thread: keyOf(thread) } }, ...wide] : wide;
+  }
+
+  title(): Line {
+    return [styled('bold', 'Search'), ` in ${this.scopes[0].name}`];
+  }
+
+  body({ width, height }: Size): Body {
+    const found = this.list.body(height - 2, (hit) => linesOf(hit, this.query), LINES_EACH);
+    const typed = [...this.query];
+    while (widthOf(fit([typed.join('')], width)) > width - 3) typed.shift();
+    return {
+      lines: [
+        [styled('cyan', '/ '), typed.join(''), styled('cyan', '█')],
+        [styled('dim', this.state())],
+        ...found.lines,
+      ],
+      cursor: found.cursor === undefined ? undefined : found.cursor + 2,
+      position: found.position,
+    };
+  }
+
+  bindings(): Binding[] {
+    const next = this.scopes[1] ?? this.scopes[0];
+    return [
+      { keys: ['enter'], hint: 'open', help: 'see the record', run: () => this.open() },
+      { keys: ['tab'], hint: next.name, help: 'search elsewhere', run: () => this.nextScope() },
+      { keys: ['backspace'], help: 'delete a character', run: () => this.edit(this.query.replace(/.$/u, '')) },
+      { keys: ['ctrl-w'], help: 'delete a word', run: () => this.edit(this.query.replace(/\S*\s*$/, '')) },
+      { keys: ['ctrl-u'], hint: 'clear', help: 'delete all', run: () => this.edit('') },
+      ...this.list.bindings(),
+    ];
+  }
+
+  type(character: string): void {
+    if (this.query.length < LONGEST_QUERY) this.edit(this.query + character);
+  }
+
+  private state(): string {
+    const { query, answer } = this;
+    if (!query.trim()) return 'Type what to look for: words, a path, an error.';
+    if (!answer) return 'Searching…';
+    return `${answer.results.length > 0 ? '' : 'Nothing found. '}${answer.note ?? ''}`;
+  }
+
+  private edit(query: string): void {
+    this.query = query;
+    this.answer = undefined;
+    if (!query.trim()) this.list = new List();
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.search(), PAUSE_MS).unref();
+  }
+
+  private nextScope(): void {
+    const [first, second = first, ...rest] = this.scopes;
+    this.scopes = [second, ...rest, first];
+    this.edit(this.query);
+  }
+
+  /** One search at a time, each for what has been typed by then. */
+  private search(): Promise<void> {
+    const { memory, navigator } = this.session;
+    const work = async (): Promise<void> => {
+      const [query, scope] = [this.query, this.scopes[0]];
+      if (this.answer || !query.trim() || !navigator.shows(this)) return;
+      const answer = await memory.recall(query, { ...scope.options, limit: LIMIT });
+      if (query !== this.query || scope !== this.scopes[0]) return;
+      this.answer = answer;
+      this.list = new List(answer.results);
+    };
+    return (this.searching = this.searching.then(() => navigator.attempt(work)));
+  }
+
+  private async open(): Promise<void> {
+    const { session } = this;
+    await this.search();
+    const hit = this.answer && this.list.current;
+    if (hit) await session.navigator.open(() => openRecord(session, hit.ref, { host: hit.host, id: hit.thread }));
+  }
+}
+
+function linesOf(hit: Hit, query: string): Line[] {
+  const { command, state } = hit;
+  const window = state && (hit.type === 'state' ? state : `before ${state}`);
+  const where = [threadName({ host: hit.host, id: hit.thread }), window, hit.undone && 'undone'].filter(Boolean);
+  const lead = (kind: string): Line => [styled('dim', `${ageLabel(hit.at)}  `), kindLabel(kind)];
+  const [first = '', ...rest] = hit.text.split('\n').filter((line) => line.trim());
+  if (!command) {
+    const reply = hit.repliedTo ? ` (${hit.repliedTo})` : '';
+    const passage = flat(fromMatch([first, ...rest], query).join(' ') + reply);
+    return [[...lead(hit.kind), styled('dim', where.join(', '))], [INDENT, passage], []];
+  }
+  const verdict = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
+  return [
+    [...lead(verdict), flat(first), styled('dim', `   ${[command.status, ...where].join(', ')}`)],
+    [INDENT, styled('dim', '| '), flat(fromMatch(rest, query).join(' '))],
+    [INDENT, ...freshnessLine(hit.freshness)],
+  ];
+}
+
+/** A row has room for little, so it starts at the line that holds most of the query's words. */
+function fromMatch(lines: string[], query: string): string[] {
+  const words = query.toLowerCase().match(/\S{3,}/g) ?? [];
+  const scores = lines.map((line) => words.filter((word) => line.toLowerCase().includes(word)).length);
+  return lines.slice(Math.max(0, scores.indexOf(Math.max(...scores))));
+}

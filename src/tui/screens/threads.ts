@@ -1,0 +1,115 @@
+import type { ThreadInfo } from '../../app/types.js';
+import { threadName } from '../../core/ids.js';
+import { count } from '../../core/tokens.js';
+import { ageLabel, breakLabel } from '../labels.js';
+import { List } from '../list.js';
+import type { Binding, Body, Screen, Size } from '../screen.js';
+import { findBreaks, keyOf, type Session } from '../session.js';
+import { column, styled, widthOf, type Line } from '../text.js';
+import { openTimeline } from './timeline.js';
+
+const WIDEST_NAME = 20;
+
+/** The threads, most recent first, each with the worst of its breaks. */
+export class Threads implements Screen {
+  private readonly list: List<ThreadInfo>;
+  private inView: ThreadInfo[] = [];
+  private checking = false;
+
+  constructor(
+    private readonly session: Session,
+    threads: ThreadInfo[],
+  ) {
+    this.list = new List(threads);
+  }
+
+  title(): Line {
+    const where = this.session.all ? 'in all workspaces' : 'in this workspace';
+    return [styled('bold', 'memoryctl'), `  ${count(this.list.items.length, 'thread')} ${where}`];
+  }
+
+  body({ height }: Size): Body {
+    const { list, session } = this;
+    if (list.items.length === 0)
+      return {
+        lines: session.all
+          ? [['No threads found. To read some from elsewhere: memoryctl import <path>']]
+          : [['No threads in this workspace. Press a to see the others.']],
+      };
+    const nameWidth = Math.min(
+      WIDEST_NAME,
+      list.items.reduce((most, thread) => Math.max(most, widthOf([threadName(thread)])), 0),
+    );
+    this.inView = [];
+    return list.body(height, (thread) => {
+      this.inView.push(thread);
+      return [this.row(thread, nameWidth)];
+    });
+  }
+
+  bindings(): Binding[] {
+    const { all } = this.session;
+    return [
+      { keys: ['enter', 'right'], hint: 'open', help: "see the thread's states", run: () => this.open() },
+      {
+        keys: ['a'],
+        hint: all ? 'this workspace' : 'all workspaces',
+        help: 'switch between this workspace and all',
+        run: () => this.reload(!all),
+      },
+      { keys: ['r'], hint: 'reload', help: 'read what is new', run: () => this.reload(all) },
+      ...this.list.bindings(),
+    ];
+  }
+
+  /** Checks the threads in view one at a time, so that keys are answered in between. */
+  async idle(): Promise<void> {
+    const { session } = this;
+    if (this.checking) return;
+    this.checking = true;
+    try {
+      while (session.navigator.shows(this)) {
+        const next = this.inView.find((thread) => thread.states > 0 && !session.breaks.has(keyOf(thread)));
+        if (!next) return;
+        await findBreaks(session, next);
+        session.navigator.redraw();
+        await session.navigator.drawn();
+      }
+    } finally {
+      this.checking = false;
+    }
+  }
+
+  private row(thread: ThreadInfo, nameWidth: number): Line {
+    const { all, breaks, wording } = this.session;
+    const found = thread.states > 0 ? breaks.get(keyOf(thread)) : [];
+    const open = found?.filter((each) => !each.repairedBy) ?? [];
+    const worst = open.find((each) => each.kind === 'opaque-dropped') ?? open[0] ?? found?.[0];
+    return [
+      ...column([threadName(thread)], nameWidth),
+      styled('dim', ` ${ageLabel(thread.activeAt)} ${count(thread.states, 'state', 'states').padStart(10)}  `),
+      worst ? breakLabel(worst) : styled('dim', found ? '     ' : '…    '),
+      '  ',
+      styled('cyan', all && thread.cwd ? `${wording.folder(thread.cwd)}  ` : ''),
+      styled('dim', thread.cloneOf ? '(clone) ' : ''),
+      thread.title,
+    ];
+  }
+
+  private async open(): Promise<void> {
+    const { session, list } = this;
+    const thread = list.current;
+    if (thread) await session.navigator.open(() => openTimeline(session, thread));
+  }
+
+  private reload(all: boolean): Promise<void> {
+    const { session } = this;
+    const load = async (): Promise<Screen> => {
+      const threads = new Threads(session, await session.memory.threads({ all }));
+      session.all = all;
+      session.breaks.clear();
+      return threads;
+    };
+    return session.navigator.open(load, { replace: true });
+  }
+}
