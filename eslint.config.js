@@ -24,7 +24,11 @@ function layerRules(folder, level) {
   const patterns = [
     { regex: `^(\\.\\./)+(${[...forbidden, 'index'].join('|')})[/.]`, message: 'Imports point down only.' },
   ];
-  if (folder !== 'store') patterns.push({ regex: '^better-sqlite3', message: 'SQL belongs in store/.' });
+  if (!['store', 'io', 'hosts'].includes(folder))
+    patterns.push({
+      regex: '^better-sqlite3|/io/sqlite',
+      message: "SQL belongs in store/, a host's own database aside.",
+    });
   if (PURE.has(folder)) patterns.push({ regex: '^node:(?!crypto$|util$)', message: 'This layer does no I/O.' });
   return {
     files: [`src/${folder}/**/*.{ts,tsx}`],

@@ -22,7 +22,7 @@ export function isNamedBy(id: string, name: string): boolean {
 
 /** The ids by which the hosts say which of their threads runs this command. */
 export function callerIds(env: Environment): string[] {
-  return HOSTS.flatMap((host) => env[host.threadVariable] || []);
+  return HOSTS.flatMap(({ threadVariable }) => (threadVariable && env[threadVariable]) || []);
 }
 
 /** The thread of the agent that runs this command. When agents are nested, the innermost wrote last. */

@@ -88,6 +88,8 @@ export interface StateRecord extends RecordBase {
   bytes: number;
   /** A partial compaction summarises only the head or the tail of the conversation. */
   covers: 'all' | 'head' | 'tail';
+  /** The id of the first record that the host kept word for word beside this summary, and so left out of it. */
+  keptFrom?: string;
   /** The host's own window number. */
   window?: number;
   provider?: string;

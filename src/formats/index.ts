@@ -12,7 +12,7 @@ import type { FileOptions } from './options.js';
 import { isPlainRecord, readPlainRecords } from './plain.js';
 
 const KNOWN =
-  'memoryctl reads Codex and Claude Code transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
+  'memoryctl reads agents\' transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
   'message, command or state), text summaries, compaction items and codex-memoryctl exports.';
 
 export type FileFormat = 'records' | 'state' | 'summary';

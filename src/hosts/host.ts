@@ -2,6 +2,7 @@ import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { ClonePlan, ContextItem } from '../core/clone.js';
 import type { Environment } from '../io/files.js';
+import type { HostSetup } from './setup.js';
 
 /** The files of one thread. */
 export interface Transcript {
@@ -9,7 +10,20 @@ export interface Transcript {
   id: string;
   /** Oldest first; the last one is current. */
   files: string[];
+  /** For a thread that shares its file with others: changes whenever this one does. */
+  stamp?: string;
+  /** Where it was started, if finding it told that already. */
+  cwd?: string;
 }
+
+/** Where a host would run. Its variables and settings there can move its threads, or choose its model. */
+export interface Surroundings {
+  env: Environment;
+  cwd: string;
+}
+
+/** A host's data cannot be read. Like a file that cannot be opened, this is reported and the rest goes on. */
+export class UnreadableError extends Error {}
 
 /** A reader's saved place. It is only a cache: a reader that cannot trust it starts over. */
 export type Cursor = Json;
@@ -26,11 +40,16 @@ export interface Host {
   /** As typed after `--to`. */
   name: string;
   title: string;
-  /** The variable in which the host tells a command which thread runs it. */
-  threadVariable: string;
+  /** The variable in which the host tells a command which thread runs it, if it does. */
+  threadVariable?: string;
   home(env: Environment): string;
-  /** The threads in a home folder. Opens no file, so that it is cheap enough to run before every command. */
-  discover(home: string): Transcript[];
+  /**
+   * The threads in a home folder. It runs before every command, so it reads no more than it takes to name them.
+   * There are no surroundings for a folder that the user named.
+   */
+  discover(home: string, around?: Surroundings): Transcript[];
+  /** Whether a file that is not JSON Lines holds this host's threads. Asked before the file is read as lines. */
+  recognizesFile?(file: string): boolean;
   /** Whether a file that starts with these records is one of this host's transcripts. */
   recognizes(head: Json[]): boolean;
   /** Sorts recognised files into threads. */
@@ -41,6 +60,7 @@ export interface Host {
   readerVersion: number;
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
   clones: CloneFormat;
+  setup?: HostSetup;
 }
 
 export interface CloneFormat {

@@ -1,5 +1,6 @@
 import type { RecordEvent } from '../core/events.js';
-import type { PlanStep } from '../core/records.js';
+import { str } from '../core/json.js';
+import type { MessageRecord, PlanStep } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { displayable } from '../core/frame.js';
 
@@ -8,6 +9,20 @@ export interface Identity {
   id: string;
   at: number | null;
   externalId?: string;
+}
+
+export function userWords(identity: Identity, text: string, context?: MessageRecord['context']): RecordEvent {
+  return { type: 'record', record: { type: 'message', role: 'user', ...identity, text, context } };
+}
+
+export function agentWords(identity: Identity, text: string): RecordEvent {
+  return { type: 'record', record: { type: 'message', role: 'assistant', ...identity, text } };
+}
+
+/** One replacement, as the lines of a diff. */
+export function patchText(before: unknown, after: unknown): string {
+  const marked = (sign: string, text: unknown): string[] => (str(text) ? [String(text).replace(/^/gm, sign)] : []);
+  return [...marked('-', before), ...marked('+', after)].join('\n');
 }
 
 export function editNote(identity: Identity, files: string[], patch: string): RecordEvent {

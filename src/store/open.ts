@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
+import { openDatabase } from '../io/sqlite.js';
 import { MIGRATIONS } from './schema.js';
 import { Store } from './store.js';
 
@@ -106,9 +106,7 @@ function inMemory(image?: Buffer): Store {
 }
 
 function connect(source: string | Buffer, options: Database.Options = {}): Database.Database {
-  // The command line bundles better-sqlite3's JavaScript, which then cannot find its addon by itself.
-  const nativeBinding = createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node');
-  return new Database(source, { timeout: BUSY_MS, nativeBinding, ...options });
+  return openDatabase(source, { timeout: BUSY_MS, ...options });
 }
 
 function migrate(db: Database.Database, file: string): void {

@@ -47,8 +47,9 @@ export function inspectPaths(
 }
 
 function open(file: string, options: FileOptions): Opened {
-  const head = headOf(file, HEAD_RECORDS);
-  const host = HOSTS.find((each) => each.recognizes(head));
+  const owner = HOSTS.find((each) => each.recognizesFile?.(file));
+  const head = owner ? [] : headOf(file, HEAD_RECORDS);
+  const host = owner ?? HOSTS.find((each) => each.recognizes(head));
   return host ? { file, host } : openFile(file, head, options);
 }
 

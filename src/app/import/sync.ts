@@ -69,7 +69,7 @@ export function sync(context: Context, reach: Reach = {}): void {
 export function discoverAll(context: Context): Transcript[] {
   return HOSTS.flatMap((host) => {
     try {
-      return host.discover(path.resolve(context.cwd, host.home(context.env)));
+      return host.discover(path.resolve(context.cwd, host.home(context.env)), context);
     } catch (error) {
       if (!isFileError(error)) throw error;
       context.warn(`Cannot list ${host.title}'s threads: ${messageOf(error)}`);

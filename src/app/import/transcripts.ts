@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { obj, tryParse } from '../../core/json.js';
-import type { Reading, Transcript } from '../../hosts/host.js';
+import { UnreadableError, type Reading, type Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { attachThread, findThread } from '../../store/threads.js';
 import { readingOf, saveReading } from '../../store/transcripts.js';
@@ -42,7 +42,8 @@ export function importTranscripts(
 }
 
 /** Changes whenever one of the transcript's files does, or its reader. */
-export function signatureOf({ host, files }: Transcript): string {
+export function signatureOf({ host, files, stamp }: Transcript): string {
+  if (stamp !== undefined) return `${requireHost(host).readerVersion} ${stamp}`;
   const stamps = files
     .map((file) => fs.statSync(file, { throwIfNoEntry: false }))
     .map((stats) => `${stats?.size}:${stats?.mtimeMs}`);
@@ -50,7 +51,7 @@ export function signatureOf({ host, files }: Transcript): string {
 }
 
 export function isFileError(error: unknown): boolean {
-  return /^E[A-Z]+$/.test(codeOf(error));
+  return error instanceof UnreadableError || /^E[A-Z]+$/.test(codeOf(error));
 }
 
 function unlessOvertaken(attempt: () => boolean): boolean {

@@ -28,8 +28,7 @@ export function runStatus(command: Command, options: StatusOptions): Promise<voi
 
 function render({ threads, search }: Status): string[] {
   const [first] = threads;
-  if (!first)
-    return ['No Codex or Claude Code thread was started in this workspace. The others: memoryctl status --all'];
+  if (!first) return ["No agent's thread was started in this workspace. The others: memoryctl status --all"];
   const isOpen = (thread: Checked): boolean => thread.breaks.some((each) => !each.repairedBy);
   const isLost = (thread: Checked): number =>
     Number(thread.breaks.some((each) => each.kind === 'opaque-dropped' && !each.repairedBy));

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { quote } from 'shell-quote';
 import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
 import { uuidFrom } from '../../core/ids.js';
 import { obj, textOf, type Json } from '../../core/json.js';
@@ -7,6 +6,7 @@ import { realPath } from '../../io/files.js';
 import { readJsonLines } from '../../io/json-lines.js';
 import type { CloneFormat } from '../host.js';
 import { markerOf } from '../marker.js';
+import { inFolder } from '../resume.js';
 import { projectFolder } from './files.js';
 
 const FLAGS: Record<CloneItem['role'], Json> = {
@@ -23,8 +23,7 @@ export const claudeClones: CloneFormat = {
   lines,
   load,
   // The session works in the folder that it is resumed from, and older versions find it only there.
-  resume: (plan, from) =>
-    `${realPath(plan.cwd) === realPath(from) ? '' : `cd ${quote([plan.cwd])} && `}claude --resume ${plan.id}`,
+  resume: (plan, from) => inFolder(plan.cwd, from, `claude --resume ${plan.id}`),
 };
 
 function lines(plan: ClonePlan): Json[] {

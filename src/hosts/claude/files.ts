@@ -3,8 +3,9 @@ import path from 'node:path';
 import { isUuid, recordId } from '../../core/ids.js';
 import { str, strings } from '../../core/json.js';
 import { filesBelow } from '../../io/files.js';
-import { headOf, MAX_LINE_BYTES, readJsonLines } from '../../io/json-lines.js';
+import { headOf, readJsonLines } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
+import { readPlainFile } from '../side-files.js';
 
 const SESSION_NAME = /[/\\]([0-9a-f-]{36}|agent-[\w-]+)\.jsonl$/;
 /** Side requests that replay the session's own records. */
@@ -49,15 +50,6 @@ export function sideFile(transcript: string, recorded: string): string | undefin
 export function taskOutput(recorded: string | undefined, task: string): string | undefined {
   const expected = recorded?.endsWith(`${path.sep}tasks${path.sep}${task}.output`);
   return recorded && expected ? readPlainFile(recorded) : undefined;
-}
-
-function readPlainFile(file: string): string | undefined {
-  try {
-    const stats = fs.lstatSync(file);
-    return stats.isFile() && stats.size <= MAX_LINE_BYTES ? fs.readFileSync(file, 'utf8') : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function sessionsBelow(folder: string, depth: number): Transcript[] {

@@ -1,9 +1,8 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
-import type { MessageRecord } from '../../core/records.js';
 import { takeFirst } from '../lines.js';
-import { editNote, planNote, planStep, textNote, toolNote, type Identity } from '../notes.js';
+import { editNote, patchText, planNote, planStep, textNote, toolNote, userWords, type Identity } from '../notes.js';
 import { readPoll } from './background.js';
 import { readBash, type Outcome } from './bash.js';
 import type { Call, Session } from './session.js';
@@ -99,21 +98,11 @@ function* readAnswers(identity: Identity, { text, details }: Outcome): Generator
   }
 }
 
-function userWords(identity: Identity, text: string, context: MessageRecord['context']): ImportEvent {
-  return { type: 'record', record: { type: 'message', role: 'user', ...identity, text, context } };
-}
-
 function describe({ name, input }: Call): string {
   return str(input.command) ?? strings([name, input.file_path]).join(' ');
 }
 
 function patchOf(input: Json): string {
-  const marked = (sign: string, text: unknown): string[] => (str(text) ? [String(text).replace(/^/gm, sign)] : []);
   const edits = input.edits ? objects(input.edits) : [input];
-  return edits
-    .flatMap((edit) => [
-      ...marked('-', edit.old_string),
-      ...marked('+', edit.new_string ?? edit.content ?? edit.new_source),
-    ])
-    .join('\n');
+  return edits.map((edit) => patchText(edit.old_string, edit.new_string ?? edit.content ?? edit.new_source)).join('\n');
 }
