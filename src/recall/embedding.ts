@@ -1,6 +1,6 @@
-import { recordByKey } from '../store/records.js';
+import { fromRow, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { adoptVectorTag, nextUnembedded, saveVectors, type Pending } from '../store/vectors.js';
+import { adoptVectorTag, nextUnembedded, putVectors, stillWaits } from '../store/vectors.js';
 import { CHUNKER_VERSION, chunksOf, searchableIn } from './chunks.js';
 import { MODEL_NAME } from './model-files.js';
 import { DIMENSIONS, type Model } from './model.js';
@@ -22,10 +22,9 @@ export async function embedPending(
   const known = new Map<string, Int8Array>();
   let embedded = 0;
   for (let batch; proceed(embedded) && (batch = nextUnembedded(store, BATCH_RECORDS)).length > 0;) {
-    const done: [Pending, Int8Array][] = [];
+    const done: [Stored, Int8Array][] = [];
     const deadline = Date.now() + BATCH_MS;
-    for (const pending of batch) {
-      const stored = recordByKey(store, pending.record);
+    for (const stored of batch.map(fromRow)) {
       const chunks = chunksOf(stored, searchableIn(store, stored));
       const data = new Int8Array(chunks.length * DIMENSIONS);
       for (const [index, chunk] of chunks.entries()) {
@@ -33,11 +32,16 @@ export async function embedPending(
         known.set(chunk, vector);
         data.set(vector, index * DIMENSIONS);
       }
-      done.push([pending, data]);
+      done.push([stored, data]);
       if (Date.now() > deadline) break;
     }
     if (known.size > REMEMBERED_CHUNKS) known.clear();
-    embedded += store.write(() => done.filter(([pending, data]) => saveVectors(store, pending, data)).length);
+    store.write(() => {
+      for (const [stored, data] of done.filter(([stored]) => stillWaits(store, stored))) {
+        putVectors(store, stored.key, Buffer.from(data.buffer));
+        embedded++;
+      }
+    });
   }
   return embedded;
 }

@@ -1,5 +1,6 @@
 import type { MemoryRecord, Verdict } from '../core/records.js';
 import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js';
+import { index, unindex, type Indexed } from './derived.js';
 import type { Store } from './store.js';
 
 /** A record as this store holds it. */
@@ -13,12 +14,8 @@ export interface Stored<R extends MemoryRecord = MemoryRecord> {
 }
 
 /** What is derived from a record when it is stored. */
-export interface Derived {
+export interface Derived extends Indexed {
   verdict: Verdict | null;
-  /** The text for the word index; null for a record that is not searchable. */
-  words: { head: string; body: string } | null;
-  /** How soon it should get its vectors, higher first; null for never. */
-  urgency: number | null;
 }
 
 export interface RecordRow {
@@ -133,18 +130,12 @@ function replaceRecord(store: Store, known: Stored, record: MemoryRecord, blob: 
   );
   store.run('UPDATE entries SET is_state = ? WHERE record = ?', Number(record.type === 'state'), key);
   if (known.blob !== null) dropBlobIfUnused(store, known.blob);
-  store.run('DELETE FROM words WHERE rowid = ?', key);
-  store.run('DELETE FROM vectors WHERE record = ?', key);
+  unindex(store, key);
   index(store, key, derived);
 }
 
 export function redateRecord(store: Store, key: number, at: number | null): void {
   store.run('UPDATE records SET at = ? WHERE key = ?', at, key);
-}
-
-function index(store: Store, key: number, { words, urgency }: Derived): void {
-  if (words) store.run('INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)', key, words.head, words.body);
-  if (urgency !== null) store.run('INSERT OR IGNORE INTO unembedded VALUES (?, ?)', urgency, key);
 }
 
 function ownFields(tag: string, text: string): object {

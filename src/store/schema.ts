@@ -97,4 +97,13 @@ export const MIGRATIONS: readonly string[] = [
   -- Threads that were started in or below these folders are not imported.
   CREATE TABLE excluded (folder TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
   `,
+  `
+  -- The signs of the vectors of 256 neighbouring record keys. Any change to a vector voids its block.
+  CREATE TABLE sketches (block INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
+  CREATE TRIGGER vector_added AFTER INSERT ON vectors
+    BEGIN DELETE FROM sketches WHERE block = new.record >> 8; END;
+  CREATE TRIGGER vector_removed AFTER DELETE ON vectors
+    BEGIN DELETE FROM sketches WHERE block = old.record >> 8; END;
+  CREATE INDEX failures_by_time ON records (at) WHERE verdict = 'failed';
+  `,
 ];

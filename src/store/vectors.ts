@@ -1,30 +1,39 @@
+import type { RecordRow, Stored } from './records.js';
 import { inScope, type Scope } from './search.js';
 import { setting, setSetting } from './settings.js';
+import { withSketch } from './sketches.js';
 import type { Store } from './store.js';
 
-export interface Pending {
-  urgency: number;
-  record: number;
-}
+/** The setting that names the model and the chunker of the stored vectors. */
+export const VECTOR_TAG = 'vectors';
 
 /** Most urgent first, and among those the newest. */
-export function nextUnembedded(store: Store, limit: number): Pending[] {
-  return store.all('SELECT urgency, record FROM unembedded ORDER BY urgency DESC, record DESC LIMIT ?', limit);
+export function nextUnembedded(store: Store, limit: number): RecordRow[] {
+  const sql = `SELECT records.* FROM unembedded CROSS JOIN records ON key = record
+    ORDER BY urgency DESC, record DESC LIMIT ?`;
+  return store.all(sql, limit);
 }
 
 export function countUnembedded(store: Store): number {
   return store.get<{ pending: number }>('SELECT count(*) AS pending FROM unembedded')?.pending ?? 0;
 }
 
-/** Stores a record's vectors, one per chunk, end to end. False if another process has done so in the meantime. */
-export function saveVectors(store: Store, { urgency, record }: Pending, data: Int8Array): boolean {
-  if (store.run('DELETE FROM unembedded WHERE urgency = ? AND record = ?', urgency, record).changes === 0) return false;
-  store.run(
-    'INSERT OR REPLACE INTO vectors VALUES (?, ?)',
-    record,
-    Buffer.from(data.buffer, data.byteOffset, data.length),
-  );
-  return true;
+/** Stores a record's vectors, one per chunk, end to end, and takes it off the queue. Call inside a transaction. */
+export function putVectors(store: Store, key: number, data: Buffer): void {
+  store.run('DELETE FROM unembedded WHERE urgency IN (0, 1, 2, 3) AND record = ?', key);
+  store.run('DELETE FROM vectors WHERE record = ?', key);
+  withSketch(store, key, data, () => store.run('INSERT INTO vectors VALUES (?, ?)', key, data));
+}
+
+export function vectorsOf(store: Store, key: number): Buffer | undefined {
+  return store.get<{ data: Buffer }>('SELECT data FROM vectors WHERE record = ?', key)?.data;
+}
+
+/** False once another process has embedded, completed or removed the record. Its key may by now be another's. */
+export function stillWaits(store: Store, { key, record, blob }: Stored): boolean {
+  const sql = `SELECT 1 FROM unembedded JOIN records ON key = record
+    WHERE urgency IN (0, 1, 2, 3) AND record = ? AND id = unhex(?) AND blob IS ?`;
+  return store.get(sql, key, record.id, blob) !== undefined;
 }
 
 export function vectorsIn(store: Store, scope: Scope): IterableIterator<{ key: number; data: Buffer }> {
@@ -34,11 +43,11 @@ export function vectorsIn(store: Store, scope: Scope): IterableIterator<{ key: n
 
 /** Vectors of different models or chunkers cannot be compared. When `tag` changes, all are made again. */
 export function adoptVectorTag(store: Store, tag: string): void {
-  if (setting(store, 'vectors') === tag) return;
+  if (setting(store, VECTOR_TAG) === tag) return;
   store.write(() => {
-    if (setting(store, 'vectors') === tag) return;
+    if (setting(store, VECTOR_TAG) === tag) return;
     store.run('INSERT OR IGNORE INTO unembedded SELECT 0, record FROM vectors');
     store.run('DELETE FROM vectors');
-    setSetting(store, 'vectors', tag);
+    setSetting(store, VECTOR_TAG, tag);
   });
 }

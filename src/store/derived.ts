@@ -1,0 +1,44 @@
+/** The tables that serve search. All that they hold can be made again from the records. */
+import { MIGRATIONS } from './schema.js';
+import { setSetting } from './settings.js';
+import { mendSketches } from './sketches.js';
+import type { Store } from './store.js';
+import { VECTOR_TAG } from './vectors.js';
+
+export interface Indexed {
+  /** The text for the word index; null for a record that is not searchable. */
+  words: { head: string; body: string } | null;
+  /** How soon it should get its vectors, higher first; null for never. */
+  urgency: number | null;
+}
+
+const TABLES = ['words', 'vectors', 'sketches', 'unembedded'];
+
+export function index(store: Store, key: number, { words, urgency }: Indexed): void {
+  if (words) store.run('INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)', key, words.head, words.body);
+  if (urgency !== null) store.run('INSERT OR IGNORE INTO unembedded VALUES (?, ?)', urgency, key);
+}
+
+/** Takes a record out of search. Its words stay in the index's pages until `compactDerived`. */
+export function unindex(store: Store, key: number): void {
+  store.run('DELETE FROM words WHERE rowid = ?', key);
+  store.run('DELETE FROM vectors WHERE record = ?', key);
+  store.run('DELETE FROM unembedded WHERE urgency IN (0, 1, 2, 3) AND record = ?', key);
+}
+
+/** Rewrites the word index without what was taken out of it. Call inside a transaction. */
+export function compactDerived(store: Store): void {
+  store.run("INSERT INTO words (words) VALUES ('optimize')");
+  mendSketches(store);
+}
+
+/** Drops the tables and makes them anew, empty; each record then needs `index`. Call inside a transaction. */
+export function resetDerived(store: Store): void {
+  for (const table of TABLES) store.db.exec(`DROP TABLE IF EXISTS ${table}`);
+  const creating = new RegExp(
+    `CREATE (?:VIRTUAL )?TABLE (?:${TABLES.join('|')}) [^;]+;|CREATE TRIGGER vector_[^]+? END;`,
+    'g',
+  );
+  for (const [statement] of MIGRATIONS.join('').matchAll(creating)) store.db.exec(statement);
+  setSetting(store, VECTOR_TAG, undefined);
+}

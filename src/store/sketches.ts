@@ -1,0 +1,77 @@
+/**
+ * A sketch is a record's vectors with only the sign of each component. Sketches are packed in blocks, so that a search
+ * reads a few hundred rows and an eighth of the bytes. A block is a cache: where one is missing, the vectors serve.
+ * In a block, each record has the low byte of its key, its sketch's length in two bytes, and the sketch.
+ */
+import type { Store } from './store.js';
+
+export const BLOCK_KEYS = 256;
+export const HEADER_BYTES = 3;
+
+export interface SketchBlock {
+  block: number;
+  data: Buffer;
+}
+
+/** The blocks that cover these keys. */
+export function* sketchBlocks(store: Store, first: number, last: number): Generator<SketchBlock, void> {
+  const [from, to] = [blockOf(first), blockOf(last)];
+  const sql = 'SELECT block, data FROM sketches WHERE block BETWEEN ? AND ?';
+  // A store of an earlier format that cannot be written has no such table.
+  const kept = store.get("SELECT 1 FROM sqlite_schema WHERE name = 'sketches'")
+    ? store.all<SketchBlock>(sql, from, to)
+    : [];
+  const byBlock = new Map(kept.map(({ block, data }) => [block, data]));
+  for (let block = from; block <= to; block++) yield { block, data: byBlock.get(block) ?? buildBlock(store, block) };
+}
+
+/** Runs `insert`, which stores the first vectors of `key`, and keeps the record's block up to date. */
+export function withSketch(store: Store, key: number, vectors: Uint8Array, insert: () => void): void {
+  const block = blockOf(key);
+  const before = store.get<SketchBlock>('SELECT data FROM sketches WHERE block = ?', block)?.data;
+  insert();
+  saveBlock(store, block, before ? Buffer.concat([before, sketchOf(key, vectors)]) : buildBlock(store, block));
+}
+
+/** Makes the blocks that a removal or a migration left missing. Call inside a transaction. */
+export function mendSketches(store: Store): void {
+  for (const block of missingBlocks(store)) saveBlock(store, block, buildBlock(store, block));
+}
+
+export function missingBlocks(store: Store): number[] {
+  const sql = `WITH RECURSIVE blocks (block) AS (
+      SELECT 0 UNION ALL SELECT block + 1 FROM blocks WHERE block < (SELECT max(record) FROM vectors) / ${BLOCK_KEYS})
+    SELECT block FROM blocks WHERE block NOT IN (SELECT block FROM sketches) AND EXISTS (
+      SELECT 1 FROM vectors WHERE record >= block * ${BLOCK_KEYS} AND record < (block + 1) * ${BLOCK_KEYS})`;
+  return store.all<{ block: number }>(sql).map((row) => row.block);
+}
+
+function saveBlock(store: Store, block: number, data: Buffer): void {
+  store.run('INSERT OR REPLACE INTO sketches VALUES (?, ?)', block, data);
+}
+
+function buildBlock(store: Store, block: number): Buffer {
+  const rows = store.all<{ record: number; data: Buffer }>(
+    'SELECT record, data FROM vectors WHERE record >= ? AND record < ?',
+    block * BLOCK_KEYS,
+    (block + 1) * BLOCK_KEYS,
+  );
+  return Buffer.concat(rows.map(({ record, data }) => sketchOf(record, data)));
+}
+
+/** Bit N of a byte is set where component N of its eight is negative. */
+function sketchOf(key: number, vectors: Uint8Array): Buffer {
+  const sketch = Buffer.alloc(HEADER_BYTES + vectors.length / 8);
+  sketch[0] = key % BLOCK_KEYS;
+  sketch.writeUInt16LE(vectors.length / 8, 1);
+  for (let at = 0; at < vectors.length; at += 8) {
+    let signs = 0;
+    for (let bit = 0; bit < 8; bit++) signs |= ((vectors[at + bit] as number) >> 7) << bit;
+    sketch[HEADER_BYTES + at / 8] = signs;
+  }
+  return sketch;
+}
+
+function blockOf(key: number): number {
+  return Math.floor(key / BLOCK_KEYS);
+}
