@@ -104,6 +104,7 @@ export const MIGRATIONS: readonly string[] = [
     BEGIN DELETE FROM sketches WHERE block = new.record >> 8; END;
   CREATE TRIGGER vector_removed AFTER DELETE ON vectors
     BEGIN DELETE FROM sketches WHERE block = old.record >> 8; END;
+  CREATE INDEX records_by_tag ON records (tag, at);
   CREATE INDEX failures_by_time ON records (at) WHERE verdict = 'failed';
   `,
 ];
