@@ -125,6 +125,6 @@ async function obtainModel(context: Context): Promise<Model> {
   return (context.model ??= await loadModel(folder));
 }
 
-function modelsFolder({ cwd, env, home }: Context): string {
+export function modelsFolder({ cwd, env, home }: Context): string {
   return path.resolve(cwd, env.MEMORYCTL_MODELS || path.join(home, 'models'));
 }

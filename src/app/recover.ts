@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
-import { messageOf, UsageError } from '../core/errors.js';
+import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
 import { refOf } from '../core/ids.js';
+import { stamp } from '../core/time.js';
 import { originalParts, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Context } from './context.js';
@@ -29,6 +30,11 @@ export async function* recover(
 
 export function partsOf(store: Store, stored: Stored): Iterable<Buffer> {
   const { record, blob } = stored;
+  if (record.expiredAt !== undefined) {
+    throw new MemoryctlError(
+      `The original of ${refOf(record)} has expired: gc --older-than removed it on ${stamp(record.expiredAt)}. For what is left: memoryctl show ${refOf(record)}`,
+    );
+  }
   return blob === null && record.type !== 'command' ? [Buffer.from(record.text)] : originalParts(store, stored);
 }
 

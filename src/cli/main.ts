@@ -34,6 +34,9 @@ function adviceFor(code: string): string {
   if (code === 'SQLITE_FULL' || code === 'ENOSPC')
     return '. Free some disk space and run the command again; nothing was lost.';
   if (code.startsWith('SQLITE_BUSY')) return '. Another memoryctl is writing to the store; run the command again.';
-  if (code.startsWith('SQLITE_')) return '. The store is in MEMORYCTL_HOME, by default in your user data folder.';
-  return code ? '' : '. This is a fault in memoryctl; MEMORYCTL_DEBUG=1 shows where.';
+  if (code.startsWith('SQLITE_IOERR')) return '. The disk may be full or failing. To check the store: memoryctl doctor';
+  if (code.startsWith('SQLITE_')) return '. The store may be damaged. To check it: memoryctl doctor';
+  return code
+    ? ''
+    : '. If memoryctl doctor finds no damage, this is a fault in memoryctl; MEMORYCTL_DEBUG=1 shows where.';
 }

@@ -10,6 +10,8 @@ interface RecordBase {
   externalId?: string;
   /** It came in a bundle, masked and perhaps shortened. Its original takes its place if that is ever imported. */
   copy?: boolean;
+  /** When `gc` removed its original. A line that says so stands in its place. */
+  expiredAt?: number;
 }
 
 export interface MessageRecord extends RecordBase {

@@ -1,9 +1,10 @@
 import { displayable } from '../core/frame.js';
 import type { CommandRecord } from '../core/records.js';
 import { troubleLines } from '../filters/excerpt.js';
+import { isUnreadable } from '../store/blobs.js';
 import { originalOf, originalSize, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { sampleOfStored } from './filtered.js';
+import { DAMAGED, sampleOfStored } from './filtered.js';
 
 const WHOLE_BYTES = 8 << 20;
 const READ_CHARACTERS = 1 << 19;
@@ -29,9 +30,13 @@ export function outputOf(store: Store, stored: Stored): string {
 
 /** An original as text; of a huge one, what the filters' sampler keeps. */
 export function textOf(store: Store, stored: Stored): string {
-  return originalSize(store, stored) > WHOLE_BYTES
-    ? sampleOfStored(store, stored).text
-    : originalOf(store, stored).toString();
+  if (originalSize(store, stored) > WHOLE_BYTES) return sampleOfStored(store, stored).text;
+  try {
+    return originalOf(store, stored).toString();
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+    return DAMAGED;
+  }
 }
 
 /** Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. */

@@ -34,7 +34,7 @@ function holderOf(store: Store): number[] {
   return setting(store, LEASE)?.split(' ').map(Number) ?? [];
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

@@ -28,6 +28,16 @@ export function findModel(models: string): string | undefined {
   return [path.join(models, MODEL_NAME), models].find(holds);
 }
 
+/** The model's files that are there and do not match their checksums. */
+export function damagedModelFiles(models: string): string[] {
+  const folder = findModel(models) ?? path.join(models, MODEL_NAME);
+  const digestOf = (file: string): string => createHash('sha256').update(fs.readFileSync(file)).digest('hex');
+  return Object.values(MODEL_FILES).flatMap(({ name, sha256 }) => {
+    const file = path.join(folder, name);
+    return sizeOf(file) !== undefined && digestOf(file) !== sha256 ? file : [];
+  });
+}
+
 /** Downloads the model into `models`. A file gets its name only when it is whole, so racing processes do no harm. */
 export async function downloadModel(
   models: string,

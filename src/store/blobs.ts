@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { MemoryctlError } from '../core/errors.js';
+import { codeOf, MemoryctlError } from '../core/errors.js';
 import type { Store } from './store.js';
 
 export const PART_BYTES = 1 << 20;
@@ -11,6 +11,12 @@ export interface PackedBlob {
   bytes: number;
   /** A part may be overwritten when the next is asked for. */
   parts: Iterable<Buffer>;
+}
+
+class DamagedOriginal extends MemoryctlError {
+  constructor() {
+    super('A stored original is damaged: it does not match its checksum. To mend it: memoryctl doctor --repair');
+  }
 }
 
 export function packBlob(data: Buffer): PackedBlob {
@@ -25,24 +31,57 @@ export function putBlob(store: Store, { sha256, bytes, parts }: PackedBlob): num
   const known = store.get<{ key: number }>('SELECT key FROM blobs WHERE sha256 = ?', sha256);
   if (known) return known.key;
   const key = Number(store.run('INSERT INTO blobs (sha256, bytes) VALUES (?, ?)', sha256, bytes).lastInsertRowid);
-  let index = 0;
-  for (const part of parts) store.run('INSERT INTO blob_parts VALUES (?, ?, ?)', key, index++, part);
+  putParts(store, key, parts);
   return key;
+}
+
+/** Writes the parts again if the store has this original and its own are damaged. */
+export function mendBlob(store: Store, { sha256, parts }: PackedBlob): void {
+  const known = store.get<{ key: number }>('SELECT key FROM blobs WHERE sha256 = ?', sha256);
+  if (!known || isBlobIntact(store, known.key)) return;
+  store.run('DELETE FROM blob_parts WHERE blob = ?', known.key);
+  putParts(store, known.key, parts);
 }
 
 /** A part at a time, each by a query of its own, so that the store is free for other work in between. */
 export function* readBlob(store: Store, key: number): Generator<Buffer, void> {
   const hash = createHash('sha256');
   const sql = 'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?';
+  // Each part waits for the next, so that an original of one part is checked before any of it is given out.
+  let held: Buffer | undefined;
   for (let index = 0, row; (row = store.get<{ deflated: Buffer }>(sql, key, index)); index++) {
-    const part = inflateRawSync(row.deflated);
-    hash.update(part);
-    yield part;
+    if (held) yield held;
+    try {
+      held = inflateRawSync(row.deflated, { maxOutputLength: PART_BYTES });
+    } catch {
+      throw new DamagedOriginal();
+    }
+    hash.update(held);
   }
-  if (store.get('SELECT 1 FROM blobs WHERE key = ? AND sha256 = ?', key, hash.digest())) return;
-  throw new MemoryctlError(`A stored original (blob ${key}) is damaged: it does not match its checksum.`);
+  if (!store.get('SELECT 1 FROM blobs WHERE key = ? AND sha256 = ?', key, hash.digest())) throw new DamagedOriginal();
+  if (held) yield held;
+}
+
+export function isBlobIntact(store: Store, key: number): boolean {
+  try {
+    for (const parts = readBlob(store, key); !parts.next().done;);
+    return true;
+  } catch (error) {
+    if (isUnreadable(error)) return false;
+    throw error;
+  }
+}
+
+/** Whether reading an original failed because of damage to it, or to the pages that hold it. */
+export function isUnreadable(error: unknown): boolean {
+  return error instanceof DamagedOriginal || codeOf(error).startsWith('SQLITE_CORRUPT');
 }
 
 export function dropBlobIfUnused(store: Store, key: number): void {
   store.run('DELETE FROM blobs WHERE key = @key AND NOT EXISTS (SELECT 1 FROM records WHERE blob = @key)', { key });
+}
+
+function putParts(store: Store, key: number, parts: Iterable<Buffer>): void {
+  let index = 0;
+  for (const part of parts) store.run('INSERT INTO blob_parts VALUES (?, ?, ?)', key, index++, part);
 }

@@ -4,6 +4,7 @@ import type Database from 'better-sqlite3';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
 import { openDatabase } from '../io/sqlite.js';
+import { isDamage } from './damage.js';
 import { MIGRATIONS } from './schema.js';
 import { Store } from './store.js';
 
@@ -12,9 +13,13 @@ const BUSY_MS = 30_000;
 const COPY_LIMIT_BYTES = 512 << 20;
 const NOT_WRITABLE = /^(?:EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
 
+export function storeFile(home: string): string {
+  return path.join(home, FILE_NAME);
+}
+
 /** Opens the store in `home`, creating it if need be. Where nothing can be written, it is opened for reading. */
 export function openStore(home: string): Store {
-  const file = path.join(home, FILE_NAME);
+  const file = storeFile(home);
   try {
     try {
       return openWritable(file);
@@ -27,7 +32,7 @@ export function openStore(home: string): Store {
     const message =
       codeOf(error) === 'ERR_DLOPEN_FAILED'
         ? `SQLite does not load on Node ${process.version}. Install memoryctl again with this Node; your store is untouched.\n${messageOf(error)}`
-        : `Cannot open the store ${file}: ${messageOf(error)}. Set MEMORYCTL_HOME to use another folder.`;
+        : `Cannot open the store ${file}: ${messageOf(error)}. ${adviceOn(error)}`;
     throw new MemoryctlError(message, { cause: error });
   }
 }
@@ -40,6 +45,12 @@ export function writableCopy(store: Store): Store | null {
   const copy = inMemory(store.db.serialize());
   store.close();
   return copy;
+}
+
+function adviceOn(error: unknown): string {
+  if (isDamage(error)) return 'To save what it holds: memoryctl doctor --repair';
+  const full = /^(?:SQLITE_FULL|SQLITE_IOERR_(?:SHMSIZE|WRITE)|ENOSPC|EDQUOT)/.test(codeOf(error));
+  return full ? 'The disk may be full; nothing was lost.' : 'Set MEMORYCTL_HOME to use another folder.';
 }
 
 function openWritable(file: string): Store {
@@ -105,7 +116,7 @@ function inMemory(image?: Buffer): Store {
   return new Store(db, false, () => db.close());
 }
 
-function connect(source: string | Buffer, options: Database.Options = {}): Database.Database {
+export function connect(source: string | Buffer, options: Database.Options = {}): Database.Database {
   return openDatabase(source, { timeout: BUSY_MS, ...options });
 }
 
@@ -117,7 +128,7 @@ function migrate(db: Database.Database, file: string): void {
   }).immediate();
 }
 
-function versionOf(db: Database.Database, file: string): number {
+export function versionOf(db: Database.Database, file: string): number {
   const version = db.pragma('user_version', { simple: true }) as number;
   if (version <= MIGRATIONS.length) return version;
   throw new MemoryctlError(

@@ -40,3 +40,17 @@ export function saveReading(
     cursor && JSON.stringify(cursor),
   );
 }
+
+/** The transcript is then read from its start again. */
+export function dropReading(store: Store, { host, id }: ThreadKey): void {
+  store.run('UPDATE transcripts SET signature = NULL, cursor = NULL WHERE host = ? AND id = ?', host, id);
+}
+
+export function dropReadings(store: Store): void {
+  store.run('DELETE FROM transcripts');
+}
+
+/** Of the transcripts that were passed over because they were forgotten or excluded. */
+export function dropBarredReadings(store: Store): void {
+  store.run(`DELETE FROM transcripts WHERE cursor LIKE '{"bar":%'`);
+}

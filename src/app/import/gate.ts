@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
 import type { ThreadEvent } from '../../core/events.js';
+import type { Json } from '../../core/json.js';
 import type { MemoryRecord } from '../../core/records.js';
 import { realPath } from '../../io/files.js';
 import { excludedFolders } from '../../store/excluded.js';
@@ -26,6 +27,7 @@ export class Gate {
   readonly #forgets: boolean;
   readonly #excluded: string[];
   readonly #folders = new Map<string, boolean>();
+  readonly #traces = new Set<string>();
 
   constructor(private readonly store: Store) {
     this.#mark = removalMark(store);
@@ -43,8 +45,17 @@ export class Gate {
     return this.#folders.get(folder) ? 'excluded' : undefined;
   }
 
-  barsRecord({ id }: Pick<MemoryRecord, 'id'>): boolean {
-    return this.#forgets && isForgotten(this.store, id);
+  barsRecord(record: MemoryRecord): boolean {
+    if (!this.#forgets || !isForgotten(this.store, record.id)) return false;
+    if (record.type === 'command' && record.running) this.#traces.add(record.id);
+    if (record.type === 'note') for (const step of record.steps ?? []) this.#traces.add(JSON.stringify(step.text));
+    return true;
+  }
+
+  /** Cursors carry the commands that are still running, with their output so far, and the steps of the last plan. */
+  isTelling(cursor: Json | null): boolean {
+    const text = this.#traces.size > 0 ? JSON.stringify(cursor) : '';
+    return [...this.#traces].some((trace) => text.includes(trace));
   }
 
   barsTitle(title: string): boolean {

@@ -1,4 +1,5 @@
 import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent } from '../../core/events.js';
+import type { Json } from '../../core/json.js';
 import type { StateRecord, ThreadKey } from '../../core/records.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
 import { keyBeforeForgotten } from '../../store/forgotten.js';
@@ -45,8 +46,6 @@ export class Intake {
   readonly #writer: RecordWriter;
   readonly #gate: Gate;
   #current?: Draft;
-  /** The ids of the forgotten commands that the reading came across. */
-  readonly barredCommands = new Set<string>();
 
   constructor(
     private readonly context: Context,
@@ -54,12 +53,17 @@ export class Intake {
     private readonly onWarning: (message: string) => void,
   ) {
     this.#gate = new Gate(context.store);
-    this.#writer = new RecordWriter(context.store, result);
+    this.#writer = new RecordWriter(context.store, result, this.#gate);
   }
 
   /** Why the thread that is being read stays out, if it does. */
   get bar(): Bar | undefined {
     return this.#current?.bar;
+  }
+
+  /** Whether a reader's cursor carries something of a forgotten record, and so must not be saved. */
+  isTelling(cursor: Json | null): boolean {
+    return this.#gate.isTelling(cursor);
   }
 
   take(event: ImportEvent): void {
@@ -81,7 +85,6 @@ export class Intake {
    */
   commit(extent: Extent, attach: boolean): boolean {
     const { store, workspace } = this.context;
-    this.#gate.requireCurrent();
     this.#writer.flush();
     let upToDate = true;
     for (const draft of this.#drafts.values()) {
@@ -120,10 +123,7 @@ export class Intake {
 
   #add(draft: Draft, event: RecordEvent): void {
     const { record } = event;
-    if (this.#gate.barsRecord(record)) {
-      if (record.type === 'command') this.barredCommands.add(record.id);
-      return countKeptOut(this.result, 'forgottenRecords');
-    }
+    if (this.#gate.barsRecord(record)) return countKeptOut(this.result, 'forgottenRecords');
     const entry = this.#writer.add(event);
     if (record.type === 'state' && event.loose) draft.loose.push({ entry, state: record });
     else draft.steps.push(entry);

@@ -6,10 +6,11 @@ import type { Entry } from '../../store/entries.js';
 import { completeRecord, insertRecord, keyOfRecord, recordByKey, redateRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { ImportResult } from '../types.js';
+import type { Gate } from './gate.js';
 
 const BATCH_RECORDS = 5000;
 const BATCH_BYTES = 8 << 20;
-const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
+export const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
 
 /**
  * Stores records in batches. Masking and compressing happen between transactions, which leaves other writers their
@@ -22,6 +23,7 @@ export class RecordWriter {
   constructor(
     private readonly store: Store,
     private readonly result: ImportResult,
+    private readonly gate: Gate,
   ) {}
 
   /** The entry for the record. Its `record` key is filled in by the time `flush` returns. */
@@ -38,7 +40,7 @@ export class RecordWriter {
         reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
       });
     } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
-    if (stored && !stored.copy && !(stored.type === 'command' && stored.running)) return entry;
+    if (stored && !stored.copy && !(stored.type === 'command' && stored.running && !stored.expiredAt)) return entry;
 
     const blob = original ? packBlob(Buffer.from(original)) : null;
     const derived = derive(record, original);
@@ -55,6 +57,7 @@ export class RecordWriter {
 
   /** Call inside a transaction. */
   flush(): void {
+    this.gate.requireCurrent();
     for (const write of this.#writes) write();
     this.#writes = [];
     this.#bytes = 0;

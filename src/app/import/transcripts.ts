@@ -4,7 +4,7 @@ import { obj, tryParse } from '../../core/json.js';
 import { UnreadableError, type Reading, type Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { attachThread, findThread } from '../../store/threads.js';
-import { readingOf, saveReading } from '../../store/transcripts.js';
+import { dropReading, readingOf, saveReading } from '../../store/transcripts.js';
 import type { Context } from '../context.js';
 import type { ImportResult } from '../types.js';
 import { countKeptOut, OvertakenError } from './gate.js';
@@ -32,7 +32,7 @@ export function importTranscripts(
     report();
     try {
       const attempt = (): boolean => importTranscript(context, transcript, result, options, report);
-      for (let attempts = 0; attempts < ATTEMPTS && !unlessOvertaken(attempt);) attempts++;
+      for (let attempts = 0; attempts < ATTEMPTS && !unlessVoid(context, transcript, attempt);) attempts++;
     } catch (error) {
       if (!isFileError(error)) throw error;
       result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
@@ -54,12 +54,15 @@ export function isFileError(error: unknown): boolean {
   return error instanceof UnreadableError || /^E[A-Z]+$/.test(codeOf(error));
 }
 
-function unlessOvertaken(attempt: () => boolean): boolean {
+/** False if a removal overtook the reading, or if the reader failed on a cursor, which may be garbled and is dropped. */
+function unlessVoid({ store }: Context, transcript: Transcript, attempt: () => boolean): boolean {
   try {
     return attempt();
   } catch (error) {
     if (error instanceof OvertakenError) return false;
-    throw error;
+    if (!(error instanceof TypeError) || readingOf(store, transcript).cursor === null) throw error;
+    dropReading(store, transcript);
+    return false;
   }
 }
 
@@ -101,11 +104,8 @@ function importTranscript(
     const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
     const resumable = upToDate && findThread(store, transcript) !== undefined;
-    // A cursor carries the output so far of each command that is still running, which a forgotten one must not leave.
-    const carried = intake.barredCommands.size > 0 ? JSON.stringify(cursor).match(/[0-9a-f]{32}/g) : null;
-    const tells = carried?.some((id) => intake.barredCommands.has(id));
     if (intake.bar) saveReading(store, transcript, signature, { bar: intake.bar });
-    else saveReading(store, transcript, cursor && signature, resumable && !tells ? cursor : null);
+    else saveReading(store, transcript, cursor && signature, resumable && !intake.isTelling(cursor) ? cursor : null);
     return true;
   });
 }

@@ -1,0 +1,66 @@
+import { codeOf, messageOf } from '../core/errors.js';
+import { isBlobIntact } from './blobs.js';
+import type { Store } from './store.js';
+
+/** An original that does not match its checksum, and the records that it belongs to. */
+export interface DamagedBlob {
+  key: number;
+  sha256: Buffer;
+  records: number[];
+}
+
+/** Whether SQLite refused because of what is in the file. */
+export function isDamage(error: unknown): boolean {
+  if (/^SQLITE_(?:CORRUPT|NOTADB|IOERR_(?:SHORT_)?READ)/.test(codeOf(error))) return true;
+  const unreadable = /^(?:no such (?:table|column|index)|vtable constructor|unsupported file format|invalid fts5)/;
+  if (codeOf(error).startsWith('SQLITE_')) return unreadable.test(messageOf(error));
+  return error instanceof Error && error.cause !== undefined && isDamage(error.cause);
+}
+
+/** What is wrong with the file's pages, its indexes, the links between its rows and the JSON in them. */
+export function structuralFindings(store: Store): string[] {
+  const checks = [
+    'SELECT integrity_check AS finding FROM pragma_integrity_check(20)',
+    `SELECT format('%d rows of %s refer to missing rows of %s', count(*), "table", parent) AS finding
+     FROM pragma_foreign_key_check GROUP BY "table", parent`,
+    ...[
+      ['records', 'fields'],
+      ['ledger', 'details'],
+      ['threads', "coalesce(base, '{}')"],
+    ].map(
+      ([table, column]) => `SELECT format('%d rows of ${table} are garbled', count(*)) AS finding
+        FROM ${table} WHERE NOT json_valid(${column}) HAVING count(*) > 0`,
+    ),
+  ];
+  const findings = checks.flatMap((sql) => {
+    try {
+      return store.all<{ finding: string }>(sql).flatMap((row) => row.finding.split('\n'));
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return [messageOf(error)];
+    }
+  });
+  return [...new Set(findings)].filter((finding) => finding !== 'ok' && !finding.startsWith('***'));
+}
+
+/** Reads every original. */
+export function damagedBlobs(store: Store, onProgress: (done: number, total: number) => void): DamagedBlob[] {
+  const blobs = store.all<{ key: number; sha256: Buffer }>('SELECT key, sha256 FROM blobs');
+  return blobs
+    .filter(({ key }, done) => (onProgress(done, blobs.length), !isBlobIntact(store, key)))
+    .map((blob) => {
+      const records = store.all<{ key: number }>('SELECT key FROM records WHERE blob = ?', blob.key);
+      return { ...blob, records: records.map((row) => row.key) };
+    })
+    .filter(({ records }) => records.length > 0);
+}
+
+export function totalsOf(store: Store): { threads: number; records: number; originals: number } {
+  const sql = `SELECT (SELECT count(*) FROM threads) AS threads, (SELECT count(*) FROM records) AS records,
+    (SELECT count(*) FROM blobs) AS originals`;
+  return store.get(sql) as ReturnType<typeof totalsOf>;
+}
+
+export function allRecordKeys(store: Store): number[] {
+  return store.all<{ key: number }>('SELECT key FROM records').map((row) => row.key);
+}

@@ -1,0 +1,24 @@
+/** Finds what else in the store tells of a record. Each function reads a whole table, so only `forget` uses them. */
+import type { Store } from './store.js';
+
+/** The states and notes that were made from any of these records, such as merges. */
+export function madeFrom(store: Store, ids: Set<string>): number[] {
+  const keys: number[] = [];
+  const sql = "SELECT key, fields FROM records WHERE tag IN ('state', 'answer')";
+  for (const { key, fields } of store.each<{ key: number; fields: string }>(sql))
+    if (fields.match(/\b[0-9a-f]{32}\b/g)?.some((id) => ids.has(id))) keys.push(key);
+  return keys;
+}
+
+export function quoting(store: Store, text: string): number[] {
+  const sql = 'SELECT key FROM records WHERE instr(text, ?) OR instr(fields, ?)';
+  return store.all<{ key: number }>(sql, text, JSON.stringify(text).slice(1, -1)).map((row) => row.key);
+}
+
+export function sharingOriginal(store: Store, blob: number): number[] {
+  return store.all<{ key: number }>('SELECT key FROM records WHERE blob = ?', blob).map((row) => row.key);
+}
+
+export function idOfRecord(store: Store, key: number): string {
+  return store.get<{ id: string }>('SELECT lower(hex(id)) AS id FROM records WHERE key = ?', key)?.id ?? '';
+}

@@ -1,0 +1,145 @@
+import { isObject, tryParse } from '../core/json.js';
+import { isBlobIntact, type PackedBlob } from './blobs.js';
+import { isDamage } from './damage.js';
+import type { Entry } from './entries.js';
+import type { Tombstone } from './forgotten.js';
+import { decisionOf, type Decision } from './ledger.js';
+import { fromRow, type RecordRow, type Stored } from './records.js';
+import type { Store } from './store.js';
+import type { Base, Thread } from './threads.js';
+import { VECTOR_TAG } from './vectors.js';
+
+export interface SnapshotThread extends Omit<Thread, 'unused' | 'activeAt'> {
+  base: Base | undefined;
+  workspaces: string[];
+}
+
+const PAGE_ROWS = 200;
+/** A scan gives up after this many tries in a row, by when it has leapt over some 100,000 keys. */
+const MOST_MISSES = 5000;
+
+/** Reads all that is not derived from a backup of any format, or from a damaged store. It steps over what is damaged. */
+export class SnapshotReader {
+  /** Whether anything had to be stepped over. */
+  damaged = false;
+
+  constructor(readonly store: Store) {}
+
+  /** Format 1 has neither. */
+  get #forgets(): boolean {
+    return (this.store.db.pragma('user_version', { simple: true }) as number) > 1;
+  }
+
+  tombstones(): Tombstone[] {
+    const sql = "SELECT lower(hex(id)) AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten";
+    return this.#forgets ? this.#rows<Tombstone>(sql).filter((row) => typeof row.cause === 'string') : [];
+  }
+
+  excluded(): string[] {
+    return this.#forgets ? this.#rows<{ folder: string }>('SELECT folder FROM excluded').map((row) => row.folder) : [];
+  }
+
+  threads(): SnapshotThread[] {
+    const workspaces = new Map<number, string[]>();
+    for (const { thread, workspace } of this.#rows<{ thread: number; workspace: string }>('SELECT * FROM workspaces'))
+      workspaces.set(thread, [...(workspaces.get(thread) ?? []), String(workspace)]);
+    const sql = 'SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, base FROM threads WHERE';
+    return [...this.#scan<Thread & { base: string | null }>(sql, 'key')]
+      .filter(({ key, ...row }) => this.#holds(key > 0 && areTexts(row) && row.host !== null && row.id !== null))
+      .map((row) => ({
+        ...row,
+        base: tryParse(row.base ?? undefined) as Base | undefined,
+        workspaces: workspaces.get(row.key) ?? [],
+      }));
+  }
+
+  entries(thread: number): Entry[] {
+    const sql = `SELECT position, record, live, is_state AS isState FROM entries WHERE thread = ${Number(thread)} AND`;
+    return [...this.#scan<Entry & { position: number }>(sql, 'position')];
+  }
+
+  /** In the order in which they were stored. */
+  *records(): Generator<Stored, void> {
+    for (const row of this.#scan<RecordRow>('SELECT * FROM records WHERE', 'key')) {
+      const { id, tag, at, fields, text } = row;
+      const typed = Buffer.isBuffer(id) && id.length === 16 && (at === null || Number.isSafeInteger(at));
+      if (this.#holds(typed && areTexts({ tag, text }) && text !== null && isObject(tryParse(fields))))
+        yield fromRow(row);
+    }
+  }
+
+  /** An original that is damaged has no parts, and keeps its checksum so that it can be mended later. */
+  original(key: number): (PackedBlob & { intact: boolean }) | undefined {
+    const [blob] = this.#rows<{ sha256: Buffer; bytes: number }>('SELECT sha256, bytes FROM blobs WHERE key = ?', key);
+    if (!blob || !this.#holds(Buffer.isBuffer(blob.sha256) && Number.isSafeInteger(blob.bytes))) return undefined;
+    const intact = this.#holds(isBlobIntact(this.store, key));
+    return { ...blob, intact, parts: intact ? { [Symbol.iterator]: () => this.#parts(key) } : [] };
+  }
+
+  decision(record: number): Decision | undefined {
+    try {
+      return decisionOf(this.store, record);
+    } catch (error) {
+      if (!isDamage(error) && !(error instanceof SyntaxError)) throw error;
+      this.damaged = true;
+      return undefined;
+    }
+  }
+
+  /** The model and the chunker of the vectors. */
+  vectorTag(): string | undefined {
+    return this.#rows<{ value: string }>('SELECT value FROM settings WHERE name = ?', VECTOR_TAG)[0]?.value;
+  }
+
+  /** They can be made again, but that is the slow part of a restore. */
+  vectors(record: number): Buffer | undefined {
+    const [row] = this.#attempt<{ data: Buffer }>('SELECT data FROM vectors WHERE record = ?', record).rows;
+    return Buffer.isBuffer(row?.data) ? row.data : undefined;
+  }
+
+  *#parts(key: number): Generator<Buffer, void> {
+    const sql = 'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?';
+    for (let part = 0, row; (row = this.store.get<{ deflated: Buffer }>(sql, key, part)); part++) yield row.deflated;
+  }
+
+  /** `select` ends where a condition may follow. */
+  *#scan<Row>(select: string, column: keyof Row & string): Generator<Row, void> {
+    const sql = `${select} ${column} >= ? ORDER BY ${column} LIMIT ${PAGE_ROWS}`;
+    for (let from = 0, misses = 0; misses < MOST_MISSES;) {
+      const { rows, failed } = this.#attempt<Row>(sql, from);
+      this.damaged ||= failed;
+      if (rows.length === 0 && !failed) return;
+      const fresh = rows.filter((row) => Number(row[column]) >= from);
+      yield* fresh;
+      from = Math.max(from + Math.floor(misses / 100), Number(fresh.at(-1)?.[column] ?? 0)) + 1;
+      misses = fresh.length > 0 ? 0 : misses + 1;
+    }
+  }
+
+  #rows<Row>(sql: string, ...parameters: unknown[]): Row[] {
+    const { rows, failed } = this.#attempt<Row>(sql, ...parameters);
+    this.damaged ||= failed;
+    return rows;
+  }
+
+  /** The rows up to the first that cannot be read. */
+  #attempt<Row>(sql: string, ...parameters: unknown[]): { rows: Row[]; failed: boolean } {
+    const rows: Row[] = [];
+    try {
+      for (const row of this.store.each<Row>(sql, ...parameters)) rows.push(row);
+      return { rows, failed: false };
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return { rows, failed: true };
+    }
+  }
+
+  #holds(condition: boolean): boolean {
+    this.damaged ||= !condition;
+    return condition;
+  }
+}
+
+function areTexts(row: object): boolean {
+  return Object.values(row).every((value) => value === null || typeof value === 'string');
+}

@@ -1,0 +1,74 @@
+/** Whole copies of a store: writing one, opening one, and putting one in a store's place. */
+import fs from 'node:fs';
+import { MemoryctlError } from '../core/errors.js';
+import { readBytes } from '../io/chunks.js';
+import { isDamage } from './damage.js';
+import { connect, versionOf } from './open.js';
+import { Store } from './store.js';
+
+const MAGIC = 'SQLite format 3\0';
+
+export function isDatabase(file: string): boolean {
+  return readBytes(file, 0, MAGIC.length).toString('latin1') === MAGIC;
+}
+
+/** A store in use is in WAL mode, which its header says. A backup is not. */
+export function isBackup(file: string): boolean {
+  if (!isDatabase(file) || readBytes(file, 18, 1)[0] !== 1) return false;
+  try {
+    openSnapshot(file, file).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Copies the store as it is at one instant, while others go on writing. `file` must be empty. */
+export function writeSnapshot(store: Store, file: string): void {
+  store.run('VACUUM INTO ?', file);
+}
+
+/** Opens a backup or another store for reading, in whichever known format it has. */
+export function openSnapshot(file: string, name: string): Store {
+  const db = connect(file, { readonly: true, fileMustExist: true });
+  try {
+    // With this, SQLite reads a file that has lost its end as far as it goes. The connection still cannot write.
+    db.unsafeMode(true).pragma('writable_schema = ON');
+    db.pragma('trusted_schema = OFF');
+    const tables = "SELECT count(*) FROM sqlite_schema WHERE name IN ('records', 'entries', 'blob_parts')";
+    if (db.prepare(tables).pluck().get() !== 3)
+      throw new MemoryctlError(`${name} is a SQLite database, but not a backup of memoryctl's.`);
+    versionOf(db, name);
+    return new Store(db, false, () => db.close());
+  } catch (error) {
+    db.close();
+    if (!isDamage(error)) throw error;
+    throw new MemoryctlError(`${name} is damaged at its start, so nothing in it can be read.`, { cause: error });
+  }
+}
+
+/** Gives the database `file` the content of `store`, through SQLite, so that others who have it open follow. */
+export async function overwriteDatabase(store: Store, file: string): Promise<void> {
+  try {
+    const { totalPages } = await store.db.backup(file, { progress: () => 0x7fffffff });
+    if (totalPages === 0) throw new MemoryctlError('Another memoryctl is writing to the store. Run the command again.');
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    // What SQLite cannot even open, nobody is using.
+    const draft = `${store.db.name}.new`;
+    fs.writeFileSync(draft, '', { mode: 0o600 });
+    writeSnapshot(store, draft);
+    flush(draft);
+    for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
+    fs.renameSync(draft, file);
+  }
+}
+
+export function flush(file: string): void {
+  const descriptor = fs.openSync(file, 'r+');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
