@@ -24,7 +24,12 @@ export class Pager implements Screen {
     const page = Math.max(1, this.size.height - 1);
     return [
       ...this.actions,
-      { keys: ['space'], hint: 'page', help: 'a page down', run: () => this.scroll(page) },
+      {
+        keys: ['space'],
+        hint: this.actions.length < 3 ? 'page' : undefined,
+        help: 'a page down',
+        run: () => this.scroll(page),
+      },
       ...movement((rows) => this.scroll(rows), page),
     ];
   }

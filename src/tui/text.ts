@@ -11,7 +11,7 @@ export interface Span {
 /** Text as a screen writes it. It may hold anything: only what `fit` and `wrap` make of it is drawn. */
 export type Line = (string | Span)[];
 
-/** Text to wrap, with no line breaks. Its later rows are indented as far as `lead` is wide. */
+/** Text to wrap, with no line breaks. Its later rows are indented past `lead`, and past its own indent or bullet. */
 export interface Paragraph {
   lead?: Line;
   text: Line;
@@ -59,14 +59,16 @@ export function column(line: Line, width: number): Span[] {
 /** The rows of a paragraph, broken at spaces where it has them. */
 export function wrap({ lead = [], text }: Paragraph, width: number): Span[][] {
   const first = fit(lead, Math.floor(width / 2));
-  const indent = widthOf(first);
-  let [row, used] = [first, indent];
+  const spans = spansOf(text);
+  const hang = /^ *(?:[-*] )?/.exec(spans[0]?.text ?? '')?.[0].length ?? 0;
+  const indent = Math.min(widthOf(first) + hang, Math.floor(width / 2));
+  let [row, used] = [first, widthOf(first)];
   const rows = [row];
   const newRow = (): void => {
     [row, used] = [[{ text: ' '.repeat(indent) }], indent];
     rows.push(row);
   };
-  for (const span of spansOf(text)) {
+  for (const span of spans) {
     for (let word of span.text.match(/ +|[^ ]+/g) ?? []) {
       const cells = cellsIn(word);
       if (used + cells > width && word.startsWith(' ')) {

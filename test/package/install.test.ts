@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonl, newHome, ran, ROOT, user } from '../support/home.js';
+import { openBrowser } from '../support/terminal.js';
 
 // npm needs the user's own registry and header settings, but not what the surrounding `npm run` says about this checkout.
 const npmEnv = Object.fromEntries(
@@ -24,7 +25,7 @@ function expectRecallByMeaning(home, bin) {
   expect([answer.mode, answer.results[0].text]).toEqual(['hybrid', expect.stringContaining('ECONNREFUSED')]);
 }
 
-test('installed from npm pack, the command recalls by meaning and the library is typed', () => {
+test('installed from npm pack, the command recalls by meaning and browses, and the library is typed', async () => {
   const home = newHome({ embed: true });
   run('npm', ['pack', '--pack-destination', home.root], ROOT);
   const tarball = fs.readdirSync(home.root).find((name) => name.endsWith('.tgz'));
@@ -34,6 +35,8 @@ test('installed from npm pack, the command recalls by meaning and the library is
   expect(
     fs.readFileSync(path.join(home.cwd, 'node_modules/memoryctl/dist/THIRD-PARTY-LICENSES.txt'), 'utf8'),
   ).toContain('@xenova/transformers');
+  const terminal = await openBrowser(home, '', { cli: path.join(home.cwd, 'node_modules/.bin/memoryctl') });
+  await terminal.sees('Rename the invoice exporter.');
 
   home.write(
     'work/use.ts',

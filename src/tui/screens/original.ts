@@ -8,6 +8,8 @@ import { paragraphs, styled, type Paragraph } from '../text.js';
 /** An original can be gigabytes. This much of each end is shown. */
 const END_BYTES = 1_000_000;
 const NEWLINE = 10;
+const KEY_EDGE = /-----(BEGIN|END) [A-Z ]{0,30}PRIVATE KEY/;
+const BEFORE_KEY = /\n(?=.*-----BEGIN [A-Z ]{0,30}PRIVATE KEY)/;
 
 /** A record's original with numbered lines. Unlike `recover`, it masks secrets and drops escapes. */
 export async function openOriginal({ memory }: Session, ref: string): Promise<Screen> {
@@ -46,6 +48,9 @@ async function endsOf(
   }
   const lines = newlines + (last === NEWLINE ? 0 : 1);
   if (bytes === head.length + tail.length) return { head, tail, bytes, lines };
+  // The rest of a key whose header was left out would not be masked.
+  const edge = KEY_EDGE.exec(tail.toString('latin1'));
+  if (edge?.[1] === 'END') tail = tail.subarray(edge.index);
   return {
     head: head.subarray(0, head.lastIndexOf(NEWLINE) + 1 || head.length),
     tail: tail.subarray(tail.subarray(0, -1).indexOf(NEWLINE) + 1),
@@ -54,10 +59,14 @@ async function endsOf(
   };
 }
 
-/** A carriage return inside a line, as progress bars print, must not shift the numbers from those of `recover`. */
+/** Masked, and as many as `recover` counts, though a progress bar has carriage returns and a key's mask is one line. */
 function linesOf(part: Buffer): string[] {
-  const text = part.toString().replace(/\r\n/g, '\n').replaceAll('\r', ' ');
-  return displayable(text).replace(/\n$/, '').split('\n');
+  const text = part.toString().replace(/\r\n/g, '\n').replaceAll('\r', ' ').replace(/\n$/, '');
+  return text.split(BEFORE_KEY).flatMap((piece) => {
+    const [first = '', ...rest] = displayable(piece).split('\n');
+    const folded = Math.max(0, piece.split('\n').length - 1 - rest.length);
+    return [first, ...Array<string>(folded).fill(''), ...rest];
+  });
 }
 
 function newlinesIn(part: Uint8Array): number {

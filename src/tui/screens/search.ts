@@ -1,18 +1,16 @@
 import type { Answer, RecallOptions } from '../../app/types.js';
 import { threadName } from '../../core/ids.js';
 import type { Hit } from '../../recall/hit.js';
-import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
 import { keyOf, type Session, type ThreadName } from '../session.js';
-import { fit, flat, styled, widthOf, type Line } from '../text.js';
+import { styled, widthOf, type Line } from '../text.js';
+import { HIT_LINES, hitLines } from './hit.js';
 import { openRecord } from './record.js';
 
 const PAUSE_MS = 100;
 const LIMIT = 30;
 const LONGEST_QUERY = 500;
-const LINES_EACH = 3;
-const INDENT = ' '.repeat(6);
 
 interface Scope {
   name: string;
@@ -44,9 +42,10 @@ export class Search implements Screen {
   }
 
   body({ width, height }: Size): Body {
-    const found = this.list.body(height - 2, (hit) => linesOf(hit, this.query), LINES_EACH);
-    const typed = [...this.query];
-    while (widthOf(fit([typed.join('')], width)) > width - 3) typed.shift();
+    const named = this.scopes[0].options.thread === undefined;
+    const found = this.list.body(height - 2, (hit) => hitLines(hit, this.query, width - 2, named), HIT_LINES);
+    const typed = [...this.query].slice(-width);
+    while (widthOf([typed.join('')]) > width - 3) typed.shift();
     return {
       lines: [
         [styled('cyan', '/ '), typed.join(''), styled('cyan', '█')],
@@ -101,7 +100,8 @@ export class Search implements Screen {
     const work = async (): Promise<void> => {
       const [query, scope] = [this.query, this.scopes[0]];
       if (this.answer || !query.trim() || !navigator.shows(this)) return;
-      const answer = await memory.recall(query, { ...scope.options, limit: LIMIT });
+      // The last word may be half typed.
+      const answer = await memory.recall(query.replace(/[a-z\d]{2}$/i, '$&*'), { ...scope.options, limit: LIMIT });
       if (query !== this.query || scope !== this.scopes[0]) return;
       this.answer = answer;
       this.list = new List(answer.results);
@@ -115,30 +115,4 @@ export class Search implements Screen {
     const hit = this.answer && this.list.current;
     if (hit) await session.navigator.open(() => openRecord(session, hit.ref, { host: hit.host, id: hit.thread }));
   }
-}
-
-function linesOf(hit: Hit, query: string): Line[] {
-  const { command, state } = hit;
-  const window = state && (hit.type === 'state' ? state : `before ${state}`);
-  const where = [threadName({ host: hit.host, id: hit.thread }), window, hit.undone && 'undone'].filter(Boolean);
-  const lead = (kind: string): Line => [styled('dim', `${ageLabel(hit.at)}  `), kindLabel(kind)];
-  const [first = '', ...rest] = hit.text.split('\n').filter((line) => line.trim());
-  if (!command) {
-    const reply = hit.repliedTo ? ` (${hit.repliedTo})` : '';
-    const passage = flat(fromMatch([first, ...rest], query).join(' ') + reply);
-    return [[...lead(hit.kind), styled('dim', where.join(', '))], [INDENT, passage], []];
-  }
-  const verdict = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
-  return [
-    [...lead(verdict), flat(first), styled('dim', `   ${[command.status, ...where].join(', ')}`)],
-    [INDENT, styled('dim', '| '), flat(fromMatch(rest, query).join(' '))],
-    [INDENT, ...freshnessLine(hit.freshness)],
-  ];
-}
-
-/** A row has room for little, so it starts at the line that holds most of the query's words. */
-function fromMatch(lines: string[], query: string): string[] {
-  const words = query.toLowerCase().match(/\S{3,}/g) ?? [];
-  const scores = lines.map((line) => words.filter((word) => line.toLowerCase().includes(word)).length);
-  return lines.slice(Math.max(0, scores.indexOf(Math.max(...scores))));
 }

@@ -6,12 +6,15 @@ import { breakLabel, stateLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
 import { findBreaks, keyOf, type Session } from '../session.js';
-import { flat, styled, type Line } from '../text.js';
+import { flat, styled, wrap, type Line } from '../text.js';
 import { openDiff } from './diff.js';
 import { openHistory } from './history.js';
 import { openMerge } from './merge.js';
 import { openRecord } from './record.js';
 
+const DETAIL_ROWS = 2;
+/** Below this width, times and sizes give way to the breaks. */
+const NARROW = 66;
 const COVERAGE = { all: '', head: 'covers only the start', tail: 'covers only the end' };
 
 export async function openTimeline(session: Session, thread: ThreadInfo): Promise<Timeline> {
@@ -26,6 +29,7 @@ export class Timeline implements Screen {
   private readonly list: List<StateInfo>;
   private readonly selected = new Set<StateInfo>();
   private readonly key: string;
+  private readonly widths: Record<'label' | 'kind' | 'time', number>;
 
   constructor(
     private readonly session: Session,
@@ -35,28 +39,38 @@ export class Timeline implements Screen {
     this.key = keyOf(thread);
     this.list = new List(states);
     this.list.moveTo(Infinity);
+    const widest = (text: (state: StateInfo) => string): number =>
+      states.reduce((most, state) => Math.max(most, text(state).length), 0);
+    this.widths = {
+      label: widest(stateLabel),
+      kind: widest(({ kind }) => kind),
+      time: widest(({ at }) => session.wording.when(at)),
+    };
   }
 
   title(): Line {
     return [styled('bold', threadName(this.thread)), `  ${this.thread.title}`];
   }
 
-  body({ height }: Size): Body {
-    const { items } = this.list;
-    if (items.length === 0) return { lines: [['This thread has not been compacted yet. Press l for its history.']] };
-    const labelWidth = items.reduce((most, state) => Math.max(most, stateLabel(state).length), 0);
-    const timeWidth = items.reduce((most, state) => Math.max(most, this.session.wording.when(state.at).length), 0);
-    const kindWidth = items.reduce((most, state) => Math.max(most, state.kind.length), 0);
-    const body = this.list.body(height - 2, (state) => [
+  body({ width, height }: Size): Body {
+    if (this.list.items.length === 0)
+      return { lines: [['This thread has not been compacted yet. Press l for its history.']] };
+    const { widths } = this;
+    const body = this.list.body(height - 2 - DETAIL_ROWS, (state) => [
       [
         this.selected.has(state) ? styled('green', '[x] ') : styled('dim', '[ ] '),
-        styled('bold', stateLabel(state).padEnd(labelWidth)),
-        `  ${state.kind.padEnd(kindWidth)}  `,
-        styled('dim', `${this.session.wording.when(state.at).padEnd(timeWidth)} ${size(state.bytes).padStart(9)}  `),
+        styled('bold', stateLabel(state).padEnd(widths.label)),
+        `  ${state.kind.padEnd(widths.kind)}  `,
+        styled(
+          'dim',
+          width < NARROW
+            ? ''
+            : `${this.session.wording.when(state.at).padEnd(widths.time)} ${size(state.bytes).padStart(9)}  `,
+        ),
         ...this.remark(state),
       ],
     ]);
-    return { ...body, lines: [...body.lines, [], this.summary()] };
+    return { ...body, lines: [...body.lines, [], this.summary(), ...this.details(width)] };
   }
 
   bindings(): Binding[] {
@@ -66,7 +80,7 @@ export class Timeline implements Screen {
     const state = list.current;
     const history = {
       keys: ['l'],
-      hint: 'log',
+      hint: state ? undefined : 'log',
       help: 'list the messages and commands, at this state',
       run: () => open(() => openHistory(session, this.thread, state?.ref)),
     };
@@ -74,7 +88,7 @@ export class Timeline implements Screen {
     return [
       {
         keys: ['enter', 'right'],
-        hint: 'items',
+        hint: 'open',
         help: "see the state's items",
         run: () => open(() => openRecord(session, state.ref, this.thread)),
       },
@@ -114,21 +128,34 @@ export class Timeline implements Screen {
   private remark(state: StateInfo): Line {
     const found = this.breakAt(state);
     if (!found) return [styled('dim', COVERAGE[state.covers])];
-    const [first = '', ...more] = found.dropped;
-    const what =
-      found.kind === 'drift' ? `${more.length > 0 ? `${more.length + 1}, such as ` : ''}"${flat(first)}"` : '';
-    return [breakLabel(found), ` dropped ${what || `all it knew up to ${found.lastGood}`}`];
+    const what = found.kind === 'drift' ? `"${flat(found.dropped[0] ?? '')}"` : `all it knew up to ${found.lastGood}`;
+    return [breakLabel(found), ` dropped ${what}`];
   }
 
   private summary(): Line {
     const breaks = this.session.breaks.get(this.key);
     const chosen = this.list.items.filter((state) => this.selected.has(state)).map(stateLabel);
-    if (chosen.length > 0) return [`  ${chosen.length} selected: ${chosen.join(' ')}`];
+    if (chosen.length === 1) return [`  ${chosen.join()} selected. Select more, or move to the other state.`];
+    if (chosen.length > 1) return [`  ${chosen.length} selected: ${chosen.join(' ')}`];
     if (!breaks) return [styled('dim', '  Looking for breaks…')];
     const open = breaks.filter((each) => !each.repairedBy).length;
-    if (open > 0)
-      return [`  ${count(open, 'break')}.  `, styled('cyan', 'b'), ' next break  ', styled('cyan', 'r'), ' repair'];
-    return [breaks[0] ? `  Repaired in a clone: ${breaks[0].resume}` : '  No loss found.'];
+    if (open === 0 && breaks[0]) return [`  Repaired in a clone: ${breaks[0].resume}`];
+    const offer = (key: string, what: string): Line => ['  ', styled('cyan', key), styled('dim', ` ${what}`)];
+    if (open === 0) return ['  No loss found.', ...offer('l', 'log')];
+    return [`  ${count(open, 'break')}.`, ...offer('b', 'next break'), ...offer('r', 'repair'), ...offer('l', 'log')];
+  }
+
+  /** The break under the cursor, at more length than its row has room for. */
+  private details(width: number): Line[] {
+    const found = this.list.current && this.breakAt(this.list.current);
+    if (!found) return [];
+    const { kind, firstBad, lastGood, dropped } = found;
+    const text =
+      kind === 'drift'
+        ? `${firstBad} dropped ${count(dropped.length, 'rule or open failure', 'rules or open failures')}: ${dropped.map((each) => `"${flat(each)}"`).join(' ')}`
+        : `${firstBad} is plain text, so Codex dropped what it knew up to ${lastGood}.`;
+    const rows = wrap({ lead: ['  '], text: [text] }, width - 1);
+    return rows.slice(0, DETAIL_ROWS).map((row, at) => (at === DETAIL_ROWS - 1 && rows[at + 1] ? [...row, '…'] : row));
   }
 
   private toggle(state: StateInfo): void {

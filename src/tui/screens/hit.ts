@@ -1,0 +1,58 @@
+import { threadName } from '../../core/ids.js';
+import type { Hit } from '../../recall/hit.js';
+import { termsOf } from '../../recall/terms.js';
+import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
+import { flat, styled, wrap, type Line } from '../text.js';
+
+export const HIT_LINES = 3;
+const INDENT = ' '.repeat(6);
+/** How much of a long line is shown before the first word that matches. */
+const LEAD_IN = 30;
+
+/** A search result: what it is, the passage that matched, and for a command its freshness. */
+export function hitLines(hit: Hit, query: string, width: number, withThread: boolean): Line[] {
+  const { command, state } = hit;
+  const words = termsOf(query).flatMap((term) => term.phrase.split(' '));
+  const where = [
+    withThread && threadName({ host: hit.host, id: hit.thread }),
+    state && (hit.type === 'state' ? state : `before ${state}`),
+    hit.undone && 'undone',
+  ].filter(Boolean);
+  const lead = (kind: string): Line => [styled('dim', `${ageLabel(hit.at)}  `), kindLabel(kind)];
+  const lines = hit.text.split('\n').filter((line) => line.trim());
+  if (!command) {
+    const text = passage(hit.repliedTo ? [...lines, `(${hit.repliedTo})`] : lines, words);
+    const [first = [], second = [], more] = wrap({ lead: [INDENT], text }, width - 1);
+    return [[...lead(hit.kind), styled('dim', where.join(', '))], first, more ? [...second, '…'] : second];
+  }
+  const freshness = [INDENT, ...freshnessLine(hit.freshness)];
+  const verdict = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
+  return [
+    [
+      ...lead(verdict),
+      ...marked(flat(lines[0] ?? ''), words),
+      styled('dim', `   ${[command.status, ...where].join(', ')}`),
+    ],
+    ...(lines.length > 1
+      ? [[INDENT, styled('dim', '| '), ...passage(lines.slice(1), words)], freshness]
+      : [freshness, []]),
+  ];
+}
+
+/** There is room for little, so it starts near the words, in the line that holds most of them. */
+function passage(lines: string[], words: string[]): Line {
+  const scores = lines.map((line) => words.filter((word) => line.toLowerCase().includes(word)).length);
+  const text = flat(lines.slice(Math.max(0, scores.indexOf(Math.max(...scores)))).join(' '));
+  const match = text.search(patternOf(words));
+  const start = match > 2 * LEAD_IN ? text.indexOf(' ', match - LEAD_IN) + 1 : 0;
+  return marked(start > 0 && start <= match ? `…${text.slice(start)}` : text, words);
+}
+
+function marked(text: string, words: string[]): Line {
+  return text.split(patternOf(words)).map((part, at) => styled(at % 2 === 1 ? 'bold' : undefined, part));
+}
+
+/** The words are only letters and digits, so they need no escaping. */
+function patternOf(words: string[]): RegExp {
+  return new RegExp(`(?<![a-z])(${words.join('|') || '(?!)'})`, 'i');
+}

@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { buildProgram } from '../../src/cli/program.js';
+import { complete } from '../../src/cli/completion/complete.js';
+import { newHome, user } from '../support/home.js';
+import { openShell } from '../support/terminal.js';
+
+const wordsIn = (found) => (typeof found === 'string' ? found : found.map(({ word }) => word));
+
+test('every command and every option in the help is offered, and no hidden one', async () => {
+  const program = await buildProgram();
+  const offered = async (line) => wordsIn(await complete(program, line));
+  expect(await offered('memoryctl ')).toEqual([...program.commands.map((command) => command.name()), 'help']);
+  for (const command of program.commands) {
+    const own = command.options.filter((option) => !option.hidden).map((option) => option.long);
+    expect(await offered(`memoryctl ${command.name()} -`)).toEqual([...own, '--help', '--json', '-C']);
+  }
+});
+
+test.each([
+  ['--json -C "a b" thr', ['threads']],
+  ['help dif', ['diff']],
+  ['list --th', ['--thread']],
+  ['completion ', ['bash', 'zsh', 'fish']],
+  ['recall --sort ', ['relevance', 'timeline']],
+  ['recall --type co', ['command']],
+  ['log --role=u', ['--role=user']],
+  ['recall --files a.py ', 'files'],
+  ['recall --files a.py --li', ['--limit']],
+  ['recall --limit ', []],
+  ['serve --host ', []],
+  ['-C ', 'folders'],
+  ['run --quiet -- ', 'programs'],
+  ['run -- pytest --qu', 'files'],
+  ['recall "an open quo', []],
+])('memoryctl %s', async (line, expected) => {
+  expect(wordsIn(await complete(await buildProgram(), `memoryctl ${line}`))).toEqual(expected);
+});
+
+test("states are the named thread's, and an id that a shell would act on is not offered", async () => {
+  const home = newHome().place('demo');
+  await home.importRecords([user('hello', { thread: '$(touch x)' }), user('hello')]);
+  const offered = (line) => home.cli(['completion', 'bash', '--line', line]).stdout.match(/^.*(?=\t)/gm) ?? [];
+  expect(offered('memoryctl log --thread ').sort()).toEqual(['3c10ec1c', 't1']);
+  expect(offered('memoryctl diff --thread ec1c n').join(' ')).toBe('n7 n6 n5 n4 n3 n2 n1');
+  expect(offered('memoryctl merge ec1c@n1..l')).toEqual(['ec1c@n1..latest']);
+  expect(offered('memoryctl merge --thread nosuch ')).toEqual([]);
+});
+
+test.each([
+  ['bash', '.bashrc', ['bash', '--noprofile']],
+  ['zsh', '.zshrc', ['zsh', '-d']],
+  ['fish', '.config/fish/completions/memoryctl.fish', ['fish', '--private']],
+])('Tab completes in a real %s', async (shell, file, argv) => {
+  const home = newHome().place('demo');
+  home.write(file, home.cli(['completion', shell]).stdout);
+  home.write('work/records.jsonl', '');
+  home.write('work/remote/file', '');
+  home.write('.local/share/fish/generated_completions/.keep', ''); // or fish starts to read every manual page
+  const terminal = openShell(home, argv, { columns: 160 });
+  await terminal.sees(/\S/);
+  for (const [typed, completed] of [
+    ['memoryctl thre', 'memoryctl threads'],
+    ['memoryctl merge --dry', 'merge --dry-run'],
+    ['memoryctl merge --to=cla', 'merge --to=claude'],
+    ['memoryctl states --thread 3', 'states --thread 3c10ec1c'],
+    ['memoryctl merge 3c10ec1c@l', 'merge 3c10ec1c@latest'],
+    ['memoryctl import rec', 'import records.jsonl'],
+    ['memoryctl -C re', '-C remote/'],
+    ['memoryctl run -- whoam', 'run -- whoami'],
+  ]) {
+    // The mark tells a word that was completed from one that fish only suggests.
+    terminal.type(`${typed}\t`);
+    await terminal.sees(completed);
+    terminal.type('%');
+    await terminal.sees(new RegExp(`${completed} ?%`));
+    terminal.press('C-u');
+  }
+});
