@@ -2,17 +2,20 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import stableStringify from 'fast-json-stable-stringify';
 import { contextOf, type ClonePlan } from '../core/clone.js';
-import { codeOf, MemoryctlError } from '../core/errors.js';
+import { codeOf, MemoryctlError, UsageError } from '../core/errors.js';
 import { sha256, uuidFrom } from '../core/ids.js';
 import type { StateRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
-import { cloneContent } from '../handoff/clone-items.js';
+import { cloneContent, stateGuest, type Guest } from '../handoff/clone-items.js';
 import type { Host } from '../hosts/host.js';
+import { HOSTS } from '../hosts/index.js';
 import { writeVerified } from '../io/files.js';
 import { describeStates } from '../states/selector.js';
 import { historyOf, statesOf } from '../store/history.js';
+import { positionIn } from '../store/positions.js';
 import { findThread, type Thread } from '../store/threads.js';
 import { ReadOnlyError, type Context } from './context.js';
+import { stateOfCast, type Cast } from './handoff/cast.js';
 import { emptyResult } from './import/intake.js';
 import { linkThreads } from './import/link.js';
 import { importTranscripts } from './import/transcripts.js';
@@ -20,8 +23,9 @@ import { handleOf, titleOf } from './naming.js';
 import type { Clone } from './types.js';
 
 export interface CloneJob {
-  state: StateRecord;
-  thread: Thread | undefined;
+  cast: Cast;
+  /** When the guest is a bundle: its layout, its title, and what imports it once the clone is known to fit. */
+  received?: { guest: Guest; title: string; receive(): void };
   host: Host;
   budget: number | undefined;
 }
@@ -31,19 +35,24 @@ const DEFAULT_BUDGET = 60_000;
 const TITLE_PREFIX = 'Restored: ';
 
 /** Writes a new native thread, or finds the same one unused from an earlier run. */
-export function writeClone(context: Context, { state, thread, host, budget = DEFAULT_BUDGET }: CloneJob): Clone {
+export function writeClone(context: Context, { cast, received, host, budget = DEFAULT_BUDGET }: CloneJob): Clone {
   const { store } = context;
   const { clones } = host;
   const home = path.resolve(context.cwd, host.home(context.env));
-  const source = thread ? { thread, handle: handleOf(store, thread) } : null;
-  const { items, carried } = cloneContent(store, { state, source, readsOpaque: clones.readsOpaque, budget });
+  const thread = cast.own?.thread;
+  const { items, carried } = cloneContent(store, {
+    own: cast.own ? { ...cast.own, handle: handleOf(store, cast.own.thread) } : null,
+    guest: received?.guest ?? (cast.guest ? stateGuest(store, cast.guest) : null),
+    readsOpaque: clones.readsOpaque,
+    budget,
+  });
+  received?.receive();
+  const state = stateOfCast(context, cast);
   const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
+  const title = thread && titleOf(store, thread).replace(TITLE_PREFIX, '');
   const content = {
-    cwd: thread?.cwd ?? context.cwd,
-    title: oneLine(
-      TITLE_PREFIX + ((thread && titleOf(store, thread).replace(TITLE_PREFIX, '')) || 'merged memory'),
-      80,
-    ),
+    cwd: (!received && thread?.cwd) || context.cwd,
+    title: received && !thread ? received.title : oneLine(TITLE_PREFIX + (title || 'merged memory'), 80),
     provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home),
     window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
     state,
@@ -52,7 +61,9 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
   };
   const expected = contextOf(items);
   const isIntact = (file: string): boolean => isDeepStrictEqual(clones.load(file), expected);
-  const identity = sha256(stableStringify([host.name, state.id, content.source, content.provider, expected]));
+  const identity = sha256(
+    stableStringify([host.name, state.id, content.source ?? content.cwd, content.provider, expected]),
+  );
   const existing = new Map(host.discover(home).map((transcript) => [transcript.id, transcript.files]));
 
   for (let attempt = 0; ; attempt++) {
@@ -63,11 +74,11 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
     const file = found ?? clones.pathOf(home, plan);
     if (!found) write(file, clones.lines(plan), isIntact);
     importTranscripts(context, [{ host: host.name, id: plan.id, files: [file] }], emptyResult(), {
-      attach: !thread,
+      attach: !thread || received !== undefined,
       onWarning: () => {},
     });
     linkThreads(store);
-    if (thread) warnOfLaterStates(context, thread, state);
+    if (thread && cast.own?.state) warnOfLaterStates(context, thread, cast.own.state);
     if (carried.digested.length > 0) {
       context.warn(
         `${host.title} cannot read the encrypted ${carried.digested.join(', ')}, and gets a digest of the turns before instead.`,
@@ -80,13 +91,19 @@ export function writeClone(context: Context, { state, thread, host, budget = DEF
       resume: clones.resume(plan, context.cwd),
       reused: found !== undefined,
       ...carried,
+      continues: thread ? { host: thread.host, id: thread.id } : null,
     };
   }
 }
 
+export function noHost(what: string): UsageError {
+  const choices = HOSTS.map((host) => `--to ${host.name}`).join(' or ');
+  return new UsageError(`${what} does not come from one thread of a host. Say which host gets the clone: ${choices}`);
+}
+
 function warnOfLaterStates(context: Context, thread: Thread, state: StateRecord): void {
-  const states = statesOf(context.store, thread.key).filter((each) => each.number !== null);
-  const later = states.slice(states.findLastIndex((each) => state.merge?.sources.includes(each.state.id)) + 1);
+  const at = positionIn(context.store, thread, state.merge?.sources.at(-1));
+  const later = statesOf(context.store, thread.key).filter(({ number, position }) => number !== null && position > at);
   if (later.length === 0) return;
   context.warn(
     `The clone has the turns after its state only in short, and not ${describeStates(later)}. To carry those too, merge through latest.`,

@@ -27,7 +27,13 @@ export interface Memory {
   diff(selectors: string[], options?: T.ThreadOption): Promise<T.Diff>;
   merge(selectors: string[], options?: T.MergeOptions): Promise<T.Merge>;
   repair(options?: T.MergeOptions): Promise<T.Merge>;
+  /** A state's selector, or the path of a bundle. */
   clone(selector: string, options?: T.CloneOptions): Promise<T.Clone>;
+  /** With no selector, all that the thread remembers. */
+  handoff(selector?: string, options?: T.HandoffOptions): Promise<T.Handoff>;
+  /** These two, and a merge with `fold`, start the user's Codex and spend its quota. */
+  checkpoint(options?: T.CheckpointOptions): Promise<T.Checkpoint>;
+  consult(selectors: string[], options?: T.ConsultOptions): Promise<T.Consultation>;
   close(): void;
 }
 
@@ -62,6 +68,9 @@ export function openMemory(options: T.MemoryOptions = {}): Memory {
     merge: async (selectors, given = {}) => (await import('./merge.js')).merge(context, selectors, given),
     repair: async (given = {}) => (await import('./merge.js')).repair(context, given),
     clone: async (selector, given = {}) => (await import('./merge.js')).clone(context, selector, given),
+    handoff: async (selector, given = {}) => (await import('./handoff/handoff.js')).handoff(context, selector, given),
+    checkpoint: async (given = {}) => (await import('./codex/checkpoint.js')).checkpoint(context, given),
+    consult: async (selectors, given = {}) => (await import('./codex/consult.js')).consult(context, selectors, given),
     close: () => context.close(),
   };
 }

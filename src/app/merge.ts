@@ -1,25 +1,26 @@
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef, threadName } from '../core/ids.js';
-import type { MergeInfo, StateRecord } from '../core/records.js';
-import { tokensOf } from '../core/tokens.js';
-import { findHost, HOSTS, requireHost } from '../hosts/index.js';
-import { mergeStates } from '../merge/merge.js';
-import { derive } from '../recall/searchable.js';
-import { insertRecord } from '../store/records.js';
+import { BUNDLE_HOST, type MergeInfo, type StateRecord } from '../core/records.js';
+import type { Host } from '../hosts/host.js';
+import { findHost, requireHost } from '../hosts/index.js';
 import type { Thread } from '../store/threads.js';
-import { writeClone } from './clone.js';
+import { noHost, writeClone } from './clone.js';
+import { secondsOf } from './codex/errand.js';
+import { fold } from './codex/fold.js';
 import { positive, requireDurable, type Context } from './context.js';
+import { castOf, type Cast } from './handoff/cast.js';
+import { asMerge, keepMerge, MERGE_BUDGET, merged } from './handoff/memory-of.js';
+import { cloneBundle, namesFile } from './handoff/receive.js';
+import { sourceThread } from './handoff/source.js';
 import { sync } from './import/sync.js';
 import { callerThread, defaultThreads, noThreads, requireThread } from './naming.js';
-import { ambiguous, holdersOf, selectStates, timelinesOf, type Selected } from './resolve.js';
+import { ambiguous, selectStates, type Selected } from './resolve.js';
 import { partInfo } from './show.js';
 import { breaksOf, ownStates, repairStart } from './status.js';
 import type { Clone, CloneOptions, Merge, MergeOptions } from './types.js';
 
-const DEFAULT_BUDGET = 8000;
-
-export function merge(context: Context, selectors: string[], options: MergeOptions): Merge {
+export async function merge(context: Context, selectors: string[], options: MergeOptions): Promise<Merge> {
   if (selectors.length === 0) throw new UsageError('Name the states to merge, such as: memoryctl merge n103 n109');
   check(context, options);
   return mergeSelected(
@@ -30,7 +31,7 @@ export function merge(context: Context, selectors: string[], options: MergeOptio
 }
 
 /** The merge that `status` proposes. */
-export function repair(context: Context, options: MergeOptions): Merge {
+export async function repair(context: Context, options: MergeOptions): Promise<Merge> {
   check(context, options);
   sync(context, { threads: [options.thread] });
   const thread = threadToRepair(context, options.thread);
@@ -46,9 +47,10 @@ export function repair(context: Context, options: MergeOptions): Merge {
   );
 }
 
-/** Writes a clone of one state. A state that is not a merge is carried whole, as the merge of itself. */
+/** Writes a clone of one state, or of a bundle. */
 export function clone(context: Context, selector: string, options: CloneOptions): Clone {
   check(context, options);
+  if (namesFile(context, selector)) return cloneBundle(context, selector, options);
   const [selected, ...more] = selectStates(context, [selector], { thread: options.thread, writing: true }).flat() as [
     Selected,
     ...Selected[],
@@ -57,44 +59,44 @@ export function clone(context: Context, selector: string, options: CloneOptions)
     throw new UsageError(
       `${selector} names ${more.length + 1} states. To clone them together: memoryctl merge ${selector}`,
     );
-  const { state: named } = selected;
-  const state = named.merge
-    ? named
-    : merged(context, [named], Math.max(DEFAULT_BUDGET, 2 * tokensOf(named.text)), true);
-  const written = cloneIfPossible(
-    context,
-    state,
-    sourceThread(context, state, [selected], options.thread, true),
-    options,
-  );
-  if (written) return written;
-  throw new UsageError(
-    `${selector} does not come from one thread of a host. Say which host gets the clone: --to ${HOSTS.map((host) => host.name).join(' or --to ')}`,
-  );
+  const state = asMerge(context, selected.state);
+  const thread = sourceThread(context, state, [selected], options.thread, options.as === undefined);
+  const cast = castOf(context, state, thread, receiverOf(context, [selected], thread, options));
+  const host = hostFor(cast, options);
+  if (!host) throw noHost(selector);
+  if (state.copy)
+    context.warn("This is only a bundle's state. To carry its messages and evidence too, clone its file.");
+  return writeClone(context, { cast, host, budget: options.cloneBudget });
 }
 
 function check(context: Context, options: MergeOptions): void {
   if (options.to !== undefined) requireHost(options.to);
   if (options.budget !== undefined) positive('budget', options.budget);
   if (options.cloneBudget !== undefined) positive('clone budget', options.cloneBudget);
+  secondsOf(options);
   if (!options.dryRun) requireDurable(context);
+  if (options.as !== undefined) sync(context, { threads: [options.as] });
 }
 
-function mergeSelected(context: Context, selected: Selected[], options: MergeOptions): Merge {
-  const state = merged(
-    context,
-    selected.map((each) => each.state),
-    options.budget ?? DEFAULT_BUDGET,
-    options.only ?? false,
-  );
+async function mergeSelected(context: Context, selected: Selected[], options: MergeOptions): Promise<Merge> {
+  const named = selected.map((each) => each.state);
+  const state = merged(context, named, options.budget ?? MERGE_BUDGET, options.only ?? false);
   const cloning = options.clone !== false && !options.dryRun;
-  const thread = sourceThread(context, state, selected, options.thread, cloning);
-  const written = cloning ? cloneIfPossible(context, state, thread, options) : null;
-  if (!options.dryRun) context.store.write(() => insertRecord(context.store, state, null, derive(state)));
+  const thread = sourceThread(context, state, selected, options.thread, cloning && options.as === undefined);
+  const cast = castOf(context, state, thread, receiverOf(context, selected, thread, options));
+  const host = cloning ? hostFor(cast, options) : undefined;
+  if (options.fold && host && !host.clones.readsOpaque)
+    throw new UsageError(
+      `${host.title} cannot read the encrypted state that --fold makes. Leave it out, or add --to codex.`,
+    );
+  const folded = options.fold && !options.dryRun ? await fold(context, cast, options) : undefined;
+  const written = host ? cloneOf(context, folded?.cast ?? cast, host, options, folded?.state) : null;
+  if (!options.dryRun) keepMerge(context, state);
+
   const { sources, parts, omitted, restored, budget } = state.merge as MergeInfo;
   const omittedBy: Merge['omittedBy'] = {};
   for (const { reason } of omitted) omittedBy[reason] = (omittedBy[reason] ?? 0) + 1;
-  return {
+  const result = {
     ref: refOf(state),
     sources: sources.map(stateRef),
     parts: parts.map(partInfo),
@@ -106,50 +108,49 @@ function mergeSelected(context: Context, selected: Selected[], options: MergeOpt
     thread: thread ? { host: thread.host, id: thread.id } : null,
     clone: written,
   };
+  if (!folded) return result;
+  const ref = refOf(folded.state);
+  const unfolded = { ref: result.ref, parts: result.parts, text: result.text };
+  return { ...result, ref, parts: [{ ref, kind: 'opaque', label: ref }], text: '', unfolded };
 }
 
-function merged(context: Context, named: StateRecord[], budget: number, only: boolean): StateRecord {
-  const timelines = timelinesOf(context.store, named);
-  const { state, warnings } = mergeStates(named, timelines, { budget, only });
-  for (const warning of warnings) context.warn(warning);
-  return state;
-}
-
-function cloneIfPossible(
+/** A fold has cost quota, so the user is told that it is safe if its clone cannot be written. */
+function cloneOf(
   context: Context,
-  state: StateRecord,
-  thread: Thread | undefined,
+  cast: Cast,
+  host: Host,
   options: CloneOptions,
-): Clone | null {
-  const host = findHost(options.to ?? thread?.host ?? '');
-  return host ? writeClone(context, { state, thread, host, budget: options.cloneBudget }) : null;
+  folded: StateRecord | undefined,
+): Clone {
+  try {
+    return writeClone(context, { cast, host, budget: options.cloneBudget });
+  } catch (error) {
+    if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${refOf(folded)}`);
+    throw error;
+  }
 }
 
-/** The thread that holds all the merge's sources. Forks share states, so the way they were named decides first. */
-function sourceThread(
+/** `--as`; else the thread through which all the states were named, when it was once given those of others. */
+function receiverOf(
   context: Context,
-  state: StateRecord,
   selected: Selected[],
-  name: string | undefined,
-  strict: boolean,
+  source: Thread | undefined,
+  { as }: CloneOptions,
 ): Thread | undefined {
-  const { store } = context;
-  const holders = (state.merge?.sources ?? []).map((id) => holdersOf(store, id));
-  const [first = []] = holders;
-  const able = first.filter(({ key }) => holders.every((each) => each.some((thread) => thread.key === key)));
-  const newestFirst = selected.toSorted(
-    (a, b) => (b.state.at ?? 0) - (a.state.at ?? 0) || (a.thread?.key ?? 0) - (b.thread?.key ?? 0),
-  );
-  const preferred = [
-    name === undefined ? undefined : requireThread(store, name),
-    ...newestFirst.map((each) => each.thread),
-    callerThread(context),
-  ];
-  const chosen = preferred.find((thread) => able.some(({ key }) => key === thread?.key));
-  if (chosen) return chosen;
-  const candidates = able.filter((thread) => !thread.unused && thread.parent === null);
-  if (candidates.length > 1 && strict) throw ambiguous(store, 'these states', candidates);
-  return candidates[0] ?? able[0];
+  if (as !== undefined) {
+    const thread = requireThread(context.store, as);
+    if (thread.host !== BUNDLE_HOST) return thread;
+    throw new UsageError(`--as names the receiver's own thread, and ${as} is a bundle from another agent.`);
+  }
+  const threads = selected.flatMap(({ thread }) => thread ?? []);
+  const [first] = threads;
+  const isGiven = ({ state, thread }: Selected): boolean =>
+    thread ? thread.key === first?.key : state.id === first?.cloneOf;
+  return !source && first?.cloneOf && selected.every(isGiven) ? first : undefined;
+}
+
+function hostFor({ own }: Cast, { to }: CloneOptions): Host | undefined {
+  return findHost(to ?? own?.thread.host ?? '');
 }
 
 function threadToRepair(context: Context, name: string | undefined): Thread {

@@ -3,7 +3,9 @@ import type { SkippedLine } from '../core/events.js';
 import type { OmittedItem, PlanStep, StateKind } from '../core/records.js';
 import type { Freshness } from '../evidence/freshness.js';
 import type { Hit } from '../recall/hit.js';
+import type { CodexOptions } from './handoff/types.js';
 
+export type * from './handoff/types.js';
 export type * from './runs/types.js';
 
 export interface MemoryOptions {
@@ -209,11 +211,15 @@ export interface Diff {
 export interface CloneOptions extends ThreadOption {
   /** The host to write for. Default: the source thread's. */
   to?: string;
+  /** The receiver's own thread. Its messages and state are carried too, and its state comes last. */
+  as?: string;
   /** Tokens for all the clone's text. */
   cloneBudget?: number;
 }
 
-export interface MergeOptions extends CloneOptions {
+export interface MergeOptions extends CloneOptions, CodexOptions {
+  /** Have the user's Codex compact the parts into one opaque state. This spends its quota. */
+  fold?: boolean;
   /** Tokens for the merged text. */
   budget?: number;
   /** Do not add the states between the named ones. */
@@ -237,6 +243,8 @@ export interface Clone {
   laterTurns: number;
   /** The opaque parts that this host cannot read, and got as a digest. */
   digested: string[];
+  /** The thread that the agent goes on as; null when it is told that it is none of those it remembers. */
+  continues: { host: string; id: string } | null;
 }
 
 export interface Part {
@@ -260,4 +268,6 @@ export interface Merge {
   /** The thread that holds all the sources, if one does. */
   thread: { host: string; id: string } | null;
   clone: Clone | null;
+  /** After a fold, `ref` is the new opaque state, and this is the merge that went into it. */
+  unfolded?: Pick<Merge, 'ref' | 'parts' | 'text'>;
 }

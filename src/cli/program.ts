@@ -7,12 +7,14 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
   'Start here:': {
     recall: async () => (await import('./commands/recall.js')).addRecall,
     merge: async () => (await import('./commands/merge.js')).addMerge,
+    handoff: async () => (await import('./commands/handoff.js')).addHandoff,
     run: async () => (await import('./commands/run.js')).addRun,
     status: async () => (await import('./commands/status.js')).addStatus,
   },
   'Repair a thread:': {
     repair: async () => (await import('./commands/merge.js')).addRepair,
     clone: async () => (await import('./commands/clone.js')).addClone,
+    checkpoint: async () => (await import('./commands/checkpoint.js')).addCheckpoint,
   },
   'Look around:': {
     browse: async () => (await import('./commands/browse.js')).addBrowse,
@@ -21,6 +23,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     log: async () => (await import('./commands/log.js')).addLog,
     show: async () => (await import('./commands/show.js')).addShow,
     diff: async () => (await import('./commands/diff.js')).addDiff,
+    consult: async () => (await import('./commands/consult.js')).addConsult,
   },
   'Command output:': {
     filter: async () => (await import('./commands/run.js')).addFilter,
@@ -45,6 +48,7 @@ Example:
   memoryctl status                                 # where did a thread lose memory?
   memoryctl recall "why did the auth tests fail"   # get a fact back
   memoryctl merge n103 n109                        # get the whole thread back
+  memoryctl handoff -o bundle.json                 # pass the work to another agent
   memoryctl run -- pytest -q                       # short output now, the original on demand
 
 Exit status: 0 done, 1 failed, 2 bad usage; run exits as its command did.`;

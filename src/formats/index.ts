@@ -6,6 +6,9 @@ import { isCompactionItem } from '../core/state.js';
 import { readChunks, readText } from '../io/chunks.js';
 import { MAX_LINE_BYTES, readJsonLines, type JsonLine } from '../io/json-lines.js';
 import { objectSpans } from '../io/json-values.js';
+import { readBundle, startsLikeBundle } from './bundle/read.js';
+import { bundleEvents } from './bundle/records.js';
+import { BUNDLE_KIND } from './bundle/schema.js';
 import { readExport } from './export.js';
 import { readCompactionItem, readSummary } from './lone-state.js';
 import type { FileOptions } from './options.js';
@@ -13,9 +16,9 @@ import { isPlainRecord, readPlainRecords } from './plain.js';
 
 const KNOWN =
   'memoryctl reads agents\' transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
-  'message, command or state), text summaries, compaction items and codex-memoryctl exports.';
+  'message, command or state), bundles, text summaries, compaction items and codex-memoryctl exports.';
 
-export type FileFormat = 'records' | 'state' | 'summary';
+export type FileFormat = 'records' | 'state' | 'summary' | 'bundle';
 
 /** Tells by content what a file is that belongs to no host. `head` is its first records, read as JSON Lines. */
 export function openFile(
@@ -27,6 +30,11 @@ export function openFile(
     format: 'records',
     events: readPlainRecords(lines, options),
   });
+  const bundle = (): ReturnType<typeof openFile> => ({
+    format: 'bundle',
+    events: bundleEvents(readBundle(file, options.name), options.root),
+  });
+  if (startsLikeBundle(file)) return bundle();
   if (head.length > 2 && head.some(isPlainRecord) && !startsArray(file)) return records(readJsonLines(file));
 
   const text = readText(file, MAX_LINE_BYTES);
@@ -35,6 +43,7 @@ export function openFile(
   if (text === null) throw unknown('it is not JSON Lines, and is over the limit of 64 MiB for other files');
   const parsed = tryParse(text.trim().replace(/^```\w*\s([^]*)```$/, '$1'));
   const value: unknown = Array.isArray(parsed) && parsed.length === 1 ? parsed[0] : parsed;
+  if (isObject(value) && value.kind === BUNDLE_KIND) return bundle();
   if (isObject(value) && value.kind === 'codex.memory') return { format: 'state', events: readExport(value, options) };
   if (isObject(value) && isCompactionItem(value))
     return { format: 'state', events: readCompactionItem(value, options) };

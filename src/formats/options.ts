@@ -9,6 +9,8 @@ export interface FileOptions {
   name: string;
   at?: number;
   thread?: string;
+  /** The project that receives a bundle. */
+  root: string;
 }
 
 export function plainThread(id: string, cwd?: string): ThreadEvent {

@@ -6,6 +6,7 @@ import { UsageError } from '../../core/errors.js';
 import { parseTimeOrAge } from '../../core/time.js';
 import { HOSTS } from '../../hosts/index.js';
 import { findThread } from '../../store/threads.js';
+import { worktreeOf } from '../../workspace/locate.js';
 import { requireDurable, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import type { ImportOptions, ImportResult } from '../types.js';
@@ -39,7 +40,7 @@ export async function importPaths(context: Context, paths: string[], options: Im
     }
     const { transcripts, files } =
       paths.length > 0
-        ? inspectPaths(named, { at, thread: options.thread }, result)
+        ? inspectPaths(named, { at, thread: options.thread, root: worktreeOf(context.cwd) ?? context.cwd }, result)
         : { transcripts: discoverAll(context), files: [] };
     const onWarning = (message: string): void => context.warn(message);
     importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });

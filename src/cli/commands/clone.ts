@@ -9,14 +9,14 @@ import { paint } from '../terminal.js';
 export function addClone(program: Command): void {
   const command = program
     .command('clone')
-    .description('write a new thread that starts from one state')
-    .argument('<state>', 'such as n103, or the ref of a merge')
-    .addHelpText('after', example('clone s_9d41 --to claude'))
+    .description('write a new thread that starts from one state or a bundle')
+    .argument('<state>', 'such as n103, the ref of a merge, or the file of a bundle')
+    .addHelpText('after', example('clone s_9d41 --to claude', 'clone bundle.json --to codex'))
     .action((state: string, options: CloneOptions) =>
       perform(
         command,
         (memory) => memory.clone(state, options),
-        (clone) => [`Carried ${carried(clone).join('; ')}.`, ...resumeLines(clone)],
+        (clone) => [`Carried ${['the state', ...carried(clone)].join('; ')}.`, ...resumeLines(clone)],
       ),
     );
   addCloneOptions(command);
@@ -27,20 +27,24 @@ export function addCloneOptions(command: Command): Command {
   return command
     .addOption(threadOption())
     .addOption(new Option('--to <host>', `write the new thread for ${hosts} (default: the source's host)`))
+    .option('--as <thread>', "the receiver's own thread, whose messages are carried and whose state comes last")
     .option('--clone-budget <tokens>', 'the most text in the new thread (default: 60000)', wholeNumber);
 }
 
-export function carried({ messages, omittedMessages, laterTurns }: Clone): string[] {
+export function carried({ messages, omittedMessages, laterTurns, continues }: Clone): string[] {
   const all = count(messages + omittedMessages, 'message');
+  const whose = continues ? `your ${all}` : `${all} of the sender's user`;
+  const said = omittedMessages > 0 ? `${messages} of ${whose} (--clone-budget allows more)` : whose;
   return [
-    omittedMessages > 0 ? `${messages} of your ${all} (--clone-budget allows more)` : `your ${all}`,
+    ...(messages + omittedMessages > 0 ? [said] : []),
     ...(laterTurns > 0 ? [`${count(laterTurns, 'later turn')}, in short`] : []),
   ];
 }
 
-export function resumeLines({ reused, resume }: Clone): string[] {
+export function resumeLines({ reused, resume, continues }: Clone): string[] {
   const done = reused
     ? 'This new thread was written before, and is still unused.'
     : 'Wrote a new thread and read it back.';
-  return [`${done} The old one is unchanged. Quit that session, then:`, `  ${paint('bold', stripControls(resume))}`];
+  const next = continues ? 'The old one is unchanged. Quit that session, then:' : 'It waits for your first message:';
+  return [`${done} ${next}`, `  ${paint('bold', stripControls(resume))}`];
 }

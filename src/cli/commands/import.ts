@@ -7,7 +7,7 @@ import { complain } from '../terminal.js';
 export function addImport(program: Command): void {
   program
     .command('import')
-    .summary('read transcripts, plain records, summaries and exports')
+    .summary('read transcripts, bundles, plain records, summaries and exports')
     .description("Reads files into the store, telling formats by content. With no path it reads every host's home.")
     .argument('[path...]', 'files, folders, or - for standard input; what they hold joins this workspace')
     .option('--at <time>', 'the time of what carries none of its own')

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Merge, MergeOptions } from '../../app/types.js';
 import { stripControls } from '../../core/frame.js';
 import { count, grouped, tokensOf } from '../../core/tokens.js';
+import { interruptible, timeoutOption } from '../codex.js';
 import { example, perform, wholeNumber } from '../perform.js';
 import { nameOf } from '../terminal.js';
 import { addCloneOptions, carried, resumeLines } from './clone.js';
@@ -22,11 +23,14 @@ export function addMerge(program: Command): void {
     .description('Merges states, and those between them that know something more, then writes a new thread to resume.')
     .argument('<state...>', 'such as n103 n109, in any order')
     .option('--only', 'leave out the states between the named ones')
-    .addHelpText('after', example('merge n103 n109', 'merge n1 latest --budget 4000 --dry-run'))
+    .addHelpText(
+      'after',
+      example('merge n103 n109', 'merge n1 latest --budget 4000 --dry-run', 'merge 2c90e1aa@latest --as 7f3a91c2'),
+    )
     .action((states: string[], options: MergeOptions) =>
       perform(
         command,
-        (memory) => memory.merge(states, options),
+        (memory) => interruptible(options.fold, (signal) => memory.merge(states, { ...options, signal })),
         (merge) => render(merge, options),
       ),
     );
@@ -41,7 +45,7 @@ export function addRepair(program: Command): void {
     .action((options: MergeOptions) =>
       perform(
         command,
-        (memory) => memory.repair(options),
+        (memory) => interruptible(options.fold, (signal) => memory.repair({ ...options, signal })),
         (merge) => render(merge, options),
       ),
     );
@@ -51,6 +55,8 @@ export function addRepair(program: Command): void {
 function addMergeOptions(command: Command): void {
   addCloneOptions(command)
     .option('--budget <tokens>', 'the most merged text, at 4 bytes a token (default: 8000)', wholeNumber)
+    .option('--fold', 'have your Codex compact the parts into one encrypted state (spends Codex quota)')
+    .addOption(timeoutOption())
     .option('--no-clone', 'store the merge, but write no thread')
     .option('--dry-run', 'print the merged text, and write nothing');
 }
@@ -69,6 +75,7 @@ function render(merge: Merge, { dryRun = false }: MergeOptions): string[] {
 }
 
 export function mergeSummary(merge: Merge, dryRun: boolean): string[] {
+  if (merge.unfolded) return foldSummary(merge, merge.unfolded);
   const { ref, parts, clone, thread } = merge;
   const ends = [parts[0]?.label.split('..')[0], parts.at(-1)?.label.split('..').at(-1)];
   const what = thread
@@ -95,4 +102,11 @@ export function mergeSummary(merge: Merge, dryRun: boolean): string[] {
         ]
       : []),
   ].map(stripControls);
+}
+
+function foldSummary(merge: Merge, unfolded: NonNullable<Merge['unfolded']>): string[] {
+  return [
+    ...mergeSummary({ ...merge, ...unfolded, unfolded: undefined }, false),
+    `  folded    ${count(unfolded.parts.length, 'part')} into ${merge.ref}, one encrypted state that your Codex wrote`,
+  ];
 }

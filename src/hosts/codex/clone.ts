@@ -82,7 +82,7 @@ function lines(plan: ClonePlan): Json[] {
   ];
 }
 
-function inputItem(each: CloneItem): Json {
+export function inputItem(each: CloneItem): Json {
   if (each.role === 'opaque') return obj(JSON.parse(each.item));
   return { type: 'message', role: 'user', content: [{ type: 'input_text', text: each.text }] };
 }

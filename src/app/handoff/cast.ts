@@ -1,0 +1,54 @@
+import { recordId } from '../../core/ids.js';
+import { BUNDLE_HOST, type MergeInfo, type StateRecord } from '../../core/records.js';
+import { textState } from '../../core/state.js';
+import { positionIn } from '../../store/positions.js';
+import { recordById } from '../../store/records.js';
+import type { Thread } from '../../store/threads.js';
+import type { Context } from '../context.js';
+import { keepMerge, memoryOf, MERGE_BUDGET, merged } from './memory-of.js';
+
+/** Who is who in a clone. Both states are merges. */
+export interface Cast {
+  /** The thread that the clone goes on as, and its state if it has one. */
+  own?: { thread: Thread; state: StateRecord | undefined };
+  /** What other agents knew. */
+  guest?: StateRecord;
+}
+
+/** Splits a merge into the receiver's own memory and the others'. `source` holds all of the merge, if a thread does. */
+export function castOf(
+  context: Context,
+  state: StateRecord,
+  source: Thread | undefined,
+  receiver: Thread | undefined,
+): Cast {
+  if (!receiver) return source && source.host !== BUNDLE_HOST ? { own: { thread: source, state } } : { guest: state };
+  const { store } = context;
+  const { sources, budget } = state.merge as MergeInfo;
+  const statesIn = (ids: string[]): StateRecord[] =>
+    ids.flatMap((id) => (recordById(store, id)?.record as StateRecord | undefined) ?? []);
+  const own = sources.filter((id) => positionIn(store, receiver, id) >= 0);
+  if (own.length === sources.length && own.length > 0) return { own: { thread: receiver, state } };
+  const others = statesIn(sources.filter((id) => !own.includes(id)));
+  const guest = own.length > 0 && others.length > 0 ? merged(context, others, budget || MERGE_BUDGET, true) : state;
+  return { guest, own: { thread: receiver, state: memoryOf(context, receiver, statesIn(own)) } };
+}
+
+/** The one state that stands for all that a clone was given, the receiver's own parts last. */
+export function stateOfCast(context: Context, { own, guest }: Cast): StateRecord {
+  const states = [guest, own?.state].filter((state) => state !== undefined);
+  const [first, last] = states as [StateRecord, StateRecord?];
+  if (!last) return first;
+  for (const state of states) keepMerge(context, state);
+  const [theirs, mine] = [first.merge as MergeInfo, last.merge as MergeInfo];
+  const merge = {
+    leaves: [...new Set([...theirs.leaves, ...mine.leaves])],
+    sources: [...theirs.sources.filter((id) => !mine.sources.includes(id)), ...mine.sources],
+    parts: [...theirs.parts, ...mine.parts],
+    budget: theirs.budget + mine.budget,
+    restored: theirs.restored + mine.restored,
+    omitted: [...theirs.omitted, ...mine.omitted],
+  };
+  const text = [first.text, last.text].filter(Boolean).join('\n');
+  return { ...textState(text), kind: 'merged', id: recordId('cast', first.id, last.id), at: last.at, merge };
+}

@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { codeOf, MemoryctlError, messageOf, oneOf, UsageError } from '../../core/errors.js';
+import { refOf } from '../../core/ids.js';
+import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
+import { bytesOf, size } from '../../core/tokens.js';
+import { MAX_BUNDLE_BYTES, startsLikeBundle } from '../../formats/bundle/read.js';
+import { bundleOf } from '../../handoff/bundle.js';
+import { PROMPT_TITLE, promptOf } from '../../handoff/prompt.js';
+import { readBytes } from '../../io/chunks.js';
+import { realPath, writeVerified } from '../../io/files.js';
+import type { Thread } from '../../store/threads.js';
+import { gitStatus } from '../../workspace/git.js';
+import { workspaceOf } from '../../workspace/locate.js';
+import { readTree } from '../../workspace/tree.js';
+import { positive, type Context } from '../context.js';
+import { sync } from '../import/sync.js';
+import { titleOf } from '../naming.js';
+import { selectStates } from '../resolve.js';
+import type { Handoff, HandoffOptions } from '../types.js';
+import { asMerge, keepMerge, memoryOf, MERGE_BUDGET, merged } from './memory-of.js';
+import { sourceThread, threadToWrite } from './source.js';
+
+/** With its evidence and frames, a bundle of this size still fits a clone's budget. */
+const DEFAULT_BUDGET = 48_000;
+
+/** Writes a bundle of a state, or of all that a thread remembers. */
+export function handoff(context: Context, selector: string | undefined, options: HandoffOptions): Handoff {
+  const file = options.output === undefined ? undefined : realPath(path.resolve(context.cwd, options.output));
+  const format = oneOf('format', options.format ?? (/\.(?:md|markdown)$/i.test(file ?? '') ? 'md' : 'json'), [
+    'json',
+    'md',
+  ]);
+  const budget = positive('budget', options.budget ?? DEFAULT_BUDGET);
+  if (file !== undefined) checkTarget(file, options);
+  const { state, thread } = subjectOf(context, selector, options.thread);
+  if (thread?.host === BUNDLE_HOST)
+    throw new UsageError(
+      `Thread ${thread.id} is itself a bundle. Pass on its file, or name another thread with --thread.`,
+    );
+
+  const { store } = context;
+  const folder = folderOf(context, thread);
+  const git = folder === undefined ? null : gitStatus(folder, context.env);
+  const bundle = bundleOf(store, {
+    state,
+    thread,
+    title: thread ? titleOf(store, thread) : '',
+    purpose: options.purpose,
+    opaque: options.opaque !== false && format === 'json',
+    git,
+    tree: folder === undefined ? undefined : readTree(folder, context.env),
+    budget,
+  });
+  const text = format === 'md' ? promptOf(bundle) : `${JSON.stringify(bundle, null, 2)}\n`;
+  if (bytesOf(text) > MAX_BUNDLE_BYTES) {
+    throw new MemoryctlError(
+      `This bundle would be ${size(bytesOf(text))}, over the bundle size limit of ${size(MAX_BUNDLE_BYTES)}. Lower --budget, or add --no-opaque.`,
+    );
+  }
+  if (state && store.durable) keepMerge(context, state);
+  if (file !== undefined) write(file, text);
+  return {
+    path: file ?? null,
+    digest: bundle.digest,
+    format,
+    bytes: bytesOf(text),
+    text: file === undefined ? text : undefined,
+    thread: thread ? { host: thread.host, id: thread.id } : null,
+    state: state ? refOf(state) : null,
+    opaque: bundle.parts.flatMap((part) => (part.kind === 'opaque' ? part.label : [])),
+    messages: bundle.messages.length,
+    laterTurns: bundle.since.length,
+    commands: bundle.evidence.length,
+    failing: bundle.evidence.filter(({ standing }) => standing === 'failing').length,
+    omitted: bundle.omitted,
+  };
+}
+
+function subjectOf(
+  context: Context,
+  selector: string | undefined,
+  name: string | undefined,
+): { state?: StateRecord; thread?: Thread } {
+  if (selector === undefined) {
+    sync(context, { threads: [name] });
+    const thread = threadToWrite(context, name);
+    return { thread, state: memoryOf(context, thread) };
+  }
+  const selected = selectStates(context, [selector], { thread: name, writing: true }).flat();
+  const states = selected.map((each) => each.state);
+  const state =
+    states.length === 1 ? asMerge(context, states[0] as StateRecord) : merged(context, states, MERGE_BUDGET, false);
+  // A state that a thread was given belongs to it, wherever its sources are.
+  return { state, thread: sourceThread(context, state, selected, name, true) ?? selected.at(-1)?.thread };
+}
+
+/** Where the thread's files are now: here, if it belongs to this workspace. */
+function folderOf(context: Context, thread: Thread | undefined): string | undefined {
+  if (!thread?.cwd || workspaceOf(thread.cwd) === context.workspace) return context.cwd;
+  return fs.statSync(thread.cwd, { throwIfNoEntry: false })?.isDirectory() ? thread.cwd : undefined;
+}
+
+/** A slip in the name must not cost a transcript or a source file. */
+function checkTarget(file: string, { output, force }: HandoffOptions): void {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) throw new UsageError(`${output} is a folder. Name the file to write, such as bundle.json.`);
+  if (!stats?.isFile() || stats.size === 0 || force) return;
+  if (startsLikeBundle(file) || readBytes(file, 0, 100).toString().startsWith(PROMPT_TITLE)) return;
+  throw new MemoryctlError(`${output} exists and is not a handoff. Choose another name, or replace it with --force.`);
+}
+
+function write(file: string, text: string): void {
+  try {
+    if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() === false) fs.writeFileSync(file, text);
+    else writeVerified(file, text, () => {});
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    throw new MemoryctlError(`Cannot write ${file}: ${messageOf(error)}. Choose another place with -o.`, {
+      cause: error,
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { MemoryctlError } from '../../core/errors.js';
+import { readBundle } from '../../formats/bundle/read.js';
+import { bundleEvents, stateOf, titleOf } from '../../formats/bundle/records.js';
+import { bundleGuest } from '../../handoff/bundle-items.js';
+import { findHost } from '../../hosts/index.js';
+import { parseSelector } from '../../states/selector.js';
+import { worktreeOf } from '../../workspace/locate.js';
+import { noHost, writeClone } from '../clone.js';
+import type { Context } from '../context.js';
+import { embedInBackground } from '../embed.js';
+import { emptyResult, Intake } from '../import/intake.js';
+import { sync } from '../import/sync.js';
+import { requireThread } from '../naming.js';
+import type { Clone, CloneOptions } from '../types.js';
+import { memoryOf } from './memory-of.js';
+
+/** Whether `clone` was given a file and not a state. */
+export function namesFile({ cwd }: Context, name: string): boolean {
+  try {
+    parseSelector(name);
+    return false;
+  } catch {
+    return /[/\\]|\.(?:json|md)$/i.test(name) || fs.existsSync(path.resolve(cwd, name));
+  }
+}
+
+/** Writes a thread in the current folder from a bundle, and imports the bundle, so that the refs in it can be followed. */
+export function cloneBundle(context: Context, name: string, options: CloneOptions): Clone {
+  const file = path.resolve(context.cwd, name);
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new MemoryctlError(`${name}: no such file. Name a bundle that memoryctl handoff wrote.`);
+  const bundle = readBundle(file, name);
+  if (options.as !== undefined) sync(context, { threads: [options.as] });
+  const thread = options.as === undefined ? undefined : requireThread(context.store, options.as);
+  const host = findHost(options.to ?? thread?.host ?? bundle.origin.host ?? '');
+  if (!host) throw noHost(name);
+
+  const receive = (): void => {
+    const intake = new Intake(context, emptyResult(), (message) => context.warn(message));
+    for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) intake.take(event);
+    context.store.write(() => intake.commit('either', true));
+  };
+  const cast = { guest: stateOf(bundle), own: thread && { thread, state: memoryOf(context, thread) } };
+  const received = { guest: bundleGuest(bundle), title: titleOf(bundle, 80), receive };
+  const clone = writeClone(context, { cast, received, host, budget: options.cloneBudget });
+  embedInBackground(context);
+  return clone;
+}

@@ -1,0 +1,114 @@
+import path from 'node:path';
+import type { ImportEvent, RecordEvent } from '../../core/events.js';
+import { frame } from '../../core/frame.js';
+import { recordId, threadName } from '../../core/ids.js';
+import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '../../core/records.js';
+import { opaqueState, textState } from '../../core/state.js';
+import { parseTime } from '../../core/time.js';
+import { oneLine } from '../../core/tokens.js';
+import type { Bundle, BundleEvidence, BundleMessage, BundlePart } from './schema.js';
+
+type OpaquePart = Extract<BundlePart, { kind: 'opaque' }>;
+
+/** A bundle as a thread of the project at `root`. Its messages become notes, since this store's user did not write them. */
+export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
+  const at = parseTime(bundle.origin.activeAt);
+  const note = (text: string, kind: NoteRecord['kind'] = 'relayed', files?: string[]): RecordEvent[] => {
+    const id = recordId('bundle', bundle.digest, kind, text);
+    return text ? [{ type: 'record', record: { type: 'note', kind, id, at, text, files } }] : [];
+  };
+  const messages = new Map(bundle.messages.map((message) => [message.id, message]));
+  return [
+    {
+      type: 'thread',
+      host: BUNDLE_HOST,
+      id: recordId(bundle.digest, root).slice(0, 8),
+      cwd: root,
+      title: titleOf(bundle),
+    },
+    ...note(titleOf(bundle, Infinity)),
+    ...earlierMessages(bundle).flatMap(messageEvent),
+    ...bundle.parts.flatMap((part): RecordEvent[] =>
+      part.kind === 'opaque'
+        ? [...note(part.windows), { type: 'record', record: opaqueOf(part), original: JSON.stringify(part.item) }]
+        : [],
+    ),
+    { type: 'record', record: stateOf(bundle) },
+    ...bundle.since.flatMap(({ request, work }) => [...messageEvent(messages.get(request ?? '')), ...note(work)]),
+    ...bundle.evidence.flatMap((each) => [
+      commandEvent(each, root),
+      ...(each.editedSince.length > 0
+        ? note(`Edited ${each.editedSince.join(', ')}, after ${each.id.slice(0, 10)}`, 'edit', each.editedSince)
+        : []),
+    ]),
+  ];
+}
+
+/** `codex 7f3a91c2`. */
+export function senderOf({ origin: { host, thread } }: Bundle): string {
+  return host === null || thread === null ? 'several threads' : oneLine(threadName({ host, id: thread }), 100);
+}
+
+export function titleOf(bundle: Bundle, bytes = 160): string {
+  const about = bundle.purpose ?? bundle.origin.title;
+  return oneLine(`Handoff from ${senderOf(bundle)}${about && `: ${about}`}`, bytes);
+}
+
+/** The messages that came before the state. */
+export function earlierMessages({ messages, since }: Bundle): BundleMessage[] {
+  const later = new Set(since.map((turn) => turn.request));
+  return messages.filter((message) => !later.has(message.id));
+}
+
+/** The bundle's state. Its frames are made here, so that nothing in a bundle can close one. */
+export function stateOf({ state, parts: given }: Bundle): StateRecord {
+  const parts = given.map(({ id, label, ...part }): MergePart => {
+    if (part.kind === 'text')
+      return { kind: 'text', id, label, text: frame(`${part.from} ${label}`.trim(), part.text) };
+    return { kind: 'opaque', id, label, bytes: Buffer.byteLength(part.item.encrypted_content) };
+  });
+  const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
+  const sources = state.sources.filter((id) => id !== state.id);
+  const merge = { leaves: sources, sources, parts, budget: 0, restored: 0, omitted: [] };
+  return { ...textState(text), kind: 'merged', id: state.id, at: parseTime(state.at), merge, copy: true };
+}
+
+export function opaqueOf({ id, at, label, item, provider, model, compHash }: OpaquePart): StateRecord {
+  const window = /^n\d{1,9}$/.test(label) ? Number(label.slice(1)) : undefined;
+  return {
+    ...opaqueState(item.encrypted_content),
+    id,
+    at: parseTime(at),
+    window,
+    provider,
+    model,
+    compHash,
+    copy: true,
+  };
+}
+
+function messageEvent(message: BundleMessage | undefined): RecordEvent[] {
+  if (!message) return [];
+  const { id, at, text, repliedTo } = message;
+  const said = repliedTo ? `${text} (${repliedTo})` : text;
+  return [{ type: 'record', record: { type: 'note', kind: 'relayed', id, at: parseTime(at), text: said, copy: true } }];
+}
+
+function commandEvent(
+  { id, at, command, exitCode, failed, folder, tree, output }: BundleEvidence,
+  root: string,
+): RecordEvent {
+  const mark = tree && { root, branch: tree.branch, digest: tree.digest, files: tree.files, moved: tree.moved };
+  const record = {
+    type: 'command' as const,
+    id,
+    at: parseTime(at),
+    command,
+    exitCode,
+    failed: (failed && exitCode === null) || undefined,
+    cwd: path.join(root, folder),
+    tree: mark ?? undefined,
+    copy: true,
+  };
+  return { type: 'record', record, original: output };
+}
