@@ -2,13 +2,12 @@ import { oneOf, UsageError } from '../core/errors.js';
 import { BYTES_PER_TOKEN } from '../core/tokens.js';
 import { relativeTo } from '../evidence/judge.js';
 import { briefOf } from '../recall/brief.js';
-import { weighTerms } from '../recall/by-words.js';
 import { hitsOf } from '../recall/hits.js';
-import { rank, type Ranked } from '../recall/rank.js';
-import { phraseOf, termsOf } from '../recall/terms.js';
+import { search } from '../recall/search.js';
+import { phraseOf } from '../recall/terms.js';
 import { NOTE_TAGS } from '../store/records.js';
-import { newestIn, type Scope } from '../store/search.js';
-import { subagentsOf, threadsIn } from '../store/threads.js';
+import type { Scope } from '../store/search.js';
+import { subagentsOf, threadsIn, type Thread } from '../store/threads.js';
 import { gitStatus } from '../workspace/git.js';
 import { workspaceOf } from '../workspace/locate.js';
 import { filterConfig } from './config.js';
@@ -47,13 +46,10 @@ export async function recall(context: Context, queries: string[], options: Recal
   const [treeFor, config] = [currentTrees(context), filterConfig(context)];
   const answers: Answer[] = [];
   for (const query of queries) {
-    const terms = weighTerms(store, termsOf(query));
-    const vector = model && terms.length > 0 ? await model.embed(query) : null;
-    const ranking: Ranked[] = query.trim()
-      ? rank(store, terms, vector, scope, limit)
-      : newestIn(store, scope, limit + 200).map((key) => ({ key, score: 1 }));
+    const { ranking, terms, intent, respelt } = await search(store, query, scope, limit, model);
     const results = hitsOf(store, ranking, {
       terms,
+      outcome: intent.outcome,
       threads: scope.threads,
       limit,
       passageBytes,
@@ -63,7 +59,9 @@ export async function recall(context: Context, queries: string[], options: Recal
     });
     const empty =
       scope.threads?.length === 0 ? 'No thread belongs to this workspace. To search them all, add --all.' : undefined;
-    answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: note ?? empty });
+    const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
+    const notes = [...(results.length > 0 ? spelling : []), note ?? empty ?? ''].join(' ').trim();
+    answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: notes || undefined });
   }
   return answers;
 }
@@ -72,26 +70,28 @@ export function brief(context: Context, options: BriefOptions): { brief: string 
   const budget = positive('budget', options.budget ?? BRIEF_BUDGET);
   sync(context, { threads: [options.thread] });
   embedInBackground(context);
+  return { brief: threadBrief(context, threadToRead(context, options.thread), budget) };
+}
+
+/** The brief of what the store holds now; it imports nothing. */
+export function threadBrief(context: Context, thread: Thread, budget: number): string {
   const { store } = context;
-  const thread = threadToRead(context, options.thread);
   const states = ownStates(store, thread);
   const loss = breakInfos(context, thread, states).find((each) => each.kind === 'opaque-dropped' && !each.repairedBy);
   const alarm =
     loss && `${loss.firstBad} dropped what was known up to ${loss.lastGood}. The user can repair it: ${loss.repair}`;
   const folder = thread.cwd && workspaceOf(thread.cwd) !== context.workspace ? thread.cwd : context.cwd;
   const git = gitStatus(folder, context.env);
-  return {
-    brief: briefOf(store, {
-      thread,
-      handle: handleOf(store, thread),
-      states,
-      alarm,
-      git,
-      treeFor: currentTrees(context),
-      budget,
-      now: Date.now(),
-    }),
-  };
+  return briefOf(store, {
+    thread,
+    handle: handleOf(store, thread),
+    states,
+    alarm,
+    git,
+    treeFor: currentTrees(context),
+    budget,
+    now: Date.now(),
+  });
 }
 
 function sizesFor(options: RecallOptions): { limit: number; passageBytes: number } {

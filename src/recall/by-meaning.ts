@@ -1,7 +1,7 @@
-import type { Scope } from '../store/search.js';
-import type { Store } from '../store/store.js';
-import { vectorsIn } from '../store/vectors.js';
-import { DIMENSIONS, SCALE } from './model.js';
+import { BLOCK_KEYS, HEADER_BYTES, sketchBlocks } from '../store/sketches.js';
+import { vectorsFor } from '../store/vectors.js';
+import { LEVELS, type Field } from './field.js';
+import { SCALE } from './model.js';
 
 export interface MeaningMatch {
   /** The cosine between the query and the record's nearest chunk. */
@@ -9,24 +9,87 @@ export interface MeaningMatch {
   chunk: number;
 }
 
-/** How near each embedded record in scope is to the query. */
-export function matchByMeaning(store: Store, query: Int8Array, scope: Scope): Map<number, MeaningMatch> {
-  const matches = new Map<number, MeaningMatch>();
-  for (const { key, data } of vectorsIn(store, scope)) {
-    const vectors = new Int8Array(data.buffer, data.byteOffset, data.length);
-    const best = { similarity: 0, chunk: 0 };
-    for (let chunk = 0; chunk * DIMENSIONS < vectors.length; chunk++) {
-      const similarity = dot(query, vectors, chunk * DIMENSIONS) / SCALE ** 2;
-      if (similarity > best.similarity) Object.assign(best, { similarity, chunk });
+interface Estimates {
+  keys: Int32Array;
+  levels: Uint16Array;
+  count: number;
+}
+
+/** How many of the records that look nearest by their sketches are measured by their vectors. */
+const CANDIDATES = 300;
+
+/** The records nearest to the query, and how near those named in `also` are. */
+export function matchByMeaning(
+  field: Field,
+  query: Int8Array,
+  wanted: number,
+  also: number[],
+): Map<number, MeaningMatch> {
+  const table = tableOf(query);
+  const estimates = { keys: new Int32Array(field.size), levels: new Uint16Array(field.size), count: 0 };
+  for (const { block, data } of sketchBlocks(field.store, field.first, field.last))
+    estimate(data, block * BLOCK_KEYS, table, field.mask, estimates);
+  const { keys, levels, count } = estimates;
+  const nearest = field.best(keys.subarray(0, count), levels, Math.max(CANDIDATES, wanted));
+  return new Map(vectorsFor(field.store, [...nearest, ...also]).map(({ key, data }) => [key, measure(query, data)]));
+}
+
+/**
+ * For each byte of a sketch and each value that it can have: the sum of the query's components whose signs it
+ * matches. A sketch's entries add up to less than LEVELS << 8.
+ */
+function tableOf(query: Int8Array): Int32Array {
+  const unit = ((LEVELS - 1) << 8) / (query.reduce((sum, value) => sum + Math.abs(value), 0) || 1);
+  const table = new Int32Array(query.length * 32);
+  for (let at = 0; at < query.length; at += 8) {
+    const row = at * 32;
+    const weights = Array.from(query.subarray(at, at + 8), (value) => Math.trunc(value * unit));
+    table[row] = weights.reduce((sum, weight) => sum + Math.max(0, weight), 0);
+    for (let byte = 1; byte < 256; byte++) {
+      const bit = 31 - Math.clz32(byte);
+      table[row + byte] = (table[row + byte - (1 << bit)] as number) - (weights[bit] as number);
     }
-    matches.set(key, best);
   }
-  return matches;
+  return table;
+}
+
+function estimate(data: Uint8Array, base: number, table: Int32Array, mask: Uint8Array, into: Estimates): void {
+  const rows = table.length;
+  for (let at = 0; at + HEADER_BYTES < data.length;) {
+    const key = base + (data[at] as number);
+    const end = at + HEADER_BYTES + (data[at + 1] as number) + ((data[at + 2] as number) << 8);
+    if (key < mask.length && mask[key] === 1) {
+      let best = 0;
+      for (at += HEADER_BYTES; at < end;) {
+        let sum = 0;
+        for (let row = 0; row < rows; row += 512, at += 2)
+          sum =
+            (sum +
+              (table[row + (data[at] as number)] as number) +
+              (table[row + 256 + (data[at + 1] as number)] as number)) |
+            0;
+        if (sum > best) best = sum;
+      }
+      into.keys[into.count] = key;
+      into.levels[into.count++] = best >> 8;
+    }
+    at = end;
+  }
+}
+
+function measure(query: Int8Array, data: Buffer): MeaningMatch {
+  const vectors = new Int8Array(data.buffer, data.byteOffset, data.length);
+  const best = { similarity: 0, chunk: 0 };
+  for (let chunk = 0; chunk * query.length < vectors.length; chunk++) {
+    const similarity = dot(query, vectors, chunk * query.length) / SCALE ** 2;
+    if (similarity > best.similarity) Object.assign(best, { similarity, chunk });
+  }
+  return best;
 }
 
 function dot(query: Int8Array, vectors: Int8Array, offset: number): number {
   let sum = 0;
-  for (let index = 0; index < DIMENSIONS; index++)
+  for (let index = 0; index < query.length; index++)
     sum += (query[index] as number) * (vectors[offset + index] as number);
   return sum;
 }

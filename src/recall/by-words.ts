@@ -1,67 +1,122 @@
-import { countMatches, holdersOf, matchWords, recordCount, type Scope } from '../store/search.js';
+import { recordCount } from '../store/search.js';
 import type { Store } from '../store/store.js';
+import { holdersAmong, holdersOf, newestHolders, nthNewestHolder, scoresOf } from '../store/words.js';
+import { LEVELS, type Field } from './field.js';
 import type { Term } from './terms.js';
 
 export interface WeightedTerm extends Term {
   /** Inverse document frequency. */
   weight: number;
-  /** How many records hold it. */
+  /** How many records hold it; for a common term, about how many. */
   hits: number;
+  /** Their keys, ascending. Null for a common term: listing its records takes long and changes little. */
+  holders: number[] | null;
 }
 
 export interface WordMatch {
   /** BM25, as a share of the best match's. */
   strength: number;
-  /** The share of the query's weight that the record holds. */
+  /** How many of the query's terms the record holds, and their share of its weight. */
+  held: number;
   coverage: number;
   /** The share of the query's identifiers that it holds. */
   exactness: number;
 }
 
-const CANDIDATES = 200;
-/** Scoring every record that holds a word this common takes long and changes little. */
-const COMMON_HITS = 10_000;
+/** So many of the records that hold most of the query get a BM25 score, and so many of those go on. */
+const [SCORED, CANDIDATES] = [500, 200];
+/** A term is common when it is in more records than this, and in more than this share of them. */
+const [COMMON_HITS, COMMON_SHARE] = [10_000, 0.1];
+/** How many of a term's oldest and newest records tell how common it is. */
+const SAMPLE = 500;
 
 export function weighTerms(store: Store, terms: Term[]): WeightedTerm[] {
   const total = recordCount(store);
   return terms.map((term) => {
-    const hits = countMatches(store, term.phrase);
-    return { ...term, hits, weight: Math.log(1 + (total - hits + 0.5) / (hits + 0.5)) };
+    const { hits, holders } = lookUp(store, term, total);
+    return { ...term, hits, holders, weight: Math.log(1 + (Math.max(0, total - hits) + 0.5) / (hits + 0.5)) };
   });
 }
 
-export function matchByWords(
-  store: Store,
-  terms: WeightedTerm[],
-  scope: Scope,
-  wanted: number,
-): Map<number, WordMatch> {
+export function matchByWords(field: Field, terms: WeightedTerm[], wanted: number): Map<number, WordMatch> {
   const present = terms.filter((term) => term.hits > 0);
-  const rare = present.filter((term) => term.hits < COMMON_HITS);
-  const search = (some: WeightedTerm[]): { key: number; score: number }[] =>
-    some.length > 0
-      ? matchWords(
-          store,
-          some.map((term) => term.phrase),
-          scope,
-          Math.max(CANDIDATES, wanted),
-        )
-      : [];
-  let found = search(rare);
-  if (found.length < wanted && rare.length < present.length) found = search(present);
-
-  const keys = found.map((each) => each.key);
-  const holders = new Map(present.map((term) => [term, holdersOf(store, term.phrase, keys)]));
-  const share = (key: number, some: WeightedTerm[]): number =>
-    weightOf(some.filter((term) => holders.get(term)?.has(key))) / (weightOf(some) || 1);
-  const identifiers = present.filter((term) => term.identifier);
-  const best = found[0]?.score || 1;
-  return new Map(
-    found.map(({ key, score }) => [
-      key,
-      { strength: score / best, coverage: share(key, terms), exactness: share(key, identifiers) },
+  const listed = present.filter((term) => term.holders);
+  const common = present.filter((term) => !term.holders).sort((a, b) => a.hits - b.hits);
+  const scored = bestScored(field, listed, Math.max(CANDIDATES, wanted));
+  const first = scored.reduce((least, { key }) => Math.min(least, key), field.last);
+  const holders = new Map(
+    present.map((term) => [
+      term,
+      term.holders ?? (scored.length > 0 ? holdersAmong(field.store, term, listed, first) : []),
     ]),
   );
+  const identifiers = weightOf(present.filter((term) => term.identifier)) || 1;
+  const whole = weightOf(terms);
+  const matchOf = (held: WeightedTerm[], strength: number): WordMatch => ({
+    strength,
+    held: held.length,
+    coverage: weightOf(held) / whole,
+    exactness: weightOf(held.filter((term) => term.identifier)) / identifiers,
+  });
+  const best = scored[0]?.score || 1;
+  const matches = new Map<number, WordMatch>();
+  for (const { key, score } of scored) {
+    const held = present.filter((term) => includes(holders.get(term) ?? [], key));
+    matches.set(key, matchOf(held, score / best));
+  }
+  // Common terms alone: the newest records that hold them all, then those that hold the rarer ones.
+  for (let held = common; held.length > 0 && matches.size < wanted; held = held.slice(0, -1)) {
+    const match = matchOf(held, weightOf(held) / weightOf(present));
+    for (const key of newestHolders(field.store, held, field.scope, field.last, Math.max(CANDIDATES, wanted)))
+      if (!matches.has(key)) matches.set(key, match);
+  }
+  return matches;
+}
+
+function lookUp(store: Store, term: Term, total: number): Pick<WeightedTerm, 'hits' | 'holders'> {
+  const common = Math.max(COMMON_HITS, COMMON_SHARE * total);
+  let holders = holdersOf(store, term, total > common ? SAMPLE : -1);
+  if (total > common && holders.length === SAMPLE) {
+    const hitsIfSpread = (span: number): number => Math.round((SAMPLE * total) / span);
+    let hits = hitsIfSpread(holders.at(-1) ?? total);
+    if (hits > common) hits = Math.min(hits, hitsIfSpread(total + 1 - (nthNewestHolder(store, term, SAMPLE) ?? 0)));
+    if (hits > common) return { hits, holders: null };
+    holders = holdersOf(store, term);
+  }
+  return { hits: holders.length, holders };
+}
+
+/** Best first. */
+function bestScored(field: Field, terms: WeightedTerm[], wanted: number): { key: number; score: number }[] {
+  const { mask } = field;
+  const sums = new Uint16Array(mask.length);
+  const touched: number[] = [];
+  const unit = (LEVELS - 1 - terms.length) / weightOf(terms);
+  for (const { holders, weight } of terms) {
+    const level = Math.ceil(weight * unit);
+    for (const key of holders ?? []) {
+      if (mask[key] !== 1) continue;
+      if (sums[key] === 0) touched.push(key);
+      (sums[key] as number) += level;
+    }
+  }
+  const keys = Int32Array.from(touched).sort();
+  const levels = new Uint16Array(keys.map((key) => sums[key] as number));
+  const pool = field.best(keys, levels, Math.max(SCORED, wanted));
+  if (pool.length === 0) return [];
+  return scoresOf(field.store, terms, pool)
+    .sort((a, b) => b.score - a.score || b.key - a.key)
+    .slice(0, wanted);
+}
+
+function includes(ascending: number[], key: number): boolean {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ascending[middle] as number) < key) low = middle + 1;
+    else high = middle;
+  }
+  return ascending[low] === key;
 }
 
 function weightOf(terms: WeightedTerm[]): number {

@@ -1,13 +1,17 @@
-import { keysInScope, neighboursOf, type Scope } from '../store/search.js';
+import { neighboursOf } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
 import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
+import type { Field } from './field.js';
 
 export interface Ranked {
   key: number;
   score: number;
   /** The chunk nearest in meaning, if the record has vectors. */
   chunk?: number;
+  words?: WordMatch;
+  /** It keeps its place in the ranking, ahead of all that go by their scores. */
+  pinned?: boolean;
 }
 
 /** Cosines: what any two texts reach, what the nearest must reach to mean anything, and a close match. */
@@ -21,28 +25,22 @@ const NEIGHBOUR_SHARES = [0.1, 0.15, 0, 0.3, 0.15];
 const NEIGHBOURED = 60;
 
 /** Fuses the matches by words and by meaning, each counting by how sure it is. Best first. */
-export function rank(
-  store: Store,
-  terms: WeightedTerm[],
-  vector: Int8Array | null,
-  scope: Scope,
-  wanted: number,
-): Ranked[] {
-  const meanings = vector ? matchByMeaning(store, vector, scope) : new Map<number, MeaningMatch>();
+export function rank(field: Field, terms: WeightedTerm[], vector: Int8Array | null, wanted: number): Ranked[] {
+  const words = matchByWords(field, terms, wanted);
+  const meanings = vector ? matchByMeaning(field, vector, wanted, [...words.keys()]) : new Map<number, MeaningMatch>();
   const scores = new Map<number, number>();
-  for (const [key, match] of matchByWords(store, terms, scope, wanted))
-    scores.set(key, wordScore(match, meanings.get(key)));
+  for (const [key, match] of words) scores.set(key, wordScore(match, meanings.get(key)));
   const nearest = [...meanings.values()].reduce((best, each) => Math.max(best, each.similarity), 0);
   for (const [key, { similarity }] of meanings) {
     const counts = similarity > NOISE && (scores.has(key) || (nearest >= RELATED && similarity >= nearest / 2));
     if (counts) scores.set(key, (scores.get(key) ?? 0) + similarity - NOISE);
   }
-  liftNeighbours(store, scores, scope);
+  liftNeighbours(field.store, scores);
   const ranking = sorted(scores);
   const least = (ranking[0]?.[1] ?? 0) * LEAST_SHARE;
   return ranking
     .filter(([, score]) => score >= least)
-    .map(([key, score]) => ({ key, score, chunk: meanings.get(key)?.chunk }));
+    .map(([key, score]) => ({ key, score, chunk: meanings.get(key)?.chunk, words: words.get(key) }));
 }
 
 /** A few shared words are chance unless the meaning agrees. An exact identifier wins regardless. */
@@ -51,16 +49,11 @@ function wordScore({ strength, coverage, exactness }: WordMatch, meaning: Meanin
   return (strength * agreement * coverage ** 2) / (coverage ** 2 + HALF_COVERAGE ** 2) + exactness;
 }
 
-function liftNeighbours(store: Store, scores: Map<number, number>, scope: Scope): void {
+function liftNeighbours(store: Store, scores: Map<number, number>): void {
   const best = new Map(sorted(scores).slice(0, NEIGHBOURED));
   const neighbours = neighboursOf(store, [...best.keys()], 2);
-  const allowed = keysInScope(
-    store,
-    neighbours.map((each) => each.neighbour),
-    scope,
-  );
   const lifts = new Map<number, number>();
-  for (const { key, neighbour, offset } of neighbours.filter((each) => allowed.has(each.neighbour))) {
+  for (const { key, neighbour, offset } of neighbours) {
     const lift = (best.get(key) ?? 0) * (NEIGHBOUR_SHARES[offset + 2] ?? 0);
     lifts.set(neighbour, Math.max(lifts.get(neighbour) ?? 0, lift));
   }

@@ -3,6 +3,8 @@ export interface Term {
   phrase: string;
   /** A name from code, such as a path or `snake_case`, which should be found exactly. */
   identifier: boolean;
+  /** Its last word is only the start of one. */
+  prefix?: boolean;
 }
 
 const MAX_TERMS = 48;
@@ -24,11 +26,13 @@ export function indexable(text: string): string {
   return `${spaced}\n${[...names].map(splitCamelCase).join('\n')}`;
 }
 
-/** The terms of a query. Any character that is not part of a word only separates words. */
+/** The terms of a query. A word that ends in `*` is a prefix; any other sign only separates words. */
 export function termsOf(query: string): Term[] {
   const terms = new Map<string, Term>();
+  const open = new Set<string>();
+  const phraseFrom = (words: string[]): string => words.slice(0, MAX_PHRASE_WORDS).join(' ').toLowerCase();
   const add = (words: string[], identifier: boolean): void => {
-    const phrase = words.slice(0, MAX_PHRASE_WORDS).join(' ').toLowerCase();
+    const phrase = phraseFrom(words);
     if (phrase) terms.set(phrase, { phrase, identifier: identifier || (terms.get(phrase)?.identifier ?? false) });
   };
   const runs = isAscii(query) ? [query] : query.split(new RegExp(`([${CJK}]+)`, 'u'));
@@ -51,10 +55,18 @@ export function termsOf(query: string): Term[] {
           !compound && (CAMEL_CASE.test(word) || /^[A-Z]{5,}$|[a-z]\d|\d[a-z]{3}/.test(word) || /^[A-Z]+\d/.test(word)),
         );
       if (parts.length > words.length) add(parts, true);
+      if (/[\p{L}\d]{2}\*$/u.test(chunk))
+        for (const each of [words, words.slice(-1), parts]) open.add(phraseFrom(each));
     }
   }
-  const telling = [...terms.values()].filter((term) => !STOP_WORDS.has(term.phrase));
-  return (telling.length > 0 ? telling : [...terms.values()]).slice(0, MAX_TERMS);
+  const all = [...terms.values()].map((term) => (open.has(term.phrase) ? { ...term, prefix: true } : term));
+  const telling = all.filter((term) => term.prefix || !STOP_WORDS.has(term.phrase));
+  return (telling.length > 0 ? telling : all).slice(0, MAX_TERMS);
+}
+
+/** Whether the text has a word that says what to look for. */
+export function hasSubject(text: string): boolean {
+  return wordsIn(text).some((word) => !STOP_WORDS.has(word.toLowerCase()));
 }
 
 /** A path or a name as one phrase. */

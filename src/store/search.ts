@@ -6,12 +6,14 @@ export interface Scope {
   threads: number[] | null;
   tags?: readonly string[];
   since?: number;
+  /** Only commands that failed. */
+  failed?: boolean;
   /** Phrases of which a record must hold one. */
   mentioning?: string[];
 }
 
 /** Words in a row. All search terms are phrases, which is what keeps a query's text from being read as syntax. */
-function quoted(phrase: string): string {
+export function quoted(phrase: string): string {
   return `"${phrase.replaceAll('"', '""').replaceAll('\0', ' ')}"`;
 }
 
@@ -26,6 +28,7 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
   const own = [
     ...(scope.tags ? ['tag IN (SELECT value FROM json_each(@tags))'] : []),
     ...(scope.since === undefined ? [] : ['at >= @since']),
+    ...(scope.failed ? ["verdict = 'failed'"] : []),
   ];
   if (own.length > 0)
     conditions.push(`EXISTS (SELECT 1 FROM records AS own WHERE own.key = ${key} AND ${own.join(' AND ')})`);
@@ -40,33 +43,6 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
   return { condition: conditions.join(' AND '), parameters };
 }
 
-/** The best BM25 matches for any of the phrases. */
-export function matchWords(
-  store: Store,
-  phrases: string[],
-  scope: Scope,
-  limit: number,
-): { key: number; score: number }[] {
-  const { condition, parameters } = inScope('words.rowid', scope);
-  return store.all(
-    `SELECT rowid AS key, -bm25(words, 2, 1) AS score FROM words WHERE words MATCH @match AND ${condition}
-     ORDER BY score DESC, key DESC LIMIT @limit`,
-    { ...parameters, match: anyOf(phrases), limit },
-  );
-}
-
-export function countMatches(store: Store, phrase: string): number {
-  return (
-    store.get<{ hits: number }>('SELECT count(*) AS hits FROM words WHERE words MATCH ?', quoted(phrase))?.hits ?? 0
-  );
-}
-
-/** Which of these records hold the phrase. */
-export function holdersOf(store: Store, phrase: string, keys: number[]): Set<number> {
-  const sql = 'SELECT rowid AS key FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))';
-  return new Set(store.all<{ key: number }>(sql, quoted(phrase), JSON.stringify(keys)).map((row) => row.key));
-}
-
 /** The newest commands in scope whose command line holds the phrase. */
 export function commandsWith(store: Store, phrase: string, scope: Scope, limit: number): number[] {
   const { condition, parameters } = inScope('words.rowid', { ...scope, tags: ['command'] });
@@ -78,15 +54,52 @@ export function commandsWith(store: Store, phrase: string, scope: Scope, limit: 
 
 export function newestIn(store: Store, scope: Scope, limit: number): number[] {
   const { condition, parameters } = inScope('records.key', scope);
-  const sql = `SELECT key FROM records WHERE ${condition} ORDER BY at DESC, key DESC LIMIT @limit`;
-  return store.all<{ key: number }>(sql, { ...parameters, limit }).map((row) => row.key);
+  // One kind at a time, since each is indexed by time.
+  const kind = scope.failed ? "verdict = 'failed' AND +tag = @tag" : 'tag = @tag';
+  const sql = `SELECT key, at FROM records WHERE ${kind} ${scope.since === undefined ? '' : 'AND at >= @since'}
+    AND ${condition} ORDER BY at DESC, key DESC LIMIT @limit`;
+  const tags = scope.tags ?? store.all<{ tag: string }>('SELECT DISTINCT tag FROM records').map((row) => row.tag);
+  return tags
+    .flatMap((tag) => store.all<{ key: number; at: number | null }>(sql, { ...parameters, tag, limit }))
+    .sort((a, b) => (b.at ?? 0) - (a.at ?? 0) || b.key - a.key)
+    .slice(0, limit)
+    .map((row) => row.key);
+}
+
+/** These records, newest first. */
+export function byRecency(store: Store, keys: number[]): number[] {
+  const sql = 'SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) ORDER BY at DESC, key DESC';
+  return store.all<{ key: number }>(sql, JSON.stringify(keys)).map((row) => row.key);
+}
+
+/** For each condition of the scope that at most `most` records meet, their keys. */
+export function shortListsOf(store: Store, scope: Scope, most: number): number[][] {
+  const { parameters } = inScope('', scope);
+  const size = `SELECT total((SELECT max(position) + 1 FROM entries WHERE thread = value)) AS size FROM json_each(?)`;
+  const fewInThreads = scope.threads && (store.get<{ size: number }>(size, parameters.threads)?.size ?? 0) <= most;
+  const tags = scope.tags ? 'SELECT value FROM json_each(@tags)' : 'SELECT DISTINCT tag FROM records';
+  const since = scope.since === undefined ? '' : 'AND at >= @since';
+  return [
+    fewInThreads && 'SELECT record AS key FROM entries WHERE thread IN (SELECT value FROM json_each(@threads))',
+    scope.failed && "SELECT key FROM records WHERE verdict = 'failed'",
+    (scope.tags || since) && `SELECT key FROM records WHERE tag IN (${tags}) ${since}`,
+    scope.mentioning && 'SELECT rowid AS key FROM words WHERE words MATCH @mentioning',
+  ]
+    .flatMap((sql) => (sql ? [keysOf(store, `${sql} LIMIT @limit`, { ...parameters, limit: most + 1 })] : []))
+    .filter((keys) => keys.length <= most);
+}
+
+/** The `key` column of a query. As one JSON value, many keys cross into JavaScript several times faster than as rows. */
+export function keysOf(store: Store, sql: string, parameters: Record<string, unknown>): number[] {
+  const row = store.get<{ keys: string }>(`SELECT json_group_array(key) AS keys FROM (${sql})`, parameters);
+  return JSON.parse(row?.keys ?? '[]') as number[];
 }
 
 /** Which of these records are in scope. */
 export function keysInScope(store: Store, keys: number[], scope: Scope): Set<number> {
   const { condition, parameters } = inScope('wanted.value', scope);
   const sql = `SELECT wanted.value AS key FROM json_each(@keys) AS wanted WHERE ${condition}`;
-  return new Set(store.all<{ key: number }>(sql, { ...parameters, keys: JSON.stringify(keys) }).map((row) => row.key));
+  return new Set(keysOf(store, sql, { ...parameters, keys: JSON.stringify(keys) }));
 }
 
 /** The messages within `reach` places of each of these messages, in a thread where it is live. */

@@ -1,5 +1,4 @@
 import type { RecordRow, Stored } from './records.js';
-import { inScope, type Scope } from './search.js';
 import { setting, setSetting } from './settings.js';
 import { withSketch } from './sketches.js';
 import type { Store } from './store.js';
@@ -36,9 +35,9 @@ export function stillWaits(store: Store, { key, record, blob }: Stored): boolean
   return store.get(sql, key, record.id, blob) !== undefined;
 }
 
-export function vectorsIn(store: Store, scope: Scope): IterableIterator<{ key: number; data: Buffer }> {
-  const { condition, parameters } = inScope('vectors.record', scope);
-  return store.each(`SELECT record AS key, data FROM vectors WHERE ${condition}`, parameters);
+export function vectorsFor(store: Store, keys: number[]): { key: number; data: Buffer }[] {
+  const sql = 'SELECT record AS key, data FROM vectors WHERE record IN (SELECT value FROM json_each(?))';
+  return store.all(sql, JSON.stringify(keys));
 }
 
 /** Vectors of different models or chunkers cannot be compared. When `tag` changes, all are made again. */

@@ -1,0 +1,95 @@
+import type { CommandRecord } from '../core/records.js';
+import { judge, type Judged, type TreeFor } from '../evidence/judge.js';
+import { placesOf, type Place } from '../store/entries.js';
+import { recordByKey, type Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { threadByKey } from '../store/threads.js';
+import { searchableIn } from './chunks.js';
+import { endingOf } from './fold.js';
+import type { Intent } from './intent.js';
+import type { Ranked } from './rank.js';
+import type { Searchable } from './searchable.js';
+
+export interface Choice {
+  threads: number[] | null;
+  limit: number;
+  outcome: Intent['outcome'];
+  treeFor: TreeFor;
+}
+
+/** A ranked record that may become a result. */
+export interface Candidate extends Ranked {
+  stored: Stored;
+  place: Place;
+  searchable: Searchable;
+  runs: number;
+  judged?: Judged;
+}
+
+const UNDONE_SHARE = 0.5;
+const SUPERSEDED_SHARE = 0.7;
+const OPEN_FAILURE_SHARE = 1.1;
+/** For a command that ended as the question says. */
+const OUTCOME_SHARE = 1.3;
+
+/** The best of a ranking, in its order. Runs of one command that ended alike count as one: the newest. */
+export function foldedBest(store: Store, ranking: Ranked[], { threads, limit }: Choice): Candidate[] {
+  const groups = new Map<string | number, Candidate>();
+  for (const ranked of ranking) {
+    if (groups.size >= 2 * limit + 5) break;
+    const candidate = candidateOf(store, ranked, threads);
+    if (!candidate) continue;
+    const key = foldingKey(store, candidate);
+    const known = groups.get(key);
+    const { score, pinned } = known ?? candidate;
+    groups.set(key, {
+      ...(known && !isNewer(candidate, known) ? known : candidate),
+      score,
+      pinned,
+      runs: (known?.runs ?? 0) + 1,
+    });
+  }
+  return [...groups.values()];
+}
+
+/** A failure that nothing has put right matters most, and a run that was overtaken least. */
+export function weighEvidence(store: Store, candidates: Candidate[], { outcome, treeFor }: Choice): void {
+  const commands = candidates.filter((each) => each.stored.record.type === 'command');
+  const matched = new Map(commands.map((each) => [each.key, each.score]));
+  for (const each of commands) {
+    const { stored, place, searchable } = each;
+    each.judged = judge(store, stored as Stored<CommandRecord>, place, searchable.body, treeFor);
+    if (outcome && stored[outcome]) each.score *= OUTCOME_SHARE;
+    if (each.judged.rerun) each.score *= SUPERSEDED_SHARE;
+    else if (stored.failed) each.score *= OPEN_FAILURE_SHARE;
+  }
+  // A run stays below the one that superseded it, unless the query is about what only the earlier one shows.
+  for (const each of commands) {
+    const later = commands.find((other) => other.key === each.judged?.rerun?.key);
+    if (!later || (outcome && each.stored[outcome] && !later.stored[outcome])) continue;
+    const holdsAsMuch = (later.words?.held ?? 0) >= (each.words?.held ?? 0);
+    if (holdsAsMuch && (each.words || (matched.get(later.key) ?? 0) >= SUPERSEDED_SHARE * (matched.get(each.key) ?? 0)))
+      [later.score, each.score] = [Math.max(later.score, each.score), 0.99 * Math.min(later.score, each.score)];
+  }
+}
+
+/** Undefined for a record that another process has just removed. */
+function candidateOf(store: Store, ranked: Ranked, threads: number[] | null): Candidate | undefined {
+  const place = placesOf(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
+  if (!place) return undefined;
+  const stored = recordByKey(store, ranked.key);
+  const standing = place.live ? {} : { score: ranked.score * UNDONE_SHARE, pinned: false };
+  return { ...ranked, ...standing, stored, place, searchable: searchableIn(store, stored), runs: 1 };
+}
+
+/** One failure is the same in every thread of its folder. */
+function foldingKey(store: Store, { stored: { key, record, failed }, searchable, place }: Candidate): string | number {
+  if (record.type !== 'command') return key;
+  const where = failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread;
+  return `${where} ${place.live} ${endingOf(record, failed, searchable.body)}`;
+}
+
+function isNewer(a: Candidate, b: Candidate): boolean {
+  if (a.place.thread === b.place.thread) return a.place.position > b.place.position;
+  return ((a.stored.record.at ?? 0) - (b.stored.record.at ?? 0) || a.key - b.key) > 0;
+}

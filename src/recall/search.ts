@@ -1,0 +1,71 @@
+import { byRecency, newestIn, type Scope } from '../store/search.js';
+import type { Store } from '../store/store.js';
+import { weighTerms, type WeightedTerm } from './by-words.js';
+import { Field } from './field.js';
+import { intentOf, type Intent } from './intent.js';
+import type { Model } from './model.js';
+import { rank, type Ranked } from './rank.js';
+import { recapOf } from './recap.js';
+import { respellings, respelt } from './spelling.js';
+import { termsOf } from './terms.js';
+
+export interface Found {
+  ranking: Ranked[];
+  terms: WeightedTerm[];
+  intent: Intent;
+  /** Words of the query, and what was searched for in their place. */
+  respelt: Map<string, string>;
+}
+
+/** Enough beyond the limit that runs which fold into one still leave a full list. */
+const SPARE = 200;
+/** What is not of the kind that was asked for scores at most this share of the least that is. */
+const UNASKED_SHARE = 0.5;
+
+/** Ranks the records in scope for a query. An empty one lists the newest. */
+export async function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Promise<Found> {
+  const intent = intentOf(query);
+  // The caller's own filter on the type outranks the question's.
+  const fits = intent.focus?.tags?.every((tag) => scope.tags?.includes(tag) ?? true);
+  const focused = fits ? { ...scope, ...intent.focus } : undefined;
+  if (!intent.subject.trim()) {
+    const keys = intent.recap ? recapOf(store, scope, limit) : newestIn(store, focused ?? scope, limit + SPARE);
+    if (keys.length > 0 || !query.trim()) return { ranking: inOrder(keys), terms: [], intent, respelt: new Map() };
+  }
+
+  let subject = intent.subject || query;
+  let terms = weighTerms(store, termsOf(subject));
+  const words = respellings(store, subject, terms);
+  if (words.size > 0) terms = weighTerms(store, termsOf((subject = respelt(subject, words))));
+  const vector = model && terms.length > 0 ? await model.embed(subject) : null;
+  const rankIn = (within: Scope): Ranked[] => {
+    const ranking = rank(new Field(store, within), terms, vector, limit);
+    return intent.latest ? newestFirst(store, ranking) : ranking;
+  };
+  const asked = focused ? rankIn(focused) : [];
+  const ranking = asked.length >= limit ? asked : followedBy(asked, rankIn(scope));
+  return { ranking, terms, intent, respelt: words };
+}
+
+function inOrder(keys: number[]): Ranked[] {
+  return keys.map((key) => ({ key, score: 1, pinned: true }));
+}
+
+/** Those that match as fully as any does come first, by time. */
+function newestFirst(store: Store, ranking: Ranked[]): Ranked[] {
+  const most = Math.max(0, ...ranking.map(({ words }) => (words && words.coverage >= 0.5 ? words.held : 0)));
+  const isFull = ({ words, score }: Ranked): boolean =>
+    most > 0 ? words?.held === most && words.coverage >= 0.5 : score >= 0.85 * (ranking[0]?.score ?? 0);
+  const full = new Map(ranking.filter(isFull).map((each) => [each.key, each]));
+  const pinned = byRecency(store, [...full.keys()]).map((key) => ({ ...(full.get(key) as Ranked), pinned: true }));
+  return [...pinned, ...ranking.filter((each) => !full.has(each.key))];
+}
+
+function followedBy(first: Ranked[], rest: Ranked[]): Ranked[] {
+  if (first.length === 0) return rest;
+  const taken = new Set(first.map((each) => each.key));
+  const scoresOf = (ranking: Ranked[]): number[] => ranking.map((each) => each.score);
+  const share = (UNASKED_SHARE * Math.min(...scoresOf(first))) / Math.max(...scoresOf(rest));
+  const others = rest.filter((each) => !taken.has(each.key));
+  return [...first, ...others.map((each) => ({ ...each, score: each.score * share, pinned: false }))];
+}

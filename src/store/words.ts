@@ -1,0 +1,69 @@
+/** Questions to the word index. Each reads only as much of it as it must. */
+import { inScope, keysOf, quoted, type Scope } from './search.js';
+import type { Store } from './store.js';
+
+export interface Phrase {
+  phrase: string;
+  prefix?: boolean;
+}
+
+/** The keys of the records that hold the phrase, ascending; with `limit`, the first so many. */
+export function holdersOf(store: Store, phrase: Phrase, limit = -1): number[] {
+  const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match LIMIT @limit';
+  return keysOf(store, sql, { match: joined([phrase], ''), limit });
+}
+
+/** The key of the phrase's `nth` newest holder. */
+export function nthNewestHolder(store: Store, phrase: Phrase, nth: number): number | undefined {
+  const sql = 'SELECT rowid AS key FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?';
+  return store.get<{ key: number }>(sql, joined([phrase], ''), nth - 1)?.key;
+}
+
+/** The holders of a phrase, from key `first` on, that also hold one of `others`. The rarer side sets the cost. */
+export function holdersAmong(store: Store, phrase: Phrase, others: Phrase[], first: number): number[] {
+  const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid >= CAST(@first AS INTEGER)';
+  return keysOf(store, sql, { match: `(${joined(others, ' OR ')}) AND ${joined([phrase], '')}`, first });
+}
+
+/** The newest records in scope that hold all the phrases. */
+export function newestHolders(store: Store, phrases: Phrase[], scope: Scope, last: number, limit: number): number[] {
+  const { condition, parameters } = inScope('words.rowid', scope);
+  const sql = `SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid <= CAST(@last AS INTEGER)
+    AND ${condition} ORDER BY rowid DESC LIMIT @limit`;
+  return keysOf(store, sql, { ...parameters, match: joined(phrases, ' AND '), last, limit });
+}
+
+/** BM25 of these records. FTS5 walks each phrase's whole list for its weight, so common ones do not belong here. */
+export function scoresOf(store: Store, phrases: Phrase[], keys: number[]): { key: number; score: number }[] {
+  const sql = `SELECT rowid AS key, -bm25(words, 2, 1) AS score FROM words WHERE words MATCH @match
+    AND rowid >= CAST(@first AS INTEGER) AND +rowid IN (SELECT value FROM json_each(@keys))`;
+  const first = keys.reduce((least, key) => Math.min(least, key));
+  return store.all(sql, { match: joined(phrases, ' OR '), first, keys: JSON.stringify(keys) });
+}
+
+/**
+ * How many records hold each of these lower-case words, most of which are expected to be in none. The index keeps
+ * stems, so the words go through a scratch index with the same tokenizer.
+ */
+export function countHolders(store: Store, words: string[]): number[] {
+  store.db.exec(`
+    PRAGMA temp_store = MEMORY;
+    CREATE VIRTUAL TABLE temp.guesses USING fts5 (text, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
+    CREATE VIRTUAL TABLE temp.guessed USING fts5vocab (temp, guesses, instance);
+    CREATE VIRTUAL TABLE temp.known USING fts5vocab (main, words, row);`);
+  try {
+    store.run('INSERT INTO guesses (rowid, text) VALUES (1, ?)', words.join(' '));
+    const sql = 'SELECT offset, known.doc AS hits FROM guessed CROSS JOIN known ON known.term = guessed.term';
+    const counts = words.map(() => 0);
+    for (const { offset, hits } of store.all<{ offset: number; hits: number }>(sql)) counts[offset] = hits;
+    return counts;
+  } finally {
+    store.db.exec(
+      'DROP TABLE temp.known; DROP TABLE temp.guessed; DROP TABLE temp.guesses; PRAGMA temp_store = DEFAULT',
+    );
+  }
+}
+
+function joined(phrases: Phrase[], operator: string): string {
+  return phrases.map(({ phrase, prefix }) => `${quoted(phrase)}${prefix ? ' *' : ''}`).join(operator);
+}
