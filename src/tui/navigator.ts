@@ -84,9 +84,8 @@ export class Navigator {
     try {
       await work();
     } catch (error) {
-      this.notice = [styled('red', messageOf(error))];
+      this.say([styled('red', messageOf(error))]);
     }
-    this.redraw();
   }
 
   quit(): void {
@@ -109,7 +108,7 @@ export class Navigator {
   /** Lets the top screen do its slow work, once it has been drawn. */
   private settle(): void {
     this.redraw();
-    void this.drawn().then(() => this.screen?.idle && this.attempt(() => this.screen?.idle?.()));
+    void this.drawn().then(() => this.attempt(() => this.screen?.idle?.()));
   }
 
   private help(): void {

@@ -37,4 +37,5 @@ export async function findBreaks(session: Session, thread: ThreadName): Promise<
   if (session.breaks.has(key)) return;
   const { threads } = await session.memory.status({ thread: key });
   session.breaks.set(key, threads[0]?.breaks ?? []);
+  session.navigator.redraw();
 }

@@ -105,6 +105,7 @@ export class Search implements Screen {
       if (query !== this.query || scope !== this.scopes[0]) return;
       this.answer = answer;
       this.list = new List(answer.results);
+      navigator.redraw();
     };
     return (this.searching = this.searching.then(() => navigator.attempt(work)));
   }

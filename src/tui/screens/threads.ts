@@ -72,7 +72,6 @@ export class Threads implements Screen {
         const next = this.inView.find((thread) => thread.states > 0 && !session.breaks.has(keyOf(thread)));
         if (!next) return;
         await findBreaks(session, next);
-        session.navigator.redraw();
         await session.navigator.drawn();
       }
     } finally {
