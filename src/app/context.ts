@@ -1,11 +1,12 @@
+import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { MemoryctlError, UsageError } from '../core/errors.js';
-import { homeOf, realPath, type Environment } from '../io/files.js';
+import { realPath, type Environment } from '../io/files.js';
 import type { Model } from '../recall/model.js';
 import { openStore, writableCopy } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import { workspaceOf } from '../workspace/locate.js';
+import { storeFolder } from './home.js';
 import type { MemoryOptions, Progress } from './types.js';
 
 /** What every use case works with. */
@@ -22,13 +23,15 @@ export interface Context {
   progress(progress: Progress): void;
   /** The embedding model, once it has been loaded. */
   model?: Model;
+  /** Told of each background process, by a server that must not leave one behind. */
+  adopt?(child: ChildProcess): void;
 }
 
 export function openContext(options: MemoryOptions): Context {
   const env = options.env ?? process.env;
   const cwd = realPath(options.cwd ?? process.cwd());
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`${cwd} is not a folder.`);
-  const home = path.resolve(cwd, env.MEMORYCTL_HOME || path.join(dataFolder(env), 'memoryctl'));
+  const home = storeFolder(cwd, env);
   let store: Store | undefined;
   return {
     get store() {
@@ -70,10 +73,4 @@ export function requireDurable(context: Context): void {
 export function positive(name: string, value: number): number {
   if (Number.isSafeInteger(value) && value > 0) return value;
   throw new UsageError(`The ${name} must be a whole number above 0, not ${value}.`);
-}
-
-function dataFolder(env: Environment): string {
-  if (process.platform === 'win32') return env.LOCALAPPDATA || path.join(homeOf(env), 'AppData', 'Local');
-  if (process.platform === 'darwin') return path.join(homeOf(env), 'Library', 'Application Support');
-  return env.XDG_DATA_HOME || path.join(homeOf(env), '.local', 'share');
 }

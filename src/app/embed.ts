@@ -62,15 +62,15 @@ export function embedInBackground(context: Context): void {
     return;
   const env = { ...context.env, MEMORYCTL_HOME: context.home, MEMORYCTL_MODELS: modelsFolder(context) };
   const cli = createRequire(import.meta.url).resolve('#cli');
-  spawn(process.execPath, [cli, 'embed', '--background'], {
+  const child = spawn(process.execPath, [cli, 'embed', '--background'], {
     cwd: context.home,
     env,
     detached: true,
     stdio: 'ignore',
     windowsHide: true,
-  })
-    .on('error', () => {}) // the next search or `embed` does the work instead
-    .unref();
+  }).on('error', () => {}); // the next search or `embed` does the work instead
+  child.unref();
+  context.adopt?.(child);
 }
 
 /** The model for a search, or the reason why there is none. A search never fails for want of it. */

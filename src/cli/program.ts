@@ -16,6 +16,11 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     clone: async () => (await import('./commands/clone.js')).addClone,
     checkpoint: async () => (await import('./commands/checkpoint.js')).addCheckpoint,
   },
+  'Inside the agent:': {
+    setup: async () => (await import('./commands/setup.js')).addSetup,
+    hook: async () => (await import('./commands/hook.js')).addHook,
+    mcp: async () => (await import('./commands/mcp.js')).addMcp,
+  },
   'Look around:': {
     browse: async () => (await import('./commands/browse.js')).addBrowse,
     threads: async () => (await import('./commands/threads.js')).addThreads,

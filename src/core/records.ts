@@ -39,7 +39,9 @@ export interface CommandRecord extends RecordBase {
   byUser?: boolean;
   /** A process that it left behind still had the output open, and what that wrote later was not kept. */
   outlived?: boolean;
-  /** Only for a command that memoryctl saw run. */
+  /** Set, if only to nothing, for what the MCP tools ran. Its output is searchable even if it only shows a file. */
+  label?: string;
+  /** Only for a command that memoryctl or its hook saw run. */
   tree?: TreeMark;
 }
 

@@ -17,6 +17,8 @@ export interface Launch {
   onOutput(chunk: Buffer): Promise<void> | undefined;
   /** Where nothing can be captured faithfully, let the command write to this process's own streams. */
   mayInherit: boolean;
+  /** Give it no input and a process group of its own. Signals then go to the group, which ends with the command. */
+  ownGroup?: boolean;
   /** Called with a function that signals the command. */
   onStart?(kill: (signal: NodeJS.Signals) => void): void;
 }
@@ -44,7 +46,8 @@ export async function capture(launch: Launch): Promise<Ending> {
   const target = fifo?.writer ?? (inherit ? 'inherit' : 'pipe');
   let child: ChildProcess;
   try {
-    child = spawn(program, args, { cwd: launch.cwd, env: launch.env, stdio: ['inherit', target, target] });
+    const { cwd, env, ownGroup: detached } = launch;
+    child = spawn(program, args, { cwd, env, detached, stdio: [detached ? 'ignore' : 'inherit', target, target] });
     await once(child, 'spawn');
   } catch (error) {
     if (fifo) fs.closeSync(fifo.reader);
@@ -56,16 +59,25 @@ export async function capture(launch: Launch): Promise<Ending> {
   } finally {
     if (fifo) fs.closeSync(fifo.writer);
   }
-  launch.onStart?.((signal) => child.kill(signal));
+  launch.onStart?.((signal) => (launch.ownGroup ? signalGroup(child, signal) : child.kill(signal)));
   const streams = fifo
     ? [new net.Socket({ fd: fifo.reader, readable: true, writable: false })]
     : [child.stdout, child.stderr].filter((each) => each !== null);
   const ended = Promise.all(streams.map((stream) => pump(stream, launch)));
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+  if (launch.ownGroup) signalGroup(child, 'SIGKILL');
   const held = await isStillHeld(ended, streams);
   if (held && fifo) leaveReader(fifo.reader);
   for (const stream of streams) stream.destroy();
   return { exitCode: code ?? 128 + os.constants.signals[signal], captured: !inherit, outlived: held || undefined };
+}
+
+function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(-pid, signal);
+  } catch {
+    // The group has ended.
+  }
 }
 
 async function isStillHeld(ended: Promise<unknown>, streams: Readable[]): Promise<boolean> {

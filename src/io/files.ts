@@ -53,6 +53,11 @@ export function realPath(file: string): string {
   }
 }
 
+/** Whether `file` is `folder` or lies below it. Both are absolute. */
+export function isWithin(folder: string, file: string): boolean {
+  return `${file}${path.sep}`.startsWith(path.join(folder, path.sep));
+}
+
 /** The program that a shell would run under this name. */
 export function findProgram(name: string, env: Environment): string | undefined {
   const folders = (env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
@@ -69,7 +74,9 @@ export function writeVerified(file: string, content: string, verify: (written: s
   makeFolder(path.dirname(file));
   const draft = path.join(path.dirname(file), `.memoryctl-${process.pid}.tmp`);
   try {
-    fs.writeFileSync(draft, content, { mode: 0o600, flush: true });
+    // Never through a link that someone else has left under this name.
+    fs.rmSync(draft, { force: true });
+    fs.writeFileSync(draft, content, { mode: 0o600, flush: true, flag: 'wx' });
     verify(draft);
     fs.renameSync(draft, file);
   } finally {

@@ -15,6 +15,8 @@ export interface Searchable {
 }
 
 const PATCH_CHARACTERS = 4000;
+/** A hook replaced this output, and the original is a record of its own. */
+const REPLACED = /; the rest: memoryctl recover c_[\da-f]+\]\s*$/;
 
 /** Null for a record that is not searched: what cannot be read, and what memoryctl itself wrote. */
 export function searchableOf(record: MemoryRecord, original: string, failed: boolean): Searchable | null {
@@ -26,7 +28,11 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
       if (record.copy && record.merge) return { head: '', body: displayable(summaryOf(record)) };
       return record.kind === 'text' ? { head: '', body: displayable(withoutFrames(summaryBody(record.text))) } : null;
     case 'command': {
-      if (isOwnOutput(record.command)) return null;
+      if (isOwnOutput(record.command) || REPLACED.test(original.slice(-200))) return null;
+      if (record.label !== undefined) {
+        const head = displayable(record.label ? `[${record.label}] ${record.command}` : record.command);
+        return { head, body: withoutFrames(readable(original)) };
+      }
       const body = !failed && isFileRead(record.command) ? '' : withoutFrames(readable(original));
       return { head: displayable(record.command), body };
     }

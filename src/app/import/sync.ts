@@ -7,6 +7,7 @@ import { subagentsOf, threadsIn } from '../../store/threads.js';
 import { saveGlance, seenTranscripts } from '../../store/transcripts.js';
 import { workspaceOf } from '../../workspace/locate.js';
 import { allowWrites, type Context } from '../context.js';
+import { attachTreeMarks } from '../hooks/tree-marks.js';
 import { callerIds, isNamedBy } from '../naming.js';
 import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';
@@ -23,6 +24,11 @@ export interface Reach {
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. Runs before every read. */
 export function sync(context: Context, reach: Reach = {}): void {
   collectSpool(context);
+  importNew(context, reach);
+  attachTreeMarks(context);
+}
+
+function importNew(context: Context, reach: Reach): void {
   const transcripts = discoverAll(context);
   if (transcripts.length === 0) return;
   const seen = new Map(seenTranscripts(context.store).map((each) => [keyOf(each), each]));

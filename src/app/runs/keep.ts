@@ -28,6 +28,9 @@ export interface Taken {
   origin: 'run' | 'stdin' | 'served';
   /** For `run`: the tree as it was before. */
   tree?: Tree;
+  /** Where it ran, if that is below the context's folder. */
+  cwd?: string;
+  label?: string;
   outlived?: boolean;
   sample: Sample;
   output: PackedBlob;
@@ -37,7 +40,7 @@ export interface Taken {
 /** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
 export function keep(
   context: Context,
-  { command, exitCode, at, origin, tree, outlived, sample, output, config }: Taken,
+  { command, exitCode, at, origin, tree, cwd = context.cwd, label, outlived, sample, output, config }: Taken,
   options: OutputOptions,
 ): Run {
   const sandboxed = !context.store.durable && context.env.CODEX_THREAD_ID !== undefined;
@@ -51,7 +54,8 @@ export function keep(
     command,
     exitCode,
     outlived,
-    cwd: local ? context.cwd : undefined,
+    label,
+    cwd: local ? cwd : undefined,
   };
   const derived = derive(record, sample.text);
   const earlier = local ? earlierRun(context, record, config) : undefined;
@@ -65,7 +69,7 @@ export function keep(
   });
   if (tree) {
     const named = `${command}\n${text}\n${decision.failures.join('\n')}\n${sample.text.slice(-100_000)}`;
-    record.tree = markTree({ at, cwd: context.cwd, tree }, readTree(context.cwd, context.env), named);
+    record.tree = markTree({ at, cwd, tree }, readTree(context.cwd, context.env), named);
   }
   const caller = local ? (callerIds(context.env)[0] ?? '') : '';
   const run = { record, derived, decision, workspace: local ? context.workspace : SERVED, caller };

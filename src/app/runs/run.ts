@@ -16,7 +16,7 @@ import { checkBudget, verdictLine } from './present.js';
 import { filterRemotely, serverUrl } from './remote.js';
 
 /** Gives an output to `push` until its end, and then says how it ended. */
-type Source = (
+export type Source = (
   push: (chunk: Buffer) => Promise<void> | undefined,
 ) => Promise<{ exitCode: number | null; captured: boolean; outlived?: boolean }>;
 
@@ -114,7 +114,7 @@ type Read = Pick<Taken, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & 
   captured: boolean;
 };
 
-async function readAll(
+export async function readAll(
   source: Source,
   recording: Recording,
   focus: string | undefined,
@@ -140,7 +140,10 @@ async function tryRemote(
   }
 }
 
-function sourceOf(input: Uint8Array | string | AsyncIterable<Uint8Array>, { exitCode = null }: FilterOptions): Source {
+export function sourceOf(
+  input: Uint8Array | string | AsyncIterable<Uint8Array>,
+  { exitCode = null }: FilterOptions,
+): Source {
   if (exitCode !== null && !Number.isSafeInteger(exitCode))
     throw new UsageError(`The exit code must be a whole number, not ${exitCode}.`);
   return async (push) => {

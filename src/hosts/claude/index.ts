@@ -4,6 +4,7 @@ import type { Host } from '../host.js';
 import { claudeClones } from './clone.js';
 import { cwdOf, discoverSessions, groupSessions } from './files.js';
 import { READER_VERSION, readSession } from './read.js';
+import { claudeSetup } from './setup.js';
 
 export const claude: Host = {
   name: 'claude',
@@ -23,4 +24,5 @@ export const claude: Host = {
   readerVersion: READER_VERSION,
   read: readSession,
   clones: claudeClones,
+  setup: claudeSetup,
 };

@@ -6,6 +6,7 @@ import { codexClones } from './clone.js';
 import { isEarlyHeader } from './early.js';
 import { cwdOf, discoverRollouts, groupRollouts } from './files.js';
 import { READER_VERSION, readRollouts } from './read.js';
+import { codexSetup } from './setup.js';
 
 const LINE_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'compacted', 'turn_context']);
 
@@ -22,4 +23,5 @@ export const codex: Host = {
   readerVersion: READER_VERSION,
   read: readRollouts,
   clones: codexClones,
+  setup: codexSetup,
 };

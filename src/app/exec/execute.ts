@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { MemoryctlError, UsageError } from '../../core/errors.js';
+import { displayable } from '../../core/frame.js';
+import { bytesOf, grouped, size } from '../../core/tokens.js';
+import { capture } from '../../evidence/capture.js';
+import { confine, whyUnconfinable, type ConfineOptions } from '../../evidence/confine.js';
+import { Recording } from '../../evidence/recording.js';
+import { isWithin, realPath, tempOf } from '../../io/files.js';
+import { readTree } from '../../workspace/tree.js';
+import { filterConfig } from '../config.js';
+import { requireDurable, type Context } from '../context.js';
+import { keep } from '../runs/keep.js';
+import { readAll, type Source } from '../runs/run.js';
+import { argvFor, commandFor, type Language } from './languages.js';
+import { passagesFor } from './passages.js';
+
+export interface Job {
+  language: Language;
+  code: string;
+  /** The file whose text the code gets. */
+  file?: string;
+  label?: string;
+  cwd?: string;
+  /** Milliseconds. */
+  timeout?: number;
+  /** What to look for in a large output. */
+  queries: string[];
+  /** Tokens for the answer. */
+  budget: number;
+}
+
+export interface Executed {
+  /** What is worth reading of the output, with the exit code and the ref. */
+  text: string;
+  exitCode: number | null;
+  /** Why memoryctl ended it, if it did. */
+  stopped?: string;
+}
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MOST_OUTPUT_BYTES = 256e6;
+/** Linux takes no longer argument. */
+const MOST_CODE_BYTES = 120_000;
+
+/** Fails, with the reason, unless code can be confined here and its output kept. */
+export function requireConfinement(context: Context, options: ConfineOptions): void {
+  const reason = whyUnconfinable(options);
+  if (reason) throw new MemoryctlError(`Nothing was run, since it could not be confined. ${reason}`);
+  requireDurable(context);
+}
+
+/** Runs code in the sandbox, and keeps the run as evidence. `signal` ends it with all that it started. */
+export async function execute(
+  context: Context,
+  job: Job,
+  options: ConfineOptions,
+  signal: AbortSignal,
+): Promise<Executed> {
+  const { language, code, label, queries, timeout = DEFAULT_TIMEOUT_MS } = job;
+  if (bytesOf(code) > MOST_CODE_BYTES || code.includes('\0'))
+    throw new UsageError(`The code must be text of at most ${size(MOST_CODE_BYTES)}. Put it in a file, and run that.`);
+  const cwd = inWorkspace(context, 'folder', job.cwd ?? '.');
+  const file = job.file === undefined ? undefined : inWorkspace(context, 'file', job.file);
+  signal.throwIfAborted();
+  const tree = readTree(context.cwd, context.env);
+  const submodules = [...tree.files].flatMap(([name, entry]) => (entry.startsWith('160000') ? name : []));
+
+  let stopped: string | undefined;
+  const source: Source = async (push) => {
+    const confined = confine(argvFor(language, code, file, options.env), cwd, options, submodules);
+    let kill: ((signal: 'SIGKILL') => void) | undefined;
+    const stop = (why: string): void => void ((stopped ??= why), kill?.('SIGKILL'));
+    const cancel = (): void => stop('cancelled');
+    const timer = setTimeout(stop, timeout, `timed out after ${grouped(timeout)} ms`);
+    signal.addEventListener('abort', cancel);
+    let bytes = 0;
+    try {
+      return await capture({
+        ...{ argv: confined.argv, env: confined.env, cwd, mayInherit: false, ownGroup: true },
+        onStart: (given) => ((kill = given), stopped && stop(stopped)),
+        onOutput(chunk) {
+          if ((bytes += chunk.length) > MOST_OUTPUT_BYTES) stop(`printed over ${size(MOST_OUTPUT_BYTES)}`);
+          return push(chunk);
+        },
+      });
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+      confined.release();
+    }
+  };
+
+  const recording = new Recording(tempOf(context.env), () => {});
+  try {
+    const { output, ...read } = await readAll(source, recording, queries.join(' '), filterConfig(context));
+    if (!output)
+      throw new MemoryctlError(
+        `It ended with exit ${read.exitCode}, but the temporary folder has no room for its output.`,
+      );
+    const command = commandFor(language, code, file && path.relative(cwd, file));
+    const taken = { ...read, output, command, origin: 'run', tree, cwd, label: displayable(label ?? '') } as const;
+    const [focus, ...others] = queries;
+    const share = Math.floor(job.budget / Math.max(1, queries.length));
+    const run = keep(context, taken, { focus, budget: Math.max(share, Math.floor(job.budget / 2)) });
+    const passages = passagesFor(read.sample, others, run.text, share);
+    return { text: [run.text, ...passages].join('\n'), exitCode: run.exitCode, stopped };
+  } finally {
+    recording.close();
+  }
+}
+
+function inWorkspace({ cwd }: Context, kind: 'file' | 'folder', given: string): string {
+  const real = realPath(path.resolve(cwd, given));
+  if (!isWithin(cwd, real)) throw new UsageError(`${given} lies outside the workspace, ${cwd}.`);
+  const stats = fs.statSync(real, { throwIfNoEntry: false });
+  if (!(kind === 'file' ? stats?.isFile() : stats?.isDirectory()))
+    throw new UsageError(`There is no ${kind} ${given} in ${cwd}.`);
+  return real;
+}

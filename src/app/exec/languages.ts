@@ -1,0 +1,43 @@
+import { findProgram, type Environment } from '../../io/files.js';
+
+export const LANGUAGES = ['shell', 'javascript', 'python'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** `require` works beside `import` and a top-level `await`, and finds the project's packages. */
+const NODE_PRELUDE = `
+  import fs from 'node:fs';
+  import { createRequire } from 'node:module';
+  globalThis.require ??= createRequire(process.cwd() + '/');
+  const file = process.env.FILE_CONTENT_PATH;
+  if (file) globalThis.FILE_CONTENT = new TextDecoder().decode(fs.readFileSync(file));`;
+
+const PYTHON_PRELUDE = `
+import os, sys
+scope = {"__name__": "__main__"}
+if "FILE_CONTENT_PATH" in os.environ:
+    with open(os.environ["FILE_CONTENT_PATH"], encoding="utf-8-sig", errors="replace") as file:
+        scope["FILE_CONTENT"] = file.read()
+exec(compile(sys.argv.pop(), "<code>", "exec"), scope)`;
+
+/** The words that run `code`, for `env` to start. With `file`, its text is in FILE_CONTENT. */
+export function argvFor(language: Language, code: string, file: string | undefined, env: Environment): string[] {
+  const variables = file === undefined ? [] : [`FILE_CONTENT_PATH=${file}`];
+  if (language === 'javascript')
+    return [
+      ...variables,
+      process.execPath,
+      '--import',
+      `data:text/javascript,${encodeURIComponent(NODE_PRELUDE)}`,
+      `--eval=${code}`,
+    ];
+  if (language === 'python') return [...variables, 'python3', '-u', '-c', PYTHON_PRELUDE, code];
+  const prelude = file === undefined ? '' : 'FILE_CONTENT=$(cat -- "$FILE_CONTENT_PATH"); ';
+  return [...variables, findProgram('bash', env) ? 'bash' : 'sh', '-c', '--', prelude + code];
+}
+
+/** How the run is recorded. A shell command stands as it is, so that it counts as a rerun of the same one elsewhere. */
+export function commandFor(language: Language, code: string, file: string | undefined): string {
+  if (language === 'shell' && file === undefined) return code;
+  const program = { shell: 'sh', javascript: 'node', python: 'python3' }[language];
+  return `${[program, '-', file].filter(Boolean).join(' ')} <<'CODE'\n${code}\nCODE`;
+}

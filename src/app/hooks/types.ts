@@ -1,0 +1,29 @@
+import type { ThreadKey } from '../../core/records.js';
+
+/** Where a hook was called. */
+export interface HookCall {
+  thread: ThreadKey;
+  /** Absent for a thread that the host does not save. */
+  transcript?: string;
+  cwd: string;
+}
+
+/** A shell command that has just ended. */
+export interface EndedCommand {
+  /** The host's id for the call, which its record will have as `externalId`. */
+  id: string;
+  command: string;
+  output: string;
+  /** Where the host saved all of an output that it cut. */
+  outputFile?: string;
+  /** Only if the host says how long it took. */
+  startedAt?: number;
+  /** Known to have exited with 0. */
+  succeeded: boolean;
+}
+
+/** What a hook has to say. */
+export interface Notice {
+  agent?: string;
+  user?: string;
+}

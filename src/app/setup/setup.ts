@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { diffLines } from 'diff';
+import { MemoryctlError, UsageError } from '../../core/errors.js';
+import { displayable } from '../../core/frame.js';
+import { strings, tryParse } from '../../core/json.js';
+import type { Host } from '../../hosts/host.js';
+import { requireHost } from '../../hosts/index.js';
+import type { HostSetup, Piece, Setting, Site } from '../../hosts/setup.js';
+import { entriesOf, findProgram, makeFolder, writeVerified } from '../../io/files.js';
+import type { SettingsFile } from '../../io/settings-file.js';
+import type { Context } from '../context.js';
+import { clearHookLog } from '../hooks/log.js';
+import { install, installed, lookalikes, remove } from './edits.js';
+import { SettingsFiles, siteOf } from './site.js';
+import type { Setup, SetupOptions } from './types.js';
+
+/** Installs memoryctl in a host, or takes it out. Every edit is worked out before any file is written. */
+export function setup(context: Context, name: string, options: SetupOptions): Setup {
+  const host = requireHost(name);
+  const plan = planOf(host, options);
+  const site = siteOf(context, host, options);
+  const settings = plan.settings(site);
+  const files = new SettingsFiles();
+  const pieces = new Map<string, Set<Piece>>();
+  const memo = path.join(context.home, `setup-${host.name}.json`);
+  const theirs = leavingAllUntouched(() => {
+    const known = usersOwn(memo, files, settings);
+    for (const setting of settings) {
+      const file = files.open(setting.file);
+      const { text } = file;
+      if (options.remove) remove(file, setting, (keys) => known.includes(placeOf(setting, keys)));
+      else install(file, setting);
+      if (file.text !== text) pieces.set(file.file, (pieces.get(file.file) ?? new Set()).add(setting.piece));
+    }
+    if (!options.dryRun) for (const file of files.changed) file.checkSavable();
+    return known;
+  });
+  if (!options.dryRun) {
+    // A sandbox cannot open a writable root that does not exist.
+    if (!options.remove) makeFolder(context.home);
+    if (!options.remove && theirs.length > 0) writeVerified(memo, JSON.stringify(theirs), () => {});
+    for (const file of files.changed) file.save();
+    if (options.remove) tidy(memo, settings);
+    clearHookLog(context.home, host.name);
+  }
+  const changes = files.changed.map((file): Setup['changes'][number] => ({
+    file: file.file,
+    action: file.before === undefined ? 'create' : file.text === undefined ? 'delete' : 'edit',
+    pieces: [...(pieces.get(file.file) ?? [])],
+    diff: diffOf(file),
+  }));
+  const notes = options.remove ? [] : notesFor(plan, site, files, options);
+  return { host: host.name, dryRun: options.dryRun === true, changes, notes };
+}
+
+function planOf({ setup: plan, title }: Host, options: SetupOptions): HostSetup {
+  if (!plan) throw new UsageError(`memoryctl cannot set ${title} up. Register "memoryctl mcp" as an MCP server in it.`);
+  if (options.allowNetwork && !options.allowExec)
+    throw new UsageError('--allow-network is for the tools that execute. Add --allow-exec, or leave it out.');
+  if (options.filterOutput && !plan.replacesOutput)
+    throw new UsageError(
+      `A hook cannot safely replace output in ${title}. Leave out --filter-output, and wrap commands in: memoryctl run`,
+    );
+  return plan;
+}
+
+function leavingAllUntouched<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof MemoryctlError)) throw error;
+    throw new MemoryctlError(`${error.message} No file was changed. Put that right, and run the command again.`);
+  }
+}
+
+/** What the user had before the first setup and a removal must leave, although it looks like ours or like litter. */
+function usersOwn(memo: string, files: SettingsFiles, settings: Setting[]): string[] {
+  const isSetUp = settings.some(
+    (each) => ['hooks', 'mcp', 'skill'].includes(each.piece) && installed(files.open(each.file), each),
+  );
+  if (isSetUp) return fs.existsSync(memo) ? strings(tryParse(fs.readFileSync(memo, 'utf8'))) : [];
+  return settings.flatMap((each) => lookalikes(files.open(each.file), each).map((keys) => placeOf(each, keys)));
+}
+
+function placeOf({ file }: Setting, keys: string[]): string {
+  return [file, ...keys].join('#');
+}
+
+function tidy(memo: string, settings: Setting[]): void {
+  fs.rmSync(memo, { force: true });
+  const folders = settings.flatMap(({ kind, file }) =>
+    kind === 'file' ? [path.dirname(file), path.resolve(file, '../..')] : [],
+  );
+  for (const folder of folders)
+    if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && entriesOf(folder).length === 0)
+      fs.rmdirSync(folder);
+}
+
+function diffOf({ before = '', text = '' }: SettingsFile): string {
+  const lines = diffLines(before, text, { stripTrailingCr: true }).flatMap(({ added, removed, value }) =>
+    added || removed
+      ? value
+          .replace(/\n$/, '')
+          .split('\n')
+          .map((line) => `${added ? '+' : '-'} ${line}`.trimEnd())
+      : [],
+  );
+  return displayable(lines.join('\n'));
+}
+
+function notesFor(plan: HostSetup, site: Site, files: SettingsFiles, options: SetupOptions): string[] {
+  const obstacles = plan.obstacles?.(site, (file) => files.open(file).parse()) ?? [];
+  return [
+    ...obstacles.map(({ problem }) => problem),
+    ...(plan.afterwards && files.changed.length > 0 ? [plan.afterwards] : []),
+    ...(options.allowExec
+      ? ["The tools that execute are confined, but the host's rules for shell commands do not apply inside them."]
+      : []),
+    ...(findProgram('memoryctl', site.env)
+      ? []
+      : ['memoryctl is not on the PATH, so an agent can use its MCP tools but not its commands.']),
+  ];
+}

@@ -1,0 +1,51 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { Host } from '../../hosts/host.js';
+import { HOSTS } from '../../hosts/index.js';
+import { hookCommand, type Site } from '../../hosts/setup.js';
+import { SettingsFile } from '../../io/settings-file.js';
+import type { Context } from '../context.js';
+import { SKILL } from './skill.js';
+import type { SetupOptions } from './types.js';
+
+/** Node and the program go by absolute path: a host's PATH may lack them, or have a Node that SQLite was not built for. */
+export function siteOf({ cwd, env, home: store }: Context, host: Host, options: SetupOptions): Site {
+  const cli = createRequire(import.meta.url).resolve('#cli');
+  const folder = (name: string): string | undefined => (env[name] ? path.resolve(cwd, env[name]) : undefined);
+  // Hooks and the server must open the store that this shell does, whatever the host passes on to them.
+  const own = {
+    MEMORYCTL_HOME: env.MEMORYCTL_HOME || env.XDG_DATA_HOME ? store : undefined,
+    MEMORYCTL_MODELS: folder('MEMORYCTL_MODELS'),
+    MEMORYCTL_EMBED: env.MEMORYCTL_EMBED || undefined,
+  };
+  const homes = HOSTS.flatMap(({ setup }) => setup?.variables ?? []).map((name) => [name, folder(name)] as const);
+  const flags = [options.allowExec && '--allow-exec', options.allowNetwork && '--allow-network'];
+  const hook = [process.execPath, cli, 'hook', host.name, ...(options.filterOutput ? ['--filter-output'] : [])];
+  return {
+    home: path.resolve(cwd, host.home(env)),
+    env,
+    store,
+    mcp: {
+      command: process.execPath,
+      args: [cli, 'mcp', ...flags.flatMap((flag) => flag || [])],
+      env: { ...own, ...Object.fromEntries(homes) },
+    },
+    hook: hookCommand(hook, own),
+    skill: SKILL,
+  };
+}
+
+/** Reads each file once, so that several settings can edit it in turn. */
+export class SettingsFiles {
+  readonly #files = new Map<string, SettingsFile>();
+
+  open(name: string): SettingsFile {
+    const file = this.#files.get(name) ?? new SettingsFile(name);
+    this.#files.set(name, file);
+    return file;
+  }
+
+  get changed(): SettingsFile[] {
+    return [...this.#files.values()].filter((file) => file.changed);
+  }
+}

@@ -1,0 +1,146 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { MemoryctlError, messageOf } from '../core/errors.js';
+import { oneLine } from '../core/tokens.js';
+import { HOSTS } from '../hosts/index.js';
+import { entriesOf, homeOf, isWithin, realPath, tempOf, type Environment } from '../io/files.js';
+import { workspaceOf, worktreeOf } from '../workspace/locate.js';
+import { statsOf } from '../workspace/tree.js';
+import { sandboxFor } from './sandboxes.js';
+
+export interface ConfineOptions {
+  /** The only folder that the command may write to, beside a private temporary one. */
+  workspace: string;
+  /** The store's folder. */
+  store: string;
+  env: Environment;
+  network: boolean;
+}
+
+/** A command, ready to start. `release` clears up after it. */
+export interface Confined {
+  argv: string[];
+  env: Environment;
+  release(): void;
+}
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)/i;
+const HOLD = /^memoryctl-(\d+)-\w+$/;
+
+/** Why no command can be confined here, if that is so. It tries one. */
+export function whyUnconfinable(options: ConfineOptions): string | undefined {
+  let trial: Confined | undefined;
+  try {
+    trial = confine(['/bin/sh', '-c', ':'], options.workspace, options);
+    const [program = '', ...args] = trial.argv;
+    const { status, stderr, error } = spawnSync(program, args, {
+      env: trial.env,
+      stdio: ['ignore', 'ignore', 'pipe'],
+      timeout: 20_000,
+    });
+    if (status === 0) return undefined;
+    const said = oneLine(error?.message ?? stderr.toString(), 300) || `exit ${status}`;
+    return `The sandbox does not start (${said}). It cannot run inside another, and on Linux it needs user namespaces.`;
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    trial?.release();
+  }
+}
+
+/** Wraps a command in the operating system's sandbox. `submodules` are paths from the repository's root. */
+export function confine(argv: string[], cwd: string, options: ConfineOptions, submodules: string[] = []): Confined {
+  const { workspace, env, network } = options;
+  if (isWithin(workspace, realPath(homeOf(env))))
+    throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
+  const root = worktreeOf(workspace) ?? workspace;
+  const guarded = [
+    ...settingsIn(workspace),
+    ...ownFiles(options),
+    ...submodules.map((each) => path.join(root, each, '.git')),
+  ];
+  const scratch = realPath(fs.mkdtempSync(path.join(tempOf(env), `memoryctl-${process.pid}-`)));
+  const held: string[] = [];
+  const release = (): void => {
+    for (const folder of held) letGo(folder, path.basename(scratch));
+    quietly(() => fs.rmSync(scratch, { recursive: true, force: true }));
+  };
+  try {
+    fs.mkdirSync(path.join(scratch, 'tmp'));
+    if (process.platform === 'linux')
+      held.push(...settingsIn(workspace).filter((each) => hold(each, path.basename(scratch))));
+    const limits = {
+      ...{ workspace, cwd, scratch, network },
+      guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
+      needed: [root, workspaceOf(workspace), process.execPath],
+    };
+    const link = limits.guarded.find((each) => statsOf(each)?.isSymbolicLink());
+    if (link)
+      throw new MemoryctlError(`${link} is a symbolic link, which the sandbox cannot keep from being replaced.`);
+    const { prefix, temp } = sandboxFor(limits, withSafePath(env, workspace));
+    const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && name !== 'PATH');
+    return {
+      // The workspace's own programs are on the PATH only once the sandbox stands.
+      argv: [...prefix, '/usr/bin/env', `PATH=${env.PATH ?? ''}`, `TMPDIR=${temp}`, ...argv],
+      env: { ...Object.fromEntries(kept), PATH: withSafePath(env, workspace).PATH, TMPDIR: tempOf(env), PWD: cwd },
+      release,
+    };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** Without the folders in which confined code could leave a `git` or a `bwrap` of its own. */
+export function withSafePath(env: Environment, workspace: string): Environment {
+  const folders = (env.PATH ?? '').split(path.delimiter);
+  const safe = folders.filter(
+    (each) => path.isAbsolute(each) && ![each, realPath(each)].some((form) => isWithin(workspace, form)),
+  );
+  return { ...env, PATH: safe.join(path.delimiter) };
+}
+
+/** git and the hosts run what these name, outside any sandbox. */
+function settingsIn(workspace: string): string[] {
+  const names = ['.git', ...HOSTS.flatMap(({ setup }) => setup?.projectSettings ?? [])];
+  return [...new Set(names)].map((name) => path.join(workspace, name));
+}
+
+/** These matter only where someone keeps them inside a project. */
+function ownFiles({ workspace, store, env }: ConfineOptions): string[] {
+  const program = path.dirname(createRequire(import.meta.url).resolve('#cli'));
+  const homes = HOSTS.map((host) => path.resolve(workspace, host.home(env)));
+  return [store, program, process.execPath, workspaceOf(workspace), ...homes]
+    .map(realPath)
+    .filter((each) => each !== workspace);
+}
+
+/**
+ * Only what exists can be mounted read-only, so a folder stands in for what does not. Each run keeps an empty folder
+ * in it, which git does not show, and the last to end removes it.
+ */
+function hold(file: string, name: string): boolean {
+  const entries = entriesOf(file);
+  if (statsOf(file) && !(entries.length > 0 && entries.every((entry) => HOLD.test(entry.name)))) return false;
+  fs.mkdirSync(path.join(file, name), { recursive: true });
+  return true;
+}
+
+function letGo(folder: string, own: string): void {
+  for (const { name } of entriesOf(folder)) {
+    const pid = HOLD.exec(name)?.[1];
+    if (name === own || (pid && !fs.existsSync(`/proc/${pid}`))) quietly(() => fs.rmdirSync(path.join(folder, name)));
+  }
+  quietly(() => fs.rmdirSync(folder));
+}
+
+/** What cannot be cleared up does not undo the run. */
+function quietly(work: () => void): void {
+  try {
+    work();
+  } catch {
+    return;
+  }
+}

@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import { storeFolder } from '../app/home.js';
+import { slipOf } from '../app/hooks/slips.js';
+import { parsePayload, type Payload } from './payload.js';
+import type { Jobs } from './work.js';
+
+const HOOKED_HOSTS = ['claude', 'codex'];
+
+const FOR_THE_SUMMARISER = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:
+- every rule, preference and correction that the user gave and has not withdrawn, in the user's own words;
+- what was tried and given up, and why;
+- failures that are still open, with the exact command and error;
+- the commands that build and check the project, and the paths, names and values that were decided.
+Leave out file contents and long outputs: they can be read or recalled again.
+`;
+
+/**
+ * Answers the payload on stdin. It never throws, and never gives a decision on a tool call or a changed input: a host's
+ * permission rules would see only the changed command.
+ */
+export async function runHook(host: string, flags: string[]): Promise<void> {
+  try {
+    if (!HOOKED_HOSTS.includes(host))
+      throw new Error(`"${host}" has no hooks; choose from: ${HOOKED_HOSTS.join(', ')}`);
+    const unknown = flags.find((flag) => flag !== '--filter-output' && flag !== '--json');
+    if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
+    const payload = parsePayload(host, await readInput());
+    if (payload.event === 'PreCompact') return host === 'claude' ? write(1, FOR_THE_SUMMARISER) : undefined;
+    const jobs = await jobsFor(payload, flags.includes('--filter-output'));
+    if (Object.values(jobs).some(Boolean))
+      write(1, await (await import('./work.js')).work(payload, jobs, (error) => report(host, error)));
+  } catch (error) {
+    await report(host, error);
+  }
+}
+
+/** Most calls end here, having read no more than one file's name. */
+async function jobsFor(
+  { event, source, thread, cwd, inSubagent, ended, transcript }: Payload,
+  filter: boolean,
+): Promise<Jobs> {
+  const starting = event === 'SessionStart' && !inSubagent;
+  const canSpeak = !inSubagent && /^(?:UserPromptSubmit|PostToolUse|PostToolUseFailure)$/.test(event);
+  const worth = ended && (await import('../app/hooks/worth.js'));
+  return {
+    compacted: starting && source === 'compact',
+    resumed: starting && source === 'resume' && thread.host === 'codex',
+    awaited: canSpeak && fs.existsSync(slipOf(storeFolder(cwd, process.env), 'awaited', thread)),
+    tree: Boolean(ended?.id && transcript && worth?.isWorthATree(ended)),
+    filter: Boolean(filter && ended && worth?.isWorthFiltering(ended)),
+  };
+}
+
+async function readInput(): Promise<string> {
+  if (fs.fstatSync(0).isCharacterDevice()) return '';
+  const chunks: Buffer[] = [];
+  try {
+    // Node's streams take longer to load than all the rest of an idle hook.
+    for (let chunk, size; (size = fs.readSync(0, (chunk = Buffer.allocUnsafe(1 << 16)))) > 0;)
+      chunks.push(chunk.subarray(0, size));
+  } catch {
+    for await (const chunk of process.stdin) chunks.push(chunk as Buffer);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function write(descriptor: 1 | 2, text: string): void {
+  // A host that has stopped listening is no fault.
+  if (text) (descriptor === 1 ? process.stdout : process.stderr).on('error', () => {}).write(text);
+}
+
+async function report(host: string, error: unknown): Promise<void> {
+  try {
+    const [{ logHookFault }, { displayable }] = [await import('../app/hooks/log.js'), await import('../core/frame.js')];
+    const reason = displayable(error instanceof Error ? error.message : String(error)).slice(0, 400);
+    write(2, `memoryctl hook: ${reason}\n`);
+    logHookFault(storeFolder(process.cwd(), process.env), displayable(host).slice(0, 40), reason);
+  } catch {
+    // There is nowhere left to say it, and the agent must go on.
+  }
+}

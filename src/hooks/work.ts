@@ -1,0 +1,51 @@
+import { openContext, type Context } from '../app/context.js';
+import type { Notice } from '../app/hooks/types.js';
+import { stripControls } from '../core/frame.js';
+import type { Payload } from './payload.js';
+
+/** What a payload calls for. */
+export interface Jobs {
+  compacted: boolean;
+  resumed: boolean;
+  awaited: boolean;
+  tree: boolean;
+  filter: boolean;
+}
+
+/** The hook's output. A job that fails is reported, and the other still answers. */
+export async function work(payload: Payload, jobs: Jobs, report: (error: unknown) => Promise<void>): Promise<string> {
+  const context = openContext({ cwd: payload.cwd });
+  try {
+    const filtered = await afterCommand(context, payload, jobs).catch(report);
+    const { agent, user } = (await noticeFor(context, payload, jobs).catch(report)) ?? {};
+    if (!agent && !filtered) return '';
+    const stderr = payload.response.stderr ?? '';
+    const hookSpecificOutput = {
+      hookEventName: payload.event,
+      additionalContext: agent || undefined,
+      updatedToolOutput: filtered ? { stdout: filtered, stderr, interrupted: false } : undefined,
+    };
+    return `${JSON.stringify({ hookSpecificOutput, systemMessage: user && stripControls(user) })}\n`;
+  } finally {
+    context.close();
+  }
+}
+
+async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
+  if (!jobs.compacted && !jobs.resumed && !jobs.awaited) return {};
+  const { afterCompaction, afterResume, afterSummary } = await import('../app/hooks/compaction.js');
+  // Claude Code writes a summary only after the hooks of its compaction have run.
+  if (jobs.compacted) return afterCompaction(context, payload, payload.thread.host === 'claude');
+  return (jobs.resumed ? afterResume : afterSummary)(context, payload);
+}
+
+/** Gives the output to show instead, if there is one. */
+async function afterCommand(context: Context, payload: Payload, jobs: Jobs): Promise<string | undefined> {
+  const { ended } = payload;
+  if (!ended || (!jobs.tree && !jobs.filter)) return undefined;
+  const { leaveTreeMark, treeAfter } = await import('../app/hooks/tree-marks.js');
+  const tree = jobs.tree ? treeAfter(context, ended) : undefined;
+  if (jobs.filter) return (await import('../app/hooks/output.js')).filterEnded(context, ended, tree);
+  if (tree) leaveTreeMark(context, payload, ended, tree);
+  return undefined;
+}

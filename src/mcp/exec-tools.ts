@@ -1,0 +1,118 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { execute, requireConfinement, type Executed, type Job } from '../app/exec/execute.js';
+import { LANGUAGES } from '../app/exec/languages.js';
+import { messageOf } from '../core/errors.js';
+import { defuse, displayable } from '../core/frame.js';
+import { oneLine } from '../core/tokens.js';
+import { queries } from './memory-tools.js';
+import type { Reply, Session } from './session.js';
+
+/** Tokens: for one run's answer, and for all of a batch. */
+const [RUN_BUDGET, BATCH_BUDGET] = [1500, 6000];
+const IN_BATCH_BUDGET = 700;
+
+const timeout = z.number().positive().max(3_600_000).optional().describe('Milliseconds. Default 120000');
+const cwd = z.string().optional().describe('A folder in the workspace');
+const script = {
+  language: z.enum(LANGUAGES),
+  code: z.string().min(1).describe('Print only what you need'),
+  timeout,
+  intent: z.string().optional().describe('What to look for, if the output is large'),
+};
+
+export function addExecTools(server: McpServer, session: Session, network: boolean): void {
+  const { context } = session;
+  const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: network };
+  const limits = `Sandboxed: writes only in the workspace (not .git) and $TMPDIR${network ? '' : ', no network'}.`;
+  const options = { workspace: context.cwd, store: context.home, env: process.env, network };
+  let confinable = false;
+  const check = (): void => {
+    if (!confinable) requireConfinement(context, options);
+    confinable = true;
+  };
+  const runOne = async (
+    { intent, ...job }: Omit<Job, 'queries' | 'budget'> & { intent?: string },
+    signal: AbortSignal,
+  ): Promise<Reply> => {
+    check();
+    const run = await execute(
+      context,
+      { ...job, queries: intent?.trim() ? [intent] : [], budget: RUN_BUDGET },
+      options,
+      signal,
+    );
+    return { text: textOf(run), isError: run.exitCode !== 0 };
+  };
+
+  server.registerTool(
+    'ctx_batch_execute',
+    {
+      description: `Run shell commands, and get back only the passages that answer your queries, with each exit code. The outputs stay searchable with ctx_search. ${limits}`,
+      inputSchema: {
+        commands: z
+          .array(z.object({ label: z.string(), command: z.string().min(1) }))
+          .min(1)
+          .max(40),
+        queries: queries.describe('What to look for in the outputs'),
+        timeout: timeout.describe('Milliseconds for each command. Default 120000'),
+        concurrency: z.number().int().min(1).max(8).optional().describe('Default 1: in order'),
+        cwd,
+      },
+      annotations,
+    },
+    ({ commands, concurrency = 1, ...shared }, call) =>
+      session.answer(call, async (signal) => {
+        check();
+        const budget = Math.floor(
+          Math.min(IN_BATCH_BUDGET + 100 * shared.queries.length, BATCH_BUDGET / commands.length),
+        );
+        const sections: string[] = [];
+        let refused = 0;
+        const waiting = commands.entries();
+        const worker = async (): Promise<void> => {
+          for (const [index, { label, command }] of waiting) {
+            const job = { ...shared, language: 'shell', code: command, label, budget } as const;
+            const text = await execute(context, job, options, signal).then(
+              textOf,
+              (error) => (refused++, clean(messageOf(error))),
+            );
+            sections[index] = `## ${oneLine(clean(label), 100)}\n${text}`;
+          }
+        };
+        await Promise.all(Array.from({ length: concurrency }, worker));
+        return { text: sections.join('\n'), isError: refused === commands.length };
+      }),
+  );
+
+  server.registerTool(
+    'ctx_execute',
+    {
+      description: `Run code, and get back its output, shortened if large, with the exit code and a ref. ${limits}`,
+      inputSchema: { ...script, cwd },
+      annotations,
+    },
+    (job, call) => session.answer(call, (signal) => runOne(job, signal)),
+  );
+
+  server.registerTool(
+    'ctx_execute_file',
+    {
+      description: `Run code over a file without reading it into your context. Its text is in the variable FILE_CONTENT. ${limits}`,
+      inputSchema: { path: z.string().describe('A file in the workspace'), ...script },
+      annotations,
+    },
+    ({ path, ...job }, call) => session.answer(call, (signal) => runOne({ ...job, file: path }, signal)),
+  );
+}
+
+function textOf({ text, stopped }: Executed): string {
+  return (
+    defuse(text).replace(/the rest: memoryctl recover (c_\w+)\]$/m, 'the rest: ctx_recover $1]') +
+    (stopped ? `\n[killed: ${stopped}]` : '')
+  );
+}
+
+function clean(text: string): string {
+  return defuse(displayable(text));
+}

@@ -1,0 +1,174 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import type { Context } from '../app/context.js';
+import { diff } from '../app/diff.js';
+import { handoffInStore } from '../app/handoff/in-store.js';
+import { merge } from '../app/merge.js';
+import { brief, recall } from '../app/recall.js';
+import { recover } from '../app/recover.js';
+import { status } from '../app/status.js';
+import type { RecoverOptions } from '../app/types.js';
+import { displayable, frame } from '../core/frame.js';
+import { grouped, size } from '../core/tokens.js';
+import { answersText, diffText, handoffText, mergeText, statusText } from './render.js';
+import type { Session } from './session.js';
+
+const READS = { readOnlyHint: true, openWorldHint: false };
+/** They only add files, in the store or among a host's threads, and no argument says where. */
+const ADDS = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
+
+const RESULTS_PER_QUERY = 3;
+/** Tokens: for one result, and for all the queries of a call. */
+const [RESULT_BUDGET, SEARCH_BUDGET] = [220, 6000];
+const PAGE_CHARACTERS = 12_000;
+const RECOVERED_BYTES = 8e6;
+const TYPES = ['message', 'user', 'assistant', 'command', 'state', 'note', 'edit', 'plan', 'task', 'report', 'tool'];
+
+export const queries = z.array(z.string().trim().min(1)).min(1).max(20);
+const thread = z.string().optional().describe("A thread's id. Default: yours");
+
+export function addMemoryTools(server: McpServer, session: Session): void {
+  const { context } = session;
+  let searching: Promise<unknown> = Promise.resolve();
+
+  server.registerTool(
+    'ctx_search',
+    {
+      description:
+        "Search all that this project's threads said and ran, including what compaction dropped, by words and meaning. Use it before asking the user or rerunning a command. Commands come with a verdict: fresh (files unchanged), stale, suspect, superseded or unknown.",
+      inputSchema: {
+        queries: queries.describe('All your questions, in one call'),
+        limit: z.number().int().min(1).max(50).optional().describe(`Results per query. Default ${RESULTS_PER_QUERY}`),
+        source: z
+          .string()
+          .optional()
+          .describe('Only records that name this label, command or file; or a type: user, assistant, command, state'),
+        sort: z.enum(['relevance', 'timeline']).optional().describe('timeline: oldest first'),
+      },
+      annotations: READS,
+    },
+    ({ queries, limit = RESULTS_PER_QUERY, source, sort }, call) =>
+      session.answer(call, async () => {
+        const budget = Math.floor(Math.min(RESULT_BUDGET * limit, SEARCH_BUDGET / queries.length));
+        const from = source?.trim() && (TYPES.includes(source) ? { type: source } : { files: [source] });
+        // One at a time, or two first searches would each load the model.
+        const answers = searching.then(() => recall(context, queries, { limit, sort, budget, ...from }));
+        searching = answers.catch(() => {});
+        return answersText(queries, await answers);
+      }),
+  );
+
+  server.registerTool(
+    'ctx_brief',
+    {
+      description:
+        "A thread in short: the user's own words, open work, unresolved failures and what compactions dropped.",
+      inputSchema: { thread },
+      annotations: READS,
+    },
+    (options, call) => session.answer(call, () => brief(context, options).brief),
+  );
+
+  server.registerTool(
+    'ctx_recover',
+    {
+      description: "The whole text behind a ref, such as a command's uncut output, with secrets masked.",
+      inputSchema: {
+        ref: z.string().describe('Such as c_812f, or a state such as n3'),
+        lines: z.string().optional().describe('Such as 10-40'),
+        grep: z.string().optional().describe('Only lines that match this regular expression'),
+        offset: z.number().min(0).optional().describe('Where the last page ended'),
+      },
+      annotations: READS,
+    },
+    ({ ref, offset = 0, ...options }, call) =>
+      session.answer(call, () => pageOf(context, ref, options, Math.floor(offset))),
+  );
+
+  server.registerTool(
+    'ctx_status',
+    {
+      description: "Where this project's threads lost memory, and how to repair that.",
+      inputSchema: { thread: z.string().optional().describe('Only this thread') },
+      annotations: READS,
+    },
+    (options, call) => session.answer(call, () => statusText(status(context, options))),
+  );
+
+  server.registerTool(
+    'ctx_diff',
+    {
+      description: 'What one compaction state dropped, changed and added since another.',
+      inputSchema: {
+        a: z.string().describe('A state: n3, latest, or a ref'),
+        b: z.string().describe('The other'),
+        thread,
+      },
+      annotations: READS,
+    },
+    ({ a, b, ...options }, call) => session.answer(call, () => diffText(diff(context, [a, b], options))),
+  );
+
+  server.registerTool(
+    'ctx_merge',
+    {
+      description:
+        'Merge compaction states in time order, and write a new thread that the user can resume. No thread is changed.',
+      inputSchema: {
+        states: z.array(z.string()).min(1).describe('Such as ["n1", "latest"]'),
+        thread,
+        budget: z.number().optional().describe('Tokens of merged text. Default 8000'),
+        dryRun: z.boolean().optional().describe('Return the merged text, and write nothing'),
+      },
+      annotations: ADDS,
+    },
+    ({ states, ...options }, call) =>
+      session.answer(call, async () => mergeText(await merge(context, states, options), options.dryRun)),
+  );
+
+  server.registerTool(
+    'ctx_handoff',
+    {
+      description:
+        "Pack a thread's work for another agent: its memory, the user's words and the evidence. Writes a file in memoryctl's own folder, and returns the path.",
+      inputSchema: {
+        purpose: z.string().optional().describe('What the receiver is to do'),
+        state: z.string().optional().describe('Default: all that the thread knows'),
+        thread,
+        format: z.enum(['json', 'md']).optional().describe('A bundle (default), or a prompt to read'),
+        opaque: z.boolean().optional().describe('False: leave out encrypted states, which cannot be masked'),
+      },
+      annotations: ADDS,
+    },
+    ({ state, ...options }, call) => session.answer(call, () => handoffText(handoffInStore(context, state, options))),
+  );
+}
+
+/** Secrets are masked before the page is cut, so that none straddles its edge. */
+async function pageOf(context: Context, ref: string, options: RecoverOptions, offset: number): Promise<string> {
+  const parts: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const part of recover(context, ref, options)) {
+    parts.push(part);
+    if ((bytes += part.length) > RECOVERED_BYTES) break;
+  }
+  const text = displayable(Buffer.concat(parts).toString());
+  if (offset >= text.length)
+    return offset > 0
+      ? `There are only ${grouped(text.length)} characters.`
+      : options.grep || options.lines
+        ? 'No line matches.'
+        : 'It is empty.';
+  const whole = text.slice(offset, offset + PAGE_CHARACTERS);
+  const isLast = offset + whole.length >= text.length;
+  const page = isLast ? whole : whole.slice(0, whole.lastIndexOf('\n') + 1) || whole;
+  const receipts = [
+    ...(isLast
+      ? []
+      : [
+          `${grouped(text.length - offset - page.length)} more characters: offset ${offset + page.length}, or narrow with grep or lines`,
+        ]),
+    ...(bytes > RECOVERED_BYTES ? [`only grep and lines reach past the first ${size(RECOVERED_BYTES)}`] : []),
+  ];
+  return frame(ref, page.replace(/\n$/, '')) + (receipts.length > 0 ? `\n[${receipts.join('; ')}]` : '');
+}

@@ -1,0 +1,68 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { ChildProcess } from 'node:child_process';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { openContext, type Context } from '../app/context.js';
+import { messageOf } from '../core/errors.js';
+import { defuse, displayable } from '../core/frame.js';
+import { obj, str } from '../core/json.js';
+import { withSafePath } from '../evidence/confine.js';
+import type { Environment } from '../io/files.js';
+
+/** What the SDK tells a tool about its call. */
+export interface Call {
+  signal: AbortSignal;
+  _meta?: unknown;
+}
+
+/** One context for the life of the server, so that the model stays loaded. Each call has its own caller and warnings. */
+export class Session {
+  readonly context: Context;
+  readonly #current = new AsyncLocalStorage<{ env: Environment; warnings: Set<string> }>();
+  readonly #closing = new AbortController();
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #children = new Set<ChildProcess>();
+  readonly #env: Environment;
+
+  constructor(cwd: string, executes: boolean) {
+    this.context = openContext({ cwd, onWarning: (message) => this.#current.getStore()?.warnings.add(message) });
+    this.#env = executes ? withSafePath(this.context.env, this.context.cwd) : this.context.env;
+    Object.defineProperty(this.context, 'env', { get: () => this.#current.getStore()?.env ?? this.#env });
+    this.context.adopt = (child) => this.#children.add(child.once('exit', () => this.#children.delete(child)));
+  }
+
+  /** Whatever goes wrong becomes a tool error, and the server lives on. */
+  async answer(
+    call: Call,
+    work: (signal: AbortSignal) => string | Reply | Promise<string | Reply>,
+  ): Promise<CallToolResult> {
+    // Codex starts a server with no thread in its environment, and names one in each call.
+    const thread = str(obj(call._meta).threadId);
+    const env = thread ? { ...this.#env, CLAUDE_CODE_SESSION_ID: undefined, CODEX_THREAD_ID: thread } : this.#env;
+    const warnings = new Set<string>();
+    const signal = AbortSignal.any([call.signal, this.#closing.signal]);
+    const running = this.#current
+      .run({ env, warnings }, async () => work(signal))
+      .catch((error: unknown) => ({ text: defuse(displayable(messageOf(error))), isError: true }));
+    this.#running.add(running);
+    const reply = await running;
+    this.#running.delete(running);
+    const { text, isError } = typeof reply === 'string' ? { text: reply, isError: false } : reply;
+    const notes = [...warnings].slice(0, MOST_WARNINGS).map((warning) => defuse(displayable(warning)));
+    return { content: [{ type: 'text', text: [text, ...notes].join('\n') }], ...(isError && { isError }) };
+  }
+
+  /** Ends every process that a call started, and lets the calls save what they have. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.race([Promise.all(this.#running), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
+    for (const child of this.#children) child.kill('SIGKILL');
+  }
+}
+
+export interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+const MOST_WARNINGS = 5;
+const CLOSING_MS = 3000;
