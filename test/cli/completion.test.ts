@@ -7,8 +7,9 @@ import { openShell } from '../support/terminal.js';
 const wordsIn = (found) => (typeof found === 'string' ? found : found.map(({ word }) => word));
 
 test('every command and every option in the help is offered, and no hidden one', async () => {
+  const { env } = newHome();
   const program = await buildProgram();
-  const offered = async (line) => wordsIn(await complete(program, line));
+  const offered = async (line) => wordsIn(await complete(program, line, env));
   expect(await offered('memoryctl ')).toEqual([...program.commands.map((command) => command.name()), 'help']);
   for (const command of program.commands) {
     const own = command.options.filter((option) => !option.hidden).map((option) => option.long);
@@ -28,12 +29,14 @@ test.each([
   ['recall --files a.py --li', ['--limit']],
   ['recall --limit ', []],
   ['serve --host ', []],
+  ['clone ./bun', 'files'],
+  ['handoff --format ', ['json', 'md']],
   ['-C ', 'folders'],
   ['run --quiet -- ', 'programs'],
   ['run -- pytest --qu', 'files'],
   ['recall "an open quo', []],
 ])('memoryctl %s', async (line, expected) => {
-  expect(wordsIn(await complete(await buildProgram(), `memoryctl ${line}`))).toEqual(expected);
+  expect(wordsIn(await complete(await buildProgram(), `memoryctl ${line}`, newHome().env))).toEqual(expected);
 });
 
 test("states are the named thread's, and an id that a shell would act on is not offered", async () => {

@@ -71,7 +71,7 @@ test('search follows the typing, gives freshness, and leads to the original', as
   const output = Array.from({ length: 3000 }, (_, n) => (n === 1500 ? 'Error: quota exhausted' : `step ${n + 1} ok`));
   await home.importRecords([ran('make upload', 2, output.join('\n'))]);
   const terminal = await openBrowser(home);
-  terminal.type('/ECONNREFUSED');
+  terminal.type('/econnref');
   await terminal.sees(/fixed +npm run migrate[^]*ECONNREFUSED[^]*superseded: ran again/);
   terminal.press('C-u');
   terminal.type('zzz');

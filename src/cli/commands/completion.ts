@@ -27,7 +27,7 @@ async function act(shell: keyof typeof SCRIPTS, { line }: { line?: string }, com
     process.stdout.write(command.optsWithGlobals().json ? `${JSON.stringify({ shell, script })}\n` : script);
     return;
   }
-  const found = await complete(await buildProgram(), line);
+  const found = await complete(await buildProgram(), line, process.env);
   const lines = typeof found === 'string' ? [found] : ['words', ...found.map(({ word, note }) => `${word}\t${note}`)];
   process.stdout.write(`${lines.join('\n')}\n`);
 }

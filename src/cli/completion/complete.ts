@@ -1,14 +1,13 @@
 import type { Command, Option } from 'commander';
 import { parse } from 'shell-quote';
-import { valuesFor, type Candidate, type Completion } from './values.js';
+import type { Environment } from '../../io/files.js';
+import { valuesFor, type Candidate, type Completion, type Setting } from './values.js';
 
 /** What the words before the cursor have settled. */
-interface Reading {
+interface Reading extends Setting {
   command: Command;
   /** The option whose value comes next. */
   option?: Option;
-  /** The last value of each option, by its attribute name. */
-  given: Map<string, string>;
   operands: number;
   /** After `--`. */
   literal: boolean;
@@ -18,17 +17,17 @@ interface Reading {
 const CURSOR = '\uE000';
 
 /** What may stand at the end of `line`, as the definitions of the commands have it. */
-export async function complete(program: Command, line: string): Promise<Completion> {
-  const words = wordsOf(line);
+export async function complete(program: Command, line: string, env: Environment): Promise<Completion> {
+  const words = wordsOf(line, env);
   const current = words.pop() ?? '';
-  const reading = read(program, words.slice(1));
+  const reading = read(program, words.slice(1), env);
   const [, flag] = (!reading.literal && /^(--[^=]+)=/.exec(current)) || [];
   const found = flag ? await joinedValues(reading, flag, current) : await candidates(program, reading, current);
   return typeof found === 'string' ? found : found.filter(({ word }) => word.startsWith(current));
 }
 
 async function candidates(program: Command, reading: Reading, current: string): Promise<Completion> {
-  const { command, option, given, operands, literal } = reading;
+  const { command, option, operands, literal } = reading;
   if (option && !(option.variadic && current.startsWith('-'))) return optionValues(option, reading, current);
   if (current.startsWith('-') && !literal)
     return optionsOf(command).map((each) => ({ word: each.long ?? each.short ?? '', note: each.description }));
@@ -39,13 +38,13 @@ async function candidates(program: Command, reading: Reading, current: string): 
   if (!argument) return [];
   if (argument.name() === 'command') return operands === 0 ? 'programs' : 'files';
   const { description, argChoices: choices } = argument;
-  return valuesFor({ name: argument.name(), description, choices }, given, current);
+  return valuesFor({ name: argument.name(), description, choices }, reading, current);
 }
 
-function optionValues(option: Option, { given }: Reading, current: string): Promise<Completion> {
+function optionValues(option: Option, reading: Reading, current: string): Promise<Completion> {
   const { flags, description, argChoices: choices } = option;
   const name = option.long === '--thread' ? 'thread' : (/<(.*)>/.exec(flags)?.[1] ?? '');
-  return valuesFor({ name, description, choices }, given, current);
+  return valuesFor({ name, description, choices }, reading, current);
 }
 
 /** For a word such as `--to=cl`. */
@@ -55,8 +54,8 @@ async function joinedValues(reading: Reading, flag: string, current: string): Pr
   return typeof found === 'string' ? found : found.map(({ word, note }) => ({ word: `${flag}=${word}`, note }));
 }
 
-function read(program: Command, words: string[]): Reading {
-  const reading: Reading = { command: program, given: new Map(), operands: 0, literal: false };
+function read(program: Command, words: string[], env: Environment): Reading {
+  const reading: Reading = { command: program, env, given: new Map(), operands: 0, literal: false };
   for (const word of words) {
     const { command, option, literal } = reading;
     if (option && !(option.variadic && word.startsWith('-'))) {
@@ -77,8 +76,8 @@ function read(program: Command, words: string[]): Reading {
   return reading;
 }
 
-function wordsOf(line: string): string[] {
-  return parse(line + CURSOR, process.env)
+function wordsOf(line: string, env: Environment): string[] {
+  return parse(line + CURSOR, env)
     .flatMap((each) => (typeof each === 'string' ? each : 'pattern' in each ? each.pattern : []))
     .map((word) => word.replace(CURSOR, ''));
 }

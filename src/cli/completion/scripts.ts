@@ -37,7 +37,7 @@ _memoryctl() {
     folders) _files -/ ;;
     programs) _command_names -e ;;
     words)
-      described=("\${(@)answer[2,-1]/$'\\t'/:}")
+      described=("\${(@)\${(@)answer[2,-1]%$'\\t'}/$'\\t'/:}")
       _describe -V memoryctl described
       ;;
   esac

@@ -1,8 +1,8 @@
-import os from 'node:os';
 import { openMemory, type Memory } from '../../app/memory.js';
 import { shortThreadId } from '../../core/ids.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
+import { homeOf, type Environment } from '../../io/files.js';
 import { stateLabel } from '../commands/states.js';
 import { when } from '../terminal.js';
 
@@ -13,6 +13,13 @@ export interface Candidate {
 
 /** Words, or a kind of thing that the shell can list itself. */
 export type Completion = Candidate[] | 'files' | 'folders' | 'programs';
+
+/** What decides which threads and states there are. */
+export interface Setting {
+  env: Environment;
+  /** The last value of each option on the line, by its attribute name. */
+  given: Map<string, string>;
+}
 
 /** An argument, or an option's value. */
 interface Slot {
@@ -27,18 +34,19 @@ const LISTED = /(?:^|: )((?:[a-z]+, )*[a-z]+ or [a-z]+)$/;
 /** A thread's id comes from a transcript and can hold anything. Only one that no shell would act on is offered. */
 const PLAIN_WORD = /^\w[\w.-]*$/;
 
-/** The values of a slot, told from its name and description. `given` holds the options already on the line. */
-export async function valuesFor(slot: Slot, given: Map<string, string>, current: string): Promise<Completion> {
+/** The values of a slot, told from its name and description. */
+export async function valuesFor(slot: Slot, setting: Setting, current: string): Promise<Completion> {
   const { name, description } = slot;
   const plain = (words: string[]): Candidate[] => words.map((word) => ({ word, note: '' }));
   if (slot.choices) return plain(slot.choices);
+  if (name.includes('|')) return plain(name.split('|'));
   if (name === 'host') return plain(HOSTS.map((host) => host.name));
   if (/file|path/.test(name)) return 'files';
   if (/dir|folder/.test(name)) return 'folders';
-  if (/bundle/.test(name) && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
-  if (/thread/.test(name)) return fromStore(given, threads);
+  if (/state/.test(name) && /bundle/.test(description) && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
+  if (/thread/.test(name)) return fromStore(setting, threads);
   if (/state/.test(name) || /^(?:a|the other) state|or a state/.test(description))
-    return fromStore(given, (memory) => states(memory, given.get('thread'), current));
+    return fromStore(setting, (memory) => states(memory, setting.given.get('thread'), current));
   return plain(LISTED.exec(description.replace(/ \(.*?\)/g, ''))?.[1]?.split(/, | or /) ?? []);
 }
 
@@ -62,12 +70,12 @@ async function states(memory: Memory, thread: string | undefined, current: strin
 
 /** In the middle of typing, an error is of no use: the command itself will report it. */
 async function fromStore(
-  given: Map<string, string>,
+  { env, given }: Setting,
   list: (memory: Memory) => Promise<Candidate[]>,
 ): Promise<Candidate[]> {
   let memory: Memory | undefined;
   try {
-    memory = openMemory({ cwd: given.get('C')?.replace(/^~(?=\/|$)/, os.homedir()) });
+    memory = openMemory({ env, cwd: given.get('C')?.replace(/^~(?=\/|$)/, homeOf(env)) });
     return await list(memory);
   } catch {
     return [];
