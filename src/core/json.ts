@@ -1,6 +1,10 @@
 /** Checked access to parsed JSON. A value of the wrong type reads as absent. */
 export type Json = Record<string, unknown>;
 
+/** `JSON.parse` takes any depth, but `JSON.stringify` and all else that walks the result runs out of stack. */
+const MAX_DEPTH = 256;
+export const TOO_DEEP = `nested deeper than the limit of ${MAX_DEPTH} levels`;
+
 export function isObject(value: unknown): value is Json {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -30,10 +34,35 @@ export function textOf(content: unknown, separator = '\n'): string {
   return str(content) ?? strings(objects(content).map((block) => block.text)).join(separator);
 }
 
+/** Undefined for what is not JSON, or is nested too deep. */
 export function tryParse(text: string | undefined): unknown {
   try {
-    return text === undefined ? undefined : JSON.parse(text);
+    return text === undefined || isTooDeep(text) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+/** Told from the text, since parsing millions of brackets takes seconds and gigabytes. */
+export function isTooDeep(text: string): boolean {
+  let opened = 0;
+  for (const bracket of '{[')
+    for (let at = -1; opened <= MAX_DEPTH && (at = text.indexOf(bracket, at + 1)) >= 0;) opened++;
+  if (opened <= MAX_DEPTH) return false;
+  for (let at = 0, depth = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at);
+    else if (character === '}' || character === ']') depth--;
+    else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH) return true;
+  }
+  return false;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0;) {
+    let before = at - 1;
+    while (text[before] === '\\') before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
 }

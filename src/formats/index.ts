@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
-import { isObject, tryParse, type Json } from '../core/json.js';
+import { isObject, isTooDeep, TOO_DEEP, tryParse, type Json } from '../core/json.js';
 import { isCompactionItem } from '../core/state.js';
 import { readChunks, readText } from '../io/chunks.js';
 import { MAX_LINE_BYTES, readJsonLines, type JsonLine } from '../io/json-lines.js';
@@ -41,6 +41,8 @@ export function openFile(
   const unknown = (cause: string): MemoryctlError =>
     new MemoryctlError(`${options.name}: unknown format: ${cause}. ${KNOWN}`);
   if (text === null) throw unknown('it is not JSON Lines, and is over the limit of 64 MiB for other files');
+  if (/^\s*(?:```\w*\s+)?[[{]/.test(text) && !head.some(isPlainRecord) && isTooDeep(text))
+    throw new MemoryctlError(`${options.name}: the JSON is ${TOO_DEEP}.`);
   const parsed = tryParse(text.trim().replace(/^```\w*\s([^]*)```$/, '$1'));
   const value: unknown = Array.isArray(parsed) && parsed.length === 1 ? parsed[0] : parsed;
   if (isObject(value) && value.kind === BUNDLE_KIND) return bundle();

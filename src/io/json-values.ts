@@ -1,5 +1,5 @@
 import { messageOf } from '../core/errors.js';
-import { isObject, tryParse, type Json } from '../core/json.js';
+import { isObject, isTooDeep, TOO_DEEP, tryParse, type Json } from '../core/json.js';
 
 export interface ParsedLine {
   values: Json[];
@@ -8,9 +8,12 @@ export interface ParsedLine {
 }
 
 const SALVAGE_ATTEMPTS = 30;
+/** Of records that lost the line ends between them. */
+const MOST_RECORDS = 100_000;
 
 /** Parses one line of JSON Lines, saving what it can from the ways in which crashes and racing writers damage one. */
 export function parseLine(line: string): ParsedLine {
+  if (isTooDeep(line)) return { values: [], problem: `the record is ${TOO_DEEP}` };
   try {
     const value: unknown = JSON.parse(line);
     return isObject(value) ? { values: [value] } : { values: [], problem: 'not a JSON object' };
@@ -21,7 +24,7 @@ export function parseLine(line: string): ParsedLine {
     let end = 0;
     for (const span of objectSpans(text)) {
       const value = text.slice(end, span.start).trim() ? undefined : tryParse(text.slice(span.start, span.end));
-      if (!isObject(value)) break;
+      if (!isObject(value) || values.length === MOST_RECORDS) break;
       values.push(value);
       end = span.end;
     }
