@@ -34,6 +34,15 @@ export interface Memory {
   /** These two, and a merge with `fold`, start the user's Codex and spend its quota. */
   checkpoint(options?: T.CheckpointOptions): Promise<T.Checkpoint>;
   consult(selectors: string[], options?: T.ConsultOptions): Promise<T.Consultation>;
+  /** It imports nothing. */
+  doctor(options?: T.DoctorOptions): Promise<T.Diagnosis>;
+  backup(file: string): Promise<T.Backup>;
+  /** Refs, states or threads. Unlike the command, it does not ask first. */
+  forget(names: string[], options?: T.ForgetOptions): Promise<T.Forgotten>;
+  /** `forget --undo`. */
+  unforget(names: string[]): Promise<{ allowed: string[] }>;
+  gc(options?: T.GcOptions): Promise<T.Collected>;
+  exclude(folders?: string[], options?: T.ExcludeOptions): Promise<T.Exclusions>;
   close(): void;
 }
 
@@ -71,6 +80,12 @@ export function openMemory(options: T.MemoryOptions = {}): Memory {
     handoff: async (selector, given = {}) => (await import('./handoff/handoff.js')).handoff(context, selector, given),
     checkpoint: async (given = {}) => (await import('./codex/checkpoint.js')).checkpoint(context, given),
     consult: async (selectors, given = {}) => (await import('./codex/consult.js')).consult(context, selectors, given),
+    doctor: async (given = {}) => (await import('./care/doctor.js')).doctor(context, given),
+    backup: async (file) => (await import('./care/backup.js')).backup(context, file),
+    forget: async (names, given = {}) => (await import('./care/forget.js')).forget(context, names, given),
+    unforget: async (names) => (await import('./care/forget.js')).unforget(context, names),
+    gc: async (given = {}) => (await import('./care/gc.js')).gc(context, given),
+    exclude: async (folders = [], given = {}) => (await import('./care/exclude.js')).exclude(context, folders, given),
     close: () => context.close(),
   };
 }

@@ -6,6 +6,7 @@ import type { Hit } from '../recall/hit.js';
 import type { CodexOptions } from './handoff/types.js';
 
 export type * from './handoff/types.js';
+export type * from './care/types.js';
 export type * from './runs/types.js';
 
 export interface MemoryOptions {
@@ -17,9 +18,9 @@ export interface MemoryOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-/** `done` and `total` count files for an import, bytes for a download and records for embedding. */
+/** `done` and `total` count files for an import, bytes for a download and otherwise records or originals. */
 export interface Progress {
-  task: 'import' | 'download' | 'embed';
+  task: 'import' | 'download' | 'embed' | 'check' | 'index';
   done: number;
   total: number;
 }

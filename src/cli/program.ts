@@ -39,6 +39,11 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
   'The store:': {
     import: async () => (await import('./commands/import.js')).addImport,
     embed: async () => (await import('./commands/embed.js')).addEmbed,
+    doctor: async () => (await import('./commands/doctor.js')).addDoctor,
+    backup: async () => (await import('./commands/backup.js')).addBackup,
+    forget: async () => (await import('./commands/forget.js')).addForget,
+    gc: async () => (await import('./commands/gc.js')).addGc,
+    exclude: async () => (await import('./commands/exclude.js')).addExclude,
   },
   'Your shell:': {
     completion: async () => (await import('./commands/completion.js')).addCompletion,

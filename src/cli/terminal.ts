@@ -12,6 +12,8 @@ const TASKS: Record<Progress['task'], string> = {
   import: 'Importing files',
   download: 'Downloading the embedding model, once',
   embed: 'Embedding records',
+  check: 'Checking originals',
+  index: 'Indexing records',
 };
 
 let drawnAt = Date.now();

@@ -20,7 +20,7 @@ export function isDamage(error: unknown): boolean {
 /** What is wrong with the file's pages, its indexes, the links between its rows and the JSON in them. */
 export function structuralFindings(store: Store): string[] {
   const checks = [
-    'SELECT integrity_check AS finding FROM pragma_integrity_check(20)',
+    'SELECT integrity_check AS finding FROM pragma_integrity_check',
     `SELECT format('%d rows of %s refer to missing rows of %s', count(*), "table", parent) AS finding
      FROM pragma_foreign_key_check GROUP BY "table", parent`,
     ...[

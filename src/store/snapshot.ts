@@ -35,15 +35,16 @@ export function openSnapshot(file: string, name: string): Store {
     // With this, SQLite reads a file that has lost its end as far as it goes. The connection still cannot write.
     db.unsafeMode(true).pragma('writable_schema = ON');
     db.pragma('trusted_schema = OFF');
-    const tables = "SELECT count(*) FROM sqlite_schema WHERE name IN ('records', 'entries', 'blob_parts')";
-    if (db.prepare(tables).pluck().get() !== 3)
+    // The limit stops the scan before the later pages of the schema, which may be lost.
+    const tables = "SELECT name FROM sqlite_schema WHERE name IN ('blob_parts', 'records') LIMIT 2";
+    if (db.prepare(tables).all().length !== 2)
       throw new MemoryctlError(`${name} is a SQLite database, but not a backup of memoryctl's.`);
     versionOf(db, name);
     return new Store(db, false, () => db.close());
   } catch (error) {
     db.close();
     if (!isDamage(error)) throw error;
-    throw new MemoryctlError(`${name} is damaged at its start, so nothing in it can be read.`, { cause: error });
+    throw new MemoryctlError(`${name} is cut short or damaged: its list of tables cannot be read.`, { cause: error });
   }
 }
 

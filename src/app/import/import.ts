@@ -5,6 +5,8 @@ import { pipeline } from 'node:stream/promises';
 import { UsageError } from '../../core/errors.js';
 import { parseTimeOrAge } from '../../core/time.js';
 import { HOSTS } from '../../hosts/index.js';
+import { realPath } from '../../io/files.js';
+import { storeFile } from '../../store/open.js';
 import { findThread } from '../../store/threads.js';
 import { worktreeOf } from '../../workspace/locate.js';
 import { requireDurable, type Context } from '../context.js';
@@ -34,15 +36,20 @@ export async function importPaths(context: Context, paths: string[], options: Im
     const named = [];
     for (const [index, name] of paths.entries()) {
       const file = path.resolve(context.cwd, name);
+      if (realPath(file) === storeFile(realPath(context.home))) throw new UsageError(`${name} is the store itself.`);
       const copy = isStream(context, name) ? path.join(spool, String(index)) : undefined;
       if (copy) await pipeline(name === '-' ? process.stdin : fs.createReadStream(file), fs.createWriteStream(copy));
       named.push({ file: copy ?? file, name: name === '-' ? 'stdin' : name });
     }
-    const { transcripts, files } =
+    const { transcripts, files, backups } =
       paths.length > 0
         ? inspectPaths(named, { at, thread: options.thread, root: worktreeOf(context.cwd) ?? context.cwd }, result)
-        : { transcripts: discoverAll(context), files: [] };
+        : { transcripts: discoverAll(context), files: [], backups: [] };
     const onWarning = (message: string): void => context.warn(message);
+    for (const backup of backups) {
+      if ((await import('../care/restore.js')).restore(context, backup, result)) continue;
+      result.skipped.push({ file: backup.name, line: 0, reason: 'some of it is damaged; all the rest was imported' });
+    }
     importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });
     for (const [done, events] of files.entries()) {
       context.progress({ task: 'import', done, total: files.length });

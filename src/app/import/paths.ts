@@ -8,6 +8,7 @@ import type { Host, Transcript } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { entriesOf, filesBelow } from '../../io/files.js';
 import { headOf } from '../../io/json-lines.js';
+import { isDatabase, openSnapshot } from '../../store/snapshot.js';
 import type { ImportResult } from '../types.js';
 import { isFileError } from './transcripts.js';
 
@@ -15,6 +16,7 @@ import { isFileError } from './transcripts.js';
 export interface Inputs {
   transcripts: Transcript[];
   files: Iterable<ImportEvent>[];
+  backups: { file: string; name: string }[];
 }
 
 type Opened = { file: string; host: Host } | ({ host?: undefined } & ReturnType<typeof openFile>);
@@ -32,18 +34,28 @@ export function inspectPaths(
 ): Inputs {
   const transcripts: Transcript[] = [];
   const opened: Opened[] = [];
+  const backups: Inputs['backups'] = [];
   for (const { file, name } of paths) {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     if (!stats) throw missing(file, name);
+    if (!stats.isFile() && !stats.isDirectory()) throw new MemoryctlError(`${name} is a device, not a file.`);
     // A host's home is read only through its own layout, which keeps its settings and credentials closed.
     const discovered = stats.isDirectory() ? HOSTS.flatMap((host) => host.discover(file)) : [];
     if (discovered.length > 0) transcripts.push(...discovered);
     else if (stats.isDirectory()) opened.push(...openFolder(file, options, result));
+    else if (isStoreFile(file, name)) backups.push({ file, name });
     else opened.push(open(file, { ...options, name }));
   }
   for (const host of HOSTS)
     transcripts.push(...host.group(opened.flatMap((each) => (each.host === host ? each.file : []))));
-  return { transcripts, files: opened.flatMap((each) => (each.host ? [] : [each.events])) };
+  return { transcripts, backups, files: opened.flatMap((each) => (each.host ? [] : [each.events])) };
+}
+
+/** A database that no host owns must be a backup, or another store. */
+function isStoreFile(file: string, name: string): boolean {
+  if (!isDatabase(file) || HOSTS.some((each) => each.recognizesFile?.(file))) return false;
+  openSnapshot(file, name).close();
+  return true;
 }
 
 function open(file: string, options: FileOptions): Opened {

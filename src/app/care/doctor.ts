@@ -1,0 +1,87 @@
+import { messageOf } from '../../core/errors.js';
+import { count } from '../../core/tokens.js';
+import { HOSTS } from '../../hosts/index.js';
+import { requireDurable, type Context } from '../context.js';
+import { discoverAll } from '../import/sync.js';
+import { checkSetup } from '../setup/check.js';
+import { checkConfig, checkFiles, checkModel, checkStore, type Finding } from './checks.js';
+import { rebuildIndexes } from './mend.js';
+import type { Diagnosis, DoctorOptions } from './types.js';
+
+const CHECKS: ((context: Context) => Finding[] | Promise<Finding[]>)[] = [
+  checkStore,
+  checkFiles,
+  checkConfig,
+  checkModel,
+  checkTranscripts,
+  checkHostSetup,
+];
+/** Mending the database can bring to light a damaged original, and mending that a gap in the index. */
+const ROUNDS = 3;
+
+/** Checks everything. It imports nothing, and without `repair` it changes nothing. */
+export async function doctor(context: Context, { repair, rebuild }: DoctorOptions): Promise<Diagnosis> {
+  const repaired: string[] = [];
+  let findings = await checkAll(context);
+  if (rebuild && !findings.some((each) => 'problem' in each && each.area === 'database')) {
+    requireDurable(context);
+    repaired.push(await rebuildIndexes(context));
+    findings = await checkAll(context);
+  }
+  const tried = new Set<string>();
+  for (let round = 0; (repair || rebuild) && round < ROUNDS; round++) {
+    const before = tried.size;
+    for (const each of findings) {
+      if (!('problem' in each) || !each.mend || tried.has(each.problem)) continue;
+      tried.add(each.problem);
+      repaired.push(await each.mend());
+    }
+    if (tried.size === before) break;
+    findings = await checkAll(context);
+  }
+  const problems = findings.flatMap((each) =>
+    'problem' in each ? { area: each.area, problem: each.problem, fix: each.fix } : [],
+  );
+  const notes = findings.filter((each) => 'note' in each);
+  return { ok: problems.length === 0, problems, notes, repaired: repaired.filter(Boolean) };
+}
+
+async function checkAll(context: Context): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const check of CHECKS) findings.push(...(await check(context)));
+  return findings;
+}
+
+function checkTranscripts(context: Context): Finding[] {
+  const findings: Finding[] = [];
+  const warn = (problem: unknown): void =>
+    void findings.push({
+      area: 'hosts',
+      problem: messageOf(problem),
+      fix: 'Give this user leave to read that folder.',
+    });
+  const transcripts = discoverAll(Object.create(context, { warn: { value: warn } }) as Context);
+  const found = HOSTS.flatMap(({ name, title }) => {
+    const own = transcripts.filter((each) => each.host === name).length;
+    return own > 0 ? `${count(own, 'transcript')} of ${title}` : [];
+  });
+  return [...findings, { area: 'hosts', note: found.join(', ') || 'no transcripts found' }];
+}
+
+function checkHostSetup(context: Context): Finding[] {
+  const pieces = checkSetup(context);
+  if (pieces.length === 0)
+    return [{ area: 'hosts', note: 'no agent is set up; to connect one: memoryctl setup <host>' }];
+  return [...new Set(pieces.map((each) => each.host))].flatMap((host): Finding[] => {
+    const own = pieces.filter((each) => each.host === host);
+    const active = own.flatMap(({ piece, problems }) => (problems.length === 0 ? piece : []));
+    const problems = own.flatMap(({ piece, problems }) =>
+      problems.map((text): Finding => {
+        // Each of these ends with a sentence that says what to do.
+        const [, problem = text, fix = `memoryctl setup ${host}`] = /^([^]*\.) (?:Run: )?(\S[^]*)$/.exec(text) ?? [];
+        return { area: 'hosts', problem: `${host}, ${piece}: ${problem}`, fix };
+      }),
+    );
+    return active.length > 0 ? [{ area: 'hosts', note: `${host} has ${active.join(', ')}` }, ...problems] : problems;
+  });
+}

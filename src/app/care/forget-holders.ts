@@ -1,0 +1,61 @@
+import { refOf } from '../../core/ids.js';
+import type { ThreadKey } from '../../core/records.js';
+import type { Transcript } from '../../hosts/host.js';
+import { placesOf } from '../../store/entries.js';
+import { madeFrom, quoting, sharingOriginal } from '../../store/mentions.js';
+import { originalSize, recordByKey, type Stored } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import { threadByKey } from '../../store/threads.js';
+import type { Context } from '../context.js';
+import { textIn, type Plan } from './forget-plan.js';
+import { setAsideStores } from './store-files.js';
+import type { Forgotten } from './types.js';
+
+/** Anything shorter, such as "yes", is everywhere and tells nothing. */
+const TELLING_BYTES = 12;
+
+/** What will still hold the forgotten content once the plan is carried out. */
+export function holdersOf(
+  context: Context,
+  plan: Plan,
+  transcripts: Transcript[],
+): Pick<Forgotten, 'merges' | 'clones' | 'forks' | 'copies' | 'files'> {
+  const { store } = context;
+  const ids = new Set([...plan.records.values()].map((each) => each.id));
+  const others = [...new Set([...madeFrom(store, ids), ...plan.named.flatMap((each) => twinsOf(store, each))])]
+    .filter((key) => !plan.records.has(key))
+    .map((key) => recordByKey(store, key));
+  const merges = others.filter(({ record }) => record.type === 'state' && (record.merge ?? record.made));
+  const given = merges.flatMap(({ key }) => placesOf(store, key)).map((place) => threadByKey(store, place.thread));
+  const threads = new Map(
+    [...plan.threads.map((each) => each.thread), ...plan.touched, ...given].map((thread) => [thread.key, thread]),
+  );
+  const filesOf = ({ host, id }: ThreadKey): string[] =>
+    transcripts.find((each) => each.host === host && each.id === id)?.files ?? [];
+  const isRemoved = (key: number): boolean => plan.threads.some(({ thread }) => thread.key === key);
+  const clones = [...threads.values()].filter((thread) => thread.cloneOf !== null && !isRemoved(thread.key));
+  return {
+    merges: merges.map(({ record }) => refOf(record)),
+    clones: clones.map((clone) => ({ host: clone.host, id: clone.id, path: filesOf(clone).at(-1) ?? null })),
+    forks: [...plan.shared].map(([key, records]) => {
+      const { host, id } = threadByKey(store, key);
+      return { host, id, records };
+    }),
+    copies: others.filter((each) => !merges.includes(each)).map(({ record }) => refOf(record)),
+    files: [
+      ...[...threads.values()].filter((each) => !clones.includes(each)).flatMap(filesOf),
+      ...setAsideStores(context),
+    ],
+  };
+}
+
+/** The records that quote this one's text or have the same original. */
+function twinsOf(store: Store, stored: Stored): number[] {
+  const { record, blob } = stored;
+  const text = textIn(record).trim();
+  const telling = blob !== null && record.expiredAt === undefined && originalSize(store, stored) >= TELLING_BYTES;
+  return [
+    ...(text.length >= TELLING_BYTES ? quoting(store, text) : []),
+    ...(telling ? sharingOriginal(store, blob) : []),
+  ];
+}

@@ -1,0 +1,105 @@
+import { UsageError } from '../../core/errors.js';
+import { refOf } from '../../core/ids.js';
+import type { MemoryRecord } from '../../core/records.js';
+import { entriesOfThread, placesOf } from '../../store/entries.js';
+import { idOfRecord } from '../../store/mentions.js';
+import type { Stored } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import { clonesOf, subagentsOf, threadByKey, threadsIn, type Thread } from '../../store/threads.js';
+import type { Context } from '../context.js';
+import { sync } from '../import/sync.js';
+import { requireThread, titleOf } from '../naming.js';
+import { requireRecord, selectStates } from '../resolve.js';
+
+export type Target = { stored: Stored } | { thread: Thread };
+
+/** All that one `forget` removes. A cause is the name under which it can be undone. */
+export interface Plan {
+  records: Map<number, { id: string; cause: string }>;
+  /** The records that were named one by one. */
+  named: Stored[];
+  threads: { thread: Thread; cause: string }[];
+  /** Every thread that has one of the records: the originals, then the clones. */
+  touched: Thread[];
+  /** The titles that repeat what is forgotten. */
+  titles: { thread: Thread; title: string; cause: string }[];
+  /** How many records of the forgotten threads each other thread keeps. */
+  shared: Map<number, number>;
+}
+
+const TITLE_CHARACTERS = 8;
+
+/** Imports what is new, then finds what each name means: a ref, a state's selector, or else a thread. */
+export function targetsOf(context: Context, names: string[], thread: string | undefined): Target[] {
+  sync(context, { threads: [thread, ...names] });
+  const { store } = context;
+  return names.flatMap((name): Target[] => {
+    if (name.trim() === '') throw new UsageError('The name of what to forget is empty.');
+    const isThread = threadsIn(store).some(({ id }) => id === name);
+    if (!isThread && /^[scm]_[^@]*$/i.test(name)) return [{ stored: requireRecord(store, name) }];
+    if (isThread || !/@|^(?:latest|n\d+)(?:$|\.\.)/.test(name)) return [{ thread: requireThread(store, name) }];
+    const states = selectStates(context, [name], { thread, writing: true }).flat();
+    return states.map(({ state }) => ({ stored: requireRecord(store, `s_${state.id}`) }));
+  });
+}
+
+/**
+ * A record leaves every thread. A thread goes with its subagents and runs, and its records leave its clones too. What
+ * it shares with a fork or with its own source stays, because that is the other thread's history as well.
+ */
+export function planForgetting(store: Store, targets: Target[]): Plan {
+  const named = targets.flatMap((target) => ('stored' in target ? target.stored : []));
+  const records: Plan['records'] = new Map(
+    named.map(({ key, record }) => [key, { id: record.id, cause: causeOf(record) }]),
+  );
+  const threads = new Map<number, Plan['threads'][number]>();
+  for (const { thread: head } of targets.filter((target) => 'thread' in target)) {
+    for (const thread of [head, ...subagentsOf(store, head)])
+      threads.set(thread.key, { thread, cause: `${head.host}:${head.id}` });
+  }
+  const shared = new Map<number, number>();
+  for (const { thread, cause } of threads.values()) {
+    const heirs = cloneKeysOf(store, thread);
+    for (const { record } of entriesOfThread(store, thread.key)) {
+      if (records.has(record)) continue;
+      const keepers = placesOf(store, record).filter((place) => !threads.has(place.thread) && !heirs.has(place.thread));
+      for (const keeper of keepers) shared.set(keeper.thread, (shared.get(keeper.thread) ?? 0) + 1);
+      if (keepers.length === 0) records.set(record, { id: idOfRecord(store, record), cause });
+    }
+  }
+  const touched = [...new Set([...records.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)))]
+    .map((key) => threadByKey(store, key))
+    .sort((a, b) => Number(a.cloneOf !== null) - Number(b.cloneOf !== null) || a.key - b.key);
+  const said = [
+    ...named.map(({ record }) => ({ text: textIn(record), cause: causeOf(record) })),
+    ...[...threads.values()].map(({ thread, cause }) => ({ text: titleOf(store, thread), cause })),
+  ];
+  const titles = touched.flatMap((thread) => {
+    const { title } = thread;
+    const source = title !== null && !threads.has(thread.key) && said.find(({ text }) => repeats(title, text));
+    return source ? [{ thread, title, cause: source.cause }] : [];
+  });
+  return { records, named, threads: [...threads.values()], touched, titles, shared };
+}
+
+export function textIn(record: MemoryRecord): string {
+  return record.type === 'command' ? record.command : record.text;
+}
+
+function causeOf(record: MemoryRecord): string {
+  return `${refOf(record).slice(0, 2)}${record.id}`;
+}
+
+/** Its clones, and theirs. */
+function cloneKeysOf(store: Store, thread: Thread): Set<number> {
+  const found = new Map([[thread.key, thread]]);
+  for (const each of found.values()) for (const clone of clonesOf(store, each)) found.set(clone.key, clone);
+  return new Set(found.keys());
+}
+
+/** Hosts and clones often name a thread after the start of its first message. */
+function repeats(title: string, text: string): boolean {
+  const words = (each: string): string => each.replace(/\s+/g, ' ').trim();
+  const start = words(title.replace(/^Restored: /, '')).split(/…|\.\.\.|\[secret\]|\*\*\*/, 1)[0] ?? '';
+  return start.length >= TITLE_CHARACTERS && words(text).includes(start.trimEnd());
+}

@@ -1,0 +1,97 @@
+import { MemoryctlError, nearest, UsageError } from '../../core/errors.js';
+import { RUNS_HOST } from '../../core/records.js';
+import { entriesOfThread } from '../../store/entries.js';
+import {
+  addTombstone,
+  forgottenCauses,
+  liftTombstones,
+  threadTombstoneId,
+  titleTombstoneId,
+} from '../../store/forgotten.js';
+import { idOfRecord } from '../../store/mentions.js';
+import { removeRecords, removeThread, removeTitle } from '../../store/remove.js';
+import type { Store } from '../../store/store.js';
+import { dropReading, dropReadings } from '../../store/transcripts.js';
+import { requireDurable, type Context } from '../context.js';
+import { Gate } from '../import/gate.js';
+import { discoverAll } from '../import/sync.js';
+import { isNamedBy } from '../naming.js';
+import { holdersOf } from './forget-holders.js';
+import { planForgetting, targetsOf, type Plan } from './forget-plan.js';
+import { wipeOrWarn } from './gc.js';
+import type { ForgetOptions, Forgotten } from './types.js';
+
+/** Removes records and threads for good, and says what else still holds them. */
+export function forget(context: Context, names: string[], options: ForgetOptions): Forgotten {
+  if (names.length === 0) throw new UsageError('Name what to forget: a ref such as c_812f, or a thread.');
+  if (!options.dryRun) requireDurable(context);
+  const gate = new Gate(context.store);
+  const targets = targetsOf(context, names, options.thread);
+  const transcripts = discoverAll(context);
+  const { store } = context;
+  const work = (): Omit<Forgotten, 'wiped'> => {
+    gate.requireCurrent();
+    const plan = planForgetting(store, targets);
+    const holders = holdersOf(context, plan, transcripts);
+    if (!options.dryRun) carryOut(store, plan);
+    return {
+      records: plan.records.size,
+      threads: plan.threads.map(({ thread: { host, id } }) => ({ host, id })),
+      ...holders,
+    };
+  };
+  if (options.dryRun) return { ...work(), wiped: false };
+  return { ...store.write(work), wiped: wipeOrWarn(context) };
+}
+
+/** Lets later imports bring back what was forgotten under these names, if a transcript or a backup still has it. */
+export function unforget(context: Context, names: string[]): { allowed: string[] } {
+  requireDurable(context);
+  const { store } = context;
+  const causes = forgottenCauses(store);
+  const allowed = names.map((name) => {
+    const [found, ...more] = causes.includes(name)
+      ? [name]
+      : causes.filter((cause) =>
+          cause.includes(':') ? isNamedBy(cause.replace(/^.*?:/, ''), name) : name.length > 2 && cause.startsWith(name),
+        );
+    if (found && more.length === 0) return found;
+    if (found) throw new UsageError(`"${name}" fits ${[found, ...more].slice(0, 5).join(', ')}. Give more of one.`);
+    const close = nearest(name, causes, (cause) => [cause.slice(0, name.length), cause.slice(-name.length)]);
+    throw new MemoryctlError(
+      `Nothing was forgotten as "${name}".${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`,
+    );
+  });
+  store.write(() => {
+    for (const cause of allowed) liftTombstones(store, cause);
+    dropReadings(store);
+  });
+  return { allowed };
+}
+
+function carryOut(store: Store, { records, threads, touched, titles }: Plan): void {
+  // Originals come first in `touched`, and the first tombstone of a record stands.
+  for (const thread of touched) {
+    let previous: number | undefined;
+    for (const { record } of entriesOfThread(store, thread.key)) {
+      const doomed = records.get(record);
+      if (doomed)
+        addTombstone(store, { ...doomed, after: previous === undefined ? null : idOfRecord(store, previous) });
+      else previous = record;
+    }
+    // A reader's cursor can hold text of the last few records.
+    dropReading(store, thread);
+  }
+  for (const doomed of records.values()) addTombstone(store, { ...doomed, after: null });
+  for (const { thread, title, cause } of titles) {
+    addTombstone(store, { id: titleTombstoneId(title), after: null, cause });
+    removeTitle(store, thread.key);
+  }
+  for (const { thread, cause } of threads) {
+    // Later runs are new events, and are kept under the same name again.
+    if (thread.host !== RUNS_HOST) addTombstone(store, { id: threadTombstoneId(thread), after: null, cause });
+    dropReading(store, thread);
+    removeThread(store, thread.key);
+  }
+  removeRecords(store, new Set(records.keys()));
+}

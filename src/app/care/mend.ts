@@ -1,0 +1,89 @@
+import { sha256 } from '../../core/ids.js';
+import { count } from '../../core/tokens.js';
+import type { Transcript } from '../../hosts/host.js';
+import { requireHost } from '../../hosts/index.js';
+import { mendBlob, packBlob } from '../../store/blobs.js';
+import { allRecordKeys, isDamage, type DamagedBlob } from '../../store/damage.js';
+import { index, resetDerived, unindex } from '../../store/derived.js';
+import { placesOf } from '../../store/entries.js';
+import { recordByKey } from '../../store/records.js';
+import { threadByKey } from '../../store/threads.js';
+import { dropReadings } from '../../store/transcripts.js';
+import { requireDurable, type Context } from '../context.js';
+import { embedInBackground } from '../embed.js';
+import { Gate } from '../import/gate.js';
+import { discoverAll } from '../import/sync.js';
+import { isFileError } from '../import/transcripts.js';
+import { derivedOf } from './restore-records.js';
+import { salvage } from './salvage.js';
+
+const BATCH_RECORDS = 200;
+
+/** Makes all that is derived afresh. If this is interrupted, `doctor` finds the records that it had not reached. */
+export async function rebuildIndexes(context: Context): Promise<string> {
+  requireDurable(context);
+  const { store } = context;
+  try {
+    const keys = store.write(() => (resetDerived(store), dropReadings(store), allRecordKeys(store)));
+    reindex(context, keys);
+    return `Rebuilt the search index of ${count(keys.length, 'record')}. Their vectors follow, or now: memoryctl embed`;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return salvage(context);
+  }
+}
+
+export function reindex(context: Context, keys: number[]): string {
+  requireDurable(context);
+  const { store } = context;
+  const gate = new Gate(store);
+  for (let done = 0; done < keys.length; done += BATCH_RECORDS) {
+    context.progress({ task: 'index', done, total: keys.length });
+    gate.requireCurrent();
+    const batch = keys
+      .slice(done, done + BATCH_RECORDS)
+      .map((key) => [key, derivedOf(store, recordByKey(store, key))] as const);
+    store.write(() => {
+      gate.requireCurrent();
+      for (const [key, derived] of batch) {
+        unindex(store, key);
+        index(store, key, derived);
+      }
+    });
+  }
+  embedInBackground(context);
+  return `Indexed ${count(keys.length, 'record')}.`;
+}
+
+/** Looks for the damaged originals in the transcripts of the threads that hold them. The checksum says which is which. */
+export function mendOriginals(context: Context, damaged: DamagedBlob[]): string {
+  requireDurable(context);
+  const { store } = context;
+  const wanted = new Map(damaged.map((blob) => [blob.sha256.toString('hex'), blob]));
+  const places = damaged.flatMap((blob) => blob.records).flatMap((key) => placesOf(store, key));
+  const threads = [...new Set(places.map((place) => place.thread))].map((key) => threadByKey(store, key));
+  const mended: number[] = [];
+  for (const transcript of discoverAll(context)) {
+    if (wanted.size === 0 || !threads.some(({ host, id }) => host === transcript.host && id === transcript.id))
+      continue;
+    for (const original of originalsIn(transcript)) {
+      const digest = sha256(original);
+      const blob = wanted.get(digest);
+      if (!blob) continue;
+      store.write(() => mendBlob(store, packBlob(Buffer.from(original))));
+      mended.push(...blob.records);
+      wanted.delete(digest);
+    }
+  }
+  reindex(context, mended);
+  return mended.length > 0 ? `Took ${count(damaged.length - wanted.size, 'original')} from the transcripts again.` : '';
+}
+
+function* originalsIn(transcript: Transcript): Generator<string, void> {
+  try {
+    for (const event of requireHost(transcript.host).read(transcript, null))
+      if (event.type === 'record' && event.original) yield event.original;
+  } catch (error) {
+    if (!isFileError(error)) throw error;
+  }
+}

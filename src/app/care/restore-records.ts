@@ -1,0 +1,91 @@
+import { textOf } from '../../evidence/outcome.js';
+import { DIMENSIONS } from '../../recall/model.js';
+import { derive } from '../../recall/searchable.js';
+import { mendBlob } from '../../store/blobs.js';
+import { decisionOf, saveDecision } from '../../store/ledger.js';
+import {
+  completeRecord,
+  insertRecord,
+  keyOfRecord,
+  recordById,
+  type Derived,
+  type Stored,
+} from '../../store/records.js';
+import { setting } from '../../store/settings.js';
+import type { SnapshotReader } from '../../store/snapshot-reader.js';
+import type { Store } from '../../store/store.js';
+import { adoptVectorTag, putVectors, VECTOR_TAG } from '../../store/vectors.js';
+import type { Context } from '../context.js';
+import { countKeptOut, type Gate } from '../import/gate.js';
+import { COUNTERS } from '../import/record-writer.js';
+import type { ImportResult } from '../types.js';
+
+const BATCH_RECORDS = 2000;
+const BATCH_BYTES = 8 << 20;
+
+/** Gives the key in the store for each key in the backup. */
+export function restoreRecords(
+  context: Context,
+  reader: SnapshotReader,
+  gate: Gate,
+  unwanted: Set<number>,
+  result: ImportResult,
+): Map<number, number> {
+  const { store } = context;
+  const keys = new Map<number, number>();
+  const tag = reader.vectorTag();
+  if (tag !== undefined && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
+  const comparable = tag !== undefined && tag === setting(store, VECTOR_TAG);
+  let writes: (() => void)[] = [];
+  let bytes = 0;
+  const flush = (): void => {
+    store.write(() => (gate.requireCurrent(), writes.forEach((write) => write())));
+    [writes, bytes] = [[], 0];
+  };
+  for (const stored of reader.records()) {
+    const { record } = stored;
+    if (unwanted.has(stored.key)) continue;
+    if (gate.barsRecord(record)) {
+      countKeptOut(result, 'forgottenRecords');
+      continue;
+    }
+    const original = stored.blob === null ? null : reader.original(stored.blob);
+    if (original === undefined) continue;
+    const derived = isSettled(recordById(store, record.id)) ? undefined : derivedOf(reader.store, stored);
+    const decision = record.type === 'command' ? reader.decision(stored.key) : undefined;
+    const vectors = derived && comparable ? reader.vectors(stored.key) : undefined;
+    writes.push(() => {
+      if (original?.intact) mendBlob(store, original);
+      const added = derived && insertRecord(store, record, original, derived);
+      if (added && vectors && vectors.length % DIMENSIONS === 0) putVectors(store, added, vectors);
+      if (added) result[COUNTERS[record.type]]++;
+      else if (derived && original?.intact !== false) completeRecord(store, record, original, derived);
+      const key = keyOfRecord(store, record.id) as number;
+      if (decision && !decisionOf(store, key)) saveDecision(store, key, decision);
+      keys.set(stored.key, key);
+    });
+    bytes += (original?.bytes ?? 0) + (derived?.words?.body.length ?? 0);
+    if (writes.length >= BATCH_RECORDS || bytes >= BATCH_BYTES) flush();
+  }
+  flush();
+  return keys;
+}
+
+/** Whether the store has the record, and no backup can know more of it. */
+function isSettled(known: Stored | undefined): boolean {
+  if (!known) return false;
+  const { record } = known;
+  return record.expiredAt !== undefined || !(record.copy || (record.type === 'command' && record.running));
+}
+
+/** The verdict is the one that was stored, since the output that it came from may have expired. */
+export function derivedOf(store: Store, stored: Stored): Derived {
+  const { record, failed, passed } = stored;
+  const derived = derive(
+    record,
+    record.expiredAt === undefined && record.type !== 'state' ? textOf(store, stored) : '',
+  );
+  return record.type === 'command'
+    ? { ...derived, verdict: failed ? 'failed' : passed ? 'passed' : 'unknown' }
+    : derived;
+}

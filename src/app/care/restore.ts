@@ -1,0 +1,84 @@
+import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
+import { addExcluded } from '../../store/excluded.js';
+import { addTombstone, threadTombstoneId } from '../../store/forgotten.js';
+import { keyOfRecord } from '../../store/records.js';
+import { SnapshotReader, type SnapshotThread } from '../../store/snapshot-reader.js';
+import { openSnapshot } from '../../store/snapshot.js';
+import type { Store } from '../../store/store.js';
+import { attachThread, findThread, saveThread, setBase, summariseThread, threadsIn } from '../../store/threads.js';
+import type { Context } from '../context.js';
+import { arrange } from '../import/arrange.js';
+import { countKeptOut, Gate } from '../import/gate.js';
+import type { ImportResult } from '../types.js';
+import { restoreRecords } from './restore-records.js';
+
+/** Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. */
+export function restore(
+  context: Context,
+  { file, name }: { file: string; name: string },
+  result: ImportResult,
+): boolean {
+  const { store } = context;
+  const source = openSnapshot(file, name);
+  try {
+    // One transaction, so that another store which is in use is read as it was at one instant.
+    source.db.exec('BEGIN');
+    const reader = new SnapshotReader(source);
+    const gate = new Gate(store);
+    const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
+      const bar = gate.barOf({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
+      if (bar) countKeptOut(result, `${bar}Threads`);
+      return !bar;
+    });
+    const keys = restoreRecords(context, reader, gate, onlyInOthers(reader, threads), result);
+    for (const thread of threads) {
+      const entries = reader.entries(thread.key).flatMap((each) => placed(each, keys.get(each.record)));
+      store.write(() => (gate.requireCurrent(), restoreThread(store, gate, thread, entries, result)));
+    }
+    store.write(() => restoreBars(store, reader));
+    return !reader.damaged;
+  } finally {
+    source.close();
+  }
+}
+
+/** The records that only threads other than these hold. */
+function onlyInOthers(reader: SnapshotReader, threads: SnapshotThread[]): Set<number> {
+  const wanted = new Set(threads.map((thread) => thread.key));
+  const others = reader.threads().filter((thread) => !wanted.has(thread.key));
+  const keys = new Set(others.flatMap((thread) => reader.entries(thread.key).map((entry) => entry.record)));
+  if (keys.size > 0) for (const key of wanted) for (const entry of reader.entries(key)) keys.delete(entry.record);
+  return keys;
+}
+
+function placed({ live, isState }: Entry, record: number | undefined): Entry[] {
+  return record === undefined ? [] : [{ record, live: Number(Boolean(live)), isState: Number(Boolean(isState)) }];
+}
+
+/** Of two histories of one thread, the backup's decides only if it goes on past the end of the store's. */
+function restoreThread(store: Store, gate: Gate, thread: SnapshotThread, entries: Entry[], result: ImportResult): void {
+  const known = findThread(store, thread);
+  if (!known && entries.length === 0) return;
+  if (!known) result.threads++;
+  const fact = (name: 'cwd' | 'title' | 'parent' | 'provider' | 'cloneOf'): string | undefined =>
+    known?.[name] ?? thread[name] ?? undefined;
+  const title = gate.barsTitle(fact('title') ?? '') ? undefined : fact('title');
+  const facts = { cwd: fact('cwd'), title, parent: fact('parent'), provider: fact('provider') };
+  const { key } = saveThread(store, thread, { ...facts, cloneOf: fact('cloneOf') });
+  const before = entriesOfThread(store, key);
+  const isAhead = entries.slice(0, -1).some((entry) => entry.record === before.at(-1)?.record);
+  const [older, newer] = isAhead ? [before, entries] : [entries, before];
+  const steps = newer.map((entry) => ({ type: 'place', entry }) as const);
+  replaceEntries(store, key, before, arrange(older, steps, true));
+  if (!known && thread.base) setBase(store, key, thread.base);
+  summariseThread(store, key);
+  for (const workspace of thread.workspaces) attachThread(store, key, workspace);
+}
+
+/** What the backup had forgotten stays out from now on, unless this store has it. */
+function restoreBars(store: Store, reader: SnapshotReader): void {
+  const threads = new Set(threadsIn(store).map(threadTombstoneId));
+  for (const tombstone of reader.tombstones())
+    if (keyOfRecord(store, tombstone.id) === undefined && !threads.has(tombstone.id)) addTombstone(store, tombstone);
+  for (const folder of reader.excluded()) addExcluded(store, folder);
+}

@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { codeOf, MemoryctlError } from '../../core/errors.js';
+import { count } from '../../core/tokens.js';
+import { PLAIN_HOST } from '../../formats/options.js';
+import { totalsOf } from '../../store/damage.js';
+import { appendEntry } from '../../store/entries.js';
+import { markRemoval } from '../../store/forgotten.js';
+import { openStore, storeFile } from '../../store/open.js';
+import { unplacedRecords } from '../../store/remove.js';
+import { flush, overwriteDatabase } from '../../store/snapshot.js';
+import { attachThread, saveThread, summariseThread } from '../../store/threads.js';
+import { ReadOnlyError, type Context } from '../context.js';
+import { importPaths } from '../import/import.js';
+import { emptyResult } from '../import/intake.js';
+import { restore } from './restore.js';
+import { draftIn, setAsideName } from './store-files.js';
+
+/** Replaces a damaged store with all that can be read of it, plus the transcripts. The damaged file is kept. */
+export async function salvage(context: Context): Promise<string> {
+  const file = storeFile(context.home);
+  const [kept, scratch] = [setAsideName(context), draftIn(context.home)];
+  const stampOf = (): string =>
+    ['', '-wal']
+      .map((suffix) => fs.statSync(file + suffix, { throwIfNoEntry: false }))
+      .map((stats) => (stats?.size ? `${stats.size} ${stats.mtimeMs}` : ''))
+      .join();
+  context.close();
+  const stamp = stampOf();
+  let outcome;
+  try {
+    setAside(context, file, kept);
+    const store = openStore(scratch);
+    try {
+      outcome = {
+        whole: copyReadable(Object.create(context, { store: { value: store } }) as Context, kept),
+        ...totalsOf(store),
+      };
+      markRemoval(store);
+      if (stampOf() !== stamp)
+        throw new MemoryctlError('Another memoryctl wrote to the store during the repair. Stop it, and repair again.');
+      await overwriteDatabase(store, file);
+    } finally {
+      store.close();
+    }
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+  context.store = openStore(context.home);
+  const { states, messages, commands, notes } = await importPaths(context, [], {});
+  const adrift = gatherUnplaced(context);
+  return [
+    `Kept the damaged store as ${kept}.`,
+    `Made a new one from ${outcome.whole ? 'all its' : 'the'} ${count(outcome.records, 'record')}${outcome.whole ? '' : ' that could be read'},`,
+    `and ${states + messages + commands + notes} more from the transcripts.`,
+    ...(adrift > 0 ? [`${count(adrift, 'record')} lost their thread: memoryctl log --thread salvaged.`] : []),
+    ...(outcome.whole
+      ? []
+      : ['If you have a backup, import it. Check that what you had forgotten or excluded has not come back.']),
+  ].join(' ');
+}
+
+function setAside({ home }: Context, file: string, kept: string): void {
+  try {
+    for (const suffix of ['', '-wal'].filter((each) => fs.statSync(file + each, { throwIfNoEntry: false })?.size)) {
+      fs.copyFileSync(file + suffix, kept + suffix);
+      flush(kept + suffix);
+    }
+  } catch (error) {
+    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(home) : error;
+  }
+}
+
+function copyReadable(context: Context, file: string): boolean {
+  try {
+    return restore(context, { file, name: file }, emptyResult());
+  } catch (error) {
+    if (error instanceof MemoryctlError) return false;
+    throw error;
+  } finally {
+    fs.rmSync(`${file}-shm`, { force: true });
+    if (!fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) fs.rmSync(`${file}-wal`, { force: true });
+  }
+}
+
+/** Records whose places were lost would be invisible, and `gc` would remove them. */
+function gatherUnplaced({ store, workspace }: Context): number {
+  return store.write(() => {
+    const keys = unplacedRecords(store);
+    if (keys.length === 0) return 0;
+    const thread = saveThread(store, { host: PLAIN_HOST, id: 'salvaged' }, { title: 'Records of a damaged store' });
+    for (const key of keys) appendEntry(store, thread.key, key);
+    summariseThread(store, thread.key);
+    attachThread(store, thread.key, workspace);
+    return keys.length;
+  });
+}

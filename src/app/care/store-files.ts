@@ -1,0 +1,51 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { HOSTS } from '../../hosts/index.js';
+import { entriesOf, filesBelow } from '../../io/files.js';
+import { isAlive } from '../../recall/lease.js';
+import { storeFile } from '../../store/open.js';
+import type { Context } from '../context.js';
+import { modelsFolder } from '../embed.js';
+import { isFileError } from '../import/transcripts.js';
+
+const DRAFT = /^\.memoryctl-(\d+)\.tmp$|\.(?:onnx|json)\.(\d+)\.part$/;
+const SET_ASIDE = /^memory\.damaged-.*\.db$/;
+
+export function storeBytes({ home }: Context): number {
+  const sizes = ['', '-wal'].map((suffix) => fs.statSync(storeFile(home) + suffix, { throwIfNoEntry: false })?.size);
+  return sizes.reduce<number>((sum, size) => sum + (size ?? 0), 0);
+}
+
+/** The name under which this process prepares something in `folder`. If it dies, `gc` removes that. */
+export function draftIn(folder: string): string {
+  return path.join(folder, `.memoryctl-${process.pid}.tmp`);
+}
+
+export function setAsideName({ home }: Context): string {
+  return path.join(home, `memory.damaged-${new Date().toISOString().replace(/[-:]|Z/g, '')}.db`);
+}
+
+/** The damaged stores that a repair has kept. */
+export function setAsideStores({ home }: Context): string[] {
+  return entriesOf(home).flatMap(({ name }) => (SET_ASIDE.test(name) ? path.join(home, name) : []));
+}
+
+/** The drafts of clones, models and stores whose writers have died. */
+export function leftovers(context: Context): string[] {
+  const { cwd, env, home } = context;
+  const folders = [modelsFolder(context), ...HOSTS.map((host) => path.resolve(cwd, host.home(env)))];
+  const files = [...entriesOf(home).map(({ name }) => path.join(home, name)), ...folders.flatMap(filesIn)];
+  return files.filter((file) => {
+    const pid = DRAFT.exec(path.basename(file))?.slice(1).find(Boolean);
+    return pid !== undefined && !isAlive(Number(pid));
+  });
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return filesBelow(folder, 4, (name) => name !== 'node_modules' && !name.startsWith('.'));
+  } catch (error) {
+    if (isFileError(error)) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,93 @@
+/** The options and results of `doctor`, `backup`, `forget`, `gc` and `exclude`. */
+
+export interface DoctorOptions {
+  /** Mend what can be mended, then check again. */
+  repair?: boolean;
+  /** As `repair`, and make the word index and the vectors afresh even if they look sound. */
+  rebuild?: boolean;
+}
+
+export interface Problem {
+  area: 'database' | 'originals' | 'index' | 'files' | 'config' | 'model' | 'hosts';
+  problem: string;
+  /** What to do about it: a command, where there is one. */
+  fix: string;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  problems: Problem[];
+  /** What was found in order, or is worth knowing. */
+  notes: { area: Problem['area']; note: string }[];
+  /** What `repair` did. */
+  repaired: string[];
+}
+
+export interface Backup {
+  path: string;
+  bytes: number;
+  threads: number;
+  records: number;
+}
+
+export interface ForgetOptions {
+  /** The thread of a bare selector such as `n103`. */
+  thread?: string;
+  /** Only say what would be removed. */
+  dryRun?: boolean;
+}
+
+export interface NamedThread {
+  host: string;
+  id: string;
+}
+
+export interface Forgotten {
+  /** How many records were removed, or would be. */
+  records: number;
+  /** The threads that were removed, subagents included. */
+  threads: NamedThread[];
+  /** False while the removed bytes are still in the store's free pages or its log; `gc` then finishes. */
+  wiped: boolean;
+  /** The refs of the merges, checkpoints and folds that were made from it or quote it. They stay. */
+  merges: string[];
+  /** The clones that were made from it. Their files are never changed; `path` is null if the file is gone. */
+  clones: (NamedThread & { path: string | null })[];
+  /** The threads that share some of a forgotten thread's history, and keep it. */
+  forks: (NamedThread & { records: number })[];
+  /** The refs of other records that have the same original, quote its text or describe it. They stay. */
+  copies: string[];
+  /** The transcripts that it came from, and the damaged stores that `doctor` set aside. */
+  files: string[];
+}
+
+export interface GcOptions {
+  /** Expire the originals from before this age or time, such as `90d`. */
+  olderThan?: string;
+  dryRun?: boolean;
+}
+
+export interface Collected {
+  /** How many records lost their original, and how large those originals were. */
+  expired: number;
+  expiredBytes: number;
+  /** Records that an interrupted import left in no thread. */
+  unplaced: number;
+  /** Temporary files of processes that died. */
+  leftovers: string[];
+  /** The size of the store's files. */
+  bytesBefore: number;
+  bytesAfter: number;
+  /** As for `forget`. */
+  wiped: boolean;
+}
+
+export interface ExcludeOptions {
+  /** Import these folders' threads again. */
+  remove?: boolean;
+}
+
+export interface Exclusions {
+  /** All the excluded folders, each with its threads that were imported before and are still stored. */
+  excluded: { folder: string; stored: NamedThread[] }[];
+}

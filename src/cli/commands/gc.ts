@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import type { Collected, GcOptions } from '../../app/types.js';
+import { count, size } from '../../core/tokens.js';
+import { example, perform } from '../perform.js';
+
+export function addGc(program: Command): void {
+  program
+    .command('gc')
+    .summary('give unused space back, and expire old originals')
+    .description(
+      'Compacts the store and removes what interrupted commands left behind. With --older-than it also removes old ' +
+        'outputs, patches and tool results for good. Messages, states, command lines and exit codes always stay.',
+    )
+    .option('--older-than <age>', 'expire the originals older than this, such as 90d, or from before a date')
+    .option('--dry-run', 'only say what would be removed')
+    .addHelpText('after', example('gc', 'gc --older-than 90d --dry-run'))
+    .action((options: GcOptions, command: Command) =>
+      perform(
+        command,
+        async (memory) => {
+          const collected = await memory.gc(options);
+          if (!collected.wiped && !options.dryRun) process.exitCode = 1;
+          return collected;
+        },
+        (collected) => render(collected, options),
+      ),
+    );
+}
+
+function render(collected: Collected, { olderThan, dryRun }: GcOptions): string[] {
+  const { expired, expiredBytes, unplaced, leftovers, bytesBefore, bytesAfter } = collected;
+  const left = [
+    ...(unplaced > 0 ? [count(unplaced, 'record')] : []),
+    ...(leftovers.length > 0 ? [count(leftovers.length, 'temporary file')] : []),
+  ];
+  const next = olderThan === undefined ? ' To see what old outputs take: memoryctl gc --older-than 90d --dry-run' : '';
+  return [
+    ...(olderThan === undefined
+      ? []
+      : [`${dryRun ? 'Would expire' : 'Expired'} ${count(expired, 'original')} (${size(expiredBytes)} uncompressed).`]),
+    ...(left.length > 0
+      ? [`${dryRun ? 'Would remove' : 'Removed'} ${left.join(' and ')} of interrupted commands.`]
+      : []),
+    dryRun
+      ? `The store takes ${size(bytesBefore)}. Nothing was changed.`
+      : `The store took ${size(bytesBefore)}, and now takes ${size(bytesAfter)}.${next}`,
+  ];
+}
