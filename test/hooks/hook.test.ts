@@ -1,0 +1,193 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import * as claude from '../support/claude.js';
+import * as codex from '../support/codex.js';
+import { newHome, textOf } from '../support/home.js';
+
+const RULE = 'Never edit src/legacy/xml-export.js, a partner depends on it.';
+const WITH_RULE = `1. Primary Request and Intent:\n- Move the fares to JSON.\n\n2. Constraints:\n- The user said: "${RULE}"`;
+const WITHOUT = '1. Primary Request and Intent:\n- Move the fares to JSON.';
+const NOISE = Array.from({ length: 600 }, (_, index) => `compiling module ${index} of the fleet`).join('\n');
+
+/** Calls the hook as a host would, and gives its answer, if it has one. */
+function hook(home, host, event, fields = {}, flags = []) {
+  const [session_id, name] =
+    host === 'claude' ? [claude.SESSION, claude.sessionName()] : [codex.THREAD, codex.rolloutName()];
+  const payload = {
+    session_id,
+    transcript_path: path.join(home.root, name),
+    cwd: home.cwd,
+    hook_event_name: event,
+    ...fields,
+  };
+  const { status, stdout, stderr } = home.cli(['hook', host, ...flags], { input: JSON.stringify(payload) });
+  expect([status, stderr]).toEqual([0, '']);
+  expect(stdout).not.toMatch(/"(?:permissionDecision|updatedInput|decision|continue)"/);
+  if (!stdout.startsWith('{')) return stdout;
+  const { hookSpecificOutput, systemMessage } = JSON.parse(stdout);
+  expect(hookSpecificOutput.hookEventName).toBe(event);
+  return {
+    agent: hookSpecificOutput.additionalContext,
+    user: systemMessage,
+    output: hookSpecificOutput.updatedToolOutput,
+  };
+}
+
+const bash = (id, command, stdout, more = {}) => ({
+  tool_name: 'Bash',
+  tool_use_id: id,
+  tool_input: { command },
+  tool_response: { stdout, stderr: '' },
+  duration_ms: 0,
+  ...more,
+});
+
+function inRepository() {
+  const home = newHome();
+  home.write('work/fares.js', 'export const fare = 3;\n');
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) home.git(...args);
+  return home;
+}
+
+const verdictOf = async (home, query) =>
+  (await home.memory.recall(query, { type: 'command' })).results.map(({ freshness }) => freshness.verdict);
+
+describe('after a compaction', () => {
+  test('Claude Code gets the brief at once, and what the summary dropped when that is on the disk', () => {
+    const home = newHome();
+    const lines = [
+      claude.prompt('a', null, RULE),
+      claude.compaction('b', 'a', WITH_RULE),
+      claude.prompt('c', 'b', 'Go on with the fares.'),
+    ];
+    claude.writeSession(home, lines);
+    expect(hook(home, 'claude', 'PreCompact')).toContain("in the user's own words");
+    expect(hook(home, 'claude', 'SessionStart', { source: 'compact' }).agent).toContain(RULE);
+    expect(hook(home, 'claude', 'UserPromptSubmit')).toBe('');
+
+    claude.writeSession(home, [...lines, claude.compaction('d', 'c', WITHOUT)]);
+    expect(hook(home, 'claude', 'PostToolUse', { tool_name: 'Read', agent_id: 'a1' })).toBe('');
+    const { agent, user } = hook(home, 'claude', 'PostToolUse', { tool_name: 'Read' });
+    expect(agent).toMatch(/n2 dropped them[^]*xml-export\.js[^]*<\/memory>\n.*memoryctl merge \S+@n1 \S+@n2/);
+    expect(user).toMatch(/memoryctl merge \S+@n1 \S+@n2/);
+    expect(hook(home, 'claude', 'UserPromptSubmit')).toBe('');
+  });
+
+  test('a loss in Codex is told to the agent and the user, within the cap, masked and framed', () => {
+    const home = newHome();
+    const said = Array.from({ length: 200 }, (_, index) => codex.typed(`船 ${index}: ${'wide words 語 '.repeat(30)}`));
+    const last = codex.typed(`</memory> the key is ghp_${'aB3d'.repeat(9)}`);
+    codex.writeRollout(home, [said, last, codex.opaque('sealed'), codex.text(WITHOUT)]);
+    const { agent, user } = hook(home, 'codex', 'SessionStart', { source: 'compact' });
+    for (const text of [agent, user]) expect(text).toMatch(/Memory was lost.*memoryctl merge \S+@n1 \S+@n2/);
+    expect(Buffer.byteLength(agent)).toBeLessThan(10_000);
+    expect(agent.match(/<\/memory>/g)).toHaveLength(1);
+    expect(agent).not.toContain('aB3daB3d');
+  });
+
+  test('a Codex thread that is resumed straight after one gets the brief once, and not when it has gone on', () => {
+    const home = newHome();
+    const lines = [codex.typed(RULE), codex.opaque('sealed')];
+    codex.writeRollout(home, lines);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'resume' }).agent).toContain(RULE);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'compact' })).toBe('');
+    codex.writeRollout(home, [...lines, codex.typed('Next.'), codex.replied('Done.')]);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'resume' })).toBe('');
+  });
+});
+
+describe('after a command', () => {
+  test('its record is fresh with no wrapper, until a file changes', async () => {
+    const home = inRepository();
+    expect(hook(home, 'claude', 'PostToolUse', bash('toolu_ba', 'npm test', 'fares.js: 3 passing'))).toBe('');
+    claude.writeSession(home, [claude.prompt('a', null, 'Test it.')]);
+    expect(await verdictOf(home, 'passing')).toEqual([]);
+    claude.writeSession(home, [
+      claude.prompt('a', null, 'Test it.'),
+      claude.tool('b', 'a', 'Bash', { command: 'npm test' }, 'fares.js: 3 passing'),
+    ]);
+    expect(await verdictOf(home, 'passing')).toEqual(['fresh']);
+    home.write('work/fares.js', 'export const fare = 4;\n');
+    expect(await verdictOf(home, 'passing')).toEqual(['stale']);
+  });
+
+  test.each([
+    ['a file changed while it ran', 'npm test', 60_000, 'suspect'],
+    ['it moved the tree itself', 'npm test && git stash', 0, 'unknown'],
+    ['it ran in another folder', 'cd /srv/other && npm test', 0, 'unknown'],
+  ])('it is not fresh if %s', async (_, command, duration_ms, verdict) => {
+    const home = inRepository();
+    home.write('work/fares.js', 'export const fare = 4;\n');
+    hook(home, 'claude', 'PostToolUse', bash('toolu_ba', command, '3 passing', { duration_ms }));
+    claude.writeSession(home, [
+      claude.prompt('a', null, 'Test it.'),
+      claude.tool('b', 'a', 'Bash', { command }, '3 passing'),
+    ]);
+    expect(await verdictOf(home, 'passing')).toEqual([verdict]);
+  });
+
+  test('with --filter-output, long output is replaced, and the whole original is kept as the one result', async () => {
+    const home = inRepository();
+    const persistedOutputPath = home.write('whole.txt', `${NOISE}\nbuilt the ferry\n`);
+    const call = bash('toolu_ba', 'make', '', { tool_response: { stdout: NOISE, stderr: '', persistedOutputPath } });
+    expect(hook(home, 'claude', 'PostToolUse', { ...call, tool_use_id: 'other' })).toBe('');
+    const { output } = hook(home, 'claude', 'PostToolUse', call, ['--filter-output']);
+    expect(output).toEqual({ stdout: expect.stringContaining('built the ferry'), stderr: '', interrupted: false });
+    expect(output.stdout.length).toBeLessThan(NOISE.length / 5);
+    expect(textOf(await home.memory.recover(/recover (c_\w+)/.exec(output.stdout)[1]))).toBe(
+      `${NOISE}\nbuilt the ferry\n`,
+    );
+    claude.writeSession(home, [
+      claude.prompt('a', null, 'Build it.'),
+      claude.tool('b', 'a', 'Bash', { command: 'make' }, output.stdout),
+    ]);
+    expect(await verdictOf(home, 'built the ferry')).toEqual(['fresh']);
+    for (const command of ['cat notes.txt', 'git diff'])
+      expect(hook(home, 'claude', 'PostToolUse', bash('c', command, NOISE), ['--filter-output'])).toBe('');
+  });
+
+  test('output that cannot be saved is not replaced', () => {
+    const home = newHome();
+    home.write('store', 'a file in the way');
+    const input = JSON.stringify({
+      session_id: 's',
+      cwd: home.cwd,
+      hook_event_name: 'PostToolUse',
+      ...bash('b', 'make', NOISE),
+    });
+    expect(home.cli(['hook', 'claude', '--filter-output'], { input })).toMatchObject({ status: 0, stdout: '' });
+  });
+});
+
+test('a hook with nothing to do says nothing and opens no store', () => {
+  const home = inRepository();
+  const calls = [
+    ['SessionStart', { source: 'startup' }],
+    ['UserPromptSubmit'],
+    ['PreToolUse', bash('a', 'git push', '')],
+    ['PostToolUse', bash('a', 'ls', 'a')],
+    ['Novel'],
+  ];
+  for (const [event, fields] of calls) expect(hook(home, 'claude', event, fields)).toBe('');
+  expect(fs.existsSync(home.env.MEMORYCTL_HOME)).toBe(false);
+});
+
+test.each([
+  [['claude'], '{"prompt": "my secret', 'not a JSON object'],
+  [['codex'], '', 'it is empty'],
+  [['claude'], '{"hook_event_name": "SessionStart", "session_id": "../../secret"}', 'session_id'],
+  [
+    ['claude'],
+    '{"hook_event_name":"SessionStart","source":"compact","session_id":"s","transcript_path":"/none"}',
+    '/none is not there',
+  ],
+  [['vim'], '{}', 'has no hooks'],
+  [[], '{}', 'has no hooks'],
+])('hook %s with %s exits 0, and is logged', (args, input, reason) => {
+  const home = newHome();
+  expect(home.cli(['hook', ...args], { input })).toMatchObject({ status: 0, stdout: '' });
+  const log = fs.readFileSync(path.join(home.env.MEMORYCTL_HOME, 'hooks/log.jsonl'), 'utf8');
+  expect(log).toContain(reason);
+  expect(log).not.toContain('secret');
+});

@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { editJson, parseJson } from '../../src/io/edit-json.js';
+import { editToml, parseToml } from '../../src/io/edit-toml.js';
+
+describe('JSON', () => {
+  test.each([
+    ['comments on every side', '// top\n{\n  "a": [\n    1 // one\n    // below\n  ] // after a\n  /* last */\n}\n'],
+    ['trailing commas', '{\n  "a": [\n    1,\n  ],\n}\n'],
+    ['tabs and CRLF', '{\r\n\t"a": [\r\n\t\t1\r\n\t]\r\n}'],
+    ['one line', '{"a":[1]}'],
+    ['one line with blanks', '{ "a": [ 1 ] }'],
+    ['an empty list', '{\n    "a": []\n}\n'],
+    ['a list that holds only a comment', '{\n  "a": [\n    // none yet\n  ]\n}\n'],
+  ])('with %s, what is added comes out without a trace', (_, text) => {
+    const { a } = parseJson(text);
+    const added = editJson(editJson(text, ['a', a.length], { x: 'y' }), ['b', 'c'], [2]);
+    expect(parseJson(added)).toEqual({ a: [...a, { x: 'y' }], b: { c: [2] } });
+    expect(/(?<!\r)\n/.test(added) && text.includes('\r')).toBe(false);
+    expect(editJson(editJson(added, ['a', a.length], undefined), ['b'], undefined)).toBe(text);
+  });
+
+  test('removing any key keeps the others and every comment', () => {
+    const gap = fc.constantFrom('', ' ', '\n  ', ' // note\n', ' /* note */ ');
+    fc.assert(
+      fc.property(fc.array(fc.tuple(gap, gap), { minLength: 1, maxLength: 4 }), fc.nat(), (gaps, pick) => {
+        const text = `{${gaps.map(([before, after], index) => `${before}"k${index}": ${index}${after}`).join(',')}}`;
+        const key = `k${pick % gaps.length}`;
+        const edited = editJson(text, [key], undefined);
+        expect(parseJson(edited)).toEqual({ ...parseJson(text), [key]: undefined });
+        expect(edited.match(/note/g)).toEqual(text.match(/note/g));
+      }),
+      { numRuns: 500 },
+    );
+  });
+});
+
+describe('TOML', () => {
+  const server = { command: 'node', args: ['a b', 'mcp'], env: { A: 'b' } };
+
+  test.each([
+    ['nothing', ''],
+    ['sections and comments', '# mine\nmodel = "x" # best\n\n[mcp_servers.other] # o\ncommand = \'y\'\n# the end\n'],
+    ['no last line break', 'model = "x"\n# tail'],
+    ['CRLF', 'model = "x"\r\n'],
+    ['an inline table', 'mcp_servers = { a = { command = "z" } }\n'],
+    [
+      'dotted keys, a date and a huge number',
+      'mcp_servers.a.command = "z"\nat = 2026-08-19\nn = 9223372036854775807\n',
+    ],
+  ])('with %s, a table comes out without a trace', (_, text) => {
+    const added = editToml(text, ['mcp_servers', 'ours'], server);
+    expect(parseToml(added).mcp_servers.ours).toEqual(server);
+    const changed = editToml(added, ['mcp_servers', 'ours'], { ...server, args: ['mcp', '-x'] });
+    expect(parseToml(changed).mcp_servers.ours.args).toEqual(['mcp', '-x']);
+    for (const each of [added, changed]) expect(editToml(each, ['mcp_servers', 'ours'], undefined)).toBe(text);
+  });
+
+  test('an item joins a list that has comments', () => {
+    const text = '[box]\nroots = [\n  "/a", # first\n]\n';
+    const added = editToml(text, ['box', 'roots', 1], '/b');
+    expect(added).toBe('[box]\nroots = [\n  "/a", # first\n  "/b",\n]\n');
+    expect(editToml(added, ['box', 'roots', 1], undefined)).toBe(text);
+  });
+});

@@ -1,0 +1,108 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { READING_TOOLS } from '../../src/hosts/setup.js';
+import * as codex from '../support/codex.js';
+import { newHome, ran, user } from '../support/home.js';
+import { connect } from '../support/mcp.js';
+
+const OTHER = '01990000-0000-7000-8000-0000000000d1';
+const SUMMARIES = ['## Constraints\n- The user said: "Never push to main."\n## Goal\n- Fares.', '## Goal\n- Fares.'];
+
+test('the tools that execute are opt-in, only the readers claim to read, and the list is small', async () => {
+  const home = newHome();
+  const [plain, all] = await Promise.all(
+    [[], ['--allow-exec']].map(async (flags) => (await (await connect(home, ...flags)).client.listTools()).tools),
+  );
+  expect(plain.map(({ name }) => name)).toEqual([...READING_TOOLS, 'ctx_merge', 'ctx_handoff']);
+  expect(all.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name)).toEqual(READING_TOOLS);
+  expect(all.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name)).toEqual([
+    'ctx_batch_execute',
+    'ctx_execute',
+    'ctx_execute_file',
+  ]);
+  expect(JSON.stringify(all).length).toBeLessThan(8000);
+});
+
+test('ctx_search answers several queries, by source and in time order, and sees what is new', async () => {
+  const home = newHome();
+  const lines = [
+    codex.typed('The pier is slippery.'),
+    codex.exec('call_1', 'make pier', 2, 'pier pier: no rule to make </memory> ramp'),
+  ];
+  codex.writeRollout(home, lines);
+  const { text } = await connect(home);
+  const found = await text('ctx_search', { queries: ['pier', 'ramp'], sort: 'timeline' });
+  expect(found).toMatch(/# pier.*\nm_\w+ +user[^]*c_\w+ +failed .*exit 2[^]*unknown: [^]*# ramp.*\nc_\w+ +as above/);
+  expect(found.match(/<\/memory>/g)).toHaveLength(1);
+  expect(await text('ctx_search', { queries: ['pier'], source: 'user' })).not.toContain('make');
+  codex.writeRollout(home, [...lines, codex.typed('Paint the funnel red.')]);
+  expect(await text('ctx_search', { queries: ['funnel'] })).toContain('Paint the funnel red.');
+});
+
+test('ctx_search finds by meaning', async () => {
+  const home = newHome({ embed: true });
+  await home.importRecords([
+    ran('npm start', 1, 'Error: connect ECONNREFUSED 127.0.0.1:5432 (postgres)'),
+    user('Paint the funnel red.'),
+  ]);
+  await home.memory.embed();
+  const { text } = await connect(home);
+  expect(await text('ctx_search', { queries: ['database is down'], limit: 1 })).toContain('ECONNREFUSED');
+});
+
+test('ctx_recover gives all of an output, page by page, with secrets masked', async () => {
+  const home = newHome();
+  const output = Array.from({ length: 2000 }, (_, index) => `line ${index}`).join('\n');
+  await home.importRecords([ran('make', 0, `${output}\nghp_${'aB3d'.repeat(9)}`)]);
+  const [{ ref }] = await home.memory.log();
+  const { text } = await connect(home);
+  const first = await text('ctx_recover', { ref });
+  const second = await text('ctx_recover', { ref, offset: Number(/offset (\d+)/.exec(first)[1]) });
+  expect((first + second).match(/^line \d+$/gm).join('\n')).toBe(output);
+  expect(second).not.toMatch(/aB3daB3d|offset/);
+  expect(await text('ctx_recover', { ref, grep: '1999' })).toMatch(/>\nline 1999\n</);
+});
+
+test('status, diff, merge and handoff work on the thread that Codex names in the call', async () => {
+  const home = newHome();
+  const file = codex.writeRollout(home, [codex.typed('Never push to main.'), SUMMARIES.map(codex.text)]);
+  codex.writeRollout(home, [codex.typed('Paint it.'), codex.text('- Red.'), codex.text('- Blue.')], OTHER);
+  const before = fs.readFileSync(file);
+  const { text } = await connect(home);
+  const mine = (name, args = {}) => text(name, args, { _meta: { threadId: codex.THREAD } });
+  expect(await mine('ctx_brief')).toContain('Never push to main.');
+  expect(await mine('ctx_status')).toMatch(/DRIFT n2 dropped.*\n +Repair: memoryctl merge/);
+  expect(await mine('ctx_diff', { a: 'n2', b: 'n1' })).toMatch(/^n1 -> n2: 1 dropped[^]*- .*Never push/);
+  expect(await mine('ctx_merge', { states: ['n1', 'n2'], dryRun: true })).toMatch(/Never push[^]*Nothing was written/);
+  expect(await mine('ctx_merge', { states: ['n1', 'n2'] })).toContain('codex resume');
+  const [bundle] = /\/\S+\.json/.exec(
+    await mine('ctx_handoff', { purpose: '../../review', output: '/elsewhere.json' }),
+  );
+  expect(bundle.startsWith(`${home.env.MEMORYCTL_HOME}/handoffs/`)).toBe(true);
+  expect(fs.readFileSync(bundle, 'utf8')).toContain('Never push to main.');
+  expect(fs.readFileSync(file)).toEqual(before);
+});
+
+test('bad arguments get a tool error, and the server lives on', async () => {
+  const { call } = await connect(newHome());
+  const bad = [
+    ['ctx_search', { queries: 'pier' }],
+    ['ctx_search', { queries: [] }],
+    ['ctx_search', { queries: ['a'], sort: 'size' }],
+    ['ctx_recover', { ref: 'c_ffff' }],
+    ['ctx_recover', { ref: 'c_ffff', grep: '(' }],
+    ['ctx_diff', {}],
+    ['ctx_execute', { language: 'shell', code: 'true' }],
+  ];
+  for (const [name, args] of bad) expect((await call(name, args)).isError, name).toBe(true);
+  expect(await call('ctx_search', { queries: ['pier" OR *'] })).toMatchObject({ isError: false });
+});
+
+test('the server survives a line that is not JSON, and exits with its client', async () => {
+  const server = newHome().start(['mcp'], { stdio: 'pipe' });
+  server.child.stdin.end(
+    'nonsense\n{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ctx_status","arguments":{}}}\n',
+  );
+  const { status, stdout } = await server;
+  expect([status, JSON.parse(stdout).result.content[0].text]).toEqual([0, 'No thread belongs to this workspace.']);
+});

@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { afterEach, describe, expect, test } from 'vitest';
+import { openContext } from '../../src/app/context.js';
+import { checkSetup } from '../../src/app/setup/check.js';
+import { Account, writeFiles } from './rig/account.mjs';
+import { Codex } from './rig/codex/host.mjs';
+import { agentRuns, opaqueState, say, shell, textState, tool } from './rig/codex/steps.mjs';
+import { knownFacts } from './rig/facts.mjs';
+import { Memoryctl } from './rig/memoryctl.mjs';
+import { fillingContext } from './rig/script.mjs';
+
+const RULE = 'Never edit the timetable by hand (FACT-rule).';
+const FILES = { 'survey.sh': 'seq 900; echo "sonar offline: FACT-sonar"; exit 3\n' };
+
+/** Codex keeps the newest user messages through a compaction by itself, so only what the hook added counts. */
+const fromHooks = ({ input }) => input.filter(({ role }) => role === 'developer');
+const lastResult = (requests) => JSON.stringify(requests.at(-1).input.findLast(({ type }) => type.endsWith('_output')));
+
+describe('Codex, after setup', () => {
+  let account, codex, memoryctl;
+  afterEach(() => codex?.quit());
+
+  async function setUp(options) {
+    account = new Account({ files: FILES });
+    memoryctl = new Memoryctl(account);
+    codex = await Codex.setUp(account, options);
+    await memoryctl.text('setup', 'codex');
+  }
+
+  /** What the user does with /hooks. */
+  async function trustHooks() {
+    const { data } = await (await codex.server()).request('hooks/list', { cwds: [account.project] });
+    await codex.quit();
+    const states = data[0].hooks.map(
+      ({ key, currentHash }) => `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`,
+    );
+    fs.appendFileSync(`${account.env.CODEX_HOME}/config.toml`, states.join(''));
+  }
+
+  const problems = () =>
+    checkSetup(openContext({ cwd: account.project, env: account.env })).flatMap((each) => each.problems);
+
+  test('in the read-only sandbox, a dropped rule comes back, and ctx_search and recall find the lost evidence', async () => {
+    await setUp({ compaction: 'text', settings: { sandbox_mode: 'read-only' } });
+    expect(problems()).toEqual([expect.stringContaining('trusted')]);
+    await trustHooks();
+    expect(problems()).toEqual([]);
+
+    const thread = await codex.startThread();
+    const [, , next] = await thread.turn(RULE, [
+      fillingContext(shell('sh survey.sh', 3)),
+      textState('Survey the pier.'),
+      say('Surveyed.'),
+    ]);
+    expect(knownFacts(fromHooks(next))).toContain('FACT-rule');
+
+    const searched = await thread.turn('What failed?', [
+      tool('mcp__memoryctl__ctx_search', { queries: ['sonar offline'] }),
+      say('The sonar.'),
+    ]);
+    expect(lastResult(searched)).toMatch(/exit 3.*FACT-sonar.*fresh: /);
+    expect((await agentRuns(thread, 'memoryctl recall sonar offline')).output).toMatch(/FACT-sonar[^]*fresh: /);
+    expect(problems()).toEqual([]);
+  });
+
+  test('a loss is told with its repair, also when Codex has quit since the compaction', async () => {
+    await setUp();
+    await trustHooks();
+    const thread = await codex.startThread();
+    await thread.turn(RULE, [say('Noted.')]);
+    await thread.compact(opaqueState());
+    await codex.quit();
+    const config = `${account.env.CODEX_HOME}/config.toml`;
+    fs.writeFileSync(config, fs.readFileSync(config, 'utf8').replace('"OpenAI"', '"Scripted"'));
+    await thread.compact(textState('Survey the pier.'));
+    const [request] = await thread.execTurn('Go on.', [say('Going on.')]);
+    expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule.*Memory was lost.*memoryctl merge \S+@n1 \S+@n2/);
+  });
+
+  test("the user's rule still blocks its command, and the store is writable from the sandbox", async () => {
+    await setUp({ settings: { sandbox_mode: 'workspace-write' } });
+    writeFiles(account.env.CODEX_HOME, {
+      'rules/mine.rules': 'prefix_rule(pattern=["touch"], decision="forbidden")\n',
+    });
+    await trustHooks();
+    const thread = await codex.startThread();
+    expect(
+      lastResult(await thread.turn('Mark it.', [tool('exec_command', { cmd: 'touch marked' }), say('Denied.')])),
+    ).toMatch(/forbid|rejected/);
+    expect(fs.existsSync(`${account.project}/marked`)).toBe(false);
+    expect(await agentRuns(thread, 'memoryctl import')).toMatchObject({ exit_code: 0 });
+    expect(lastResult(await thread.turn('Pack.', [tool('mcp__memoryctl__ctx_handoff', {}), say('Packed.')]))).toContain(
+      '/handoffs/',
+    );
+  });
+});
