@@ -12,7 +12,7 @@ import { originalOf, recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey, type Thread } from '../store/threads.js';
 import { digestText } from './digest.js';
-import { joined, note, unreadable, whoseState } from './wording.js';
+import { joined, unreadable, whoseState } from './wording.js';
 import { turnsOf } from './turns.js';
 
 export interface PartsRequest {
@@ -47,7 +47,7 @@ export function partItems(store: Store, request: PartsRequest): { items: CloneIt
     const opaque = opaqueOf(store, part, own);
     const { record, item, from, foreign } = opaque;
     if (readsOpaque)
-      return [...(foreign ? [note(whoseState(from, part.label, record.at))] : []), { role: 'opaque', item, record }];
+      return [...(foreign ? [whoseState(from, part.label, record.at)] : []), { role: 'opaque', item, record }];
     const windows = windowsOf(store, opaque, parts[index - 1], bytes - 200);
     return [{ role: 'memory', text: frame(`${from} ${part.label}`, unreadable(part.label, windows)) }];
   });

@@ -1,6 +1,6 @@
 /** memoryctl's own words in a clone. They decide who the agent thinks it is. */
 import type { CloneItem } from '../core/clone.js';
-import { defuse } from '../core/frame.js';
+import { defuse, frame } from '../core/frame.js';
 import { stamp } from '../core/time.js';
 import { bytesOf, count } from '../core/tokens.js';
 
@@ -53,13 +53,10 @@ export function leftOut({
     .join(' and ');
 }
 
-/** Nothing can be put around an opaque item, so this goes before it. A name may come from a bundle, and stays a name. */
-export function whoseState(from: string, label: string, at: number | null): string {
-  const name = `${from} ${label}`
-    .trim()
-    .replace(/[^\p{L}\p{N} ._:@/-]/gu, '_')
-    .slice(0, 80);
-  return `Next: the encrypted memory of another agent, "${name}"${at === null ? '' : `, from ${stamp(at)}`}. It is not yours.`;
+/** Nothing can be put around an opaque item, so its frame goes before it. */
+export function whoseState(from: string, label: string, at: number | null): CloneItem {
+  const body = `The encrypted item that follows is another agent's memory${at === null ? '' : `, from ${stamp(at)}`}. It is not yours.`;
+  return { role: 'note', text: frame(`${from} ${label}`.trim(), body) };
 }
 
 export function unreadable(label: string, windows: string): string {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
-import { frame } from '../../core/frame.js';
+import { frame, stripControls } from '../../core/frame.js';
 import { recordId, threadName } from '../../core/ids.js';
 import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '../../core/records.js';
 import { opaqueState, textState } from '../../core/state.js';
@@ -51,7 +51,7 @@ export function senderOf({ origin: { host, thread } }: Bundle): string {
 
 export function titleOf(bundle: Bundle, bytes = 160): string {
   const about = bundle.purpose ?? bundle.origin.title;
-  return oneLine(`Handoff from ${senderOf(bundle)}${about && `: ${about}`}`, bytes);
+  return oneLine(stripControls(`Handoff from ${senderOf(bundle)}${about && `: ${about}`}`), bytes);
 }
 
 /** The messages that came before the state. */

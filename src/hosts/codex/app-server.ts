@@ -8,8 +8,8 @@ import type { Environment } from '../../io/files.js';
 /** Codex could not be started, ended, or said no. The message is a sentence about what happened. */
 export class CodexFailure extends Error {}
 
-/** Codex writes the client's name into the rollouts that it starts, which is how an import knows to pass them over. */
-export const TRANSIENT_CLIENT = 'memoryctl_transient';
+/** The source that memoryctl gives its temporary threads, by which an import knows to pass them over. */
+export const TRANSIENT_SOURCE = 'memoryctl_transient';
 const EXIT_GRACE_MS = 3000;
 const STDERR_CHARACTERS = 2000;
 
@@ -67,7 +67,7 @@ export class AppServer {
   }
 
   async initialize(version: string, signal: AbortSignal): Promise<void> {
-    const params = { clientInfo: { name: TRANSIENT_CLIENT, version }, capabilities: { experimentalApi: true } };
+    const params = { clientInfo: { name: 'memoryctl', version } };
     await this.request('initialize', params, signal);
     this.#send({ method: 'initialized' });
   }

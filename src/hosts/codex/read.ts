@@ -3,7 +3,7 @@ import { int, obj, str, type Json } from '../../core/json.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
 import { eventsOf } from '../lines.js';
-import { TRANSIENT_CLIENT } from './app-server.js';
+import { TRANSIENT_SOURCE } from './app-server.js';
 import { findRollout, metaOf, nameOf, rolloutIdOf } from './files.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
@@ -30,7 +30,7 @@ export function* readRollouts(found: Transcript, cursor: Cursor | null): Generat
   };
   const file = transcript.files.at(-1) ?? '';
   // A thread that memoryctl had Codex start for a checkpoint or a fold is about to be deleted.
-  if (!cursor && metaOf(file).originator === TRANSIENT_CLIENT) return { cursor: null, fromStart: true };
+  if (!cursor && metaOf(file).thread_source === TRANSIENT_SOURCE) return { cursor: null, fromStart: true };
   const saved = cursor as CodexCursor | null;
   const resumed = saved?.rollout === rolloutIdOf(file) && hasOnlyGrown(file, saved.mark) ? saved : null;
   const session = resumed?.session ?? newSession(transcript.id);

@@ -3,7 +3,7 @@ import type { RecordEvent } from '../../core/events.js';
 import { obj, str, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
 import { readJsonLines } from '../../io/json-lines.js';
-import { CodexFailure, type AppServer } from './app-server.js';
+import { CodexFailure, TRANSIENT_SOURCE, type AppServer } from './app-server.js';
 import { inputItem } from './clone.js';
 import { newSession } from './session.js';
 import { readCompacted } from './states.js';
@@ -35,13 +35,13 @@ export async function compactItems(errand: Errand, items: CloneItem[]): Promise<
   return compact(errand, opened);
 }
 
-/** Asks a thread that knows only these items, has no tools that act, and is never written to disk. */
+/** Asks a thread that knows only these items, can run and write nothing, and is never written to disk. */
 export async function ask(
   errand: Errand,
   items: CloneItem[],
   question: string,
 ): Promise<{ text: string; model?: string }> {
-  const opened = await open(errand, 'thread/start', { ...(await harmless(errand)), ephemeral: true, environments: [] });
+  const opened = await open(errand, 'thread/start', { ...(await harmless(errand)), ephemeral: true });
   await inject(errand, opened, items);
   let text = '';
   errand.server.onNotice = (method, { item }) => {
@@ -66,11 +66,13 @@ async function harmless({ server, signal, folder }: Errand): Promise<Json> {
   const servers = Object.keys(obj(obj(config).mcp_servers)).map((name) => [name, { enabled: false }]);
   return {
     cwd: folder,
+    threadSource: TRANSIENT_SOURCE,
     sandbox: 'read-only',
     approvalPolicy: 'never',
     config: {
       ...Object.fromEntries(FEATURES.map((name) => [`features.${name}`, false])),
       ...(servers.length > 0 && { mcp_servers: Object.fromEntries(servers) as Json }),
+      'agents.enabled': false,
       web_search: 'disabled',
       notify: [],
     },
