@@ -13,9 +13,7 @@ const common = { bundle: true, platform: 'node', target: 'node20', metafile: tru
 const LAZY_PACKAGES = ['@decimalturn/toml-patch', 'acorn', 'diff', 'fzstd', 'jsonc-parser', 're2js', 'smol-toml'];
 const LAZY_BUILTINS = /^node:(?:child_process|crypto|https?|net|os|readline|stream|timers|tty|zlib)\b/;
 /** What the launcher runs. A hook has a bundle of its own, since it runs at every step of an agent. */
-const LAUNCHED = Object.entries({ 'main.cjs': 'src/cli/main.ts', 'hook.cjs': 'src/hooks/main.ts' }).filter(
-  ([, entry]) => fs.existsSync(entry),
-);
+const LAUNCHED = Object.entries({ 'main.cjs': 'src/cli/main.ts', 'hook.cjs': 'src/hooks/main.ts' });
 
 const results = await Promise.all([
   build({
@@ -26,6 +24,7 @@ const results = await Promise.all([
     banner: { js: '#!/usr/bin/env node' },
   }),
   ...LAUNCHED.map(([name, entry]) => buildLaunched(entry, `dist/${name}`)),
+  buildLaunched('src/hooks/work.ts', 'dist/hook-work.cjs'),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm', packages: 'external' }),
   // Ink is ESM only, and bundled it loads several times sooner. Yoga ships no licence file to bundle it with.
   build({
@@ -69,13 +68,22 @@ async function buildLaunched(entry, outfile) {
     format: 'cjs',
     supported: { 'dynamic-import': false },
     external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'zod'], // only servers load these
-    plugins: [loadOnFirstUse()],
+    plugins: [loadOnFirstUse(), hookWorkApart()],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   });
   const [{ text }] = result.outputFiles;
   fs.mkdirSync('dist', { recursive: true });
   fs.writeFileSync(outfile, `// ${createHash('sha256').update(text).digest('hex').slice(0, 16)}\n${text}`);
   return result;
+}
+
+/** Most hooks have nothing to do, and should not even read the code for the rest. */
+function hookWorkApart() {
+  const setup = (bundler) =>
+    bundler.onResolve({ filter: /^\.\/work\.js$/ }, ({ importer }) =>
+      path.basename(importer) === 'hook.ts' ? { path: './hook-work.cjs', external: true } : undefined,
+    );
+  return { name: 'hook-work-apart', setup };
 }
 
 /** Packages and parts of Node that not every command needs are loaded when one of their exports is first read. */

@@ -42,7 +42,7 @@ export function applyFocus(sheet: Sheet, focus: string): void {
 }
 
 /** The lines that match nearly as well as the best one, best first. A rare term counts for more. */
-function hitsOf(lines: Line[], terms: string[]): Line[] {
+export function hitsOf(lines: Line[], terms: string[]): Line[] {
   const texts = lines.map((line) => (line.cut === 'drop' ? '' : line.text.toLowerCase()));
   const scores = new Map<Line, number>();
   for (const term of terms) {

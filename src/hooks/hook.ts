@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { storeFolder } from '../app/home.js';
+import { noteSession } from '../app/hooks/current.js';
 import { slipOf } from '../app/hooks/slips.js';
 import { parsePayload, type Payload } from './payload.js';
 import type { Jobs } from './work.js';
@@ -26,12 +27,19 @@ export async function runHook(host: string, flags: string[]): Promise<void> {
     if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
     const payload = parsePayload(host, await readInput());
     if (payload.event === 'PreCompact') return host === 'claude' ? write(1, FOR_THE_SUMMARISER) : undefined;
+    followSession(payload);
     const jobs = await jobsFor(payload, flags.includes('--filter-output'));
     if (Object.values(jobs).some(Boolean))
       write(1, await (await import('./work.js')).work(payload, jobs, (error) => report(host, error)));
   } catch (error) {
     await report(host, error);
   }
+}
+
+function followSession({ event, source, thread, cwd, inSubagent }: Payload): void {
+  const pid = Number(process.env.CLAUDE_PID);
+  const changed = event === 'SessionStart' && !inSubagent && source !== 'startup' && source !== 'compact';
+  if (changed && thread.host === 'claude' && pid > 0) noteSession(storeFolder(cwd, process.env), pid, thread.id);
 }
 
 /** Most calls end here, having read no more than one file's name. */

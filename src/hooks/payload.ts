@@ -13,6 +13,8 @@ export interface Payload extends HookCall {
   response: Json;
 }
 
+const SLOW_MS = 2000;
+
 /** Its errors never quote the payload, which can hold secrets. */
 export function parsePayload(host: string, text: string): Payload {
   const json = tryParse(text.replace(/^\uFEFF/, ''));
@@ -45,7 +47,9 @@ function endedIn(json: Json): EndedCommand | undefined {
     command,
     output: str(json.tool_response) ?? str(response.stdout) ?? str(json.error) ?? '',
     outputFile: str(response.persistedOutputPath),
-    startedAt: typeof json.duration_ms === 'number' ? performance.timeOrigin - json.duration_ms : undefined,
+    startedAt:
+      typeof json.duration_ms === 'number' ? Date.now() - process.uptime() * 1000 - json.duration_ms : undefined,
+    slow: typeof json.duration_ms === 'number' && json.duration_ms >= SLOW_MS,
     // Codex does not say how a command ended, and Claude Code passes off grep's status 1 as success.
     succeeded: json.hook_event_name === 'PostToolUse' && 'stdout' in response && !response.returnCodeInterpretation,
   };

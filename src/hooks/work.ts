@@ -43,7 +43,8 @@ async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promis
 async function afterCommand(context: Context, payload: Payload, jobs: Jobs): Promise<string | undefined> {
   const { ended } = payload;
   if (!ended || (!jobs.tree && !jobs.filter)) return undefined;
-  const { leaveTreeMark, treeAfter } = await import('../app/hooks/tree-marks.js');
+  const { isOffLimits, leaveTreeMark, treeAfter } = await import('../app/hooks/tree-marks.js');
+  if (isOffLimits(context)) return undefined;
   const tree = jobs.tree ? treeAfter(context, ended) : undefined;
   if (jobs.filter) return (await import('../app/hooks/output.js')).filterEnded(context, ended, tree);
   if (tree) leaveTreeMark(context, payload, ended, tree);

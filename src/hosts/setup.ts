@@ -10,9 +10,13 @@ export interface HostSetup {
   projectSettings: string[];
   /** Whether a hook can replace what a command printed. */
   replacesOutput?: boolean;
+  /** It passes over a JSON file that has a comment or a trailing comma. */
+  plainJson?: boolean;
   settings(site: Site): Setting[];
   /** What the user must still do after `setup`. */
   afterwards?: string;
+  /** What the user should know once our hooks are out of a file that has others. */
+  afterRemoval?: string;
   /** Why the host would pass over a piece that is installed. `read` gives a parsed file, empty if there is none. */
   obstacles?(site: Site, read: (file: string) => Json): Obstacle[];
 }

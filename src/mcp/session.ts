@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { openContext, type Context } from '../app/context.js';
+import { changedSession } from '../app/hooks/current.js';
 import { messageOf } from '../core/errors.js';
 import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';
@@ -13,6 +14,14 @@ export interface Call {
   signal: AbortSignal;
   _meta?: unknown;
 }
+
+export interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+const MOST_WARNINGS = 5;
+const CLOSING_MS = 3000;
 
 /** One context for the life of the server, so that the model stays loaded. Each call has its own caller and warnings. */
 export class Session {
@@ -35,9 +44,7 @@ export class Session {
     call: Call,
     work: (signal: AbortSignal) => string | Reply | Promise<string | Reply>,
   ): Promise<CallToolResult> {
-    // Codex starts a server with no thread in its environment, and names one in each call.
-    const thread = str(obj(call._meta).threadId);
-    const env = thread ? { ...this.#env, CLAUDE_CODE_SESSION_ID: undefined, CODEX_THREAD_ID: thread } : this.#env;
+    const env = { ...this.#env, ...this.#callerOf(call) };
     const warnings = new Set<string>();
     const signal = AbortSignal.any([call.signal, this.#closing.signal]);
     const running = this.#current
@@ -57,12 +64,11 @@ export class Session {
     await Promise.race([Promise.all(this.#running), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
     for (const child of this.#children) child.kill('SIGKILL');
   }
-}
 
-export interface Reply {
-  text: string;
-  isError: boolean;
+  /** The variables that the caller's own shell would have. Codex gives a server none, and names the thread in each call. */
+  #callerOf({ _meta }: Call): Environment {
+    const thread = str(obj(_meta).threadId);
+    if (thread) return { CODEX_THREAD_ID: thread, CLAUDE_CODE_SESSION_ID: undefined };
+    return { CLAUDE_CODE_SESSION_ID: changedSession(this.context.home) ?? this.#env.CLAUDE_CODE_SESSION_ID };
+  }
 }
-
-const MOST_WARNINGS = 5;
-const CLOSING_MS = 3000;

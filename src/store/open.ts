@@ -39,7 +39,24 @@ export function openStore(home: string): Store {
 
 /** A copy in memory of a store that cannot be written, for adding what is new; null if it is too large for that. */
 export function writableCopy(store: Store): Store | null {
-  if (store.writable) return store;
+  return store.writable ? store : copyOf(store);
+}
+
+/** For a caller that cannot wait: the store with less patience, or a copy in memory while another writer keeps it. */
+export function withoutWaiting(store: Store, milliseconds: number): Store {
+  store.db.pragma(`busy_timeout = ${milliseconds}`);
+  try {
+    if (store.durable) store.write(() => {});
+    return store;
+  } catch (error) {
+    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+    const copy = copyOf(store);
+    if (copy) return copy;
+    throw error;
+  }
+}
+
+function copyOf(store: Store): Store | null {
   const pages = (name: string): number => store.db.pragma(name, { simple: true }) as number;
   if (pages('page_count') * pages('page_size') > COPY_LIMIT_BYTES) return null;
   const copy = inMemory(store.db.serialize());

@@ -158,6 +158,14 @@ describe('the check of a setup', () => {
     expect(checkSetup(openContext(newHome()))).toEqual([]);
   });
 
+  test('doctor and setup both say that Claude Code ignores settings with a comment', () => {
+    const home = newHome();
+    home.write('claude/settings.json', SETTINGS);
+    expect(setup(home, 'claude').notes[0]).toMatch(/ignores .*settings\.json/);
+    const { ok, problems } = JSON.parse(home.cli(['--json', 'doctor']).stdout);
+    expect([ok, JSON.stringify(problems)]).toEqual([false, expect.stringMatching(/ignores .*settings\.json/)]);
+  });
+
   test('finds untrusted hooks, a server that is off, a missing root and another store', () => {
     const home = newHome();
     setup(home, 'codex');

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { connect, storeFile } from '../../src/store/open.js';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
 import { newHome, textOf } from '../support/home.js';
@@ -84,6 +85,15 @@ describe('after a compaction', () => {
     expect(Buffer.byteLength(agent)).toBeLessThan(10_000);
     expect(agent.match(/<\/memory>/g)).toHaveLength(1);
     expect(agent).not.toContain('aB3daB3d');
+  });
+
+  test('the brief goes out while another process keeps the store locked', async () => {
+    const home = newHome();
+    await home.memory.threads();
+    const writer = connect(storeFile(home.env.MEMORYCTL_HOME)).exec('BEGIN IMMEDIATE');
+    onTestFinished(() => void writer.close());
+    codex.writeRollout(home, [codex.typed(RULE), codex.opaque('sealed')]);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'compact' }).agent).toContain(RULE);
   });
 
   test('a Codex thread that is resumed straight after one gets the brief once, and not when it has gone on', () => {

@@ -48,10 +48,8 @@ test('a batch returns the passages for each query, and keeps each run as evidenc
     { label: 'manual', command: 'cat notes.txt' },
   ];
   const answer = await text('ctx_batch_execute', { commands, queries: ['quota exceeded', 'tide'], concurrency: 2 });
-  expect(answer).toMatch(
-    /## noise[^]*quota of 42[^]*\[exit 3; [^]*## manual\nthe ramp takes forty tonnes\n\[exit 0; c_/,
-  );
-  expect(answer).toContain('tide at 14h');
+  expect(answer).toMatch(/## noise[^]*\[exit 3; [^]*## manual\nthe ramp takes forty tonnes\n\[exit 0; c_/);
+  for (const line of ['quota of 42', 'tide at 14h']) expect(answer).toContain(line);
   expect(answer.length).toBeLessThan(1500);
   expect(await text('ctx_search', { queries: ['forty tonnes'], source: 'manual' })).toMatch(/forty tonnes\n +fresh: /);
   expect(await text('ctx_search', { queries: ['forty tonnes'], source: 'noise' })).toContain('Nothing found');
@@ -73,6 +71,11 @@ test.each([
     text: expect.stringMatching(/^got 300000\noops\n\[exit 4; c_\w+\]$/),
     isError: true,
   });
+});
+
+test('an output that fits comes back whole', async () => {
+  const { text } = await connect(newHome(), '--allow-exec');
+  expect((await text(...shell('seq -f "crossing %g left on time" 150'))).split('\n')).toHaveLength(151);
 });
 
 describe('confinement', () => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { READING_TOOLS } from '../../src/hosts/setup.js';
+import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
 import { newHome, ran, user } from '../support/home.js';
 import { connect } from '../support/mcp.js';
@@ -81,6 +82,36 @@ test('status, diff, merge and handoff work on the thread that Codex names in the
   expect(bundle.startsWith(`${home.env.MEMORYCTL_HOME}/handoffs/`)).toBe(true);
   expect(fs.readFileSync(bundle, 'utf8')).toContain('Never push to main.');
   expect(fs.readFileSync(file)).toEqual(before);
+});
+
+test("after Claude Code's /clear, the caller is the new session", async () => {
+  const home = newHome({ env: { CLAUDE_CODE_SESSION_ID: claude.SESSION, CLAUDE_PID: String(process.pid) } });
+  claude.writeSession(home, [claude.prompt('a', null, 'Survey the pier.')]);
+  claude.writeSession(home, [claude.prompt('b', null, 'Paint the funnel.', { sessionId: OTHER })], OTHER);
+  const { text } = await connect(home);
+  expect(await text('ctx_brief', {})).toContain('Survey the pier.');
+  home.cli(['hook', 'claude'], {
+    input: JSON.stringify({ hook_event_name: 'SessionStart', source: 'clear', session_id: OTHER }),
+  });
+  expect(await text('ctx_brief', {})).toContain('Paint the funnel.');
+});
+
+test('the server ends the embedder that it started', async () => {
+  const home = newHome({ embed: true });
+  await home.memory.embed();
+  const said = Array.from({ length: 3000 }, (_, index) =>
+    codex.typed(`Crossing ${index} left the north pier on time.`),
+  );
+  codex.writeRollout(home, said);
+  const { client, text } = await connect(home);
+  await text('ctx_status', {});
+  const { pid } = client.transport;
+  const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+  const commandOf = (child) =>
+    fs.existsSync(`/proc/${child}`) ? fs.readFileSync(`/proc/${child}/cmdline`, 'utf8') : '';
+  expect(children.map(commandOf)).toEqual([expect.stringContaining('embed')]);
+  await client.close();
+  await vi.waitFor(() => expect(children.map(commandOf)).toEqual(['']), 5000);
 });
 
 test('bad arguments get a tool error, and the server lives on', async () => {

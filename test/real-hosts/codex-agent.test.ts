@@ -77,6 +77,14 @@ describe('Codex, after setup', () => {
     expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule.*Memory was lost.*memoryctl merge \S+@n1 \S+@n2/);
   });
 
+  test('a hooks file with a comment is ignored, as the check says', async () => {
+    await setUp();
+    const file = `${account.env.CODEX_HOME}/hooks.json`;
+    fs.appendFileSync(file, '// mine\n');
+    const { data } = await (await codex.server()).request('hooks/list', { cwds: [account.project] });
+    expect([data[0].hooks, problems()[0]]).toEqual([[], expect.stringContaining(`ignores ${file}`)]);
+  });
+
   test("the user's rule still blocks its command, and the store is writable from the sandbox", async () => {
     await setUp({ settings: { sandbox_mode: 'workspace-write' } });
     writeFiles(account.env.CODEX_HOME, {

@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { displayable } from '../../core/frame.js';
-import { bytesOf, grouped, size } from '../../core/tokens.js';
+import { bytesOf, BYTES_PER_TOKEN, grouped, size } from '../../core/tokens.js';
 import { capture } from '../../evidence/capture.js';
 import { confine, whyUnconfinable, type ConfineOptions } from '../../evidence/confine.js';
 import { Recording } from '../../evidence/recording.js';
+import type { FilterConfig } from '../../filters/config.js';
 import { isWithin, realPath, tempOf } from '../../io/files.js';
 import { readTree } from '../../workspace/tree.js';
 import { filterConfig } from '../config.js';
@@ -39,6 +40,7 @@ export interface Executed {
 }
 
 const DEFAULT_TIMEOUT_MS = 120_000;
+const [RECEIPT_TOKENS, GIST_TOKENS] = [40, 70];
 const MOST_OUTPUT_BYTES = 256e6;
 /** Linux takes no longer argument. */
 const MOST_CODE_BYTES = 120_000;
@@ -93,21 +95,29 @@ export async function execute(
 
   const recording = new Recording(tempOf(context.env), () => {});
   try {
-    const { output, ...read } = await readAll(source, recording, queries.join(' '), filterConfig(context));
+    const { output, ...read } = await readAll(source, recording, queries.join(' '), configFor(context, job));
     if (!output)
       throw new MemoryctlError(
         `It ended with exit ${read.exitCode}, but the temporary folder has no room for its output.`,
       );
     const command = commandFor(language, code, file && path.relative(cwd, file));
     const taken = { ...read, output, command, origin: 'run', tree, cwd, label: displayable(label ?? '') } as const;
-    const [focus, ...others] = queries;
-    const share = Math.floor(job.budget / Math.max(1, queries.length));
-    const run = keep(context, taken, { focus, budget: Math.max(share, Math.floor(job.budget / 2)) });
-    const passages = passagesFor(read.sample, others, run.text, share);
-    return { text: [run.text, ...passages].join('\n'), exitCode: run.exitCode, stopped };
+    const room = (job.budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN;
+    const searches = queries.length > 0 && read.sample.bytes > room;
+    // Beside the passages, a failure needs room for its cause, and a success only for its gist.
+    const budget = searches ? Math.max(GIST_TOKENS, read.exitCode === 0 ? 0 : Math.floor(job.budget / 2)) : job.budget;
+    const more = (shown: string): string => passagesFor(read.sample, queries, shown, room - bytesOf(shown));
+    const { text, exitCode } = keep(context, { ...taken, more: searches ? more : undefined }, { budget });
+    return { text, exitCode, stopped };
   } finally {
     recording.close();
   }
+}
+
+/** Code prints what its author wants to read, so an output that fits the answer is not filtered. */
+function configFor(context: Context, { budget }: Job): FilterConfig {
+  const config = filterConfig(context) ?? { rules: {}, keep: [], drop: [] };
+  return { ...config, rules: { 'general.short': (budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN, ...config.rules } };
 }
 
 function inWorkspace({ cwd }: Context, kind: 'file' | 'folder', given: string): string {

@@ -1,17 +1,48 @@
 import { displayable } from '../../core/frame.js';
-import { oneLine } from '../../core/tokens.js';
-import { filterOutput } from '../../filters/filter.js';
+import { bytesOf, clip, count, oneLine } from '../../core/tokens.js';
+import { hitsOf, termsOf } from '../../filters/focus.js';
+import { linesOf } from '../../filters/lines.js';
 import type { Sample } from '../../filters/sample.js';
+import type { Line } from '../../filters/sheet.js';
 
-const NO_MATCH = 'no line matches the focus';
+const LINE_BYTES = 300;
+const MOST_HITS = 12;
+/** The best few hits come with the lines around them. */
+const [IN_CONTEXT, BEFORE, AFTER] = [3, 1, 3];
 
-/** For each query, the lines of an output that answer it and are not in `shown`. One focus would let a query drown another. */
-export function passagesFor(sample: Sample, queries: string[], shown: string, budget: number): string[] {
-  const seen = new Set([...shown.split('\n'), '…']);
-  return queries.flatMap((focus) => {
-    const { text } = filterOutput(sample, { exitCode: 0, focus, budget });
-    const lines = text.includes(NO_MATCH) ? [] : text.split('\n').filter((line) => line.trim() && !seen.has(line));
-    for (const line of lines) seen.add(line);
-    return lines.length > 0 ? [`[for "${oneLine(displayable(focus), 80)}"]`, ...lines] : [];
-  });
+/** For each query, the numbered lines of an output that answer it, within `bytes` in all. None is given twice. */
+export function passagesFor(sample: Sample, queries: string[], shown: string, bytes: number): string {
+  const lines = linesOf(sample, true);
+  const seen = new Set(shown.split('\n'));
+  const found = queries.map((query) => ({ query, hits: hitsOf(lines, termsOf(query)) }));
+  const answered = found.filter(({ hits }) => hits.length > 0);
+  if (answered.length === 0) return '[no line matches]';
+  return answered
+    .flatMap(({ query, hits }) => {
+      const terms = termsOf(query);
+      const around = ({ index }: Line): Line[] => lines.slice(Math.max(0, index - BEFORE), index + AFTER + 1);
+      const wanted = [...hits.slice(0, MOST_HITS), ...hits.slice(0, IN_CONTEXT).flatMap(around)];
+      const kept = new Map<number, string>();
+      let room = bytes / answered.length;
+      for (const { number, text } of wanted) {
+        const row = `${number}: ${nearTerm(text, terms)}`;
+        if (!text.trim() || seen.has(text) || (kept.size > 0 && bytesOf(row) >= room)) continue;
+        seen.add(text);
+        kept.set(number, row);
+        room -= bytesOf(row) + 1;
+      }
+      const more = hits.filter(({ text }) => !seen.has(text)).length;
+      const heading = `[for "${oneLine(displayable(query), 80)}"${more > 0 ? `; ${count(more, 'more line')} not shown` : ''}]`;
+      return kept.size > 0 ? [heading, ...[...kept].sort(([a], [b]) => a - b).map(([, row]) => row)] : [];
+    })
+    .join('\n');
+}
+
+/** Of a long line, the part where a term first stands. */
+function nearTerm(text: string, terms: string[]): string {
+  if (bytesOf(text) <= LINE_BYTES) return text;
+  const lower = text.toLowerCase();
+  const place = terms.map((term) => lower.indexOf(term)).find((at) => at >= 0) ?? 0;
+  const from = Math.max(0, place - LINE_BYTES / 5);
+  return (from > 0 ? '…' : '') + clip(text.slice(from).replace(/^[\udc00-\udfff]/, ''), LINE_BYTES);
 }

@@ -10,20 +10,21 @@ import { requireHost } from '../../hosts/index.js';
 import { lostItems } from '../../merge/lost.js';
 import { short } from '../../recall/brief-work.js';
 import { historyOf, type NumberedState } from '../../store/history.js';
+import { withoutWaiting } from '../../store/open.js';
 import { findThread, unlinkedThreads, type Thread } from '../../store/threads.js';
 import { allowWrites, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import { emptyResult } from '../import/intake.js';
 import { linkThreads } from '../import/link.js';
 import { sync } from '../import/sync.js';
-import { importTranscripts } from '../import/transcripts.js';
+import { importTranscripts, isFileError } from '../import/transcripts.js';
 import { threadBrief } from '../recall.js';
 import { collectSpool } from '../runs/spool.js';
 import { breakInfos, ownStates } from '../status.js';
 import type { BreakInfo } from '../types.js';
 import { readSlip, slipOf, takeSlip, writeSlip } from './slips.js';
 import { attachTreeMarks } from './tree-marks.js';
-import type { HookCall, Notice } from './types.js';
+import { PATIENCE_MS, type HookCall, type Notice } from './types.js';
 
 /** Claude Code takes 10,000 characters from a hook, and Codex 2,500 tokens. Past that, the model gets a file's name. */
 const MOST_BYTES = 9600;
@@ -137,6 +138,7 @@ function importThread(context: Context, { thread: key, transcript: file }: HookC
   if (!found && !fs.statSync(file ?? '', { throwIfNoEntry: false })?.isFile())
     throw new MemoryctlError(`the transcript ${file} is not there`);
   const transcripts = found ? [found] : host.group([file ?? '']);
+  context.store = withoutWaiting(context.store, PATIENCE_MS);
   if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
   importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
   linkThreads(context.store);
@@ -149,7 +151,11 @@ function importThread(context: Context, { thread: key, transcript: file }: HookC
 }
 
 /** With a store that cannot be written, the brief still goes out. */
-function leave({ home, store }: Context, kind: 'awaited' | 'told', thread: Thread, fields: object): void {
+function leave({ home }: Context, kind: 'awaited' | 'told', thread: Thread, fields: object): void {
   const file = slipOf(home, kind, thread);
-  if (store.durable) writeSlip(file, { ...readSlip(file), ...fields });
+  try {
+    writeSlip(file, { ...readSlip(file), ...fields });
+  } catch (error) {
+    if (!isFileError(error)) throw error;
+  }
 }

@@ -3,12 +3,14 @@ import { recordId } from '../../core/ids.js';
 import type { CommandRecord, ThreadKey, TreeMark } from '../../core/records.js';
 import { markTree } from '../../evidence/tree-mark.js';
 import { stepsOf } from '../../filters/command-line.js';
+import { excludedFolders } from '../../store/excluded.js';
 import { historyOf, type Positioned } from '../../store/history.js';
 import { setTreeMark } from '../../store/tree-marks.js';
 import { findThread, subagentsOf, type Thread } from '../../store/threads.js';
 import { workspaceOf, worktreeOf } from '../../workspace/locate.js';
 import { readTree, statsOf, type Tree } from '../../workspace/tree.js';
 import { allowWrites, type Context } from '../context.js';
+import { isExcluded } from '../import/gate.js';
 import { readSlip, slipsIn, takeSlip, writeSlip } from './slips.js';
 import type { EndedCommand, HookCall } from './types.js';
 
@@ -26,6 +28,11 @@ const COMMANDS_SEARCHED = 5000;
 const NAMING_CHARACTERS = 100_000;
 /** A thread that has gone on for this long without the command's record will never have it. */
 const GIVE_UP_MS = 3_600_000;
+
+/** Whether the user has asked that nothing be kept of this folder. */
+export function isOffLimits({ cwd, store }: Context): boolean {
+  return isExcluded(cwd, excludedFolders(store));
+}
 
 /** The tree that a command has just run on. Undefined outside a repository, or if it may have run in another. */
 export function treeAfter({ cwd, env }: Context, { command }: EndedCommand): Tree | undefined {

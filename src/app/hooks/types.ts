@@ -1,5 +1,8 @@
 import type { ThreadKey } from '../../core/records.js';
 
+/** How long a hook waits for another writer of the store. */
+export const PATIENCE_MS = 1500;
+
 /** Where a hook was called. */
 export interface HookCall {
   thread: ThreadKey;
@@ -18,6 +21,7 @@ export interface EndedCommand {
   outputFile?: string;
   /** Only if the host says how long it took. */
   startedAt?: number;
+  slow: boolean;
   /** Known to have exited with 0. */
   succeeded: boolean;
 }

@@ -4,13 +4,11 @@ import { isFileRead, isOwnOutput, stepsOf } from '../../filters/command-line.js'
 import type { EndedCommand } from './types.js';
 
 const NOISY_CHARACTERS = 2000;
-const SLOW_MS = 2000;
 const LONG_CHARACTERS = 4000;
 
 /** Whether the command is worth not running again, and its result can be tied to the files as they now are. */
-export function isWorthATree({ command, output, startedAt }: EndedCommand): boolean {
+export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
   const run = runOf({ type: 'command', id: '', at: null, command, exitCode: null });
-  const slow = startedAt !== undefined && performance.timeOrigin - startedAt >= SLOW_MS;
   if (!(output.length >= NOISY_CHARACTERS || slow || isCheck(run))) return false;
   // What git prints depends on more than the files. It, rm and mv can also change them and leave no trace of when.
   return !isShownAsIs(command) && !run.steps.some(({ words }) => /^(?:git|gh|rm|mv)$/.test(words[0] ?? ''));

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { recordId, refOf } from '../../core/ids.js';
 import type { CommandRecord, Verdict } from '../../core/records.js';
+import { bytesOf } from '../../core/tokens.js';
 import { filteredOutput } from '../../evidence/filtered.js';
 import { previousRun } from '../../evidence/judge.js';
 import type { Earlier } from '../../evidence/receipt.js';
@@ -35,12 +36,14 @@ export interface Taken {
   sample: Sample;
   output: PackedBlob;
   config?: FilterConfig;
+  /** Given the filtered text, more of the output to show after it. */
+  more?: (shown: string) => string;
 }
 
 /** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
 export function keep(
   context: Context,
-  { command, exitCode, at, origin, tree, cwd = context.cwd, label, outlived, sample, output, config }: Taken,
+  { command, exitCode, at, origin, tree, cwd = context.cwd, label, outlived, sample, output, config, more }: Taken,
   options: OutputOptions,
 ): Run {
   const sandboxed = !context.store.durable && context.env.CODEX_THREAD_ID !== undefined;
@@ -59,7 +62,7 @@ export function keep(
   };
   const derived = derive(record, sample.text);
   const earlier = local ? earlierRun(context, record, config) : undefined;
-  const { text, decision } = present({
+  const presented = present({
     ...options,
     record,
     verdict: derived.verdict as Verdict,
@@ -67,6 +70,8 @@ export function keep(
     config,
     earlier,
   });
+  const text = [presented.text, more?.(presented.text)].filter(Boolean).join('\n');
+  const decision = { ...presented.decision, bytesOut: bytesOf(text) };
   if (tree) {
     const named = `${command}\n${text}\n${decision.failures.join('\n')}\n${sample.text.slice(-100_000)}`;
     record.tree = markTree({ at, cwd, tree }, readTree(context.cwd, context.env), named);

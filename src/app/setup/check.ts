@@ -13,7 +13,7 @@ import { isOurHook, type HostSetup, type Piece, type Setting, type Site } from '
 import type { Context } from '../context.js';
 import { readHookLog } from '../hooks/log.js';
 import { installed } from './edits.js';
-import { SettingsFiles, siteOf } from './site.js';
+import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
 
 /** One piece of a host's setup. It is active if it has no problem. */
 export interface PieceCheck {
@@ -41,7 +41,7 @@ function checkHost(context: Context, host: Host, plan: HostSetup): PieceCheck[] 
   const files = new SettingsFiles();
   const found = plan.settings(site).map((setting) => ({ setting, held: installed(files.open(setting.file), setting) }));
   if (found.every(({ setting, held }) => held === undefined || setting.piece === 'sandbox')) return [];
-  const obstacles = plan.obstacles?.(site, (file) => files.open(file).parse()) ?? [];
+  const obstacles = obstaclesIn(plan, site, files);
   // Without its allow rules the host only asks first, which a user may well prefer.
   const pieces = new Set(found.map(({ setting }) => setting.piece).filter((piece) => piece !== 'permissions'));
   return [...pieces].map((piece) => {
@@ -102,7 +102,7 @@ function checkLog({ home }: Context): PieceCheck[] {
   return [...new Set(entries.map(({ host }) => host))].map((host) => {
     const own = entries.filter((entry) => entry.host === host);
     const last = own.at(-1) as (typeof own)[number];
-    const problem = `${count(own.length, 'hook call')} did nothing in the last week. The last, ${ago(last.at, Date.now())}: ${last.reason}. They are listed in ${file}; delete it to clear this.`;
+    const problem = `${count(own.length, 'hook call')} did nothing in the last week. The last, ${ago(last.at, Date.now())}: ${last.reason}. Read ${file}, and delete it to clear this.`;
     return { host, piece: 'hook log', problems: [problem] };
   });
 }

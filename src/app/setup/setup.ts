@@ -12,7 +12,7 @@ import type { SettingsFile } from '../../io/settings-file.js';
 import type { Context } from '../context.js';
 import { clearHookLog } from '../hooks/log.js';
 import { install, installed, lookalikes, remove } from './edits.js';
-import { SettingsFiles, siteOf } from './site.js';
+import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
 import type { Setup, SetupOptions } from './types.js';
 
 /** Installs memoryctl in a host, or takes it out. Every edit is worked out before any file is written. */
@@ -50,7 +50,8 @@ export function setup(context: Context, name: string, options: SetupOptions): Se
     pieces: [...(pieces.get(file.file) ?? [])],
     diff: diffOf(file),
   }));
-  const notes = options.remove ? [] : notesFor(plan, site, files, options);
+  const leftHooks = changes.some((each) => each.action === 'edit' && each.pieces.includes('hooks'));
+  const notes = options.remove ? strings([leftHooks && plan.afterRemoval]) : notesFor(plan, site, files, options);
   return { host: host.name, dryRun: options.dryRun === true, changes, notes };
 }
 
@@ -110,7 +111,7 @@ function diffOf({ before = '', text = '' }: SettingsFile): string {
 }
 
 function notesFor(plan: HostSetup, site: Site, files: SettingsFiles, options: SetupOptions): string[] {
-  const obstacles = plan.obstacles?.(site, (file) => files.open(file).parse()) ?? [];
+  const obstacles = obstaclesIn(plan, site, files);
   return [
     ...obstacles.map(({ problem }) => problem),
     ...(plan.afterwards && files.changed.length > 0 ? [plan.afterwards] : []),

@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { tryParse } from '../../core/json.js';
 import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { hookCommand, type Site } from '../../hosts/setup.js';
+import { hookCommand, type HostSetup, type Obstacle, type Setting, type Site } from '../../hosts/setup.js';
 import { SettingsFile } from '../../io/settings-file.js';
 import type { Context } from '../context.js';
 import { SKILL } from './skill.js';
@@ -33,6 +34,21 @@ export function siteOf({ cwd, env, home: store }: Context, host: Host, options: 
     hook: hookCommand(hook, own),
     skill: SKILL,
   };
+}
+
+/** Why the host would pass over what is installed. */
+export function obstaclesIn(plan: HostSetup, site: Site, files: SettingsFiles): Obstacle[] {
+  const isLoose = ({ file }: Setting): boolean =>
+    file.endsWith('.json') && tryParse(files.open(file).text ?? '{}') === undefined;
+  const loose = plan.plainJson ? plan.settings(site).filter(isLoose) : [];
+  const pieces = new Map(loose.toReversed().map(({ file, piece }) => [file, piece]));
+  return [
+    ...[...pieces].map(([file, piece]) => ({
+      piece,
+      problem: `The host ignores ${file}, since it has a comment or a trailing comma. Make it plain JSON.`,
+    })),
+    ...(plan.obstacles?.(site, (file) => files.open(file).parse()) ?? []),
+  ];
 }
 
 /** Reads each file once, so that several settings can edit it in turn. */

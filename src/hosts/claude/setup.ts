@@ -7,6 +7,7 @@ export const claudeSetup: HostSetup = {
   variables: ['CLAUDE_CONFIG_DIR'],
   projectSettings: ['.claude', '.mcp.json'],
   replacesOutput: true,
+  plainJson: true,
   settings,
   afterwards: 'Start a new Claude Code session to load it.',
   obstacles,

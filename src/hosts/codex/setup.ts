@@ -10,7 +10,9 @@ const TRUST = 'Start codex, type /hooks, and trust the two hooks of memoryctl.';
 export const codexSetup: HostSetup = {
   variables: ['CODEX_HOME'],
   projectSettings: ['.codex', '.agents'],
+  plainJson: true,
   settings,
+  afterRemoval: 'Codex trusts a hook by its place in the file. If yours have moved up, trust them again with /hooks.',
   obstacles,
 };
 
