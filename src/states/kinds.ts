@@ -31,6 +31,7 @@ const USER_SPEAKS =
   /\buser(?:'s)? (?:\w+ly |also |has )?(?:sa(?:id|ys)|want|ask|told|prefer|request|requir|insist|reject|refus|forb|instruct|stat|set|does|did|feedback|correct|rule|constraint|object|push)|\bper (?:the )?user|^\W{0,2}(?:user|constraint|rule)s?\W{0,2}:|用户|ユーザー/i;
 const ORDER =
   /^\W{0,3}(?:(?:important|note)\W{1,4})?(?:never|always|do not|don't|must not)\b|^(?:不要|禁止|必须)|^\([\w' ]{0,12}(?:constraint|rule|preference)/i;
+const ADVICE = /^\W{0,3}(?:keep|leave|avoid|prefer|use|only|ask|no (?:new|more|\w+ing))\b(?![-:.(]| of\b)/i;
 const TRIED = anyOf(
   'tried|gave up|given up|abandoned|reverted|rolled back|backed out|undone|undid|dead end|ruled out|decided (?:against|not to)',
   "(?:did not|didn't|does not|doesn't|won't) (?:work|help)|not (?:feasible|viable)|(?:was|were) (?:rejected|scrapped)",
@@ -59,7 +60,8 @@ const ERROR = /\b(?:errors?|fail(?:s|ed|ure|ing)?|bug|crash(?:ed)?|exception|pan
 const COMMAND =
   /(?:`|^\$ )(?:[A-Z_]+=\S+ )?(?:\.\/[\w./-]+|npm|npx|pnpm|yarn|bun|node|deno|make|just|mise|cargo|go|pytest|python3?|uv|pip|poetry|tox|docker|kubectl|gradle|mvn|dotnet|bundle|rake|mix|git|gh|curl|bash|psql|terraform) /;
 const FILE = /^[*`]{0,3}[\w@~./-]{1,200}\.[a-z]{1,5}\b/;
-const NOTHING = /^\W{0,2}(?:none(?! of)|n\/a|no (?:\w+ ){0,2}(?:errors|user messages|pending|next steps?))\b/i;
+const NOTHING =
+  /^\W{0,2}(?:none(?! of)|n\/a|no (?:\w+ ){0,2}(?:errors|user messages|pending|next steps?)|no (?:edits|changes)(?: made)? (?:yet|so far))\b/i;
 
 /** What one sentence or bullet is, from its words and the section that it is in. */
 export function read(text: string, role: Role): Reading {
@@ -97,6 +99,7 @@ function cueOf(text: string, role: Role): number {
   // A report of what is under way is no rule, whatever it goes on to say.
   if (role !== 'rules' && /^\W{0,3}currently\b/i.test(text)) return 0;
   if (role === 'rules' || (role !== 'messages' && ORDER.test(text))) return FIRM;
+  if (role === 'details' && (ADVICE.test(text) || cueWeight(text) >= FIRM)) return FIRM;
   return role === 'messages' || role === 'request' || USER_SPEAKS.test(text) ? cueWeight(text) : 0;
 }
 

@@ -3,6 +3,7 @@ export type Role =
   | 'request'
   | 'rules'
   | 'facts'
+  | 'details'
   | 'files'
   | 'errors'
   | 'blocked'
@@ -20,12 +21,12 @@ const TITLES: [Role, string][] = [
   ],
   [
     'rules',
-    "(?:(?:user'?s?|key|important|ground|standing|hard) )?(?:constraints?|preferences?|rules|instructions|requirements)|约束.*|制約.*",
+    "(?:(?:user'?s?|key|important|active|ground|standing|hard) )?(?:constraints?|preferences?|rules|instructions|requirements)|约束.*|制約.*",
   ],
   ['messages', "(?:all )?(?:the )?user(?:'s)? messages|(?:所有)?用户消息"],
   [
     'files',
-    '(?:(?:key|relevant|modified|changed|important) )?files(?: changed| modified| touched)?|code sections|文件.*',
+    '(?:(?:key|relevant|modified|changed|important) )?files(?: changed| modified| touched| read)?|file system state|artifact trail|code sections|文件.*',
   ],
   ['errors', 'errors?(?: encountered)?|fixes|错误.*|エラー.*'],
   ['blocked', 'blocked|blockers?|(?:known|open|unresolved) (?:issues|failures|problems|bugs)|failing(?: tests)?'],
@@ -35,12 +36,14 @@ const TITLES: [Role, string][] = [
   ],
   [
     'todo',
-    '(?:pending|remaining|open|outstanding)(?: tasks?| work| items| steps| questions)?|(?:(?:optional|suggested|immediate|clear) )?next(?: steps?| moves?| actions?)?|to[ -]?dos?|what remains(?: to be done)?|待办.*|下一步.*|次の.*',
+    '(?:pending|remaining|open|outstanding)(?: tasks?| work| items| steps| questions)?|(?:(?:optional|suggested|immediate|clear) )?next(?: steps?| moves?| actions?)?|to[ -]?dos?|what remains(?: to be done)?|task state|current plan|待办.*|下一步.*|次の.*',
   ],
   ['current', 'current (?:work|state|status|task)|in progress|active|status|当前.*|現在.*'],
+  // OpenCode has no section for rules, and puts them here among facts.
+  ['details', 'important details'],
   [
     'facts',
-    '(?:(?:key|critical|important|current|work) )?(?:technical )?(?:concepts|context|decisions(?: made)?|details|discoveries|findings|progress|notes|commands)|problem[ -]solving|done|completed|accomplished|summary|关键.*|问题解决|进展|進捗',
+    '(?:(?:key|critical|important|current|work) )?(?:technical )?(?:concepts|context|decisions(?: made)?|details|discoveries|findings|knowledge|progress(?: so far)?|notes|commands)|context needed to continue|recent actions|problem[ -]solving|done|completed|accomplished|summary|关键.*|问题解决|进展|進捗',
   ],
 ];
 const PATTERNS = TITLES.map(([role, title]) => ({ role, pattern: new RegExp(`^(?:${title})$`) }));

@@ -64,7 +64,7 @@ export function layOut(piece: Piece, mark = ''): string {
 function itemsOf(blocks: Block[]): Item[] {
   const groups: Pick<Item, 'section' | 'pieces'>[] = [];
   const heads = new Map<Block, Piece>();
-  for (const block of blocks) {
+  for (const block of blocks.filter(({ text }) => !PLACEHOLDER.test(text))) {
     const above = block.parent && heads.get(block.parent);
     const role = roleUnder(above, block);
     let head: Piece | undefined;
@@ -90,10 +90,15 @@ function textsOf({ shape, text }: Block, role: Role): string[] {
 }
 
 const LISTING: Reading = { kind: 'code', cue: 0, open: false };
+/** What pi and OpenCode tell the model to write in an empty section. */
+const PLACEHOLDER = /^\(none\)\.?$/i;
+/** Gemini CLI keeps finished steps in the list of open ones. */
+const DONE = /^\[(?:DONE|COMPLETED?)\]/;
 const INHERITED = new Set<Role | undefined>(['rules', 'todo', 'tried', 'blocked', 'current']);
 
 /** A bullet such as "Next steps:" or "The user said never to:" heads its children as a section would. */
 function roleUnder(parent: Piece | undefined, block: Block): Role {
+  if (block.section.role === 'todo' && DONE.test(block.text)) return 'facts';
   if (!parent) return block.section.role;
   if (parent.role === 'analysis' || !isLeadIn(parent)) return parent.role;
   const titled = roleOf(parent.text);

@@ -1,3 +1,5 @@
+import { inMarkdown } from './layouts.js';
+
 const OPENINGS = [
   /^This session is being continued[^.\n]{0,200}\.(?: The (?:summary|conversation)[^.:\n]{0,200}[.:])?/,
   /^Another language model started to solve this problem(?:[^\n]{0,600}?your own analysis:|[^\n]{0,600}\n)/,
@@ -16,7 +18,9 @@ const TRAILER_REACH = 1500;
 export function unwrap(text: string): { analysis: string; body: string } {
   let rest = text.replace(/\r\n?/g, '\n').trim();
   for (const opening of OPENINGS) rest = rest.replace(opening, '').trimStart();
-  rest = withoutTrailer(rest);
+  const { notes, body } = inMarkdown(rest);
+  if (notes) return { analysis: notes, body };
+  rest = withoutTrailer(body);
   const analysisMark = ANALYSIS.exec(rest)?.[0];
   const start = analysisMark ? bodyStart(rest) : 0;
   const analysis = rest.slice(analysisMark?.length ?? 0, start).replace('</analysis>', '');
