@@ -12,7 +12,7 @@ import {
   type BundleMessage,
   type BundlePart,
 } from '../formats/bundle/schema.js';
-import { positionIn } from '../store/positions.js';
+import { reachOf } from '../store/positions.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import type { GitStatus } from '../workspace/git.js';
@@ -57,7 +57,7 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
   const whole = given.flatMap((part, index) => partsOf(store, part, given[index - 1], thread, windowBytes));
   const story = thread
     ? storyOf(store, thread, {
-        at: positionIn(store, thread, state?.merge?.sources.at(-1)),
+        at: reachOf(store, thread, state?.merge?.sources.at(-1)),
         bytes: whole.reduce((left, part) => left - (part.kind === 'opaque' ? bytesOf(part.windows) : 0), room),
         sizeOf: (said) => bytesOf((said.shortened ?? said.record.text) + (said.repliedTo ?? '')) + FRAME_BYTES,
         overhead: FRAME_BYTES,

@@ -4,7 +4,7 @@ import { frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import type { StateRecord } from '../core/records.js';
 import { bytesOf, BYTES_PER_TOKEN } from '../core/tokens.js';
-import { positionIn } from '../store/positions.js';
+import { reachOf } from '../store/positions.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { partItems } from './parts.js';
@@ -63,7 +63,7 @@ export function cloneContent(store: Store, { own, guest, readsOpaque, budget }: 
   room -= sizeOf(memory.items) - ownText + sizeOf(theirs.items) - (guest?.least ?? 0);
   const happened = (work: string): string => frame(`${name}, what happened next`, work);
   const story = storyOf(store, thread, {
-    at: positionIn(store, thread, own.state?.merge?.sources.at(-1)),
+    at: reachOf(store, thread, own.state?.merge?.sources.at(-1)),
     bytes: room,
     sizeOf: (said) => sizeOf(messageItems(said)),
     overhead: bytesOf(happened('')),

@@ -27,7 +27,7 @@ export interface Story {
 }
 
 export interface StoryOptions {
-  /** The position of the state in the thread. */
+  /** The last position of the thread that the state accounts for. */
   at: number;
   bytes: number;
   /** What a message costs as it will be written, and what a turn's digest costs beside its text. */
@@ -62,7 +62,7 @@ export function storyOf(store: Store, thread: Thread, options: StoryOptions): St
   const byKey = new Map(kept.map(({ key, said }) => [key, said]));
   const later = turns.map((turn, index) => ({ said: byKey.get(turn.request?.key ?? -1), work: works[index] ?? '' }));
   return {
-    earlier: kept.filter(({ position }) => position < at).map(({ said }) => said),
+    earlier: kept.filter(({ position }) => position <= at).map(({ said }) => said),
     later,
     messages: kept.length,
     omitted: {

@@ -24,3 +24,10 @@ export function madePlace(store: Store, record: MemoryRecord): { thread: Thread;
 function entryPosition(store: Store, thread: Thread, record: number): number | undefined {
   return placesOf(store, record).find((place) => place.thread === thread.key)?.position;
 }
+
+/** The last position that a state accounts for: its own, or the one before the turns that its host kept beside it. */
+export function reachOf(store: Store, thread: Thread, id: string | undefined): number {
+  const state = id === undefined ? undefined : recordById(store, id)?.record;
+  const kept = positionIn(store, thread, state?.type === 'state' ? state.keptFrom : undefined);
+  return kept > 0 ? kept - 1 : positionIn(store, thread, id);
+}
