@@ -1,5 +1,6 @@
-// Records fixtures/ again with the real hosts: node scripts/record-fixtures.mjs [demo] [codex] [claude]
+// Records fixtures/ again with the real hosts: node scripts/record-fixtures.mjs [name...]
 import { STORIES } from '../test/real-hosts/recording/stories.mjs';
+import { installOtherHosts } from '../test/real-hosts/rig/install-others.mjs';
 import { installHosts } from '../test/real-hosts/rig/install.mjs';
 import { runIsolated } from '../test/real-hosts/rig/isolation.mjs';
 
@@ -10,6 +11,7 @@ try {
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new Error(`There is no fixture "${unknown}". Choose from: ${known.join(', ')}`);
   installHosts();
+  installOtherHosts();
   for (const name of names) {
     // Namespaces of its own give each story an empty /home/dev.
     if (runIsolated(['test/real-hosts/recording/record.mjs', name]) !== 0) throw new Error(`Could not record ${name}.`);

@@ -1,10 +1,12 @@
-// Runs the tests that need the real Codex and Claude Code, cut off from the network and the real home.
+// Runs the tests that need the real hosts, cut off from the network and the real home.
 // Arguments go to vitest: npm run test:hosts -- claude
+import { installOtherHosts } from '../test/real-hosts/rig/install-others.mjs';
 import { installHosts } from '../test/real-hosts/rig/install.mjs';
 import { runIsolated } from '../test/real-hosts/rig/isolation.mjs';
 
 try {
   installHosts();
+  installOtherHosts();
   const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project', 'hosts'];
   process.exitCode = runIsolated([...vitest, ...process.argv.slice(2)]);
 } catch (error) {

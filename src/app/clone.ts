@@ -7,7 +7,7 @@ import { sha256, uuidFrom } from '../core/ids.js';
 import type { StateRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { cloneContent, stateGuest, type Guest } from '../handoff/clone-items.js';
-import type { Host } from '../hosts/host.js';
+import type { CloneFormat, Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { writeVerified } from '../io/files.js';
 import { describeStates } from '../states/selector.js';
@@ -50,10 +50,11 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
   const state = stateOfCast(context, cast);
   const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
   const title = thread && titleOf(store, thread).replace(TITLE_PREFIX, '');
+  const around = { env: context.env, cwd: (!received && thread?.cwd) || context.cwd };
   const content = {
-    cwd: (!received && thread?.cwd) || context.cwd,
+    cwd: around.cwd,
     title: received && !thread ? received.title : oneLine(TITLE_PREFIX + (title || 'merged memory'), 80),
-    provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home),
+    provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home, around),
     window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
     state,
     source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
@@ -64,15 +65,17 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
   const identity = sha256(
     stableStringify([host.name, state.id, content.source ?? content.cwd, content.provider, expected]),
   );
-  const existing = new Map(host.discover(home).map((transcript) => [transcript.id, transcript.files]));
+  const existing = new Map(host.discover(home, around).map((transcript) => [transcript.id, transcript.files]));
 
   for (let attempt = 0; ; attempt++) {
-    const plan: ClonePlan = { ...content, id: uuidFrom('clone', identity, attempt), at: Date.now() };
-    const [found, ...more] = existing.get(plan.id) ?? [];
+    const uuid = uuidFrom('clone', identity, attempt);
+    const plan: ClonePlan = { ...content, id: clones.idFrom?.(uuid) ?? uuid, at: Date.now() };
+    const staged = clones.staged?.(home, plan.id);
+    const [found, ...more] = staged ? [staged] : (existing.get(plan.id) ?? []);
     if (findThread(store, { host: host.name, id: plan.id })?.unused === 0) continue;
     if (found && (more.length > 0 || !clones.canResume(found) || !isIntact(found))) continue;
-    const file = found ?? clones.pathOf(home, plan);
-    if (!found) write(file, clones.lines(plan), isIntact);
+    const file = found ?? clones.pathOf(home, plan, around);
+    if (!found) write(clones, plan, file, isIntact);
     importTranscripts(context, [{ host: host.name, id: plan.id, files: [file] }], emptyResult(), {
       attach: !thread || received !== undefined,
       onWarning: () => {},
@@ -88,7 +91,7 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
       host: host.name,
       id: plan.id,
       path: file,
-      resume: clones.resume(plan, context.cwd),
+      resume: clones.resume(plan, context.cwd, context.env),
       reused: found !== undefined,
       ...carried,
       continues: thread ? { host: thread.host, id: thread.id } : null,
@@ -97,7 +100,7 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
 }
 
 export function noHost(what: string): UsageError {
-  const choices = HOSTS.map((host) => `--to ${host.name}`).join(' or ');
+  const choices = HOSTS.map((host) => `--to ${host.name}`).join(', ');
   return new UsageError(`${what} does not come from one thread of a host. Say which host gets the clone: ${choices}`);
 }
 
@@ -111,9 +114,11 @@ function warnOfLaterStates(context: Context, thread: Thread, state: StateRecord)
 }
 
 /** A host skips a malformed record in silence, so the file is read back before it gets its name. */
-function write(file: string, lines: object[], isIntact: (file: string) => boolean): void {
+function write(clones: CloneFormat, plan: ClonePlan, file: string, isIntact: (file: string) => boolean): void {
+  const lines = clones.lines(plan).map((line) => `${JSON.stringify(line)}\n`);
   try {
-    writeVerified(file, lines.map((line) => `${JSON.stringify(line)}\n`).join(''), (written) => {
+    clones.prepare?.(file, plan);
+    writeVerified(file, lines.join(''), (written) => {
       if (!isIntact(written))
         throw new MemoryctlError(`The clone did not read back as it was written, so ${file} was not created.`);
     });

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
@@ -81,11 +82,13 @@ export function repairStart(states: NumberedState[], breaks: Break[]): NumberedS
 
 /** An unused clone whose file was deleted repairs nothing. */
 function isOnDisk(context: Context, { host, id }: Thread): boolean {
+  const owner = requireHost(host);
+  if (owner.clones.staged?.(path.resolve(context.cwd, owner.home(context.env)), id)) return true;
   return discoverAll(context).some((transcript) => transcript.host === host && transcript.id === id);
 }
 
 function resumeOf(context: Context, { host, id, cwd }: Thread): string {
-  return requireHost(host).clones.resume({ id, cwd: cwd ?? context.cwd }, context.cwd);
+  return requireHost(host).clones.resume({ id, cwd: cwd ?? context.cwd }, context.cwd, context.env);
 }
 
 function threadsToCheck(context: Context, all: boolean | undefined): Thread[] {

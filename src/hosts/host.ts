@@ -1,3 +1,4 @@
+import { MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { ClonePlan, ContextItem } from '../core/clone.js';
@@ -23,7 +24,7 @@ export interface Surroundings {
 }
 
 /** A host's data cannot be read. Like a file that cannot be opened, this is reported and the rest goes on. */
-export class UnreadableError extends Error {}
+export class UnreadableError extends MemoryctlError {}
 
 /** A reader's saved place. It is only a cache: a reader that cannot trust it starts over. */
 export type Cursor = Json;
@@ -65,14 +66,20 @@ export interface Host {
 
 export interface CloneFormat {
   readsOpaque: boolean;
-  /** The model provider that a new thread gets in this home, if the host has that notion. */
-  defaultProvider?(home: string): string;
-  pathOf(home: string, plan: ClonePlan): string;
+  /** The host's own shape of thread id, if that is not a UUID. */
+  idFrom?(uuid: string): string;
+  /** The model provider that a new thread gets in this home, if the host's format must name one. */
+  defaultProvider?(home: string, around: Surroundings): string;
+  pathOf(home: string, plan: ClonePlan, around: Surroundings): string;
+  /** For a host that takes a clone in when it is resumed: the file, if there is one, in which it waits until then. */
+  staged?(home: string, id: string): string | undefined;
+  /** Writes what else the host needs to find a clone at this path. */
+  prepare?(file: string, plan: ClonePlan): void;
   /** Whether the host resumes a thread from where this file now lies. */
   canResume(file: string): boolean;
   lines(plan: ClonePlan): Json[];
   /** What the host would send to its model on resuming the file, by the host's own loading rules. */
   load(file: string): ContextItem[];
   /** The shell command that resumes the clone, for someone who is in the folder `from`. */
-  resume(clone: Pick<ClonePlan, 'id' | 'cwd'>, from: string): string;
+  resume(clone: Pick<ClonePlan, 'id' | 'cwd'>, from: string, env: Environment): string;
 }

@@ -1,9 +1,12 @@
 import { oneOf } from '../core/errors.js';
 import { claude } from './claude/index.js';
 import { codex } from './codex/index.js';
+import { gemini } from './gemini/index.js';
 import type { Host } from './host.js';
+import { opencode } from './opencode/index.js';
+import { pi } from './pi/index.js';
 
-export const HOSTS: readonly Host[] = [codex, claude];
+export const HOSTS: readonly Host[] = [codex, claude, pi, opencode, gemini];
 
 /** The host of that name, if it is one. Imported files belong to none. */
 export function findHost(name: string): Host | undefined {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { commandsIn, expectedOf, newHome, textOf, userTexts } from '../support/home.js';
+import { commandsIn, expectedOf, HOST_HOMES, newHome, textOf, userTexts } from '../support/home.js';
 
-test.each(['demo', 'codex', 'claude'])(
+test.each(['demo', ...Object.keys(HOST_HOMES)])(
   'the %s fixture imports as its script says, once, and outlives its files',
   async (fixture) => {
     const home = newHome().place(fixture);
@@ -15,7 +15,7 @@ test.each(['demo', 'codex', 'claude'])(
       notes: 0,
       skipped: [],
     });
-    for (const host of ['codex', 'claude']) fs.rmSync(`${home.root}/${host}`, { recursive: true, force: true });
+    for (const host of Object.values(HOST_HOMES)) fs.rmSync(`${home.root}/${host}`, { recursive: true, force: true });
 
     const answered = expectedOf(fixture).flatMap(({ answers = [] }) => answers.map(({ answer }) => answer));
     for (const { id: thread, states, userMessages, commands, answers = [] } of expectedOf(fixture)) {

@@ -3,12 +3,22 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import Database from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
 import { openMemory } from '../../src/index.js';
 
 export const ROOT = path.join(import.meta.dirname, '..', '..');
 export const CLI = path.join(ROOT, 'dist', 'cli.cjs');
 export const MODELS = process.env.MEMORYCTL_MODELS ?? path.join(ROOT, '.cache', 'models');
+
+/** Where each host's home is in a throw-away user's. Those with no variable below follow `HOME`. */
+export const HOST_HOMES = {
+  codex: 'codex',
+  claude: 'claude',
+  pi: '.pi/agent',
+  opencode: '.local/share/opencode',
+  gemini: '.gemini',
+};
 
 /** What a download needs from the real environment. */
 export const network = Object.fromEntries(
@@ -58,12 +68,13 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
       return (memory ??= openMemory({ cwd, env, onWarning: (message) => warnings.push(message) }));
     },
     /** Copies a fixture into a host's home, moving its threads into this home's project. */
-    place(fixture, host = fixture === 'claude' ? 'claude' : 'codex') {
+    place(fixture, host = HOST_HOMES[fixture] ?? 'codex') {
       for (const name of fixtureFiles(fixture)) {
-        write(
-          path.join(host, name),
-          fs.readFileSync(path.join(ROOT, 'fixtures', fixture, name), 'utf8').replaceAll('/home/dev/ferry', cwd),
-        );
+        const text = fs
+          .readFileSync(path.join(ROOT, 'fixtures', fixture, name), 'utf8')
+          .replaceAll('/home/dev/ferry', cwd);
+        if (name.endsWith('.sql')) new Database(write(path.join(host, 'opencode.db'), '')).exec(text).close();
+        else write(path.join(host, name), text);
       }
       return home;
     },

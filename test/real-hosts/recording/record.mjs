@@ -5,18 +5,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { Account, listFiles, writeFiles } from '../rig/account.mjs';
 import { CHECKOUT } from '../rig/install.mjs';
 import { FERRY } from './ferry.mjs';
+import { dumpSessions } from './opencode-dump.mjs';
 import { STORIES } from './stories.mjs';
 import { mendBaseOffsets } from './strip.mjs';
 
 const name = process.argv[2];
-const { play, homeVariable, keep, strip } = STORIES[name];
+const { play, home: folder, keep, strip } = STORIES[name];
 const account = new Account({ name: 'dev', files: FERRY });
 const threads = await play(account);
 
-const home = account.env[homeVariable];
+const home = path.join(account.home, folder);
 const files = listFiles(home)
   .filter((file) => keep.test(file))
   .map((file) => {
+    if (file === 'opencode.db') return ['opencode.sql', dumpSessions(path.join(home, file))];
     const content = fs.readFileSync(path.join(home, file), 'utf8');
     return [file, file.endsWith('.jsonl') ? stripLines(content) : content];
   });

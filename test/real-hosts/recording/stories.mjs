@@ -1,14 +1,23 @@
 import { recordClaude } from './claude.mjs';
 import { recordCodex } from './codex.mjs';
 import { recordDemo } from './demo.mjs';
-import { stripClaude, stripCodex } from './strip.mjs';
+import { recordGemini, recordOpenCode, recordPi } from './others.mjs';
+import { stripClaude, stripCodex, stripGemini, stripPi } from './strip.mjs';
 
-const CODEX = { homeVariable: 'CODEX_HOME', keep: /^(archived_)?sessions\/.*\.jsonl$/, strip: stripCodex };
-const CLAUDE = { homeVariable: 'CLAUDE_CONFIG_DIR', keep: /^projects\/.*\.(jsonl|json|txt)$/, strip: stripClaude };
+const CODEX = { home: '.codex', keep: /^(archived_)?sessions\/.*\.jsonl$/, strip: stripCodex };
+const CLAUDE = { home: '.claude', keep: /^projects\/.*\.(jsonl|json|txt)$/, strip: stripClaude };
 
 /** The folders of fixtures/, and how each is recorded. */
 export const STORIES = {
   demo: { ...CODEX, play: recordDemo },
   codex: { ...CODEX, play: recordCodex },
   claude: { ...CLAUDE, play: recordClaude },
+  pi: { home: '.pi/agent', keep: /^sessions\/.*\.jsonl$/, strip: stripPi, play: recordPi },
+  opencode: { home: '.local/share/opencode', keep: /^(opencode\.db$|tool-output\/)/, play: recordOpenCode },
+  gemini: {
+    home: '.gemini',
+    keep: /^tmp\/[^/]+\/(\.project_root|chats|tool-outputs)/,
+    strip: stripGemini,
+    play: recordGemini,
+  },
 };

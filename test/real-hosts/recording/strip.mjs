@@ -35,6 +35,20 @@ export function stripClaude(record) {
   });
 }
 
+export function stripPi(record) {
+  return rewrite(record, (key, value) =>
+    value?.role === 'system' ? { ...value, content: '', sections: { preamble: STRIPPED }, toolsAdded: [] } : value,
+  );
+}
+
+export function stripGemini(record) {
+  return rewrite(record, (key, value) => {
+    if (value?.displayName) return { ...value, description: STRIPPED, resultDisplay: undefined };
+    const isContext = key === 'text' && value.startsWith('<session_context>');
+    return isContext ? `<session_context>\n${STRIPPED}\n</session_context>` : value;
+  });
+}
+
 const rewrite = (value, replacer) => JSON.parse(JSON.stringify(value, replacer));
 
 /** Replaces prose, and keeps short strings such as types and ids. */

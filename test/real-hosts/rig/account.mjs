@@ -5,11 +5,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CHECKOUT, HOSTS_BIN } from './install.mjs';
+import { OTHER_HOSTS_BIN } from './install-others.mjs';
 import { SYSTEM_PATH, assertIsolated } from './isolation.mjs';
 
 const PROCESS_TIMEOUT_MS = 300_000;
 
-/** A throw-away user: a home, a git project in it, and `codex`, `claude` and `memoryctl` on the PATH. */
+/** A throw-away user: a home, a git project in it, and the hosts and `memoryctl` on the PATH. */
 export class Account {
   constructor({ name = `user-${randomBytes(3).toString('hex')}`, files = { 'README.md': '# ferry\n' } } = {}) {
     assertIsolated();
@@ -17,13 +18,19 @@ export class Account {
     this.home = `/home/${name}`;
     this.project = `${this.home}/ferry`;
     this.env = {
-      PATH: `${this.home}/bin:${HOSTS_BIN}:${SYSTEM_PATH}`,
+      PATH: `${this.home}/bin:${HOSTS_BIN}:${OTHER_HOSTS_BIN}:${SYSTEM_PATH}`,
       HOME: this.home,
       USER: name,
       SHELL: '/bin/bash',
       LANG: 'C.UTF-8',
       CODEX_HOME: `${this.home}/.codex`,
       CLAUDE_CONFIG_DIR: `${this.home}/.claude`,
+      PI_CODING_AGENT_DIR: `${this.home}/.pi/agent`,
+      GEMINI_CLI_HOME: this.home,
+      XDG_CACHE_HOME: `${this.home}/.cache`,
+      XDG_CONFIG_HOME: `${this.home}/.config`,
+      XDG_DATA_HOME: `${this.home}/.local/share`,
+      XDG_STATE_HOME: `${this.home}/.local/state`,
       MEMORYCTL_HOME: `${this.home}/.memoryctl`,
       MEMORYCTL_EMBED: 'off',
     };

@@ -1,0 +1,153 @@
+import type { ImportEvent } from '../../core/events.js';
+import { isObject, obj, objects, str, type Json } from '../../core/json.js';
+import { textState } from '../../core/state.js';
+import { MalformedRecord } from '../lines.js';
+import { copiedEvents, isMarker } from '../marker.js';
+import { rewind, type Chat, type Mark } from './chat.js';
+import { placeOf } from './files.js';
+import { identityOf, readMessage } from './messages.js';
+import { isAcknowledgement, isSnapshot, textIn, typedIn } from './parts.js';
+
+/**
+ * Reads a chat's changes as history. Removals are passed over, since they only say what the model no longer sees.
+ * A compaction has no record of its own: it is a user message, a stock reply, the kept messages again, and a removal.
+ */
+export class ChangeLog {
+  /** A user message, until the next change shows whether it is a summary. */
+  #waiting?: Json;
+  #compaction?: { summary: Json; tail: Json[] };
+  readonly #unknown = new Set<string>();
+
+  constructor(
+    private readonly chat: Chat,
+    private readonly file: string,
+  ) {}
+
+  *read(change: Json): Generator<ImportEvent, void> {
+    const operation = Object.keys(change).find((key) => key.startsWith('$'));
+    if (!operation && typeof change.sessionId !== 'string') {
+      if (typeof change.id === 'string') return yield* this.#take(change);
+      throw new MalformedRecord('the message has no id');
+    }
+    // Only a message that was really sent moves this time before the next one is written.
+    yield* this.#endRun('lastUpdated' in obj(change.$set));
+    this.chat.changed = operation !== undefined;
+    if (operation === '$rewindTo') yield* rewind(this.chat, str(change.$rewindTo) ?? '');
+    else if (operation === '$set') yield* this.#readFacts(obj(change.$set));
+    else if (operation === undefined) yield* this.#readHeader(change);
+    else if (operation !== '$patch') yield* this.#warn(`a change of the unknown kind ${operation}`);
+  }
+
+  /** Gives out what was held back. */
+  *settle(sent = false): Generator<ImportEvent, void> {
+    const waiting = this.#waiting;
+    this.#waiting = undefined;
+    if (waiting && !sent && isSnapshot(textIn(waiting.content))) this.#beginCompaction(waiting);
+    else if (waiting) yield* this.#place(waiting);
+    if (this.#compaction) yield this.#stateOf(this.#compaction.summary, this.#compaction.tail);
+    this.#compaction = undefined;
+  }
+
+  *#endRun(sent = false): Generator<ImportEvent, void> {
+    yield* this.settle(sent);
+    this.chat.inTail = false;
+  }
+
+  *#readHeader(header: Json): Generator<ImportEvent, void> {
+    const { chat } = this;
+    chat.subagent = header.kind === 'subagent';
+    if (chat.subagent)
+      yield { type: 'thread', host: 'gemini', id: chat.thread, parent: placeOf(this.file).parent ?? '' };
+    const version = header.version ?? header.schemaVersion ?? header.formatVersion;
+    if (version !== undefined) yield* this.#warn(`the unknown format version ${JSON.stringify(version)}`);
+    yield* this.#readFacts(header);
+  }
+
+  *#readFacts({ summary, messages }: Json): Generator<ImportEvent, void> {
+    if (str(summary)) yield { type: 'thread', host: 'gemini', id: this.chat.thread, title: str(summary) };
+    for (const message of objects(messages)) if (typeof message.id === 'string') yield* this.#take(message);
+    yield* this.#endRun();
+  }
+
+  *#take(message: Json): Generator<ImportEvent, void> {
+    const { chat } = this;
+    if (message.memoryctl !== undefined && (yield* this.#readCopy(message))) return;
+    const waiting = this.#waiting;
+    if (waiting) {
+      this.#waiting = undefined;
+      const isReply = message.type === 'gemini' && message.model !== undefined;
+      if (isAcknowledgement(message) || (!isReply && isSnapshot(textIn(waiting.content)))) {
+        this.#beginCompaction(waiting);
+        if (!chat.inTail) yield* this.settle();
+      } else yield* this.#place(waiting);
+    }
+    if (this.#compaction) this.#compaction.tail.push(message);
+    else if (chat.inTail) chat.context.push({ id: String(message.id), kind: 'copy' });
+    else if (message.type === 'user' && !this.#markOf(message)) this.#waiting = message;
+    else yield* this.#place(message);
+  }
+
+  *#place(message: Json): Generator<ImportEvent, void> {
+    const known = this.#markOf(message);
+    // A reply is written again as its tool calls go on. Any other message has given all that it has.
+    if (known?.kind) return;
+    const mark: Mark = known ?? { id: String(message.id), kind: typedIn(message) ? 'turn' : undefined };
+    if (!known) this.chat.context.push(mark);
+    for (const event of readMessage(this.chat, message, this.file)) {
+      mark.record ??= event.record.id;
+      yield event;
+    }
+  }
+
+  #beginCompaction(summary: Json): void {
+    this.#compaction = { summary, tail: [] };
+    this.chat.inTail = this.chat.changed;
+  }
+
+  /** The tail is the end of the conversation, so its turns are the last ones so far. */
+  #stateOf(summary: Json, tail: Json[]): ImportEvent {
+    const { chat } = this;
+    const turns = chat.context.filter(({ kind, record }) => record && (kind === 'turn' || kind === 'copy'));
+    const copies = tail.toReversed().map((message): Mark => {
+      const record = typedIn(message) ? turns.pop()?.record : undefined;
+      return { id: String(message.id), kind: 'copy', record };
+    });
+    const identity = identityOf(chat, summary);
+    const keptFrom = copies.findLast(({ record }) => record)?.record;
+    chat.context = [{ id: String(summary.id), kind: 'state', record: identity.id }, ...copies.reverse()];
+    return {
+      type: 'record',
+      record: { ...textState(textIn(summary.content)), ...identity, model: chat.model, keptFrom },
+    };
+  }
+
+  /** Collects the messages that memoryctl wrote, which end with a reply. Returns whether this was one. */
+  *#readCopy(message: Json): Generator<ImportEvent, boolean> {
+    const { chat } = this;
+    if (this.#markOf(message)) return true;
+    if (isMarker(message.memoryctl)) chat.copy = { marker: message.memoryctl, contents: [] };
+    const { copy } = chat;
+    if (!copy) return false;
+    chat.context.push({ id: String(message.id), kind: 'copy' });
+    const last = Array.isArray(message.content) ? (message.content.at(-1) as unknown) : undefined;
+    if (message.type === 'user') copy.contents.push(isObject(last) ? (str(last.text) ?? '') : '');
+    else {
+      delete chat.copy;
+      yield* copiedEvents(copy.marker, { host: 'gemini', id: chat.thread }, copy.contents);
+    }
+    return true;
+  }
+
+  #markOf({ id }: Json): Mark | undefined {
+    return this.chat.context.findLast((mark) => mark.id === id);
+  }
+
+  *#warn(what: string): Generator<ImportEvent, void> {
+    if (this.#unknown.has(what)) return;
+    this.#unknown.add(what);
+    yield {
+      type: 'warning',
+      message: `${this.file}: this Gemini CLI chat has ${what}, so its version is newer than memoryctl knows. What could be read was imported.`,
+    };
+  }
+}

@@ -1,0 +1,83 @@
+import path from 'node:path';
+import { recordId, sha256 } from '../../core/ids.js';
+import { str, type Json } from '../../core/json.js';
+import { readBytes } from '../../io/chunks.js';
+import { entriesOf, filesBelow } from '../../io/files.js';
+import { headOf } from '../../io/json-lines.js';
+import type { Surroundings, Transcript } from '../host.js';
+import { readPlainFile } from '../side-files.js';
+import { isHashFolder, projectRootOf } from './projects.js';
+
+const CHAT_NAME = /\.jsonl?$/;
+const IN_PROJECT = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\])?[^/\\]+$/;
+const HEADER_BYTES = 512;
+
+export function discoverChats(home: string, around?: Surroundings): Transcript[] {
+  const root = path.join(home, 'tmp');
+  const names = entriesOf(root).map(({ name }) => name);
+  // Gemini CLI copies a folder that is named by a hash to one with a name, and leaves the old one behind.
+  const projects = [...names.filter(isHashFolder), ...names.filter((name) => !isHashFolder(name))];
+  const files = projects.flatMap((name) => filesBelow(path.join(root, name, 'chats'), 1));
+  const chats = groupChats(files.filter((file) => CHAT_NAME.test(file)));
+  // Nothing says whose such a folder is, but the current folder can be tried.
+  const here = around && names.some(isHashFolder) ? path.join(root, sha256(around.cwd)) : undefined;
+  return chats.map((chat) =>
+    here && placeOf(chat.files.at(-1)).project === here ? { ...chat, cwd: around?.cwd } : chat,
+  );
+}
+
+/** A chat can go on in a second file. Of two files with one name, the later and the `.jsonl` are copies that grew. */
+export function groupChats(files: string[]): Transcript[] {
+  const chats = new Map<string, Map<string, string>>();
+  for (const file of files) {
+    const id = idOf(file);
+    const name = path.basename(file).replace(CHAT_NAME, '');
+    const own = chats.get(id) ?? new Map<string, string>();
+    if (file.endsWith('.jsonl') || !own.get(name)?.endsWith('.jsonl')) own.set(name, file);
+    chats.set(id, own);
+  }
+  return [...chats].map(([id, own]) => ({
+    host: 'gemini',
+    id,
+    files: [...own].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, file]) => file),
+  }));
+}
+
+export function cwdOf({ files, cwd }: Transcript): string | undefined {
+  const { project } = placeOf(files.at(-1));
+  return cwd ?? (project && projectRootOf(project));
+}
+
+/** The project folder that a chat lies in, and for a subagent the chat that started it. */
+export function placeOf(file = ''): { project?: string; parent?: string } {
+  const [, project, parent] = IN_PROJECT.exec(file) ?? [];
+  return { project, parent };
+}
+
+export function isHeader(line: Json): boolean {
+  return typeof line.sessionId === 'string' && typeof line.projectHash === 'string';
+}
+
+/** Whether this is a chat of the older kind: one indented JSON object. */
+export function isWholeChat(file: string): boolean {
+  return /^\s*\{\s*\n\s*"sessionId":[^]*"projectHash":/.test(readBytes(file, 0, HEADER_BYTES).toString());
+}
+
+/** All of a long output. Only the recorded path's end is used: the home may have moved, and the path is data. */
+export function fullOutput(chat: string, recorded: string): string | undefined {
+  const { project } = placeOf(chat);
+  const name = /[/\\](tool-outputs[/\\](?:session-[\w-]+[/\\])?[\w-]+\.txt)$/.exec(recorded)?.[1];
+  return project && name ? readPlainFile(path.join(project, name)) : undefined;
+}
+
+/** A file's name has only eight digits of the id, so its first bytes are read. */
+function idOf(file: string): string {
+  try {
+    const quick = /^\s*\{\s*"sessionId":\s*"([^"\\]+)"/.exec(readBytes(file, 0, HEADER_BYTES).toString())?.[1];
+    const id = quick ?? str(headOf(file, 10).find(isHeader)?.sessionId);
+    if (id) return id;
+  } catch {
+    // Reading it will say why.
+  }
+  return `session-${recordId(path.basename(file)).slice(0, 8)}`;
+}

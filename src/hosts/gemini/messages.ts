@@ -1,0 +1,95 @@
+import type { RecordEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { isObject, obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
+import { parseTime } from '../../core/time.js';
+import { keepLast, takeFirst } from '../lines.js';
+import {
+  agentWords,
+  editNote,
+  patchText,
+  planNote,
+  planStep,
+  textNote,
+  toolNote,
+  userWords,
+  type Identity,
+} from '../notes.js';
+import type { Chat } from './chat.js';
+import { isAcknowledgement, partsOf, textIn, typedIn } from './parts.js';
+import { readShellCall, readUserCommand, unwrapped } from './shell.js';
+
+const OPEN_CALLS = 64;
+/** Gemini CLI numbers calls by the clock, and a provider by chance. Any other id may come again in another chat. */
+const UNIQUE_CALL = /\d{13}|[0-9a-f]{8}-[0-9a-f]{4}/;
+
+/** Real ids are UUIDs, which is how a fork shares records. Hand-written ones may not be. */
+export function identityOf(chat: Chat, message: Json): Identity {
+  const id = String(message.id);
+  return {
+    id: recordId('gemini', id.length >= 32 ? '' : chat.thread, id),
+    at: parseTime(message.timestamp),
+    externalId: id,
+  };
+}
+
+export function* readMessage(chat: Chat, message: Json, file: string): Generator<RecordEvent, void> {
+  const identity = identityOf(chat, message);
+  const parts = partsOf(message.content);
+  if (message.type === 'user') {
+    // In a fork, what a compaction had kept has its calls and results only as parts.
+    for (const part of parts) {
+      const { id } = obj(part.functionResponse);
+      const call = id === undefined ? undefined : takeFirst(chat.calls, (each) => each.id === id);
+      if (call) yield* readCall(chat, { ...call, result: part }, identity, file);
+    }
+    const words = typedIn(message);
+    if (words && chat.subagent) yield textNote(identity, 'task', words);
+    else if (words) yield readUserCommand(words, identity, chat.cwd) ?? userWords(identity, words);
+  } else if (message.type === 'gemini' && !isAcknowledgement(message)) {
+    chat.model = str(message.model) ?? chat.model;
+    const text = textIn(message.content);
+    if (text.trim()) yield agentWords(identity, text);
+    for (const call of objects(message.toolCalls)) yield* readCall(chat, call, identity, file);
+    if (message.toolCalls === undefined) chat.calls.push(...parts.map((part) => part.functionCall).filter(isObject));
+    keepLast(chat.calls, OPEN_CALLS);
+  }
+}
+
+function* readCall(chat: Chat, call: Json, message: Identity, file: string): Generator<RecordEvent, void> {
+  const [callId = '', name = '', input] = [str(call.id), str(call.name), obj(call.args)];
+  const responses = partsOf(call.result).map((part) => obj(part.functionResponse));
+  const response = obj((responses.find(({ id }) => id === callId) ?? responses[0])?.response);
+  const output = str(response.output) ?? str(call.result);
+  if (output === undefined && response.error === undefined) return;
+  const identity = {
+    id: recordId('gemini', UNIQUE_CALL.test(callId) ? '' : message.id, callId, name, str(input.command) ?? ''),
+    at: parseTime(call.timestamp) ?? message.at,
+    externalId: callId,
+  };
+  if (name === 'run_shell_command') {
+    const base = { type: 'command' as const, ...identity, command: str(input.command) ?? '', cwd: chat.cwd };
+    return yield* readShellCall(base, output ?? str(response.error) ?? '', file);
+  }
+  if (output === undefined || (call.status ?? 'success') !== 'success') return;
+  if (name === 'replace' || name === 'write_file')
+    yield editNote(
+      identity,
+      strings([input.file_path]),
+      patchText(input.old_string, input.new_string ?? input.content),
+    );
+  else if (name === 'write_todos') {
+    const todos = objects(input.todos).filter(({ status }) => status !== 'cancelled');
+    yield planNote(
+      identity,
+      todos.map((todo) => planStep(str(todo.description) ?? '', todo.status)),
+    );
+  } else if (name === 'ask_user') {
+    const answers = obj(obj(tryParse(unwrapped(output))).answers);
+    for (const [index, { question }] of objects(input.questions).entries()) {
+      const words = str(answers[index]);
+      const own = { ...identity, id: recordId(identity.id, index) };
+      if (words?.trim()) yield userWords(own, words, { kind: 'answered', text: str(question) ?? '' });
+    }
+  } else if (name === 'invoke_agent') yield textNote(identity, 'report', unwrapped(output));
+  else if (name.startsWith('mcp_')) yield toolNote(identity, name, input, unwrapped(output));
+}

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { sha256 } from '../../core/ids.js';
+import { obj, tryParse, type Json } from '../../core/json.js';
+import { entriesOf, makeFolder } from '../../io/files.js';
+import { readSettings } from '../side-files.js';
+
+/** In each folder of `tmp/`, the file that names the project it belongs to. */
+const OWNER_FILE = '.project_root';
+
+/** Older versions name a project's folder by the hash of its path. */
+export function isHashFolder(name: string): boolean {
+  return /^[0-9a-f]{64}$/.test(name);
+}
+
+/** The working directory whose chats a folder of `tmp/` holds. */
+export function projectRootOf(folder: string): string | undefined {
+  const name = path.basename(folder);
+  const isOwner = ([root, slug]: [string, unknown]): boolean => (isHashFolder(name) ? sha256(root) : slug) === name;
+  return ownerOf(folder) ?? Object.entries(registryOf(path.join(folder, '..', '..'))).find(isOwner)?.[0];
+}
+
+/** The folder in which Gemini CLI looks for a project's chats, or one that it will adopt once that is claimed. */
+export function projectFolder(home: string, root: string): string {
+  const at = (name: string): string => path.join(home, 'tmp', name);
+  const registry = registryOf(home);
+  const registered = registry[root];
+  if (typeof registered === 'string' && /^[a-z0-9-]+$/.test(registered) && (ownerOf(at(registered)) ?? root) === root)
+    return at(registered);
+  const names = entriesOf(at('')).map(({ name }) => name);
+  // It moves a hash folder's chats only into an empty folder, so a new one must not get there first.
+  const known = names.find((name) => ownerOf(at(name)) === root) ?? names.find((name) => name === sha256(root));
+  if (known) return at(known);
+  const words = path
+    .basename(root)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  const taken = [
+    ...names,
+    ...Object.values(registry),
+    ...entriesOf(path.join(home, 'history')).map(({ name }) => name),
+  ];
+  const slug = words?.join('-') ?? 'project';
+  let name = slug;
+  for (let count = 1; taken.includes(name); count++) name = `${slug}-${count}`;
+  return at(name);
+}
+
+export function claimFolder(folder: string, root: string): void {
+  if (isHashFolder(path.basename(folder)) || ownerOf(folder) !== undefined) return;
+  makeFolder(folder);
+  fs.writeFileSync(path.join(folder, OWNER_FILE), root);
+}
+
+function ownerOf(folder: string): string | undefined {
+  return readSettings(path.join(folder, OWNER_FILE))?.trim() || undefined;
+}
+
+function registryOf(home: string): Json {
+  return obj(obj(tryParse(readSettings(path.join(home, 'projects.json')))).projects);
+}

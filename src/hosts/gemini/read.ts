@@ -1,0 +1,52 @@
+import type { ImportEvent } from '../../core/events.js';
+import { isObject, tryParse } from '../../core/json.js';
+import { readText } from '../../io/chunks.js';
+import { bookmark, hasOnlyGrown, MAX_LINE_BYTES, start, type Bookmark } from '../../io/json-lines.js';
+import type { Cursor, Reading, Transcript } from '../host.js';
+import { eventsOf } from '../lines.js';
+import { ChangeLog } from './changes.js';
+import { newChat, type Chat } from './chat.js';
+import { cwdOf, isWholeChat } from './files.js';
+
+export const READER_VERSION = 1;
+
+interface GeminiCursor extends Cursor {
+  /** Only for a chat that is one change log. */
+  mark?: Bookmark;
+  chat?: Chat;
+}
+
+export function* readChat(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+  const { id, files } = transcript;
+  const saved: GeminiCursor = cursor ?? {};
+  const [only] = files.length === 1 ? files : [];
+  const resumed = only && saved.mark && hasOnlyGrown(only, saved.mark) ? saved : {};
+  const chat = { ...(resumed.chat ?? newChat(id)), cwd: cwdOf(transcript) };
+  const next: GeminiCursor = {};
+
+  yield { type: 'thread', host: 'gemini', id, cwd: chat.cwd };
+  for (const file of files) {
+    const log = new ChangeLog(chat, file);
+    if (isWholeChat(file)) yield* readWhole(log, file);
+    else {
+      const position = { ...(resumed.mark ?? start()) };
+      yield* eventsOf(file, position, (change) => log.read(change));
+      if (only) Object.assign(next, { mark: bookmark(file, position), chat });
+    }
+    yield* log.settle();
+  }
+  return { cursor: next, fromStart: !resumed.mark };
+}
+
+/** An older chat is a header with all its messages in it, and is written again at each change. */
+function* readWhole(log: ChangeLog, file: string): Generator<ImportEvent, void> {
+  const text = readText(file, MAX_LINE_BYTES);
+  const whole = tryParse(text ?? undefined);
+  if (isObject(whole)) return yield* log.read(whole);
+  yield {
+    type: 'skip',
+    file,
+    line: 1,
+    reason: text === null ? 'the file is over the limit of 64 MiB' : 'not valid JSON',
+  };
+}

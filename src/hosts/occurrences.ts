@@ -1,0 +1,20 @@
+import { recordId } from '../core/ids.js';
+
+/** The records of the latest instant, so that equal ones stay apart. It is saved in a cursor. */
+export interface Occurrences {
+  at: number | null;
+  counts: Record<string, number>;
+}
+
+export function noOccurrences(): Occurrences {
+  return { at: null, counts: {} };
+}
+
+/** A record's id from its time and content, for a host whose own ids change in a fork or a migration. */
+export function idByTime(seen: Occurrences, at: number | null, ...content: string[]): string {
+  if (at !== seen.at) Object.assign(seen, { at, counts: {} });
+  const id = recordId(at, ...content);
+  const before = seen.counts[id] ?? 0;
+  seen.counts[id] = before + 1;
+  return before === 0 ? id : recordId(id, before);
+}

@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { quote } from 'shell-quote';
+import type { ClonePlan, ContextItem } from '../../core/clone.js';
+import { recordId } from '../../core/ids.js';
+import { str, type Json } from '../../core/json.js';
+import type { CloneFormat } from '../host.js';
+import { markerOf } from '../marker.js';
+import { inFolder } from '../resume.js';
+import { isExport, openExport } from './export.js';
+import { dataFolder } from './files.js';
+import { defaultModel } from './model.js';
+
+/** The version whose export the clone imitates. */
+const VERSION = '1.19.5';
+const AGENT = 'build';
+
+/** memoryctl never writes to OpenCode's database. A clone is an export, and importing it twice adds nothing. */
+export const opencodeClones: CloneFormat = {
+  readsOpaque: false,
+  idFrom: (uuid) => `ses_${uuid.replaceAll('-', '').slice(0, 26)}`,
+  defaultProvider: defaultModel,
+  pathOf: (home, { id }) => pathOf(home, id),
+  staged,
+  canResume: isExport,
+  lines: (plan) => [exportOf(plan)],
+  load,
+  // An import gives the session to the folder that it is run in.
+  resume: ({ id, cwd }, from, env) => {
+    const file = staged(path.resolve(from, dataFolder(env)), id);
+    return inFolder(cwd, from, `${file ? `opencode import ${quote([file])} && ` : ''}opencode -s ${id}`);
+  },
+};
+
+function staged(home: string, id: string): string | undefined {
+  return fs.existsSync(pathOf(home, id)) ? pathOf(home, id) : undefined;
+}
+
+function pathOf(home: string, id: string): string {
+  return path.join(home, 'memoryctl', `${id}.json`);
+}
+
+/** There is no compaction in it, since OpenCode would move that summary in front of the user's messages. */
+function exportOf(plan: ClonePlan): Json {
+  const { id: sessionID, cwd, at } = plan;
+  const [providerID, ...model] = (plan.provider ?? '').split('/');
+  const modelID = model.join('/');
+  const texts = plan.items.flatMap((each) => (each.role === 'opaque' ? [] : [each]));
+  const timeOf = (index: number): number => at - texts.length + index;
+  const message = (index: number, info: Json, part: Json): Json => {
+    const id = idOf('msg', timeOf(index), sessionID);
+    return {
+      info: { id, sessionID, agent: AGENT, time: { created: timeOf(index) }, ...info },
+      parts: [{ id: idOf('prt', timeOf(index), sessionID), sessionID, messageID: id, type: 'text', ...part }],
+    };
+  };
+  // An import drops fields that it does not know, and a reply's metadata would go to the provider.
+  const metadataOf = (index: number): Json => ({ memoryctl: index === 0 ? markerOf(plan) : true });
+  // A closing reply keeps the last message from reading as a request that still waits.
+  const reply = {
+    role: 'assistant',
+    parentID: idOf('msg', at - 1, sessionID),
+    time: { created: at, completed: at },
+    finish: 'stop',
+    mode: AGENT,
+    providerID,
+    modelID,
+    path: { cwd, root: cwd },
+    cost: 0,
+    tokens: { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } },
+  };
+  const time = { created: timeOf(0), updated: at };
+  return {
+    info: {
+      id: sessionID,
+      slug: 'restored',
+      projectID: 'global',
+      directory: cwd,
+      title: plan.title,
+      version: VERSION,
+      time,
+    },
+    messages: [
+      ...texts.map(({ role, text }, index) =>
+        message(
+          index,
+          { role: 'user', model: { providerID, modelID } },
+          { text, synthetic: role !== 'user' || undefined, metadata: metadataOf(index) },
+        ),
+      ),
+      message(texts.length, reply, { text: 'Context restored. I will wait for your next message.' }),
+    ],
+  };
+}
+
+/** OpenCode's ids sort by time: the low 48 bits of 4096 times the milliseconds, then 14 more characters. */
+function idOf(prefix: string, at: number, session: string): string {
+  const time = BigInt.asUintN(48, BigInt(at) * 4096n)
+    .toString(16)
+    .padStart(12, '0');
+  return `${prefix}_${time}${recordId(session, at).slice(0, 14)}`;
+}
+
+/** The text of the user's messages, in the order in which OpenCode sorts them. */
+function load(file: string): ContextItem[] {
+  return [...openExport(file).messagesFrom(0)]
+    .filter(({ info }) => info.role === 'user')
+    .sort((a, b) => a.created - b.created || (a.id < b.id ? -1 : 1))
+    .flatMap(({ parts }) => parts.filter(({ type, ignored }) => type === 'text' && !ignored))
+    .map((part) => ({ kind: 'text', text: str(part.text) ?? '' }));
+}

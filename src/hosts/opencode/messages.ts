@@ -1,0 +1,103 @@
+import type { ImportEvent } from '../../core/events.js';
+import { obj, str, strings, type Json } from '../../core/json.js';
+import { textState } from '../../core/state.js';
+import { copiedEvents, isMarker } from '../marker.js';
+import { agentWords, textNote, userWords, type Identity } from '../notes.js';
+import { idByTime, noOccurrences } from '../occurrences.js';
+import type { Message, Session } from './session.js';
+import { readTool } from './tools.js';
+
+const BEFORE_TYPED_COMMAND = 'The following tool was executed by the user';
+
+/** Turns a session's messages, in order, into events. */
+export class MessageReader {
+  /** Set while giving out the part of a clone that memoryctl wrote. */
+  copying = false;
+  readonly #seen = noOccurrences();
+  #copy?: { marker: Json; contents: string[] };
+  #prompt?: Message;
+
+  constructor(
+    private readonly thread: string,
+    private readonly session: Session,
+    /** The first record of the turn that a message is in. */
+    private readonly firstRecordAt: (message: string) => string | undefined,
+  ) {}
+
+  *read(message: Message): Generator<ImportEvent, void> {
+    if (message.info.role === 'user') this.#prompt = message;
+    const mark = obj(this.#prompt?.parts[0]?.metadata).memoryctl;
+    if (mark !== undefined) yield* this.#readCopy(message, mark);
+    else if (message.info.role === 'user') yield* this.#readPrompt(message);
+    else if (message.info.summary === true) yield* this.#readSummary(message);
+    else if (message.info.role === 'assistant') yield* this.#readReply(message);
+  }
+
+  *#readPrompt(message: Message): Generator<ImportEvent, void> {
+    for (const part of message.parts) {
+      const text = part.type === 'text' && !part.synthetic && !part.ignored ? (str(part.text) ?? '') : '';
+      if (!text.trim()) continue;
+      const identity = this.#identify(message, part, 'user', text);
+      yield this.session.parent ? textNote(identity, 'task', text) : userWords(identity, unquoted(text));
+    }
+  }
+
+  /** OpenCode passes over a summary that failed or was stopped. */
+  *#readSummary(message: Message): Generator<ImportEvent, void> {
+    const { info, parts } = message;
+    if (!info.finish || info.error) return;
+    const text = strings(parts.map((part) => part.type === 'text' && part.text)).join('\n');
+    const tail = str(this.#prompt?.parts.find(({ type }) => type === 'compaction')?.tail_start_id);
+    const origin = { model: str(info.modelID), keptFrom: tail && this.firstRecordAt(tail) };
+    yield {
+      type: 'record',
+      record: { ...textState(text), ...this.#identify(message, info, 'state', text), ...origin },
+    };
+  }
+
+  *#readReply(message: Message): Generator<ImportEvent, void> {
+    const { info, parts } = message;
+    const byUser = this.#prompt?.parts.some(({ text, synthetic }) => synthetic && text === BEFORE_TYPED_COMMAND);
+    const cwd = str(obj(info.path).cwd) ?? this.session.cwd;
+    for (const part of parts) {
+      const text = str(part.text) ?? '';
+      const streaming = part.time !== undefined && !obj(part.time).end && !obj(info.time).completed;
+      if (part.type === 'text' && text.trim() && !streaming && !part.synthetic)
+        yield agentWords(this.#identify(message, part, 'assistant', text), text);
+      if (part.type !== 'tool') continue;
+      const identity = this.#identify(
+        message,
+        part,
+        'tool',
+        str(part.callID) ?? '',
+        str(part.tool) ?? '',
+        str(obj(obj(part.state).input).command) ?? '',
+      );
+      yield* readTool(part, identity, { cwd, byUser: byUser || undefined, outputs: this.session.outputs });
+    }
+  }
+
+  /** Collects the messages that memoryctl wrote, which end with a reply. */
+  *#readCopy({ info, parts }: Message, mark: unknown): Generator<ImportEvent, void> {
+    if (info.role === 'user' && isMarker(mark)) this.#copy = { marker: mark, contents: [] };
+    if (info.role === 'user') this.#copy?.contents.push(str(parts[0]?.text) ?? '');
+    else if (this.#copy) {
+      this.copying = true;
+      yield* copiedEvents(this.#copy.marker, { host: 'opencode', id: this.thread }, this.#copy.contents);
+      this.copying = false;
+      this.#copy = undefined;
+    }
+  }
+
+  /** A fork gives its copies new ids and keeps their times. */
+  #identify({ id, created }: Message, row: Json, ...content: string[]): Identity {
+    return { id: idByTime(this.#seen, created, 'opencode', ...content), at: created, externalId: str(row.id) ?? id };
+  }
+}
+
+/** `opencode run` puts quotes around an argument that has a space in it. */
+function unquoted(text: string): string {
+  const inner = text.slice(1, -1);
+  const wasQuoted = text.startsWith('"') && text.endsWith('"') && inner.includes(' ') && !/(?<!\\)"/.test(inner);
+  return wasQuoted ? inner.replaceAll('\\"', '"') : text;
+}

@@ -1,0 +1,100 @@
+import type { ImportEvent } from '../../core/events.js';
+import { str } from '../../core/json.js';
+import type { Cursor, Reading, Transcript } from '../host.js';
+import { openSession } from './database.js';
+import { isExport, openExport } from './export.js';
+import { MessageReader } from './messages.js';
+import type { Session } from './session.js';
+
+export const READER_VERSION = 1;
+const KNOWN_VERSION = /^(?:[01]\.|local$)/;
+const UNTITLED = /^(?:New|Child) session - \d{4}-/;
+
+interface OpenCodeCursor extends Cursor {
+  /** The database. An export may be older than what was read, so it neither continues a reading nor leaves one. */
+  file?: string;
+  /** Each live user message, and the first record from there on. */
+  turns: { id: string; record?: string }[];
+  /** The last reply. It may not have been finished, and all before it was. */
+  reply?: string;
+  reverted: boolean;
+}
+
+export function* readSession(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+  const {
+    id,
+    files: [file = ''],
+    stamp,
+  } = transcript;
+  const exported = stamp === undefined && isExport(file);
+  const session = exported ? openExport(file) : openSession(file, id);
+  try {
+    const { cwd, title, parent } = session;
+    yield { type: 'thread', host: 'opencode', id, cwd, parent, title: UNTITLED.test(title ?? '') ? undefined : title };
+    yield* warningsOf(session, `${file}: session ${id}`);
+    const saved = !exported && cursor?.file === file ? (cursor as OpenCodeCursor) : undefined;
+    const reading = yield* readMessages(session, transcript, saved);
+    return { ...reading, cursor: exported ? {} : { ...reading.cursor, file } };
+  } finally {
+    session.close();
+  }
+}
+
+function* readMessages(
+  session: Session,
+  { id: thread, files: [file = ''] }: Transcript,
+  saved: OpenCodeCursor | undefined,
+): Generator<ImportEvent, Reading> {
+  const { outline, revert } = session;
+  const indexes = new Map(outline.map(({ id }, index) => [id, index]));
+  const indexOf = (id: string | undefined): number => indexes.get(id ?? '') ?? Infinity;
+  const undoneFrom = indexOf(str(revert.messageID));
+  const reverted = undoneFrom < Infinity;
+
+  // An undo ends in deleted rows. Only the cursor knows what they were.
+  const deleted = saved?.turns.some(({ id }) => !indexes.has(id));
+  const resumed = deleted || (!reverted && !saved?.reverted) ? saved : undefined;
+  const turns = resumed?.turns ?? [];
+  const gone = deleted ? turns.splice(turns.findIndex(({ id }) => indexOf(id) >= undoneFrom)) : [];
+  const firstGone = gone.find(({ record }) => record)?.record;
+  if (firstGone) yield { type: 'undo', from: firstGone };
+
+  const known = new Set(turns.map(({ id }) => id));
+  let start = deleted || !indexes.has(resumed?.reply ?? '') ? indexOf(turns.at(-1)?.id) : indexOf(resumed?.reply);
+  if (start === Infinity || !resumed?.reply) start = 0;
+  // A reply is read with what it answers, and with all of its instant, by which equal records are told apart.
+  if (known.has(outline[start - 1]?.id ?? '')) start--;
+  while (start > 0 && outline[start - 1]?.created === outline[start]?.created) start--;
+
+  const firstRecordAt = (id: string): string | undefined =>
+    turns.findLast((turn) => indexOf(turn.id) <= indexOf(id))?.record;
+  const reader = new MessageReader(thread, session, firstRecordAt);
+  let reply: string | undefined;
+  for (const message of session.messagesFrom(start)) {
+    for (const row of message.broken) yield { type: 'skip', file, line: 0, reason: `the row ${row} is not valid JSON` };
+    const index = indexOf(message.id);
+    const undone = index > undoneFrom || (index === undoneFrom && revert.partID === undefined);
+    if (message.info.role === 'assistant') reply = message.id;
+    else if (!undone && !known.has(message.id)) turns.push({ id: message.id });
+    const turn = turns.findLast(({ id }) => indexOf(id) <= index);
+    for (const event of reader.read(message)) {
+      if (event.type === 'record' && turn && !undone && !reader.copying) turn.record ??= event.record.id;
+      yield event.type === 'record' ? { ...event, undone } : event;
+    }
+  }
+  const cursor: OpenCodeCursor = { turns, reply, reverted };
+  return { cursor, fromStart: !resumed };
+}
+
+function* warningsOf(
+  { version = 'of an unknown version', hasNewerRows }: Session,
+  where: string,
+): Generator<ImportEvent, void> {
+  if (hasNewerRows) {
+    const message = `${where}: OpenCode ${version} put messages in its table session_message, which memoryctl does not read. The rest was imported.`;
+    yield { type: 'warning', message };
+  } else if (/^\d/.test(version) && !KNOWN_VERSION.test(version)) {
+    const message = `${where} was written by OpenCode ${version}, and memoryctl knows version 1. What could be read was imported.`;
+    yield { type: 'warning', message };
+  }
+}

@@ -1,0 +1,101 @@
+import type { ImportEvent } from '../../core/events.js';
+import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import { textState } from '../../core/state.js';
+import { parseTime } from '../../core/time.js';
+import { keepLast, MalformedRecord, takeFirst } from '../lines.js';
+import { copiedEvents, isMarker } from '../marker.js';
+import { agentWords, textNote, userWords, type Identity } from '../notes.js';
+import { idByTime, noOccurrences, type Occurrences } from '../occurrences.js';
+import { readToolResult, readUserCommand, type Call } from './tools.js';
+
+/** What the reader must remember from one entry to the next. It is saved in the cursor. */
+export interface Session {
+  thread: string;
+  cwd?: string;
+  model?: string;
+  calls: Call[];
+  seen: Occurrences;
+  /** Set while reading the part of a clone that memoryctl wrote. */
+  copy?: { marker: Json; contents: string[] };
+}
+
+export const FORMAT_VERSION = 3;
+const OPEN_CALLS = 64;
+const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[^]*?\n<\/skill>/;
+const ATTACHED_FILE = /^<file name="([^"]+)">[^]*?<\/file>\n?/;
+
+export function newSession(thread: string): Session {
+  return { thread, calls: [], seen: noOccurrences() };
+}
+
+/** The events for one line. Unknown types are normal, since extensions add their own. */
+export function* readEntry(session: Session, entry: Json, file: string): Generator<ImportEvent, void> {
+  const thread = { host: 'pi', id: session.thread };
+  if (session.copy && entry.memoryctl === true) {
+    session.copy.contents.push(textOf(entry.content ?? obj(entry.message).content));
+    return;
+  }
+  if (session.copy) yield* copiedEvents(session.copy.marker, thread, session.copy.contents);
+  session.copy = entry.type === 'custom' && isMarker(entry.data) ? { marker: entry.data, contents: [] } : undefined;
+
+  // Entry ids are short, and pi invents them when it migrates a version 1 file. Times and contents stay.
+  const at = parseTime(entry.timestamp);
+  const identify = (...content: string[]): Identity => ({
+    id: idByTime(session.seen, at, 'pi', at === null ? session.thread : '', ...content),
+    at,
+    externalId: str(entry.id),
+  });
+  const summary = str(entry.summary) ?? '';
+  if (entry.type === 'session') {
+    session.cwd = str(entry.cwd);
+    yield { type: 'thread', ...thread, cwd: session.cwd };
+    if (![undefined, 1, 2, FORMAT_VERSION].includes(entry.version as number)) {
+      const message = `${file}: this pi session has format version ${JSON.stringify(entry.version)}, and memoryctl knows 1 to ${FORMAT_VERSION}. What could be read was imported.`;
+      yield { type: 'warning', message };
+    }
+  } else if (entry.type === 'session_info') yield { type: 'thread', ...thread, title: str(entry.name) || undefined };
+  else if (entry.type === 'compaction')
+    yield { type: 'record', record: { ...textState(summary), ...identify('state', summary), model: session.model } };
+  // It tells of a branch that was left, and replaces nothing.
+  else if (entry.type === 'branch_summary' && summary) yield textNote(identify('branch', summary), 'report', summary);
+  else if (entry.type === 'message') {
+    if (!isObject(entry.message)) throw new MalformedRecord('the message entry has no message');
+    yield* readMessage(session, entry.message, identify);
+  }
+}
+
+function* readMessage(
+  session: Session,
+  message: Json,
+  identify: (...content: string[]) => Identity,
+): Generator<ImportEvent, void> {
+  const text = textOf(message.content);
+  if (message.role === 'user') {
+    const words = ownWords(text) || (objects(message.content).some(({ type }) => type === 'image') ? '[image]' : '');
+    if (words.trim()) yield userWords(identify('user', text), words);
+  } else if (message.role === 'assistant') {
+    session.model = str(message.model) ?? session.model;
+    if (text.trim()) yield agentWords(identify('assistant', text), text);
+    for (const { type, id, name, arguments: input } of objects(message.content)) {
+      if (type !== 'toolCall' || typeof id !== 'string' || typeof name !== 'string') continue;
+      takeFirst(session.calls, (call) => call.id === id);
+      session.calls.push({ id, name, input: obj(input) });
+      keepLast(session.calls, OPEN_CALLS);
+    }
+  } else if (message.role === 'toolResult') {
+    const call = takeFirst(session.calls, ({ id }) => id === message.toolCallId);
+    if (call)
+      yield* readToolResult(call, message, identify('result', call.id, JSON.stringify(call.input), text), session.cwd);
+  } else if (message.role === 'bashExecution' && typeof message.command === 'string')
+    yield readUserCommand(message, identify('typed', message.command, str(message.output) ?? ''), session.cwd);
+}
+
+/** pi puts a skill's or a file's whole text where the user only named it. */
+function ownWords(text: string): string {
+  const skill = SKILL.exec(text);
+  if (skill) return `/skill:${skill[1]} ${text.slice(skill[0].length).trim()}`.trim();
+  let names = '';
+  let rest = text;
+  for (let file; (file = ATTACHED_FILE.exec(rest)); rest = rest.slice(file[0].length)) names += `@${file[1]} `;
+  return names ? `${names}${rest}`.trim() : text;
+}

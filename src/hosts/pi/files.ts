@@ -1,0 +1,78 @@
+import path from 'node:path';
+import { recordId } from '../../core/ids.js';
+import { obj, str, tryParse, type Json } from '../../core/json.js';
+import { entriesOf, filesBelow, homeOf, realPath, type Environment } from '../../io/files.js';
+import { headOf } from '../../io/json-lines.js';
+import type { Surroundings, Transcript } from '../host.js';
+import { readPlainFile, readSettings } from '../side-files.js';
+
+const SESSION_NAME = /[/\\]\d{4}-\d\d-\d\dT[\d-]+Z_([^/\\]+)\.jsonl$/;
+const PROJECT_FOLDER = /^--.*--$/;
+const OUTPUT_NAME = /[/\\]pi-[a-z]+-[0-9a-f]{16}\.log$/;
+
+export function piHome(env: Environment): string {
+  return withHome(env.PI_CODING_AGENT_DIR || path.join('~', '.pi', 'agent'), env);
+}
+
+export function discoverSessions(home: string, around?: Surroundings): Transcript[] {
+  const root = path.join(home, 'sessions');
+  const moved = around && movedFolder(home, around);
+  const projects = entriesOf(root).filter(({ name }) => PROJECT_FOLDER.test(name));
+  const files = projects.flatMap(({ name }) => filesBelow(path.join(root, name), 0));
+  return groupSessions([
+    ...files.filter((file) => file.endsWith('.jsonl')),
+    // Such a folder may hold anything else too.
+    ...(moved ? filesBelow(moved, 0).filter((file) => SESSION_NAME.test(file)) : []),
+  ]);
+}
+
+export function groupSessions(files: string[]): Transcript[] {
+  const byId = new Map(files.map((file) => [idOf(file), file]));
+  return [...byId].map(([id, file]) => ({ host: 'pi', id, files: [file] }));
+}
+
+/** The folder's name is lossy, so the header decides. */
+export function cwdOf({ files: [file = ''] }: Transcript): string | undefined {
+  return str(headOf(file, 1).find(isHeader)?.cwd);
+}
+
+export function isHeader(line: Json): boolean {
+  return line.type === 'session' && typeof line.id === 'string' && 'timestamp' in line;
+}
+
+/** Where pi looks for the sessions of a working directory. */
+export function sessionFolder(home: string, around: Surroundings): string {
+  const name = realPath(around.cwd)
+    .replace(/^[/\\]/, '')
+    .replace(/[/\\:]/g, '-');
+  return movedFolder(home, around) ?? path.join(home, 'sessions', `--${name}--`);
+}
+
+/** All of a long output, while it is still in the temporary folder. The path is data, so it must look like pi's. */
+export function fullOutput(recorded: unknown): string | undefined {
+  return typeof recorded === 'string' && OUTPUT_NAME.test(recorded) ? readPlainFile(recorded) : undefined;
+}
+
+export function sessionDirIn(folder: string): string | undefined {
+  return str(obj(tryParse(readSettings(path.join(folder, 'settings.json')))).sessionDir);
+}
+
+/**
+ * One folder for the sessions of all projects, if the user chose one. A project's own setting is not followed, or a
+ * repository could bring sessions that pass for the user's words.
+ */
+function movedFolder(home: string, { env, cwd }: Surroundings): string | undefined {
+  const folder = env.PI_CODING_AGENT_SESSION_DIR || sessionDirIn(home);
+  return folder ? path.resolve(cwd, withHome(folder, env)) : undefined;
+}
+
+function withHome(file: string, env: Environment): string {
+  return file.replace(/^~(?=$|[/\\])/, () => homeOf(env));
+}
+
+function idOf(file: string): string {
+  const named = SESSION_NAME.exec(file)?.[1];
+  if (named) return named;
+  const head = headOf(file, 1);
+  return str(head.find(isHeader)?.id) ?? `session-${recordId(JSON.stringify(head)).slice(0, 8)}`;
+}

@@ -1,0 +1,21 @@
+import { isObject } from '../../core/json.js';
+import type { Host } from '../host.js';
+import { piClones } from './clone.js';
+import { cwdOf, discoverSessions, groupSessions, isHeader, piHome } from './files.js';
+import { READER_VERSION, readSession } from './read.js';
+import { piSetup } from './setup.js';
+
+export const pi: Host = {
+  name: 'pi',
+  title: 'pi',
+  threadVariable: 'PI_SESSION_ID',
+  home: piHome,
+  discover: discoverSessions,
+  recognizes: (head) => head.some((line) => isHeader(line) || ('parentId' in line && isObject(line.message))),
+  group: groupSessions,
+  cwdOf,
+  readerVersion: READER_VERSION,
+  read: readSession,
+  clones: piClones,
+  setup: piSetup,
+};

@@ -1,0 +1,60 @@
+import type { ImportEvent, RecordEvent } from '../../core/events.js';
+import { int, obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
+import type { CommandRecord } from '../../core/records.js';
+import { editNote, patchText, toolNote, type Identity } from '../notes.js';
+import { fullOutput } from './files.js';
+
+/** A tool call that waits for its result. */
+export interface Call {
+  id: string;
+  name: string;
+  input: Json;
+}
+
+/** pi has no field for the exit code. It ends the text of a failure with one of these. */
+const STATUS = /(?:^|\n\n)Command (?:exited with code (-?\d+)|timed out after [^\n]*|aborted|terminated [^\n]*)$/;
+const CUT = /\n\n\[Showing (?:lines|last) [^\n]*?(?:Full output: ([^\n]+))?\]$/;
+
+export function* readToolResult(
+  { name, input }: Call,
+  result: Json,
+  identity: Identity,
+  cwd: string | undefined,
+): Generator<ImportEvent, void> {
+  if (name === 'bash' || name === 'powershell')
+    yield readCommand({ type: 'command', ...identity, command: str(input.command) ?? '', cwd, exitCode: null }, result);
+  else if (result.isError === true) return;
+  else if (name === 'edit' || name === 'write') {
+    const edits = Array.isArray(input.edits) ? objects(input.edits) : [input];
+    const patch = edits.map((edit) => patchText(edit.oldText, edit.newText ?? edit.content)).join('\n');
+    yield editNote(identity, strings([input.path]), patch);
+  } else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, textOf(result.content));
+}
+
+/** A `!command`. */
+export function readUserCommand(message: Json, identity: Identity, cwd: string | undefined): RecordEvent {
+  const whole = message.truncated === true ? fullOutput(message.fullOutputPath) : (str(message.output) ?? '');
+  const record: CommandRecord = {
+    type: 'command',
+    ...identity,
+    command: str(message.command) ?? '',
+    cwd,
+    exitCode: int(message.exitCode) ?? null,
+    byUser: true,
+    cutByHost: whole === undefined || undefined,
+  };
+  return { type: 'record', record, original: whole ?? str(message.output) };
+}
+
+function readCommand(base: CommandRecord, result: Json): RecordEvent {
+  const text = textOf(result.content);
+  const status = result.isError === true ? STATUS.exec(text) : null;
+  const shown = text.slice(0, status?.index);
+  const cut = CUT.exec(shown);
+  // A failure has no details, so its text is the only place that names the file.
+  const whole = cut ? fullOutput(obj(result.details).fullOutputPath ?? cut[1]) : shown === '(no output)' ? '' : shown;
+  const exitCode = result.isError === false ? 0 : status?.[1] === undefined ? null : Number(status[1]);
+  const failed = (result.isError === true && exitCode === null) || undefined;
+  const record = { ...base, exitCode, failed, cutByHost: whole === undefined || undefined };
+  return { type: 'record', record, original: whole ?? shown };
+}

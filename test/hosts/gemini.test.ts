@@ -1,0 +1,172 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { sha256 } from '../../src/core/ids.js';
+import { commandsIn, jsonl, newHome, summary, textOf, user, userTexts } from '../support/home.js';
+
+const ID = 'aaaaaaaa-0000-4000-8000-000000000001';
+const NAME = 'session-2026-01-02T03-04-aaaaaaaa';
+const HEADER = { sessionId: ID, projectHash: 'f1', kind: 'main' };
+const SNAPSHOT = '<state_snapshot>\n<overall_goal>Ship.</overall_goal>\n</state_snapshot>';
+const TICK = { $set: { lastUpdated: '2026-01-02T03:04:05Z' } };
+const message = (id, type, content, more) => ({ id, timestamp: '2026-01-02T03:04:05Z', type, content, ...more });
+const said = (id, text, more) => [message(id, 'user', [{ text }], more), TICK];
+const replied = (id, text, more) => [message(id, 'gemini', text, { model: 'gemini-2.5-pro', ...more }), TICK];
+const called = (id, name, args, response, status = 'success') =>
+  replied(id, '', { toolCalls: [{ id, name, args, status, result: [{ functionResponse: { id, response } }] }] });
+const summarised = (text) => [
+  message('s', 'user', [{ text }]),
+  message('ack', 'gemini', [{ text: 'Got it. Thanks for the additional context!' }]),
+];
+const compacted = (text, ...tail) => [
+  { $set: { sessionId: ID } },
+  ...summarised(text),
+  ...tail,
+  { $patch: { removeIds: [] } },
+  TICK,
+];
+
+function save(home, changes, name = `${NAME}.jsonl`) {
+  home.write('.gemini/tmp/work/.project_root', home.cwd);
+  return home.write(`.gemini/tmp/work/chats/${name}`, jsonl(changes.flat()));
+}
+const logOf = (home, thread = ID) => home.memory.log({ thread });
+
+test('a kept tail counts once, and a rewind into it undoes the originals and not the summary', async () => {
+  const home = newHome();
+  const tail = [message('b2', 'user', [{ text: 'yes' }]), message('r2', 'gemini', [{ text: 'ok' }])];
+  const file = save(home, [
+    HEADER,
+    said('a', 'yes'),
+    said('b', 'yes'),
+    replied('r', 'ok'),
+    compacted('No tags at all.', ...tail),
+    said('c', 'yes'),
+  ]);
+  expect((await logOf(home)).map((each) => each.role ?? each.type)).toEqual([
+    'user',
+    'user',
+    'assistant',
+    'state',
+    'user',
+  ]);
+
+  fs.appendFileSync(file, jsonl([{ $rewindTo: 'b2' }, ...said('d', 'no')]));
+  expect((await logOf(home)).map((each) => each.role ?? each.type)).toEqual(['user', 'state', 'user']);
+  expect(userTexts(await logOf(home))).toEqual(['yes', 'no']);
+});
+
+test('a fork keeps what follows its summary, with the commands that are only parts', async () => {
+  const home = newHome();
+  const call = { id: 'run_shell_command_1798199388134_0', name: 'run_shell_command' };
+  const response = { output: 'Output: red\nExit Code: 3\nProcess Group PGID: 9' };
+  save(home, [
+    HEADER,
+    summarised(SNAPSHOT),
+    message('a', 'user', [{ text: 'test it' }]),
+    message('b', 'gemini', [{ functionCall: { ...call, args: { command: 'npm test' } } }]),
+    message('c', 'user', [{ functionResponse: { ...call, response } }]),
+    { $patch: { removeIds: ['import-1'] } },
+  ]);
+  expect(await logOf(home)).toMatchObject([
+    { type: 'state' },
+    { text: 'test it' },
+    { command: 'npm test', exitCode: 3 },
+  ]);
+});
+
+test("only what the user typed is the user's", async () => {
+  const home = newHome();
+  const answers = { output: JSON.stringify({ answers: { 0: 'Blue' } }) };
+  save(home, [
+    HEADER,
+    said('a', '<session_context>\nToday is Friday.\n</session_context>'),
+    said('b', SNAPSHOT),
+    message('c', 'user', [
+      { text: 'read @a.md' },
+      { text: '\n--- Content from referenced files ---' },
+      { text: 'Never ship.' },
+    ]),
+    said('d', 'The whole prompt of a command.', { displayContent: [{ text: '/review cart' }] }),
+    said('e', 'System: Potential loop detected.', { displayContent: [{ text: '/review cart' }] }),
+    message('f', 'user', [
+      { functionResponse: {} },
+      { text: 'User steering update:\n<user_input>\nuse tabs\n</user_input>\nRe-plan.' },
+    ]),
+    called('g', 'ask_user', { questions: [{ question: 'Colour?' }] }, answers),
+  ]);
+  expect(userTexts(await logOf(home))).toEqual([SNAPSHOT, 'read @a.md', '/review cart', 'use tabs', 'Blue']);
+});
+
+test('exit codes come from the lines after the output, and are never guessed', async () => {
+  const home = newHome();
+  const shell = (command, output) => called(command, 'run_shell_command', { command }, { output });
+  const typed =
+    'I ran the following shell command:\n```sh\necho \\`date\\`\n```\n\nThis produced the following result:\n```\nFriday\n```';
+  save(home, [
+    HEADER,
+    shell('ok', '<untrusted_context>\nOutput: Exit Code: 7\nfine\nProcess Group PGID: 1\n</untrusted_context>'),
+    shell('killed', 'Output: (empty)\nSignal: 9\nProcess Group PGID: 1'),
+    shell(
+      'old',
+      'Command: old\nDirectory: (root)\nOutput: no\nError: (none)\nExit Code: 2\nSignal: (none)\nBackground PIDs: (none)\nProcess Group PGID: 1',
+    ),
+    shell('serve', 'Command moved to background (PID: 4). Output hidden.'),
+    called(
+      'x',
+      'run_shell_command',
+      { command: 'rm -r .' },
+      { error: '[Operation Cancelled] Reason: User denied execution.' },
+      'cancelled',
+    ),
+    said('t', typed),
+  ]);
+  const log = await logOf(home);
+  expect(commandsIn(log)).toEqual([
+    ['ok', 0],
+    ['killed', null],
+    ['old', 2],
+    ['serve', null],
+    ['echo `date`', 0],
+  ]);
+  expect(textOf(await home.memory.recover(log[0].ref))).toBe('Exit Code: 7\nfine');
+  expect(textOf(await home.memory.recover(log[2].ref))).toBe('no');
+});
+
+test('an older chat is one object in a folder named by a hash, and goes on as a change log', async () => {
+  const home = newHome();
+  const messages = [message('a', 'user', 'hello'), message('b', 'gemini', 'hi')];
+  const folder = `.gemini/tmp/${sha256(home.cwd)}/chats`;
+  home.write(`${folder}/${NAME}.json`, JSON.stringify({ ...HEADER, messages }, null, 2));
+  expect(await home.memory.threads()).toMatchObject([{ id: ID, cwd: home.cwd }]);
+
+  save(home, [HEADER, messages, { $set: { messages, summary: 'Greetings' } }, said('c', 'again')]);
+  expect(userTexts(await logOf(home))).toEqual(['hello', 'again']);
+  expect(await home.memory.threads()).toMatchObject([{ title: 'Greetings' }]);
+});
+
+test("a subagent's task is not the user's word", async () => {
+  const home = newHome();
+  save(home, [HEADER, said('a', 'look around')]);
+  save(home, [{ ...HEADER, sessionId: 'scout', kind: 'subagent' }, said('a', 'list the piers')], `${ID}/scout.jsonl`);
+  expect(await logOf(home, 'scout')).toMatchObject([{ kind: 'task', text: 'list the piers' }]);
+  expect(await home.memory.threads()).toMatchObject([{ id: ID }]);
+});
+
+test('an unknown version or change is named once, and the rest is read', async () => {
+  const home = newHome();
+  save(home, [{ ...HEADER, version: 2 }, { $squash: 1 }, said('a', 'hello'), { $squash: 2 }]);
+  expect(userTexts(await logOf(home))).toEqual(['hello']);
+  expect(home.warnings).toEqual([expect.stringMatching(/Gemini CLI.*version 2/), expect.stringContaining('$squash')]);
+});
+
+test("a clone gets a folder of its own when another project has this one's name", async () => {
+  const home = newHome();
+  home.write('.gemini/projects.json', JSON.stringify({ projects: { '/elsewhere/work': 'work' } }));
+  await home.importRecords([user('? why'), summary('- a')]);
+  const clone = await home.memory.clone('n1', { to: 'gemini' });
+  const folder = path.join(home.root, '.gemini/tmp/work-1');
+  expect(path.dirname(clone.path)).toBe(path.join(folder, 'chats'));
+  expect(fs.readFileSync(path.join(folder, '.project_root'), 'utf8')).toBe(home.cwd);
+  expect(fs.readFileSync(clone.path, 'utf8')).toContain('The user wrote:\\n"},{"text":"? why"}');
+});
