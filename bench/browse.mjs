@@ -1,4 +1,5 @@
 // Times the built browser on a generated thread of 500 states: from a key to the screen that answers it, in tmux.
+// It gives the CPU time of the browser's main thread too, from Linux's /proc, which load changes less.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -30,19 +31,31 @@ execFileSync(process.execPath, [CLI, 'import', file], { cwd: project, env });
 const times = STEPS.map(() => []);
 for (let run = 0; run < RUNS; run++) {
   const terminal = openTerminal([process.execPath, CLI, 'browse', '--thread', 'long'], { cwd: project, env });
+  const pid = terminal.fact('pane_pid');
+  let used = 0;
   try {
     for (const [index, [, keys, wanted]] of STEPS.entries()) {
       const start = performance.now();
       terminal.type(keys);
       await terminal.sees(wanted, 1);
-      times[index].push(performance.now() - start);
+      times[index].push({ wall: performance.now() - start, cpu: cpuOf(pid) - used });
+      used = cpuOf(pid);
     }
   } finally {
     terminal.close();
   }
 }
-for (const [index, [name]] of STEPS.entries())
-  console.log(`${String(Math.round(times[index].sort((a, b) => a - b)[RUNS >> 1])).padStart(6)} ms  ${name}`);
+const median = (runs, field) => `${Math.round(runs.map((run) => run[field]).sort((a, b) => a - b)[RUNS >> 1])} ms`;
+console.table(
+  Object.fromEntries(
+    STEPS.map(([name], index) => [name, { wall: median(times[index], 'wall'), cpu: median(times[index], 'cpu') }]),
+  ),
+);
+
+/** Milliseconds that the main thread has run. */
+function cpuOf(pid) {
+  return Number(fs.readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
+}
 
 /** Five messages, five commands and a summary of 7 KB. */
 function windowOf(number) {
