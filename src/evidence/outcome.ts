@@ -6,7 +6,7 @@ import { originalOf, originalSize, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { DAMAGED, sampleOfStored } from './filtered.js';
 
-const WHOLE_BYTES = 8 << 20;
+export const WHOLE_BYTES = 8 << 20;
 const READ_CHARACTERS = 1 << 19;
 const MIDDLE_RECEIPT = '[memoryctl: of the middle, only error lines are searched; recover gives all]';
 
@@ -39,8 +39,11 @@ export function textOf(store: Store, stored: Stored): string {
   }
 }
 
-/** Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. */
-export function readable(output: string): string {
+/**
+ * Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. With `unusual`,
+ * also each line that differs in more than its numbers from all before it.
+ */
+export function readable(output: string, unusual = false): string {
   if (output.length <= 2 * READ_CHARACTERS) return displayable(output);
   // Cut at blanks, so that no half of a secret escapes its pattern.
   const blank = (from: number): number => from + Math.max(0, output.slice(from, from + 10_000).search(/\s/));
@@ -49,5 +52,18 @@ export function readable(output: string): string {
   for (const line of troubleLines(output.slice(start, end))) {
     if (line.length < 2000 && (trouble += `\n${line}`).length > READ_CHARACTERS / 4) break;
   }
-  return displayable(`${output.slice(0, start)}\n${MIDDLE_RECEIPT}${trouble}\n${output.slice(end)}`);
+  const middle = unusual ? unusualLines(displayable(output.slice(start, end))) : '';
+  return displayable(`${output.slice(0, start)}\n${MIDDLE_RECEIPT}${trouble}${middle}\n${output.slice(end)}`);
+}
+
+function unusualLines(text: string): string {
+  const shapes = new Set<string>();
+  let kept = '';
+  for (const [line] of text.matchAll(/.+/g)) {
+    const shape = line.replace(/\d+/g, '0');
+    if (shapes.has(shape) || line.length >= 2000) continue;
+    shapes.add(shape);
+    if ((kept += `\n${line}`).length > 2 * READ_CHARACTERS) break;
+  }
+  return kept;
 }

@@ -31,7 +31,7 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
       if (isOwnOutput(record.command) || REPLACED.test(original.slice(-200))) return null;
       if (record.label !== undefined) {
         const head = displayable(record.label ? `[${record.label}] ${record.command}` : record.command);
-        return { head, body: withoutFrames(readable(original)) };
+        return { head, body: withoutFrames(readable(original, true)) };
       }
       const body = !failed && isFileRead(record.command) ? '' : withoutFrames(readable(original));
       return { head: displayable(record.command), body };

@@ -73,6 +73,12 @@ test.each([
   });
 });
 
+test('a line in the middle of megabytes is found later, although no query asked for it', async () => {
+  const { text } = await connect(newHome(), '--allow-exec');
+  await text(...shell('seq 200000; echo "walrus on pier $((6*7))"; seq 200000'));
+  expect(await text('ctx_search', { queries: ['walrus'] })).toContain('walrus on pier 42');
+});
+
 test('an output that fits comes back whole', async () => {
   const { text } = await connect(newHome(), '--allow-exec');
   expect((await text(...shell('seq -f "crossing %g left on time" 150'))).split('\n')).toHaveLength(151);

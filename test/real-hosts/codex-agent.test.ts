@@ -1,7 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { afterEach, describe, expect, test } from 'vitest';
-import { openContext } from '../../src/app/context.js';
-import { checkSetup } from '../../src/app/setup/check.js';
 import { Account, writeFiles } from './rig/account.mjs';
 import { Codex } from './rig/codex/host.mjs';
 import { agentRuns, opaqueState, say, shell, textState, tool } from './rig/codex/steps.mjs';
@@ -37,8 +36,10 @@ describe('Codex, after setup', () => {
     fs.appendFileSync(`${account.env.CODEX_HOME}/config.toml`, states.join(''));
   }
 
-  const problems = () =>
-    checkSetup(openContext({ cwd: account.project, env: account.env })).flatMap((each) => each.problems);
+  function problems() {
+    const { stdout } = spawnSync('memoryctl', ['--json', 'doctor'], { cwd: account.project, env: account.env });
+    return JSON.parse(stdout).problems.map((problem) => JSON.stringify(problem));
+  }
 
   test('in the read-only sandbox, a dropped rule comes back, and ctx_search and recall find the lost evidence', async () => {
     await setUp({ compaction: 'text', settings: { sandbox_mode: 'read-only' } });
@@ -77,7 +78,7 @@ describe('Codex, after setup', () => {
     expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule.*Memory was lost.*memoryctl merge \S+@n1 \S+@n2/);
   });
 
-  test('a hooks file with a comment is ignored, as the check says', async () => {
+  test('a hooks file with a comment is ignored, as doctor says', async () => {
     await setUp();
     const file = `${account.env.CODEX_HOME}/hooks.json`;
     fs.appendFileSync(file, '// mine\n');

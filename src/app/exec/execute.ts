@@ -5,6 +5,7 @@ import { displayable } from '../../core/frame.js';
 import { bytesOf, BYTES_PER_TOKEN, grouped, size } from '../../core/tokens.js';
 import { capture } from '../../evidence/capture.js';
 import { confine, whyUnconfinable, type ConfineOptions } from '../../evidence/confine.js';
+import { WHOLE_BYTES } from '../../evidence/outcome.js';
 import { Recording } from '../../evidence/recording.js';
 import type { FilterConfig } from '../../filters/config.js';
 import { isWithin, realPath, tempOf } from '../../io/files.js';
@@ -69,6 +70,8 @@ export async function execute(
   const submodules = [...tree.files].flatMap(([name, entry]) => (entry.startsWith('160000') ? name : []));
 
   let stopped: string | undefined;
+  let bytes = 0;
+  const chunks: Buffer[] = [];
   const source: Source = async (push) => {
     const confined = confine(argvFor(language, code, file, options.env), cwd, options, submodules);
     let kill: ((signal: 'SIGKILL') => void) | undefined;
@@ -76,13 +79,13 @@ export async function execute(
     const cancel = (): void => stop('cancelled');
     const timer = setTimeout(stop, timeout, `timed out after ${grouped(timeout)} ms`);
     signal.addEventListener('abort', cancel);
-    let bytes = 0;
     try {
       return await capture({
         ...{ argv: confined.argv, env: confined.env, cwd, mayInherit: false, ownGroup: true },
         onStart: (given) => ((kill = given), stopped && stop(stopped)),
         onOutput(chunk) {
           if ((bytes += chunk.length) > MOST_OUTPUT_BYTES) stop(`printed over ${size(MOST_OUTPUT_BYTES)}`);
+          if (bytes <= WHOLE_BYTES) chunks.push(chunk);
           return push(chunk);
         },
       });
@@ -101,7 +104,17 @@ export async function execute(
         `It ended with exit ${read.exitCode}, but the temporary folder has no room for its output.`,
       );
     const command = commandFor(language, code, file && path.relative(cwd, file));
-    const taken = { ...read, output, command, origin: 'run', tree, cwd, label: displayable(label ?? '') } as const;
+    const whole = bytes <= WHOLE_BYTES ? Buffer.concat(chunks).toString() : undefined;
+    const taken = {
+      ...read,
+      whole,
+      output,
+      command,
+      origin: 'run',
+      tree,
+      cwd,
+      label: displayable(label ?? ''),
+    } as const;
     const room = (job.budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN;
     const searches = queries.length > 0 && read.sample.bytes > room;
     // Beside the passages, a failure needs room for its cause, and a success only for its gist.

@@ -21,7 +21,8 @@ export function passagesFor(sample: Sample, queries: string[], shown: string, by
     .flatMap(({ query, hits }) => {
       const terms = termsOf(query);
       const around = ({ index }: Line): Line[] => lines.slice(Math.max(0, index - BEFORE), index + AFTER + 1);
-      const wanted = [...hits.slice(0, MOST_HITS), ...hits.slice(0, IN_CONTEXT).flatMap(around)];
+      const unseen = hits.filter(({ text }) => !seen.has(text));
+      const wanted = [...unseen.slice(0, MOST_HITS), ...unseen.slice(0, IN_CONTEXT).flatMap(around)];
       const kept = new Map<number, string>();
       let room = bytes / answered.length;
       for (const { number, text } of wanted) {

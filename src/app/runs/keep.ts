@@ -34,6 +34,8 @@ export interface Taken {
   label?: string;
   outlived?: boolean;
   sample: Sample;
+  /** All of the output, to index in place of the sample. */
+  whole?: string;
   output: PackedBlob;
   config?: FilterConfig;
   /** Given the filtered text, more of the output to show after it. */
@@ -43,7 +45,21 @@ export interface Taken {
 /** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
 export function keep(
   context: Context,
-  { command, exitCode, at, origin, tree, cwd = context.cwd, label, outlived, sample, output, config, more }: Taken,
+  {
+    command,
+    exitCode,
+    at,
+    origin,
+    tree,
+    cwd = context.cwd,
+    label,
+    outlived,
+    sample,
+    whole,
+    output,
+    config,
+    more,
+  }: Taken,
   options: OutputOptions,
 ): Run {
   const sandboxed = !context.store.durable && context.env.CODEX_THREAD_ID !== undefined;
@@ -60,7 +76,7 @@ export function keep(
     label,
     cwd: local ? cwd : undefined,
   };
-  const derived = derive(record, sample.text);
+  const derived = derive(record, whole ?? sample.text);
   const earlier = local ? earlierRun(context, record, config) : undefined;
   const presented = present({
     ...options,
