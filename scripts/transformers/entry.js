@@ -1,1 +1,1 @@
-export { BertTokenizer } from '@xenova/transformers';
+export { PreTrainedTokenizer } from '@xenova/transformers';

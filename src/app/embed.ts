@@ -1,54 +1,53 @@
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import os from 'node:os';
-import path from 'node:path';
-import { MemoryctlError } from '../core/errors.js';
+import { MemoryctlError, UsageError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
-import { embedPending } from '../recall/embedding.js';
+import { embedPending, requeueOutdated } from '../recall/embedding.js';
 import { dropLease, holdLease, isLeased } from '../recall/lease.js';
-import { downloadModel, findModel } from '../recall/model-files.js';
-import { loadModel, type Model } from '../recall/model.js';
+import type { Model } from '../recall/model.js';
 import { setSetting, setting } from '../store/settings.js';
-import { countUnembedded } from '../store/vectors.js';
+import { mendSketches, missingBlocks } from '../store/sketches.js';
+import { countUnembedded, hasVectorsOf } from '../store/vectors.js';
 import { requireDurable, type Context } from './context.js';
 import { sync } from './import/sync.js';
-import type { EmbedResult, Status } from './types.js';
+import { isEmbeddingOff, modelsFolder, modelStatus, obtainModel, switchModel } from './model.js';
+import type { EmbedOptions, EmbedResult } from './types.js';
+
+export { modelStatus };
 
 /** A search embeds a few new records itself, for at most this long. More are left to a background process. */
 const INLINE_RECORDS = 200;
 const INLINE_MS = 1500;
 const BACKGROUND_RECORDS = 20;
+const MOST_THREADS = 4;
 /** After a failed download, searches do not wait on the network again for this long. */
 const RETRY_DOWNLOAD_MS = 60 * 60_000;
 const DOWNLOAD_FAILED = 'download failed at';
 
-export function modelStatus(context: Context): Status['search']['model'] {
-  if (/^(?:off|0|false|no)$/i.test(context.env.MEMORYCTL_EMBED ?? '')) return 'off';
-  return findModel(modelsFolder(context)) ? 'ready' : 'missing';
-}
-
 /** Finishes the pending vectors, downloading the model first if need be. It takes over from a background process. */
-export async function embed(context: Context): Promise<EmbedResult> {
+export async function embed(context: Context, options: EmbedOptions = {}): Promise<EmbedResult> {
   requireDurable(context);
   sync(context);
   const { store } = context;
-  const total = countUnembedded(store);
-  if (modelStatus(context) === 'off') {
+  if (isEmbeddingOff(context)) {
+    if (options.model !== undefined) throw new UsageError('MEMORYCTL_EMBED is off. Unset it to choose a model.');
     context.warn('MEMORYCTL_EMBED is off, so nothing was embedded.');
-    return { embedded: 0, pending: total };
+    return { embedded: 0, pending: countUnembedded(store) };
   }
-  const embedded = await embedAll(context, await obtainModel(context), true, (done) =>
-    context.progress({ task: 'embed', done, total }),
-  );
+  if (options.model !== undefined) await switchModel(context, options.model);
+  const model = await obtainModel(context, Math.min(MOST_THREADS, os.availableParallelism()));
+  requeueOutdated(store);
+  const total = countUnembedded(store);
+  const embedded = await embedAll(context, model, true, (done) => context.progress({ task: 'embed', done, total }));
   return { embedded, pending: countUnembedded(store) };
 }
 
 /** The background process: one thread at the lowest priority, gone when the work is done or another takes it. */
 export async function embedQuietly(context: Context): Promise<void> {
-  const folder = findModel(modelsFolder(context));
-  if (!folder || !context.store.durable || !holdLease(context.store, false)) return;
+  if (modelStatus(context) !== 'ready' || !context.store.durable || !holdLease(context.store, false)) return;
   os.setPriority(os.constants.priority.PRIORITY_LOW);
-  await embedAll(context, await loadModel(folder, 1), false, () => {});
+  await embedAll(context, await obtainModel(context, 1), false, () => {});
 }
 
 export function embedInBackground(context: Context): void {
@@ -56,8 +55,8 @@ export function embedInBackground(context: Context): void {
   if (
     !store.durable ||
     modelStatus(context) !== 'ready' ||
-    countUnembedded(store) < BACKGROUND_RECORDS ||
-    isLeased(store)
+    isLeased(store) ||
+    countUnembedded(store) < BACKGROUND_RECORDS
   )
     return;
   const env = { ...context.env, MEMORYCTL_HOME: context.home, MEMORYCTL_MODELS: modelsFolder(context) };
@@ -80,15 +79,21 @@ export async function modelForSearch(context: Context): Promise<{ model?: Model;
   if (state === 'off') return { note: 'Searched by words only: MEMORYCTL_EMBED is off.' };
   const failedLately = Date.now() - Number(setting(store, DOWNLOAD_FAILED) ?? 0) < RETRY_DOWNLOAD_MS;
   if (state === 'missing' && (failedLately || !store.durable)) {
-    return { note: 'Searched by words only: the embedding model has not been downloaded. To get it: memoryctl embed' };
+    return { note: 'Searched by words only: the embedding model is missing. To get it: memoryctl embed' };
   }
   try {
     const model = await obtainModel(context);
+    if (store.writable) requeueOutdated(store);
+    if (store.writable && missingBlocks(store).length > 0) store.write(() => mendSketches(store));
+    let pending = countUnembedded(store);
     const deadline = Date.now() + INLINE_MS;
-    if (store.writable && countUnembedded(store) <= INLINE_RECORDS)
+    if (store.writable && pending > 0 && pending <= INLINE_RECORDS) {
       await embedPending(store, model, () => Date.now() < deadline);
-    embedInBackground(context);
-    const pending = countUnembedded(store);
+      pending = countUnembedded(store);
+    }
+    if (pending >= BACKGROUND_RECORDS) embedInBackground(context);
+    if (!hasVectorsOf(store, model.id))
+      return { note: 'Searched by words only: nothing is embedded yet. To do it: memoryctl embed' };
     return {
       model,
       note:
@@ -114,17 +119,4 @@ async function embedAll(
   } finally {
     dropLease(store);
   }
-}
-
-async function obtainModel(context: Context): Promise<Model> {
-  const models = modelsFolder(context);
-  const hub = context.env.HF_ENDPOINT || 'https://huggingface.co';
-  const folder =
-    findModel(models) ??
-    (await downloadModel(models, hub, (done, total) => context.progress({ task: 'download', done, total })));
-  return (context.model ??= await loadModel(folder));
-}
-
-export function modelsFolder({ cwd, env, home }: Context): string {
-  return path.resolve(cwd, env.MEMORYCTL_MODELS || path.join(home, 'models'));
 }

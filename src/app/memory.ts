@@ -22,7 +22,7 @@ export interface Memory {
   recallEach(queries: string[], options?: T.RecallOptions): Promise<T.Answer[]>;
   /** `recall` with no words. */
   brief(options?: T.BriefOptions): Promise<{ brief: string }>;
-  embed(): Promise<T.EmbedResult>;
+  embed(options?: T.EmbedOptions): Promise<T.EmbedResult>;
   /** Two selectors, or one range. */
   diff(selectors: string[], options?: T.ThreadOption): Promise<T.Diff>;
   merge(selectors: string[], options?: T.MergeOptions): Promise<T.Merge>;
@@ -72,7 +72,7 @@ export function openMemory(options: T.MemoryOptions = {}): Memory {
     recall: async (query, given) => (await recallEach([query], given))[0] as T.Answer,
     recallEach,
     brief: async (given = {}) => (await import('./recall.js')).brief(context, given),
-    embed: async () => (await import('./embed.js')).embed(context),
+    embed: async (given = {}) => (await import('./embed.js')).embed(context, given),
     diff: async (selectors, given = {}) => (await import('./diff.js')).diff(context, selectors, given),
     merge: async (selectors, given = {}) => (await import('./merge.js')).merge(context, selectors, given),
     repair: async (given = {}) => (await import('./merge.js')).repair(context, given),

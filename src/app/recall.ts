@@ -1,7 +1,8 @@
 import { oneOf, UsageError } from '../core/errors.js';
-import { BYTES_PER_TOKEN } from '../core/tokens.js';
+import { bytesOf, BYTES_PER_TOKEN, size } from '../core/tokens.js';
 import { relativeTo } from '../evidence/judge.js';
 import { briefOf } from '../recall/brief.js';
+import type { WeightedTerm } from '../recall/by-words.js';
 import { hitsOf } from '../recall/hits.js';
 import { search } from '../recall/search.js';
 import { phraseOf } from '../recall/terms.js';
@@ -23,6 +24,7 @@ import type { Answer, BriefOptions, RecallOptions } from './types.js';
 const DEFAULT_LIMIT = 5;
 /** Under the 10,000 characters that Claude Code lets a hook add. */
 const BRIEF_BUDGET = 2400;
+const MOST_QUERY_BYTES = 32 << 10;
 const PASSAGE_BYTES = 500;
 /** What a result and an answer cost beside the passages, and the least passage that is worth showing. */
 const [RESULT_BYTES, ANSWER_BYTES, LEAST_PASSAGE_BYTES] = [220, 160, 100];
@@ -35,6 +37,11 @@ const TYPES: Record<string, readonly string[]> = {
 
 /** Answers each query. An empty one lists the newest records that pass the filters. */
 export async function recall(context: Context, queries: string[], options: RecallOptions): Promise<Answer[]> {
+  const long = queries.find((query) => bytesOf(query) > MOST_QUERY_BYTES);
+  if (long)
+    throw new UsageError(
+      `A query of ${size(bytesOf(long))} is over the limit of 32 KiB. Search for the words that matter.`,
+    );
   const timeline = oneOf('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
   const { limit, passageBytes } = sizesFor(options);
   const filters = filtersOf(context, options);
@@ -60,10 +67,17 @@ export async function recall(context: Context, queries: string[], options: Recal
     const empty =
       scope.threads?.length === 0 ? 'No thread belongs to this workspace. To search them all, add --all.' : undefined;
     const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
-    const notes = [...(results.length > 0 ? spelling : []), note ?? empty ?? ''].join(' ').trim();
+    const notes = [...(results.length > 0 ? spelling : nearMiss(terms)), note ?? empty ?? ''].join(' ').trim();
     answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: notes || undefined });
   }
   return answers;
+}
+
+/** Too little of the query was found to count, but that little may be what the user is after. */
+function nearMiss(terms: WeightedTerm[]): string[] {
+  const [known, ...others] = terms.filter((term) => term.hits > 0);
+  const missed = known && others.length === 0 && terms.length > 1;
+  return missed ? [`Of these words, only "${known.phrase}" is in the store.`] : [];
 }
 
 export function brief(context: Context, options: BriefOptions): { brief: string } {

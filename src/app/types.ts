@@ -173,12 +173,17 @@ export interface Answer {
   results: Hit[];
   /** How many records matched, at least. */
   matches: number;
-  /** Why the search was by words only, or how many records cannot be found by meaning yet. */
+  /** What was respelt, why the search was by words only, or how many records cannot be found by meaning yet. */
   note?: string;
 }
 
 export interface BriefOptions extends ThreadOption {
   budget?: number;
+}
+
+export interface EmbedOptions {
+  /** The store's model from now on: a name on Hugging Face, a folder, or `default`. All is then embedded again. */
+  model?: string;
 }
 
 export interface EmbedResult {

@@ -16,8 +16,8 @@ export interface WeightedTerm extends Term {
 export interface WordMatch {
   /** BM25, as a share of the best match's. */
   strength: number;
-  /** How many of the query's terms the record holds, and their share of its weight. */
-  held: number;
+  /** The query's terms that the record holds, and their share of its weight. */
+  held: WeightedTerm[];
   coverage: number;
   /** The share of the query's identifiers that it holds. */
   exactness: number;
@@ -54,7 +54,7 @@ export function matchByWords(field: Field, terms: WeightedTerm[], wanted: number
   const whole = weightOf(terms);
   const matchOf = (held: WeightedTerm[], strength: number): WordMatch => ({
     strength,
-    held: held.length,
+    held,
     coverage: weightOf(held) / whole,
     exactness: weightOf(held.filter((term) => term.identifier)) / identifiers,
   });
@@ -119,6 +119,6 @@ function includes(ascending: number[], key: number): boolean {
   return ascending[low] === key;
 }
 
-function weightOf(terms: WeightedTerm[]): number {
+export function weightOf(terms: WeightedTerm[]): number {
   return terms.reduce((sum, term) => sum + term.weight, 0);
 }

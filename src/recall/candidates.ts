@@ -60,14 +60,14 @@ export function weighEvidence(store: Store, candidates: Candidate[], { outcome, 
     const { stored, place, searchable } = each;
     each.judged = judge(store, stored as Stored<CommandRecord>, place, searchable.body, treeFor);
     if (outcome && stored[outcome]) each.score *= OUTCOME_SHARE;
-    if (each.judged.rerun) each.score *= SUPERSEDED_SHARE;
+    if (each.judged.rerun && !each.timely) each.score *= SUPERSEDED_SHARE;
     else if (stored.failed) each.score *= OPEN_FAILURE_SHARE;
   }
   // A run stays below the one that superseded it, unless the query is about what only the earlier one shows.
   for (const each of commands) {
     const later = commands.find((other) => other.key === each.judged?.rerun?.key);
-    if (!later || (outcome && each.stored[outcome] && !later.stored[outcome])) continue;
-    const holdsAsMuch = (later.words?.held ?? 0) >= (each.words?.held ?? 0);
+    if (!later || each.timely || (outcome && each.stored[outcome] && !later.stored[outcome])) continue;
+    const holdsAsMuch = (later.words?.held.length ?? 0) >= (each.words?.held.length ?? 0);
     if (holdsAsMuch && (each.words || (matched.get(later.key) ?? 0) >= SUPERSEDED_SHARE * (matched.get(each.key) ?? 0)))
       [later.score, each.score] = [Math.max(later.score, each.score), 0.99 * Math.min(later.score, each.score)];
   }

@@ -1,16 +1,21 @@
 import { displayable } from '../core/frame.js';
 import type { CommandRecord, MemoryRecord } from '../core/records.js';
 import { textOf } from '../evidence/outcome.js';
-import { excerptOf, headlineOf } from '../filters/excerpt.js';
+import { headlineOf } from '../filters/excerpt.js';
+import { filterOutput } from '../filters/filter.js';
+import { sampleOf } from '../filters/sample.js';
 import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { codesInWords, outcomeInWords, plainWords } from './gloss.js';
+import { codesInWords, outcomeInWords, plainWords, topicWords } from './gloss.js';
 import { searchableOf, type Searchable } from './searchable.js';
 
 /** Raise this when the same record would give other chunks, so that stored vectors are made again. */
-export const CHUNKER_VERSION = 1;
+export const CHUNKER_VERSION = 2;
 
 const CHUNK_CHARACTERS = 500;
+const GIST_TOKENS = 500;
+/** In characters. A gist this short is its own topic. */
+const SHORT_GIST = 120;
 const MOST_CHUNKS: Record<Exclude<MemoryRecord['type'], 'command'>, number> = { state: 40, message: 12, note: 8 };
 
 export function searchableIn(store: Store, stored: Stored): Searchable {
@@ -40,13 +45,25 @@ export function piecesOf(text: string, limit: number): string[] {
     .filter(Boolean);
 }
 
-/** The model gets more from a command's plain words than from its output as printed. */
+/**
+ * The model gets more from a command's plain words than from its output as printed. One chunk has the gist, one what
+ * the command was about, and the others what went wrong.
+ */
 function commandChunks(record: CommandRecord, failed: boolean, { head, body }: Searchable): string[] {
+  const { text, failures } = filterOutput(sampleOf(body), {
+    command: head,
+    exitCode: record.exitCode,
+    budget: GIST_TOKENS,
+  });
+  const gist = `${head.slice(0, 200)}\n${text}`;
+  const causes = failed ? [headlineOf(body), ...failures.slice(0, 2)] : [];
   const outcome = outcomeInWords(record, failed);
-  const excerpt = excerptOf(body, 3 * CHUNK_CHARACTERS).lines.join('\n');
-  const whole = `${outcome}: ${plainWords(`${head.slice(0, 200)}\n${excerpt}`, 70)}`;
-  const cause = failed ? [`${outcome}: ${plainWords(headlineOf(body), 30)}`, codesInWords(record, excerpt)] : [];
-  return [...new Set([whole, ...cause].filter(Boolean))];
+  const words = plainWords(gist, 70);
+  const topic = words.length > SHORT_GIST ? topicWords(gist, 15) : '';
+  const chunks = [...[topic, ...causes.map((cause) => plainWords(cause, 30))].filter(Boolean), words].map(
+    (each) => `${outcome}: ${each}`,
+  );
+  return [...new Set([...chunks, failed ? codesInWords(record, text) : ''].filter(Boolean))];
 }
 
 function pack(text: string): string[] {

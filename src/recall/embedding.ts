@@ -1,47 +1,63 @@
 import { fromRow, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { adoptVectorTag, nextUnembedded, putVectors, stillWaits } from '../store/vectors.js';
+import { adoptVectorTag, nextUnembedded, putVectors, stillWaits, vectorTag } from '../store/vectors.js';
 import { CHUNKER_VERSION, chunksOf, searchableIn } from './chunks.js';
-import { MODEL_NAME } from './model-files.js';
-import { DIMENSIONS, type Model } from './model.js';
+import { chosenModel, modelId } from './model-choice.js';
+import type { Model } from './model.js';
 
 const BATCH_RECORDS = 32;
 const BATCH_MS = 300;
-const REMEMBERED_CHUNKS = 5000;
+const REMEMBERED_CHUNKS = 20_000;
+
+/** Queues every record again whose vectors are of another model than the chosen one, or of another chunker. */
+export function requeueOutdated(store: Store): void {
+  adoptVectorTag(store, vectorTag(modelId(chosenModel(store)), CHUNKER_VERSION));
+}
 
 /**
  * Gives vectors to the records that wait for them, most urgent first, and returns how many it did. Each small batch
- * is saved on its own, so the work can stop anywhere; it does when `proceed` returns false.
+ * is saved on its own, so the work can stop anywhere; it does when `proceed` returns false, or another model is chosen.
  */
 export async function embedPending(
   store: Store,
   model: Model,
   proceed: (embedded: number) => boolean,
 ): Promise<number> {
-  adoptVectorTag(store, `${MODEL_NAME} chunker ${CHUNKER_VERSION}`);
+  const isChosen = (): boolean => modelId(chosenModel(store)) === model.id;
   const known = new Map<string, Int8Array>();
   let embedded = 0;
-  for (let batch; proceed(embedded) && (batch = nextUnembedded(store, BATCH_RECORDS)).length > 0;) {
-    const done: [Stored, Int8Array][] = [];
+  for (let batch; isChosen() && proceed(embedded) && (batch = nextUnembedded(store, BATCH_RECORDS)).length > 0;) {
+    const done: [Stored, Buffer][] = [];
     const deadline = Date.now() + BATCH_MS;
     for (const stored of batch.map(fromRow)) {
-      const chunks = chunksOf(stored, searchableIn(store, stored));
-      const data = new Int8Array(chunks.length * DIMENSIONS);
-      for (const [index, chunk] of chunks.entries()) {
-        const vector = known.get(chunk) ?? (await model.embed(chunk));
+      const vectors: Int8Array[] = [];
+      for (const chunk of chunksIn(store, stored)) {
+        const vector = known.get(chunk) ?? (await model.embed(chunk, 'passage'));
         known.set(chunk, vector);
-        data.set(vector, index * DIMENSIONS);
+        vectors.push(vector);
       }
-      done.push([stored, data]);
+      done.push([stored, Buffer.concat(vectors.map((vector) => new Uint8Array(vector.buffer)))]);
       if (Date.now() > deadline) break;
     }
     if (known.size > REMEMBERED_CHUNKS) known.clear();
     store.write(() => {
+      if (!isChosen()) return;
+      requeueOutdated(store);
       for (const [stored, data] of done.filter(([stored]) => stillWaits(store, stored))) {
-        putVectors(store, stored.key, Buffer.from(data.buffer));
+        putVectors(store, stored.key, data);
         embedded++;
       }
     });
   }
   return embedded;
+}
+
+function chunksIn(store: Store, stored: Stored): string[] {
+  try {
+    return chunksOf(stored, searchableIn(store, stored));
+  } catch (error) {
+    // Another process may have removed the record, and its original with it.
+    if (stillWaits(store, stored)) throw error;
+    return [];
+  }
 }

@@ -40,6 +40,12 @@ const ACTIVITIES: [RegExp, string][] = [
   [/\b(?:build|tsc|javac|make|gcc|clang)\b|\bg\+\+/, 'compiler build'],
   [/\binstall\b/, 'installing dependencies'],
 ];
+const BOILERPLATE = new Set(
+  `and app assert bin call com debug def dev error errors example expected fail failed false file for found from help home
+   info int internal java last lib line main modules more most node none not note null org packages pass passed python
+   received recent return run running see self site src std string test tests that the this true use usr warning warnings
+   with`.split(/\s+/),
+);
 
 /** What kind of command this was and how it ended: `Rust test suite failed`. */
 export function outcomeInWords({ command, exitCode }: CommandRecord, failed: boolean): string {
@@ -61,9 +67,21 @@ export function codesInWords({ exitCode }: CommandRecord, excerpt: string): stri
 
 /** The distinct words of tool output, with names split up and numbers, punctuation and repeats left out. */
 export function plainWords(text: string, limit: number): string {
-  const words = text
-    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
-    .toLowerCase()
-    .match(/(?<![\p{L}\d])\p{L}{3,24}(?![\p{L}\d])/gu);
-  return [...new Set(words)].slice(0, limit).join(' ');
+  return [...new Set(wordsOf(text))].slice(0, limit).join(' ');
+}
+
+/** The words that tool output repeats most, other than those that all tools print. */
+export function topicWords(text: string, limit: number): string {
+  const counts = new Map<string, number>();
+  for (const word of wordsOf(text)) if (!BOILERPLATE.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return [...counts]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, limit)
+    .map(([word]) => word)
+    .join(' ');
+}
+
+function wordsOf(text: string): string[] {
+  const spaced = text.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+  return spaced.match(/(?<![\p{L}\d])\p{L}{3,24}(?![\p{L}\d])/gu) ?? [];
 }

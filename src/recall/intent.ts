@@ -18,6 +18,7 @@ export interface Intent {
 /** A cue is a word of its own: `last_error` and `--latest` are names. */
 const cue = (pattern: string): RegExp => new RegExp(`(?<![^\\s"(])(?:${pattern})(?=[?!.,:;")]*(?:\\s|$))`, 'i');
 
+const MOST_CHARACTERS = 160;
 const WE = '(?:we|i|you)';
 const RECAP = cue(
   `what (?:were|was|are|am|have|had) ${WE} (?:been |just |last )?(?:working on|doing|up to|in the middle of)|` +
@@ -27,7 +28,8 @@ const RECAP = cue(
 const FILLER = cue(
   'again|now|just|here|so far|earlier|recently|last time|last|today|yesterday|ok|okay|show|thing|got|saw|see|hit|happened',
 );
-const PERIODS = 'night|week(?:end)?|month|year|spring|summer|autumn|fall|winter|\\w+day|name|line|few|two|three|\\d+';
+const PERIODS =
+  'night|week(?:end)?|month|year|season|spring|summer|autumn|fall|winter|\\w+day|name|line|few|two|three|\\d+';
 const LATEST = cue(
   `latest|newest|most recent(?:ly)?|(?:^|(?<=^show |^show me ))recent|just(?= (?:fail|broke|ran|run|sa[iy]))|last(?! (?:${PERIODS})s?\\b)`,
 );
@@ -56,22 +58,21 @@ const KINDS: [RegExp, NonNullable<Intent['focus']>][] = [
   [cue('edits?'), { tags: ['edit'] }],
 ];
 
-export function intentOf(query: string): Intent {
-  let subject = query.slice(0, 2000).trim().replace(/\s+/g, ' ');
+/** `time` is the part of the query that names a time. */
+export function intentOf(query: string, time = ''): Intent {
+  const plain = { subject: query, recap: false, latest: false };
   // A pasted error says "most recent call last" and asks for nothing of the kind.
-  if (subject.length > 160 || /most recent call|\n/.test(query.trim()))
-    return { subject: query, recap: false, latest: false };
-  const take = (pattern: RegExp): boolean => subject !== (subject = subject.replace(pattern, ' '));
+  if (query.length > MOST_CHARACTERS || /most recent call|\n/.test(query.trim())) return plain;
+  let subject = query.replace(time, '').trim().replace(/\s+/g, ' ');
+  const take = (pattern: RegExp): boolean => subject !== (subject = subject.replace(pattern, '').replace('  ', ' '));
   const outcome = FAILED.test(subject) ? 'failed' : PASSED.test(subject) ? 'passed' : undefined;
   const recap = take(RECAP);
-  const wantsLatest = LATEST.test(subject);
+  const latest = recap || LATEST.test(subject);
   const speaker = SPEAKERS.find(([pattern]) => take(pattern))?.[1];
-  const latest = take(LATEST) || wantsLatest || recap;
+  take(LATEST);
   const focus = speaker ? { tags: [speaker] } : latest ? KINDS.find(([pattern]) => take(pattern))?.[1] : undefined;
-  if (!latest && !focus) return { subject: query, recap, latest, outcome };
+  if (!latest && !focus && !time) return { ...plain, outcome };
   if (hasSubject(subject.replace(new RegExp(FILLER, 'gi'), '')))
     return { subject, recap: false, latest, focus, outcome };
-  return recap || focus
-    ? { subject: '', recap, latest: true, focus }
-    : { subject: query, recap, latest: false, outcome };
+  return recap || focus || time ? { subject: '', recap, latest: true, focus } : { ...plain, outcome };
 }

@@ -1,71 +1,114 @@
-import fs from 'node:fs';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type * as Onnx from 'onnxruntime-node';
 import { MemoryctlError, messageOf } from '../core/errors.js';
-import { MODEL_FILES } from './model-files.js';
+import { modelId, type ModelChoice } from './model-choice.js';
+import { TOKENIZER_FILE } from './model-files.js';
+import { loadTokenizer } from './tokenizer.js';
 
-export const DIMENSIONS = 384;
-const MAX_TOKENS = 192;
+/** The length that the default model was trained on. */
+const MAX_TOKENS = 128;
 const MAX_CHARACTERS = 2000;
-/** Components of this model's unit vectors stay well under 127 / SCALE. */
+/** Components of a model's unit vectors stay well under 127 / SCALE. */
 export const SCALE = 400;
+/** Texts that have nothing to do with each other, of the kinds that are embedded. */
+const UNRELATED =
+  `Where did the cat sleep?|Rain is expected on Sunday.|Add two cups of flour.|She missed the last train.
+Which team won the cup?|Interest rates rose again.|The violin needs new strings.|How tall is that mountain?
+Thanks, that looks good to me.|Please rename this function.|connection reset by peer|Why is the page so slow?
+all checks passed|I moved the parser into its own file.|permission denied|The meeting is at noon.
+Who painted the ceiling?|Whales breathe air.|update the changelog and tag a release|What does the doctor advise?
+unexpected token near line|We could cache the result.|The treaty ended the war.|Is the shop open late?`.split(/[|\n]/);
 
 export interface Model {
-  /** The unit vector of a text, times SCALE. */
-  embed(text: string): Promise<Int8Array>;
+  id: string;
+  /** The unit vector of a text, times SCALE. Some models want to be told which side of a search it is. */
+  embed(text: string, side: 'query' | 'passage'): Promise<Int8Array>;
 }
 
-interface Transformers {
-  BertTokenizer: new (definition: unknown, config: object) => { encode(text: string): number[] };
+/** With `threads`, the model is made ready for many texts. Without, it is for a few, and loads sooner. */
+export async function loadModel(folder: string, choice: ModelChoice, threads?: number): Promise<Model> {
+  const encode = await loadEncoder(folder, choice, threads);
+  return {
+    id: modelId(choice),
+    async embed(text, side) {
+      const vector = await encode(text, side);
+      const centred = choice.centre ? unit(vector.map((value, at) => value - (choice.centre?.[at] ?? 0))) : vector;
+      return Int8Array.from(centred, (value) => Math.max(-127, Math.min(127, Math.round(value * SCALE))));
+    },
+  };
 }
 
-/**
- * Transformers.js tokenizes, and ONNX Runtime is called directly: Transformers.js asks it for a WebAssembly back end
- * that its newer versions refuse, and cannot limit its threads.
- */
-export async function loadModel(folder: string, threads?: number): Promise<Model> {
-  const require = createRequire(import.meta.url);
+/** Runs a model that is new to this store, to learn that it works and what its vectors are like. */
+export async function examineModel(
+  folder: string,
+  files: Pick<ModelChoice, 'name' | 'weights' | 'bytes'>,
+): Promise<ModelChoice> {
+  const encode = await loadEncoder(folder, files);
+  const vectors: Float32Array[] = [];
   try {
-    const { InferenceSession, Tensor } = require('onnxruntime-node') as typeof Onnx;
-    const { BertTokenizer } = require('#transformers') as Transformers;
-    const tokenizer = new BertTokenizer(
-      JSON.parse(fs.readFileSync(path.join(folder, MODEL_FILES.tokenizer.name), 'utf8')),
-      {},
+    for (const [at, text] of UNRELATED.entries()) vectors.push(await encode(text, at % 2 ? 'query' : 'passage'));
+  } catch (error) {
+    throw new MemoryctlError(`${files.name} does not embed text: ${firstLine(error)}`, { cause: error });
+  }
+  const dimensions = vectors[0]?.length ?? 0;
+  if (dimensions === 0 || dimensions % 16 !== 0 || dimensions > 4096)
+    throw new MemoryctlError(
+      `${files.name} gives vectors of ${dimensions} numbers. A multiple of 16, up to 4096, is needed.`,
     );
-    const options = { logSeverityLevel: 4, intraOpNumThreads: threads ?? Math.min(4, availableParallelism()) } as const;
-    const session = await InferenceSession.create(path.join(folder, MODEL_FILES.weights.name), options);
-    return {
-      // One text at a time: this model is quantized per batch, so a batch would make a vector depend on its neighbours.
-      async embed(text) {
-        const ids = tokenizer.encode(text.slice(0, MAX_CHARACTERS));
-        ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
-        const tensor = (values: number[]): Onnx.Tensor =>
-          new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
-        const { last_hidden_state: states } = await session.run({
-          input_ids: tensor(ids),
-          attention_mask: tensor(ids.map(() => 1)),
-          token_type_ids: tensor(ids.map(() => 0)),
-        });
-        return pool(states?.data as Float32Array);
-      },
+  const mean = (at: number): number => vectors.reduce((sum, vector) => sum + (vector[at] ?? 0), 0) / vectors.length;
+  return { ...files, dimensions, centre: Array.from({ length: dimensions }, (_, at) => Number(mean(at).toFixed(5))) };
+}
+
+/** ONNX Runtime is called directly: Transformers.js cannot limit its threads, and asks for a back end that it lacks. */
+async function loadEncoder(
+  folder: string,
+  { name, weights }: Pick<ModelChoice, 'name' | 'weights'>,
+  threads?: number,
+): Promise<(text: string, side: string) => Promise<Float32Array>> {
+  // The E5 family wants a prefix, and the BGE family keeps a text's meaning in its first token.
+  const [prefixed, firstToken] = [/\be5\b/i.test(path.basename(name)), /\bbge\b/i.test(path.basename(name))];
+  try {
+    const { InferenceSession, Tensor } = createRequire(import.meta.url)('onnxruntime-node') as typeof Onnx;
+    const tokenize = loadTokenizer(path.join(folder, TOKENIZER_FILE));
+    const session = await InferenceSession.create(path.join(folder, weights), {
+      logSeverityLevel: 4,
+      intraOpNumThreads: threads ?? 1,
+      graphOptimizationLevel: threads ? 'all' : 'disabled',
+    });
+    // One text at a time: a quantized model scales each batch as a whole, so a vector would depend on its neighbours.
+    return async (text, side) => {
+      const ids = tokenize((prefixed ? `${side}: ` : '') + text.slice(0, MAX_CHARACTERS));
+      ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
+      const inputs = session.inputNames.map((input): [string, Onnx.Tensor] => {
+        const values = input === 'input_ids' ? ids : ids.map(() => Number(input === 'attention_mask'));
+        return [input, new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length])];
+      });
+      const outputs = await session.run(Object.fromEntries(inputs));
+      const { data, dims } = (outputs.sentence_embedding ?? outputs[session.outputNames[0] ?? '']) as Onnx.Tensor;
+      const width = dims.at(-1) ?? 0;
+      return unit(sumOfRows((data as Float32Array).subarray(0, firstToken ? width : undefined), width));
     };
   } catch (error) {
-    const cause = messageOf(error).split('\n', 1)[0];
     throw new MemoryctlError(
-      `Could not load the embedding model in ${folder}: ${cause}. If its files are damaged, delete them.`,
-      {
-        cause: error,
-      },
+      `Could not load the embedding model in ${folder}: ${firstLine(error)}. If its files are damaged, delete them.`,
+      { cause: error },
     );
   }
 }
 
-function pool(states: Float32Array): Int8Array {
-  const sum = new Float32Array(DIMENSIONS);
-  for (let index = 0; index < states.length; index++)
-    sum[index % DIMENSIONS] = (sum[index % DIMENSIONS] ?? 0) + (states[index] ?? 0);
-  const length = Math.hypot(...sum) || 1;
-  return Int8Array.from(sum, (value) => Math.max(-127, Math.min(127, Math.round((value / length) * SCALE))));
+function sumOfRows(rows: Float32Array, width: number): Float32Array {
+  const sum = new Float32Array(width);
+  for (let row = 0; row < rows.length; row += width)
+    for (let at = 0; at < width; at++) (sum[at] as number) += rows[row + at] as number;
+  return sum;
+}
+
+function unit(vector: Float32Array): Float32Array {
+  const length = Math.hypot(...vector) || 1;
+  return vector.map((value) => value / length);
+}
+
+function firstLine(error: unknown): string {
+  return messageOf(error).split('\n', 1)[0] ?? '';
 }

@@ -4,6 +4,7 @@ import { weighTerms, type WeightedTerm } from './by-words.js';
 import { Field } from './field.js';
 import { intentOf, type Intent } from './intent.js';
 import type { Model } from './model.js';
+import { periodIn } from './period.js';
 import { rank, type Ranked } from './rank.js';
 import { recapOf } from './recap.js';
 import { respellings, respelt } from './spelling.js';
@@ -24,12 +25,17 @@ const UNASKED_SHARE = 0.5;
 
 /** Ranks the records in scope for a query. An empty one lists the newest. */
 export async function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Promise<Found> {
-  const intent = intentOf(query);
+  const period = periodIn(query, new Date());
+  const intent = intentOf(query, period?.words);
   // The caller's own filter on the type outranks the question's.
   const fits = intent.focus?.tags?.every((tag) => scope.tags?.includes(tag) ?? true);
   const focused = fits ? { ...scope, ...intent.focus } : undefined;
   if (!intent.subject.trim()) {
-    const keys = intent.recap ? recapOf(store, scope, limit) : newestIn(store, focused ?? scope, limit + SPARE);
+    const then = period && { since: Math.max(period.from, scope.since ?? 0), until: period.until };
+    const keys =
+      intent.recap && !then
+        ? recapOf(store, scope, limit)
+        : newestIn(store, { ...(focused ?? scope), ...then }, limit + SPARE);
     if (keys.length > 0 || !query.trim()) return { ranking: inOrder(keys), terms: [], intent, respelt: new Map() };
   }
 
@@ -37,9 +43,9 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
   let terms = weighTerms(store, termsOf(subject));
   const words = respellings(store, subject, terms);
   if (words.size > 0) terms = weighTerms(store, termsOf((subject = respelt(subject, words))));
-  const vector = model && terms.length > 0 ? await model.embed(subject) : null;
+  const vector = model && terms.length > 0 ? await model.embed(subject, 'query') : null;
   const rankIn = (within: Scope): Ranked[] => {
-    const ranking = rank(new Field(store, within), terms, vector, limit);
+    const ranking = rank(new Field(store, within), { terms, vector, period }, limit);
     return intent.latest ? newestFirst(store, ranking) : ranking;
   };
   const asked = focused ? rankIn(focused) : [];
@@ -53,9 +59,9 @@ function inOrder(keys: number[]): Ranked[] {
 
 /** Those that match as fully as any does come first, by time. */
 function newestFirst(store: Store, ranking: Ranked[]): Ranked[] {
-  const most = Math.max(0, ...ranking.map(({ words }) => (words && words.coverage >= 0.5 ? words.held : 0)));
+  const most = Math.max(0, ...ranking.map(({ words }) => (words && words.coverage >= 0.5 ? words.held.length : 0)));
   const isFull = ({ words, score }: Ranked): boolean =>
-    most > 0 ? words?.held === most && words.coverage >= 0.5 : score >= 0.85 * (ranking[0]?.score ?? 0);
+    most > 0 ? words?.held.length === most && words.coverage >= 0.5 : score >= 0.85 * (ranking[0]?.score ?? 0);
   const full = new Map(ranking.filter(isFull).map((each) => [each.key, each]));
   const pinned = byRecency(store, [...full.keys()]).map((key) => ({ ...(full.get(key) as Ranked), pinned: true }));
   return [...pinned, ...ranking.filter((each) => !full.has(each.key))];

@@ -1,46 +1,73 @@
+import { recordByKey } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { countHolders } from '../store/words.js';
+import { countHolders, holdersOf } from '../store/words.js';
 import type { WeightedTerm } from './by-words.js';
+import { searchableIn } from './chunks.js';
 
 const MOST_RESPELT = 3;
-/** A short word is one letter away from many others. Within an identifier, its neighbours vouch for it. */
-const [LEAST_IN_NAME, LEAST_ALONE, MOST_LETTERS] = [4, 8, 48];
-const LETTERS = [...'abcdefghijklmnopqrstuvwxyz'];
+/** A short word is one slip away from many others. Within a name, the rest of the name vouches for it. */
+const [LEAST_IN_NAME, LEAST_ALONE, MOST_LETTERS] = [3, 6, 48];
+/** In a longer question, a plain word that no record has is more likely a synonym than a slip. */
+const MOST_PLAIN_TERMS = 3;
+const RECORDS_READ = 10;
+const WORD = /[A-Za-z\d]+/g;
 
-/** The words of the query that no record holds, each with the word one slip away that most records do. */
+/** The words of the query that no record holds, each with a word one slip away that some record does. */
 export function respellings(store: Store, query: string, terms: WeightedTerm[]): Map<string, string> {
-  const unknown = new Set(terms.filter((term) => term.hits === 0 && !term.prefix).map((term) => term.phrase));
-  const names = terms.filter((term) => term.identifier).flatMap((term) => term.phrase.split(' '));
-  const doubtful = [...new Set(query.match(/[A-Za-z\d]+/g))].filter((word) => {
-    const lower = word.toLowerCase();
-    const least = names.includes(lower) ? LEAST_IN_NAME : LEAST_ALONE;
-    return unknown.has(lower) && lower.replace(/\d/g, '').length >= least && word.length <= MOST_LETTERS;
-  });
+  const unknown = terms.filter((term) => term.hits === 0 && !term.prefix);
   const found = new Map<string, string>();
-  for (const word of doubtful.slice(0, MOST_RESPELT)) {
-    const guesses = slipsOf(word);
-    const counts = countHolders(store, guesses);
-    const most = Math.max(...counts);
-    if (most > 0) found.set(word, guesses[counts.indexOf(most)] as string);
+  let tries = 0;
+  for (const word of new Set(query.match(WORD))) {
+    const lower = word.toLowerCase();
+    if (word.length > MOST_LETTERS || !unknown.some((term) => term.phrase === lower)) continue;
+    const name = unknown.find((term) => term.identifier && term.phrase.split(' ').includes(lower))?.phrase.split(' ');
+    const letters = word.replace(/\d/g, '').length;
+    if (name ? letters < LEAST_IN_NAME : letters < LEAST_ALONE || terms.length > MOST_PLAIN_TERMS) continue;
+    if (++tries > MOST_RESPELT) break;
+    const phraseWith = (guess: string): string =>
+      name?.map((each) => (each === lower ? guess : each)).join(' ') ?? guess;
+    const other = writtenAs(store, slipsOf(lower, name !== undefined), phraseWith);
+    if (other) found.set(word, other);
   }
   return found;
 }
 
 export function respelt(query: string, words: Map<string, string>): string {
-  return query.replace(/[A-Za-z\d]+/g, (word) => words.get(word) ?? word);
+  return query.replace(WORD, (word) => words.get(word) ?? word);
 }
 
-/** Two letters swapped, or one added, left out or wrong. Never a digit: E0382 is not a misspelt E0383. */
-function slipsOf(word: string): string[] {
-  const places = Array.from({ length: word.length + 1 }, (_, at) => [word.slice(0, at), word.slice(at)] as const);
-  const atLetters = places.filter(([, rest]) => /^[A-Za-z]/.test(rest));
-  const letters = /[a-z]/.test(word) ? LETTERS : LETTERS.map((letter) => letter.toUpperCase());
+/** The commonest of the guesses, as a record writes it. The index knows only stems, which many a non-word shares. */
+function writtenAs(store: Store, guesses: string[], phraseWith: (guess: string) => string): string | undefined {
+  const counts = countHolders(store, guesses);
+  const byCount = new Map(guesses.map((guess, at) => [guess, counts[at] ?? 0]));
+  const stems = [...new Set(counts)].filter((count) => count > 0).sort((a, b) => b - a);
+  const likely = stems.flatMap((count) => guesses.filter((guess) => byCount.get(guess) === count).slice(0, 3));
+  const keys = new Set(
+    likely.slice(0, 12).flatMap((guess) => holdersOf(store, { phrase: phraseWith(guess) }, RECORDS_READ)),
+  );
+  for (const key of [...keys].slice(0, 2 * RECORDS_READ)) {
+    const { head, body } = searchableIn(store, recordByKey(store, key));
+    const written = `${head}\n${body}`.match(WORD)?.find((word) => byCount.get(word.toLowerCase()));
+    if (written) return written;
+  }
+  return undefined;
+}
+
+/**
+ * Two letters swapped, or one added or left out; in a name, also a wrong one, which in prose makes another word.
+ * Never a digit: E0382 is not a misspelt E0383.
+ */
+function slipsOf(word: string, inName: boolean): string[] {
+  const places = Array.from({ length: word.length + 1 }, (_, at) => [word.slice(0, at), word.slice(at)] as const).slice(
+    inName ? 0 : 1,
+  );
+  const atLetters = places.filter(([, rest]) => /^[a-z]/.test(rest));
+  const letters = [...'abcdefghijklmnopqrstuvwxyz'];
   const slips = [
     ...atLetters.map(([start, rest]) => start + rest.charAt(1) + rest.charAt(0) + rest.slice(2)),
     ...atLetters.map(([start, rest]) => start + rest.slice(1)),
-    // A slip is rarely in the first letter, and another first letter often makes another word.
-    ...places.slice(1).flatMap(([start, rest]) => letters.map((letter) => start + letter + rest)),
-    ...atLetters.slice(1).flatMap(([start, rest]) => letters.map((letter) => start + letter + rest.slice(1))),
+    ...places.flatMap(([start, rest]) => letters.map((letter) => start + letter + rest)),
+    ...(inName ? atLetters : []).flatMap(([start, rest]) => letters.map((letter) => start + letter + rest.slice(1))),
   ];
   return [...new Set(slips)];
 }

@@ -5,12 +5,15 @@ export interface Term {
   identifier: boolean;
   /** Its last word is only the start of one. */
   prefix?: boolean;
+  /** Another form of it, which stemming does not reach. */
+  also?: string;
 }
 
 const MAX_TERMS = 48;
 const MAX_PHRASE_WORDS = 16;
 const CJK = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー';
 const CAMEL_CASE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/;
+const FORMS = new Map(Object.entries({ failure: 'failed', failures: 'failed', broke: 'broken', decide: 'decision' }));
 const STOP_WORDS = new Set(
   `a about after all also am an and any are as at be been before being but by can could d did do does doing done for from
    had has have he her him his how i if in into is it its ll m me my of on or our re s she should so some t than that the
@@ -59,7 +62,11 @@ export function termsOf(query: string): Term[] {
         for (const each of [words, words.slice(-1), parts]) open.add(phraseFrom(each));
     }
   }
-  const all = [...terms.values()].map((term) => (open.has(term.phrase) ? { ...term, prefix: true } : term));
+  const all = [...terms.values()].map((term) => ({
+    ...term,
+    prefix: open.has(term.phrase),
+    also: FORMS.get(term.phrase),
+  }));
   const telling = all.filter((term) => term.prefix || !STOP_WORDS.has(term.phrase));
   return (telling.length > 0 ? telling : all).slice(0, MAX_TERMS);
 }

@@ -6,6 +6,7 @@ export interface Scope {
   threads: number[] | null;
   tags?: readonly string[];
   since?: number;
+  until?: number;
   /** Only commands that failed. */
   failed?: boolean;
   /** Phrases of which a record must hold one. */
@@ -28,6 +29,7 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
   const own = [
     ...(scope.tags ? ['tag IN (SELECT value FROM json_each(@tags))'] : []),
     ...(scope.since === undefined ? [] : ['at >= @since']),
+    ...(scope.until === undefined ? [] : ['at < @until']),
     ...(scope.failed ? ["verdict = 'failed'"] : []),
   ];
   if (own.length > 0)
@@ -38,6 +40,7 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
     threads: JSON.stringify(scope.threads),
     tags: JSON.stringify(scope.tags ?? null),
     since: scope.since ?? null,
+    until: scope.until ?? null,
     mentioning: anyOf(scope.mentioning ?? []),
   };
   return { condition: conditions.join(' AND '), parameters };
@@ -70,6 +73,20 @@ export function newestIn(store: Store, scope: Scope, limit: number): number[] {
 export function byRecency(store: Store, keys: number[]): number[] {
   const sql = 'SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) ORDER BY at DESC, key DESC';
   return store.all<{ key: number }>(sql, JSON.stringify(keys)).map((row) => row.key);
+}
+
+export interface Outline {
+  key: number;
+  tag: string;
+  at: number | null;
+  /** Of its own text, without its original. */
+  bytes: number;
+}
+
+export function outlinesOf(store: Store, keys: number[]): Outline[] {
+  const sql =
+    'SELECT key, tag, at, octet_length(text) AS bytes FROM records WHERE key IN (SELECT value FROM json_each(?))';
+  return store.all(sql, JSON.stringify(keys));
 }
 
 /** For each condition of the scope that at most `most` records meet, their keys. */

@@ -40,13 +40,31 @@ export function vectorsFor(store: Store, keys: number[]): { key: number; data: B
   return store.all(sql, JSON.stringify(keys));
 }
 
-/** Vectors of different models or chunkers cannot be compared. When `tag` changes, all are made again. */
+/** Whether the stored vectors can be compared with those that this model gives. */
+export function hasVectorsOf(store: Store, model: string): boolean {
+  return modelIn(setting(store, VECTOR_TAG) ?? '') === model;
+}
+
+/**
+ * Has all vectors made again if the model or the chunker has changed. Those of another model go at once; those of
+ * another chunker serve until then.
+ */
 export function adoptVectorTag(store: Store, tag: string): void {
   if (setting(store, VECTOR_TAG) === tag) return;
   store.write(() => {
     if (setting(store, VECTOR_TAG) === tag) return;
-    store.run('INSERT OR IGNORE INTO unembedded SELECT 0, record FROM vectors');
-    store.run('DELETE FROM vectors');
+    const urgency =
+      "CASE WHEN tag = 'state' OR verdict = 'failed' THEN 3 WHEN tag = 'user' THEN 2 ELSE tag = 'assistant' END";
+    store.run(`INSERT OR IGNORE INTO unembedded SELECT ${urgency}, key FROM vectors JOIN records ON key = record`);
+    if (!hasVectorsOf(store, modelIn(tag))) store.run('DELETE FROM vectors');
     setSetting(store, VECTOR_TAG, tag);
   });
+}
+
+export function vectorTag(model: string, chunker: number): string {
+  return `${model} chunker ${chunker}`;
+}
+
+function modelIn(tag: string): string {
+  return tag.replace(/ chunker \d+$/, '');
 }

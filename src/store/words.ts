@@ -5,6 +5,8 @@ import type { Store } from './store.js';
 export interface Phrase {
   phrase: string;
   prefix?: boolean;
+  /** A phrase that counts as the same. */
+  also?: string;
 }
 
 /** The keys of the records that hold the phrase, ascending; with `limit`, the first so many. */
@@ -65,5 +67,7 @@ export function countHolders(store: Store, words: string[]): number[] {
 }
 
 function joined(phrases: Phrase[], operator: string): string {
-  return phrases.map(({ phrase, prefix }) => `${quoted(phrase)}${prefix ? ' *' : ''}`).join(operator);
+  return phrases
+    .map(({ phrase, prefix, also }) => `(${quoted(phrase)}${prefix ? ' *' : ''}${also ? ` OR ${quoted(also)}` : ''})`)
+    .join(operator);
 }

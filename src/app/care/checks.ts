@@ -3,8 +3,8 @@ import { MemoryctlError, messageOf } from '../../core/errors.js';
 import { refOf } from '../../core/ids.js';
 import { count, size } from '../../core/tokens.js';
 import { derive } from '../../recall/searchable.js';
-import { damagedModelFiles, MODEL_NAME } from '../../recall/model-files.js';
-import { DIMENSIONS } from '../../recall/model.js';
+import { chosenModel, isDefault } from '../../recall/model-choice.js';
+import { damagedModelFiles } from '../../recall/model-files.js';
 import { damagedBlobs, isDamage, structuralFindings, totalsOf } from '../../store/damage.js';
 import { concernsDerived, countStrayDerived, sparselyIndexed } from '../../store/derived-checks.js';
 import { storeFile } from '../../store/open.js';
@@ -14,7 +14,7 @@ import type { Store } from '../../store/store.js';
 import { countUnembedded } from '../../store/vectors.js';
 import { configFile, filterConfig } from '../config.js';
 import type { Context } from '../context.js';
-import { modelsFolder, modelStatus } from '../embed.js';
+import { modelsFolder, modelStatus } from '../model.js';
 import { mendOriginals, rebuildIndexes, reindex } from './mend.js';
 import { derivedOf } from './restore-records.js';
 import { salvage } from './salvage.js';
@@ -89,10 +89,16 @@ export function checkConfig(context: Context): Finding[] {
 export function checkModel(context: Context): Finding[] {
   const status = modelStatus(context);
   if (status === 'off') return [{ area: 'model', note: 'not used, since MEMORYCTL_EMBED is off' }];
+  const model = chosenModel(context.store);
+  if (!isDefault(model)) {
+    if (status === 'ready') return [{ area: 'model', note: `${model.name}, chosen with embed --model` }];
+    const problem = `The files of the chosen model, ${model.name}, are gone or have changed.`;
+    return [{ area: 'model', problem, fix: 'memoryctl embed --model, with that model or with default' }];
+  }
   const damaged = damagedModelFiles(modelsFolder(context));
   if (damaged.length === 0) {
     const missing = 'not downloaded yet; the first search or memoryctl embed gets it';
-    return [{ area: 'model', note: status === 'ready' ? `${MODEL_NAME} matches its checksums` : missing }];
+    return [{ area: 'model', note: status === 'ready' ? `${model.name} matches its checksums` : missing }];
   }
   return damaged.map((file) => ({
     area: 'model',
@@ -138,7 +144,7 @@ function checkIndexes(context: Context, finding: string | undefined): Finding[] 
   ];
   if (finding) return broken(finding);
   try {
-    const strays = countStrayDerived(store, DIMENSIONS);
+    const strays = countStrayDerived(store, chosenModel(store).dimensions);
     if (strays > 0) return broken(`${count(strays, 'row')} of it fit no record`);
     const missing = unindexed(store);
     if (missing.length > 0) {

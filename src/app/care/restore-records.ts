@@ -1,5 +1,5 @@
 import { textOf } from '../../evidence/outcome.js';
-import { DIMENSIONS } from '../../recall/model.js';
+import { chosenModel } from '../../recall/model-choice.js';
 import { derive } from '../../recall/searchable.js';
 import { mendBlob } from '../../store/blobs.js';
 import { decisionOf, saveDecision } from '../../store/ledger.js';
@@ -36,6 +36,7 @@ export function restoreRecords(
   const tag = reader.vectorTag();
   if (tag !== undefined && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
   const comparable = tag !== undefined && tag === setting(store, VECTOR_TAG);
+  const { dimensions } = chosenModel(store);
   let writes: (() => void)[] = [];
   let bytes = 0;
   const flush = (): void => {
@@ -57,7 +58,7 @@ export function restoreRecords(
     writes.push(() => {
       if (original?.intact) mendBlob(store, original);
       const added = derived && insertRecord(store, record, original, derived);
-      if (added && vectors && vectors.length % DIMENSIONS === 0) putVectors(store, added, vectors);
+      if (added && vectors && vectors.length % dimensions === 0) putVectors(store, added, vectors);
       if (added) result[COUNTERS[record.type]]++;
       else if (derived && original?.intact !== false) completeRecord(store, record, original, derived);
       const key = keyOfRecord(store, record.id) as number;

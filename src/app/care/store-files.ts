@@ -5,7 +5,7 @@ import { entriesOf, filesBelow } from '../../io/files.js';
 import { isAlive } from '../../recall/lease.js';
 import { storeFile } from '../../store/open.js';
 import type { Context } from '../context.js';
-import { modelsFolder } from '../embed.js';
+import { modelsFolder } from '../model.js';
 import { isFileError } from '../import/transcripts.js';
 
 const DRAFT = /^\.memoryctl-(\d+)\.tmp$|\.(?:onnx|json)\.(\d+)\.part$/;

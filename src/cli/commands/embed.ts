@@ -1,21 +1,25 @@
 import { Option, type Command } from 'commander';
 import { openContext } from '../../app/context.js';
 import { embedQuietly } from '../../app/embed.js';
-import type { EmbedResult } from '../../app/types.js';
+import type { EmbedOptions, EmbedResult } from '../../app/types.js';
 import { count, grouped } from '../../core/tokens.js';
 import { example, perform } from '../perform.js';
 
 export function addEmbed(program: Command): void {
   program
     .command('embed')
-    .summary('finish the vectors for search by meaning now')
+    .summary('finish the vectors for search by meaning now, or change the model')
     .description(
       'Embeds the records that still wait, in the foreground. The model (24 MB) is downloaded the first time.',
     )
+    .option(
+      '--model <name>',
+      'from now on use this ONNX model, and embed all again: a name on Hugging Face, a folder, or default',
+    )
     .addOption(new Option('--background').hideHelp())
-    .addHelpText('after', example('embed'))
-    .action((options: { background?: boolean }, command: Command) =>
-      options.background ? embedQuietly(openContext({})) : perform(command, (memory) => memory.embed(), render),
+    .addHelpText('after', example('embed', 'embed --model ./models/e5-small-v2', 'embed --model default'))
+    .action((options: EmbedOptions & { background?: boolean }, command: Command) =>
+      options.background ? embedQuietly(openContext({})) : perform(command, (memory) => memory.embed(options), render),
     );
 }
 

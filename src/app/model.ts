@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { UsageError } from '../core/errors.js';
+import { requeueOutdated } from '../recall/embedding.js';
+import { chooseModel, chosenModel, DEFAULT_MODEL, isDefault, modelId } from '../recall/model-choice.js';
+import { downloadModel, findModel, gatherModel, type Hub } from '../recall/model-files.js';
+import { examineModel, loadModel, type Model } from '../recall/model.js';
+import type { Context } from './context.js';
+import type { Status } from './types.js';
+
+const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
+
+export function isEmbeddingOff({ env }: Context): boolean {
+  return /^(?:off|0|false|no)$/i.test(env.MEMORYCTL_EMBED ?? '');
+}
+
+export function modelStatus(context: Context): Status['search']['model'] {
+  if (isEmbeddingOff(context)) return 'off';
+  return findModel(modelsFolder(context), chosenModel(context.store)) ? 'ready' : 'missing';
+}
+
+/** Loads the store's model, downloading it first if need be. */
+export async function obtainModel(context: Context, threads?: number): Promise<Model> {
+  const choice = chosenModel(context.store);
+  if (threads === undefined && context.model?.id === modelId(choice)) return context.model;
+  const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
+  return (context.model = await loadModel(folder, choice, threads));
+}
+
+/** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
+export async function switchModel(context: Context, given: string): Promise<void> {
+  const [hub, folder] = [hubOf(context), path.resolve(context.cwd, given)];
+  const isFolder = given !== '' && given !== 'default' && fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const name = isFolder ? folder : given === 'default' ? DEFAULT_MODEL.name : given;
+  if (!isFolder && !HUB_NAME.test(name))
+    throw new UsageError(
+      `--model "${given}" is not a folder, nor a name such as ${DEFAULT_MODEL.name}, nor "default".`,
+    );
+  let choice = DEFAULT_MODEL;
+  if (!isDefault({ name })) choice = await examineModel(path.resolve(hub.models, name), await gatherModel(hub, name));
+  else if (!findModel(hub.models, choice)) await downloadModel(hub, choice);
+  context.store.write(() => {
+    chooseModel(context.store, choice);
+    requeueOutdated(context.store);
+  });
+}
+
+export function modelsFolder({ cwd, env, home }: Context): string {
+  return path.resolve(cwd, env.MEMORYCTL_MODELS || path.join(home, 'models'));
+}
+
+function hubOf(context: Context): Hub {
+  return {
+    url: context.env.HF_ENDPOINT || 'https://huggingface.co',
+    models: modelsFolder(context),
+    onProgress: (done, total) => context.progress({ task: 'download', done, total }),
+  };
+}

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { loadTokenizer } from '../../src/recall/tokenizer.js';
+import { agent, MODELS, newHome, ran, ROOT, user } from '../support/home.js';
+
+const DEFAULT = path.join(MODELS, 'Xenova/all-MiniLM-L6-v2');
+const RECORDS = [
+  ran('npm run migrate', 1, 'Error: connect ECONNREFUSED 127.0.0.1:5432', { id: 'outage' }),
+  user('Customers complain that the checkout page takes ages to appear.', { id: 'slow' }),
+  agent('I renamed the invoice exporter and updated its documentation.'),
+];
+
+/** The default model's files under another name, with a tokenizer that only Transformers.js takes. */
+async function homeWithOtherModel() {
+  const home = newHome({ embed: true });
+  await home.importRecords(RECORDS);
+  await home.memory.embed();
+  const tokenizer = JSON.parse(fs.readFileSync(path.join(DEFAULT, 'tokenizer.json'), 'utf8'));
+  const normalizer = { type: 'Sequence', normalizers: [tokenizer.normalizer] };
+  home.write('work/other/tokenizer.json', JSON.stringify({ ...tokenizer, normalizer }));
+  fs.symlinkSync(path.join(DEFAULT, 'onnx/model_quantized.onnx'), path.join(home.cwd, 'other/model.onnx'));
+  return home;
+}
+
+const firstFor = async ({ memory }, query) => {
+  const { mode, results } = await memory.recall(query);
+  return [mode, results[0]?.externalId];
+};
+
+test('the tokenizer gives the ids that Transformers.js gives', async () => {
+  await newHome({ embed: true }).memory.embed();
+  const file = path.join(DEFAULT, 'tokenizer.json');
+  const { PreTrainedTokenizer } = createRequire(import.meta.url)('#transformers');
+  const reference = new PreTrainedTokenizer(JSON.parse(fs.readFileSync(file, 'utf8')), {});
+  const tokenize = loadTokenizer(file);
+  const output = fs.readFileSync(path.join(ROOT, 'fixtures/outputs/vitest-basket-failures/output.txt'), 'utf8');
+  const samples = [
+    'constructor __proto__',
+    'Crème brûlée — “naïve” ¿qué?',
+    'データベースの移行は禁止です',
+    'Привет, мир',
+    'x'.repeat(101),
+    'a\u200bb 😀',
+  ];
+  for (const text of [...samples, ...output.split('\n')])
+    expect([text, tokenize(text)]).toEqual([text, reference.encode(text)]);
+  fc.assert(
+    fc.property(fc.string(), (text) => void expect(tokenize(text)).toEqual(reference.encode(text))),
+    { seed: 1 },
+  );
+});
+
+test('choosing a model embeds all again, and a program that is already running follows', async () => {
+  const home = await homeWithOtherModel();
+  expect(await firstFor(home, 'database is down')).toEqual(['hybrid', 'outage']);
+  const choose = (name) => JSON.parse(home.cli(['--json', 'embed', '--model', name]).stdout);
+  expect([choose('other'), choose('./other')]).toEqual([
+    { embedded: 3, pending: 0 },
+    { embedded: 0, pending: 0 },
+  ]);
+  expect(await firstFor(home, 'slow website performance')).toEqual(['hybrid', 'slow']);
+  expect(await firstFor(home, 'chocolate cake recipe')).toEqual(['hybrid', undefined]);
+  expect(choose('default')).toEqual({ embedded: 3, pending: 0 });
+  expect(await firstFor(home, 'database is down')).toEqual(['hybrid', 'outage']);
+});
+
+test('a model that does not run changes nothing, and one that is gone leaves search by words', async () => {
+  const home = await homeWithOtherModel();
+  const { memory } = home;
+  fs.copyFileSync(
+    path.join(DEFAULT, 'tokenizer.json'),
+    path.join(path.dirname(home.write('work/bad/model.onnx', 'not a model')), 'tokenizer.json'),
+  );
+  await expect(memory.embed({ model: 'bad' })).rejects.toThrow(/Could not load the embedding model in .*bad/);
+  await expect(memory.embed({ model: '.' })).rejects.toThrow(/does not hold a model/);
+  await expect(memory.embed({ model: '../a/b' })).rejects.toThrow(/is not a folder/);
+  expect(await memory.embed()).toEqual({ embedded: 0, pending: 0 });
+
+  await memory.embed({ model: 'other' });
+  fs.rmSync(path.join(home.cwd, 'other'), { recursive: true });
+  const { mode, note, results } = JSON.parse(home.cli(['--json', 'recall', 'ECONNREFUSED']).stdout);
+  expect([mode, note, results.length]).toEqual(['lexical', expect.stringContaining('--model default'), 1]);
+});

@@ -1,0 +1,131 @@
+// The questions that people and agents really ask, with and without the model.
+import { describe, expect, test } from 'vitest';
+import { periodIn } from '../../src/recall/period.js';
+import { agent, newHome, ran, summary, user } from '../support/home.js';
+
+const failure = (file, name, error, seconds = 1) =>
+  `${file}:${10 + seconds}: in ${name}\nE   ${error}\nFAILED ${file}::${name}\n1 failed, ${40 + seconds} passed in ${seconds}.02s`;
+
+const WORK = [
+  user('Never edit old migrations; add a new one.', { id: 'rule' }),
+  agent('I ran the migrations. The migrations folder has 14 migrations, and all migrations applied.', { id: 'told' }),
+  ran('pytest tests/auth -v', 1, failure('tests/auth/test_auth.py', 'test_auth_login', 'KeyError: auth').repeat(3), {
+    id: 'old-auth',
+  }),
+  agent('I renamed it to refreshTokenLimit in src/limits.ts, with a ceiling on error counts.', { id: 'name' }),
+  summary('Summary:\n- Sign-in moves from cookies to tokens.', { id: 'state' }),
+  ran('pytest -q', 1, failure('tests/auth/test_refresh.py', 'test_refresh_expiry', 'TypeError: naive datetime'), {
+    id: 'auth',
+  }),
+  ran('pytest -q', 1, failure('tests/billing/test_vat.py', 'test_rounding', 'AssertionError'), { id: 'billing' }),
+  user('Now move the session store to Redis.', { id: 'request' }),
+  ran('npm run build', 2, 'src/store.ts(3,1): TS2307: Cannot find module ioredis', { id: 'build' }),
+  ran('git status', 0, 'nothing to commit', { id: 'status' }),
+  agent('The Redis client is not installed yet, so I am adding it.', { id: 'answer' }),
+  user('ok', { id: 'ok' }),
+  user('what were we working on?', { id: 'echo' }),
+].map((record, day) => ({ ...record, at: `2026-08-${10 + day}T12:00:00` }));
+
+describe.each([
+  ['hybrid', true],
+  ['lexical', false],
+])('%s', (mode, embed) => {
+  async function asking(records) {
+    const home = newHome({ embed });
+    await home.importRecords(records);
+    if (embed) await home.memory.embed();
+    const ask = async (query, options = {}) => {
+      const answer = await home.memory.recall(query, options);
+      expect(answer.mode).toBe(mode);
+      return answer;
+    };
+    return {
+      ask,
+      ids: async (query, options = {}) => (await ask(query, options)).results.map((each) => each.externalId),
+    };
+  }
+
+  test('a question gets its answer first', async () => {
+    const { ids } = await asking(WORK);
+    const expected = {
+      'last error': 'build',
+      'what was the most recent failure?': 'build',
+      'latest pytest failure': 'billing',
+      'latest pytest failure in auth tests': 'auth',
+      'last command': 'status',
+      'what did I say about migrations': 'rule',
+      'what did you say about migrations': 'told',
+      'the latest summary': 'state',
+      refershTokenLimit: 'name',
+      test_refresh_expiri: 'auth',
+      'refreshTok*': 'name',
+      'pytest failure on 12 August 2026': 'old-auth',
+    };
+    const firsts = {};
+    for (const query of Object.keys(expected)) firsts[query] = (await ids(query))[0];
+    expect(firsts).toEqual(expected);
+    expect(await ids('What were we working on?', { limit: 4 })).toEqual(['request', 'answer', 'build', 'state']);
+    expect(await ids('what happened on 10 August 2026')).toEqual(['old-auth', 'told', 'rule']);
+    expect(await ids('last error', { type: 'assistant' })).toContain('name');
+  });
+
+  test('a respelling is told, and a code is never respelt', async () => {
+    const { ask, ids } = await asking(WORK);
+    expect((await ask('migratoins')).note).toContain('No record has "migratoins"; searched for "migrations".');
+    expect(await ids('TS2308')).toEqual([]);
+    expect((await ask('TS2308')).note ?? '').not.toContain('searched for');
+  });
+
+  test('an unrelated query finds nothing, even if it shares a word', async () => {
+    const { ask } = await asking(WORK);
+    for (const query of ['zxqvw plorth', 'best beaches in Portugal', 'painting a chapel ceiling'])
+      expect([query, (await ask(query)).results]).toEqual([query, []]);
+    expect((await ask('painting a chapel ceiling')).note).toContain('only "ceiling"');
+  });
+
+  test('runs of one failure fold across threads, timings and line numbers; another failure stays apart', async () => {
+    const { ask } = await asking([
+      ...[1, 2, 3].map((n) =>
+        ran('pytest -q', 1, failure('tests/test_vat.py', 'test_vat', 'assert 19 == 21', n), {
+          id: `r${n}`,
+          thread: `t${n}`,
+          at: `2026-08-0${n}`,
+        }),
+      ),
+      ran('pytest -q', 1, failure('tests/test_vat.py', 'test_vat', 'assert 20 == 21'), {
+        id: 'other',
+        at: '2026-08-04',
+      }),
+    ]);
+    const { results } = await ask('test_vat');
+    expect(results.map((each) => [each.externalId, each.command.runs])).toEqual([
+      ['other', 1],
+      ['r3', 3],
+    ]);
+  });
+
+  test('a superseded run ranks below the live one, unless the query is about what only it shows', async () => {
+    const { ids } = await asking([
+      ran('pytest tests/auth', 1, failure('tests/auth/test_auth.py', 'test_auth', 'TokenExpired'), { id: 'before' }),
+      ran('pytest tests/auth', 0, `${'.'.repeat(60)}\n41 passed in 2.10s`, { id: 'after' }),
+    ]);
+    expect(await ids('pytest auth')).toEqual(['after', 'before']);
+    expect((await ids('TokenExpired'))[0]).toBe('before');
+    expect((await ids('why did the auth tests fail'))[0]).toBe('before');
+  });
+});
+
+test.each([
+  ['what broke yesterday', '2026-03-09', '2026-03-10'],
+  ['the deploy of 2026-01-05', '2026-01-05', '2026-01-08'],
+  ['on the 3rd of Feb, 2025', '2025-02-03', '2025-02-06'],
+  ['on May 4', '2025-05-04', '2025-05-07'],
+  ['in January', '2026-01-01', '2026-02-03'],
+])('"%s" names a time', (query, from, until) => {
+  const local = (day) => new Date(`${day}T00:00`).getTime();
+  expect(periodIn(query, new Date(2026, 2, 10, 15))).toMatchObject({ from: local(from), until: local(until) });
+});
+
+test('a verb is no month', () => {
+  expect(periodIn('it may march on in marketing', new Date())).toBeUndefined();
+});
