@@ -57,7 +57,7 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions, su
     throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
   const root = worktreeOf(workspace) ?? workspace;
   const guarded = [
-    ...settingsIn(workspace),
+    ...settingsIn(options),
     ...ownFiles(options),
     ...submodules.map((each) => path.join(root, each, '.git')),
   ];
@@ -70,7 +70,7 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions, su
   try {
     fs.mkdirSync(path.join(scratch, 'tmp'));
     if (process.platform === 'linux')
-      held.push(...settingsIn(workspace).filter((each) => hold(each, path.basename(scratch))));
+      held.push(...settingsIn(options).filter((each) => hold(each, path.basename(scratch))));
     const limits = {
       ...{ workspace, cwd, scratch, network },
       guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
@@ -103,9 +103,15 @@ export function withSafePath(env: Environment, workspace: string): Environment {
 }
 
 /** git and the hosts run what these name, outside any sandbox. */
-function settingsIn(workspace: string): string[] {
-  const names = ['.git', ...HOSTS.flatMap(({ setup }) => setup?.projectSettings ?? [])];
-  return [...new Set(names)].map((name) => path.join(workspace, name));
+function settingsIn({ workspace, env }: ConfineOptions): string[] {
+  // A stand-in with no dot would show in every listing, so there is none for a host that this user does not have.
+  const names = HOSTS.flatMap((host) =>
+    (host.setup?.projectSettings ?? []).filter(
+      (name) =>
+        name.startsWith('.') || statsOf(path.join(workspace, name)) || statsOf(path.resolve(workspace, host.home(env))),
+    ),
+  );
+  return [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
 }
 
 /** These matter only where someone keeps them inside a project. */
