@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { storeFolder } from '../app/home.js';
-import { noteSession } from '../app/hooks/current.js';
-import { slipOf } from '../app/hooks/slips.js';
+import { noteSession } from '../app/hook-jobs/current.js';
+import { slipOf } from '../app/hook-jobs/slips.js';
 import { parsePayload, type Payload } from './payload.js';
 import type { Jobs } from './work.js';
 
@@ -49,7 +49,7 @@ async function jobsFor(
 ): Promise<Jobs> {
   const starting = event === 'SessionStart' && !inSubagent;
   const canSpeak = !inSubagent && /^(?:UserPromptSubmit|PostToolUse|PostToolUseFailure)$/.test(event);
-  const worth = ended && (await import('../app/hooks/worth.js'));
+  const worth = ended && (await import('../app/hook-jobs/worth.js'));
   return {
     compacted: starting && source === 'compact',
     resumed: starting && source === 'resume' && thread.host === 'codex',
@@ -79,7 +79,10 @@ function write(descriptor: 1 | 2, text: string): void {
 
 async function report(host: string, error: unknown): Promise<void> {
   try {
-    const [{ logHookFault }, { displayable }] = [await import('../app/hooks/log.js'), await import('../core/frame.js')];
+    const [{ logHookFault }, { displayable }] = [
+      await import('../app/hook-jobs/log.js'),
+      await import('../core/frame.js'),
+    ];
     const reason = displayable(error instanceof Error ? error.message : String(error)).slice(0, 400);
     write(2, `memoryctl hook: ${reason}\n`);
     logHookFault(storeFolder(process.cwd(), process.env), displayable(host).slice(0, 40), reason);

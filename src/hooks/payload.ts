@@ -1,4 +1,4 @@
-import type { EndedCommand, HookCall } from '../app/hooks/types.js';
+import type { EndedCommand, HookCall } from '../app/hook-jobs/types.js';
 import { isObject, obj, str, tryParse, type Json } from '../core/json.js';
 
 /** What Claude Code or Codex wrote to a hook. The two share their field names. */

@@ -1,5 +1,5 @@
 import { openContext, type Context } from '../app/context.js';
-import type { Notice } from '../app/hooks/types.js';
+import type { Notice } from '../app/hook-jobs/types.js';
 import { stripControls } from '../core/frame.js';
 import type { Payload } from './payload.js';
 
@@ -33,7 +33,7 @@ export async function work(payload: Payload, jobs: Jobs, report: (error: unknown
 
 async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
   if (!jobs.compacted && !jobs.resumed && !jobs.awaited) return {};
-  const { afterCompaction, afterResume, afterSummary } = await import('../app/hooks/compaction.js');
+  const { afterCompaction, afterResume, afterSummary } = await import('../app/hook-jobs/compaction.js');
   // Claude Code writes a summary only after the hooks of its compaction have run.
   if (jobs.compacted) return afterCompaction(context, payload, payload.thread.host === 'claude');
   return (jobs.resumed ? afterResume : afterSummary)(context, payload);
@@ -43,10 +43,10 @@ async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promis
 async function afterCommand(context: Context, payload: Payload, jobs: Jobs): Promise<string | undefined> {
   const { ended } = payload;
   if (!ended || (!jobs.tree && !jobs.filter)) return undefined;
-  const { isOffLimits, leaveTreeMark, treeAfter } = await import('../app/hooks/tree-marks.js');
+  const { isOffLimits, leaveTreeMark, treeAfter } = await import('../app/hook-jobs/tree-marks.js');
   if (isOffLimits(context)) return undefined;
   const tree = jobs.tree ? treeAfter(context, ended) : undefined;
-  if (jobs.filter) return (await import('../app/hooks/output.js')).filterEnded(context, ended, tree);
+  if (jobs.filter) return (await import('../app/hook-jobs/output.js')).filterEnded(context, ended, tree);
   if (tree) leaveTreeMark(context, payload, ended, tree);
   return undefined;
 }

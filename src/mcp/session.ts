@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { openContext, type Context } from '../app/context.js';
-import { changedSession } from '../app/hooks/current.js';
+import { changedSession } from '../app/hook-jobs/current.js';
 import { messageOf } from '../core/errors.js';
 import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';

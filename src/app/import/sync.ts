@@ -7,7 +7,7 @@ import { subagentsOf, threadsIn } from '../../store/threads.js';
 import { saveGlance, seenTranscripts } from '../../store/transcripts.js';
 import { workspaceOf } from '../../workspace/locate.js';
 import { allowWrites, type Context } from '../context.js';
-import { attachTreeMarks } from '../hooks/tree-marks.js';
+import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
 import { callerIds, isNamedBy } from '../naming.js';
 import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';

@@ -11,7 +11,7 @@ import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { isOurHook, type HostSetup, type Piece, type Setting, type Site } from '../../hosts/setup.js';
 import type { Context } from '../context.js';
-import { readHookLog } from '../hooks/log.js';
+import { readHookLog } from '../hook-jobs/log.js';
 import { installed } from './edits.js';
 import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
 

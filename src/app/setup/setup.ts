@@ -10,7 +10,7 @@ import type { HostSetup, Piece, Setting, Site } from '../../hosts/setup.js';
 import { entriesOf, findProgram, makeFolder, writeVerified } from '../../io/files.js';
 import type { SettingsFile } from '../../io/settings-file.js';
 import type { Context } from '../context.js';
-import { clearHookLog } from '../hooks/log.js';
+import { clearHookLog } from '../hook-jobs/log.js';
 import { install, installed, lookalikes, remove } from './edits.js';
 import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
 import type { Setup, SetupOptions } from './types.js';
