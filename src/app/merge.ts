@@ -1,7 +1,7 @@
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef, threadName } from '../core/ids.js';
-import { BUNDLE_HOST, type MergeInfo, type StateRecord } from '../core/records.js';
+import type { MergeInfo, StateRecord } from '../core/records.js';
 import type { Host } from '../hosts/host.js';
 import { findHost, requireHost } from '../hosts/index.js';
 import type { Thread } from '../store/threads.js';
@@ -9,10 +9,10 @@ import { noHost, writeClone } from './clone.js';
 import { secondsOf } from './codex/errand.js';
 import { fold } from './codex/fold.js';
 import { positive, requireDurable, type Context } from './context.js';
-import { castOf, type Cast } from './handoff/cast.js';
+import { castOf, requireReceiver, type Cast } from './handoff/cast.js';
 import { asMerge, keepMerge, MERGE_BUDGET, merged } from './handoff/memory-of.js';
 import { cloneBundle, namesFile } from './handoff/receive.js';
-import { sourceThread } from './handoff/source.js';
+import { rememberSource, sourceThread } from './handoff/source.js';
 import { sync } from './import/sync.js';
 import { callerThread, defaultThreads, noThreads, requireThread } from './naming.js';
 import { ambiguous, selectStates, type Selected } from './resolve.js';
@@ -61,7 +61,7 @@ export function clone(context: Context, selector: string, options: CloneOptions)
     );
   const state = asMerge(context, selected.state);
   const thread = sourceThread(context, state, [selected], options.thread, options.as === undefined);
-  const cast = castOf(context, state, thread, receiverOf(context, [selected], thread, options));
+  const cast = castFor(context, state, thread, options);
   const host = hostFor(cast, options);
   if (!host) throw noHost(selector);
   if (state.copy)
@@ -83,7 +83,7 @@ async function mergeSelected(context: Context, selected: Selected[], options: Me
   const state = merged(context, named, options.budget ?? MERGE_BUDGET, options.only ?? false);
   const cloning = options.clone !== false && !options.dryRun;
   const thread = sourceThread(context, state, selected, options.thread, cloning && options.as === undefined);
-  const cast = castOf(context, state, thread, receiverOf(context, selected, thread, options));
+  const cast = castFor(context, state, thread, options);
   const host = cloning ? hostFor(cast, options) : undefined;
   if (options.fold && host && !host.clones.readsOpaque)
     throw new UsageError(
@@ -91,7 +91,10 @@ async function mergeSelected(context: Context, selected: Selected[], options: Me
     );
   const folded = options.fold && !options.dryRun ? await fold(context, cast, options) : undefined;
   const written = host ? cloneOf(context, folded?.cast ?? cast, host, options, folded?.state) : null;
-  if (!options.dryRun) keepMerge(context, state);
+  if (!options.dryRun) {
+    keepMerge(context, state);
+    if (thread) rememberSource(context, state, thread);
+  }
 
   const { sources, parts, omitted, restored, budget } = state.merge as MergeInfo;
   const omittedBy: Merge['omittedBy'] = {};
@@ -130,23 +133,8 @@ function cloneOf(
   }
 }
 
-/** `--as`; else the thread through which all the states were named, when it was once given those of others. */
-function receiverOf(
-  context: Context,
-  selected: Selected[],
-  source: Thread | undefined,
-  { as }: CloneOptions,
-): Thread | undefined {
-  if (as !== undefined) {
-    const thread = requireThread(context.store, as);
-    if (thread.host !== BUNDLE_HOST) return thread;
-    throw new UsageError(`--as names the receiver's own thread, and ${as} is a bundle from another agent.`);
-  }
-  const threads = selected.flatMap(({ thread }) => thread ?? []);
-  const [first] = threads;
-  const isGiven = ({ state, thread }: Selected): boolean =>
-    thread ? thread.key === first?.key : state.id === first?.cloneOf;
-  return !source && first?.cloneOf && selected.every(isGiven) ? first : undefined;
+function castFor(context: Context, state: StateRecord, source: Thread | undefined, { as }: CloneOptions): Cast {
+  return castOf(context, state, source, as === undefined ? undefined : requireReceiver(context, as));
 }
 
 function hostFor({ own }: Cast, { to }: CloneOptions): Host | undefined {

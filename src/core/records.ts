@@ -100,6 +100,8 @@ export interface StateRecord extends RecordBase {
   model?: string;
   compHash?: string;
   hostVersion?: string;
+  /** For a copy: the thread that made it, as its bundle named it. */
+  from?: string;
   merge?: MergeInfo;
   made?: Made;
 }
@@ -124,12 +126,17 @@ export interface MergeInfo {
   /** How many items of older summaries were brought back. */
   restored: number;
   omitted: OmittedItem[];
+  /** Some of it came in a bundle and is in none of its sources, so they never take its place. */
+  received?: boolean;
 }
 
-/** `label` names the part for people: `n103`, or `n104..n107`. A text part's `id` is its newest source. */
+/**
+ * `label` names the part for people: `n103`, or `n104..n107`. A text part's `id` is its newest source, and `from` is
+ * set if it came in a bundle: the thread that wrote it.
+ */
 export type MergePart =
   | { kind: 'opaque'; id: string; label: string; bytes: number }
-  | { kind: 'text'; id: string; label: string; text: string };
+  | { kind: 'text'; id: string; label: string; text: string; from?: string };
 
 export interface OmittedItem {
   /** Id and label of the state that holds the item. */

@@ -138,11 +138,11 @@ function messageOrigin({ shortened }: BundleMessage): string {
   return shortened ? 'its user said (shortened)' : 'its user said';
 }
 
-function messageText({ text, repliedTo }: BundleMessage): string {
+export function messageText({ text, repliedTo }: BundleMessage): string {
   return repliedTo ? `${text}\n(${repliedTo})` : text;
 }
 
-function evidenceText(evidence: BundleEvidence): string {
+export function evidenceText(evidence: BundleEvidence): string {
   const { command, exitCode, standing, editedSince } = evidence;
   const { text, keptLines, lines } = filterOutput(sampleOf(evidence.output), {
     command,

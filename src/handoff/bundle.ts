@@ -12,12 +12,12 @@ import {
   type BundleMessage,
   type BundlePart,
 } from '../formats/bundle/schema.js';
-import { reachOf } from '../store/positions.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import type { GitStatus } from '../workspace/git.js';
 import type { Tree } from '../workspace/tree.js';
 import { evidenceOf } from './bundle-evidence.js';
+import { ownReach } from './origin.js';
 import { DIGEST_BYTES, opaqueOf, windowsOf } from './parts.js';
 import { storyOf, type Said, type Story } from './story.js';
 import { unreadable } from './wording.js';
@@ -57,7 +57,7 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
   const whole = given.flatMap((part, index) => partsOf(store, part, given[index - 1], thread, windowBytes));
   const story = thread
     ? storyOf(store, thread, {
-        at: reachOf(store, thread, state?.merge?.sources.at(-1)),
+        at: ownReach(store, thread, state),
         bytes: whole.reduce((left, part) => left - (part.kind === 'opaque' ? bytesOf(part.windows) : 0), room),
         sizeOf: (said) => bytesOf((said.shortened ?? said.record.text) + (said.repliedTo ?? '')) + FRAME_BYTES,
         overhead: FRAME_BYTES,
@@ -106,7 +106,7 @@ function partsOf(
   own: Thread | undefined,
   bytes: number,
 ): BundlePart[] {
-  const { id, label } = part;
+  const { id } = part;
   if (part.kind === 'text') {
     return [...part.text.matchAll(FRAMED)].map(([, origin = '', body = '']) => {
       const cut = origin.lastIndexOf(' ');
@@ -129,7 +129,7 @@ function partsOf(
       kind: 'opaque',
       id,
       from: nameOf(opaque.from),
-      label,
+      label: opaque.label,
       at: iso(at),
       masked: false,
       provider,

@@ -4,9 +4,9 @@ import { frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import type { StateRecord } from '../core/records.js';
 import { bytesOf, BYTES_PER_TOKEN } from '../core/tokens.js';
-import { reachOf } from '../store/positions.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
+import { isForeignPart, ownReach } from './origin.js';
 import { partItems } from './parts.js';
 import { storyOf, type Said } from './story.js';
 import { backToOwn, GUESTS_OPENING, NEUTRAL_ROLE, note, ownClosing, ownOpening, sizeOf } from './wording.js';
@@ -63,7 +63,7 @@ export function cloneContent(store: Store, { own, guest, readsOpaque, budget }: 
   room -= sizeOf(memory.items) - ownText + sizeOf(theirs.items) - (guest?.least ?? 0);
   const happened = (work: string): string => frame(`${name}, what happened next`, work);
   const story = storyOf(store, thread, {
-    at: reachOf(store, thread, own.state?.merge?.sources.at(-1)),
+    at: ownReach(store, thread, own.state),
     bytes: room,
     sizeOf: (said) => sizeOf(messageItems(said)),
     overhead: bytesOf(happened('')),
@@ -71,7 +71,9 @@ export function cloneContent(store: Store, { own, guest, readsOpaque, budget }: 
   const items: CloneItem[] = [
     note(ownOpening(name)),
     ...story.earlier.flatMap(messageItems),
-    ...(guest ? [...theirs.items, note(backToOwn(name))] : []),
+    ...theirs.items,
+    // Otherwise this note stands among the parts, after the last that the thread was once given.
+    ...(guest && !parts.some((part) => isForeignPart(store, part, thread)) ? [note(backToOwn(name))] : []),
     ...memory.items,
     ...story.later.flatMap(({ said, work }): CloneItem[] => [
       ...(said ? messageItems(said) : []),

@@ -3,16 +3,17 @@ import { MemoryctlError } from '../core/errors.js';
 import { displayable, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '../core/records.js';
+import { labelOf } from '../core/state.js';
 import { bytesOf, clip } from '../core/tokens.js';
 import { answerAbout } from '../store/answers.js';
-import { placesOf } from '../store/entries.js';
-import { historyOf } from '../store/history.js';
-import { madePlace, positionIn } from '../store/positions.js';
+import { historyOf, statesOf } from '../store/history.js';
+import { positionIn } from '../store/positions.js';
 import { originalOf, recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { threadByKey, type Thread } from '../store/threads.js';
+import type { Thread } from '../store/threads.js';
 import { digestText } from './digest.js';
-import { joined, unreadable, whoseState } from './wording.js';
+import { isForeignPart, originOf, type Origin } from './origin.js';
+import { backToOwn, joined, note, unreadable, whoseState } from './wording.js';
 import { turnsOf } from './turns.js';
 
 export interface PartsRequest {
@@ -25,14 +26,12 @@ export interface PartsRequest {
 }
 
 /** An opaque part, and what the store knows of it. */
-export interface Opaque {
+export interface Opaque extends Origin {
   record: StateRecord;
   /** The host's item as JSON. */
   item: string;
-  thread: Thread | undefined;
-  /** Its thread's name; empty if it has none. */
-  from: string;
-  foreign: boolean;
+  /** As its own thread numbers it, which a clone that was given it may not. */
+  label: string;
 }
 
 export const DIGEST_BYTES = 16_000;
@@ -42,39 +41,41 @@ export function partItems(store: Store, request: PartsRequest): { items: CloneIt
   const { parts, own, readsOpaque } = request;
   const digested = readsOpaque ? [] : parts.filter((part) => part.kind === 'opaque').map((part) => part.label);
   const bytes = Math.min(DIGEST_BYTES, request.bytes / digested.length);
-  const items = parts.flatMap((part, index): CloneItem[] => {
+  const groups = parts.map((part, index): CloneItem[] => {
     if (part.kind === 'text') return [{ role: 'memory', text: part.text }];
     const opaque = opaqueOf(store, part, own);
-    const { record, item, from, foreign } = opaque;
+    const { record, item, from, label, foreign } = opaque;
     if (readsOpaque)
-      return [...(foreign ? [whoseState(from, part.label, record.at)] : []), { role: 'opaque', item, record }];
+      return [...(foreign ? [whoseState(from, label, record.at)] : []), { role: 'opaque', item, record }];
     const windows = windowsOf(store, opaque, parts[index - 1], bytes - 200);
-    return [{ role: 'memory', text: frame(`${from} ${part.label}`, unreadable(part.label, windows)) }];
+    return [{ role: 'memory', text: frame(`${from} ${label}`, unreadable(label, windows)) }];
   });
-  return { items: joined(items), digested };
+  return { items: joined(own ? ownLast(store, own, parts, groups) : groups.flat()), digested };
+}
+
+/** A thread that was once given the memory of others is told where its own starts, and another's never comes last. */
+function ownLast(store: Store, own: Thread, parts: MergePart[], groups: CloneItem[][]): CloneItem[] {
+  const foreign = parts.map((part) => isForeignPart(store, part, own));
+  const last = foreign.lastIndexOf(true);
+  if (last < 0) return groups.flat();
+  const isBefore = (index: number): boolean => (foreign.at(-1) ? foreign[index] === true : index <= last);
+  return [
+    groups.filter((_, index) => isBefore(index)),
+    note(backToOwn(threadName(own))),
+    groups.filter((_, index) => !isBefore(index)),
+  ].flat(2);
 }
 
 export function opaqueOf(store: Store, part: MergePart, own?: Thread): Opaque {
   const stored = recordById(store, part.id) as Stored<StateRecord> | undefined;
   if (stored?.record.kind !== 'opaque')
     throw new MemoryctlError(`The encrypted state ${part.label} is not in this store. Import its thread first.`);
-  const { record } = stored;
-  const [place] = record.made ? [] : placesOf(store, stored.key);
-  const origin = madePlace(store, record)?.thread ?? (place && threadByKey(store, place.thread));
-  // A clone can hold another agent's state too. That of its own source comes with the source's history.
-  const foreign = !own || !origin || origin.host === BUNDLE_HOST || positionIn(store, own, firstOf(store, origin)) < 0;
-  const thread = foreign ? origin : own;
-  return {
-    record,
-    item: originalOf(store, stored).toString(),
-    thread,
-    from: thread ? threadName(thread) : '',
-    foreign,
-  };
-}
-
-function firstOf(store: Store, thread: Thread): string | undefined {
-  return historyOf(store, thread.key, { limit: 1 })[0]?.record.id;
+  const origin = originOf(store, stored, own);
+  const states =
+    own && origin.foreign && origin.thread && !stored.record.copy ? statesOf(store, origin.thread.key) : [];
+  const placed = states.find(({ state }) => state.id === part.id);
+  const label = placed ? labelOf(placed) : part.label;
+  return { ...origin, record: stored.record, item: originalOf(store, stored).toString(), label };
 }
 
 /** For a reader who cannot read an opaque part: what happened since the part before, and what a model said of it. */

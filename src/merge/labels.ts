@@ -8,6 +8,8 @@ export interface Source {
   label: string;
   /** `codex 7f3a91c2`; empty for a state that is in no thread. */
   thread: string;
+  /** It stands in for text that came in a bundle. */
+  relayed?: boolean;
 }
 
 /** Names each state after the timeline that holds the most of them, so that names do not depend on who asked. */

@@ -68,6 +68,7 @@ function gapIn(source: Source, opaque: StateRecord[]): string | undefined {
   if (kind === 'unreadable') return `The content of ${nameOf(source)} is missing, so it adds nothing.`;
   if (!merge) return undefined;
   const lost = merge.parts.filter((part) => part.kind === 'opaque' && !opaque.some(({ id }) => id === part.id));
+  if (merge.received && lost.length === 0) return undefined;
   const without = lost.length ? `, without the encrypted ${lost.map((part) => part.label).join(', ')}` : '';
   return `Not all the states that ${nameOf(source)} was merged from are here. Its own text stands in${without}.`;
 }

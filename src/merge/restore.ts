@@ -102,7 +102,8 @@ function partsOf(sources: Source[], write: (frame: Source[]) => string): MergePa
     const label = rangeOf(run);
     if (state?.kind === 'opaque') return [{ kind: 'opaque', id: state.id, label, bytes: state.bytes }];
     const text = runsOf(run, sameFrame).map(write).filter(Boolean).join(PART_SEPARATOR);
-    return state && text ? [{ kind: 'text', id: state.id, label, text }] : [];
+    const from = run[0]?.relayed && { from: run[0].thread };
+    return state && text ? [{ kind: 'text', id: state.id, label, text, ...from }] : [];
   });
 }
 
@@ -129,8 +130,9 @@ function linesOf(candidates: Candidate[]): string {
   return candidates.map(({ piece, line, ifBare }) => (parents.has(piece) ? line : line + ifBare)).join('');
 }
 
+/** What came in a bundle gets parts of its own, so that a clone can say where the agent's own memory starts. */
 function bothText(a: Source, b: Source): boolean {
-  return a.state.kind !== 'opaque' && b.state.kind !== 'opaque';
+  return a.state.kind !== 'opaque' && b.state.kind !== 'opaque' && !a.relayed === !b.relayed;
 }
 
 function sameFrame(a: Source, b: Source): boolean {

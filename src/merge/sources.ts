@@ -36,15 +36,16 @@ function standsFor(state: StateRecord, members: 'leaves' | 'sources', lineage: L
   return [...ids].filter((id) => !replaced.has(id));
 }
 
-function isWhole({ sources }: MergeInfo, lineage: Lineage): boolean {
-  return sources.length > 0 && sources.every((id) => lineage.has(id));
+function isWhole({ sources, received }: MergeInfo, lineage: Lineage): boolean {
+  return !received && sources.length > 0 && sources.every((id) => lineage.has(id));
 }
 
 /** A clone without its source thread has only its merge to tell what lay between that merge's leaves. */
 function bridges(given: string[], lineage: Lineage): string[] {
   return [...lineage.values()].flatMap(({ state }) => {
     const { merge } = state;
-    const between = merge && merge.leaves.length > 1 && merge.leaves.every((id) => given.includes(id));
+    const between =
+      merge && !merge.received && merge.leaves.length > 1 && merge.leaves.every((id) => given.includes(id));
     return between && !isWhole(merge, lineage) ? standsFor(state, 'leaves', lineage) : [];
   });
 }

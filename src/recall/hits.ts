@@ -1,5 +1,5 @@
 import { displayable } from '../core/frame.js';
-import { refOf } from '../core/ids.js';
+import { refOf, stateRef } from '../core/ids.js';
 import type { CommandRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
@@ -10,8 +10,9 @@ import { repliedTo } from '../evidence/replies.js';
 import type { Freshness } from '../evidence/freshness.js';
 import type { FilterConfig } from '../filters/config.js';
 import { headlineOf } from '../filters/excerpt.js';
+import { placesOf } from '../store/entries.js';
 import { statesOf, type NumberedState } from '../store/history.js';
-import { tagOf, type Stored } from '../store/records.js';
+import { keyOfRecord, tagOf, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import type { WeightedTerm } from './by-words.js';
@@ -46,8 +47,18 @@ export function hitsOf(store: Store, ranking: Ranked[], options: HitOptions): Hi
       const { thread, position } = candidate.place;
       if (!states.has(thread)) states.set(thread, statesOf(store, thread));
       const next = candidate.place.live ? states.get(thread)?.find((each) => each.position >= position) : undefined;
-      return hitOf(store, candidate, next ? labelOf(next) : null, options);
+      return hitOf(store, candidate, next ? labelOf(next) : describedIn(store, candidate.stored), options);
     });
+}
+
+/** The label of the state that a model's description is of. Of two that it compares, the newer. */
+function describedIn(store: Store, { record }: Stored): string | null {
+  const id = record.type === 'note' ? record.about?.at(-1) : undefined;
+  const key = id === undefined ? undefined : keyOfRecord(store, id);
+  if (id === undefined || key === undefined) return null;
+  const [place] = placesOf(store, key);
+  const placed = place && statesOf(store, place.thread).find(({ state }) => state.id === id);
+  return placed ? labelOf(placed) : stateRef(id);
 }
 
 /** Within a thread position decides, since timestamps can step back. */

@@ -160,6 +160,7 @@ test('a description is stored, marked as model-written, and makes an opaque stat
   expect(hit).toMatchObject({
     ref: first.ref,
     kind: 'answer',
+    state: 'n1',
     text: expect.stringMatching(`^Model-written description of codex \\w+ n1 \\(${n1.ref}\\)`),
   });
 

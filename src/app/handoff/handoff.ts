@@ -98,7 +98,7 @@ function subjectOf(
 /** Where the thread's files are now: here, if it belongs to this workspace. */
 function folderOf(context: Context, thread: Thread | undefined): string | undefined {
   if (!thread?.cwd || workspaceOf(thread.cwd) === context.workspace) return context.cwd;
-  return fs.statSync(thread.cwd, { throwIfNoEntry: false })?.isDirectory() ? thread.cwd : undefined;
+  return fs.existsSync(thread.cwd) && fs.statSync(thread.cwd).isDirectory() ? thread.cwd : undefined;
 }
 
 /** A slip in the name must not cost a transcript or a source file. */

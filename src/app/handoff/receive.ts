@@ -2,18 +2,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
 import { readBundle } from '../../formats/bundle/read.js';
-import { bundleEvents, stateOf, titleOf } from '../../formats/bundle/records.js';
+import { bundleEvents, titleOf } from '../../formats/bundle/records.js';
 import { bundleGuest } from '../../handoff/bundle-items.js';
+import { newTo, receivedState } from '../../handoff/received.js';
 import { findHost } from '../../hosts/index.js';
 import { parseSelector } from '../../states/selector.js';
+import { historyOf } from '../../store/history.js';
 import { worktreeOf } from '../../workspace/locate.js';
 import { noHost, writeClone } from '../clone.js';
 import type { Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import { emptyResult, Intake } from '../import/intake.js';
 import { sync } from '../import/sync.js';
-import { requireThread } from '../naming.js';
 import type { Clone, CloneOptions } from '../types.js';
+import { heldBy, requireReceiver } from './cast.js';
 import { memoryOf } from './memory-of.js';
 
 /** Whether `clone` was given a file and not a state. */
@@ -33,7 +35,7 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
     throw new MemoryctlError(`${name}: no such file. Name a bundle that memoryctl handoff wrote.`);
   const bundle = readBundle(file, name);
   if (options.as !== undefined) sync(context, { threads: [options.as] });
-  const thread = options.as === undefined ? undefined : requireThread(context.store, options.as);
+  const thread = options.as === undefined ? undefined : requireReceiver(context, options.as);
   const host = findHost(options.to ?? thread?.host ?? bundle.origin.host ?? '');
   if (!host) throw noHost(name);
 
@@ -42,8 +44,16 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
     for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) intake.take(event);
     context.store.write(() => intake.commit('either', true));
   };
-  const cast = { guest: stateOf(bundle), own: thread && { thread, state: memoryOf(context, thread) } };
-  const received = { guest: bundleGuest(bundle), title: titleOf(bundle, 80), receive };
+  const own = thread && { thread, state: memoryOf(context, thread) };
+  const news = own
+    ? newTo(bundle, {
+        states: heldBy(context, own),
+        messages: new Set(historyOf(context.store, own.thread.key, { tags: ['user'] }).map(({ record }) => record.id)),
+        isSender: own.thread.host === bundle.origin.host && own.thread.id === bundle.origin.thread,
+      })
+    : bundle;
+  const cast = { guest: receivedState(news), own };
+  const received = { guest: bundleGuest(news), title: titleOf(bundle, 80), receive };
   const clone = writeClone(context, { cast, received, host, budget: options.cloneBudget });
   embedInBackground(context);
   return clone;

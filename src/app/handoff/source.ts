@@ -1,10 +1,20 @@
+import { obj, tryParse, type Json } from '../../core/json.js';
 import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
-import type { Thread } from '../../store/threads.js';
+import { setSetting, setting } from '../../store/settings.js';
+import type { Store } from '../../store/store.js';
+import { findThread, type Thread } from '../../store/threads.js';
 import type { Context } from '../context.js';
 import { callerThread, defaultThreads, noThreads, requireThread } from '../naming.js';
 import { ambiguous, holdersOf, type Selected } from '../resolve.js';
 
-/** The thread that holds all the merge's sources. Forks share states, so the way they were named decides first. */
+/** For the latest merges, the thread that each was made for. Its forks give a merge with the same ref. */
+const MERGE_THREADS = 'merge threads';
+const MERGES_REMEMBERED = 100;
+
+/**
+ * The thread that holds all the merge's sources, or the clone that was given them. Forks share states, so the way they
+ * were named decides first.
+ */
 export function sourceThread(
   context: Context,
   state: StateRecord,
@@ -26,9 +36,37 @@ export function sourceThread(
   ];
   const chosen = preferred.find((thread) => able.some(({ key }) => key === thread?.key));
   if (chosen) return chosen;
+  const given = cloneGiven(selected) ?? rememberedSource(store, state, selected);
+  if (given) return given;
   const candidates = able.filter((thread) => !thread.unused && thread.parent === null && thread.host !== BUNDLE_HOST);
   if (candidates.length > 1 && strict) throw ambiguous(store, 'these states', candidates);
   return candidates[0] ?? able[0];
+}
+
+/** Lets a later command that has only the merge's ref go on with the same thread. */
+export function rememberSource({ store }: Context, state: StateRecord, thread: Thread): void {
+  store.write(() => {
+    const others = Object.entries(mergeThreads(store)).filter(([id]) => id !== state.id);
+    const latest = [...others, [state.id, [thread.host, thread.id]]].slice(-MERGES_REMEMBERED);
+    setSetting(store, MERGE_THREADS, JSON.stringify(Object.fromEntries(latest)));
+  });
+}
+
+function rememberedSource(store: Store, state: StateRecord, selected: Selected[]): Thread | undefined {
+  const key = selected.every(({ thread }) => !thread) && mergeThreads(store)[state.id];
+  return Array.isArray(key) ? findThread(store, { host: String(key[0]), id: String(key[1]) }) : undefined;
+}
+
+function mergeThreads(store: Store): Json {
+  return obj(tryParse(setting(store, MERGE_THREADS)));
+}
+
+/** The clone through which all the states were named. It does not hold the sources of what others gave it. */
+function cloneGiven(selected: Selected[]): Thread | undefined {
+  const first = selected.find(({ thread }) => thread)?.thread;
+  const isIts = ({ state, thread }: Selected): boolean =>
+    thread ? thread.key === first?.key : state.id === first?.cloneOf || state.made?.of?.thread.id === first?.id;
+  return first?.cloneOf && selected.every(isIts) ? first : undefined;
 }
 
 /** The named thread, else the calling agent's, else the workspace's only one. A command that writes does not guess. */

@@ -64,27 +64,38 @@ export function earlierMessages({ messages, since }: Bundle): BundleMessage[] {
 export function stateOf({ state, parts: given }: Bundle): StateRecord {
   const parts = given.map(({ id, label, ...part }): MergePart => {
     if (part.kind === 'text')
-      return { kind: 'text', id, label, text: frame(`${part.from} ${label}`.trim(), part.text) };
+      return {
+        kind: 'text',
+        id,
+        label,
+        from: nameOf(part.from),
+        text: frame(`${part.from} ${label}`.trim(), part.text),
+      };
     return { kind: 'opaque', id, label, bytes: Buffer.byteLength(part.item.encrypted_content) };
   });
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
   const sources = state.sources.filter((id) => id !== state.id);
-  const merge = { leaves: sources, sources, parts, budget: 0, restored: 0, omitted: [] };
+  const merge = { leaves: sources, sources, parts, budget: 0, restored: 0, omitted: [], received: true };
   return { ...textState(text), kind: 'merged', id: state.id, at: parseTime(state.at), merge, copy: true };
 }
 
-export function opaqueOf({ id, at, label, item, provider, model, compHash }: OpaquePart): StateRecord {
+export function opaqueOf({ id, at, from, label, item, provider, model, compHash }: OpaquePart): StateRecord {
   const window = /^n\d{1,9}$/.test(label) ? Number(label.slice(1)) : undefined;
   return {
     ...opaqueState(item.encrypted_content),
     id,
     at: parseTime(at),
     window,
+    from: nameOf(from),
     provider,
     model,
     compHash,
     copy: true,
   };
+}
+
+function nameOf(from: string): string {
+  return oneLine(stripControls(from), 100);
 }
 
 function messageEvent(message: BundleMessage | undefined): RecordEvent[] {
