@@ -11,8 +11,9 @@ import { bundleEvents } from './bundle/records.js';
 import { BUNDLE_KIND } from './bundle/schema.js';
 import { readExport } from './export.js';
 import { readCompactionItem, readSummary } from './lone-state.js';
+import { parseLoosely, startsLikeJson } from './loose-json.js';
 import type { FileOptions } from './options.js';
-import { isPlainRecord, readPlainRecords } from './plain.js';
+import { isPlainRecord, NOT_UTF8, readPlainRecords } from './plain.js';
 
 const KNOWN =
   'memoryctl reads agents\' transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
@@ -41,32 +42,37 @@ export function openFile(
   const unknown = (cause: string): MemoryctlError =>
     new MemoryctlError(`${options.name}: unknown format: ${cause}. ${KNOWN}`);
   if (text === null) throw unknown('it is not JSON Lines, and is over the limit of 64 MiB for other files');
-  if (/^\s*(?:```\w*\s+)?[[{]/.test(text) && !head.some(isPlainRecord) && isTooDeep(text))
-    throw new MemoryctlError(`${options.name}: the JSON is ${TOO_DEEP}.`);
-  const parsed = tryParse(text.trim().replace(/^```\w*\s([^]*)```$/, '$1'));
+  const json = text.trim().replace(/^```\w*\s([^]*)```$/, '$1');
+  const isLines = head.some(isPlainRecord) && !/^(?:\s*\/\/.*\n)*\s*\[/.test(json.slice(0, 4000));
+  const isDocument = !isLines && (startsLikeJson(json) || json.startsWith('[['));
+  if (isDocument && isTooDeep(json)) throw new MemoryctlError(`${options.name}: the JSON is ${TOO_DEEP}.`);
+  const garbled = text.includes('\uFFFD') && !isUnicode(file);
+  if (garbled && isLines) return records(readJsonLines(file));
+  if (garbled && !text.includes('\0')) throw unknown(`it ${NOT_UTF8}`);
+  const strict = tryParse(json);
+  const { value: parsed, problem } =
+    strict === undefined && !isLines && startsLikeJson(json) ? parseLoosely(json) : { value: strict };
   const value: unknown = Array.isArray(parsed) && parsed.length === 1 ? parsed[0] : parsed;
   if (isObject(value) && value.kind === BUNDLE_KIND) return bundle();
   if (isObject(value) && value.kind === 'codex.memory') return { format: 'state', events: readExport(value, options) };
   if (isObject(value) && isCompactionItem(value))
     return { format: 'state', events: readCompactionItem(value, options) };
   if ([value].flat().some(isPlainRecord)) return records(elementsOf(text, [value].flat()));
-  if (value === undefined && /^\s*\[\s*\{/.test(text))
-    throw unknown('it starts like a JSON array but is not valid JSON');
+  if (problem && (head.length === 0 || !json.startsWith('{')))
+    throw new MemoryctlError(`${options.name}: it starts like JSON but is not valid JSON: ${problem}.`);
   if (head.some(isPlainRecord)) return records(readJsonLines(file));
   if (!text.trim()) throw unknown('the file is empty');
   if (typeof value === 'object' || /^\s*\{\s*"/.test(text))
     throw unknown(describeJson(isObject(value) ? value : head[0]));
   if (/^\s*"encrypted_content": *"|^\s*\{.{0,200}"encrypted_content"/m.test(text))
     throw unknown('it holds a compaction item among other text; save the JSON alone');
-  if (text.includes('\0')) throw unknown('it is a binary file');
-  if (text.includes('\uFFFD') && !isUnicode(file))
-    throw unknown('it is neither UTF-8 nor UTF-16 text; save it as UTF-8');
+  if (text.includes('\0')) throw unknown('it holds NUL bytes, like a binary file');
   return { format: 'summary', events: readSummary(text, options) };
 }
 
 function startsArray(file: string): boolean {
   const [first] = readChunks(file);
-  return /^\s*\[\s*\{/.test(first?.toString('utf8', 0, 1000) ?? '');
+  return /^(?:\s*\/\/.*\n)*\s*\[\s*\{/.test(first?.toString('utf8', 0, 1000) ?? '');
 }
 
 function isUnicode(file: string): boolean {

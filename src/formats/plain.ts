@@ -9,6 +9,8 @@ import { oneLine } from '../core/tokens.js';
 import type { JsonLine } from '../io/json-lines.js';
 import { plainThread, type FileOptions } from './options.js';
 
+export const NOT_UTF8 = 'is neither UTF-8 nor UTF-16 text; save it as UTF-8';
+
 const TYPES = ['message', 'command', 'state'];
 const ROLES: Record<string, 'user' | 'assistant' | undefined> = {
   user: 'user',
@@ -40,6 +42,10 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
       if (each.type !== 'value') throw new InvalidRecord(each.reason);
       const { value } = each;
       const { fields, original } = contentOf(value);
+      // A command's output may be any bytes. In what someone said, such bytes mean a file in another encoding.
+      if (each.notUtf8 && fields.type !== 'command') throw new InvalidRecord(`the line ${NOT_UTF8}`);
+      if (each.notUtf8)
+        yield { type: 'warning', message: `${options.name}:${each.line}: bytes that are not UTF-8 were replaced` };
       const at = timeOf(value);
       const content = recordId(JSON.stringify(fields), original ?? null);
       // A file with no thread is named after its first record, so that it keeps its name as it grows.

@@ -1,7 +1,8 @@
 import type { ClonePlan } from '../core/clone.js';
 import type { ImportEvent } from '../core/events.js';
 import { int, isObject, obj, objects, str, type Json } from '../core/json.js';
-import type { MemoryRecord, ThreadKey } from '../core/records.js';
+import type { ThreadKey } from '../core/records.js';
+import { isId, isMergedState, isRecord } from './marker-shape.js';
 
 /**
  * A clone carries a marker that says which records its copied part stands for. The texts of those records are in
@@ -34,20 +35,4 @@ export function* copiedEvents(marker: Json, thread: ThreadKey, contents: string[
     if (record.type === 'state') yield { type: 'record', record: { ...record, text: '' }, original: content };
   }
   yield { type: 'record', record: marker.state };
-}
-
-function isId(value: unknown): value is string {
-  return typeof value === 'string' && /^[0-9a-f]{32}$/.test(value);
-}
-
-function isRecord(value: unknown): value is MemoryRecord & Json {
-  if (!isObject(value) || !isId(value.id) || (value.at !== null && int(value.at) === undefined)) return false;
-  return value.type === 'state' ? typeof value.digest === 'string' : value.type === 'message' && value.role === 'user';
-}
-
-function isMergedState(value: unknown): value is MemoryRecord & Json {
-  if (!isRecord(value) || value.kind !== 'merged' || typeof value.text !== 'string') return false;
-  const { leaves, sources, parts, omitted } = obj(value.merge);
-  const all = (list: unknown, test: (each: unknown) => boolean): boolean => Array.isArray(list) && list.every(test);
-  return all(leaves, isId) && all(sources, isId) && all(parts, (part) => isId(obj(part).id)) && all(omitted, isObject);
 }

@@ -31,8 +31,19 @@ export function parseLine(line: string): ParsedLine {
     if (end === text.length) return { values };
     // The parser's message can quote the line, which may hold anything.
     const cause = /^(?:Unterminated string|Unexpected end)/.test(messageOf(error)) ? 'cut short' : 'not valid JSON';
-    return { values: [...values, ...trailingRecord(text.slice(end))], problem: `the record is ${cause}` };
+    const flaw = cause === 'cut short' ? undefined : flawIn(text.slice(end, end + 100_000));
+    const problem = `the record is ${cause}${flaw ? `: ${flaw}` : ''}`;
+    return { values: [...values, ...trailingRecord(text.slice(end))], problem };
   }
+}
+
+/** The usual ways in which a person or a program gets JSON wrong. */
+export function flawIn(text: string): string | undefined {
+  if (/^(?:\/\/|#|```)/.test(text)) return 'it is a comment or a code fence';
+  const bare = text.replace(/"(?:[^"\\]|\\.)*"?/g, '""');
+  if (/:\s*-?(?:NaN|Infinity)\b/.test(bare)) return 'JSON has no NaN or Infinity; write null';
+  if (/[{[,:]\s*['‘“]/.test(bare)) return 'strings need straight double quotes';
+  return /,\s*(?:[}\]]|$)/.test(bare) ? 'it has a comma too many' : undefined;
 }
 
 /** Where the outermost `{...}` of `text` start and end. */

@@ -1,7 +1,7 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { MemoryctlError } from '../../core/errors.js';
 import { sha256 } from '../../core/ids.js';
-import { int, isObject, tryParse } from '../../core/json.js';
+import { int, isObject, isTooDeep, TOO_DEEP, tryParse } from '../../core/json.js';
 import { oneLine, size } from '../../core/tokens.js';
 import { readChunks, readText } from '../../io/chunks.js';
 import { BUNDLE_KIND, BUNDLE_VERSION, bundleSchema, type Bundle } from './schema.js';
@@ -23,6 +23,7 @@ export function readBundle(file: string, name: string): Bundle {
   const refuse = (cause: string): MemoryctlError => new MemoryctlError(`${name}: ${cause}`);
   const text = readText(file, MAX_BUNDLE_BYTES);
   if (text === null) throw refuse(`it is over the bundle size limit of ${size(MAX_BUNDLE_BYTES)}.`);
+  if (isTooDeep(text)) throw refuse(`this bundle's nesting is too deep: ${TOO_DEEP}. ${AGAIN}`);
   const document = tryParse(text.trim().replace(/^```\w*\s([^]*)```$/, '$1'));
   if (document === undefined && (OPENING.test(text) || /^\s*(?:\{|$)/.test(text)))
     throw refuse(`this bundle is truncated or damaged: it is not complete JSON. ${AGAIN}`);
@@ -36,12 +37,8 @@ export function readBundle(file: string, name: string): Bundle {
       `this bundle has the newer version ${version}, and this memoryctl reads up to version ${BUNDLE_VERSION}. Upgrade memoryctl.`,
     );
   }
-  try {
-    if (digest !== digestOf(content))
-      throw refuse(`this bundle does not match its digest, so it was altered after it was written. ${AGAIN}`);
-  } catch (error) {
-    throw error instanceof RangeError ? refuse(`this bundle's nesting is too deep. ${AGAIN}`) : error;
-  }
+  if (digest !== digestOf(content))
+    throw refuse(`this bundle does not match its digest, so it was altered after it was written. ${AGAIN}`);
   const [issue] = bundleSchema().safeParse(document).error?.issues ?? [];
   if (issue)
     throw refuse(`this bundle is malformed at ${oneLine(issue.path.join('.'), 200)}: ${issue.message}. ${AGAIN}`);
