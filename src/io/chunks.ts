@@ -1,18 +1,30 @@
 import fs from 'node:fs';
 import { Decompress } from 'fzstd';
+import { MemoryctlError, messageOf } from '../core/errors.js';
 
 const CHUNK_BYTES = 1 << 18;
 /** Compressed input is fed in small pieces, because one piece can expand a thousandfold. */
 const COMPRESSED_CHUNK_BYTES = 1 << 14;
+const OVERLAP_BYTES = 4096;
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'zstd';
+
+export class CompressionError extends MemoryctlError {
+  constructor(
+    file: string,
+    readonly reason: string,
+  ) {
+    super(`${file}: ${reason}.`);
+  }
+}
 
 /** Tells how a file is stored from its first bytes. */
 export function encodingOf(file: string): Encoding {
   const magic = readBytes(file, 0, 4).toString('hex');
   if (magic === '28b52ffd') return 'zstd';
-  if (magic.startsWith('fffe')) return 'utf-16le';
-  return magic.startsWith('feff') ? 'utf-16be' : 'utf-8';
+  // Without a BOM, UTF-16 shows by the zero in each of its first two characters.
+  if (/^fffe|^(?:(?!00)..00){2}/.test(magic)) return 'utf-16le';
+  return /^feff|^(?:00(?!00)..){2}/.test(magic) ? 'utf-16be' : 'utf-8';
 }
 
 /** Streams a file's content as UTF-8. Only a plain UTF-8 file can be entered at an `offset`. */
@@ -45,15 +57,18 @@ export function readBytes(file: string, offset: number, length: number): Buffer 
   }
 }
 
+/** Each read overlaps the last. If they disagree, the file was rewritten, and this ends rather than splice the two. */
 function* rawChunks(file: string, offset: number, size: number): Generator<Buffer, void> {
   const descriptor = fs.openSync(file, 'r');
   try {
-    for (let position = offset; ;) {
-      const buffer = Buffer.allocUnsafe(size);
-      const length = fs.readSync(descriptor, buffer, 0, size, position);
-      if (length === 0) return;
-      position += length;
-      yield buffer.subarray(0, length);
+    for (let position = offset, overlap = Buffer.alloc(0); ;) {
+      const buffer = Buffer.allocUnsafe(overlap.length + size);
+      const length = fs.readSync(descriptor, buffer, 0, buffer.length, position - overlap.length);
+      if (length <= overlap.length || !overlap.equals(buffer.subarray(0, overlap.length))) return;
+      const chunk = buffer.subarray(overlap.length, length);
+      position += chunk.length;
+      overlap = buffer.subarray(Math.max(0, length - OVERLAP_BYTES), length);
+      yield chunk;
     }
   } finally {
     fs.closeSync(descriptor);
@@ -63,10 +78,14 @@ function* rawChunks(file: string, offset: number, size: number): Generator<Buffe
 function* decompressed(file: string): Generator<Buffer, void> {
   const ready: Buffer[] = [];
   const stream = new Decompress((data) => ready.push(Buffer.from(data)));
-  for (const chunk of rawChunks(file, 0, COMPRESSED_CHUNK_BYTES)) {
-    stream.push(chunk);
-    yield* ready.splice(0);
-  }
-  stream.push(new Uint8Array(), true);
-  yield* ready;
+  const push = (chunk: Uint8Array, last: boolean): Buffer[] => {
+    try {
+      stream.push(chunk, last);
+      return ready.splice(0);
+    } catch (error) {
+      throw new CompressionError(file, `the compressed data is damaged (${messageOf(error)})`);
+    }
+  };
+  for (const chunk of rawChunks(file, 0, COMPRESSED_CHUNK_BYTES)) yield* push(chunk, false);
+  yield* push(new Uint8Array(), true);
 }

@@ -1,8 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { codeOf, messageOf } from '../core/errors.js';
+import { codeOf } from '../core/errors.js';
 import { sha256 } from '../core/ids.js';
 import type { Json } from '../core/json.js';
-import { encodingOf, readBytes, readChunks } from './chunks.js';
+import { CompressionError, encodingOf, readBytes, readChunks } from './chunks.js';
 import { parseLine } from './json-values.js';
 
 export const MAX_LINE_BYTES = 64 << 20;
@@ -21,7 +22,7 @@ export interface Bookmark extends Position {
 
 /** `unfinished` is a last line that does not parse yet: its writer may be in the middle of it. */
 export type JsonLine =
-  | { type: 'value'; line: number; value: Json }
+  | { type: 'value'; line: number; value: Json; notUtf8?: boolean }
   | { type: 'broken'; line: number; reason: string }
   | { type: 'unfinished'; line: number; reason: string };
 
@@ -51,13 +52,15 @@ export function* readJsonLines(file: string, position: Position = start()): Gene
       take(chunk.subarray(from));
     }
   } catch (error) {
-    if (codeOf(error)) throw error;
-    yield { type: 'broken', line: position.line, reason: `the compressed data is damaged (${messageOf(error)})` };
+    if (!(error instanceof CompressionError)) throw error;
+    yield { type: 'broken', line: position.line, reason: error.reason };
     return;
   }
   const last = parsed(pieces, length, position.line);
   const broken = last.find((each) => each.type === 'broken');
-  if (broken) {
+  if (broken && length > MAX_LINE_BYTES) {
+    yield broken;
+  } else if (broken) {
     yield { ...broken, type: 'unfinished' };
   } else {
     yield* last;
@@ -74,7 +77,7 @@ export function headOf(file: string, lines: number): Json[] {
     else broken++;
     if (values.length >= lines || broken > 20) break;
   }
-  const [first] = values.length < broken ? readChunks(file) : [];
+  const [first] = values.length > 0 && values.length < broken ? readChunks(file) : [];
   return first && !/^[\s\0]*\{/.test(first.toString('utf8', 0, 1000)) ? [] : values;
 }
 
@@ -89,16 +92,32 @@ export function hasOnlyGrown(file: string, mark: Bookmark): boolean {
   );
 }
 
+/** Gives a function that tells whether anything but growth has happened to the files since this call. */
+export function watchForRewrite(files: string[]): () => boolean {
+  const marks = files.map((file) => {
+    const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    return { file, size, check: checkOf(file, size) };
+  });
+  return () => marks.some(({ file, size, check }) => checkOf(file, size) !== check);
+}
+
 function checkOf(file: string, offset: number): string {
   const length = Math.min(offset, CHECK_BYTES);
-  return sha256(Buffer.concat([readBytes(file, 0, length), readBytes(file, offset - length, length)])).slice(0, 16);
+  try {
+    return sha256(Buffer.concat([readBytes(file, 0, length), readBytes(file, offset - length, length)])).slice(0, 16);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return 'gone';
+    throw error;
+  }
 }
 
 function parsed(pieces: Buffer[], length: number, line: number): JsonLine[] {
   if (length > MAX_LINE_BYTES) return [{ type: 'broken', line, reason: 'the line is longer than the limit of 64 MiB' }];
-  const text = (pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces)).toString();
+  const bytes = pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
+  const text = bytes.toString();
   if (length < 3 && !text.trim()) return [];
   const { values, problem } = parseLine(text);
-  const lines = values.map((value): JsonLine => ({ type: 'value', line, value }));
+  const notUtf8 = (!problem && text.includes('\uFFFD') && !isUtf8(bytes)) || undefined;
+  const lines = values.map((value): JsonLine => ({ type: 'value', line, value, notUtf8 }));
   return problem ? [{ type: 'broken', line, reason: problem }, ...lines] : lines;
 }

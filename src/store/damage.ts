@@ -45,7 +45,7 @@ export function structuralFindings(store: Store): string[] {
 
 /** Reads every original. */
 export function damagedBlobs(store: Store, onProgress: (done: number, total: number) => void): DamagedBlob[] {
-  const blobs = store.all<{ key: number; sha256: Buffer }>('SELECT key, sha256 FROM blobs');
+  const blobs = store.all<{ key: number; sha256: Buffer }>('SELECT key, sha256 FROM blobs ORDER BY key');
   return blobs
     .filter(({ key }, done) => (onProgress(done, blobs.length), !isBlobIntact(store, key)))
     .map((blob) => {

@@ -3,6 +3,8 @@ import { codeOf, messageOf } from '../../core/errors.js';
 import { obj, tryParse } from '../../core/json.js';
 import { UnreadableError, type Reading, type Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
+import { CompressionError } from '../../io/chunks.js';
+import { watchForRewrite } from '../../io/json-lines.js';
 import { attachThread, findThread } from '../../store/threads.js';
 import { dropReading, readingOf, saveReading } from '../../store/transcripts.js';
 import type { Context } from '../context.js';
@@ -51,7 +53,7 @@ export function signatureOf({ host, files, stamp }: Transcript): string {
 }
 
 export function isFileError(error: unknown): boolean {
-  return error instanceof UnreadableError || /^E[A-Z]+$/.test(codeOf(error));
+  return error instanceof UnreadableError || error instanceof CompressionError || /^E[A-Z]+$/.test(codeOf(error));
 }
 
 /** False if a removal overtook the reading, or if the reader failed on a cursor, which may be garbled and is dropped. */
@@ -88,6 +90,7 @@ function importTranscript(
   const intake = new Intake(context, result, (message) => options.onWarning(message));
   const host = requireHost(transcript.host);
   const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
+  const wasRewritten = watchForRewrite(transcript.stamp === undefined ? transcript.files : []);
   const events = host.read(transcript, saved.cursor && sameReader && !bar ? obj(tryParse(saved.cursor)) : null);
   let step = events.next();
   for (let taken = 1; !step.done; step = intake.bar ? events.return(NOT_READ) : events.next()) {
@@ -95,6 +98,9 @@ function importTranscript(
     if (taken++ % PROGRESS_EVENTS === 0) report();
   }
   const { cursor, fromStart } = step.value;
+  // What was read from the start of the old file is sound, but an offset in it means nothing in the new one.
+  const rewritten = wasRewritten();
+  if (rewritten && !fromStart) return false;
   return store.write(() => {
     const now = readingOf(store, transcript);
     if (now.signature !== saved.signature || now.cursor !== saved.cursor) {
@@ -103,7 +109,7 @@ function importTranscript(
     }
     const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
-    const resumable = upToDate && findThread(store, transcript) !== undefined;
+    const resumable = upToDate && !rewritten && findThread(store, transcript) !== undefined;
     if (intake.bar) saveReading(store, transcript, signature, { bar: intake.bar });
     else saveReading(store, transcript, cursor && signature, resumable && !intake.isTelling(cursor) ? cursor : null);
     return true;
