@@ -11,9 +11,11 @@ import type { CloneFormat, Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { writeVerified } from '../io/files.js';
 import { describeStates } from '../states/selector.js';
+import { isForgotten, liftTombstone, threadTombstoneId } from '../store/forgotten.js';
 import { historyOf, statesOf } from '../store/history.js';
 import { positionIn } from '../store/positions.js';
 import { findThread, type Thread } from '../store/threads.js';
+import { dropReading } from '../store/transcripts.js';
 import { ReadOnlyError, type Context } from './context.js';
 import { stateOfCast, type Cast } from './handoff/cast.js';
 import { emptyResult } from './import/intake.js';
@@ -73,9 +75,12 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
     const staged = clones.staged?.(home, plan.id);
     const [found, ...more] = staged ? [staged] : (existing.get(plan.id) ?? []);
     if (findThread(store, { host: host.name, id: plan.id })?.unused === 0) continue;
+    if (isForgotten(store, threadTombstoneId({ host: host.name, id: plan.id }))) continue;
     if (found && (more.length > 0 || !clones.canResume(found) || !isIntact(found))) continue;
     const file = found ?? clones.pathOf(home, plan, around);
     if (!found) write(clones, plan, file, isIntact);
+    // A merge that was forgotten and is now made again is wanted after all.
+    if (!received && liftTombstone(store, state.id)) dropReading(store, { host: host.name, id: plan.id });
     importTranscripts(context, [{ host: host.name, id: plan.id, files: [file] }], emptyResult(), {
       attach: !thread || received !== undefined,
       onWarning: () => {},

@@ -62,8 +62,9 @@ export function liftTombstones(store: Store, cause: string): void {
   store.run('DELETE FROM forgotten WHERE cause = ?', cause);
 }
 
-export function liftTombstone(store: Store, id: string): void {
-  store.run('DELETE FROM forgotten WHERE id = unhex(?)', id);
+/** False if the record was not forgotten. */
+export function liftTombstone(store: Store, id: string): boolean {
+  return store.run('DELETE FROM forgotten WHERE id = unhex(?)', id).changes > 0;
 }
 
 /** Changes whenever records are removed. Their keys can then be used again, so a key read before is void. */

@@ -7,7 +7,6 @@ import { decisionOf, type Decision } from './ledger.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
 import type { Base, Thread } from './threads.js';
-import { VECTOR_TAG } from './vectors.js';
 
 export interface SnapshotThread extends Omit<Thread, 'unused' | 'activeAt'> {
   base: Base | undefined;
@@ -86,9 +85,8 @@ export class SnapshotReader {
     }
   }
 
-  /** The model and the chunker of the vectors. */
-  vectorTag(): string | undefined {
-    return this.#rows<{ value: string }>('SELECT value FROM settings WHERE name = ?', VECTOR_TAG)[0]?.value;
+  setting(name: string): string | undefined {
+    return this.#rows<{ value: string }>('SELECT value FROM settings WHERE name = ?', name)[0]?.value;
   }
 
   /** They can be made again, but that is the slow part of a restore. */

@@ -84,9 +84,11 @@ export function saveThread(store: Store, { host, id }: ThreadKey, facts: ThreadF
 export function summariseThread(store: Store, thread: number): void {
   const latest =
     'SELECT id, at FROM entries JOIN records ON key = record WHERE thread = @thread ORDER BY position DESC';
+  // A clone whose merge was forgotten is unused while it ends with the record before that merge.
+  const forgotten = 'SELECT lower(hex(after)) FROM forgotten WHERE forgotten.id = unhex(clone_of)';
   store.run(
     `UPDATE threads SET active_at = (SELECT max(at) FROM (${latest} LIMIT 50)),
-       unused = coalesce(clone_of = (SELECT lower(hex(id)) FROM (${latest} LIMIT 1)), 0) WHERE key = @thread`,
+       unused = coalesce(coalesce((${forgotten}), clone_of) = (SELECT lower(hex(id)) FROM (${latest} LIMIT 1)), 0) WHERE key = @thread`,
     { thread },
   );
 }

@@ -23,7 +23,7 @@ const ROUNDS = 3;
 export async function doctor(context: Context, { repair, rebuild }: DoctorOptions): Promise<Diagnosis> {
   const repaired: string[] = [];
   let findings = await checkAll(context);
-  if (rebuild && !findings.some((each) => 'problem' in each && each.area === 'database')) {
+  if (rebuild && !findings.some(isAboutDatabase)) {
     requireDurable(context);
     repaired.push(await rebuildIndexes(context));
     findings = await checkAll(context);
@@ -48,8 +48,19 @@ export async function doctor(context: Context, { repair, rebuild }: DoctorOption
 
 async function checkAll(context: Context): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const check of CHECKS) findings.push(...(await check(context)));
+  for (const check of CHECKS) {
+    try {
+      findings.push(...(await check(context)));
+    } catch (error) {
+      // A check that needs the store, as for the chosen model, waits until that is mended.
+      if (!findings.some(isAboutDatabase)) throw error;
+    }
+  }
   return findings;
+}
+
+function isAboutDatabase(finding: Finding): boolean {
+  return 'problem' in finding && finding.area === 'database';
 }
 
 function checkTranscripts(context: Context): Finding[] {

@@ -1,6 +1,9 @@
-import { refOf } from '../../core/ids.js';
-import type { ThreadKey } from '../../core/records.js';
+import fs from 'node:fs';
+import path from 'node:path';
+import { refOf, threadName } from '../../core/ids.js';
+import { BUNDLE_HOST, type ThreadKey } from '../../core/records.js';
 import type { Transcript } from '../../hosts/host.js';
+import { filesBelow } from '../../io/files.js';
 import { placesOf } from '../../store/entries.js';
 import { madeFrom, quoting, sharingOriginal } from '../../store/mentions.js';
 import { originalSize, recordByKey, type Stored } from '../../store/records.js';
@@ -33,7 +36,9 @@ export function holdersOf(
   const filesOf = ({ host, id }: ThreadKey): string[] =>
     transcripts.find((each) => each.host === host && each.id === id)?.files ?? [];
   const isRemoved = (key: number): boolean => plan.threads.some(({ thread }) => thread.key === key);
-  const clones = [...threads.values()].filter((thread) => thread.cloneOf !== null && !isRemoved(thread.key));
+  const clones = [...threads.values()].filter(
+    (thread) => (thread.cloneOf !== null || thread.host === BUNDLE_HOST) && !isRemoved(thread.key),
+  );
   return {
     merges: merges.map(({ record }) => refOf(record)),
     clones: clones.map((clone) => ({ host: clone.host, id: clone.id, path: filesOf(clone).at(-1) ?? null })),
@@ -45,8 +50,23 @@ export function holdersOf(
     files: [
       ...[...threads.values()].filter((each) => !clones.includes(each)).flatMap(filesOf),
       ...setAsideStores(context),
+      ...keptHandoffs(context, plan),
     ],
   };
+}
+
+/** The handoffs that the MCP tool wrote into the store's folder, and that have one of the refs, texts or threads. */
+function keptHandoffs({ home }: Context, { records, named, threads }: Plan): string[] {
+  const refs = new Set([...records.values()].map(({ id }) => id.slice(0, 10)));
+  const texts = [
+    ...named.map(({ record }) => textIn(record).trim()).filter((text) => text.length >= TELLING_BYTES),
+    ...threads.flatMap(({ thread }) => [threadName(thread), `"${thread.id}"`]),
+  ];
+  return filesBelow(path.join(home, 'handoffs'), 0).filter((file) => {
+    const content = fs.readFileSync(file, 'utf8');
+    const found = content.match(/(?<![0-9a-f])[0-9a-f]{10}/g) ?? [];
+    return found.some((ref) => refs.has(ref)) || texts.some((text) => content.includes(text));
+  });
 }
 
 /** The records that quote this one's text or have the same original. */

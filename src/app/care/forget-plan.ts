@@ -1,9 +1,9 @@
 import { UsageError } from '../../core/errors.js';
 import { refOf } from '../../core/ids.js';
-import type { MemoryRecord } from '../../core/records.js';
+import { BUNDLE_HOST, type MemoryRecord } from '../../core/records.js';
 import { entriesOfThread, placesOf } from '../../store/entries.js';
 import { idOfRecord } from '../../store/mentions.js';
-import type { Stored } from '../../store/records.js';
+import { recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { clonesOf, subagentsOf, threadByKey, threadsIn, type Thread } from '../../store/threads.js';
 import type { Context } from '../context.js';
@@ -15,7 +15,8 @@ export type Target = { stored: Stored } | { thread: Thread };
 
 /** All that one `forget` removes. A cause is the name under which it can be undone. */
 export interface Plan {
-  records: Map<number, { id: string; cause: string }>;
+  /** A bundle's copy has no cause: its original is not what was forgotten, and may still be imported. */
+  records: Map<number, { id: string; cause?: string }>;
   /** The records that were named one by one. */
   named: Stored[];
   threads: { thread: Thread; cause: string }[];
@@ -59,12 +60,15 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
   }
   const shared = new Map<number, number>();
   for (const { thread, cause } of threads.values()) {
-    const heirs = cloneKeysOf(store, thread);
+    const isCopy = (key: number): boolean =>
+      thread.host === BUNDLE_HOST && recordByKey(store, key).record.copy === true;
+    const heirs = heirsOf(store, thread);
     for (const { record } of entriesOfThread(store, thread.key)) {
       if (records.has(record)) continue;
       const keepers = placesOf(store, record).filter((place) => !threads.has(place.thread) && !heirs.has(place.thread));
       for (const keeper of keepers) shared.set(keeper.thread, (shared.get(keeper.thread) ?? 0) + 1);
-      if (keepers.length === 0) records.set(record, { id: idOfRecord(store, record), cause });
+      if (keepers.length === 0)
+        records.set(record, { id: idOfRecord(store, record), cause: isCopy(record) ? undefined : cause });
     }
   }
   const touched = [...new Set([...records.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)))]
@@ -90,16 +94,19 @@ function causeOf(record: MemoryRecord): string {
   return `${refOf(record).slice(0, 2)}${record.id}`;
 }
 
-/** Its clones, and theirs. */
-function cloneKeysOf(store: Store, thread: Thread): Set<number> {
+/** The threads that can have its records only from it: its clones and theirs, and bundles, unless it may come from one. */
+function heirsOf(store: Store, thread: Thread): Set<number> {
   const found = new Map([[thread.key, thread]]);
   for (const each of found.values()) for (const clone of clonesOf(store, each)) found.set(clone.key, clone);
-  return new Set(found.keys());
+  const isSource = thread.host !== BUNDLE_HOST && thread.cloneOf === null;
+  const bundles = isSource ? threadsIn(store).filter(({ host }) => host === BUNDLE_HOST) : [];
+  return new Set([...found.keys(), ...bundles.map(({ key }) => key)]);
 }
 
 /** Hosts and clones often name a thread after the start of its first message. */
 function repeats(title: string, text: string): boolean {
   const words = (each: string): string => each.replace(/\s+/g, ' ').trim();
-  const start = words(title.replace(/^Restored: /, '')).split(/…|\.\.\.|\[secret\]|\*\*\*/, 1)[0] ?? '';
+  const start =
+    words(title.replace(/^(?:Restored|Handoff from [^:]*): /, '')).split(/…|\.\.\.|\[secret\]|\*\*\*/, 1)[0] ?? '';
   return start.length >= TITLE_CHARACTERS && words(text).includes(start.trimEnd());
 }

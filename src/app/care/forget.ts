@@ -1,5 +1,5 @@
 import { MemoryctlError, nearest, UsageError } from '../../core/errors.js';
-import { RUNS_HOST } from '../../core/records.js';
+import { CONSULT_HOST, RUNS_HOST } from '../../core/records.js';
 import { entriesOfThread } from '../../store/entries.js';
 import {
   addTombstone,
@@ -70,26 +70,29 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
 }
 
 function carryOut(store: Store, { records, threads, touched, titles }: Plan): void {
+  const bury = (key: number, after: string | null): void => {
+    const { id = '', cause } = records.get(key) ?? {};
+    if (cause !== undefined) addTombstone(store, { id, after, cause });
+  };
   // Originals come first in `touched`, and the first tombstone of a record stands.
   for (const thread of touched) {
     let previous: number | undefined;
     for (const { record } of entriesOfThread(store, thread.key)) {
-      const doomed = records.get(record);
-      if (doomed)
-        addTombstone(store, { ...doomed, after: previous === undefined ? null : idOfRecord(store, previous) });
-      else previous = record;
+      if (!records.has(record)) previous = record;
+      else bury(record, previous === undefined ? null : idOfRecord(store, previous));
     }
     // A reader's cursor can hold text of the last few records.
     dropReading(store, thread);
   }
-  for (const doomed of records.values()) addTombstone(store, { ...doomed, after: null });
+  for (const key of records.keys()) bury(key, null);
   for (const { thread, title, cause } of titles) {
     addTombstone(store, { id: titleTombstoneId(title), after: null, cause });
     removeTitle(store, thread.key);
   }
   for (const { thread, cause } of threads) {
-    // Later runs are new events, and are kept under the same name again.
-    if (thread.host !== RUNS_HOST) addTombstone(store, { id: threadTombstoneId(thread), after: null, cause });
+    // Later runs and answers are new events, and are kept under the same name again.
+    if (thread.host !== RUNS_HOST && thread.host !== CONSULT_HOST)
+      addTombstone(store, { id: threadTombstoneId(thread), after: null, cause });
     dropReading(store, thread);
     removeThread(store, thread.key);
   }

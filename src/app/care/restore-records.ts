@@ -1,5 +1,6 @@
+import { isObject, str, tryParse } from '../../core/json.js';
 import { textOf } from '../../evidence/outcome.js';
-import { chosenModel } from '../../recall/model-choice.js';
+import { chooseModel, chosenModel, isDefault, type ModelChoice } from '../../recall/model-choice.js';
 import { derive } from '../../recall/searchable.js';
 import { mendBlob } from '../../store/blobs.js';
 import { decisionOf, saveDecision } from '../../store/ledger.js';
@@ -33,9 +34,7 @@ export function restoreRecords(
 ): Map<number, number> {
   const { store } = context;
   const keys = new Map<number, number>();
-  const tag = reader.vectorTag();
-  if (tag !== undefined && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
-  const comparable = tag !== undefined && tag === setting(store, VECTOR_TAG);
+  const comparable = adoptModel(store, reader);
   const { dimensions } = chosenModel(store);
   let writes: (() => void)[] = [];
   let bytes = 0;
@@ -70,6 +69,16 @@ export function restoreRecords(
   }
   flush();
   return keys;
+}
+
+/** A store that has embedded nothing takes the backup's model. True if the two then have vectors of one kind. */
+function adoptModel(store: Store, reader: SnapshotReader): boolean {
+  const [tag, model] = [reader.setting(VECTOR_TAG), tryParse(reader.setting('model'))];
+  if (setting(store, VECTOR_TAG) === undefined && isDefault(chosenModel(store))) {
+    if (isObject(model) && str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
+    if (tag !== undefined) adoptVectorTag(store, tag);
+  }
+  return tag !== undefined && tag === setting(store, VECTOR_TAG);
 }
 
 /** Whether the store has the record, and no backup can know more of it. */

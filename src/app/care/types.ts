@@ -51,13 +51,13 @@ export interface Forgotten {
   wiped: boolean;
   /** The refs of the merges, checkpoints and folds that were made from it or quote it. They stay. */
   merges: string[];
-  /** The clones that were made from it. Their files are never changed; `path` is null if the file is gone. */
+  /** The clones and imported bundles that were made from it. Files are never changed; `path` is null if there is none. */
   clones: (NamedThread & { path: string | null })[];
   /** The threads that share some of a forgotten thread's history, and keep it. */
   forks: (NamedThread & { records: number })[];
   /** The refs of other records that have the same original, quote its text or describe it. They stay. */
   copies: string[];
-  /** The transcripts that it came from, and the damaged stores that `doctor` set aside. */
+  /** The transcripts that it came from, and the handoffs and damaged stores in the store's folder. */
   files: string[];
 }
 

@@ -1,0 +1,80 @@
+// A forgotten record's other lives: in bundles, clones and a model's answers.
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { derive } from '../../src/recall/searchable.js';
+import { openStore } from '../../src/store/open.js';
+import { insertRecord, recordsByPrefix } from '../../src/store/records.js';
+import { exec, text, THREAD, typed, writeRollout } from '../support/codex.js';
+import { newHome, userTexts } from '../support/home.js';
+import { expectSound, filesHolding } from '../support/store.js';
+
+const [WORD, TRACE] = ['zanzibarquokkax', 'barquokk'];
+const STORY = [
+  typed('mend the build'),
+  typed(`log in as ${WORD}`),
+  exec('c1', 'make', 2, 'error: no rule'),
+  text('- notes'),
+];
+
+async function sender() {
+  const home = newHome();
+  const rollout = writeRollout(home, STORY);
+  const { path } = await home.memory.handoff(undefined, { output: 'bundle.json' });
+  return { home, rollout, bundle: path, ref: (await home.memory.recall(WORD)).results[0].ref };
+}
+
+test('a forgotten record does not come back in a bundle, and a kept handoff that has it is named', async () => {
+  const { home, bundle, ref } = await sender();
+  const kept = home.write('store/handoffs/0123456789abcdef.json', fs.readFileSync(bundle));
+  home.write('store/handoffs/other.md', 'about something else');
+  expect((await home.memory.forget([ref])).files.slice(1)).toEqual([kept]);
+  expect(await home.memory.import([bundle])).toMatchObject({ threads: 1, keptOut: { forgottenRecords: 1 } });
+  expect(filesHolding(home, TRACE)).toEqual([kept]);
+});
+
+test("a forgotten thread's records leave its imported bundle too", async () => {
+  const { home, bundle } = await sender();
+  await home.memory.import([bundle]);
+  expect(await home.memory.forget([THREAD])).toMatchObject({ forks: [], clones: [{ host: 'bundle' }] });
+  await home.memory.import([bundle]);
+  expect(filesHolding(home, TRACE)).toEqual([]);
+  await expectSound(home);
+});
+
+test('forgetting a bundle does not bar the originals of its copies', async () => {
+  const { bundle, rollout } = await sender();
+  const receiver = newHome();
+  await receiver.memory.import([bundle]);
+  await receiver.memory.forget([(await receiver.memory.threads())[0].id]);
+  expect(await receiver.memory.import([bundle])).toMatchObject({ threads: 0, keptOut: { forgottenThreads: 1 } });
+  expect(filesHolding(receiver, TRACE)).toEqual([]);
+  await receiver.memory.import([rollout]);
+  expect(userTexts(await receiver.memory.log())).toHaveLength(2);
+});
+
+test("a model's answer about a forgotten state is named", async () => {
+  const { home } = await sender();
+  const [{ ref }] = await home.memory.states();
+  const store = openStore(home.env.MEMORYCTL_HOME);
+  const about = recordsByPrefix(store, ref.slice(2), ['state'], 1).map(({ record }) => record.id);
+  const answer = { type: 'note', kind: 'answer', id: 'a'.repeat(32), at: 0, about, text: 'It holds notes.' };
+  insertRecord(store, answer, null, derive(answer));
+  store.close();
+  expect((await home.memory.forget([ref])).copies).toEqual(['m_aaaaaaaaaa']);
+});
+
+test('a clone whose merge is forgotten stays unused, and merging again makes a working one', async () => {
+  const home = newHome();
+  writeRollout(home, [...STORY, text('- more notes')]);
+  const first = await home.memory.merge(['n1', 'n2']);
+  await home.memory.forget([first.ref]);
+  const again = await home.memory.merge(['n1', 'n2']);
+  expect([again.ref, (await home.memory.log({ thread: again.clone.id })).at(-1).ref]).toEqual([first.ref, first.ref]);
+
+  await home.memory.forget([again.clone.id]);
+  const { clone } = await home.memory.merge(['n1', 'n2']);
+  expect([clone.id === again.clone.id, (await home.memory.log({ thread: clone.id })).at(-1).ref]).toEqual([
+    false,
+    first.ref,
+  ]);
+});
