@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { displayable } from '../core/frame.js';
-import type { NoteRecord } from '../core/records.js';
+import type { NoteRecord, TreeMark } from '../core/records.js';
 import { iso } from '../core/time.js';
 import { bytesOf, BYTES_PER_TOKEN } from '../core/tokens.js';
 import { unresolvedFailures } from '../evidence/failures.js';
@@ -11,7 +11,7 @@ import { isCheck, repeats, retries, runOf } from '../evidence/reruns.js';
 import { commandsFor, type ThreadCommand } from '../evidence/thread-commands.js';
 import { hashesFor } from '../evidence/tree-mark.js';
 import { isFileRead, isOwnAnswer } from '../filters/command-line.js';
-import type { BundleEvidence } from '../formats/bundle/schema.js';
+import { INSIDE, type BundleEvidence } from '../formats/bundle/schema.js';
 import { historyOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
@@ -73,6 +73,7 @@ export function evidenceOf(
   return { evidence, omitted: Math.max(0, open.length - MOST.failing) };
 }
 
+type Names = Pick<TreeMark, 'branch' | 'files'>;
 type Marks = Pick<BundleEvidence, 'tree' | 'editedSince'>;
 
 function factsOf(
@@ -91,7 +92,7 @@ function factsOf(
     id,
     at: iso(at),
     command: displayable(command),
-    folder: /^(?:\/|[A-Za-z]:|\.\.(?:\/|$))/.test(folder) ? '.' : displayable(folder),
+    folder: INSIDE.test(folder) ? displayable(folder) : '.',
     exitCode,
     failed: stored.failed,
     output: cut ? displayable(cut.text) : whole,
@@ -104,7 +105,7 @@ function marksOf(store: Store, stored: ThreadCommand, root: string | null, tree:
   const { tree: mark, cwd, command } = stored.record;
   if (mark)
     return {
-      tree: { branch: mark.branch, digest: mark.digest, files: mark.files, moved: mark.moved },
+      tree: { ...portable(mark), digest: mark.digest, moved: mark.moved },
       editedSince: [],
     };
   const edits = historyOf<NoteRecord>(store, stored.thread, {
@@ -117,5 +118,11 @@ function marksOf(store: Store, stored: ThreadCommand, root: string | null, tree:
     return { tree: null, editedSince: edited.map((file) => displayable(relativeTo(root, file))) };
   // Nobody saw the tree that it ran on, so it gets no digest: the receiver can find it stale, but never fresh.
   const files = hashesFor(tree, cwd ?? tree.root, `${command}\n${outputOf(store, stored).slice(-100_000)}`);
-  return { tree: { branch: tree.branch, digest: null, files }, editedSince: [] };
+  return { tree: { ...portable({ branch: tree.branch, files }), digest: null }, editedSince: [] };
+}
+
+/** Without the names that hold a secret, or that a receiver would refuse as paths. */
+function portable({ branch, files }: Names): Names {
+  const named = Object.entries(files).filter(([file]) => INSIDE.test(file) && displayable(file) === file);
+  return { branch: branch && displayable(branch), files: Object.fromEntries(named) };
 }

@@ -32,5 +32,5 @@ export function labelStates(states: StateRecord[], timelines: Timeline[]): Sourc
 /** `n104..n107`, or one label. */
 export function rangeOf(sources: readonly Source[]): string {
   const labels = sources.flatMap((source) => source.label.split('..'));
-  return labels.length > 1 ? `${labels[0]}..${labels.at(-1)}` : labels.join('');
+  return [...new Set([...labels.slice(0, 1), ...labels.slice(-1)])].join('..');
 }

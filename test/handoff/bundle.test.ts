@@ -316,3 +316,27 @@ test('handoff replaces only a handoff, and prints a prompt when no file is named
   for (const args of [[], ['-o', cwd], ['-o', 'a', '--format', 'xml']])
     expect(cli(['handoff', ...args]).status).toBe(2);
 });
+
+test("the names in a command's tree hold no secret, and none that the receiver would refuse", async () => {
+  const home = newHome();
+  const files = [`${SECRET}.txt`, 'c:drive.js', 'fares.js'];
+  for (const file of files) home.write(`work/${file}`, '1');
+  home.git('init', '-qb', `fix/${SECRET}`);
+  home.git('add', '.');
+  home.git('commit', '-qm', 'Start');
+  await home.importRecords([user('go', { at: Date.now() - 1000 })]);
+  await home.memory.run(['sh', '-c', `echo error in ${files.join(' ')}; exit 1`]);
+  const { path: file, bundle } = await pack(home);
+  expect(Object.keys(bundle.evidence[0].tree.files)).toEqual(['fares.js']);
+  expect(JSON.stringify(bundle)).not.toContain(SECRET.slice(4, 20));
+  expect(await newHome().memory.import([file])).toMatchObject({ commands: 1 });
+});
+
+test('a larger budget keeps more of the old summaries', async () => {
+  const home = newHome();
+  const notes = (name) =>
+    Array.from({ length: 400 }, (_, n) => `- \`${name}_${n}.json\` holds the depth of berth ${n * 7919}.`);
+  await home.importRecords([notes('north'), notes('south'), ['- Done.']].map((lines) => summary(lines.join('\n'))));
+  const left = async (budget) => (await home.memory.handoff(undefined, { budget })).omitted.items;
+  expect(await left(96_000)).toBeLessThan(await left(undefined));
+});

@@ -128,3 +128,18 @@ test("the turns of a thread with no state of its own are still told after it was
   goOn(clone, 'Go on.');
   expect((await memory.handoff(undefined, { thread: clone.id, format: 'md' })).text).toContain('vault_9');
 });
+
+test('an encrypted state that an unreadable one followed is still handed off', async () => {
+  const { memory, write } = newHome();
+  const line = (type, payload) => ({ timestamp: new Date(at(1)).toISOString(), type, payload });
+  const id = '01a2ad05-979b-7e23-bcd8-ec33b5d498ea';
+  const states = [[opaque('first').item], [], [opaque('third').item]].map((replacement_history, index) =>
+    line('compacted', { message: '', replacement_history, window_number: index + 1 }),
+  );
+  write(
+    `codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${id}.jsonl`,
+    jsonl([line('session_meta', { id, cwd: '/elsewhere' }), ...states]),
+  );
+  expect((await memory.handoff(undefined, { thread: `codex:${id}` })).opaque).toEqual(['n1', 'n3']);
+  expect((await memory.states({ thread: id })).map(({ kind }) => kind)).toEqual(['opaque', 'unreadable', 'opaque']);
+});

@@ -23,6 +23,7 @@ import { sourceThread, threadToWrite } from './source.js';
 
 /** With its evidence and frames, a bundle of this size still fits a clone's budget. */
 const DEFAULT_BUDGET = 48_000;
+const STATE_SHARE = MERGE_BUDGET / DEFAULT_BUDGET;
 
 /** Writes a bundle of a state, or of all that a thread remembers. */
 export function handoff(context: Context, selector: string | undefined, options: HandoffOptions): Handoff {
@@ -33,7 +34,7 @@ export function handoff(context: Context, selector: string | undefined, options:
   ]);
   const budget = positive('budget', options.budget ?? DEFAULT_BUDGET);
   if (file !== undefined) checkTarget(file, options);
-  const { state, thread } = subjectOf(context, selector, options.thread);
+  const { state, thread } = subjectOf(context, selector, options.thread, Math.round(budget * STATE_SHARE));
   if (thread?.host === BUNDLE_HOST)
     throw new UsageError(
       `Thread ${thread.id} is itself a bundle. Pass on its file, or name another thread with --thread.`,
@@ -81,16 +82,19 @@ function subjectOf(
   context: Context,
   selector: string | undefined,
   name: string | undefined,
+  budget: number,
 ): { state?: StateRecord; thread?: Thread } {
   if (selector === undefined) {
     sync(context, { threads: [name] });
     const thread = threadToWrite(context, name);
-    return { thread, state: memoryOf(context, thread) };
+    return { thread, state: memoryOf(context, thread, [], budget) };
   }
   const selected = selectStates(context, [selector], { thread: name, writing: true }).flat();
   const states = selected.map((each) => each.state);
   const state =
-    states.length === 1 ? asMerge(context, states[0] as StateRecord) : merged(context, states, MERGE_BUDGET, false);
+    states.length === 1
+      ? asMerge(context, states[0] as StateRecord)
+      : merged(context, states, Math.max(budget, MERGE_BUDGET), false);
   // A state that a thread was given belongs to it, wherever its sources are.
   return { state, thread: sourceThread(context, state, selected, name, true) ?? selected.at(-1)?.thread };
 }

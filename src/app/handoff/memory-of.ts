@@ -27,15 +27,22 @@ export function asMerge(context: Context, state: StateRecord): StateRecord {
  * All that a thread's states know, and those of `also`: each summary, and each opaque state that no later one took in.
  * That mends every break. Undefined for a thread that was never compacted.
  */
-export function memoryOf(context: Context, thread: Thread, also: StateRecord[] = []): StateRecord | undefined {
-  const states = ownStates(context.store, thread)
-    .map(({ state }) => state)
-    .filter((state) => state.kind !== 'unreadable');
-  const first = states.find((state, index) => !holdsOpaque(state) || states[index + 1]?.kind !== 'opaque');
+export function memoryOf(
+  context: Context,
+  thread: Thread,
+  also: StateRecord[] = [],
+  budget = 0,
+): StateRecord | undefined {
+  const all = ownStates(context.store, thread).map(({ state }) => state);
+  const states = all.filter((state) => state.kind !== 'unreadable');
+  // What came in a bundle has no turns in this thread, so no digest could stand in for it.
+  const first = states.find(
+    (state) => !holdsOpaque(state) || state.merge?.received || all[all.indexOf(state) + 1]?.kind !== 'opaque',
+  );
   const named = [...new Map([first ?? [], states.slice(-1), also].flat().map((state) => [state.id, state])).values()];
   const [one] = named;
   if (!one || named.length === 1) return one && asMerge(context, one);
-  return merged(context, named, roomFor(states.at(-1) ?? one), false);
+  return merged(context, named, Math.max(budget, roomFor(states.at(-1) ?? one)), false);
 }
 
 /** Stores a merge, so that the receipts in its text can be followed. */

@@ -33,7 +33,8 @@ function importNew(context: Context, reach: Reach): void {
   if (transcripts.length === 0) return;
   const seen = new Map(seenTranscripts(context.store).map((each) => [keyOf(each), each]));
   const names = [...(reach.threads ?? []), ...callerIds(context.env)].filter((name) => name !== undefined);
-  const isNamed = ({ id }: ThreadKey): boolean => names.some((name) => isNamedBy(id, name));
+  const isNamed = ({ host, id }: ThreadKey): boolean =>
+    names.some((name) => isNamedBy(id, name) || name === `${host}:${id}`);
   const named = names.length > 0 ? threadsIn(context.store).filter(isNamed) : [];
   const attached = new Set(
     [...threadsIn(context.store, context.workspace), ...named.flatMap((each) => subagentsOf(context.store, each))].map(
