@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { recordId, sha256 } from '../../core/ids.js';
+import { recordId } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
 import { readBytes } from '../../io/chunks.js';
 import { entriesOf, filesBelow } from '../../io/files.js';
 import { headOf } from '../../io/json-lines.js';
 import type { Surroundings, Transcript } from '../host.js';
 import { readPlainFile } from '../side-files.js';
-import { isHashFolder, projectRootOf } from './projects.js';
+import { isHashFolder, projectRootOf, rootsByHash } from './projects.js';
 
 const CHAT_NAME = /\.jsonl?$/;
 const IN_PROJECT = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\])?[^/\\]+$/;
@@ -19,11 +19,9 @@ export function discoverChats(home: string, around?: Surroundings): Transcript[]
   const projects = [...names.filter(isHashFolder), ...names.filter((name) => !isHashFolder(name))];
   const files = projects.flatMap((name) => filesBelow(path.join(root, name, 'chats'), 1));
   const chats = groupChats(files.filter((file) => CHAT_NAME.test(file)));
-  // Nothing says whose such a folder is, but the current folder can be tried.
-  const here = around && names.some(isHashFolder) ? path.join(root, sha256(around.cwd)) : undefined;
-  return chats.map((chat) =>
-    here && placeOf(chat.files.at(-1)).project === here ? { ...chat, cwd: around?.cwd } : chat,
-  );
+  if (!names.some(isHashFolder)) return chats;
+  const roots = rootsByHash(home, around?.cwd);
+  return chats.map((chat) => ({ ...chat, cwd: roots.get(path.basename(placeOf(chat.files.at(-1)).project ?? '')) }));
 }
 
 /** A chat can go on in a second file. Of two files with one name, the later and the `.jsonl` are copies that grew. */

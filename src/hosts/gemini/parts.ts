@@ -2,7 +2,7 @@ import { obj, str, strings, type Json } from '../../core/json.js';
 
 const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 const FROM_THE_HOST =
-  /^\s*(?:<(?:session|hook)_context>|\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
+  /^\s*(?:<(?:session|hook)_context>|<memory from="|\[memoryctl\] |\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
 const REFERENCES = /^\s*--- Content from referenced files ---/;
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
 

@@ -16,8 +16,16 @@ export function isHashFolder(name: string): boolean {
 /** The working directory whose chats a folder of `tmp/` holds. */
 export function projectRootOf(folder: string): string | undefined {
   const name = path.basename(folder);
-  const isOwner = ([root, slug]: [string, unknown]): boolean => (isHashFolder(name) ? sha256(root) : slug) === name;
-  return ownerOf(folder) ?? Object.entries(registryOf(path.join(folder, '..', '..'))).find(isOwner)?.[0];
+  if (isHashFolder(name)) return undefined;
+  return (
+    ownerOf(folder) ?? Object.entries(registryOf(path.join(folder, '..', '..'))).find(([, slug]) => slug === name)?.[0]
+  );
+}
+
+/** Nothing says whose a hash folder is, but the known projects and the current folder can be tried. */
+export function rootsByHash(home: string, cwd: string | undefined): Map<string, string> {
+  const roots = [...Object.keys(registryOf(home)), ...(cwd ? [cwd] : [])];
+  return new Map(roots.map((root) => [sha256(root), root]));
 }
 
 /** The folder in which Gemini CLI looks for a project's chats, or one that it will adopt once that is claimed. */

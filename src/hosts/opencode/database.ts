@@ -14,11 +14,16 @@ import type { Message, Session } from './session.js';
 const BUSY_MS = 2000;
 const INDEXES = ['message_session_time_created_id_idx', 'part_message_id_id_idx'];
 
-/** A session's own time does not move with each part, so its last message is looked at too. */
-const STAMPS = `SELECT s.id, s.directory, concat_ws(':', s.time_updated, octet_length(s.revert), m.id, m.time_updated,
-    (SELECT concat(max(time_updated), '+', sum(octet_length(data))) FROM part WHERE message_id = m.id)) AS stamp
-  FROM session s LEFT JOIN message m ON m.rowid =
-    (SELECT rowid FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)`;
+const WEEK_MS = 7 * 86_400_000;
+/**
+ * A session's own time does not move with each row, so its last message counts too. That message's parts cost a few
+ * pages to look at, and can still be changing only if it is recent.
+ */
+const STAMPS = `SELECT id, directory, concat_ws(':', time_updated, octet_length(revert), (
+    SELECT iif(time_created < (SELECT max(time_updated) FROM session) - ${WEEK_MS}, id, concat(id, (
+      SELECT concat(max(time_updated), '+', sum(octet_length(data))) FROM part WHERE message_id = message.id
+    ), time_updated)) FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1
+  )) AS stamp FROM session s`;
 
 interface Row {
   id: string;

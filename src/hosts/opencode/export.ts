@@ -1,13 +1,13 @@
 import { int, isObject, obj, objects, str, tryParse, type Json } from '../../core/json.js';
 import { recordId } from '../../core/ids.js';
-import { readBytes, readChunks, readText } from '../../io/chunks.js';
+import { encodingOf, readBytes, readChunks, readText } from '../../io/chunks.js';
 import { MAX_LINE_BYTES } from '../../io/json-lines.js';
 import { UnreadableError, type Transcript } from '../host.js';
 import type { Session } from './session.js';
 
 /** Whether a file starts like what `opencode export` prints and `opencode import` takes. */
 export function isExport(file: string): boolean {
-  if (readBytes(file, 0, 6).toString() === 'SQLite') return false;
+  if (encodingOf(file) === 'zstd' || readBytes(file, 0, 6).toString() === 'SQLite') return false;
   const [first] = readChunks(file);
   return /^\s*\{\s*"(?:info|messages)"\s*:[^]*"ses_/.test(first?.toString('utf8', 0, 2000) ?? '');
 }
