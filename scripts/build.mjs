@@ -11,9 +11,17 @@ const require = createRequire(import.meta.url);
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 
 const LAZY_PACKAGES = ['@decimalturn/toml-patch', 'acorn', 'diff', 'fzstd', 'jsonc-parser', 're2js', 'smol-toml'];
-const LAZY_BUILTINS = /^node:(?:child_process|crypto|https?|net|os|readline|stream|timers|tty|zlib)\b/;
-/** What the launcher runs. A hook has a bundle of its own, since it runs at every step of an agent. */
-const LAUNCHED = Object.entries({ 'main.cjs': 'src/cli/main.ts', 'hook.cjs': 'src/hooks/main.ts' });
+/**
+ * What the launcher runs. Reading code takes time even if it is not run, so what an agent calls at every step has a
+ * bundle of its own. `only` names the command and the use case that such a copy of the command line keeps.
+ */
+const LAUNCHED = {
+  'main.cjs': { entry: 'src/cli/main.ts' },
+  'recall.cjs': { entry: 'src/cli/main.ts', only: ['./commands/recall.js', './recall.js'] },
+  'run.cjs': { entry: 'src/cli/main.ts', only: ['./commands/run.js', './runs/run.js'] },
+  'hook.cjs': { entry: 'src/hooks/main.ts' },
+  'hook-work.cjs': { entry: 'src/hooks/work.ts' },
+};
 
 const results = await Promise.all([
   build({
@@ -23,8 +31,7 @@ const results = await Promise.all([
     format: 'cjs',
     banner: { js: '#!/usr/bin/env node' },
   }),
-  ...LAUNCHED.map(([name, entry]) => buildLaunched(entry, `dist/${name}`)),
-  buildLaunched('src/hooks/work.ts', 'dist/hook-work.cjs'),
+  ...Object.entries(LAUNCHED).map(([name, bundle]) => buildLaunched(`dist/${name}`, bundle)),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm', packages: 'external' }),
   // Ink is ESM only, and bundled it loads several times sooner. Yoga ships no licence file to bundle it with.
   build({
@@ -50,7 +57,7 @@ const results = await Promise.all([
 ]);
 fs.chmodSync('dist/cli.cjs', 0o755);
 fs.rmSync('dist/cache', { recursive: true, force: true });
-execFileSync(process.execPath, ['dist/cli.cjs', '--compile-only', ...LAUNCHED.map(([name]) => name)]);
+execFileSync(process.execPath, ['dist/cli.cjs', '--compile-only', ...Object.keys(LAUNCHED)]);
 fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(results));
 
 const tsc = require.resolve('typescript/bin/tsc');
@@ -59,7 +66,7 @@ fs.rmSync('dist/types', { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, ...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
 /** One CommonJS file, headed by its digest. A module that only `import()` reaches is not run until then. */
-async function buildLaunched(entry, outfile) {
+async function buildLaunched(outfile, { entry, only }) {
   const result = await build({
     ...common,
     entryPoints: [entry],
@@ -68,13 +75,30 @@ async function buildLaunched(entry, outfile) {
     format: 'cjs',
     supported: { 'dynamic-import': false },
     external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'zod'], // only servers load these
-    plugins: [loadOnFirstUse(), hookWorkApart()],
+    plugins: [loadOnFirstUse(), hookWorkApart(), ...(only ? [keepOnly(only)] : [])],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   });
-  const [{ text }] = result.outputFiles;
+  // esbuild leaves these in patterns and comments, and one of them doubles the size of the source in memory.
+  const text = result.outputFiles[0].text.replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
   fs.mkdirSync('dist', { recursive: true });
   fs.writeFileSync(outfile, `// ${createHash('sha256').update(text).digest('hex').slice(0, 16)}\n${text}`);
   return result;
+}
+
+function keepOnly(kept) {
+  const setup = (bundler) => {
+    bundler.onResolve({ filter: /^\./ }, ({ path: name, importer, kind }) => {
+      const listed = kind === 'dynamic-import' && /\b(?:cli.program|app.memory)\.ts$/.test(importer);
+      return listed && !kept.includes(name) ? { path: name, namespace: 'left-out' } : undefined;
+    });
+    bundler.onLoad({ filter: /./, namespace: 'left-out' }, ({ path: name }) => ({
+      contents: `throw new Error('${name} is not in this bundle; see LAUNCHED in scripts/build.mjs');`,
+    }));
+  };
+  return { name: 'keep-only', setup };
 }
 
 /** Most hooks have nothing to do, and should not even read the code for the rest. */
@@ -86,10 +110,10 @@ function hookWorkApart() {
   return { name: 'hook-work-apart', setup };
 }
 
-/** Packages and parts of Node that not every command needs are loaded when one of their exports is first read. */
+/** Node's modules, and packages that not every command needs, are loaded when one of their exports is first read. */
 function loadOnFirstUse() {
   const setup = (bundler) => {
-    for (const filter of [new RegExp(`^(?:${LAZY_PACKAGES.join('|')})$`), LAZY_BUILTINS]) {
+    for (const filter of [new RegExp(`^(?:${LAZY_PACKAGES.join('|')})$`), /^node:/]) {
       bundler.onResolve({ filter }, ({ path, namespace }) =>
         namespace === 'lazy' ? { path, external: true } : { path, namespace: 'lazy' },
       );
@@ -97,7 +121,10 @@ function loadOnFirstUse() {
     // The proxy is a prototype because esbuild copies a module's own properties, and keeps its prototype.
     bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => ({
       contents: `let real;
-        const get = (_, key) => (key === '__esModule' ? undefined : (real ??= require('${name}'))[key]);
+        const get = (_, key, module) => {
+          const value = key === '__esModule' ? undefined : (real ??= require('${name}'))[key];
+          return Object.defineProperty(module, key, { value })[key];
+        };
         module.exports = Object.create(new Proxy({}, { get }));`,
     }));
   };

@@ -14,10 +14,10 @@ import { workspaceOf } from '../workspace/locate.js';
 import { filterConfig } from './config.js';
 import { positive, type Context } from './context.js';
 import { embedInBackground, modelForSearch } from './embed.js';
-import { timeFrom } from './import/import.js';
 import { sync } from './import/sync.js';
 import { callerThread, handleOf, requireThread, threadToRead } from './naming.js';
 import { breakInfos, ownStates } from './status.js';
+import { timeFrom } from './times.js';
 import { currentTrees } from './trees.js';
 import type { Answer, BriefOptions, RecallOptions } from './types.js';
 

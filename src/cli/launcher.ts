@@ -1,20 +1,29 @@
 // The package's bin. Compiling a bundle takes longer than most commands do, so this runs it from V8's cached bytecode.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import vm from 'node:vm';
+import { commandIn } from './command-name.js';
 
-const [word, ...rest] = process.argv.slice(2);
-const hook = path.join(__dirname, 'hook.cjs');
-const isHook = word === 'hook' && /^[a-z]/.test(rest[0] ?? '') && !rest.some((arg) => /^(?:-h|--help)$/.test(arg));
-const bundle = isHook && fs.existsSync(hook) ? hook : path.join(__dirname, 'main.cjs');
+const args = process.argv.slice(2);
 
 // `npm run build` passes this, to leave the caches ready.
-if (word === '--compile-only') for (const name of rest) compile(path.join(__dirname, name));
-else {
-  const start = compile(bundle).runInThisContext() as (...scope: unknown[]) => void;
+if (args[0] === '--compile-only') for (const name of args.slice(1)) compile(path.join(__dirname, name));
+else load(bundleFor(args));
+
+function bundleFor([first, host = '', ...rest]: string[]): string {
+  if (first === 'hook' && /^[a-z]/.test(host) && !rest.some((arg) => /^(?:-h|--help)$/.test(arg))) return 'hook.cjs';
+  const command = commandIn(args);
+  return command === 'recall' || command === 'run' ? `${command}.cjs` : 'main.cjs';
+}
+
+/** As `require` would, and so for the other bundles that this one requires. */
+function load(name: string): unknown {
+  const filename = path.join(__dirname, name);
+  const start = compile(filename).runInThisContext() as (...scope: unknown[]) => void;
   const bundled = { exports: {} };
-  start(bundled.exports, createRequire(bundle), bundled, bundle, __dirname, (name: string) => import(name));
+  const requireHere = (id: string): unknown => (/^\.\/[\w-]+\.cjs$/.test(id) ? load(id) : module.require(id));
+  start(bundled.exports, requireHere, bundled, filename, __dirname, (id: string) => import(id));
+  return bundled.exports;
 }
 
 /**
@@ -22,7 +31,7 @@ else {
  * source's length. A cache is code, so it is kept beside the bundle and nowhere that others could write.
  */
 function compile(filename: string): vm.Script {
-  const code = fs.readFileSync(filename, 'utf8');
+  const code = fs.readFileSync(filename, 'latin1'); // the build leaves only ASCII
   const source = `(function (exports, require, module, __filename, __dirname, importBeside) {${code}\n})`;
   const digest = code.slice('// '.length, code.indexOf('\n'));
   const cache = path.join(__dirname, 'cache', `${digest}-${process.versions.v8}-${process.arch}`);
@@ -46,7 +55,7 @@ function compileAndSave(source: string, filename: string, cache: string): vm.Scr
   }
   try {
     // V8 compiles a function at its first call, unless told otherwise, and caches only what it has compiled.
-    const { setFlagsFromString } = createRequire(filename)('node:v8') as typeof import('node:v8');
+    const { setFlagsFromString } = module.require('node:v8') as typeof import('node:v8');
     setFlagsFromString('--no-lazy');
     script = new vm.Script(source, { filename });
     setFlagsFromString('--lazy');

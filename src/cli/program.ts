@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { nearest, UsageError } from '../core/errors.js';
+import { commandIn } from './command-name.js';
 
 /** Commands by name. Each is loaded only when it is wanted, so that none slows another's start. */
 const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => void>>> = {
@@ -96,9 +97,7 @@ export async function buildProgram(args?: string[]): Promise<Command> {
 
 /** Undefined when it takes them all: for help, an alias or a mistake. */
 function commandsFor(args: string[]): string[] | undefined {
-  let at = 0;
-  while (args[at] === '--json' || args[at] === '-C') at += args[at] === '-C' ? 2 : 1;
-  const word = args[at];
+  const word = commandIn(args);
   if (word === undefined) return [];
   return Object.values(GROUPS).some((commands) => Object.hasOwn(commands, word)) ? [word] : undefined;
 }

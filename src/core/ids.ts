@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { MemoryRecord, ThreadKey } from './records.js';
 
 const PREFIXES = { state: 's', command: 'c', message: 'm', note: 'm' } as const;
 const SHORT_DIGITS = 10;
 
 export function sha256(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
+  return hash('sha256', data, 'hex');
 }
 
 /** A record id from the facts that identify it. Stored ids depend on this: it must never change. */

@@ -1,6 +1,6 @@
 import { nearest } from '../core/errors.js';
 import type { ImportEvent, RecordEvent } from '../core/events.js';
-import { recordId } from '../core/ids.js';
+import { recordId, sha256 } from '../core/ids.js';
 import { int, isObject, obj, str, textOf, type Json } from '../core/json.js';
 import type { MemoryRecord } from '../core/records.js';
 import { isCompactionItem, opaqueState, textState } from '../core/state.js';
@@ -47,14 +47,17 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
       if (each.notUtf8)
         yield { type: 'warning', message: `${options.name}:${each.line}: bytes that are not UTF-8 were replaced` };
       const at = timeOf(value);
-      const content = recordId(JSON.stringify(fields), original ?? null);
-      // A file with no thread is named after its first record, so that it keeps its name as it grows.
-      const thread = nameOf(value.thread, 'thread') ?? (unnamed ??= `records-${recordId(content, at).slice(0, 8)}`);
       const externalId = nameOf(value.id, 'id');
+      const named = nameOf(value.thread, 'thread') ?? unnamed;
+      // Where no id is made of it, the content is only compared, and a cheaper digest serves.
+      const digest = externalId === undefined ? '' : sha256(`${Object.values(fields).join('\0')}\0${original}`);
+      const content = digest && named !== undefined ? '' : recordId(JSON.stringify(fields), original ?? null);
+      // A file with no thread is named after its first record, so that it keeps its name as it grows.
+      const thread = named ?? (unnamed = `records-${recordId(content, at).slice(0, 8)}`);
       let id =
         externalId === undefined ? recordId('plain', thread, content, at) : recordId('plain', thread, externalId);
       if (externalId === undefined) id = recordId(id, next(occurrences, id));
-      else if ((contents.get(id) ?? content) === content) contents.set(id, content);
+      else if ((contents.get(id) ?? digest) === digest) contents.set(id, digest);
       else
         throw new InvalidRecord(
           `the id ${show(externalId)} was already used for another record of thread ${show(thread)}`,
@@ -63,7 +66,7 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
       const cwd = str(value.cwd);
       if (thread !== current || cwd) yield plainThread((current = thread), cwd);
       const redate = at === null && options.at !== undefined;
-      const record = { ...fields, id, at: at ?? options.at ?? null, externalId };
+      const record = Object.assign(fields, { id, at: at ?? options.at ?? null, externalId });
       const line = externalId === undefined ? undefined : { file: options.name, line: each.line };
       yield { type: 'record', record, original, redate, line } satisfies RecordEvent;
     } catch (error) {

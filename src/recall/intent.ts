@@ -19,6 +19,9 @@ export interface Intent {
 const cue = (pattern: string): RegExp => new RegExp(`(?<![^\\s"(])(?:${pattern})(?=[?!.,:;")]*(?:\\s|$))`, 'i');
 
 const MOST_CHARACTERS = 160;
+/** Spares most queries the patterns below, which take milliseconds to compile. */
+const MAY_HAVE_CUE =
+  /\b(?:i|we|you|my|me|user|agent|assistant|last|latest|newest|recent(?:ly)?|just|current|unfinished)\b/i;
 const WE = '(?:we|i|you)';
 const RECAP = cue(
   `what (?:were|was|are|am|have|had) ${WE} (?:been |just |last )?(?:working on|doing|up to|in the middle of)|` +
@@ -66,6 +69,7 @@ export function intentOf(query: string, time = ''): Intent {
   let subject = query.replace(time, '').trim().replace(/\s+/g, ' ');
   const take = (pattern: RegExp): boolean => subject !== (subject = subject.replace(pattern, '').replace('  ', ' '));
   const outcome = FAILED.test(subject) ? 'failed' : PASSED.test(subject) ? 'passed' : undefined;
+  if (!time && !MAY_HAVE_CUE.test(subject)) return { ...plain, outcome };
   const recap = take(RECAP);
   const latest = recap || LATEST.test(subject);
   const speaker = SPEAKERS.find(([pattern]) => take(pattern))?.[1];

@@ -36,7 +36,7 @@ export function compactDerived(store: Store): void {
 export function resetDerived(store: Store): void {
   for (const table of TABLES) store.db.exec(`DROP TABLE IF EXISTS ${table}`);
   const creating = new RegExp(
-    `CREATE (?:VIRTUAL )?TABLE (?:${TABLES.join('|')}) [^;]+;|CREATE TRIGGER vector_[^]+? END;`,
+    `CREATE (?:VIRTUAL )?TABLE (?:${TABLES.join('|')}) [^;]+;|CREATE TRIGGER vector_[^]+? END;|INSERT INTO words [^;]+;`,
     'g',
   );
   for (const [statement] of MIGRATIONS.join('').matchAll(creating)) store.db.exec(statement);

@@ -28,10 +28,10 @@ export function replaceEntries(store: Store, thread: number, before: Entry[], af
   )
     first++;
   store.run('DELETE FROM entries WHERE thread = ? AND position >= ?', thread, first);
-  for (let position = first; position < after.length; position++) {
-    const { record, live, isState } = after[position] as Entry;
-    store.run('INSERT INTO entries VALUES (?, ?, ?, ?, ?)', thread, position, record, live, isState);
-  }
+  // One statement for all, with each entry packed into one number, is several times faster than one for each.
+  const packed = after.slice(first).map(({ record, live, isState }) => record * 4 + live * 2 + isState);
+  const sql = 'INSERT INTO entries SELECT ?, ? + key, value >> 2, (value >> 1) & 1, value & 1 FROM json_each(?)';
+  store.run(sql, thread, first, JSON.stringify(packed));
 }
 
 export function appendEntry(store: Store, thread: number, record: number): void {

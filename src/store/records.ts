@@ -149,6 +149,8 @@ function ownFields(tag: string, text: string): object {
 function columnsOf(record: MemoryRecord): [fields: string, text: string] {
   const text = record.type === 'command' ? record.command : record.text;
   const own = ownFields(tagOf(record), text);
-  const rest = Object.entries(record).filter(([name]) => name !== 'id' && name !== 'at' && !(name in own));
-  return [JSON.stringify(Object.fromEntries(rest)), text];
+  const rest: Record<string, unknown> = {};
+  for (const name in record)
+    if (name !== 'id' && name !== 'at' && !(name in own)) rest[name] = record[name as keyof MemoryRecord];
+  return [JSON.stringify(rest), text];
 }

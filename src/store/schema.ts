@@ -106,5 +106,7 @@ export const MIGRATIONS: readonly string[] = [
     BEGIN DELETE FROM sketches WHERE block = old.record >> 8; END;
   CREATE INDEX records_by_tag ON records (tag, at);
   CREATE INDEX failures_by_time ON records (at) WHERE verdict = 'failed';
+  -- One segment for each batch of an import, and fewer merges of them.
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
   `,
 ];

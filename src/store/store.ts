@@ -37,6 +37,11 @@ export class Store {
     return this.db.transaction(work).immediate();
   }
 
+  /** Many small reads cost less together, since each alone takes and drops a lock. */
+  read<T>(work: () => T): T {
+    return this.db.inTransaction ? work() : this.db.transaction(work).deferred();
+  }
+
   #prepared(sql: string): Database.Statement {
     let statement = this.#statements.get(sql);
     if (!statement) this.#statements.set(sql, (statement = this.db.prepare(sql)));

@@ -7,7 +7,7 @@ import { recordByKey } from '../../store/records.js';
 import { expirable, expireOriginal, isUnwiped, removeRecords, unplacedRecords, wipe } from '../../store/remove.js';
 import { requireDurable, type Context } from '../context.js';
 import { Gate } from '../import/gate.js';
-import { timeFrom } from '../import/import.js';
+import { timeFrom } from '../times.js';
 import { sync } from '../import/sync.js';
 import { leftovers, storeBytes } from './store-files.js';
 import type { Collected, GcOptions } from './types.js';

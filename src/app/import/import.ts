@@ -3,7 +3,6 @@ import os from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UsageError } from '../../core/errors.js';
-import { parseTimeOrAge } from '../../core/time.js';
 import { HOSTS } from '../../hosts/index.js';
 import { realPath } from '../../io/files.js';
 import { storeFile } from '../../store/open.js';
@@ -11,6 +10,7 @@ import { findThread } from '../../store/threads.js';
 import { worktreeOf } from '../../workspace/locate.js';
 import { requireDurable, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
+import { timeFrom } from '../times.js';
 import type { ImportOptions, ImportResult } from '../types.js';
 import { emptyResult, Intake } from './intake.js';
 import { linkThreads } from './link.js';
@@ -66,14 +66,6 @@ export async function importPaths(context: Context, paths: string[], options: Im
   linkThreads(context.store);
   embedInBackground(context);
   return result;
-}
-
-export function timeFrom(flag: string, text: string): number {
-  const time = parseTimeOrAge(text, Date.now());
-  if (time !== null) return Math.round(time);
-  throw new UsageError(
-    `${flag} "${text}" is not a time, or is ambiguous. Write it like 2026-08-19T10:00:00Z, 2026-08-19 or 2d.`,
-  );
 }
 
 function isStream(context: Context, name: string): boolean {

@@ -36,6 +36,8 @@ interface Draft {
 /** How much of its threads a reading covers. A plain file may be either: all of a thread so far, or its next part. */
 type Extent = 'whole' | 'continuation' | 'either';
 
+const FACTS = ['cwd', 'title', 'parent', 'provider', 'cloneOf'] as const;
+
 export function emptyResult(): ImportResult {
   return { threads: 0, states: 0, messages: 0, commands: 0, notes: 0, skipped: [] };
 }
@@ -130,12 +132,12 @@ export class Intake {
     if (record.type === 'state') draft.digests.add(record.digest);
   }
 
-  #select({ host, id, cwd, title, parent, provider, cloneOf }: ThreadEvent): void {
+  #select(event: ThreadEvent): void {
+    const { host, id, cwd, title, parent } = event;
     const name = `${host}\0${id}`;
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
-    const given = Object.entries({ cwd, title, parent, provider, cloneOf }).filter(([, value]) => value !== undefined);
     draft.bar ??= this.#gate.barOf({ host, id, cwd, parent });
-    if (!draft.bar) Object.assign(draft.facts, Object.fromEntries(given));
+    for (const fact of FACTS) if (!draft.bar && event[fact] !== undefined) draft.facts[fact] = event[fact];
     if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;
     this.#drafts.set(name, (this.#current = draft));
   }

@@ -8,8 +8,10 @@ import type { Store } from '../../store/store.js';
 import type { ImportResult } from '../types.js';
 import type { Gate } from './gate.js';
 
-const BATCH_RECORDS = 5000;
+const BATCH_RECORDS = 20_000;
 const BATCH_BYTES = 8 << 20;
+/** Past the first so many, records are looked up in groups of this size. */
+const [GROUP_RECORDS, GROUP_BYTES] = [200, 1 << 18];
 export const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
 
 /**
@@ -19,6 +21,9 @@ export const COUNTERS = { message: 'messages', command: 'commands', state: 'stat
 export class RecordWriter {
   #writes: (() => void)[] = [];
   #bytes = 0;
+  #group: [RecordEvent, Entry][] = [];
+  #groupBytes = 0;
+  #added = 0;
 
   constructor(
     private readonly store: Store,
@@ -26,21 +31,48 @@ export class RecordWriter {
     private readonly gate: Gate,
   ) {}
 
-  /** The entry for the record. Its `record` key is filled in by the time `flush` returns. */
-  add({ record, original, undone, redate, line }: RecordEvent): Entry {
+  /** The entry for the record. It is filled in by the time `flush` returns. */
+  add(event: RecordEvent): Entry {
     const { store } = this;
+    const entry = { record: -1, live: Number(!event.undone), isState: Number(event.record.type === 'state') };
+    this.#group.push([event, entry]);
+    this.#groupBytes += sizeOf(event);
+    if (++this.#added > GROUP_RECORDS && this.#group.length < GROUP_RECORDS && this.#groupBytes < GROUP_BYTES)
+      return entry;
+    store.read(() => this.#prepareGroup());
+    if (this.#writes.length >= BATCH_RECORDS || this.#bytes >= BATCH_BYTES) store.write(() => this.flush());
+    return entry;
+  }
+
+  /** Call inside a transaction. */
+  flush(): void {
+    this.gate.requireCurrent();
+    this.#prepareGroup();
+    for (const write of this.#writes) write();
+    this.#writes = [];
+    this.#bytes = 0;
+  }
+
+  #prepareGroup(): void {
+    for (const [event, entry] of this.#group.splice(0)) this.#prepare(event, entry);
+    this.#groupBytes = 0;
+  }
+
+  #prepare(event: RecordEvent, entry: Entry): void {
+    const { store } = this;
+    const { record, original, redate, line } = event;
     const known = keyOfRecord(store, record.id);
-    const entry = { record: known ?? -1, live: Number(!undone), isState: Number(record.type === 'state') };
+    entry.record = known ?? -1;
     const stored = known === undefined ? undefined : recordByKey(store, known).record;
     // A bundle may claim any id, so its word on what kind of record that is does not count.
-    if (stored && record.copy) return { ...entry, isState: Number(stored.type === 'state') };
+    if (stored && record.copy) return void (entry.isState = Number(stored.type === 'state'));
     if (stored && !stored.copy && line && essenceOf(stored) !== essenceOf(record)) {
       this.result.skipped.push({
         ...line,
         reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
       });
     } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
-    if (stored && !stored.copy && !(stored.type === 'command' && stored.running && !stored.expiredAt)) return entry;
+    if (stored && !stored.copy && !(stored.type === 'command' && stored.running && !stored.expiredAt)) return;
 
     const blob = original ? packBlob(Buffer.from(original)) : null;
     const derived = derive(record, original);
@@ -50,18 +82,12 @@ export class RecordWriter {
       else this.result[COUNTERS[record.type]]++;
       entry.record = key ?? keyOfRecord(store, record.id) ?? -1;
     });
-    this.#bytes += (original?.length ?? 0) + (record.type === 'command' ? record.command : record.text).length;
-    if (this.#writes.length >= BATCH_RECORDS || this.#bytes >= BATCH_BYTES) store.write(() => this.flush());
-    return entry;
+    this.#bytes += sizeOf(event);
   }
+}
 
-  /** Call inside a transaction. */
-  flush(): void {
-    this.gate.requireCurrent();
-    for (const write of this.#writes) write();
-    this.#writes = [];
-    this.#bytes = 0;
-  }
+function sizeOf({ record, original }: RecordEvent): number {
+  return (original?.length ?? 0) + (record.type === 'command' ? record.command : record.text).length;
 }
 
 function essenceOf(record: MemoryRecord): string {
