@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { openMemory, type Memory } from '../app/memory.js';
+import type { Progress } from '../app/types.js';
+import { boundHeap } from './heap.js';
 import { clearProgress, complain, showProgress } from './terminal.js';
 
 /** Opens the store as the global options say, does the work, and prints its result for a program or a person. */
@@ -14,7 +16,8 @@ export async function perform<T>(
 }
 
 export async function withMemory<T>(command: Command, work: (memory: Memory) => Promise<T>): Promise<T> {
-  const memory = openMemory({ cwd: folderOf(command), onWarning: complain, onProgress: showProgress });
+  const onProgress = (progress: Progress): void => (boundHeap(progress), showProgress(progress));
+  const memory = openMemory({ cwd: folderOf(command), onWarning: complain, onProgress });
   try {
     return await work(memory);
   } finally {

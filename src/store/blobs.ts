@@ -22,7 +22,9 @@ class DamagedOriginal extends MemoryctlError {
 export function packBlob(data: Buffer): PackedBlob {
   const parts: Buffer[] = [];
   for (let from = 0; from < data.length; from += PART_BYTES) {
-    parts.push(deflateRawSync(data.subarray(from, from + PART_BYTES), { level: 3 }));
+    const part = data.subarray(from, from + PART_BYTES);
+    // A result keeps zlib's whole output buffer alive, which by default is 16 KB however short the output.
+    parts.push(deflateRawSync(part, { level: 3, chunkSize: Math.min(1 << 14, 256 + (part.length >> 2)) }));
   }
   return { sha256: createHash('sha256').update(data).digest(), bytes: data.length, parts };
 }

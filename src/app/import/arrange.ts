@@ -9,23 +9,25 @@ export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; fr
 /**
  * A thread's entries after a reading. One that continues an earlier reading adds to them. One that started over
  * decides the order of all that it saw; what it did not see keeps its place, because the store outlives the transcript.
+ * A thread can have millions of entries, so those of the steps are used, and changed, without being copied.
  */
-export function arrange(before: Entry[], steps: Step[], fromStart: boolean): Entry[] {
+export function arrange(before: Entry[], steps: Iterable<Step>, fromStart: boolean): Entry[] {
   const entries = fromStart ? [] : before.map((entry) => ({ ...entry }));
-  const positions = new Map(entries.map((entry, position) => [entry.record, position]));
+  const positions = new Map<number, number>();
+  entries.forEach((entry, position) => positions.set(entry.record, position));
   const positionOf = (anchor: Anchor = -1): number | undefined => {
     if (typeof anchor === 'number') return positions.get(anchor);
     return anchor.after === null ? 0 : (positions.get(anchor.after) ?? entries.length) + 1;
   };
   for (const step of steps) {
     if (step.type === 'place') {
-      if (!positions.has(step.entry.record)) positions.set(step.entry.record, entries.push({ ...step.entry }) - 1);
+      if (!positions.has(step.entry.record)) positions.set(step.entry.record, entries.push(step.entry) - 1);
       continue;
     }
     const from = positionOf(step.from) ?? entries.length;
     for (const entry of entries.slice(from, positionOf(step.until))) entry.live = Number(step.type === 'redo');
   }
-  return fromStart ? weave(before, entries) : entries;
+  return fromStart ? weave(before, entries, (record) => positions.has(record)) : entries;
 }
 
 /** Whether a reading from the start brought nothing new and stopped short: a backup, or a file that lost its end. */
@@ -56,17 +58,15 @@ export function historyThrough(entries: Entry[], record: number): Entry[] {
 }
 
 /** Each entry that only `before` has stays behind the one that it followed. */
-function weave(before: Entry[], fresh: Entry[]): Entry[] {
-  const followers = new Map<number | undefined, Entry[]>(
-    [undefined, ...fresh.map((entry) => entry.record)].map((key) => [key, []]),
-  );
+function weave(before: Entry[], fresh: Entry[], isFresh: (record: number) => boolean): Entry[] {
+  const followers = new Map<number | undefined, Entry[]>();
   let anchor: number | undefined;
   for (const entry of before) {
-    if (followers.has(entry.record)) anchor = entry.record;
-    else followers.get(anchor)?.push(entry);
+    if (isFresh(entry.record)) anchor = entry.record;
+    else if (!followers.get(anchor)?.push(entry)) followers.set(anchor, [entry]);
   }
-  return [
-    ...(followers.get(undefined) ?? []),
-    ...fresh.flatMap((entry) => [entry, ...(followers.get(entry.record) ?? [])]),
-  ];
+  if (followers.size === 0) return fresh;
+  const woven = followers.get(undefined) ?? [];
+  for (const entry of fresh) for (const each of [entry, ...(followers.get(entry.record) ?? [])]) woven.push(each);
+  return woven;
 }

@@ -109,8 +109,9 @@ export class Intake {
   #place(thread: number, draft: Draft, extent: Extent): boolean {
     const { store } = this.context;
     const before = entriesOfThread(store, thread);
-    const steps = draft.steps.map((step) => this.#resolve(step));
-    const read = new Set(steps.flatMap((step) => (step.type === 'place' ? step.entry.record : [])));
+    // Only a comparison with earlier entries needs this, and a first import can be huge.
+    const read = new Set<number>();
+    if (before.length > 0) for (const step of draft.steps) if (!('type' in step)) read.add(step.record);
     const whole = extent === 'whole' || (extent === 'either' && read.has(before[0]?.record ?? -1));
     // An export can have brought a state that the transcript now gives under an id of its own.
     const exported = whole && before.every((entry) => entry.isState) ? statesOf(store, thread) : [];
@@ -119,7 +120,7 @@ export class Intake {
     );
     const kept = before.filter((entry) => !doubles.has(entry.record));
     if (whole && isOlderCopy(kept, read)) return false;
-    replaceEntries(store, thread, before, arrange(kept, steps, whole));
+    replaceEntries(store, thread, before, arrange(kept, this.#stepsOf(draft), whole));
     return true;
   }
 
@@ -140,6 +141,10 @@ export class Intake {
     for (const fact of FACTS) if (!draft.bar && event[fact] !== undefined) draft.facts[fact] = event[fact];
     if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;
     this.#drafts.set(name, (this.#current = draft));
+  }
+
+  *#stepsOf({ steps }: Draft): Generator<Step, void> {
+    for (const step of steps) yield this.#resolve(step);
   }
 
   #resolve(step: Entry | UndoEvent): Step {
