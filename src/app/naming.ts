@@ -9,7 +9,8 @@ import { HOSTS } from '../hosts/index.js';
 import type { Environment } from '../io/files.js';
 import { countStates, historyOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { threadsIn, type Thread } from '../store/threads.js';
+import { threadKeysWithId } from '../store/thread-keys.js';
+import { threadByKey, threadsIn, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
 import type { ThreadInfo } from './types.js';
 
@@ -28,7 +29,8 @@ export function callerIds(env: Environment): string[] {
 /** The thread of the agent that runs this command. When agents are nested, the innermost wrote last. */
 export function callerThread({ store, env }: Context): Thread | undefined {
   const ids = callerIds(env);
-  return ids.length > 0 ? threadsIn(store).find((thread) => ids.includes(thread.id)) : undefined;
+  const [key] = ids.length > 0 ? threadKeysWithId(store, ids) : [];
+  return key === undefined ? undefined : threadByKey(store, key);
 }
 
 /** The workspace's threads that may stand in when none is named, most recent first. A bundle is the last resort. */

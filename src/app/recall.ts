@@ -8,7 +8,8 @@ import { search } from '../recall/search.js';
 import { phraseOf } from '../recall/terms.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
-import { subagentsOf, threadsIn, type Thread } from '../store/threads.js';
+import { threadKeysIn } from '../store/thread-keys.js';
+import { subagentsOf, type Thread } from '../store/threads.js';
 import { gitStatus } from '../workspace/git.js';
 import { workspaceOf } from '../workspace/locate.js';
 import { filterConfig } from './config.js';
@@ -139,9 +140,6 @@ function threadsToSearch(context: Context, { thread, all }: RecallOptions): numb
   const { store } = context;
   if (all && thread === undefined) return null;
   const own = thread === undefined ? callerThread(context) : requireThread(store, thread);
-  const threads = [
-    ...(own ? [own, ...subagentsOf(store, own)] : []),
-    ...(thread === undefined ? threadsIn(store, context.workspace) : []),
-  ];
-  return threads.map((each) => each.key);
+  const family = (own ? [own, ...subagentsOf(store, own)] : []).map((each) => each.key);
+  return thread === undefined ? [...family, ...threadKeysIn(store, context.workspace)] : family;
 }

@@ -1,6 +1,7 @@
 import { termsOf } from './focus.js';
 import { matcherOf, type Matcher } from './patterns.js';
 import type { SampleOptions } from './sample.js';
+import { troubleIn } from './trouble-words.js';
 
 /** Whole lines, one character per byte, which is the fastest form to search. */
 export interface Block {
@@ -9,8 +10,6 @@ export interface Block {
   latin1: string;
 }
 
-const TROUBLE =
-  /error(?!s?"?[=:] ?(?:0|null|false))|fail(?!\w{0,4}"?[=:] ?0)|fatal|panic|exception|traceback|warn|denied|refused|cannot|not ok|not found|no such|timed out|killed|abort|critical|err!|" 5\d\d /gi;
 const SEVERE = /FATAL|[Ff]atal|panic|Exception|Traceback|CRITICAL|FAIL|[a-z]Error\b/g;
 const BEFORE = 2;
 const AFTER = 12;
@@ -85,7 +84,7 @@ function searchesFor({ focus, config }: SampleOptions): Search[] {
   let flooded = false;
   const trouble = search(
     (text) => {
-      const found = matches(TROUBLE, text);
+      const found = placesOf(text, troubleIn(text));
       flooded = found.length === LOOKS_PER_BLOCK || trouble.room < 100_000;
       return found;
     },
@@ -107,14 +106,15 @@ function searchesFor({ focus, config }: SampleOptions): Search[] {
 
 /** Where `pattern` matches, once per line. */
 function matches(pattern: RegExp, text: string): number[] {
+  return placesOf(text, (from) => {
+    pattern.lastIndex = from;
+    return pattern.exec(text)?.index ?? -1;
+  });
+}
+
+function placesOf(text: string, find: (from: number) => number): number[] {
   const found: number[] = [];
-  pattern.lastIndex = 0;
-  while (found.length < LOOKS_PER_BLOCK) {
-    const match = pattern.exec(text);
-    if (!match) break;
-    found.push(match.index);
-    pattern.lastIndex = forward(text, match.index, 1);
-  }
+  for (let at = 0; found.length < LOOKS_PER_BLOCK && (at = find(at)) >= 0; at = forward(text, at, 1)) found.push(at);
   return found;
 }
 

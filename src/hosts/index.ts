@@ -14,10 +14,14 @@ export function findHost(name: string): Host | undefined {
 }
 
 export function requireHost(name: string): Host {
-  oneOf(
-    'host',
-    name,
-    HOSTS.map((host) => host.name),
+  return (
+    findHost(name) ??
+    (findHost(
+      oneOf(
+        'host',
+        name,
+        HOSTS.map((host) => host.name),
+      ),
+    ) as Host)
   );
-  return findHost(name) as Host;
 }

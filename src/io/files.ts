@@ -25,12 +25,17 @@ export function entriesOf(folder: string): fs.Dirent[] {
 
 /** The files below `folder`, at most `depth` folders down, in the folders that `enter` accepts. */
 export function filesBelow(folder: string, depth: number, enter: (name: string) => boolean = () => true): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    const full = `${folder}${path.sep}${entry.name}`;
-    const kind = entry.isSymbolicLink() ? targetOf(full) : entry;
-    if (kind?.isDirectory()) return depth > 0 && enter(entry.name) ? filesBelow(full, depth - 1, enter) : [];
-    return kind?.isFile() ? [full] : [];
-  });
+  const files: string[] = [];
+  const walk = (current: string, left: number): void => {
+    for (const entry of entriesOf(current)) {
+      const full = `${current}${path.sep}${entry.name}`;
+      const kind = entry.isSymbolicLink() ? targetOf(full) : entry;
+      if (kind?.isFile()) files.push(full);
+      else if (kind?.isDirectory() && left > 0 && enter(entry.name)) walk(full, left - 1);
+    }
+  };
+  walk(folder, depth);
+  return files;
 }
 
 /** Makes a private folder and its parents. Node's recursive mkdir can loop for ever, and hides a read-only disk. */

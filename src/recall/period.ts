@@ -25,6 +25,7 @@ const DAYS_AFTER = 2;
 
 /** The time that a question names, in local time. A date without a year is the last such date. */
 export function periodIn(query: string, now: Date): Period | undefined {
+  if (!/\d|\b(?:in|during|this|last|today|yesterday)\b/i.test(query)) return undefined;
   const days = (year: number, month: number, day: number, length: number, words = ''): Period => ({
     words,
     from: new Date(year, month, day).getTime(),

@@ -92,8 +92,11 @@ export function outlinesOf(store: Store, keys: number[]): Outline[] {
 /** For each condition of the scope that at most `most` records meet, their keys. */
 export function shortListsOf(store: Store, scope: Scope, most: number): number[][] {
   const { parameters } = inScope('', scope);
-  const size = `SELECT total((SELECT max(position) + 1 FROM entries WHERE thread = value)) AS size FROM json_each(?)`;
-  const fewInThreads = scope.threads && (store.get<{ size: number }>(size, parameters.threads)?.size ?? 0) <= most;
+  const size = 'SELECT total((SELECT max(position) + 1 FROM entries WHERE thread = value)) AS size FROM json_each(?)';
+  const fewInThreads =
+    scope.threads &&
+    scope.threads.length <= most / 20 &&
+    (store.get<{ size: number }>(size, parameters.threads)?.size ?? 0) <= most;
   const tags = scope.tags ? 'SELECT value FROM json_each(@tags)' : 'SELECT DISTINCT tag FROM records';
   const since = scope.since === undefined ? '' : 'AND at >= @since';
   return [

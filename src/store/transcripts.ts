@@ -3,15 +3,25 @@ import type { ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 
 /** What is known of a host's transcript without opening it. */
-export interface Seen extends ThreadKey {
+export interface Seen {
   /** Null until the transcript says where it was started. */
   workspace: string | null;
   /** Its files' sizes and times when it was last read; null if it has only been glanced at. */
   signature: string | null;
 }
 
-export function seenTranscripts(store: Store): Seen[] {
-  return store.all('SELECT host, id, workspace, signature FROM transcripts');
+/** A host's transcripts by id. As one JSON value, thousands of rows are read several times faster. */
+export function seenTranscripts(store: Store, host: string): Map<string, Seen> {
+  const sql = `SELECT json_group_array(json_array(id, json_object('workspace', workspace, 'signature', signature))) AS seen
+    FROM transcripts WHERE host = ?`;
+  return new Map(JSON.parse(store.get<{ seen: string }>(sql, host)?.seen ?? '[]') as [string, Seen][]);
+}
+
+/** The ids of a host's threads that belong to the workspace. */
+export function attachedIds(store: Store, host: string, workspace: string): string[] {
+  const sql = `SELECT json_group_array(id) AS ids FROM workspaces CROSS JOIN threads ON key = thread
+    WHERE workspace = ? AND host = ?`;
+  return JSON.parse(store.get<{ ids: string }>(sql, workspace, host)?.ids ?? '[]') as string[];
 }
 
 export function readingOf(store: Store, { host, id }: ThreadKey): { signature: string | null; cursor: string | null } {

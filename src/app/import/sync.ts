@@ -3,8 +3,9 @@ import { messageOf } from '../../core/errors.js';
 import type { ThreadKey } from '../../core/records.js';
 import type { Transcript } from '../../hosts/host.js';
 import { HOSTS, requireHost } from '../../hosts/index.js';
-import { subagentsOf, threadsIn } from '../../store/threads.js';
-import { saveGlance, seenTranscripts } from '../../store/transcripts.js';
+import { threadKeysLike } from '../../store/thread-keys.js';
+import { subagentsOf, threadByKey } from '../../store/threads.js';
+import { attachedIds, saveGlance, seenTranscripts } from '../../store/transcripts.js';
 import { workspaceOf } from '../../workspace/locate.js';
 import { allowWrites, type Context } from '../context.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
@@ -29,39 +30,7 @@ export function sync(context: Context, reach: Reach = {}): void {
 }
 
 function importNew(context: Context, reach: Reach): void {
-  const transcripts = discoverAll(context);
-  if (transcripts.length === 0) return;
-  const seen = new Map(seenTranscripts(context.store).map((each) => [keyOf(each), each]));
-  const names = [...(reach.threads ?? []), ...callerIds(context.env)].filter((name) => name !== undefined);
-  const isNamed = ({ host, id }: ThreadKey): boolean =>
-    names.some((name) => isNamedBy(id, name) || name === `${host}:${id}`);
-  const named = names.length > 0 ? threadsIn(context.store).filter(isNamed) : [];
-  const attached = new Set(
-    [...threadsIn(context.store, context.workspace), ...named.flatMap((each) => subagentsOf(context.store, each))].map(
-      keyOf,
-    ),
-  );
-
-  const glances: [Transcript, string][] = [];
-  const workspaces = new Map(
-    transcripts.map((transcript) => {
-      const known = seen.get(keyOf(transcript))?.workspace;
-      const workspace = known ?? glanceAt(transcript);
-      if (workspace && !known) glances.push([transcript, workspace]);
-      return [transcript, workspace];
-    }),
-  );
-  // A named thread's subagents, forks and source share its workspace.
-  const wanted = new Set([context.workspace, ...transcripts.filter(isNamed).map((each) => workspaces.get(each) ?? '')]);
-  const stale = transcripts
-    .filter(
-      (each) => reach.all || attached.has(keyOf(each)) || isNamed(each) || wanted.has(workspaces.get(each) ?? '\0'),
-    )
-    .filter((each) => seen.get(keyOf(each))?.signature !== signatureOf(each));
-
-  const { store } = context;
-  if (glances.length > 0 && store.durable)
-    store.write(() => glances.forEach(([transcript, workspace]) => saveGlance(store, transcript, workspace)));
+  const stale = staleAmong(context, discoverAll(context), reach);
   if (stale.length === 0) return;
   if (!allowWrites(context))
     return context.warn('The store cannot be written here and is too large to copy, so the newest turns are missing.');
@@ -71,6 +40,43 @@ function importNew(context: Context, reach: Reach): void {
   importTranscripts(context, stale, result, { attach: false, onWarning });
   linkThreads(context.store);
   for (const { file, line, reason } of result.skipped) context.warn(`Skipped ${file}:${line}: ${reason}`);
+}
+
+/** Those within reach that have changed. This runs over thousands before every read, so it does little for each. */
+function staleAmong(context: Context, transcripts: Transcript[], reach: Reach): Transcript[] {
+  if (transcripts.length === 0) return [];
+  const { store } = context;
+  const names = [...(reach.threads ?? []), ...callerIds(context.env)].filter((name) => name !== undefined);
+  const isNamed = ({ host, id }: ThreadKey): boolean =>
+    names.some((name) => isNamedBy(id, name) || name === `${host}:${id}`);
+  const named = names.flatMap((name) => threadKeysLike(store, name).map((key) => threadByKey(store, key)));
+  const subagents = named.filter(isNamed).flatMap((each) => subagentsOf(store, each));
+  const seen = once((host) => seenTranscripts(store, host));
+  const attached = once((host) => {
+    const own = subagents.filter((each) => each.host === host).map((each) => each.id);
+    return new Set([...attachedIds(store, host, context.workspace), ...own]);
+  });
+
+  const glances: [Transcript, string][] = [];
+  // A named thread's subagents, forks and source share its workspace.
+  const wanted = new Set<string | undefined>([context.workspace]);
+  const workspaces = transcripts.map((transcript) => {
+    const known = seen(transcript.host).get(transcript.id)?.workspace;
+    const workspace = known ?? glanceAt(transcript);
+    if (workspace && !known) glances.push([transcript, workspace]);
+    if (workspace && names.length > 0 && isNamed(transcript)) wanted.add(workspace);
+    return workspace;
+  });
+  if (glances.length > 0 && store.durable)
+    store.write(() => glances.forEach(([transcript, workspace]) => saveGlance(store, transcript, workspace)));
+  return transcripts.filter(
+    (each, at) =>
+      (reach.all ||
+        wanted.has(workspaces[at]) ||
+        attached(each.host).has(each.id) ||
+        (names.length > 0 && isNamed(each))) &&
+      seen(each.host).get(each.id)?.signature !== signatureOf(each),
+  );
 }
 
 export function discoverAll(context: Context): Transcript[] {
@@ -95,6 +101,7 @@ function glanceAt(transcript: Transcript): string | undefined {
   }
 }
 
-function keyOf({ host, id }: ThreadKey): string {
-  return `${host}\0${id}`;
+function once<T>(make: (host: string) => T): (host: string) => T {
+  const made: Record<string, T> = {};
+  return (host) => (made[host] ??= make(host));
 }

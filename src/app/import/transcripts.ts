@@ -45,11 +45,13 @@ export function importTranscripts(
 
 /** Changes whenever one of the transcript's files does, or its reader. */
 export function signatureOf({ host, files, stamp }: Transcript): string {
-  if (stamp !== undefined) return `${requireHost(host).readerVersion} ${stamp}`;
-  const stamps = files
-    .map((file) => fs.statSync(file, { throwIfNoEntry: false }))
-    .map((stats) => `${stats?.size}:${stats?.mtimeMs}`);
-  return [requireHost(host).readerVersion, ...stamps].join(' ');
+  let signature = String(requireHost(host).readerVersion);
+  if (stamp !== undefined) return `${signature} ${stamp}`;
+  for (const file of files) {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    signature += ` ${stats?.size}:${stats?.mtimeMs}`;
+  }
+  return signature;
 }
 
 export function isFileError(error: unknown): boolean {

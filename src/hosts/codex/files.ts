@@ -60,7 +60,7 @@ function byThread(files: string[]): Transcript[] {
   const threads = new Map<string, string[]>();
   for (const file of files) {
     const id = threadIdOf(file);
-    threads.set(id, [...(threads.get(id) ?? []), file]);
+    if (threads.get(id)?.push(file) === undefined) threads.set(id, [file]);
   }
   return [...threads].map(([id, own]) => ({ host: 'codex', id, files: own.length > 1 ? inOrder(own) : own }));
 }
