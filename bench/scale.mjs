@@ -1,0 +1,36 @@
+// Ten times the records may take ten times the time and memory, and no more.
+import fs from 'node:fs';
+import { writeMessages } from './data.mjs';
+import { commonWords, rareWords, storeBytes } from './search.mjs';
+import { CLI, median, timed, times, withHome } from './support.mjs';
+
+export async function scale() {
+  const [small, large] = [await costsAt(100_000), await costsAt(1_000_000)];
+  return Object.keys(small).map((name) => {
+    const [before, after] = [small, large].map((costs) => Math.round(costs[name]).toLocaleString('en'));
+    return times(`1,000,000 records to 100,000: ${name}`, large[name] / small[name], 10, `${after} to ${before}`);
+  });
+}
+
+function costsAt(records) {
+  return withHome((home) => {
+    const peak = home.write('peak', '');
+    const probe = home.write(
+      'probe.cjs',
+      `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
+    );
+    const cost = (name, runs, argsFor) => {
+      const took = Array.from({ length: runs }, (_, run) =>
+        timed(() => home.node(['--require', probe, CLI, ...argsFor(run)])),
+      );
+      return { [`${name}, ms`]: median(took), [`${name}, MB of memory`]: Number(fs.readFileSync(peak, 'utf8')) / 1000 };
+    };
+    const { file } = writeMessages(home, records);
+    return {
+      ...cost('import', 1, () => ['import', file]),
+      'store, MB': storeBytes(home) / 1e6,
+      ...cost('common words', 7, (run) => ['recall', commonWords(run)]),
+      ...cost('rare words', 7, (run) => ['recall', rareWords(run)]),
+    };
+  });
+}
