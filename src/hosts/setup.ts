@@ -1,4 +1,4 @@
-import { quote } from 'shell-quote';
+import { parse } from 'shell-quote';
 import { obj, objects, str, type Json } from '../core/json.js';
 import type { Environment } from '../io/files.js';
 
@@ -68,16 +68,23 @@ export function hookSetting(file: string, event: string, command: string, matche
 }
 
 export function hookCommand(argv: string[], env: Environment): string {
-  const word = (text: string): string => (/^[\w@%+:,./-]+$/.test(text) ? text : quote([text]));
+  // Always in single quotes, the one form that reads back as it was written.
+  const word = (text: string): string => (/^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   const assignments = Object.entries(env).flatMap(([name, value]) => (value ? `${name}=${word(value)}` : []));
   const command = [...assignments, ...argv.map(word)].join(' ');
   // The name is how a later setup finds the hook again, wherever the program has moved by then.
   return isOurHook({ command }) ? command : `${command} # ${NAME}`;
 }
 
+/** A script of the user's that calls the hook among other things is theirs. */
 export function isOurHook(handler: Json): boolean {
   const command = str(handler.command) ?? '';
-  return command.includes(NAME) && /(?:memoryctl|cli\.cjs)["']? hook \w+(?: --[\w-]+)*(?: # memoryctl)?$/.test(command);
+  return (
+    command.includes(NAME) &&
+    /(?:memoryctl|cli\.cjs)["']? hook \w+(?: --[\w-]+)*(?: # memoryctl)?$/.test(command) &&
+    !/\n/.test(command.replace(/\\.|'[^']*'/g, '')) &&
+    parse(command.replaceAll('${', '$')).every((word) => typeof word === 'string' || 'comment' in word)
+  );
 }
 
 function withoutOurHooks(group: unknown): unknown {

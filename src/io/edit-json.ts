@@ -12,6 +12,8 @@ import type { Json } from '../core/json.js';
 /** Keys and list indexes, from the root. */
 export type KeyPath = (string | number)[];
 
+const HOLLOW = /^[ \t\r\n]*(?:(?:\{[ \t\r\n]*\}|\[[ \t\r\n]*\])[ \t\r\n]*)?$/;
+
 /** Reads an object from JSON that may have comments and trailing commas. A blank text is an empty object. */
 export function parseJson(text: string): Json {
   return text.trim() ? structuredClone(getNodeValue(treeOf(text)) as Json) : {};
@@ -24,6 +26,7 @@ export function parseJson(text: string): Json {
 export function editJson(source: string, path: KeyPath, value: unknown): string {
   const text = source.trim() ? source : '{}\n';
   const root = treeOf(text);
+  requireUnique(root, path);
   const node = findNodeAtLocation(root, path);
   if (value === undefined) return node ? without(text, node.parent?.type === 'property' ? node.parent : node) : text;
   if (node) {
@@ -34,6 +37,36 @@ export function editJson(source: string, path: KeyPath, value: unknown): string 
   const parent = findNodeAtLocation(root, above);
   if (!parent) return editJson(text, above, typeof key === 'number' ? [value] : { [key]: value });
   return appended(text, parent, typeof key === 'number' ? '' : `${JSON.stringify(key)}: `, value);
+}
+
+/** How the empty object or list at `path` is written, blanks and all. For the root, that is the whole text. */
+export function hollowAt(text: string, path: KeyPath): string | undefined {
+  const written = text.slice(...spanOf(text, path));
+  return HOLLOW.test(written) && (written || path.length === 0) ? written : undefined;
+}
+
+/** Writes what is empty at `path` as `hollowAt` once found it. It changes nothing but blanks, whatever it is given. */
+export function withHollow(text: string, path: KeyPath, written: string): string {
+  const now = hollowAt(text, path);
+  if (now === undefined || !HOLLOW.test(written)) return text;
+  const [start, end] = spanOf(text, path);
+  const isSameKind = (now.trim()[0] ?? '{') === (written.trim()[0] ?? (path.length === 0 && '{'));
+  return isSameKind ? text.slice(0, start) + written + text.slice(end) : text;
+}
+
+function spanOf(text: string, path: KeyPath): [start: number, end: number] {
+  if (path.length === 0) return [0, text.length];
+  const node = text.trim() && findNodeAtLocation(treeOf(text), path);
+  return node ? [node.offset, endOf(node)] : [0, 0];
+}
+
+/** Of two equal keys a host reads the last, and an edit would go to the first. */
+function requireUnique(root: Node, path: KeyPath): void {
+  for (const [depth, key] of path.entries()) {
+    const parent = findNodeAtLocation(root, path.slice(0, depth));
+    const named = parent?.type === 'object' ? parent.children?.filter((each) => each.children?.[0]?.value === key) : [];
+    if ((named?.length ?? 0) > 1) throw new Error(`it has "${path.slice(0, depth + 1).join('.')}" twice`);
+  }
 }
 
 function treeOf(text: string): Node {

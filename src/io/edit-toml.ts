@@ -4,6 +4,8 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import { isObject, type Json } from '../core/json.js';
 import { lineEndOf, type KeyPath } from './edit-json.js';
 
+const HEADER = /^\s*\[/;
+
 export function parseToml(text: string): Json {
   try {
     return parse(text, { integersAsBigInt: 'asNeeded' });
@@ -18,19 +20,20 @@ export function parseToml(text: string): Json {
 export function editToml(text: string, path: KeyPath, value: unknown): string {
   const wanted = fingerprint(assign(parseToml(text), path, value));
   const eol = lineEndOf(text);
-  const sectionOf = (held: unknown): string => `${stringify(assign({}, path, held)).trim()}\n`.replaceAll('\n', eol);
-  // A section of its own at the end reads best, and comes out again without a trace. Patching serves for the rest.
+  const withSection = (base: string): string =>
+    (base && base + eol) + `${stringify(assign({}, path, value)).trim()}\n`.replaceAll('\n', eol);
+  // A section or a line of its own reads best, and comes out again without a trace. Patching serves for the rest.
   const attempts = [
-    () =>
-      value === undefined
-        ? cut(text, sectionOf(valueAt(parseToml(text), path)), eol)
-        : (text && text + eol) + sectionOf(value),
+    () => (value === undefined ? without(text, path) : withSection(text)),
+    () => belowHeader(text, path, value),
     () => patch(text, assign(parseToPatch(text) as Json, path, value), { inlineTableStart: 2 }),
+    () => withSection(without(text, path)),
   ];
   for (const attempt of attempts) {
     try {
       const edited = attempt();
-      if (fingerprint(parseToml(edited)) === wanted) return edited;
+      // A patch that removes a key takes the comments near it too.
+      if (fingerprint(parseToml(edited)) === wanted && commentsIn(edited) === commentsIn(text)) return edited;
     } catch {
       continue;
     }
@@ -45,8 +48,53 @@ export function valueAt(root: unknown, path: KeyPath): unknown {
   );
 }
 
-function cut(text: string, section: string, eol: string): string {
-  return text.startsWith(section) ? text.slice(section.length).replace(/^\r?\n/, '') : text.replace(eol + section, '');
+/** Adds a key as the first line of a table that the file has. */
+function belowHeader(text: string, path: KeyPath, value: unknown): string {
+  const statements = statementsOf(text);
+  const tableIn = (header: string): unknown => valueAt(parseToml(header), path.slice(0, -1));
+  const index = statements.findIndex((each) => HEADER.test(each) && stableJson(tableIn(each)) === '{}');
+  const line = stringify({ [path.at(-1) ?? '']: value }).trim() + lineEndOf(text);
+  return index < 0 ? text : statements.toSpliced(index + 1, 0, line).join('');
+}
+
+/** Drops the headers and the keys at or below `path`. A header takes one blank line with it, before it or else after. */
+function without(text: string, path: KeyPath): string {
+  const isBelow = (toml: string): boolean => valueAt(parseToml(toml), path) !== undefined;
+  const kept: string[] = [];
+  let [header, owesBlank] = ['', false];
+  for (const statement of statementsOf(text)) {
+    const isHeader = HEADER.test(statement);
+    const key = /^(?:"(?:\\.|[^"])*"|'[^']*'|[^"'#=])+=/.exec(statement)?.[0];
+    if (isHeader) header = statement;
+    if (isHeader && isBelow(header)) {
+      owesBlank = kept.at(-1)?.trim() !== '';
+      if (!owesBlank) kept.pop();
+    } else if (isHeader || !key || !isBelow(`${header}${key} 0`)) {
+      if (statement.trim() || !owesBlank) kept.push(statement);
+      owesBlank = false;
+    }
+  }
+  return owesBlank ? kept.join('').replace(/\r?\n$/, '') : kept.join('');
+}
+
+/** Its lines, with their ends. Those of one list or string stay together. */
+function statementsOf(text: string): string[] {
+  const statements: string[] = [];
+  let open = '';
+  for (const line of text.split(/(?<=\n)/)) {
+    try {
+      parse((open += line), { integersAsBigInt: 'asNeeded' });
+    } catch {
+      continue;
+    }
+    statements.push(open);
+    open = '';
+  }
+  return statements;
+}
+
+function commentsIn(text: string): number {
+  return text.match(/^[ \t]*#/gm)?.length ?? 0;
 }
 
 function assign(root: Json, path: KeyPath, value: unknown): Json {

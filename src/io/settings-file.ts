@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import type { Json } from '../core/json.js';
-import { editJson, parseJson, type KeyPath } from './edit-json.js';
+import { editJson, hollowAt, parseJson, withHollow, type KeyPath } from './edit-json.js';
 import { editToml, parseToml, valueAt } from './edit-toml.js';
 import { realPath, writeVerified } from './files.js';
 
@@ -39,11 +39,20 @@ export class SettingsFile {
     );
   }
 
+  /** How an empty object or list is written in a JSON file. Filling and emptying it loses its blanks. */
+  hollowAt(keys: KeyPath): string | undefined {
+    return this.#isToml ? undefined : hollowAt(this.text ?? '', keys);
+  }
+
+  restoreHollow(keys: KeyPath, written: string): void {
+    if (!this.#isToml && this.text !== undefined) this.text = withHollow(this.text, keys, written);
+  }
+
   /** Fails if saving would: the file is read-only, or its owner has written it since it was read. */
   checkSavable(): void {
     if (this.#read() !== this.#original)
       throw new MemoryctlError(`${this.file} changed while it was being edited. Run the command again.`);
-    let existing = realPath(this.file);
+    let existing = endOfLinks(this.file);
     if (fs.existsSync(existing)) this.#naming('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
     do existing = path.dirname(existing);
     while (!fs.existsSync(existing));
@@ -52,7 +61,7 @@ export class SettingsFile {
 
   /** Writes through a symbolic link, as dotfiles often are, and keeps the file's mode. */
   save(): void {
-    const target = realPath(this.file);
+    const target = endOfLinks(this.file);
     const isLink = fs.lstatSync(this.file, { throwIfNoEntry: false })?.isSymbolicLink();
     if (this.text === undefined && !isLink) return fs.rmSync(target, { force: true });
     const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600;
@@ -82,4 +91,10 @@ export class SettingsFile {
       throw new MemoryctlError(`${this.file} ${trouble}: ${messageOf(error)}.`);
     }
   }
+}
+
+/** Where a write lands, also through a link whose target is yet to be made. A circle of links has failed the read. */
+function endOfLinks(file: string): string {
+  if (fs.existsSync(file) || !fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return realPath(file);
+  return endOfLinks(path.resolve(realPath(path.dirname(file)), fs.readlinkSync(file)));
 }

@@ -34,7 +34,22 @@ test.each([
   ['claude', 'no files', {}],
   ['claude', 'empty settings', { 'claude/settings.json': '{}\n', 'claude/.claude.json': '{\n  "mcpServers": {}\n}' }],
   ['claude', 'comments, a BOM and CRLF', { 'claude/settings.json': SETTINGS }],
+  ['claude', 'blank files', { 'claude/settings.json': '', 'claude/.claude.json': '{ }' }],
+  ['claude', 'blanks in what is empty', { 'claude/settings.json': '{"permissions": {"allow": [\n]}, "hooks": { }}' }],
+  [
+    'claude',
+    "a script of the user's that ends in our hook",
+    { 'claude/settings.json': '{"hooks":{"PreCompact":[{"hooks":[{"command":"backup && memoryctl hook claude"}]}]}}' },
+  ],
   ['codex', 'no files', {}],
+  ['codex', 'empty tables', { 'codex/config.toml': '[sandbox_workspace_write]\n\n[mcp_servers]\n' }],
+  ['codex', 'no last line break', { 'codex/config.toml': 'model = "x"' }],
+  ['codex', 'no blank lines', { 'codex/config.toml': '[sandbox_workspace_write]\n# none\n[[x]]\na = 1' }],
+  [
+    'codex',
+    'a comment below the table that is edited',
+    { 'codex/config.toml': '[sandbox_workspace_write]\nnetwork_access = true\n\n# mine\n[projects."/a b"]\nb = 1\n' },
+  ],
   ['codex', 'comments', { 'codex/config.toml': CONFIG }],
   ['codex', 'other roots', { 'codex/config.toml': '[sandbox_workspace_write]\nwritable_roots = ["/a"] # mine\n' }],
   [
@@ -89,8 +104,9 @@ test('Codex gets a writable store, the variables that it would not pass on, and 
 
 test('the installed command runs with no PATH, for a store with an awkward name', () => {
   const home = newHome();
-  home.env.MEMORYCTL_HOME = path.join(home.root, `it's "my" $store`);
+  home.env.MEMORYCTL_HOME = path.join(home.root, `it's "my" \${store}*`);
   setup(home, 'claude');
+  expect(setup(home, 'claude').changes).toEqual([]);
   const [{ command }] = json(home, 'claude/settings.json').hooks.PreCompact[0].hooks;
   expect(spawnSync('/bin/sh', ['-c', command], { input: '{', env: { HOME: home.root } }).status).toBe(0);
   expect(problemsIn(home)).toEqual([expect.stringMatching(/^hook log: 1 hook call .*malformed payload/)]);
@@ -132,7 +148,42 @@ test('a linked settings file stays a link, with its mode', () => {
   expect(fs.statSync(real).mode & 0o777).toBe(0o640);
 });
 
+test('a link whose target is yet to be made stays a link', () => {
+  const home = newHome();
+  fs.mkdirSync(home.env.CLAUDE_CONFIG_DIR);
+  fs.symlinkSync('../dotfiles/settings.json', path.join(home.root, 'claude/settings.json'));
+  setup(home, 'claude');
+  expect(Object.keys(json(home, 'dotfiles/settings.json'))).toContain('hooks');
+});
+
+test('a store that has moved does not stay writable, and any shell can undo the setup', () => {
+  const home = newHome();
+  const config = '[sandbox_workspace_write]\nwritable_roots = []\n';
+  home.write('codex/config.toml', config);
+  setup(home, 'codex', '--allow-exec');
+  home.env.MEMORYCTL_HOME += '2';
+  expect(problemsIn(home)[0]).toMatch(/Run: memoryctl setup codex --allow-exec$/);
+  setup(home, 'codex');
+  expect(parseToml(read(home, 'codex/config.toml')).sandbox_workspace_write.writable_roots).toEqual([
+    home.env.MEMORYCTL_HOME,
+  ]);
+  delete home.env.MEMORYCTL_HOME;
+  setup(home, 'codex', '--remove');
+  expect(snapshot(home)).toEqual({ 'codex/config.toml': config });
+});
+
+test('a removal puts back nothing but blanks, whatever is written in the store', () => {
+  const home = newHome();
+  const file = home.write('claude/settings.json', '{"hooks": {}}');
+  setup(home, 'claude');
+  home.write('store/setup-claude.json', JSON.stringify({ [`${file}#hooks`]: '{"Stop": []}' }));
+  home.write('store/hooks/log.jsonl/in the way', '');
+  setup(home, 'claude', '--remove');
+  expect(json(home, 'claude/settings.json')).toEqual({ hooks: {} });
+});
+
 test.each([
+  ['claude', 'claude/settings.json', '{"permissions": {"allow": ["a"]}, "permissions": {}}', /"permissions" twice/],
   ['claude', 'claude/.claude.json', '{\n"a": ', /\.claude\.json does not parse: .* line 2/],
   ['claude', 'claude/settings.json', '[]', /settings\.json does not parse/],
   ['claude', 'claude/settings.json', '{"hooks": []}', /"hooks" must be an object/],

@@ -42,6 +42,7 @@ describe('TOML', () => {
     ['nothing', ''],
     ['sections and comments', '# mine\nmodel = "x" # best\n\n[mcp_servers.other] # o\ncommand = \'y\'\n# the end\n'],
     ['no last line break', 'model = "x"\n# tail'],
+    ['a header in a string', 'a = """\n[mcp_servers.ours]\nb = 1\n"""\n[projects."/a=b"]\n"c=d" = 1\n'],
     ['CRLF', 'model = "x"\r\n'],
     ['an inline table', 'mcp_servers = { a = { command = "z" } }\n'],
     [
@@ -54,6 +55,17 @@ describe('TOML', () => {
     const changed = editToml(added, ['mcp_servers', 'ours'], { ...server, args: ['mcp', '-x'] });
     expect(parseToml(changed).mcp_servers.ours.args).toEqual(['mcp', '-x']);
     for (const each of [added, changed]) expect(editToml(each, ['mcp_servers', 'ours'], undefined)).toBe(text);
+  });
+
+  test('the comments around and within what is changed or removed stay', () => {
+    const text = '# above\n[ours]\na = 1\n# within\nb = 2\n\n# about next\n[next]\n';
+    const commentsAfter = (...edit) => editToml(text, ...edit).match(/#.*/g);
+    for (const edit of [
+      [['ours'], undefined],
+      [['ours', 'b'], undefined],
+      [['ours'], { a: 1 }],
+    ])
+      expect(commentsAfter(...edit)).toEqual(['# above', '# within', '# about next']);
   });
 
   test('an item joins a list that has comments', () => {

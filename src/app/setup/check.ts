@@ -1,18 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parse } from 'shell-quote';
 import { MemoryctlError, messageOf } from '../../core/errors.js';
-import { isObject, obj, objects, str, strings } from '../../core/json.js';
 import { ago } from '../../core/time.js';
 import { count } from '../../core/tokens.js';
 import { whyUnconfinable } from '../../evidence/confine.js';
 import { realPath, tempOf } from '../../io/files.js';
 import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { isOurHook, type HostSetup, type Piece, type Setting, type Site } from '../../hosts/setup.js';
+import type { HostSetup, Piece, Setting, Site } from '../../hosts/setup.js';
 import type { Context } from '../context.js';
 import { readHookLog } from '../hook-jobs/log.js';
 import { installed } from './edits.js';
+import { launchOf } from './launch.js';
 import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
 
 /** One piece of a host's setup. It is active if it has no problem. */
@@ -22,6 +21,8 @@ export interface PieceCheck {
   piece: Piece | 'settings' | 'hook log';
   problems: string[];
 }
+
+const OPTIONS = ['--allow-exec', '--allow-network', '--filter-output'];
 
 /** Whether each piece that `setup` installs is really active. A host that was never set up has no pieces. */
 export function checkSetup(context: Context): PieceCheck[] {
@@ -42,6 +43,9 @@ function checkHost(context: Context, host: Host, plan: HostSetup): PieceCheck[] 
   const found = plan.settings(site).map((setting) => ({ setting, held: installed(files.open(setting.file), setting) }));
   if (found.every(({ setting, held }) => held === undefined || setting.piece === 'sandbox')) return [];
   const obstacles = obstaclesIn(plan, site, files);
+  // Each run of setup sets the options anew, so the advice repeats those in use.
+  const words = found.flatMap(({ held }) => launchOf(held).words);
+  const again = ['memoryctl setup', host.name, ...OPTIONS.filter((flag) => words.includes(flag))].join(' ');
   // Without its allow rules the host only asks first, which a user may well prefer.
   const pieces = new Set(found.map(({ setting }) => setting.piece).filter((piece) => piece !== 'permissions'));
   return [...pieces].map((piece) => {
@@ -50,7 +54,7 @@ function checkHost(context: Context, host: Host, plan: HostSetup): PieceCheck[] 
     const executes = own.some(({ held }) => launchOf(held).words.includes('--allow-exec'));
     const refusal = executes ? trySandbox(context) : undefined;
     const problems = [
-      ...[...faults].map((fault) => `${fault} Run: memoryctl setup ${host.name}`),
+      ...[...faults].map((fault) => `${fault} Run: ${again}`),
       ...obstacles.filter((each) => each.piece === piece).map(({ problem }) => problem),
       ...(refusal ? [`The tools that execute will refuse. ${refusal}`] : []),
     ];
@@ -83,18 +87,6 @@ function faultOf(site: Site, setting: Setting, held: unknown): string | undefine
   return store === undefined || store === site.store
     ? undefined
     : `${file} names the store ${store}, but this shell uses ${site.store}.`;
-}
-
-/** The command line of a hook or a server, and the store that it is pinned to. */
-function launchOf(held: unknown): { words: string[]; store?: string } {
-  const hook = objects(obj(held).hooks).find(isOurHook);
-  if (hook) {
-    const words = strings(parse(str(hook.command) ?? ''));
-    return { words, store: words.find((word) => word.startsWith('MEMORYCTL_HOME='))?.replace(/^\w+=/, '') };
-  }
-  const { command, args } = obj(held);
-  const variables = Object.values(obj(held)).filter(isObject);
-  return { words: strings([command, args].flat()), store: strings(variables.map((each) => each.MEMORYCTL_HOME))[0] };
 }
 
 function checkLog({ home }: Context): PieceCheck[] {

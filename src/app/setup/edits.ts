@@ -7,6 +7,9 @@ import { SKILL_MARK } from './skill.js';
 
 type Item = Extract<Setting, { kind: 'item' }>;
 
+/** Undefined unless the user had this before the first setup. For what was empty, how it was written. */
+export type WasThere = (path: string[]) => string | undefined;
+
 /** What the file now holds of ours for this setting, in any version. */
 export function installed(file: SettingsFile, setting: Setting): unknown {
   if (setting.kind === 'file') return file.text?.includes(SKILL_MARK) ? file.text : undefined;
@@ -33,25 +36,27 @@ export function install(file: SettingsFile, setting: Setting): void {
   const own = items.find(({ theirs }) => theirs === undefined);
   if (own && !same(own.item, setting.value)) file.set([...setting.path, own.index], setting.value);
   takeOut(file, setting, own?.index);
-  if (!own) file.set([...setting.path, itemsIn(file, setting).length], setting.value);
+  if (own) return;
+  if (file.get(setting.path) === undefined) file.set(setting.path, [setting.value]);
+  else file.set([...setting.path, itemsIn(file, setting).length], setting.value);
 }
 
-/** Also removes what is left empty, except where `wasThere` says that the user had it so. */
-export function remove(file: SettingsFile, setting: Setting, wasThere: (path: string[]) => boolean): void {
+/** Also removes what is left empty, except where the user had it so. */
+export function remove(file: SettingsFile, setting: Setting, wasThere: WasThere): void {
   if (installed(file, setting) === undefined) return;
   if (setting.kind === 'file') return void (file.text = undefined);
   const { path } = setting;
-  if (wasThere([...path, JSON.stringify(setting.value)])) return;
-  const leavesNothing = (depth: number): boolean =>
-    Object.keys(file.get(path.slice(0, depth)) ?? {}).length === 1 && !wasThere(path.slice(0, depth));
-  if (setting.kind === 'item' && !(leavesNothing(path.length) && itemsIn(file, setting)[0]?.theirs === undefined))
-    return takeOut(file, setting);
-  file.set(path, undefined);
-  for (let depth = path.length - 1; depth > 0; depth--) {
+  if (wasThere([...path, JSON.stringify(setting.value)]) !== undefined) return;
+  const isLast = setting.kind === 'entry' || itemsIn(file, setting).every(({ theirs }) => theirs === undefined);
+  if (setting.kind === 'item' && !(isLast && wasThere(path) === undefined)) takeOut(file, setting);
+  else file.set(path, undefined);
+  for (let depth = path.length; depth >= 0; depth--) {
     const outer = path.slice(0, depth);
-    if (isEmpty(file.get(outer)) && !wasThere(outer)) file.set(outer, undefined);
+    const written = wasThere(outer);
+    if (written !== undefined) file.restoreHollow(outer, written);
+    else if (depth > 0 && isEmpty(file.get(outer))) file.set(outer, undefined);
+    else if (depth === 0 && /^\s*(?:\{\s*\})?\s*$/.test(file.text ?? '')) file.text = undefined;
   }
-  if (/^\s*(?:\{\s*\})?\s*$/.test(file.text ?? '') && !wasThere([])) file.text = undefined;
 }
 
 /** What `remove` would take for ours, in a file that we have not touched yet: empty containers, and the very item. */

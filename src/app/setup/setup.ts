@@ -3,16 +3,17 @@ import path from 'node:path';
 import { diffLines } from 'diff';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { displayable } from '../../core/frame.js';
-import { strings, tryParse } from '../../core/json.js';
+import { strings } from '../../core/json.js';
 import type { Host } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import type { HostSetup, Piece, Setting, Site } from '../../hosts/setup.js';
-import { entriesOf, findProgram, makeFolder, writeVerified } from '../../io/files.js';
+import { entriesOf, findProgram, makeFolder, realPath } from '../../io/files.js';
 import type { SettingsFile } from '../../io/settings-file.js';
 import type { Context } from '../context.js';
 import { clearHookLog } from '../hook-jobs/log.js';
-import { install, installed, lookalikes, remove } from './edits.js';
-import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
+import { install, remove } from './edits.js';
+import { memoFor, saveMemo, wasThere } from './memo.js';
+import { installedStore, obstaclesIn, SettingsFiles, siteOf } from './site.js';
 import type { Setup, SetupOptions } from './types.js';
 
 /** Installs memoryctl in a host, or takes it out. Every edit is worked out before any file is written. */
@@ -23,25 +24,35 @@ export function setup(context: Context, name: string, options: SetupOptions): Se
   const settings = plan.settings(site);
   const files = new SettingsFiles();
   const pieces = new Map<string, Set<Piece>>();
-  const memo = path.join(context.home, `setup-${host.name}.json`);
-  const theirs = leavingAllUntouched(() => {
-    const known = usersOwn(memo, files, settings);
-    for (const setting of settings) {
+  const { memo, former } = leavingAllUntouched(() => {
+    const former = installedStore(context, files, settings);
+    const memo = memoFor(former, host.name, files, settings);
+    const edit = (setting: Setting, removing: boolean): void => {
       const file = files.open(setting.file);
       const { text } = file;
-      if (options.remove) remove(file, setting, (keys) => known.includes(placeOf(setting, keys)));
+      if (removing) remove(file, setting, wasThere(memo, setting));
       else install(file, setting);
       if (file.text !== text) pieces.set(file.file, (pieces.get(file.file) ?? new Set()).add(setting.piece));
+    };
+    // A store that is no longer used must not stay open to the sandbox.
+    const old = plan.settings({ ...site, store: former });
+    if (options.remove) for (const each of old) edit(each, true);
+    else {
+      if (former !== site.store) for (const each of old) if (each.piece === 'sandbox') edit(each, true);
+      for (const each of settings) edit(each, false);
     }
     if (!options.dryRun) for (const file of files.changed) file.checkSavable();
-    return known;
+    return { memo, former };
   });
   if (!options.dryRun) {
-    // A sandbox cannot open a writable root that does not exist.
-    if (!options.remove) makeFolder(context.home);
-    if (!options.remove && theirs.length > 0) writeVerified(memo, JSON.stringify(theirs), () => {});
+    if (!options.remove) {
+      // A sandbox cannot open a writable root that does not exist.
+      makeFolder(context.home);
+      saveMemo(context.home, host.name, memo);
+    }
     for (const file of files.changed) file.save();
-    if (options.remove) tidy(memo, settings);
+    if (options.remove || realPath(former) !== realPath(context.home)) saveMemo(former, host.name, {});
+    if (options.remove) removeEmptyFolders(settings);
     clearHookLog(context.home, host.name);
   }
   const changes = files.changed.map((file): Setup['changes'][number] => ({
@@ -75,21 +86,7 @@ function leavingAllUntouched<T>(work: () => T): T {
   }
 }
 
-/** What the user had before the first setup and a removal must leave, although it looks like ours or like litter. */
-function usersOwn(memo: string, files: SettingsFiles, settings: Setting[]): string[] {
-  const isSetUp = settings.some(
-    (each) => ['hooks', 'mcp', 'skill'].includes(each.piece) && installed(files.open(each.file), each),
-  );
-  if (isSetUp) return fs.existsSync(memo) ? strings(tryParse(fs.readFileSync(memo, 'utf8'))) : [];
-  return settings.flatMap((each) => lookalikes(files.open(each.file), each).map((keys) => placeOf(each, keys)));
-}
-
-function placeOf({ file }: Setting, keys: string[]): string {
-  return [file, ...keys].join('#');
-}
-
-function tidy(memo: string, settings: Setting[]): void {
-  fs.rmSync(memo, { force: true });
+function removeEmptyFolders(settings: Setting[]): void {
   const folders = settings.flatMap(({ kind, file }) =>
     kind === 'file' ? [path.dirname(file), path.resolve(file, '../..')] : [],
   );

@@ -6,6 +6,9 @@ import { HOSTS } from '../../hosts/index.js';
 import { hookCommand, type HostSetup, type Obstacle, type Setting, type Site } from '../../hosts/setup.js';
 import { SettingsFile } from '../../io/settings-file.js';
 import type { Context } from '../context.js';
+import { storeFolder } from '../home.js';
+import { installed } from './edits.js';
+import { launchOf } from './launch.js';
 import { SKILL } from './skill.js';
 import type { SetupOptions } from './types.js';
 
@@ -34,6 +37,14 @@ export function siteOf({ cwd, env, home: store }: Context, host: Host, options: 
     hook: hookCommand(hook, own),
     skill: SKILL,
   };
+}
+
+/** The store that the host is set up for now, which need not be this shell's. */
+export function installedStore({ cwd, env, home }: Context, files: SettingsFiles, settings: Setting[]): string {
+  const launching = settings.filter(({ piece }) => piece === 'mcp' || piece === 'hooks');
+  const held = launching.map((each) => installed(files.open(each.file), each)).findLast((each) => each !== undefined);
+  if (held === undefined) return home;
+  return storeFolder(cwd, { ...env, MEMORYCTL_HOME: launchOf(held).store, XDG_DATA_HOME: undefined });
 }
 
 /** Why the host would pass over what is installed. */
