@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { openContext, type Context } from '../app/context.js';
 import type { Notice } from '../app/hook-jobs/types.js';
 import { stripControls } from '../core/frame.js';
@@ -12,20 +13,28 @@ export interface Jobs {
   filter: boolean;
 }
 
+const NO_BRIEF = 'memoryctl could not give the agent its brief after this compaction. To see why: memoryctl doctor';
+
 /** The hook's output. A job that fails is reported, and the other still answers. */
 export async function work(payload: Payload, jobs: Jobs, report: (error: unknown) => Promise<void>): Promise<string> {
-  const context = openContext({ cwd: payload.cwd });
+  // The agent may have removed the folder that it stood in. That costs a command its tree, but not the thread its brief.
+  const isThere = fs.existsSync(payload.cwd);
+  const context = openContext({ cwd: isThere ? payload.cwd : process.cwd() });
   try {
-    const filtered = await afterCommand(context, payload, jobs).catch(report);
-    const { agent, user } = (await noticeFor(context, payload, jobs).catch(report)) ?? {};
-    if (!agent && !filtered) return '';
+    const filtered = isThere && (await afterCommand(context, payload, jobs).catch(report));
+    const { agent, user } = await noticeFor(context, payload, jobs).catch(async (error: unknown): Promise<Notice> => {
+      await report(error);
+      return jobs.compacted ? { user: NO_BRIEF } : {};
+    });
+    if (!agent && !user && !filtered) return '';
     const stderr = payload.response.stderr ?? '';
     const hookSpecificOutput = {
       hookEventName: payload.event,
       additionalContext: agent || undefined,
       updatedToolOutput: filtered ? { stdout: filtered, stderr, interrupted: false } : undefined,
     };
-    return `${JSON.stringify({ hookSpecificOutput, systemMessage: user && stripControls(user) })}\n`;
+    const answer = { ...((agent || filtered) && { hookSpecificOutput }), systemMessage: user && stripControls(user) };
+    return `${JSON.stringify(answer)}\n`;
   } finally {
     context.close();
   }

@@ -96,6 +96,21 @@ describe('after a compaction', () => {
     expect(hook(home, 'codex', 'SessionStart', { source: 'compact' }).agent).toContain(RULE);
   });
 
+  test('the brief goes out although the agent has removed its folder', () => {
+    const home = newHome();
+    codex.writeRollout(home, [codex.typed(RULE), codex.opaque('sealed')]);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'compact', cwd: `${home.cwd}/gone` }).agent).toContain(RULE);
+  });
+
+  test('the user is told when a damaged store keeps the brief back', () => {
+    const home = newHome();
+    codex.writeRollout(home, [codex.typed(RULE), codex.opaque('sealed')]);
+    home.write('store/memory.db', 'garbage'.repeat(999));
+    const input = JSON.stringify({ session_id: codex.THREAD, hook_event_name: 'SessionStart', source: 'compact' });
+    const { status, stdout } = home.cli(['hook', 'codex'], { input });
+    expect([status, JSON.parse(stdout)]).toEqual([0, { systemMessage: expect.stringContaining('memoryctl doctor') }]);
+  });
+
   test('a Codex thread that is resumed straight after one gets the brief once, and not when it has gone on', () => {
     const home = newHome();
     const lines = [codex.typed(RULE), codex.opaque('sealed')];
@@ -153,7 +168,7 @@ describe('after a command', () => {
       claude.tool('b', 'a', 'Bash', { command: 'make' }, output.stdout),
     ]);
     expect(await verdictOf(home, 'built the ferry')).toEqual(['fresh']);
-    for (const command of ['cat notes.txt', 'git diff'])
+    for (const command of ['cat notes.txt', 'git diff', 'git -C src show HEAD', 'git log -3 -p', 'diff a b'])
       expect(hook(home, 'claude', 'PostToolUse', bash('c', command, NOISE), ['--filter-output'])).toBe('');
   });
 
@@ -196,7 +211,8 @@ test.each([
   [[], '{}', 'has no hooks'],
 ])('hook %s with %s exits 0, and is logged', (args, input, reason) => {
   const home = newHome();
-  expect(home.cli(['hook', ...args], { input })).toMatchObject({ status: 0, stdout: '' });
+  const { status, stdout } = home.cli(['hook', ...args], { input });
+  expect([status, stdout]).toEqual([0, input.includes('compact') ? expect.stringContaining('systemMessage') : '']);
   const log = fs.readFileSync(path.join(home.env.MEMORYCTL_HOME, 'hooks/log.jsonl'), 'utf8');
   expect(log).toContain(reason);
   expect(log).not.toContain('secret');

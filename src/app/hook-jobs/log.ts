@@ -15,8 +15,7 @@ const KEPT_MS = 7 * 86_400_000;
 
 export function readHookLog(home: string): { file: string; entries: LoggedFault[] } {
   const file = path.join(home, 'hooks', 'log.jsonl');
-  const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n') : [];
-  const entries = lines
+  const entries = linesOf(file)
     .map((line) => obj(tryParse(line)))
     .map(({ at, host, reason }) => ({ at: int(at) ?? 0, host: str(host) ?? '', reason: str(reason) ?? '' }));
   return { file, entries: entries.filter(({ at }) => Date.now() - at < KEPT_MS) };
@@ -31,6 +30,15 @@ export function clearHookLog(home: string, host: string): void {
   const { file, entries } = readHookLog(home);
   const others = entries.filter((entry) => entry.host !== host);
   if (others.length < entries.length) write(file, others);
+}
+
+/** A log that cannot be read must not stop `doctor` or `setup`. */
+function linesOf(file: string): string[] {
+  try {
+    return fs.readFileSync(file, 'utf8').split('\n');
+  } catch {
+    return [];
+  }
 }
 
 /** Renamed into place, never appended to: a sandboxed agent may write to this folder, and could leave a link here. */

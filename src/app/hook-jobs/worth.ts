@@ -5,6 +5,9 @@ import type { EndedCommand } from './types.js';
 
 const NOISY_CHARACTERS = 2000;
 const LONG_CHARACTERS = 4000;
+/** These print files or patches, which the agent may need exactly. */
+const SHOWS_FILES =
+  /^(?:diff|gh pr diff|git (?:-.* )?(?:diff|show|blame|cat-file|-p|--patch)|git (?:log|stash) (?:.* )?(?:-p|--patch))(?: |$)/;
 
 /** Whether the command is worth not running again, and its result can be tied to the files as they now are. */
 export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
@@ -15,9 +18,7 @@ export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
 }
 
 export function isWorthFiltering({ command, output, succeeded }: EndedCommand): boolean {
-  const isExact = stepsOf(command).some(
-    ({ words }) => words[0] === 'git' && /^(?:diff|show|blame)$/.test(words[1] ?? ''),
-  );
+  const isExact = stepsOf(command).some(({ words }) => SHOWS_FILES.test(words.join(' ')));
   return succeeded && output.length >= LONG_CHARACTERS && !isExact && !isShownAsIs(command);
 }
 
