@@ -1,13 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { MemoryctlError, messageOf } from '../core/errors.js';
 import { oneLine } from '../core/tokens.js';
-import { HOSTS } from '../hosts/index.js';
-import { entriesOf, homeOf, isWithin, realPath, tempOf, type Environment } from '../io/files.js';
+import { homeOf, isWithin, realPath, tempOf, type Environment } from '../io/files.js';
 import { workspaceOf, worktreeOf } from '../workspace/locate.js';
 import { statsOf } from '../workspace/tree.js';
+import { hold, letGo, ownFiles, quietly, settingsIn, submodulesIn } from './guards.js';
 import { sandboxFor } from './sandboxes.js';
 
 export interface ConfineOptions {
@@ -27,7 +26,6 @@ export interface Confined {
 }
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)/i;
-const HOLD = /^memoryctl-(\d+)-\w+$/;
 
 /** Why no command can be confined here, if that is so. It tries one. */
 export function whyUnconfinable(options: ConfineOptions): string | undefined {
@@ -50,17 +48,14 @@ export function whyUnconfinable(options: ConfineOptions): string | undefined {
   }
 }
 
-/** Wraps a command in the operating system's sandbox. `submodules` are paths from the repository's root. */
-export function confine(argv: string[], cwd: string, options: ConfineOptions, submodules: string[] = []): Confined {
-  const { workspace, env, network } = options;
+/** Wraps a command in the operating system's sandbox. */
+export function confine(argv: string[], cwd: string, options: ConfineOptions): Confined {
+  const { workspace, store, env, network } = options;
   if (isWithin(workspace, realPath(homeOf(env))))
     throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
   const root = worktreeOf(workspace) ?? workspace;
-  const guarded = [
-    ...settingsIn(options),
-    ...ownFiles(options),
-    ...submodules.map((each) => path.join(root, each, '.git')),
-  ];
+  const settings = [...settingsIn(workspace, env), ...submodulesIn(workspace, withSafePath(env, workspace))];
+  const guarded = [...settings, ...ownFiles(workspace, store, env)];
   const scratch = realPath(fs.mkdtempSync(path.join(tempOf(env), `memoryctl-${process.pid}-`)));
   const held: string[] = [];
   const release = (): void => {
@@ -69,8 +64,7 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions, su
   };
   try {
     fs.mkdirSync(path.join(scratch, 'tmp'));
-    if (process.platform === 'linux')
-      held.push(...settingsIn(options).filter((each) => hold(each, path.basename(scratch))));
+    if (process.platform === 'linux') held.push(...settings.filter((each) => hold(each, path.basename(scratch))));
     const limits = {
       ...{ workspace, cwd, scratch, network },
       guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
@@ -100,53 +94,4 @@ export function withSafePath(env: Environment, workspace: string): Environment {
     (each) => path.isAbsolute(each) && ![each, realPath(each)].some((form) => isWithin(workspace, form)),
   );
   return { ...env, PATH: safe.join(path.delimiter) };
-}
-
-/** git and the hosts run what these name, outside any sandbox. */
-function settingsIn({ workspace, env }: ConfineOptions): string[] {
-  // A stand-in with no dot would show in every listing, so there is none for a host that this user does not have.
-  const names = HOSTS.flatMap((host) =>
-    (host.setup?.projectSettings ?? []).filter(
-      (name) =>
-        name.startsWith('.') || statsOf(path.join(workspace, name)) || statsOf(path.resolve(workspace, host.home(env))),
-    ),
-  );
-  return [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
-}
-
-/** These matter only where someone keeps them inside a project. */
-function ownFiles({ workspace, store, env }: ConfineOptions): string[] {
-  const program = path.dirname(createRequire(import.meta.url).resolve('#cli'));
-  const homes = HOSTS.map((host) => path.resolve(workspace, host.home(env)));
-  return [store, program, process.execPath, workspaceOf(workspace), ...homes]
-    .map(realPath)
-    .filter((each) => each !== workspace);
-}
-
-/**
- * Only what exists can be mounted read-only, so a folder stands in for what does not. Each run keeps an empty folder
- * in it, which git does not show, and the last to end removes it.
- */
-function hold(file: string, name: string): boolean {
-  const entries = entriesOf(file);
-  if (statsOf(file) && !(entries.length > 0 && entries.every((entry) => HOLD.test(entry.name)))) return false;
-  fs.mkdirSync(path.join(file, name), { recursive: true });
-  return true;
-}
-
-function letGo(folder: string, own: string): void {
-  for (const { name } of entriesOf(folder)) {
-    const pid = HOLD.exec(name)?.[1];
-    if (name === own || (pid && !fs.existsSync(`/proc/${pid}`))) quietly(() => fs.rmdirSync(path.join(folder, name)));
-  }
-  quietly(() => fs.rmdirSync(folder));
-}
-
-/** What cannot be cleared up does not undo the run. */
-function quietly(work: () => void): void {
-  try {
-    work();
-  } catch {
-    return;
-  }
 }

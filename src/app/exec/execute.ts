@@ -67,13 +67,12 @@ export async function execute(
   const file = job.file === undefined ? undefined : inWorkspace(context, 'file', job.file);
   signal.throwIfAborted();
   const tree = readTree(context.cwd, context.env);
-  const submodules = [...tree.files].flatMap(([name, entry]) => (entry.startsWith('160000') ? name : []));
 
   let stopped: string | undefined;
   let bytes = 0;
   const chunks: Buffer[] = [];
   const source: Source = async (push) => {
-    const confined = confine(argvFor(language, code, file, options.env), cwd, options, submodules);
+    const confined = confine(argvFor(language, code, file, options.env), cwd, options);
     let kill: ((signal: 'SIGKILL') => void) | undefined;
     const stop = (why: string): void => void ((stopped ??= why), kill?.('SIGKILL'));
     const cancel = (): void => stop('cancelled');

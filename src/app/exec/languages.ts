@@ -11,13 +11,13 @@ const NODE_PRELUDE = `
   const file = process.env.FILE_CONTENT_PATH;
   if (file) globalThis.FILE_CONTENT = new TextDecoder().decode(fs.readFileSync(file));`;
 
+/** The code runs as the real `__main__`, where unittest, pickle and multiprocessing look for what it defines. */
 const PYTHON_PRELUDE = `
 import os, sys
-scope = {"__name__": "__main__"}
 if "FILE_CONTENT_PATH" in os.environ:
-    with open(os.environ["FILE_CONTENT_PATH"], encoding="utf-8-sig", errors="replace") as file:
-        scope["FILE_CONTENT"] = file.read()
-exec(compile(sys.argv.pop(), "<code>", "exec"), scope)`;
+    with open(os.environ["FILE_CONTENT_PATH"], encoding="utf-8-sig", errors="replace") as _file:
+        FILE_CONTENT = _file.read()
+exec(compile(sys.argv.pop(), "<code>", "exec"))`;
 
 /** The words that run `code`, for `env` to start. With `file`, its text is in FILE_CONTENT. */
 export function argvFor(language: Language, code: string, file: string | undefined, env: Environment): string[] {
