@@ -1,17 +1,15 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { Context } from '../app/context.js';
 import { diff } from '../app/diff.js';
+import { requireInWorkspace } from '../app/fence.js';
 import { handoffInStore } from '../app/handoff/in-store.js';
 import { merge } from '../app/merge.js';
 import { brief, recall } from '../app/recall.js';
-import { recover } from '../app/recover.js';
 import { status } from '../app/status.js';
-import type { RecoverOptions } from '../app/types.js';
-import { displayable, frame } from '../core/frame.js';
-import { grouped, size } from '../core/tokens.js';
+import { pageOf } from './page.js';
 import { answersText, diffText, handoffText, mergeText, statusText } from './render.js';
-import type { Session } from './session.js';
+import type { Call, Session } from './session.js';
 
 const READS = { readOnlyHint: true, openWorldHint: false };
 /** They only add files, in the store or among a host's threads, and no argument says where. */
@@ -20,16 +18,25 @@ const ADDS = { readOnlyHint: false, destructiveHint: false, idempotentHint: true
 const RESULTS_PER_QUERY = 3;
 /** Tokens: for one result, and for all the queries of a call. */
 const [RESULT_BUDGET, SEARCH_BUDGET] = [220, 6000];
-const PAGE_CHARACTERS = 12_000;
-const RECOVERED_BYTES = 8e6;
 const TYPES = ['message', 'user', 'assistant', 'command', 'state', 'note', 'edit', 'plan', 'task', 'report', 'tool'];
 
 export const queries = z.array(z.string().trim().min(1)).min(1).max(20);
-const thread = z.string().optional().describe("A thread's id. Default: yours");
+/** Models fill an optional field with an empty string. */
+const name = z
+  .string()
+  .transform((text) => text.trim() || undefined)
+  .optional();
+const thread = name.describe("A thread's id. Default: yours");
 
 export function addMemoryTools(server: McpServer, session: Session): void {
   const { context } = session;
   let searching: Promise<unknown> = Promise.resolve();
+  const answerOn = (
+    call: Call,
+    selectors: string[],
+    { thread }: { thread?: string },
+    work: () => string | Promise<string>,
+  ): Promise<CallToolResult> => session.answer(call, () => (requireInWorkspace(context, selectors, thread), work()));
 
   server.registerTool(
     'ctx_search',
@@ -39,10 +46,9 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: {
         queries: queries.describe('All your questions, in one call'),
         limit: z.number().int().min(1).max(50).optional().describe(`Results per query. Default ${RESULTS_PER_QUERY}`),
-        source: z
-          .string()
-          .optional()
-          .describe('Only records that name this label, command or file; or a type: user, assistant, command, state'),
+        source: name.describe(
+          'Only records that name this label, command or file; or a type: user, assistant, command, state',
+        ),
         sort: z.enum(['relevance', 'timeline']).optional().describe('timeline: oldest first'),
       },
       annotations: READS,
@@ -50,7 +56,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
     ({ queries, limit = RESULTS_PER_QUERY, source, sort }, call) =>
       session.answer(call, async () => {
         const budget = Math.floor(Math.min(RESULT_BUDGET * limit, SEARCH_BUDGET / queries.length));
-        const from = source?.trim() && (TYPES.includes(source) ? { type: source } : { files: [source] });
+        const from = source && (TYPES.includes(source) ? { type: source } : { files: [source] });
         // One at a time, or two first searches would each load the model.
         const answers = searching.then(() => recall(context, queries, { limit, sort, budget, ...from }));
         searching = answers.catch(() => {});
@@ -66,7 +72,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: { thread },
       annotations: READS,
     },
-    (options, call) => session.answer(call, () => brief(context, options).brief),
+    (options, call) => answerOn(call, [], options, () => brief(context, options).brief),
   );
 
   server.registerTool(
@@ -75,24 +81,24 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       description: "The whole text behind a ref, such as a command's uncut output, with secrets masked.",
       inputSchema: {
         ref: z.string().describe('Such as c_812f, or a state such as n3'),
-        lines: z.string().optional().describe('Such as 10-40'),
+        lines: name.describe('Such as 10-40'),
         grep: z.string().optional().describe('Only lines that match this regular expression'),
         offset: z.number().min(0).optional().describe('Where the last page ended'),
       },
       annotations: READS,
     },
     ({ ref, offset = 0, ...options }, call) =>
-      session.answer(call, () => pageOf(context, ref, options, Math.floor(offset))),
+      answerOn(call, [ref], {}, () => pageOf(context, ref, options, Math.floor(offset))),
   );
 
   server.registerTool(
     'ctx_status',
     {
       description: "Where this project's threads lost memory, and how to repair that.",
-      inputSchema: { thread: z.string().optional().describe('Only this thread') },
+      inputSchema: { thread: name.describe('Only this thread') },
       annotations: READS,
     },
-    (options, call) => session.answer(call, () => statusText(status(context, options))),
+    (options, call) => answerOn(call, [], options, () => statusText(status(context, options))),
   );
 
   server.registerTool(
@@ -106,7 +112,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       },
       annotations: READS,
     },
-    ({ a, b, ...options }, call) => session.answer(call, () => diffText(diff(context, [a, b], options))),
+    ({ a, b, ...options }, call) => answerOn(call, [a, b], options, () => diffText(diff(context, [a, b], options))),
   );
 
   server.registerTool(
@@ -123,7 +129,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       annotations: ADDS,
     },
     ({ states, ...options }, call) =>
-      session.answer(call, async () => mergeText(await merge(context, states, options), options.dryRun)),
+      answerOn(call, states, options, async () => mergeText(await merge(context, states, options), options.dryRun)),
   );
 
   server.registerTool(
@@ -133,42 +139,16 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         "Pack a thread's work for another agent: its memory, the user's words and the evidence. Writes a file in memoryctl's own folder, and returns the path.",
       inputSchema: {
         purpose: z.string().optional().describe('What the receiver is to do'),
-        state: z.string().optional().describe('Default: all that the thread knows'),
+        state: name.describe('Default: all that the thread knows'),
         thread,
         format: z.enum(['json', 'md']).optional().describe('A bundle (default), or a prompt to read'),
         opaque: z.boolean().optional().describe('False: leave out encrypted states, which cannot be masked'),
       },
       annotations: ADDS,
     },
-    ({ state, ...options }, call) => session.answer(call, () => handoffText(handoffInStore(context, state, options))),
+    ({ state, ...options }, call) =>
+      answerOn(call, state === undefined ? [] : [state], options, () =>
+        handoffText(handoffInStore(context, state, options)),
+      ),
   );
-}
-
-/** Secrets are masked before the page is cut, so that none straddles its edge. */
-async function pageOf(context: Context, ref: string, options: RecoverOptions, offset: number): Promise<string> {
-  const parts: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const part of recover(context, ref, options)) {
-    parts.push(part);
-    if ((bytes += part.length) > RECOVERED_BYTES) break;
-  }
-  const text = displayable(Buffer.concat(parts).toString());
-  if (offset >= text.length)
-    return offset > 0
-      ? `There are only ${grouped(text.length)} characters.`
-      : options.grep || options.lines
-        ? 'No line matches.'
-        : 'It is empty.';
-  const whole = text.slice(offset, offset + PAGE_CHARACTERS);
-  const isLast = offset + whole.length >= text.length;
-  const page = isLast ? whole : whole.slice(0, whole.lastIndexOf('\n') + 1) || whole;
-  const receipts = [
-    ...(isLast
-      ? []
-      : [
-          `${grouped(text.length - offset - page.length)} more characters: offset ${offset + page.length}, or narrow with grep or lines`,
-        ]),
-    ...(bytes > RECOVERED_BYTES ? [`only grep and lines reach past the first ${size(RECOVERED_BYTES)}`] : []),
-  ];
-  return frame(ref, page.replace(/\n$/, '')) + (receipts.length > 0 ? `\n[${receipts.join('; ')}]` : '');
 }

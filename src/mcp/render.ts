@@ -82,12 +82,13 @@ export function statusText({ threads }: Status): string {
 
 export function diffText({ states, dropped, changed, added, kept, lineage = [], digest, repair }: Diff): string {
   const origin = states.map(({ number, ref }) => (number === null ? ref : `n${number}`)).join(' -> ');
+  const from = origin.replace(' -> ', ' to ');
   const next = repair ? [`To bring it back: ${displayable(repair)}   (or ctx_merge with these states)`] : [];
   if (!dropped || !changed || !added) {
     return [
       `${origin}: a side is encrypted or missing, so the contents are not compared.`,
       `Lineage: ${oneLine(lineage.map(({ label, kind }) => `${label} ${kind}`).join(', '), 2000) || 'none in common'}`,
-      ...(digest ? ['Between them:', frame(origin, digest)] : []),
+      ...(digest ? ['Between them:', frame(from, digest)] : []),
       ...next,
     ].join('\n');
   }
@@ -112,7 +113,7 @@ export function diffText({ states, dropped, changed, added, kept, lineage = [], 
     ),
   ];
   const tally = `${origin}: ${dropped.length} dropped (-), ${changed.length} changed (~), ${added.length} added (+), ${kept} kept`;
-  return [tally, ...(items.length > 0 ? [frame(origin, items.join('\n'))] : []), ...next].join('\n');
+  return [tally, ...(items.length > 0 ? [frame(from, items.join('\n'))] : []), ...next].join('\n');
 }
 
 export function mergeText({ ref, sources, parts, text, restored, omitted, clone }: Merge, dryRun = false): string {

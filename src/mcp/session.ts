@@ -7,7 +7,9 @@ import { messageOf } from '../core/errors.js';
 import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';
 import { withSafePath } from '../evidence/confine.js';
-import type { Environment } from '../io/files.js';
+import { realPath, type Environment } from '../io/files.js';
+import { openStore, storeFile } from '../store/open.js';
+import { statsOf } from '../workspace/tree.js';
 
 /** What the SDK tells a tool about its call. */
 export interface Call {
@@ -31,6 +33,7 @@ export class Session {
   readonly #running = new Set<Promise<unknown>>();
   readonly #children = new Set<ChildProcess>();
   readonly #env: Environment;
+  #storeInode: number | undefined;
 
   constructor(cwd: string, executes: boolean) {
     this.context = openContext({ cwd, onWarning: (message) => this.#current.getStore()?.warnings.add(message) });
@@ -48,11 +51,12 @@ export class Session {
     const warnings = new Set<string>();
     const signal = AbortSignal.any([call.signal, this.#closing.signal]);
     const running = this.#current
-      .run({ env, warnings }, async () => work(signal))
+      .run({ env, warnings }, async () => (this.#followStore(), work(signal)))
       .catch((error: unknown) => ({ text: defuse(displayable(messageOf(error))), isError: true }));
     this.#running.add(running);
     const reply = await running;
     this.#running.delete(running);
+    this.#storeInode ??= this.#inodeNow();
     const { text, isError } = typeof reply === 'string' ? { text: reply, isError: false } : reply;
     const notes = [...warnings].slice(0, MOST_WARNINGS).map((warning) => defuse(displayable(warning)));
     return { content: [{ type: 'text', text: [text, ...notes].join('\n') }], ...(isError && { isError }) };
@@ -63,6 +67,18 @@ export class Session {
     this.#closing.abort();
     await Promise.race([Promise.all(this.#running), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
     for (const child of this.#children) child.kill('SIGKILL');
+  }
+
+  /** If the store was deleted or replaced, the open file would take writes that nobody could read again. */
+  #followStore(): void {
+    if (this.#storeInode === undefined || this.#storeInode === this.#inodeNow() || this.#running.size > 0) return;
+    this.context.close();
+    this.context.store = openStore(this.context.home);
+    this.#storeInode = this.#inodeNow();
+  }
+
+  #inodeNow(): number | undefined {
+    return statsOf(realPath(storeFile(this.context.home)))?.ino;
   }
 
   /** The variables that the caller's own shell would have. Codex gives a server none, and names the thread in each call. */

@@ -48,6 +48,11 @@ export function threadsHolding(store: Store, record: number): Thread[] {
   );
 }
 
+/** The keys of the threads that hold a record, in their live history or an undone part. */
+export function threadsEverHolding(store: Store, record: number): number[] {
+  return store.all<{ thread: number }>('SELECT thread FROM entries WHERE record = ?', record).map((row) => row.thread);
+}
+
 /** A thread's subagents, and theirs, and the threads that hold what memoryctl ran or was told for any of them. */
 export function subagentsOf(store: Store, thread: Thread): Thread[] {
   const family = `WITH RECURSIVE family (id) AS (

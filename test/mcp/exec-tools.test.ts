@@ -84,7 +84,43 @@ test('an output that fits comes back whole', async () => {
   expect((await text(...shell('seq -f "crossing %g left on time" 150'))).split('\n')).toHaveLength(151);
 });
 
+test('Python code is the main module, so its own tests are found', async () => {
+  const { text } = await connect(newHome(), '--allow-exec');
+  const code = 'import unittest\nclass T(unittest.TestCase):\n  def test(self): pass\nunittest.main()';
+  expect(await text('ctx_execute', { language: 'python', code })).toContain('Ran 1 test');
+});
+
+test('a run is kept although the store was deleted while the server lived', async () => {
+  const home = newHome();
+  const { text } = await connect(home, '--allow-exec');
+  await text(...shell('echo before'));
+  fs.rmSync(home.env.MEMORYCTL_HOME, { recursive: true });
+  const [ref] = /c_\w+/.exec(await text(...shell('echo after')));
+  expect(home.cli(['recover', ref]).stdout).toBe('after\n');
+});
+
 describe('confinement', () => {
+  test('no submodule gets a config from the code: not an empty one, a missing one or a nested one', async () => {
+    const home = newHome();
+    const link = (folder, name) =>
+      home.git('-C', folder, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},${name}`);
+    for (const folder of ['.', 'full', 'full/nested']) home.git('init', folder);
+    for (const name of ['empty', 'missing', 'full']) link('.', name);
+    link('full', 'nested');
+    fs.mkdirSync(path.join(home.cwd, 'empty'));
+    const { text } = await connect(home, '--allow-exec');
+    const files = ['empty/.git/a', 'missing/.git/a', 'full/.git/a', 'full/nested/.git/a', 'full/nested/a'];
+    const code = `for f in ${files.join(' ')}; do mkdir -p $(dirname $f) && : > $f && echo "wrote $f"; done 2>/dev/null`;
+    expect((await text(...shell(code))).match(/^wrote .*/gm)).toEqual(['wrote full/nested/a']);
+    expect(fs.readdirSync(home.cwd).sort()).toEqual(['.git', 'empty', 'full']);
+  });
+
+  test('a pair of sockets can be streams, but not datagrams, which could be sent to any socket', async () => {
+    const { text } = await connect(newHome(), '--allow-exec');
+    const code = 'from socket import *\nsocketpair()\nprint("streams")\nsocketpair(AF_UNIX, SOCK_DGRAM)';
+    expect(await text('ctx_execute', { language: 'python', code })).toMatch(/^streams\n[^]*PermissionError/);
+  });
+
   test('writes land only in the workspace, and not in what git or a host would run', async () => {
     const home = newHome();
     const outside = visibleFolder();

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { READING_TOOLS } from '../../src/hosts/setup.js';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
-import { newHome, ran, user } from '../support/home.js';
+import { jsonl, newHome, ran, summary, user } from '../support/home.js';
 import { connect } from '../support/mcp.js';
 
 const OTHER = '01990000-0000-7000-8000-0000000000d1';
@@ -82,6 +83,33 @@ test('status, diff, merge and handoff work on the thread that Codex names in the
   expect(bundle.startsWith(`${home.env.MEMORYCTL_HOME}/handoffs/`)).toBe(true);
   expect(fs.readFileSync(bundle, 'utf8')).toContain('Never push to main.');
   expect(fs.readFileSync(file)).toEqual(before);
+});
+
+test("no tool reaches another project's threads, or gives their titles", async () => {
+  const home = newHome();
+  const said = [user('The payroll is late.'), summary('- Payroll.'), summary('- Payroll, again.')];
+  const cwd = path.dirname(home.write('other/records.jsonl', jsonl(said)));
+  home.cli(['import', 'records.jsonl'], { cwd });
+  const [message, first, second] = JSON.parse(home.cli(['--json', 'log'], { cwd }).stdout);
+  codex.writeRollout(home, [codex.typed('Never push to main.'), SUMMARIES.map(codex.text)]);
+  const { call, text } = await connect(home);
+  const calls = [
+    ['ctx_brief', { thread: 't1' }],
+    ['ctx_status', { thread: 't2' }],
+    ['ctx_recover', { ref: message.ref }],
+    ['ctx_recover', { ref: 't1@n1' }],
+    ['ctx_diff', { a: first.ref, b: second.ref }],
+    ['ctx_merge', { states: ['t1@n1..n2'], dryRun: true }],
+    ['ctx_handoff', { thread: 't1' }],
+  ];
+  for (const [name, args] of calls)
+    expect(await call(name, args), name).toEqual({
+      isError: true,
+      text: expect.stringMatching(/^(?![^]*payroll).*project/i),
+    });
+  for (const thread of [codex.THREAD, '']) expect(await text('ctx_brief', { thread })).toContain('Never push');
+  const [merged] = /s_\w+/.exec(await text('ctx_merge', { states: ['n1', 'n2'] }));
+  expect(await text('ctx_recover', { ref: merged })).toContain('Never push');
 });
 
 test("after Claude Code's /clear, the caller is the new session", async () => {

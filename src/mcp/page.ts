@@ -1,0 +1,37 @@
+import type { Context } from '../app/context.js';
+import { recover } from '../app/recover.js';
+import type { RecoverOptions } from '../app/types.js';
+import { displayable, frame } from '../core/frame.js';
+import { grouped, size } from '../core/tokens.js';
+
+const PAGE_CHARACTERS = 12_000;
+const RECOVERED_BYTES = 8e6;
+
+/** A part of an original. Secrets are masked before the page is cut, so that none straddles its edge. */
+export async function pageOf(context: Context, ref: string, options: RecoverOptions, offset: number): Promise<string> {
+  const parts: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const part of recover(context, ref, options)) {
+    parts.push(part);
+    if ((bytes += part.length) > RECOVERED_BYTES) break;
+  }
+  const text = displayable(Buffer.concat(parts).toString());
+  if (offset >= text.length)
+    return offset > 0
+      ? `There are only ${grouped(text.length)} characters.`
+      : options.grep || options.lines
+        ? 'No line matches.'
+        : 'It is empty.';
+  const whole = text.slice(offset, offset + PAGE_CHARACTERS);
+  const isLast = offset + whole.length >= text.length;
+  const page = isLast ? whole : whole.slice(0, whole.lastIndexOf('\n') + 1) || whole;
+  const receipts = [
+    ...(isLast
+      ? []
+      : [
+          `${grouped(text.length - offset - page.length)} more characters: offset ${offset + page.length}, or narrow with grep or lines`,
+        ]),
+    ...(bytes > RECOVERED_BYTES ? [`only grep and lines reach past the first ${size(RECOVERED_BYTES)}`] : []),
+  ];
+  return frame(ref, page.replace(/\n$/, '')) + (receipts.length > 0 ? `\n[${receipts.join('; ')}]` : '');
+}
