@@ -7,6 +7,7 @@ import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { HOSTS } from '../hosts/index.js';
 import type { Environment } from '../io/files.js';
+import { forgottenCauses } from '../store/forgotten.js';
 import { countStates, historyOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { threadKeysWithId } from '../store/thread-keys.js';
@@ -48,12 +49,28 @@ export function requireThread(store: Store, name: string): Thread {
     throw new UsageError(
       `"${name}" fits ${found.length} threads. Give more of one's id:${candidateList(store, found, true)}`,
     );
+  refuseIfForgotten(store, name);
   const close = nearest(name, all, ({ id }) => [id, id.slice(0, name.length), id.slice(-name.length)]);
   const hint =
     close.length > 0
       ? `The nearest (all: memoryctl threads --all):${candidateList(store, close)}`
       : 'Nothing has been imported: memoryctl import';
   throw new MemoryctlError(`No thread "${name}". ${hint}`);
+}
+
+/** The refs and threads that were named to `forget`, and that `name` fits. */
+export function forgottenAs(store: Store, name: string): string[] {
+  const causes = forgottenCauses(store);
+  const fits = (cause: string): boolean =>
+    cause.includes(':') ? isNamedBy(cause.replace(/^.*?:/, ''), name) : name.length > 2 && cause.startsWith(name);
+  return causes.includes(name) ? [name] : causes.filter(fits);
+}
+
+export function refuseIfForgotten(store: Store, name: string): void {
+  if (forgottenAs(store, name).length === 0) return;
+  throw new MemoryctlError(
+    `${name} was forgotten. To let imports bring it back: memoryctl forget --undo ${quote([name])}`,
+  );
 }
 
 /** The named thread, else the calling agent's, else the workspace's most recent. */

@@ -10,7 +10,15 @@ import type { Store } from '../store/store.js';
 import { threadsHolding, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
 import { sync } from './import/sync.js';
-import { callerThread, defaultThreads, candidateList, mostRecent, noThreads, requireThread } from './naming.js';
+import {
+  callerThread,
+  defaultThreads,
+  candidateList,
+  mostRecent,
+  noThreads,
+  refuseIfForgotten,
+  requireThread,
+} from './naming.js';
 
 /** A state that a selector named, and the thread through which it did, unless that was a ref. */
 export interface Selected {
@@ -90,6 +98,7 @@ export function requireRecord(store: Store, ref: string): Stored {
     );
     throw new UsageError(`${ref} fits several records, such as ${longer.join(', ')}. Give more digits.`);
   }
+  refuseIfForgotten(store, ref);
   let close: Stored[] = [];
   for (let digits = parsed.hex.length - 1; digits >= 0 && close.length === 0; digits--)
     close = find(parsed.hex.slice(0, digits));

@@ -4,19 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
-import { fixtureFiles, jsonl, newHome, ROOT, textOf } from '../support/home.js';
-
-/** All that a user can see of a store. */
-async function snapshot({ memory }) {
-  const threads = (await memory.threads({ all: true, subagents: true })).sort((a, b) => a.id.localeCompare(b.id));
-  const read = async (entry) => ({ ...entry, original: textOf(await memory.recover(entry.ref)) });
-  return Promise.all(
-    threads.map(async (thread) => ({
-      thread,
-      log: await Promise.all((await memory.log({ thread: thread.id })).map(read)),
-    })),
-  );
-}
+import { fixtureFiles, jsonl, newHome, ROOT } from '../support/home.js';
+import { visible } from '../support/store.js';
 
 /** Lets the files grow by arbitrary bytes, in an arbitrary order, with an import after each step. */
 async function expectPiecesEqualWhole(files, steps) {
@@ -33,9 +22,9 @@ async function expectPiecesEqualWhole(files, steps) {
     await pieces.memory.import();
   }
   for (const [name, data] of growing) pieces.write(name, data);
-  const expected = await snapshot(whole);
+  const expected = await visible(whole);
   expect(expected.length).toBeGreaterThan(0);
-  expect(await snapshot(pieces)).toEqual(expected);
+  expect(await visible(pieces)).toEqual(expected);
   for (const home of [whole, pieces]) home.remove();
 }
 

@@ -1,4 +1,4 @@
-// A forgotten record's other lives: in bundles, clones and a model's answers.
+// A forgotten record's other lives: in bundles, clones, readers' cursors and a model's answers.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { derive } from '../../src/recall/searchable.js';
@@ -6,7 +6,7 @@ import { openStore } from '../../src/store/open.js';
 import { insertRecord, recordsByPrefix } from '../../src/store/records.js';
 import { exec, text, THREAD, typed, writeRollout } from '../support/codex.js';
 import { newHome, userTexts } from '../support/home.js';
-import { expectSound, filesHolding } from '../support/store.js';
+import { expectSound, filesHolding, seeded, storeFile, visible, withDatabase } from '../support/store.js';
 
 const [WORD, TRACE] = ['zanzibarquokkax', 'barquokk'];
 const STORY = [
@@ -78,3 +78,26 @@ test('a clone whose merge is forgotten stays unused, and merging again makes a w
     first.ref,
   ]);
 });
+
+test.each(['codex', 'claude', 'pi', 'opencode', 'gemini'])(
+  'forgetting any third of the %s fixture leaves the rest in place, and none of its words in a cursor',
+  async (fixture) => {
+    const home = newHome().place(fixture);
+    const before = await visible(home);
+    const random = seeded(fixture);
+    const doomed = new Map(
+      before.flatMap(({ log }) => log.flatMap((each) => (random() < 1 / 3 ? [[each.ref, each]] : []))),
+    );
+    await home.memory.forget([...doomed.keys()]);
+    await home.memory.import();
+    const refsOf = (threads) => threads.map(({ log }) => log.map((each) => each.ref));
+    const kept = refsOf(before).map((refs) => refs.filter((ref) => !doomed.has(ref)));
+    const after = await visible(home);
+    expect(refsOf(after)).toEqual(kept.filter((refs) => refs.length > 0));
+    const cursors = withDatabase(storeFile(home), (db) =>
+      db.prepare('SELECT group_concat(cursor) FROM transcripts').pluck().get(),
+    );
+    const texts = [...doomed.values()].map(({ original }) => JSON.stringify(original.slice(0, 60)).slice(1, -1));
+    expect(texts.filter((each) => each.length > 20 && cursors?.includes(each))).toEqual([]);
+  },
+);

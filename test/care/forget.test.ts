@@ -30,7 +30,7 @@ test('a forgotten message leaves the rows, the index, the vectors and the free p
 
   fs.appendFileSync(file, jsonl([typed('and go on')]));
   expect(await home.memory.import([file])).toMatchObject({ messages: 1, keptOut: { forgottenRecords: 1 } });
-  await expect(home.memory.show(ref)).rejects.toThrow(/No record/);
+  await expect(home.memory.show(ref)).rejects.toThrow(/was forgotten.*--undo/);
   expect(userTexts(await home.memory.log())).toEqual(['start with the parser', 'and go on']);
   expect(filesHolding(home, TRACE)).toEqual([]);
   await expectSound(home);

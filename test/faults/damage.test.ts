@@ -183,3 +183,16 @@ test('a bad config.toml and files that others can read are named', async () => {
   expect((await home.memory.doctor()).problems.map((each) => each.area)).toEqual(['files', 'config']);
   expect((await home.memory.doctor({ repair: true })).problems.map((each) => each.area)).toEqual(['config']);
 });
+
+test("a host's setup that no longer works is named, with its fix", async () => {
+  const home = newHome();
+  expect(home.cli(['setup', 'claude']).status).toBe(0);
+  await expectSound(home);
+  const settings = path.join(home.env.CLAUDE_CONFIG_DIR, 'settings.json');
+  fs.writeFileSync(settings, fs.readFileSync(settings, 'utf8').replaceAll(process.execPath, `${home.root}/old/node`));
+  expect((await home.memory.doctor()).problems).toContainEqual({
+    area: 'hosts',
+    problem: expect.stringContaining('old/node, which is gone'),
+    fix: 'memoryctl setup claude',
+  });
+});

@@ -1,6 +1,7 @@
 // Preloaded into the command line. It counts the steps that change a file or the store, and at step DIE_AT sends itself
 // SIGKILL, so a seed gives the same moment however busy the machine is. Without DIE_AT, it reports the count.
 // With FILES_ONLY, the store's steps do not count.
+/* eslint-disable @typescript-eslint/no-require-imports -- a preload is CommonJS */
 const fs = require('node:fs');
 const { Statement } = require('better-sqlite3/build/Release/better_sqlite3.node');
 

@@ -35,11 +35,11 @@ const TURNS = 6000;
 const asks = (from, to, word = 'ask') => Array.from({ length: to - from }, (_, n) => `${word} ${from + n}`);
 
 /** Imports a long rollout, and calls `interfere` when a third of it has been read. */
-async function importDuring(home, interfere, at = 2) {
+async function importDuring(home, interfere, { at = 2, word = 'ask' } = {}) {
   const pad = (text) => ({ ...typed(text), timestamp: '2026-08-19T00:00:00Z', padding: noise(0, 200) });
   const header = meta(home.cwd);
   const rollout = (texts) => jsonl([header, ...texts.map(pad)]);
-  const file = home.write(rolloutName(), rollout(asks(0, TURNS)));
+  const file = home.write(rolloutName(), rollout(asks(0, TURNS, word)));
   let reports = 0;
   const onProgress = () => void (++reports === at && interfere(file, rollout));
   const memory = openMemory({ cwd: home.cwd, env: home.env, onProgress });
@@ -86,9 +86,11 @@ test('one that is deleted keeps what was read', async () => {
 
 test('a gc during an import takes nothing from it, and a forget is not undone by it', async () => {
   const home = newHome();
+  // Long enough for a batch to have been stored, and not yet placed, by then.
+  const word = 'ask '.repeat(700);
   let collected;
-  await importDuring(home, () => (collected = JSON.parse(home.cli(['gc', '--json']).stdout)), 4);
-  expect([collected.unplaced > 0, userTexts(await home.memory.log())]).toEqual([true, asks(0, TURNS)]);
+  await importDuring(home, () => (collected = JSON.parse(home.cli(['gc', '--json']).stdout)), { at: 3, word });
+  expect([collected.unplaced > 0, userTexts(await home.memory.log())]).toEqual([true, asks(0, TURNS, word)]);
 
   const other = newHome();
   await importDuring(other, () => expect(other.cli(['forget', '00c0', '--yes']).status).toBe(0));

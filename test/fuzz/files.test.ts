@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { digestOf } from '../../src/formats/bundle/read.js';
 import { MemoryctlError } from '../../src/index.js';
 import { agent, fixtureFiles, jsonl, newHome, ran, ROOT, summary, user } from '../support/home.js';
-import { expectSound, ROUNDS, seeded } from '../support/store.js';
+import { expectSound, ROUNDS, seeded, withDatabase } from '../support/store.js';
 import { isJson, mutateBytes, mutateLines, mutateValue } from './mutate.js';
 
 const read = (fixture, name) => fs.readFileSync(path.join(ROOT, 'fixtures', fixture, name), 'utf8');
@@ -43,27 +43,40 @@ async function importAndUse(home, paths) {
 
 /** Each round has a seed of its own, so a failure names all that is needed to repeat it. */
 async function fuzz(name, rounds, prepare) {
+  let threads = 0;
   for (let round = 0; round < rounds; round++) {
     const home = newHome();
     const paths = prepare(home, seeded(`${name} ${round}`));
-    await importAndUse(home, paths).catch((error) => {
+    const imported = await importAndUse(home, paths).catch((error) => {
       throw new Error(`${name}, round ${round}: ${error.stack}`);
     });
+    threads += imported?.threads ?? 0;
     home.remove();
   }
+  return threads;
 }
 
-test.each(HOMES)('spoiled transcripts of the %s fixture', (fixture) =>
-  fuzz(fixture, ROUNDS, (home, random) => {
+function spoilDatabase(file, sql, random) {
+  withDatabase(file, (db) => {
+    const share = random() * 0.7;
+    db.function('spoil', (data) => mutateLines(random, data, share));
+    db.exec(`${sql}; UPDATE message SET data = spoil(data); UPDATE part SET data = spoil(data)`);
+  });
+}
+
+test.each(HOMES)('spoiled transcripts of the %s fixture', async (fixture) => {
+  const threads = await fuzz(fixture, ROUNDS, (home, random) => {
     for (const name of fixtureFiles(fixture)) {
       const text = read(fixture, name);
       if (name.endsWith('.jsonl')) home.write(`in/${name}`, mutateLines(random, text, random() * 0.7));
+      else if (name.endsWith('.sql')) spoilDatabase(home.write('in/opencode.db', ''), text, random);
       else if (isJson(text)) home.write(`in/${name}`, JSON.stringify(mutateValue(random, JSON.parse(text))));
       else home.write(`in/${name}`, fs.readFileSync(path.join(ROOT, 'fixtures', fixture, name)));
     }
     return [path.join(home.root, 'in')];
-  }),
-);
+  });
+  expect(threads).toBeGreaterThan(0);
+});
 
 test('spoiled clones', () =>
   fuzz('clones', 6 * ROUNDS, (home, random) =>

@@ -80,3 +80,13 @@ test.each([
   const log = await home.memory.log({ thread });
   expect(await Promise.all(log.map(async ({ ref }) => (await home.memory.show(ref)).ref))).not.toEqual([]);
 });
+
+test.each([
+  ['a NUL', '\0'],
+  ['70,000 letters', 'x'.repeat(70_000)],
+])('a thread whose folder is named by %s has a brief and a handoff', async (_, cwd) => {
+  const home = newHome();
+  await home.importRecords([user('keep going', { cwd })]);
+  expect((await home.memory.brief()).brief).toContain('keep going');
+  expect((await home.memory.handoff()).text).toContain('keep going');
+});

@@ -15,7 +15,7 @@ import { dropReading, dropReadings } from '../../store/transcripts.js';
 import { requireDurable, type Context } from '../context.js';
 import { Gate } from '../import/gate.js';
 import { discoverAll } from '../import/sync.js';
-import { isNamedBy } from '../naming.js';
+import { forgottenAs } from '../naming.js';
 import { holdersOf } from './forget-holders.js';
 import { planForgetting, targetsOf, type Plan } from './forget-plan.js';
 import { wipeOrWarn } from './gc.js';
@@ -50,11 +50,7 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
   const { store } = context;
   const causes = forgottenCauses(store);
   const allowed = names.map((name) => {
-    const [found, ...more] = causes.includes(name)
-      ? [name]
-      : causes.filter((cause) =>
-          cause.includes(':') ? isNamedBy(cause.replace(/^.*?:/, ''), name) : name.length > 2 && cause.startsWith(name),
-        );
+    const [found, ...more] = forgottenAs(store, name);
     if (found && more.length === 0) return found;
     if (found) throw new UsageError(`"${name}" fits ${[found, ...more].slice(0, 5).join(', ')}. Give more of one.`);
     const close = nearest(name, causes, (cause) => [cause.slice(0, name.length), cause.slice(-name.length)]);

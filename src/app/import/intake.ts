@@ -139,6 +139,7 @@ export class Intake {
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
     draft.bar ??= this.#gate.barOf({ host, id, cwd, parent });
     for (const fact of FACTS) if (!draft.bar && event[fact] !== undefined) draft.facts[fact] = event[fact];
+    if (cwd?.includes('\0')) delete draft.facts.cwd; // no folder has that name, and Node throws on it
     if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;
     this.#drafts.set(name, (this.#current = draft));
   }
