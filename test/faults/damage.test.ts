@@ -107,7 +107,8 @@ test.each(Object.keys(HARMS))('after %s, a repair and a backup give the whole st
     const { repaired } = await victim.memory.doctor({ repair: true });
     const kept = /as (\S+\.db)\./.exec(repaired.join())?.[1];
     expect(kept === undefined || fs.readFileSync(kept).equals(harmed), `page ${page}`).toBe(true);
-    expect(problems.some(({ area }) => area === 'database')).toBe(kept !== undefined);
+    // An index whose pages cannot even be dropped leads to a new store too.
+    if (problems.some(({ area }) => area === 'database')) expect(kept).toBeDefined();
     await victim.memory.import([backup.path]);
     const seen = (await visible(victim)).filter(({ thread }) => thread.id !== 'salvaged');
     expect(seen, `page ${page}`).toEqual(expected);
