@@ -16,7 +16,8 @@ interface Estimates {
 }
 
 /** How many of the records that look nearest by their sketches are measured by their vectors. */
-const CANDIDATES = 300;
+const CANDIDATES = 200;
+const FINE_BITS = 5;
 
 /** The records nearest to the query, and how near those named in `also` are. */
 export function matchByMeaning(
@@ -36,11 +37,11 @@ export function matchByMeaning(
 
 /**
  * For each byte of a sketch and each value that it can have: the sum of the query's components whose signs it
- * matches. A sketch's entries add up to less than LEVELS << 8.
+ * matches. A sketch's entries add up to less than LEVELS << FINE_BITS.
  */
-function tableOf(query: Int8Array): Int32Array {
-  const unit = ((LEVELS - 1) << 8) / (query.reduce((sum, value) => sum + Math.abs(value), 0) || 1);
-  const table = new Int32Array(query.length * 32);
+function tableOf(query: Int8Array): Int16Array {
+  const unit = ((LEVELS - 1) << FINE_BITS) / (query.reduce((sum, value) => sum + Math.abs(value), 0) || 1);
+  const table = new Int16Array(query.length * 32);
   for (let at = 0; at < query.length; at += 8) {
     const row = at * 32;
     const weights = Array.from(query.subarray(at, at + 8), (value) => Math.trunc(value * unit));
@@ -53,28 +54,33 @@ function tableOf(query: Int8Array): Int32Array {
   return table;
 }
 
-function estimate(data: Uint8Array, base: number, table: Int32Array, mask: Uint8Array, into: Estimates): void {
-  const rows = table.length;
+function estimate(data: Uint8Array, base: number, table: Int16Array, mask: Uint8Array, into: Estimates): void {
+  const view = new DataView(data.buffer, data.byteOffset, data.length);
+  const bytes = table.length >> 8;
   for (let at = 0; at + HEADER_BYTES < data.length;) {
     const key = base + (data[at] as number);
     const end = at + HEADER_BYTES + (data[at + 1] as number) + ((data[at + 2] as number) << 8);
     if (key < mask.length && mask[key] === 1) {
       let best = 0;
-      for (at += HEADER_BYTES; at < end;) {
-        let sum = 0;
-        for (let row = 0; row < rows; row += 512, at += 2)
-          sum =
-            (sum +
-              (table[row + (data[at] as number)] as number) +
-              (table[row + 256 + (data[at + 1] as number)] as number)) |
-            0;
-        if (sum > best) best = sum;
-      }
+      for (at += HEADER_BYTES; at < end; at += bytes) best = Math.max(best, sumAt(view, at, bytes, table));
       into.keys[into.count] = key;
-      into.levels[into.count++] = best >> 8;
+      into.levels[into.count++] = best >> FINE_BITS;
     }
     at = end;
   }
+}
+
+/** The innermost loop of a search, so it takes four bytes at a time. */
+function sumAt(view: DataView, at: number, bytes: number, table: Int16Array): number {
+  let sum = 0;
+  for (let byte = 0; byte < bytes; byte += 4) {
+    const four = view.getInt32(at + byte, true);
+    const row = byte << 8;
+    sum += (table[row | (four & 255)] as number) + (table[row | 256 | ((four >> 8) & 255)] as number);
+    sum += (table[row | 512 | ((four >> 16) & 255)] as number) + (table[row | 768 | (four >>> 24)] as number);
+    sum |= 0;
+  }
+  return sum;
 }
 
 function measure(query: Int8Array, data: Buffer): MeaningMatch {

@@ -24,7 +24,7 @@ export interface WordMatch {
 }
 
 /** So many of the records that hold most of the query get a BM25 score, and so many of those go on. */
-const [SCORED, CANDIDATES] = [500, 200];
+const [SCORED, CANDIDATES] = [400, 120];
 /** A term is common when it is in more records than this, and in more than this share of them. */
 const [COMMON_HITS, COMMON_SHARE] = [10_000, 0.1];
 /** How many of a term's oldest and newest records tell how common it is. */
@@ -103,10 +103,7 @@ function bestScored(field: Field, terms: WeightedTerm[], wanted: number): { key:
   const keys = Int32Array.from(touched).sort();
   const levels = new Uint16Array(keys.map((key) => sums[key] as number));
   const pool = field.best(keys, levels, Math.max(SCORED, wanted));
-  if (pool.length === 0) return [];
-  return scoresOf(field.store, terms, pool)
-    .sort((a, b) => b.score - a.score || b.key - a.key)
-    .slice(0, wanted);
+  return pool.length > 0 ? scoresOf(field.store, terms, pool, wanted) : [];
 }
 
 function includes(ascending: number[], key: number): boolean {

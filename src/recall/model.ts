@@ -2,9 +2,9 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type * as Onnx from 'onnxruntime-node';
 import { MemoryctlError, messageOf } from '../core/errors.js';
-import { modelId, type ModelChoice } from './model-choice.js';
+import { isDefault, modelId, type ModelChoice } from './model-choice.js';
 import { TOKENIZER_FILE } from './model-files.js';
-import { loadTokenizer } from './tokenizer.js';
+import { loadDefaultTokenizer, loadTokenizer } from './tokenizer.js';
 
 /** The length that the default model was trained on. */
 const MAX_TOKENS = 128;
@@ -52,9 +52,9 @@ export async function examineModel(
     throw new MemoryctlError(`${files.name} does not embed text: ${firstLine(error)}`, { cause: error });
   }
   const dimensions = vectors[0]?.length ?? 0;
-  if (dimensions === 0 || dimensions % 16 !== 0 || dimensions > 4096)
+  if (dimensions === 0 || dimensions % 32 !== 0 || dimensions > 4096)
     throw new MemoryctlError(
-      `${files.name} gives vectors of ${dimensions} numbers. A multiple of 16, up to 4096, is needed.`,
+      `${files.name} gives vectors of ${dimensions} numbers. A multiple of 32, up to 4096, is needed.`,
     );
   const mean = (at: number): number => vectors.reduce((sum, vector) => sum + (vector[at] ?? 0), 0) / vectors.length;
   return { ...files, dimensions, centre: Array.from({ length: dimensions }, (_, at) => Number(mean(at).toFixed(5))) };
@@ -70,7 +70,7 @@ async function loadEncoder(
   const [prefixed, firstToken] = [/\be5\b/i.test(path.basename(name)), /\bbge\b/i.test(path.basename(name))];
   try {
     const { InferenceSession, Tensor } = createRequire(import.meta.url)('onnxruntime-node') as typeof Onnx;
-    const tokenize = loadTokenizer(path.join(folder, TOKENIZER_FILE));
+    const tokenize = (isDefault({ name }) ? loadDefaultTokenizer : loadTokenizer)(path.join(folder, TOKENIZER_FILE));
     const session = await InferenceSession.create(path.join(folder, weights), {
       logSeverityLevel: 4,
       intraOpNumThreads: threads ?? 1,

@@ -16,17 +16,35 @@ interface Transformers {
 }
 
 const MOST_WORD_CHARACTERS = 100;
+const PLAIN_ASCII = /^[ -~\t\r\n]*$/;
 const ASCII_WORDS = /[a-z\d]+|[!-~]/g;
 const SINGLE =
   '\\p{P}!-/:-@\\[-`{-~\\u3400-\\u4dbf\\u4e00-\\u9fff\\uf900-\\ufaff\\u{20000}-\\u{2ceaf}\\u{2f800}-\\u{2fa1f}';
 
-/** Transformers.js takes longer to set up than a search takes, so BERT's tokenizer, the default model's, is done here. */
+/** Transformers.js takes longer to set up than a search takes, so BERT's tokenizer is done here. */
 export function loadTokenizer(file: string): Tokenizer {
   const definition = JSON.parse(fs.readFileSync(file, 'utf8')) as Definition;
   if (isUncasedBert(definition)) return wordPiece(definition.model.vocab);
   const { PreTrainedTokenizer } = createRequire(import.meta.url)('#transformers') as Transformers;
   const tokenizer = new PreTrainedTokenizer(definition, {});
   return (text) => tokenizer.encode(text);
+}
+
+/**
+ * For the default model, whose file is known. Most processes embed one query, and picking out the pieces that its
+ * letters can spell takes a fraction of the time that parsing all 30,000 does.
+ */
+export function loadDefaultTokenizer(file: string): Tokenizer {
+  let [used, whole] = [false, undefined as Tokenizer | undefined];
+  return (text) => {
+    if (used || !PLAIN_ASCII.test(text)) return (whole ??= loadTokenizer(file))(text);
+    used = true;
+    const letters = [...new Set(text.toLowerCase().match(/[a-z\d]/g))].join('');
+    const entry = new RegExp(`"(?:(?:##)?[${letters}]+|\\\\?[!-~]|\\[[A-Z]{3}\\])": \\d+`, 'g');
+    const json = fs.readFileSync(file, 'latin1');
+    const entries = json.slice(json.indexOf('"vocab"')).match(entry) ?? [];
+    return wordPiece(JSON.parse(`{${entries.join()}}`) as Record<string, number>)(text);
+  };
 }
 
 function isUncasedBert({ normalizer, pre_tokenizer: splitter, model }: Definition): boolean {
@@ -57,7 +75,7 @@ function wordPiece(vocabulary: Record<string, number>): Tokenizer {
 
 /** Lower case and without accents. A punctuation mark or a Chinese character is a word of its own. */
 function wordsOf(text: string): string[] {
-  if (/^[ -~\t\r\n]*$/.test(text)) return text.toLowerCase().match(ASCII_WORDS) ?? [];
+  if (PLAIN_ASCII.test(text)) return text.toLowerCase().match(ASCII_WORDS) ?? [];
   const plain = text
     .replace(/(?![\t\r\n])[\p{Cc}\p{Cf}\p{Co}\p{Cs}\ufffd]/gu, '')
     .toLowerCase()

@@ -13,16 +13,23 @@ export interface SketchBlock {
   data: Buffer;
 }
 
+/** The blocks that a store has read, for as long as nobody has written to it. */
+const remembered = new WeakMap<Store, { version: string; blocks: Map<number, Buffer> }>();
+
 /** The blocks that cover these keys. */
-export function* sketchBlocks(store: Store, first: number, last: number): Generator<SketchBlock, void> {
-  const [from, to] = [blockOf(first), blockOf(last)];
-  const sql = 'SELECT block, data FROM sketches WHERE block BETWEEN ? AND ?';
+export function sketchBlocks(store: Store, first: number, last: number): SketchBlock[] {
+  const version = store.version();
+  if (remembered.get(store)?.version !== version) remembered.set(store, { version, blocks: new Map() });
+  const blocks = remembered.get(store)?.blocks as Map<number, Buffer>;
+  const wanted = Array.from({ length: blockOf(last) - blockOf(first) + 1 }, (_, at) => blockOf(first) + at);
+  const unread = wanted.filter((block) => !blocks.has(block));
   // A store of an earlier format that cannot be written has no such table.
-  const kept = store.get("SELECT 1 FROM sqlite_schema WHERE name = 'sketches'")
-    ? store.all<SketchBlock>(sql, from, to)
-    : [];
-  const byBlock = new Map(kept.map(({ block, data }) => [block, data]));
-  for (let block = from; block <= to; block++) yield { block, data: byBlock.get(block) ?? buildBlock(store, block) };
+  if (unread.length > 0 && store.get("SELECT 1 FROM sqlite_schema WHERE name = 'sketches'")) {
+    const sql = 'SELECT block, data FROM sketches WHERE block BETWEEN ? AND ?';
+    for (const { block, data } of store.all<SketchBlock>(sql, unread[0], unread.at(-1))) blocks.set(block, data);
+  }
+  for (const block of unread) if (!blocks.has(block)) blocks.set(block, buildBlock(store, block));
+  return wanted.map((block) => ({ block, data: blocks.get(block) as Buffer }));
 }
 
 /** Runs `insert`, which stores the first vectors of `key`, and keeps the record's block up to date. */
@@ -39,6 +46,9 @@ export function mendSketches(store: Store): void {
 }
 
 export function missingBlocks(store: Store): number[] {
+  // One pass over the blocks' keys is enough for a store with no gap among them.
+  const gapless = `SELECT 1 WHERE (SELECT count(*) FROM sketches) > (SELECT max(record) FROM vectors) / ${BLOCK_KEYS}`;
+  if (store.get(gapless)) return [];
   const sql = `WITH RECURSIVE blocks (block) AS (
       SELECT 0 UNION ALL SELECT block + 1 FROM blocks WHERE block < (SELECT max(record) FROM vectors) / ${BLOCK_KEYS})
     SELECT block FROM blocks WHERE block NOT IN (SELECT block FROM sketches) AND EXISTS (

@@ -37,6 +37,13 @@ export class Store {
     return this.db.transaction(work).immediate();
   }
 
+  /** Changes whenever this connection or any other has written. */
+  version(): string {
+    const sql =
+      "SELECT data_version || ' ' || total_changes() || ' ' || schema_version AS version FROM pragma_data_version, pragma_schema_version";
+    return this.get<{ version: string }>(sql)?.version ?? '';
+  }
+
   /** Many small reads cost less together, since each alone takes and drops a lock. */
   read<T>(work: () => T): T {
     return this.db.inTransaction ? work() : this.db.transaction(work).deferred();

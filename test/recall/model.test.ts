@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loadTokenizer } from '../../src/recall/tokenizer.js';
+import { loadDefaultTokenizer, loadTokenizer } from '../../src/recall/tokenizer.js';
 import { agent, MODELS, newHome, ran, ROOT, user } from '../support/home.js';
 
 const DEFAULT = path.join(MODELS, 'Xenova/all-MiniLM-L6-v2');
@@ -48,7 +48,7 @@ test('the tokenizer gives the ids that Transformers.js gives', async () => {
   for (const text of [...samples, ...output.split('\n')])
     expect([text, tokenize(text)]).toEqual([text, reference.encode(text)]);
   fc.assert(
-    fc.property(fc.string(), (text) => void expect(tokenize(text)).toEqual(reference.encode(text))),
+    fc.property(fc.string(), (text) => void expect(loadDefaultTokenizer(file)(text)).toEqual(reference.encode(text))),
     { seed: 1 },
   );
 });
