@@ -13,11 +13,11 @@ const common = { bundle: true, platform: 'node', target: 'node20', metafile: tru
 const LAZY_PACKAGES = ['@decimalturn/toml-patch', 'acorn', 'diff', 'fzstd', 'jsonc-parser', 're2js', 'smol-toml'];
 /**
  * What the launcher runs. Reading code takes time even if it is not run, so what an agent calls at every step has a
- * bundle of its own. `only` names the command and the use case that such a copy of the command line keeps.
+ * bundle of its own. `only` names the command and the use cases that such a copy of the command line keeps.
  */
 const LAUNCHED = {
   'main.cjs': { entry: 'src/cli/main.ts' },
-  'recall.cjs': { entry: 'src/cli/main.ts', only: ['./commands/recall.js', './recall.js'] },
+  'recall.cjs': { entry: 'src/cli/main.ts', only: ['./commands/recall.js', './recall.js', './brief.js'] },
   'run.cjs': { entry: 'src/cli/main.ts', only: ['./commands/run.js', './runs/run.js'] },
   'hook.cjs': { entry: 'src/hooks/main.ts' },
   'hook-work.cjs': { entry: 'src/hooks/work.ts' },

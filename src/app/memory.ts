@@ -71,7 +71,7 @@ export function openMemory(options: T.MemoryOptions = {}): Memory {
     status: async (given = {}) => (await import('./status.js')).status(context, given),
     recall: async (query, given) => (await recallEach([query], given))[0] as T.Answer,
     recallEach,
-    brief: async (given = {}) => (await import('./recall.js')).brief(context, given),
+    brief: async (given = {}) => (await import('./brief.js')).brief(context, given),
     embed: async (given = {}) => (await import('./embed.js')).embed(context, given),
     diff: async (selectors, given = {}) => (await import('./diff.js')).diff(context, selectors, given),
     merge: async (selectors, given = {}) => (await import('./merge.js')).merge(context, selectors, given),

@@ -24,7 +24,7 @@ export async function obtainModel(context: Context, threads?: number): Promise<M
   const choice = chosenModel(context.store);
   if (threads === undefined && context.model?.id === modelId(choice)) return context.model;
   const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
-  return (context.model = await loadModel(folder, choice, threads));
+  return (context.model = loadModel(folder, choice, threads));
 }
 
 /** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
@@ -37,7 +37,7 @@ export async function switchModel(context: Context, given: string): Promise<void
       `--model "${given}" is not a folder, nor a name such as ${DEFAULT_MODEL.name}, nor "default".`,
     );
   let choice = DEFAULT_MODEL;
-  if (!isDefault({ name })) choice = await examineModel(path.resolve(hub.models, name), await gatherModel(hub, name));
+  if (!isDefault({ name })) choice = examineModel(path.resolve(hub.models, name), await gatherModel(hub, name));
   else if (!findModel(hub.models, choice)) await downloadModel(hub, choice);
   context.store.write(() => {
     chooseModel(context.store, choice);

@@ -1,7 +1,6 @@
 import { oneOf, UsageError } from '../core/errors.js';
 import { bytesOf, BYTES_PER_TOKEN, size } from '../core/tokens.js';
 import { relativeTo } from '../evidence/judge.js';
-import { briefOf } from '../recall/brief.js';
 import type { WeightedTerm } from '../recall/by-words.js';
 import { hitsOf } from '../recall/hits.js';
 import { search } from '../recall/search.js';
@@ -9,22 +8,17 @@ import { phraseOf } from '../recall/terms.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
 import { threadKeysIn } from '../store/thread-keys.js';
-import { subagentsOf, type Thread } from '../store/threads.js';
-import { gitStatus } from '../workspace/git.js';
-import { workspaceOf } from '../workspace/locate.js';
+import { subagentsOf } from '../store/threads.js';
 import { filterConfig } from './config.js';
 import { positive, type Context } from './context.js';
-import { embedInBackground, modelForSearch } from './embed.js';
+import { modelForSearch } from './embed.js';
 import { sync } from './import/sync.js';
-import { callerThread, handleOf, requireThread, threadToRead } from './naming.js';
-import { breakInfos, ownStates } from './status.js';
+import { callerThread, requireThread } from './naming.js';
 import { timeFrom } from './times.js';
 import { currentTrees } from './trees.js';
-import type { Answer, BriefOptions, RecallOptions } from './types.js';
+import type { Answer, RecallOptions } from './types.js';
 
 const DEFAULT_LIMIT = 5;
-/** Under the 10,000 characters that Claude Code lets a hook add. */
-const BRIEF_BUDGET = 2400;
 const MOST_QUERY_BYTES = 32 << 10;
 const PASSAGE_BYTES = 500;
 /** What a result and an answer cost beside the passages, and the least passage that is worth showing. */
@@ -54,7 +48,7 @@ export async function recall(context: Context, queries: string[], options: Recal
   const [treeFor, config] = [currentTrees(context), filterConfig(context)];
   const answers: Answer[] = [];
   for (const query of queries) {
-    const { ranking, terms, intent, respelt } = await search(store, query, scope, limit, model);
+    const { ranking, terms, intent, respelt } = search(store, query, scope, limit, model);
     const results = hitsOf(store, ranking, {
       terms,
       outcome: intent.outcome,
@@ -79,34 +73,6 @@ function nearMiss(terms: WeightedTerm[]): string[] {
   const [known, ...others] = terms.filter((term) => term.hits > 0);
   const missed = known && others.length === 0 && terms.length > 1;
   return missed ? [`Of these words, only "${known.phrase}" is in the store.`] : [];
-}
-
-export function brief(context: Context, options: BriefOptions): { brief: string } {
-  const budget = positive('budget', options.budget ?? BRIEF_BUDGET);
-  sync(context, { threads: [options.thread] });
-  embedInBackground(context);
-  return { brief: threadBrief(context, threadToRead(context, options.thread), budget) };
-}
-
-/** The brief of what the store holds now; it imports nothing. */
-export function threadBrief(context: Context, thread: Thread, budget: number): string {
-  const { store } = context;
-  const states = ownStates(store, thread);
-  const loss = breakInfos(context, thread, states).find((each) => each.kind === 'opaque-dropped' && !each.repairedBy);
-  const alarm =
-    loss && `${loss.firstBad} dropped what was known up to ${loss.lastGood}. The user can repair it: ${loss.repair}`;
-  const folder = thread.cwd && workspaceOf(thread.cwd) !== context.workspace ? thread.cwd : context.cwd;
-  const git = gitStatus(folder, context.env);
-  return briefOf(store, {
-    thread,
-    handle: handleOf(store, thread),
-    states,
-    alarm,
-    git,
-    treeFor: currentTrees(context),
-    budget,
-    now: Date.now(),
-  });
 }
 
 function sizesFor(options: RecallOptions): { limit: number; passageBytes: number } {

@@ -2,11 +2,14 @@ import { CommanderError } from 'commander';
 import { quote } from 'shell-quote';
 import { ReadOnlyError } from '../app/context.js';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { commandIn } from './command-name.js';
 import { buildProgram } from './program.js';
+import { useStdoutStream } from './stdout.js';
 import { complain } from './terminal.js';
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+if (commandIn(process.argv.slice(2)) !== 'recall') useStdoutStream();
+// With nothing left to do, this skips freeing the heap and the model piece by piece.
+if (process.platform === 'linux') process.once('beforeExit', () => process.exit());
 
 // For recall, a quoted query such as "-Cfoo is not found" is words, not an option.
 const given = process.argv.slice(2);

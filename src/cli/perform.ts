@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { openMemory, type Memory } from '../app/memory.js';
 import type { Progress } from '../app/types.js';
 import { boundHeap } from './heap.js';
+import { print } from './stdout.js';
 import { clearProgress, complain, showProgress } from './terminal.js';
 
 /** Opens the store as the global options say, does the work, and prints its result for a program or a person. */
@@ -12,7 +13,7 @@ export async function perform<T>(
 ): Promise<void> {
   const result = await withMemory(command, work);
   const lines = command.optsWithGlobals().json ? [JSON.stringify(result)] : render(result);
-  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+  if (lines.length > 0) print(`${lines.join('\n')}\n`);
 }
 
 export async function withMemory<T>(command: Command, work: (memory: Memory) => Promise<T>): Promise<T> {

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { nearest, UsageError } from '../core/errors.js';
 import { commandIn } from './command-name.js';
+import { print } from './stdout.js';
 
 /** Commands by name. Each is loaded only when it is wanted, so that none slows another's start. */
 const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => void>>> = {
@@ -74,7 +75,7 @@ export async function buildProgram(args?: string[]): Promise<Command> {
     .option('--json', 'print one JSON value on stdout')
     .option('-C <dir>', 'act as if started in this folder')
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'memoryctl:')) })
+    .configureOutput({ writeOut: print, outputError: (text, write) => write(text.replace(/^error:/, 'memoryctl:')) })
     .showHelpAfterError('For the usage, add --help.')
     .addHelpText('after', AFTER)
     .exitOverride();

@@ -5,6 +5,7 @@ import { displayable, stripControls } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { age, ago } from '../core/time.js';
 import { grouped, oneLine, size } from '../core/tokens.js';
+import { isTerminal } from './stdout.js';
 
 const DAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 const REDRAW_MS = 100;
@@ -18,12 +19,14 @@ const TASKS: Record<Progress['task'], string> = {
 
 let drawnAt = Date.now();
 let drawn = false;
+let progressShown: boolean | undefined;
 let announced = false;
+let terminal: boolean | undefined;
 
 /** Colours text for stdout, if that is a terminal and the user has not said no. */
 export function paint(style: 'red' | 'green' | 'yellow' | 'dim' | 'bold', text: string): string {
   const { NO_COLOR, TERM } = process.env;
-  return process.stdout.isTTY && !NO_COLOR && TERM !== 'dumb'
+  return (terminal ??= isTerminal()) && !NO_COLOR && TERM !== 'dumb'
     ? styleText(style, text, { validateStream: false })
     : text;
 }
@@ -40,7 +43,7 @@ export function writeOut(chunk: Uint8Array): Promise<void> {
 }
 
 export function showProgress({ task, done, total }: Progress): void {
-  if (!process.stderr.isTTY) {
+  if (!(progressShown ??= isTerminal(2))) {
     if (task === 'download' && !announced) complain(`${TASKS[task]} (${size(total)}).`);
     announced ||= task === 'download';
     return;

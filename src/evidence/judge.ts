@@ -89,6 +89,12 @@ export function previousRun(store: Store, record: CommandRecord, threads: number
   });
 }
 
+/** Whether the command's program has ever failed in these threads. Far quicker than finding its previous run. */
+export function hasFailedBefore(store: Store, record: CommandRecord, threads: number[]): boolean {
+  const program = runOf(record).steps.at(-1)?.words[0];
+  return program !== undefined && commandsWith(store, program, { threads, failed: true }, 1).length > 0;
+}
+
 function latestRerun(store: Store, command: Stored<CommandRecord>, place: Place): Stored<CommandRecord> | undefined {
   const run = runOf(command.record);
   return runsLike(store, run, [place.thread, ...threadsBeside(store, place.thread)]).find((other) => {

@@ -21,7 +21,8 @@ export interface Choice {
 export interface Candidate extends Ranked {
   stored: Stored;
   place: Place;
-  searchable: Searchable;
+  /** A command's, which is needed to fold and judge it. Other records are read only if they are shown. */
+  searchable?: Searchable;
   runs: number;
   judged?: Judged;
 }
@@ -58,7 +59,7 @@ export function weighEvidence(store: Store, candidates: Candidate[], { outcome, 
   const matched = new Map(commands.map((each) => [each.key, each.score]));
   for (const each of commands) {
     const { stored, place, searchable } = each;
-    each.judged = judge(store, stored as Stored<CommandRecord>, place, searchable.body, treeFor);
+    each.judged = judge(store, stored as Stored<CommandRecord>, place, searchable?.body ?? '', treeFor);
     if (outcome && stored[outcome]) each.score *= OUTCOME_SHARE;
     if (each.judged.rerun && !each.timely) each.score *= SUPERSEDED_SHARE;
     else if (stored.failed) each.score *= OPEN_FAILURE_SHARE;
@@ -78,15 +79,16 @@ function candidateOf(store: Store, ranked: Ranked, threads: number[] | null): Ca
   const place = placesOf(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
   if (!place) return undefined;
   const stored = recordByKey(store, ranked.key);
+  const searchable = stored.record.type === 'command' ? searchableIn(store, stored) : undefined;
   const standing = place.live ? {} : { score: ranked.score * UNDONE_SHARE, pinned: false };
-  return { ...ranked, ...standing, stored, place, searchable: searchableIn(store, stored), runs: 1 };
+  return { ...ranked, ...standing, stored, place, searchable, runs: 1 };
 }
 
 /** One failure is the same in every thread of its folder. */
 function foldingKey(store: Store, { stored: { key, record, failed }, searchable, place }: Candidate): string | number {
   if (record.type !== 'command') return key;
   const where = failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread;
-  return `${where} ${place.live} ${endingOf(record, failed, searchable.body)}`;
+  return `${where} ${place.live} ${endingOf(record, failed, searchable?.body ?? '')}`;
 }
 
 function isNewer(a: Candidate, b: Candidate): boolean {

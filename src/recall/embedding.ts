@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { fromRow, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { adoptVectorTag, nextUnembedded, putVectors, stillWaits, vectorTag } from '../store/vectors.js';
@@ -32,7 +33,7 @@ export async function embedPending(
     for (const stored of batch.map(fromRow)) {
       const vectors: Int8Array[] = [];
       for (const chunk of chunksIn(store, stored)) {
-        const vector = known.get(chunk) ?? (await model.embed(chunk, 'passage'));
+        const vector = known.get(chunk) ?? model.embed(chunk, 'passage');
         known.set(chunk, vector);
         vectors.push(vector);
       }
@@ -48,6 +49,7 @@ export async function embedPending(
         embedded++;
       }
     });
+    await setImmediate(); // the caller's other work gets a turn
   }
   return embedded;
 }

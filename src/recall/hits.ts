@@ -17,7 +17,7 @@ import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import type { WeightedTerm } from './by-words.js';
 import { foldedBest, weighEvidence, type Candidate, type Choice } from './candidates.js';
-import { chunksOf } from './chunks.js';
+import { chunksOf, searchableIn } from './chunks.js';
 import type { Hit } from './hit.js';
 import { matchingLines } from './passage.js';
 import type { Ranked } from './rank.js';
@@ -102,7 +102,7 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
 
 function passageOf(
   store: Store,
-  { stored, searchable, chunk }: Candidate,
+  { stored, searchable = searchableIn(store, stored), chunk }: Candidate,
   { terms, passageBytes, config }: HitOptions,
 ): string {
   const head = oneLine(searchable.head, Math.min(300, passageBytes * 0.3));

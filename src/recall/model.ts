@@ -1,9 +1,8 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import type * as Onnx from 'onnxruntime-node';
 import { MemoryctlError, messageOf } from '../core/errors.js';
 import { isDefault, modelId, type ModelChoice } from './model-choice.js';
 import { TOKENIZER_FILE } from './model-files.js';
+import { openSession, type Tensor } from './onnx.js';
 import { loadDefaultTokenizer, loadTokenizer } from './tokenizer.js';
 
 /** The length that the default model was trained on. */
@@ -23,16 +22,16 @@ unexpected token near line|We could cache the result.|The treaty ended the war.|
 export interface Model {
   id: string;
   /** The unit vector of a text, times SCALE. Some models want to be told which side of a search it is. */
-  embed(text: string, side: 'query' | 'passage'): Promise<Int8Array>;
+  embed(text: string, side: 'query' | 'passage'): Int8Array;
 }
 
 /** With `threads`, the model is made ready for many texts. Without, it is for a few, and loads sooner. */
-export async function loadModel(folder: string, choice: ModelChoice, threads?: number): Promise<Model> {
-  const encode = await loadEncoder(folder, choice, threads);
+export function loadModel(folder: string, choice: ModelChoice, threads?: number): Model {
+  const encode = loadEncoder(folder, choice, threads);
   return {
     id: modelId(choice),
-    async embed(text, side) {
-      const vector = await encode(text, side);
+    embed(text, side) {
+      const vector = encode(text, side);
       const centred = choice.centre ? unit(vector.map((value, at) => value - (choice.centre?.[at] ?? 0))) : vector;
       return Int8Array.from(centred, (value) => Math.max(-127, Math.min(127, Math.round(value * SCALE))));
     },
@@ -40,14 +39,11 @@ export async function loadModel(folder: string, choice: ModelChoice, threads?: n
 }
 
 /** Runs a model that is new to this store, to learn that it works and what its vectors are like. */
-export async function examineModel(
-  folder: string,
-  files: Pick<ModelChoice, 'name' | 'weights' | 'bytes'>,
-): Promise<ModelChoice> {
-  const encode = await loadEncoder(folder, files);
+export function examineModel(folder: string, files: Pick<ModelChoice, 'name' | 'weights' | 'bytes'>): ModelChoice {
+  const encode = loadEncoder(folder, files);
   const vectors: Float32Array[] = [];
   try {
-    for (const [at, text] of UNRELATED.entries()) vectors.push(await encode(text, at % 2 ? 'query' : 'passage'));
+    for (const [at, text] of UNRELATED.entries()) vectors.push(encode(text, at % 2 ? 'query' : 'passage'));
   } catch (error) {
     throw new MemoryctlError(`${files.name} does not embed text: ${firstLine(error)}`, { cause: error });
   }
@@ -60,32 +56,26 @@ export async function examineModel(
   return { ...files, dimensions, centre: Array.from({ length: dimensions }, (_, at) => Number(mean(at).toFixed(5))) };
 }
 
-/** ONNX Runtime is called directly: Transformers.js cannot limit its threads, and asks for a back end that it lacks. */
-async function loadEncoder(
+function loadEncoder(
   folder: string,
   { name, weights }: Pick<ModelChoice, 'name' | 'weights'>,
   threads?: number,
-): Promise<(text: string, side: string) => Promise<Float32Array>> {
+): (text: string, side: string) => Float32Array {
   // The E5 family wants a prefix, and the BGE family keeps a text's meaning in its first token.
   const [prefixed, firstToken] = [/\be5\b/i.test(path.basename(name)), /\bbge\b/i.test(path.basename(name))];
   try {
-    const { InferenceSession, Tensor } = createRequire(import.meta.url)('onnxruntime-node') as typeof Onnx;
     const tokenize = (isDefault({ name }) ? loadDefaultTokenizer : loadTokenizer)(path.join(folder, TOKENIZER_FILE));
-    const session = await InferenceSession.create(path.join(folder, weights), {
-      logSeverityLevel: 4,
-      intraOpNumThreads: threads ?? 1,
-      graphOptimizationLevel: threads ? 'all' : 'disabled',
-    });
+    const session = openSession(path.join(folder, weights), threads);
+    const output = session.outputNames.find((each) => each === 'sentence_embedding') ?? session.outputNames[0] ?? '';
     // One text at a time: a quantized model scales each batch as a whole, so a vector would depend on its neighbours.
-    return async (text, side) => {
+    return (text, side) => {
       const ids = tokenize((prefixed ? `${side}: ` : '') + text.slice(0, MAX_CHARACTERS));
       ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
-      const inputs = session.inputNames.map((input): [string, Onnx.Tensor] => {
+      const inputs = session.inputNames.map((input): [string, Tensor] => {
         const values = input === 'input_ids' ? ids : ids.map(() => Number(input === 'attention_mask'));
-        return [input, new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length])];
+        return [input, { type: 'int64', dims: [1, ids.length], data: BigInt64Array.from(values, BigInt) }];
       });
-      const outputs = await session.run(Object.fromEntries(inputs));
-      const { data, dims } = (outputs.sentence_embedding ?? outputs[session.outputNames[0] ?? '']) as Onnx.Tensor;
+      const { data, dims } = session.run(Object.fromEntries(inputs), { [output]: null }, {})[output] as Tensor;
       const width = dims.at(-1) ?? 0;
       return unit(sumOfRows((data as Float32Array).subarray(0, firstToken ? width : undefined), width));
     };

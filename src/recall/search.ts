@@ -24,7 +24,7 @@ const SPARE = 200;
 const UNASKED_SHARE = 0.5;
 
 /** Ranks the records in scope for a query. An empty one lists the newest. */
-export async function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Promise<Found> {
+export function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Found {
   const period = periodIn(query, new Date());
   const intent = intentOf(query, period?.words);
   // The caller's own filter on the type outranks the question's.
@@ -43,7 +43,7 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
   let terms = weighTerms(store, termsOf(subject));
   const words = respellings(store, subject, terms);
   if (words.size > 0) terms = weighTerms(store, termsOf((subject = respelt(subject, words))));
-  const vector = model && terms.length > 0 ? await model.embed(subject, 'query') : null;
+  const vector = model && terms.length > 0 ? model.embed(subject, 'query') : null;
   const rankIn = (within: Scope): Ranked[] => {
     const ranking = rank(new Field(store, within), { terms, vector, period }, limit);
     return intent.latest ? newestFirst(store, ranking) : ranking;

@@ -18,7 +18,7 @@ import { emptyResult } from '../import/intake.js';
 import { linkThreads } from '../import/link.js';
 import { sync } from '../import/sync.js';
 import { importTranscripts, isFileError } from '../import/transcripts.js';
-import { threadBrief } from '../recall.js';
+import { threadBrief } from '../brief.js';
 import { collectSpool } from '../runs/spool.js';
 import { breakInfos, ownStates } from '../status.js';
 import type { BreakInfo } from '../types.js';

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { recordId } from '../../core/ids.js';
 import type { CommandRecord, ThreadKey, TreeMark } from '../../core/records.js';
@@ -62,6 +63,7 @@ export function leaveTreeMark(context: Context, { thread }: HookCall, ended: End
 
 /** Gives each imported command of this workspace the mark that waits for it. */
 export function attachTreeMarks(context: Context): void {
+  if (!fs.existsSync(path.join(context.home, 'hooks', 'trees'))) return;
   const files = slipsIn(folderOf(context));
   if (files.length === 0 || !allowWrites(context)) return;
   const { store } = context;

@@ -3,7 +3,7 @@ import { recordId, refOf } from '../../core/ids.js';
 import type { CommandRecord, Verdict } from '../../core/records.js';
 import { bytesOf } from '../../core/tokens.js';
 import { filteredOutput } from '../../evidence/filtered.js';
-import { previousRun } from '../../evidence/judge.js';
+import { hasFailedBefore, previousRun } from '../../evidence/judge.js';
 import type { Earlier } from '../../evidence/receipt.js';
 import { markTree } from '../../evidence/tree-mark.js';
 import type { FilterConfig } from '../../filters/config.js';
@@ -11,7 +11,7 @@ import type { Sample } from '../../filters/sample.js';
 import { derive } from '../../recall/searchable.js';
 import type { PackedBlob } from '../../store/blobs.js';
 import { decisionOf } from '../../store/ledger.js';
-import { threadsIn } from '../../store/threads.js';
+import { threadKeysIn } from '../../store/thread-keys.js';
 import { readTree, type Tree } from '../../workspace/tree.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import { callerIds } from '../naming.js';
@@ -111,11 +111,8 @@ function earlierRun(
   record: CommandRecord,
   config: FilterConfig | undefined,
 ): Earlier | undefined {
-  const previous = previousRun(
-    store,
-    record,
-    threadsIn(store, workspace).map((thread) => thread.key),
-  );
+  const threads = threadKeysIn(store, workspace);
+  const previous = hasFailedBefore(store, record, threads) ? previousRun(store, record, threads) : undefined;
   if (!previous?.failed) return undefined;
   const { failures } = decisionOf(store, previous.key) ?? filteredOutput(store, previous, { config });
   return { ref: refOf(previous.record), failures, failed: true };

@@ -20,6 +20,9 @@ interface Spooled {
   parts: number[];
 }
 
+const PREFIX = 'memoryctl-spool-';
+const LISTED_FOLDER_BYTES = 16 << 10;
+
 export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): void {
   const folder = spoolFolder(context);
   makeFolder(folder);
@@ -41,6 +44,7 @@ export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): v
 }
 
 export function collectSpool(context: Context): void {
+  if (!mayHaveSpool(context)) return;
   const folder = spoolFolder(context);
   const names = isPrivate(folder) ? entriesOf(folder).flatMap(({ name }) => (name.endsWith('.json') ? name : [])) : [];
   if (names.length === 0 || !allowWrites(context)) return;
@@ -65,8 +69,18 @@ function* partsIn(file: string, lengths: number[]): Generator<Buffer, void> {
   }
 }
 
+/** Listing a small folder is quicker than loading Node's crypto, which the spool's name takes. */
+function mayHaveSpool({ env }: Context): boolean {
+  try {
+    const temp = tempOf(env);
+    return fs.statSync(temp).size > LISTED_FOLDER_BYTES || fs.readdirSync(temp).some((name) => name.startsWith(PREFIX));
+  } catch {
+    return true;
+  }
+}
+
 function spoolFolder({ env, home }: Context): string {
-  return path.join(tempOf(env), `memoryctl-spool-${recordId(home, process.getuid?.() ?? 0).slice(0, 12)}`);
+  return path.join(tempOf(env), `${PREFIX}${recordId(home, process.getuid?.() ?? 0).slice(0, 12)}`);
 }
 
 /** The temporary folder is shared, and anyone could have made this name first. */

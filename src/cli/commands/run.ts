@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { FilterOptions, OutputOptions, Run, RunOptions } from '../../app/types.js';
 import { UsageError } from '../../core/errors.js';
 import { example, perform, wholeNumber } from '../perform.js';
+import { isTerminal } from '../stdout.js';
 import { writeOut } from '../terminal.js';
 
 const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP'] as const;
@@ -63,7 +64,7 @@ async function act(command: Command, argv: string[], options: RunOptions): Promi
   // The command's status must be this one's, even if nobody reads its output any more.
   process.stdout.removeAllListeners('error').on('error', () => {});
   // A terminal sends Ctrl-C to the command itself, and many commands take a second one as "give up at once".
-  const onTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  const onTerminal = isTerminal(0) || isTerminal(2);
   let interrupted = false;
   const onStart: RunOptions['onStart'] = (kill) => {
     for (const signal of SIGNALS) {
