@@ -26,6 +26,24 @@ const compacted = (text, ...tail) => [
   TICK,
 ];
 
+const uuid = (number) => `bbbbbbbb-0000-4000-8000-${String(number).padStart(12, '0')}`;
+const CONTEXT = '<session_context>\nToday is Friday.\n</session_context>';
+/** The same in every chat. */
+const CONTEXT_ID = 'c0'.repeat(16);
+const TYPED =
+  'I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:\n```\na.js\n```';
+const joined = (id, ...texts) =>
+  message(
+    id,
+    'user',
+    texts.map((text) => ({ text })),
+  );
+/** A history as Gemini CLI writes it again: each message as if it were sent, then the removal of the old ones. */
+const rewritten = (...messages) => [...messages.flatMap((each) => [each, TICK]), { $patch: { removeIds: [] } }, TICK];
+const plain = (id, text) => message(id, 'gemini', [{ text }]);
+const outlineOf = async (home) =>
+  (await logOf(home)).map((each) => each.command ?? (each.role ? each.text : each.type));
+
 function save(home, changes, name = `${NAME}.jsonl`) {
   home.write('.gemini/tmp/work/.project_root', home.cwd);
   return home.write(`.gemini/tmp/work/chats/${name}`, jsonl(changes.flat()));
@@ -73,6 +91,67 @@ test('a fork keeps what follows its summary, with the commands that are only par
     { text: 'test it' },
     { command: 'npm test', exitCode: 3 },
   ]);
+});
+
+test.each(['whole', 'line by line'])('a history that is written again counts once, read %s', async (how) => {
+  const home = newHome();
+  const changes = [
+    HEADER,
+    said(CONTEXT_ID, CONTEXT),
+    said('a', 'start'),
+    replied('ra', 'ok'),
+    said('t', TYPED),
+    said('b', 'yes'),
+    replied('rb', 'done'),
+    compacted(`Here it is:\n${SNAPSHOT}`, joined('b2', TYPED, 'yes'), plain('rb2', 'done')),
+    said('c', 'yes'),
+    replied('rc', 'sure'),
+    said('d', 'drop this'),
+    rewritten(
+      joined(uuid(1), CONTEXT, `Here it is:\n${SNAPSHOT}`),
+      { ...summarised('')[1], id: 'ack3' },
+      joined('b3', TYPED, 'yes'),
+      plain('rb3', 'done'),
+      joined('c3', 'yes'),
+      plain('rc3', 'sure'),
+      joined('d3', 'drop this'),
+    ),
+    { $rewindTo: 'd3' },
+    said('e', 'yes'),
+  ].flat();
+  const file = save(home, how === 'whole' ? changes : []);
+  for (const change of how === 'whole' ? [] : changes) {
+    fs.appendFileSync(file, jsonl([change]));
+    await home.memory.import([file]);
+  }
+  expect(await outlineOf(home)).toEqual(['start', 'ok', 'ls', 'yes', 'done', 'state', 'yes', 'sure', 'yes']);
+
+  fs.appendFileSync(file, jsonl([{ $rewindTo: 'b3' }]));
+  expect(await outlineOf(home)).toEqual(['start', 'ok', 'state']);
+});
+
+test("a checkpoint of another chat is read, and its summary is not the user's word", async () => {
+  const home = newHome();
+  const history = [joined(uuid(1), CONTEXT, SNAPSHOT), summarised('')[1], joined('a', 'test it'), plain('r', 'red')];
+  save(home, [HEADER, said(CONTEXT_ID, CONTEXT), rewritten(...history), said('b', 'fix it')]);
+  expect(await outlineOf(home)).toEqual(['state', 'test it', 'red', 'fix it']);
+  expect(textOf(await home.memory.recover((await logOf(home))[0].ref))).toBe(SNAPSHOT);
+});
+
+test("joined messages in a fork are told apart, and one chat's first is not another's", async () => {
+  const home = newHome();
+  save(home, [HEADER, joined(CONTEXT_ID, CONTEXT, 'mine'), plain('r', 'ok'), joined('b', TYPED, 'why?')]);
+  save(home, [{ ...HEADER, sessionId: 'other' }, joined(CONTEXT_ID, CONTEXT, 'theirs')], 'session-other.jsonl');
+  expect(await outlineOf(home)).toEqual(['mine', 'ok', 'ls', 'why?']);
+  expect(userTexts(await logOf(home, 'other'))).toEqual(['theirs']);
+});
+
+test('a command has its own folder, and one that was killed has failed', async () => {
+  const home = newHome();
+  const output = 'Output: (empty)\nSignal: 9\nProcess Group PGID: 1';
+  save(home, [HEADER, called('a', 'run_shell_command', { command: 'make', dir_path: 'api' }, { output })]);
+  const [{ ref }] = await logOf(home);
+  expect(await home.memory.show(ref)).toMatchObject({ cwd: path.join(home.cwd, 'api'), failed: true });
 });
 
 test("only what the user typed is the user's", async () => {

@@ -3,14 +3,15 @@ import { isObject, obj, objects, str, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { MalformedRecord } from '../lines.js';
 import { copiedEvents, isMarker } from '../marker.js';
-import { rewind, type Chat, type Mark } from './chat.js';
+import { keptMarks, markOf, rewind, takeRepeat, type Chat, type Mark } from './chat.js';
 import { placeOf } from './files.js';
-import { identityOf, readMessage } from './messages.js';
-import { isAcknowledgement, isSnapshot, textIn, typedIn } from './parts.js';
+import { identityOf, isUuid, readMessage } from './messages.js';
+import { bodyOf, holdsSnapshot, isAcknowledgement, isSnapshot, startsHistory, typedIn } from './parts.js';
 
 /**
  * Reads a chat's changes as history. Removals are passed over, since they only say what the model no longer sees.
  * A compaction has no record of its own: it is a user message, a stock reply, the kept messages again, and a removal.
+ * A whole history is written again too, under new ids, when old outputs are cut or a checkpoint is loaded.
  */
 export class ChangeLog {
   /** A user message, until the next change shows whether it is a summary. */
@@ -30,7 +31,9 @@ export class ChangeLog {
       throw new MalformedRecord('the message has no id');
     }
     // Only a message that was really sent moves this time before the next one is written.
-    yield* this.#endRun('lastUpdated' in obj(change.$set));
+    const sent = 'lastUpdated' in obj(change.$set);
+    if (sent && this.chat.replay) return;
+    yield* this.#endRun(sent);
     this.chat.changed = operation !== undefined;
     if (operation === '$rewindTo') yield* rewind(this.chat, str(change.$rewindTo) ?? '');
     else if (operation === '$set') yield* this.#readFacts(obj(change.$set));
@@ -42,7 +45,8 @@ export class ChangeLog {
   *settle(sent = false): Generator<ImportEvent, void> {
     const waiting = this.#waiting;
     this.#waiting = undefined;
-    if (waiting && !sent && isSnapshot(textIn(waiting.content))) this.#beginCompaction(waiting);
+    const text = waiting && !sent ? bodyOf(waiting) : '';
+    if (waiting && (isSnapshot(text) || (this.chat.changed && holdsSnapshot(text)))) this.#beginCompaction(waiting);
     else if (waiting) yield* this.#place(waiting);
     if (this.#compaction) yield this.#stateOf(this.#compaction.summary, this.#compaction.tail);
     this.#compaction = undefined;
@@ -51,6 +55,7 @@ export class ChangeLog {
   *#endRun(sent = false): Generator<ImportEvent, void> {
     yield* this.settle(sent);
     this.chat.inTail = false;
+    delete this.chat.replay;
   }
 
   *#readHeader(header: Json): Generator<ImportEvent, void> {
@@ -76,22 +81,33 @@ export class ChangeLog {
     if (waiting) {
       this.#waiting = undefined;
       const isReply = message.type === 'gemini' && message.model !== undefined;
-      if (isAcknowledgement(message) || (!isReply && isSnapshot(textIn(waiting.content)))) {
+      if (isAcknowledgement(message) || (!isReply && isSnapshot(bodyOf(waiting)))) {
         this.#beginCompaction(waiting);
         if (!chat.inTail) yield* this.settle();
       } else yield* this.#place(waiting);
     }
     if (this.#compaction) this.#compaction.tail.push(message);
-    else if (chat.inTail) chat.context.push({ id: String(message.id), kind: 'copy' });
-    else if (message.type === 'user' && !this.#markOf(message)) this.#waiting = message;
+    else if (chat.inTail) chat.context.push(markOf(message, 'copy'));
+    else if (this.#find(message)) yield* this.#place(message);
+    else if (this.#isRepeat(message)) return;
+    else if (message.type === 'user') this.#waiting = message;
     else yield* this.#place(message);
   }
 
+  /** The note on the session has a fixed id, except at the start of a history that is written again. */
+  #isRepeat(message: Json): boolean {
+    const { chat } = this;
+    if (message.model !== undefined) delete chat.replay;
+    else if (chat.changed && chat.context.length > 0 && startsHistory(message) && isUuid(String(message.id)))
+      chat.replay = { before: chat.context.splice(0), known: false };
+    return takeRepeat(chat, message);
+  }
+
   *#place(message: Json): Generator<ImportEvent, void> {
-    const known = this.#markOf(message);
+    const known = this.#find(message);
     // A reply is written again as its tool calls go on. Any other message has given all that it has.
     if (known?.kind) return;
-    const mark: Mark = known ?? { id: String(message.id), kind: typedIn(message) ? 'turn' : undefined };
+    const mark = known ?? markOf(message, typedIn(message) ? 'turn' : undefined);
     if (!known) this.chat.context.push(mark);
     for (const event of readMessage(this.chat, message, this.file)) {
       mark.record ??= event.record.id;
@@ -101,34 +117,29 @@ export class ChangeLog {
 
   #beginCompaction(summary: Json): void {
     this.#compaction = { summary, tail: [] };
-    this.chat.inTail = this.chat.changed;
+    this.chat.inTail = this.chat.changed && !this.chat.replay;
   }
 
-  /** The tail is the end of the conversation, so its turns are the last ones so far. */
   #stateOf(summary: Json, tail: Json[]): ImportEvent {
     const { chat } = this;
-    const turns = chat.context.filter(({ kind, record }) => record && (kind === 'turn' || kind === 'copy'));
-    const copies = tail.toReversed().map((message): Mark => {
-      const record = typedIn(message) ? turns.pop()?.record : undefined;
-      return { id: String(message.id), kind: 'copy', record };
-    });
+    const copies = keptMarks(chat, tail);
     const identity = identityOf(chat, summary);
-    const keptFrom = copies.findLast(({ record }) => record)?.record;
-    chat.context = [{ id: String(summary.id), kind: 'state', record: identity.id }, ...copies.reverse()];
+    const keptFrom = copies.find(({ record }) => record)?.record;
+    chat.context = [markOf(summary, 'state', identity.id), ...copies];
     return {
       type: 'record',
-      record: { ...textState(textIn(summary.content)), ...identity, model: chat.model, keptFrom },
+      record: { ...textState(bodyOf(summary)), ...identity, model: chat.model, keptFrom },
     };
   }
 
   /** Collects the messages that memoryctl wrote, which end with a reply. Returns whether this was one. */
   *#readCopy(message: Json): Generator<ImportEvent, boolean> {
     const { chat } = this;
-    if (this.#markOf(message)) return true;
+    if (this.#find(message)) return true;
     if (isMarker(message.memoryctl)) chat.copy = { marker: message.memoryctl, contents: [] };
     const { copy } = chat;
     if (!copy) return false;
-    chat.context.push({ id: String(message.id), kind: 'copy' });
+    chat.context.push(markOf(message, 'copy'));
     const last = Array.isArray(message.content) ? (message.content.at(-1) as unknown) : undefined;
     if (message.type === 'user') copy.contents.push(isObject(last) ? (str(last.text) ?? '') : '');
     else {
@@ -138,7 +149,7 @@ export class ChangeLog {
     return true;
   }
 
-  #markOf({ id }: Json): Mark | undefined {
+  #find({ id }: Json): Mark | undefined {
     return this.chat.context.findLast((mark) => mark.id === id);
   }
 

@@ -1,5 +1,6 @@
 import type { UndoEvent } from '../../core/events.js';
 import type { Json } from '../../core/json.js';
+import { openingOf, typedIn } from './parts.js';
 
 /** What the reader must remember from one change to the next. It is saved in the cursor. */
 export interface Chat {
@@ -15,6 +16,8 @@ export interface Chat {
   changed?: boolean;
   /** The messages that come now repeat those that a compaction kept. */
   inTail?: boolean;
+  /** Set while a whole history is written again. `known` says that the turn in hand is one of `before`. */
+  replay?: { before: Mark[]; known: boolean };
   /** Set while reading the part of a clone that memoryctl wrote. */
   copy?: { marker: Json; contents: string[] };
 }
@@ -25,10 +28,39 @@ export interface Mark {
   record?: string;
   /** `turn` is the user's message or command. `copy` was read before, under another id or in another thread. */
   kind?: 'turn' | 'state' | 'copy';
+  /** What a user message is known by when it comes again under another id. */
+  opening?: string;
 }
 
 export function newChat(thread: string): Chat {
   return { thread, context: [], calls: [] };
+}
+
+export function markOf(message: Json, kind: Mark['kind'], record?: string): Mark {
+  return { id: String(message.id), kind, record, opening: openingOf(message) };
+}
+
+/** The marks for what a compaction kept. That is the end of the conversation, so its turns are the last ones so far. */
+export function keptMarks(chat: Chat, tail: Json[]): Mark[] {
+  const turns = chat.context.filter(({ kind, record }) => record && (kind === 'turn' || kind === 'copy'));
+  const marks = tail.map((message) => markOf(message, 'copy'));
+  for (const [index, mark] of [...marks.entries()].reverse()) {
+    if (!typedIn(tail[index] ?? {})) continue;
+    // One message can stand for several that were joined.
+    mark.record = turns.splice(turns.findLastIndex(({ opening }) => opening === mark.opening))[0]?.record;
+  }
+  return marks;
+}
+
+/** Takes a message of a history that is being written again, if the chat has had its turn. Returns whether it did. */
+export function takeRepeat({ replay, context }: Chat, message: Json): boolean {
+  if (!replay) return false;
+  const opening = openingOf(message);
+  const index = opening ? replay.before.findIndex((mark) => mark.opening === opening) : -1;
+  if (opening) replay.known = index >= 0;
+  const original = replay.before.splice(0, index + 1).at(-1);
+  if (replay.known) context.push(markOf(message, original?.kind ?? 'copy', original?.record));
+  return replay.known;
 }
 
 /** Undoes a message and all that came after it. A kept message lies before the summary, which stays. */

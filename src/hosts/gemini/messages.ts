@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { RecordEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { isObject, obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
@@ -22,11 +23,15 @@ const OPEN_CALLS = 64;
 /** Gemini CLI numbers calls by the clock, and a provider by chance. Any other id may come again in another chat. */
 const UNIQUE_CALL = /\d{13}|[0-9a-f]{8}-[0-9a-f]{4}/;
 
-/** Real ids are UUIDs, which is how a fork shares records. Hand-written ones may not be. */
+export function isUuid(id: string): boolean {
+  return /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(id);
+}
+
+/** A fork shares records by their UUIDs. Other ids come again in other chats: every first message has the same one. */
 export function identityOf(chat: Chat, message: Json): Identity {
   const id = String(message.id);
   return {
-    id: recordId('gemini', id.length >= 32 ? '' : chat.thread, id),
+    id: recordId('gemini', isUuid(id) ? '' : chat.thread, id),
     at: parseTime(message.timestamp),
     externalId: id,
   };
@@ -42,9 +47,15 @@ export function* readMessage(chat: Chat, message: Json, file: string): Generator
       const call = id === undefined ? undefined : takeFirst(chat.calls, (each) => each.id === id);
       if (call) yield* readCall(chat, { ...call, result: part }, identity, file);
     }
-    const words = typedIn(message);
+    // And a `!command` is joined to the prompt that followed it.
+    const commands = parts.map(({ text }, index) => {
+      const own = parts.length > 1 ? { ...identity, id: recordId(identity.id, index) } : identity;
+      return readUserCommand(str(text) ?? '', own, chat.cwd);
+    });
+    yield* commands.filter((command) => command !== undefined);
+    const words = typedIn({ ...message, content: parts.filter((_, index) => !commands[index]) });
     if (words && chat.subagent) yield textNote(identity, 'task', words);
-    else if (words) yield readUserCommand(words, identity, chat.cwd) ?? userWords(identity, words);
+    else if (words) yield userWords(identity, words);
   } else if (message.type === 'gemini' && !isAcknowledgement(message)) {
     chat.model = str(message.model) ?? chat.model;
     const text = textIn(message.content);
@@ -67,7 +78,8 @@ function* readCall(chat: Chat, call: Json, message: Identity, file: string): Gen
     externalId: callId,
   };
   if (name === 'run_shell_command') {
-    const base = { type: 'command' as const, ...identity, command: str(input.command) ?? '', cwd: chat.cwd };
+    const cwd = chat.cwd && path.resolve(chat.cwd, str(input.dir_path ?? input.directory) ?? '');
+    const base = { type: 'command' as const, ...identity, command: str(input.command) ?? '', cwd };
     return yield* readShellCall(base, output ?? str(response.error) ?? '', file);
   }
   if (output === undefined || (call.status ?? 'success') !== 'success') return;

@@ -1,8 +1,10 @@
+import { recordId } from '../../core/ids.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
 
 const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 const FROM_THE_HOST =
   /^\s*(?:<(?:session|hook)_context>|<memory from="|\[memoryctl\] |\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
+const SESSION_CONTEXT = /^\s*<session_context>/;
 const REFERENCES = /^\s*--- Content from referenced files ---/;
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
 
@@ -27,8 +29,29 @@ export function typedIn({ type, content, displayContent }: Json): string {
   const shown = textIn(displayContent);
   // When it prods the model on, it shows the request that began the turn once more.
   if (own.length === 0 || (shown && own.join('') === 'Please continue.')) return '';
-  const words = shown || own.join('');
+  const words = shown || own.join('\n');
   return words.trim() ? words : '';
+}
+
+/** Gemini CLI joins messages that follow each other, so its note on the session can be a part of the first one. */
+export function startsHistory({ type, content }: Json): boolean {
+  return type === 'user' && SESSION_CONTEXT.test(textsIn(content)[0] ?? '');
+}
+
+/** A message's text as a summary would be, without that note. */
+export function bodyOf({ content }: Json): string {
+  return afterContext(content).join('');
+}
+
+/** A digest of how a user message opens. It stays when the message is written again, or others are joined to it. */
+export function openingOf({ type, content }: Json): string | undefined {
+  const [first] = type === 'user' ? afterContext(content) : [];
+  return first === undefined ? undefined : recordId(first).slice(0, 12);
+}
+
+/** Whether a text has a summary in it. The model's reply is stored as it came, with any words around that. */
+export function holdsSnapshot(text: string): boolean {
+  return /^[ \t]{0,40}<state_snapshot>/m.test(text) && text.includes('</state_snapshot>');
 }
 
 /** Whether a text is a summary and nothing else. */
@@ -41,6 +64,10 @@ export function isSnapshot(text: string): boolean {
 /** The reply that Gemini CLI puts after a summary. One that a model gave names the model. */
 export function isAcknowledgement({ type, content, model }: Json): boolean {
   return type === 'gemini' && str(model) === undefined && textIn(content) === ACKNOWLEDGEMENT;
+}
+
+function afterContext(content: unknown): string[] {
+  return textsIn(content).filter((text) => !SESSION_CONTEXT.test(text));
 }
 
 function textsIn(content: unknown): string[] {

@@ -8,7 +8,7 @@ import { ChangeLog } from './changes.js';
 import { newChat, type Chat } from './chat.js';
 import { cwdOf, isWholeChat } from './files.js';
 
-export const READER_VERSION = 1;
+export const READER_VERSION = 2;
 
 interface GeminiCursor extends Cursor {
   /** Only for a chat that is one change log. */
@@ -22,7 +22,7 @@ export function* readChat(transcript: Transcript, cursor: Cursor | null): Genera
   const [only] = files.length === 1 ? files : [];
   const resumed = only && saved.mark && hasOnlyGrown(only, saved.mark) ? saved : {};
   const chat = { ...(resumed.chat ?? newChat(id)), cwd: cwdOf(transcript) };
-  const next: GeminiCursor = {};
+  let mark: Bookmark | undefined;
 
   yield { type: 'thread', host: 'gemini', id, cwd: chat.cwd };
   for (const file of files) {
@@ -31,11 +31,12 @@ export function* readChat(transcript: Transcript, cursor: Cursor | null): Genera
     else {
       const position = { ...(resumed.mark ?? start()) };
       yield* eventsOf(file, position, (change) => log.read(change));
-      if (only) Object.assign(next, { mark: bookmark(file, position), chat });
+      if (only) mark = bookmark(file, position);
     }
     yield* log.settle();
   }
-  return { cursor: next, fromStart: !resumed.mark };
+  // A compaction that is still being written is read again as a whole.
+  return { cursor: mark && !chat.inTail ? { mark, chat } : {}, fromStart: !resumed.mark };
 }
 
 /** An older chat is a header with all its messages in it, and is written again at each change. */

@@ -33,8 +33,8 @@ export function* readShellCall(
   const opening = OPENING.exec(text);
   if (stopped) yield { type: 'record', record: { ...record, failed: true }, original: text.slice(stopped[0].length) };
   else if (opening) {
-    const { output, exitCode } = splitTrailer(text.slice(opening[0].length));
-    yield { type: 'record', record: { ...record, exitCode }, original: output === '(empty)' ? '' : output };
+    const { output, ...status } = splitTrailer(text.slice(opening[0].length));
+    yield { type: 'record', record: { ...record, ...status }, original: output === '(empty)' ? '' : output };
   } else if (!/^\[Operation Cancelled\]|^Tool (?:execution|")|denied|^params/i.test(text.slice(0, 200)))
     yield { type: 'record', record, original: text };
 }
@@ -52,7 +52,7 @@ export function readUserCommand(text: string, identity: Identity, cwd: string | 
 }
 
 /** There is no line for exit code 0, so that is believed only of a process that ran and got no signal. */
-function splitTrailer(text: string): { output: string; exitCode: number | null } {
+function splitTrailer(text: string): { output: string; exitCode: number | null; failed?: true } {
   let output = text;
   const [group, , signal, code] = TRAILER.map((label) => {
     const line = output.slice(output.lastIndexOf('\n') + 1);
@@ -61,6 +61,7 @@ function splitTrailer(text: string): { output: string; exitCode: number | null }
     return line.slice(label.length + 2);
   });
   output = output.replace(/\nError: \(none\)$/, '');
-  if (code !== undefined) return { output, exitCode: /^-?\d+$/.test(code) ? Number(code) : null };
-  return { output, exitCode: group !== undefined && signal === undefined ? 0 : null };
+  if (/^-?\d+$/.test(code ?? '')) return { output, exitCode: Number(code) };
+  if (signal !== undefined && signal !== '(none)') return { output, exitCode: null, failed: true };
+  return { output, exitCode: group !== undefined && code === undefined ? 0 : null };
 }
