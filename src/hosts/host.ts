@@ -26,6 +26,9 @@ export interface Surroundings {
 /** A host's data cannot be read. Like a file that cannot be opened, this is reported and the rest goes on. */
 export class UnreadableError extends MemoryctlError {}
 
+/** Told of a file whose threads cannot be listed. Those of the other files still are. */
+export type OnUnreadable = (file: string, error: UnreadableError) => void;
+
 /** A reader's saved place. It is only a cache: a reader that cannot trust it starts over. */
 export type Cursor = Json;
 
@@ -48,13 +51,13 @@ export interface Host {
    * The threads in a home folder. It runs before every command, so it reads no more than it takes to name them.
    * There are no surroundings for a folder that the user named.
    */
-  discover(home: string, around?: Surroundings): Transcript[];
+  discover(home: string, around?: Surroundings, onUnreadable?: OnUnreadable): Transcript[];
   /** Whether a file that is not JSON Lines holds this host's threads. Asked before the file is read as lines. */
   recognizesFile?(file: string): boolean;
   /** Whether a file that starts with these records is one of this host's transcripts. */
   recognizes(head: Json[]): boolean;
   /** Sorts recognised files into threads. */
-  group(files: string[]): Transcript[];
+  group(files: string[], onUnreadable?: OnUnreadable): Transcript[];
   /** Where the thread was started, read from the start of its transcript. */
   cwdOf(transcript: Transcript): string | undefined;
   /** Raised when the reader takes more from a transcript, or its cursor changes: all transcripts are then read again. */

@@ -110,6 +110,16 @@ test('a failed summary is no state, and words in a refusal or an answer are kept
   ]);
 });
 
+test('a summary whose parts are still being copied is one state, once they are', async () => {
+  const { home, db, add, log } = begin();
+  add({ role: 'user' }, { type: 'compaction' });
+  const id = add({ role: 'assistant', summary: true, finish: 'stop' }, { type: 'step-start' });
+  await home.memory.import();
+  const part = JSON.stringify({ type: 'text', text: '## Objective\n- Ship.' });
+  db.prepare("INSERT INTO part VALUES ('prt_z', ?, ?, 1, 1, ?)").run(id, ID, part);
+  expect(await log()).toMatchObject([{ type: 'state', kind: 'text' }]);
+});
+
 test("a subagent's task is not the user's word, and a broken row is reported", async () => {
   const { home, db, say, set, log } = begin();
   set('parent_id', expectedOf('opencode')[0].id);
@@ -161,6 +171,50 @@ test('a damaged database is a warning, and OPENCODE_DB names another', async () 
   fs.writeFileSync(path.join(folder, 'mine.db'), 'not a database, by any stretch');
   expect(await home.memory.threads()).toHaveLength(2);
   expect(home.warnings).toEqual([expect.stringMatching(/^Cannot list OpenCode's threads: .*mine\.db/)]);
+});
+
+test('an older copy of the database undoes nothing', async () => {
+  const { db, say, reply, log } = begin();
+  const [, second] = ['one', 'two'].map((text) => [say(text), reply({ type: 'text', text: 'ok' })][0]);
+  await log();
+  db.prepare('DELETE FROM message WHERE session_id = ? AND id >= ?').run(ID, second);
+  expect(userTexts(await log())).toEqual(['one', 'two']);
+  say('three');
+  expect(userTexts(await log())).toEqual(['one', 'three']);
+});
+
+test('a database that has lost its end gives what came before', async () => {
+  const { home, db, file, say, reply, log } = begin();
+  say('early');
+  reply({ type: 'text', text: 'ok' });
+  db.pragma('wal_checkpoint(TRUNCATE)');
+  say('late '.repeat(20_000));
+  db.close();
+  fs.truncateSync(file, fs.statSync(file).size - 8192);
+  expect(await home.memory.import([file])).toMatchObject({
+    threads: 3,
+    skipped: [{ file, reason: expect.stringMatching(/ses_test is cut short.*malformed/) }],
+  });
+  expect(userTexts(await log())).toEqual(['early']);
+});
+
+test('one unreadable database stops neither the others, nor a clone, nor the other paths', async () => {
+  const home = newHome().place('opencode');
+  const file = home.write(path.join(HOST_HOMES.opencode, 'opencode-dev.db'), 'not a database, by any stretch');
+  const clone = await home.memory.clone('n2', { thread: expectedOf('opencode')[0].id });
+  expect(fs.existsSync(clone.path)).toBe(true);
+  expect(home.warnings).toEqual([expect.stringContaining('opencode-dev.db')]);
+
+  const skipped = [{ file, reason: 'file is not a database' }];
+  expect(await newHome().memory.import([path.dirname(file)])).toMatchObject({ threads: 2, skipped });
+  expect(await newHome().memory.import([file, clone.path])).toMatchObject({ threads: 1, skipped });
+});
+
+test("a folder's databases are imported if they are OpenCode's, whatever their names", async () => {
+  const home = newHome().place('opencode');
+  fs.renameSync(path.join(home.root, HOST_HOMES.opencode, 'opencode.db'), home.write('saved/laptop/june.db', ''));
+  new Database(home.write('saved/shop.db', '')).exec('CREATE TABLE session (id)').close();
+  expect(await home.memory.import([path.join(home.root, 'saved')])).toMatchObject({ threads: 2, skipped: [] });
 });
 
 test("a clone names the user's model: from the project, the settings, or the last message", async () => {

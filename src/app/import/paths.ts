@@ -24,6 +24,7 @@ type Opened = { file: string; host: Host } | ({ host?: undefined } & ReturnType<
 const HEAD_RECORDS = 10;
 const FOLDER_DEPTH = 8;
 const DATA_FILE = /\.(?:jsonl|ndjson|json)(?:\.zst)?$/i;
+const DATABASE_FILE = /\.db$/i;
 const TEXT_FILE = /\.(?:md|markdown|txt)$/i;
 
 /** Looks at every path before anything is imported, so that a mistake in one costs nothing. */
@@ -35,31 +36,42 @@ export function inspectPaths(
   const transcripts: Transcript[] = [];
   const opened: Opened[] = [];
   const backups: Inputs['backups'] = [];
+  const skip = (file: string, error: unknown): void => report(result, file, error);
   for (const { file, name } of paths) {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     if (!stats) throw missing(file, name);
     if (!stats.isFile() && !stats.isDirectory()) throw new MemoryctlError(`${name} is a device, not a file.`);
     // A host's home is read only through its own layout, which keeps its settings and credentials closed.
-    const discovered = stats.isDirectory() ? HOSTS.flatMap((host) => host.discover(file)) : [];
-    if (discovered.length > 0) transcripts.push(...discovered);
+    const skipped = result.skipped.length;
+    const discovered = stats.isDirectory() ? HOSTS.flatMap((host) => host.discover(file, undefined, skip)) : [];
+    if (discovered.length > 0 || result.skipped.length > skipped) transcripts.push(...discovered);
     else if (stats.isDirectory()) opened.push(...openFolder(file, options, result));
     else if (isStoreFile(file, name)) backups.push({ file, name });
     else opened.push(open(file, { ...options, name }));
   }
   for (const host of HOSTS)
-    transcripts.push(...host.group(opened.flatMap((each) => (each.host === host ? each.file : []))));
+    transcripts.push(
+      ...host.group(
+        opened.flatMap((each) => (each.host === host ? each.file : [])),
+        skip,
+      ),
+    );
   return { transcripts, backups, files: opened.flatMap((each) => (each.host ? [] : [each.events])) };
 }
 
 /** A database that no host owns must be a backup, or another store. */
 function isStoreFile(file: string, name: string): boolean {
-  if (!isDatabase(file) || HOSTS.some((each) => each.recognizesFile?.(file))) return false;
+  if (!isDatabase(file) || ownerOf(file)) return false;
   openSnapshot(file, name).close();
   return true;
 }
 
+function ownerOf(file: string): Host | undefined {
+  return HOSTS.find((each) => each.recognizesFile?.(file));
+}
+
 function open(file: string, options: FileOptions): Opened {
-  const owner = HOSTS.find((each) => each.recognizesFile?.(file));
+  const owner = ownerOf(file);
   const head = owner ? [] : headOf(file, HEAD_RECORDS);
   const host = owner ?? HOSTS.find((each) => each.recognizes(head));
   return host ? { file, host } : openFile(file, head, options);
@@ -74,19 +86,20 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
   const openAll = (some: string[]): Opened[] =>
     some.flatMap((file) => {
       try {
+        if (DATABASE_FILE.test(file) && !(isDatabase(file) && ownerOf(file))) return [];
         return fs.statSync(file).size > 0 ? open(file, { ...options, name: file }) : [];
       } catch (error) {
         if (!(error instanceof MemoryctlError) && !isFileError(error)) throw error;
-        result.skipped.push({
-          file,
-          line: 0,
-          reason: messageOf(error).replace(`${file}: `, '').split('. memoryctl reads')[0] ?? '',
-        });
+        report(result, file, error);
         return [];
       }
     });
   const data = openAll(
-    files.filter((file) => DATA_FILE.test(file) && !/(?:\.meta|custom-title|auth|credentials)\.json$/.test(file)),
+    files.filter(
+      (file) =>
+        (DATA_FILE.test(file) || DATABASE_FILE.test(file)) &&
+        !/(?:\.meta|custom-title|auth|credentials)\.json$/.test(file),
+    ),
   );
   const isProject = fs.existsSync(path.join(folder, '.git'));
   const summaries = files.filter((file) => TEXT_FILE.test(file) && path.dirname(file) === folder);
@@ -94,6 +107,11 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
     isProject || data.some((each) => each.host || each.format === 'records') ? data : [...data, ...openAll(summaries)];
   if (all.length > 0) return all;
   throw new MemoryctlError(`${folder} holds nothing that memoryctl can import. Name a file to see why it is not read.`);
+}
+
+function report(result: ImportResult, file: string, error: unknown): void {
+  const reason = messageOf(error).replace(`${file}: `, '').split('. memoryctl reads')[0] ?? '';
+  result.skipped.push({ file, line: 0, reason });
 }
 
 function missing(file: string, name: string): MemoryctlError {

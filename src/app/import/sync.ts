@@ -81,11 +81,12 @@ function staleAmong(context: Context, transcripts: Transcript[], reach: Reach): 
 
 export function discoverAll(context: Context): Transcript[] {
   return HOSTS.flatMap((host) => {
+    const warn = (error: unknown): void => context.warn(`Cannot list ${host.title}'s threads: ${messageOf(error)}`);
     try {
-      return host.discover(path.resolve(context.cwd, host.home(context.env)), context);
+      return host.discover(path.resolve(context.cwd, host.home(context.env)), context, (_, error) => warn(error));
     } catch (error) {
       if (!isFileError(error)) throw error;
-      context.warn(`Cannot list ${host.title}'s threads: ${messageOf(error)}`);
+      warn(error);
       return [];
     }
   });

@@ -36,7 +36,9 @@ interface Row {
 export function holdsSessions(file: string): boolean {
   if (readBytes(file, 0, 15).toString() !== 'SQLite format 3') return false;
   try {
-    return using(file, namesIn).includes('session');
+    // The limit stops the scan before the later pages of the schema, which may be lost.
+    const tables = "SELECT name FROM sqlite_master WHERE name IN ('session', 'message') LIMIT 2";
+    return using(file, (db) => db.prepare(tables).all().length === 2);
   } catch (error) {
     if (error instanceof UnreadableError) return false;
     throw error;
@@ -47,8 +49,12 @@ export function listSessions(file: string): Transcript[] {
   const rows = using(file, (db) => {
     const names = namesIn(db);
     if (names.length === 0) return [];
-    if (INDEXES.every((name) => names.includes(name))) return db.prepare<[], Json>(STAMPS).all();
-    // In a layout that is not known, any write counts as a change to every session.
+    try {
+      if (INDEXES.every((name) => names.includes(name))) return db.prepare<[], Json>(STAMPS).all();
+    } catch (error) {
+      if (!codeOf(error).startsWith('SQLITE_CORRUPT')) throw error;
+    }
+    // With a damaged page, or in a layout that is not known, any write counts as a change to every session.
     const files = [file, `${file}-wal`].map((each) => fs.statSync(each, { throwIfNoEntry: false }));
     const stamp = files.map((stats) => (stats?.size ? `${stats.size}:${stats.mtimeMs}` : '')).join();
     return db.prepare<[string], Json>('SELECT id, directory, ? AS stamp FROM session').all(stamp);
@@ -114,17 +120,24 @@ function* messagesOf(db: Database, session: string, first: Session['outline'][nu
           created: row.created,
           info: obj(info),
           parts: [],
-          broken: isObject(info) ? [] : [row.id],
+          broken: isObject(info) ? [] : [notJson(row.id)],
         };
       }
       const part = tryParse(row.part ?? undefined);
       if (isObject(part)) message.parts.push({ ...part, id: row.partId });
-      else if (row.partId !== null) message.broken.push(row.partId);
+      else if (row.partId !== null) message.broken.push(notJson(row.partId));
     }
   } catch (error) {
-    throw explain(error, db.name, db);
+    if (!codeOf(error).startsWith('SQLITE_CORRUPT')) throw explain(error, db.name, db);
+    // What came before a damaged page is sound.
+    message ??= { ...first, info: {}, parts: [], broken: [] };
+    message.broken.push(`session ${session} is cut short at ${message.id}: ${messageOf(error)}`);
   }
   if (message) yield message;
+}
+
+function notJson(row: string): string {
+  return `the row ${row} is not valid JSON`;
 }
 
 function namesIn(db: Database): string[] {
@@ -144,7 +157,10 @@ function using<T>(file: string, use: (db: Database) => T): T {
 
 function open(file: string): Database {
   try {
-    return openDatabase(file, { readonly: true, fileMustExist: true, timeout: BUSY_MS });
+    const db = openDatabase(file, { readonly: true, fileMustExist: true, timeout: BUSY_MS });
+    // With this, SQLite reads a file that has lost its end as far as it goes. The connection still cannot write.
+    db.unsafeMode(true).exec('PRAGMA writable_schema = ON');
+    return db;
   } catch (error) {
     throw explain(error, file);
   }
@@ -162,6 +178,6 @@ function explain(error: unknown, file: string, db?: Database): unknown {
     // That table has changed too.
   }
   return new UnreadableError(
-    `${file} was written by ${version}, in a layout that memoryctl does not know (${messageOf(error)})`,
+    `${file}: written by ${version}, in a layout that memoryctl does not know (${messageOf(error)})`,
   );
 }

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { entriesOf, homeOf, type Environment } from '../../io/files.js';
-import type { Surroundings, Transcript } from '../host.js';
-import { listSessions } from './database.js';
+import { UnreadableError, type OnUnreadable, type Surroundings, type Transcript } from '../host.js';
+import { holdsSessions, listSessions } from './database.js';
 import { isExport, listExport } from './export.js';
 
 /** A build that is not a release has a database of its own. */
@@ -13,12 +13,17 @@ export const dataFolder = (env: Environment): string => xdg(env, env.XDG_DATA_HO
 export const configFolder = (env: Environment): string => xdg(env, env.XDG_CONFIG_HOME, '.config');
 export const stateFolder = (env: Environment): string => xdg(env, env.XDG_STATE_HOME, '.local/state');
 
-export function discoverSessions(home: string, around?: Surroundings): Transcript[] {
-  return oneEach(databasesIn(home, around?.env ?? {}).flatMap(listSessions));
+export function discoverSessions(home: string, around?: Surroundings, onUnreadable?: OnUnreadable): Transcript[] {
+  return oneEach(databasesIn(home, around?.env ?? {}).flatMap((file) => sessionsIn(file, onUnreadable)));
 }
 
-export function groupSessions(files: string[]): Transcript[] {
-  return oneEach(files.flatMap((file) => (isExport(file) ? listExport(file) : listSessions(file))));
+export function groupSessions(files: string[], onUnreadable?: OnUnreadable): Transcript[] {
+  return oneEach(files.flatMap((file) => (isExport(file) ? listExport(file) : sessionsIn(file, onUnreadable))));
+}
+
+/** Under OpenCode's own name, a database counts even if it is damaged or has other tables, so that this is said. */
+export function isOwnFile(file: string): boolean {
+  return DATABASE_NAME.test(path.basename(file)) || isExport(file) || holdsSessions(file);
 }
 
 /** The one that OpenCode uses comes last. */
@@ -26,6 +31,16 @@ export function databasesIn(home: string, env: Environment): string[] {
   const names = entriesOf(home).flatMap(({ name }) => (DATABASE_NAME.test(name) ? name : []));
   const chosen = env.OPENCODE_DB && fs.existsSync(path.resolve(home, env.OPENCODE_DB)) ? [env.OPENCODE_DB] : [];
   return [...new Set([...names.sort(), ...chosen].map((name) => path.resolve(home, name)))];
+}
+
+function sessionsIn(database: string, onUnreadable?: OnUnreadable): Transcript[] {
+  try {
+    return listSessions(database);
+  } catch (error) {
+    if (!(error instanceof UnreadableError)) throw error;
+    onUnreadable?.(database, error);
+    return [];
+  }
 }
 
 function oneEach(transcripts: Transcript[]): Transcript[] {

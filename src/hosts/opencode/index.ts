@@ -1,8 +1,6 @@
 import type { Host } from '../host.js';
 import { opencodeClones } from './clone.js';
-import { holdsSessions } from './database.js';
-import { isExport } from './export.js';
-import { dataFolder, discoverSessions, groupSessions } from './files.js';
+import { dataFolder, discoverSessions, groupSessions, isOwnFile } from './files.js';
 import { READER_VERSION, readSession } from './read.js';
 import { opencodeSetup } from './setup.js';
 
@@ -11,7 +9,7 @@ export const opencode: Host = {
   title: 'OpenCode',
   home: dataFolder,
   discover: discoverSessions,
-  recognizesFile: (file) => isExport(file) || holdsSessions(file),
+  recognizesFile: isOwnFile,
   recognizes: () => false,
   group: groupSessions,
   cwdOf: ({ cwd }) => cwd,

@@ -46,6 +46,8 @@ export class MessageReader {
   *#readSummary(message: Message): Generator<ImportEvent, void> {
     const { info, parts } = message;
     if (!info.finish || info.error) return;
+    // A fork or an import writes a finished message first, and its parts afterwards.
+    if (!parts.some(({ type }) => type === 'text' || type === 'step-finish')) return;
     const text = strings(parts.map((part) => part.type === 'text' && part.text)).join('\n');
     const tail = str(this.#prompt?.parts.find(({ type }) => type === 'compaction')?.tail_start_id);
     const origin = { model: str(info.modelID), keptFrom: tail && this.firstRecordAt(tail) };

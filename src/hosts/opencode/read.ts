@@ -18,6 +18,8 @@ interface OpenCodeCursor extends Cursor {
   /** The last reply. It may not have been finished, and all before it was. */
   reply?: string;
   reverted: boolean;
+  /** The time of the last message. */
+  newest?: number;
 }
 
 export function* readSession(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
@@ -53,6 +55,9 @@ function* readMessages(
 
   // An undo ends in deleted rows. Only the cursor knows what they were.
   const deleted = saved?.turns.some(({ id }) => !indexes.has(id));
+  // It is the next prompt that deletes them. Without one, this is an older copy of the database.
+  const isOlder = deleted && !reverted && (outline.at(-1)?.created ?? 0) <= (saved?.newest ?? 0);
+  if (saved && isOlder) return { cursor: saved, fromStart: false };
   const resumed = deleted || (!reverted && !saved?.reverted) ? saved : undefined;
   const turns = resumed?.turns ?? [];
   const gone = deleted ? turns.splice(turns.findIndex(({ id }) => indexOf(id) >= undoneFrom)) : [];
@@ -71,7 +76,7 @@ function* readMessages(
   const reader = new MessageReader(thread, session, firstRecordAt);
   let reply: string | undefined;
   for (const message of session.messagesFrom(start)) {
-    for (const row of message.broken) yield { type: 'skip', file, line: 0, reason: `the row ${row} is not valid JSON` };
+    for (const reason of message.broken) yield { type: 'skip', file, line: 0, reason };
     const index = indexOf(message.id);
     const undone = index > undoneFrom || (index === undoneFrom && revert.partID === undefined);
     if (message.info.role === 'assistant') reply = message.id;
@@ -82,7 +87,7 @@ function* readMessages(
       yield event.type === 'record' ? { ...event, undone } : event;
     }
   }
-  const cursor: OpenCodeCursor = { turns, reply, reverted };
+  const cursor: OpenCodeCursor = { turns, reply, reverted, newest: outline.at(-1)?.created };
   return { cursor, fromStart: !resumed };
 }
 

@@ -24,6 +24,6 @@ export interface Message {
   created: number;
   info: Json;
   parts: Json[];
-  /** The ids of its rows that do not hold a JSON object. */
+  /** What is wrong with each of its rows that cannot be read. */
   broken: string[];
 }
