@@ -44,6 +44,7 @@ export function installOtherHosts() {
   const node = nodeForPi();
   if (node) launcher('pi', node, '@earendil-works/pi-coding-agent/dist/bundle/cli.js');
   else fs.rmSync(path.join(OTHER_HOSTS_BIN, 'pi'), { force: true });
+  if (!node && process.env.CI) throw new Error(whyNoCurrentPi());
   if (!node) console.error(`${whyNoCurrentPi()} Until then only pi ${VERSIONS['pi-0.73']} is tested.`);
 }
 
