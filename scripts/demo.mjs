@@ -25,8 +25,10 @@ step(
 const { ref } = JSON.parse(memoryctl(['--json', 'merge', 'n3', 'n7'], 'pipe'));
 step('This is the memory that the new thread starts with, after your messages.', 'show', ref);
 step('The loss is marked as repaired.', 'status');
+step('Pass the work to another agent.', 'handoff', '--purpose', 'Get the auth tests green', '-o', 'bundle.json');
+step('Here that is Claude Code.', 'clone', 'bundle.json', '--to', 'claude');
 console.log(
-  '\nThe demo home is deleted now, so its clone cannot be resumed. `npm run test:hosts` resumes clones in the real agents.',
+  '\nThe demo home is deleted now, so its clones cannot be resumed. `npm run test:hosts` resumes clones in the real agents.',
 );
 
 function step(caption, ...args) {
