@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import stableStringify from 'fast-json-stable-stringify';
@@ -87,6 +88,10 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
     });
     linkThreads(store);
     if (thread && cast.own?.state) warnOfLaterStates(context, thread, cast.own.state);
+    if (!fs.existsSync(plan.cwd))
+      context.warn(
+        `The thread's folder ${plan.cwd} is not here. To go on in another, hand it off and clone the bundle there.`,
+      );
     if (carried.digested.length > 0) {
       context.warn(
         `${host.title} cannot read the encrypted ${carried.digested.join(', ')}, and gets a digest of the turns before instead.`,

@@ -184,3 +184,10 @@ test('a clone that stops short of the newest state says so, and diff never propo
   await memory.merge(['n2', 'n3']);
   expect(home.warnings).toEqual([expect.stringContaining('n4..n5')]);
 });
+
+test('a clone of a thread whose folder is gone says so', async () => {
+  const home = newHome();
+  await home.importRecords([{ type: 'state', thread: 't1', text: '- A note.', cwd: '/nowhere/ferry' }]);
+  await home.memory.clone('n1', { to: 'claude' });
+  expect(home.warnings).toEqual([expect.stringContaining('/nowhere/ferry is not here')]);
+});
