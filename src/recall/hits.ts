@@ -19,7 +19,7 @@ import type { WeightedTerm } from './by-words.js';
 import { foldedBest, weighEvidence, type Candidate, type Choice } from './candidates.js';
 import { chunksOf, searchableIn } from './chunks.js';
 import type { Hit } from './hit.js';
-import { matchingLines } from './passage.js';
+import { beyond, matchingLines } from './passage.js';
 import type { Ranked } from './rank.js';
 
 export interface HitOptions extends Choice {
@@ -113,7 +113,7 @@ function passageOf(
   let lines = [body];
   if (bytesOf(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
     const headline = isCommand && stored.failed ? headlineOf(body) : '';
-    const matching = matchingLines(body, terms, Math.max(room / 2, room - bytesOf(headline) - 1));
+    const matching = matchingLines(body, isCommand ? beyond(head, terms) : terms, Math.max(room / 2, room - bytesOf(headline) - 1));
     if (matching.length > 0) lines = [...new Set([...matching, headline])];
     else
       lines = isCommand

@@ -27,6 +27,12 @@ export function matchingLines(text: string, terms: WeightedTerm[], bytes: number
   return [...kept.values()].sort((a, b) => a.index - b.index).map(({ line }) => clip(line, bytes));
 }
 
+/** The terms that a command line does not answer by itself. Lines that only repeat it, or say "failed", show nothing. */
+export function beyond(command: string, terms: WeightedTerm[]): WeightedTerm[] {
+  const words = ` ${wordsIn(indexable(command)).join(' ').toLowerCase()}`;
+  return terms.filter(({ phrase }) => !words.includes(` ${stemOf(phrase)}`) && !/^fail(?:ed|ing|ures?|s)?$/.test(phrase));
+}
+
 /** Near enough to the index's own stemming to find the line that it matched. */
 function stemOf(phrase: string): string {
   const stem = phrase.replace(/(?:ations?|ing|ies|ied|ed|es|ly|[sye])$/, '');
