@@ -30,9 +30,9 @@ export async function embedding() {
   for (const [weights, threads, batch, sorted] of [
     ['model_quantized', 1, 1],
     ['model_quantized', cores, 1],
-    ['model_quantized', cores, 16],
-    ['model_quantized', cores, 16, true],
-    ['model', cores, 1],
+    ['model_quantized', 1, 16],
+    ['model_quantized', 1, 16, true],
+    ['model', 1, 1],
   ]) {
     const file = path.join(MODELS, 'Xenova/all-MiniLM-L6-v2/onnx', `${weights}.onnx`);
     const name = `${weights}.onnx alone: ${threads} threads, ${sorted ? 'length-sorted ' : ''}batches of ${batch}`;

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
@@ -8,10 +6,11 @@ import { dropLease, holdLease, isLeased } from '../recall/lease.js';
 import type { Model } from '../recall/model.js';
 import { setSetting, setting } from '../store/settings.js';
 import { mendSketches, missingBlocks } from '../store/sketches.js';
-import { countUnembedded, hasVectorsOf } from '../store/vectors.js';
+import { countUnembedded, hasVectorsOf, type Share } from '../store/vectors.js';
 import { requireDurable, type Context } from './context.js';
+import { startBackground, startPartners } from './embedders.js';
 import { sync } from './import/sync.js';
-import { isEmbeddingOff, modelsFolder, modelStatus, obtainModel, switchModel } from './model.js';
+import { isEmbeddingOff, modelStatus, obtainModel, switchModel } from './model.js';
 import type { EmbedOptions, EmbedResult } from './types.js';
 
 export { modelStatus };
@@ -20,7 +19,6 @@ export { modelStatus };
 const INLINE_RECORDS = 200;
 const INLINE_MS = 1500;
 const BACKGROUND_RECORDS = 20;
-const MOST_THREADS = 4;
 /** After a failed download, searches do not wait on the network again for this long. */
 const RETRY_DOWNLOAD_MS = 60 * 60_000;
 const DOWNLOAD_FAILED = 'download failed at';
@@ -36,40 +34,52 @@ export async function embed(context: Context, options: EmbedOptions = {}): Promi
     return { embedded: 0, pending: countUnembedded(store) };
   }
   if (options.model !== undefined) await switchModel(context, options.model);
-  const model = await obtainModel(context, Math.min(MOST_THREADS, os.availableParallelism()));
+  const model = await obtainModel(context, true);
   requeueOutdated(store);
   const total = countUnembedded(store);
-  const embedded = await embedAll(context, model, true, (done) => context.progress({ task: 'embed', done, total }));
-  return { embedded, pending: countUnembedded(store) };
+  holdLease(store, true);
+  const { parts, ended, stop } = startPartners(context, total);
+  const proceed = (own: number): boolean => {
+    context.progress({ task: 'embed', done: Math.min(total, Math.round(own * parts)), total });
+    return holdLease(store, true);
+  };
+  try {
+    let embedded = await embedPending(store, model, proceed, { part: 0, of: parts });
+    if (parts > 1) {
+      // What a slower or failed partner has left is done here.
+      stop();
+      await ended;
+      const done = Math.max(embedded, total - countUnembedded(store));
+      embedded = done + (await embedPending(store, model, (more) => proceed((done + more) / parts)));
+    }
+    return { embedded, pending: countUnembedded(store) };
+  } finally {
+    stop();
+    dropLease(store);
+  }
+}
+
+/** A partner of `embed`. It stops when that process has gone, and its lease with it. */
+export async function embedShare(context: Context, share: Share): Promise<void> {
+  await embedPending(context.store, await obtainModel(context, true), () => isLeased(context.store), share);
 }
 
 /** The background process: one thread at the lowest priority, gone when the work is done or another takes it. */
 export async function embedQuietly(context: Context): Promise<void> {
   if (modelStatus(context) !== 'ready' || !context.store.durable || !holdLease(context.store, false)) return;
   os.setPriority(os.constants.priority.PRIORITY_LOW);
-  await embedAll(context, await obtainModel(context, 1), false, () => {});
+  const { store } = context;
+  try {
+    await embedPending(store, await obtainModel(context, true), () => holdLease(store, false));
+  } finally {
+    dropLease(store);
+  }
 }
 
 export function embedInBackground(context: Context): void {
   const { store } = context;
-  if (
-    !store.durable ||
-    modelStatus(context) !== 'ready' ||
-    isLeased(store) ||
-    countUnembedded(store) < BACKGROUND_RECORDS
-  )
-    return;
-  const env = { ...context.env, MEMORYCTL_HOME: context.home, MEMORYCTL_MODELS: modelsFolder(context) };
-  const cli = createRequire(import.meta.url).resolve('#cli');
-  const child = spawn(process.execPath, [cli, 'embed', '--background'], {
-    cwd: context.home,
-    env,
-    detached: true,
-    stdio: 'ignore',
-    windowsHide: true,
-  }).on('error', () => {}); // the next search or `embed` does the work instead
-  child.unref();
-  context.adopt?.(child);
+  const possible = store.durable && modelStatus(context) === 'ready' && !isLeased(store);
+  if (possible && countUnembedded(store) >= BACKGROUND_RECORDS) startBackground(context);
 }
 
 /** The model for a search, or the reason why there is none. A search never fails for want of it. */
@@ -105,18 +115,5 @@ export async function modelForSearch(context: Context): Promise<{ model?: Model;
     if (!(error instanceof MemoryctlError)) throw error;
     if (state === 'missing') setSetting(store, DOWNLOAD_FAILED, String(Date.now()));
     return { note: `Searched by words only. ${error.message}` };
-  }
-}
-
-async function embedAll(
-  { store }: Context,
-  model: Model,
-  force: boolean,
-  report: (done: number) => void,
-): Promise<number> {
-  try {
-    return await embedPending(store, model, (done) => (report(done), holdLease(store, force)));
-  } finally {
-    dropLease(store);
   }
 }

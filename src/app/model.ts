@@ -20,11 +20,11 @@ export function modelStatus(context: Context): Status['search']['model'] {
 }
 
 /** Loads the store's model, downloading it first if need be. */
-export async function obtainModel(context: Context, threads?: number): Promise<Model> {
+export async function obtainModel(context: Context, bulk = false): Promise<Model> {
   const choice = chosenModel(context.store);
-  if (threads === undefined && context.model?.id === modelId(choice)) return context.model;
+  if (!bulk && context.model?.id === modelId(choice)) return context.model;
   const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
-  return (context.model = loadModel(folder, choice, threads));
+  return (context.model = loadModel(folder, choice, bulk));
 }
 
 /** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */

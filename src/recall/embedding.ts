@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { fromRow, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { adoptVectorTag, nextUnembedded, putVectors, stillWaits, vectorTag } from '../store/vectors.js';
+import { adoptVectorTag, nextUnembedded, putVectors, stillWaits, vectorTag, type Share } from '../store/vectors.js';
 import { CHUNKER_VERSION, chunksOf, searchableIn } from './chunks.js';
 import { chosenModel, modelId } from './model-choice.js';
 import type { Model } from './model.js';
@@ -23,11 +23,15 @@ export async function embedPending(
   store: Store,
   model: Model,
   proceed: (embedded: number) => boolean,
+  share: Share = { part: 0, of: 1 },
 ): Promise<number> {
   const isChosen = (): boolean => modelId(chosenModel(store)) === model.id;
   const known = new Map<string, Int8Array>();
   let embedded = 0;
-  for (let batch; isChosen() && proceed(embedded) && (batch = nextUnembedded(store, BATCH_RECORDS)).length > 0;) {
+  for (
+    let batch;
+    isChosen() && proceed(embedded) && (batch = nextUnembedded(store, BATCH_RECORDS, share)).length > 0;
+  ) {
     const done: [Stored, Buffer][] = [];
     const deadline = Date.now() + BATCH_MS;
     for (const stored of batch.map(fromRow)) {

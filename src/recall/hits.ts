@@ -113,7 +113,11 @@ function passageOf(
   let lines = [body];
   if (bytesOf(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
     const headline = isCommand && stored.failed ? headlineOf(body) : '';
-    const matching = matchingLines(body, isCommand ? beyond(head, terms) : terms, Math.max(room / 2, room - bytesOf(headline) - 1));
+    const matching = matchingLines(
+      body,
+      isCommand ? beyond(head, terms) : terms,
+      Math.max(room / 2, room - bytesOf(headline) - 1),
+    );
     if (matching.length > 0) lines = [...new Set([...matching, headline])];
     else
       lines = isCommand

@@ -25,9 +25,9 @@ export interface Model {
   embed(text: string, side: 'query' | 'passage'): Int8Array;
 }
 
-/** With `threads`, the model is made ready for many texts. Without, it is for a few, and loads sooner. */
-export function loadModel(folder: string, choice: ModelChoice, threads?: number): Model {
-  const encode = loadEncoder(folder, choice, threads);
+/** With `bulk`, the model is made ready for many texts. Without, it is for a few, and loads sooner. */
+export function loadModel(folder: string, choice: ModelChoice, bulk: boolean): Model {
+  const encode = loadEncoder(folder, choice, bulk);
   return {
     id: modelId(choice),
     embed(text, side) {
@@ -59,13 +59,13 @@ export function examineModel(folder: string, files: Pick<ModelChoice, 'name' | '
 function loadEncoder(
   folder: string,
   { name, weights }: Pick<ModelChoice, 'name' | 'weights'>,
-  threads?: number,
+  bulk = false,
 ): (text: string, side: string) => Float32Array {
   // The E5 family wants a prefix, and the BGE family keeps a text's meaning in its first token.
   const [prefixed, firstToken] = [/\be5\b/i.test(path.basename(name)), /\bbge\b/i.test(path.basename(name))];
   try {
     const tokenize = (isDefault({ name }) ? loadDefaultTokenizer : loadTokenizer)(path.join(folder, TOKENIZER_FILE));
-    const session = openSession(path.join(folder, weights), threads);
+    const session = openSession(path.join(folder, weights), bulk);
     const output = session.outputNames.find((each) => each === 'sentence_embedding') ?? session.outputNames[0] ?? '';
     // One text at a time: a quantized model scales each batch as a whole, so a vector would depend on its neighbours.
     return (text, side) => {

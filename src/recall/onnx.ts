@@ -15,19 +15,18 @@ export interface Session {
 
 /**
  * Opens a model with ONNX Runtime's addon, whose version is pinned. The package's JavaScript only wraps it in promises,
- * and takes as long to load. With `threads`, the model is made ready for many texts; without, it loads sooner.
+ * and takes as long to load. With `bulk`, the model is made ready for many texts; without, it loads sooner.
  */
-export function openSession(file: string, threads?: number): Session {
+export function openSession(file: string, bulk: boolean): Session {
   const { binding } = createRequire(import.meta.url)('onnxruntime-node/dist/binding.js') as {
     binding: { InferenceSession: new () => Session };
   };
   const session = new binding.InferenceSession();
   const brief = {
-    intraOpNumThreads: 1,
     graphOptimizationLevel: 'disabled',
     enableCpuMemArena: false,
     enableMemPattern: false,
   };
-  session.loadModel(file, { logSeverityLevel: 4, ...(threads ? { intraOpNumThreads: threads } : brief) });
+  session.loadModel(file, { logSeverityLevel: 4, intraOpNumThreads: 1, ...(!bulk && brief) });
   return session;
 }

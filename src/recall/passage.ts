@@ -30,7 +30,9 @@ export function matchingLines(text: string, terms: WeightedTerm[], bytes: number
 /** The terms that a command line does not answer by itself. Lines that only repeat it, or say "failed", show nothing. */
 export function beyond(command: string, terms: WeightedTerm[]): WeightedTerm[] {
   const words = ` ${wordsIn(indexable(command)).join(' ').toLowerCase()}`;
-  return terms.filter(({ phrase }) => !words.includes(` ${stemOf(phrase)}`) && !/^fail(?:ed|ing|ures?|s)?$/.test(phrase));
+  return terms.filter(
+    ({ phrase }) => !words.includes(` ${stemOf(phrase)}`) && !/^fail(?:ed|ing|ures?|s)?$/.test(phrase),
+  );
 }
 
 /** Near enough to the index's own stemming to find the line that it matched. */

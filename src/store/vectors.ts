@@ -6,11 +6,17 @@ import type { Store } from './store.js';
 /** The setting that names the model and the chunker of the stored vectors. */
 export const VECTOR_TAG = 'vectors';
 
+/** The records whose key leaves `part` when divided by `of`. */
+export interface Share {
+  part: number;
+  of: number;
+}
+
 /** Most urgent first, and among those the newest. */
-export function nextUnembedded(store: Store, limit: number): RecordRow[] {
-  const sql = `SELECT records.* FROM unembedded CROSS JOIN records ON key = record
+export function nextUnembedded(store: Store, limit: number, { part, of }: Share): RecordRow[] {
+  const sql = `SELECT records.* FROM unembedded CROSS JOIN records ON key = record WHERE record % ? = ?
     ORDER BY urgency DESC, record DESC LIMIT ?`;
-  return store.all(sql, limit);
+  return store.all(sql, of, part, limit);
 }
 
 export function countUnembedded(store: Store): number {

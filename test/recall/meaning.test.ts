@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import http from 'node:http';
+import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { agent, MODELS, newHome, ran, user } from '../support/home.js';
+import { openStore } from '../../src/store/open.js';
+import { setting } from '../../src/store/settings.js';
+import { agent, jsonl, MODELS, newHome, ran, user } from '../support/home.js';
 
 const MODEL = 'Xenova/all-MiniLM-L6-v2';
 const RECORDS = [
@@ -91,4 +94,30 @@ test('after an import, a background process finishes the vectors', async () => {
     timeout: 100_000,
     interval: 1000,
   });
+});
+
+test('embed shares a backlog among processes, and counts all that they did', async () => {
+  const home = newHome({ embed: true });
+  const records = Array.from({ length: 240 }, (_, n) => agent(`Progress note ${n}.`));
+  const file = home.write('records.jsonl', jsonl([...records, ...RECORDS]));
+  home.cli(['import', file], { env: { ...home.env, MEMORYCTL_EMBED: 'off' } });
+  expect(await home.memory.embed()).toEqual({ embedded: 244, pending: 0 });
+  expect((await home.memory.recall('database is down')).results[0].externalId).toBe('outage');
+});
+
+test('a search does not wait for the background process, of which there is one, at the lowest priority', async () => {
+  const home = newHome({ embed: true });
+  await home.memory.embed();
+  await home.importRecords(Array.from({ length: 5000 }, (_, n) => agent(`Note ${n}: ${'work goes on. '.repeat(30)}`)));
+  const store = openStore(home.env.MEMORYCTL_HOME);
+  const embedder = () => Number(setting(store, 'embedder')?.split(' ')[0]);
+  await vi.waitFor(() => expect(os.getPriority(embedder())).toBe(19), { timeout: 60_000 });
+  const pid = embedder();
+  onTestFinished(() => (process.kill(pid), store.close()));
+  expect(home.cli(['embed', '--background']).status).toBe(0);
+  expect(await home.memory.recall('Note 77')).toMatchObject({
+    mode: 'hybrid',
+    note: expect.stringContaining('words only'),
+  });
+  expect(embedder()).toBe(pid);
 });

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { openContext } from '../../app/context.js';
-import { embedQuietly } from '../../app/embed.js';
+import { embedQuietly, embedShare } from '../../app/embed.js';
 import type { EmbedOptions, EmbedResult } from '../../app/types.js';
 import { count, grouped } from '../../core/tokens.js';
 import { example, perform } from '../perform.js';
@@ -17,10 +17,15 @@ export function addEmbed(program: Command): void {
       'from now on use this ONNX model, and embed all again: a name on Hugging Face, a folder, or default',
     )
     .addOption(new Option('--background').hideHelp())
+    .addOption(new Option('--share <part/of>').hideHelp())
     .addHelpText('after', example('embed', 'embed --model ./models/e5-small-v2', 'embed --model default'))
-    .action((options: EmbedOptions & { background?: boolean }, command: Command) =>
-      options.background ? embedQuietly(openContext({})) : perform(command, (memory) => memory.embed(options), render),
-    );
+    .action(act);
+}
+
+function act(options: EmbedOptions & { background?: boolean; share?: string }, command: Command): Promise<void> {
+  if (options.background) return embedQuietly(openContext({}));
+  const [part = 0, of] = options.share?.split('/').map(Number) ?? [];
+  return of ? embedShare(openContext({}), { part, of }) : perform(command, (memory) => memory.embed(options), render);
 }
 
 function render({ embedded, pending }: EmbedResult): string[] {
