@@ -24,7 +24,7 @@ export interface WordMatch {
 }
 
 /** So many of the records that hold most of the query get a BM25 score, and so many of those go on. */
-const [SCORED, CANDIDATES] = [400, 120];
+const [SCORED, CANDIDATES] = [400, { inSmallField: 200, inLargeField: 120 }];
 /** A term is common when it is in more records than this, and in more than this share of them. */
 const [COMMON_HITS, COMMON_SHARE] = [10_000, 0.1];
 /** How many of a term's oldest and newest records tell how common it is. */
@@ -42,7 +42,8 @@ export function matchByWords(field: Field, terms: WeightedTerm[], wanted: number
   const present = terms.filter((term) => term.hits > 0);
   const listed = present.filter((term) => term.holders);
   const common = present.filter((term) => !term.holders).sort((a, b) => a.hits - b.hits);
-  const scored = bestScored(field, listed, Math.max(CANDIDATES, wanted));
+  const most = Math.max(wanted, field.size > COMMON_HITS ? CANDIDATES.inLargeField : CANDIDATES.inSmallField);
+  const scored = bestScored(field, listed, most);
   const first = scored.reduce((least, { key }) => Math.min(least, key), field.last);
   const holders = new Map(
     present.map((term) => [
@@ -67,7 +68,7 @@ export function matchByWords(field: Field, terms: WeightedTerm[], wanted: number
   // Common terms alone: the newest records that hold them all, then those that hold the rarer ones.
   for (let held = common; held.length > 0 && matches.size < wanted; held = held.slice(0, -1)) {
     const match = matchOf(held, weightOf(held) / weightOf(present));
-    for (const key of newestHolders(field.store, held, field.scope, field.last, Math.max(CANDIDATES, wanted)))
+    for (const key of newestHolders(field.store, held, field.scope, field.last, most))
       if (!matches.has(key)) matches.set(key, match);
   }
   return matches;
