@@ -5,9 +5,9 @@ import { run, states, transcripts } from './commands.mjs';
 import { embedding } from './embedding.mjs';
 import { locomo, outputs } from './ranking.mjs';
 import { scale } from './scale.mjs';
-import { search } from './search.mjs';
+import { failures, search } from './search.mjs';
 
-const SUITES = { outputs, search, run, transcripts, states, embedding, locomo, scale };
+const SUITES = { outputs, search, failures, run, transcripts, states, embedding, locomo, scale };
 const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--model <name or folder>] [--embed-all]
 Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and locomo only if its file is given.`;
 

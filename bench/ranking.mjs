@@ -7,24 +7,9 @@ const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), '
 
 export function outputs({ model }) {
   const { outputs: questions, unrelated } = readJson(ROOT, 'bench', 'questions.json');
-  const folder = path.join(ROOT, 'fixtures', 'outputs');
-  const records = fs
-    .readdirSync(folder)
-    .filter((id) => fs.existsSync(path.join(folder, id, 'case.json')))
-    .map((id) => {
-      const { command, exitCode } = readJson(folder, id, 'case.json');
-      return {
-        type: 'command',
-        thread: id,
-        id,
-        command,
-        exitCode,
-        output: fs.readFileSync(path.join(folder, id, 'output.txt'), 'utf8'),
-      };
-    });
   const labelled = (some) =>
     Object.entries(questions).flatMap(([id, all]) => some(all).map((question) => ({ question, wanted: [id] })));
-  return withRecords(records, model, (ask) => {
+  return withRecords(recordedOutputs(), model, (ask) => {
     const figure = (name, least, asked, limit, score = foundShare) => {
       const [hybrid, words] = ['hybrid', 'words'].map((mode) => mean(ask(asked, limit, mode).map(score)));
       return share(name, hybrid, least, `by words alone ${(100 * words).toFixed(1)}%; ${asked.length} questions`);
@@ -51,6 +36,24 @@ export function outputs({ model }) {
       ),
     ];
   });
+}
+
+export function recordedOutputs() {
+  const folder = path.join(ROOT, 'fixtures', 'outputs');
+  return fs
+    .readdirSync(folder)
+    .filter((id) => fs.existsSync(path.join(folder, id, 'case.json')))
+    .map((id) => {
+      const { command, exitCode } = readJson(folder, id, 'case.json');
+      return {
+        type: 'command',
+        thread: id,
+        id,
+        command,
+        exitCode,
+        output: fs.readFileSync(path.join(folder, id, 'output.txt'), 'utf8'),
+      };
+    });
 }
 
 /** LoCoMo's questions of categories 1 to 4; the fifth has no answers. Each conversation gets a store of its own. */

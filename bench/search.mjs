@@ -5,7 +5,8 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import Database from 'better-sqlite3';
 import { randomFrom, WORDS, writeMessages } from './data.mjs';
-import { CLI, ratioOf, timed, times, withHome } from './support.mjs';
+import { recordedOutputs } from './ranking.mjs';
+import { CLI, jsonl, ratioOf, timed, times, withHome } from './support.mjs';
 
 const RECORDS = 100_000;
 const REALLY_EMBEDDED = 300;
@@ -47,6 +48,21 @@ export function search({ 'embed-all': embedAll }) {
       await warmSearch(home),
     );
     return figures;
+  });
+}
+
+/** Outputs cost more than messages do: they are unpacked, folded, judged and filtered. */
+export function failures() {
+  return withHome((home) => {
+    const outputs = recordedOutputs();
+    const runs = Array.from({ length: 5000 }, (_, n) => {
+      const run = outputs[n % outputs.length];
+      return { ...run, thread: `t${Math.floor(n / 500)}`, id: `c${n}`, output: `${run.output}done in ${n}.0s` };
+    });
+    home.cli(['import', home.write('runs.jsonl', jsonl(runs))]);
+    return ['last error', 'why did the build fail'].map((query) =>
+      home.againstNode(`recall "${query}" among 5,000 runs, by words`, undefined, () => ['recall', query]),
+    );
   });
 }
 

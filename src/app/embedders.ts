@@ -22,7 +22,7 @@ export function startBackground(context: Context): void {
 export function startPartners(
   context: Context,
   pending: number,
-): { parts: number; ended: Promise<unknown>; stop(): void } {
+): { parts: number; ended: Promise<unknown>; stop: () => void } {
   const parts = Math.max(
     1,
     Math.min(MOST_PROCESSES, os.availableParallelism(), Math.floor(pending / RECORDS_PER_PROCESS)),

@@ -6,7 +6,7 @@ import { age } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { historyOf } from '../store/history.js';
-import { recordByKey, type Stored } from '../store/records.js';
+import { recordsByKeys, type Stored } from '../store/records.js';
 import { commandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { threadByKey, threadsBeside } from '../store/threads.js';
@@ -112,8 +112,10 @@ function latestRerun(store: Store, command: Stored<CommandRecord>, place: Place)
 /** Recent commands that name the same program, newest first. */
 function runsLike(store: Store, { steps }: Run, threads: number[]): Stored<CommandRecord>[] {
   const program = steps.at(-1)?.words[0];
-  const keys = program ? commandsWith(store, program, { threads }, RERUNS_COMPARED) : [];
-  return keys
-    .map((key) => recordByKey(store, key) as Stored<CommandRecord>)
-    .sort((a, b) => (b.record.at ?? 0) - (a.record.at ?? 0));
+  if (!program) return [];
+  // The results of one search mostly ask for the same ones.
+  return store.remember(`runs of ${program} in ${[...new Set(threads)].sort().join()}`, () => {
+    const runs = recordsByKeys(store, commandsWith(store, program, { threads }, RERUNS_COMPARED));
+    return (runs as Stored<CommandRecord>[]).sort((a, b) => (b.record.at ?? 0) - (a.record.at ?? 0));
+  });
 }

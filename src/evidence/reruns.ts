@@ -16,8 +16,15 @@ const PLAIN_FLAGS = new Set(['--', '-x', '-s', '-count=1']);
 const SWITCHES = new Set(['--test', '--run', '-race', '--strict']);
 const SELECTING_FLAGS = new Set(['-k', '-t', '-run', '--grep', '--filter', '--testNamePattern', '--test-name-pattern']);
 
+/** The same few command lines come again and again. */
+const parsed = new Map<string, Step[]>();
+const MOST_PARSED = 1000;
+
 export function runOf(record: CommandRecord): Run {
-  return { record, steps: stepsOf(record.command) };
+  if (parsed.size >= MOST_PARSED) parsed.clear();
+  const steps = parsed.get(record.command) ?? stepsOf(record.command);
+  parsed.set(record.command, steps);
+  return { record, steps };
 }
 
 /** Whether the command runs a project's tests, linter or type checker. */

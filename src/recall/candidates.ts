@@ -1,7 +1,7 @@
 import type { CommandRecord } from '../core/records.js';
 import { judge, type Judged, type TreeFor } from '../evidence/judge.js';
 import { placesOf, type Place } from '../store/entries.js';
-import { recordByKey, type Stored } from '../store/records.js';
+import { originalSize, recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { searchableIn } from './chunks.js';
@@ -21,12 +21,13 @@ export interface Choice {
 export interface Candidate extends Ranked {
   stored: Stored;
   place: Place;
-  /** A command's, which is needed to fold and judge it. Other records are read only if they are shown. */
+  /** Once `searchableOf` has read it. */
   searchable?: Searchable;
   runs: number;
   judged?: Judged;
 }
 
+const COMPARED_BYTES = 256 << 10;
 const UNDONE_SHARE = 0.5;
 const SUPERSEDED_SHARE = 0.7;
 const OPEN_FAILURE_SHARE = 1.1;
@@ -36,11 +37,13 @@ const OUTCOME_SHARE = 1.3;
 /** The best of a ranking, in its order. Runs of one command that ended alike count as one: the newest. */
 export function foldedBest(store: Store, ranking: Ranked[], { threads, limit }: Choice): Candidate[] {
   const groups = new Map<string | number, Candidate>();
+  const foldingKey = foldingKeys(store);
   for (const ranked of ranking) {
-    if (groups.size >= 2 * limit + 5) break;
+    // Weighing the evidence reorders those that are not pinned, so more of them are needed.
+    if (groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5)) break;
     const candidate = candidateOf(store, ranked, threads);
     if (!candidate) continue;
-    const key = foldingKey(store, candidate);
+    const key = foldingKey(candidate);
     const known = groups.get(key);
     const { score, pinned } = known ?? candidate;
     groups.set(key, {
@@ -58,8 +61,8 @@ export function weighEvidence(store: Store, candidates: Candidate[], { outcome, 
   const commands = candidates.filter((each) => each.stored.record.type === 'command');
   const matched = new Map(commands.map((each) => [each.key, each.score]));
   for (const each of commands) {
-    const { stored, place, searchable } = each;
-    each.judged = judge(store, stored as Stored<CommandRecord>, place, searchable?.body ?? '', treeFor);
+    const { stored, place } = each;
+    each.judged = judge(store, stored as Stored<CommandRecord>, place, searchableOf(store, each).body, treeFor);
     if (outcome && stored[outcome]) each.score *= OUTCOME_SHARE;
     if (each.judged.rerun && !each.timely) each.score *= SUPERSEDED_SHARE;
     else if (stored.failed) each.score *= OPEN_FAILURE_SHARE;
@@ -79,16 +82,35 @@ function candidateOf(store: Store, ranked: Ranked, threads: number[] | null): Ca
   const place = placesOf(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
   if (!place) return undefined;
   const stored = recordByKey(store, ranked.key);
-  const searchable = stored.record.type === 'command' ? searchableIn(store, stored) : undefined;
   const standing = place.live ? {} : { score: ranked.score * UNDONE_SHARE, pinned: false };
-  return { ...ranked, ...standing, stored, place, searchable, runs: 1 };
+  return { ...ranked, ...standing, stored, place, runs: 1 };
 }
 
-/** One failure is the same in every thread of its folder. */
-function foldingKey(store: Store, { stored: { key, record, failed }, searchable, place }: Candidate): string | number {
-  if (record.type !== 'command') return key;
-  const where = failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread;
-  return `${where} ${place.live} ${endingOf(record, failed, searchable?.body ?? '')}`;
+/**
+ * Gives equal keys to runs that ended alike. One failure is the same in every thread of its folder. Once much output
+ * has been read, a run is taken to be like an earlier one of the same command, exit code and size.
+ */
+function foldingKeys(store: Store): (candidate: Candidate) => string | number {
+  const read: { run: string; bytes: number; key: string }[] = [];
+  let room = COMPARED_BYTES;
+  return (candidate) => {
+    const { stored, place } = candidate;
+    const { record, failed } = stored;
+    if (record.type !== 'command') return stored.key;
+    const where = `${failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread} ${place.live}`;
+    const [run, bytes] = [`${where} ${record.exitCode} ${failed} ${record.command}`, originalSize(store, stored)];
+    const like =
+      room > 0 ? undefined : read.find((each) => each.run === run && Math.abs(each.bytes - bytes) <= bytes / 200);
+    if (like) return like.key;
+    room -= bytes;
+    const key = `${where} ${endingOf(record, failed, searchableOf(store, candidate).body)}`;
+    read.push({ run, bytes, key });
+    return key;
+  };
+}
+
+export function searchableOf(store: Store, candidate: Candidate): Searchable {
+  return (candidate.searchable ??= searchableIn(store, candidate.stored));
 }
 
 function isNewer(a: Candidate, b: Candidate): boolean {

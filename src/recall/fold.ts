@@ -1,5 +1,5 @@
 import type { CommandRecord } from '../core/records.js';
-import { stepsOf } from '../filters/command-line.js';
+import { runOf } from '../evidence/reruns.js';
 import { troubleLines } from '../filters/excerpt.js';
 
 /** What differs between two runs that ended alike. Any other number may be the very difference. */
@@ -21,7 +21,7 @@ const COMPARED = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)\b)/i;
 
 /** Equal for runs of one command that ended alike: with the same output or, if they failed, the same complaints. */
 export function endingOf(record: CommandRecord, failed: boolean, output: string): string {
-  const steps = stepsOf(record.command);
+  const { steps } = runOf(record);
   const trouble = failed ? [...troubleLines(output)] : [];
   const text =
     trouble.length > 0

@@ -50,6 +50,11 @@ export function recordByKey(store: Store, key: number): Stored {
   return fromRow(store.get<RecordRow>('SELECT * FROM records WHERE key = ?', key) as RecordRow);
 }
 
+export function recordsByKeys(store: Store, keys: number[]): Stored[] {
+  const sql = 'SELECT records.* FROM json_each(?) AS wanted CROSS JOIN records ON records.key = wanted.value';
+  return store.all<RecordRow>(sql, JSON.stringify(keys)).map(fromRow);
+}
+
 export function recordById(store: Store, id: string): Stored | undefined {
   const row = store.get<RecordRow>('SELECT * FROM records WHERE id = ?', Buffer.from(id, 'hex'));
   return row && fromRow(row);

@@ -13,14 +13,9 @@ export interface SketchBlock {
   data: Buffer;
 }
 
-/** The blocks that a store has read, for as long as nobody has written to it. */
-const remembered = new WeakMap<Store, { version: string; blocks: Map<number, Buffer> }>();
-
 /** The blocks that cover these keys. */
 export function sketchBlocks(store: Store, first: number, last: number): SketchBlock[] {
-  const version = store.version();
-  if (remembered.get(store)?.version !== version) remembered.set(store, { version, blocks: new Map() });
-  const blocks = remembered.get(store)?.blocks as Map<number, Buffer>;
+  const blocks = store.remember('sketches', () => new Map<number, Buffer>());
   const wanted = Array.from({ length: blockOf(last) - blockOf(first) + 1 }, (_, at) => blockOf(first) + at);
   const unread = wanted.filter((block) => !blocks.has(block));
   // A store of an earlier format that cannot be written has no such table.

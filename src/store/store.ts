@@ -3,6 +3,7 @@ import type Database from 'better-sqlite3';
 /** An open database. Only the files of this folder write SQL against it. */
 export class Store {
   readonly #statements = new Map<string, Database.Statement>();
+  #memo: { version?: string; values: Map<string, unknown> } = { values: new Map() };
 
   constructor(
     readonly db: Database.Database,
@@ -37,11 +38,15 @@ export class Store {
     return this.db.transaction(work).immediate();
   }
 
-  /** Changes whenever this connection or any other has written. */
-  version(): string {
-    const sql =
-      "SELECT data_version || ' ' || total_changes() || ' ' || schema_version AS version FROM pragma_data_version, pragma_schema_version";
-    return this.get<{ version: string }>(sql)?.version ?? '';
+  /** What `make` gave under this name, for as long as neither this connection nor any other has written. */
+  remember<T>(name: string, make: () => T): T {
+    const sql = `SELECT data_version || ' ' || schema_version || ' ' || total_changes() AS version
+      FROM pragma_data_version, pragma_schema_version`;
+    const version = this.get<{ version: string }>(sql)?.version;
+    if (version !== this.#memo.version) this.#memo = { version, values: new Map() };
+    const { values } = this.#memo;
+    if (!values.has(name)) values.set(name, make());
+    return values.get(name) as T;
   }
 
   /** Many small reads cost less together, since each alone takes and drops a lock. */

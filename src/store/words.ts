@@ -54,6 +54,7 @@ export function scoresOf(
  * stems, so the words go through a scratch index with the same tokenizer.
  */
 export function countHolders(store: Store, words: string[]): number[] {
+  const before = store.db.pragma('temp_store', { simple: true }) as number;
   store.db.exec(`
     PRAGMA temp_store = MEMORY;
     CREATE VIRTUAL TABLE temp.guesses USING fts5 (text, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
@@ -67,7 +68,7 @@ export function countHolders(store: Store, words: string[]): number[] {
     return counts;
   } finally {
     store.db.exec(
-      'DROP TABLE temp.known; DROP TABLE temp.guessed; DROP TABLE temp.guesses; PRAGMA temp_store = DEFAULT',
+      `DROP TABLE temp.known; DROP TABLE temp.guessed; DROP TABLE temp.guesses; PRAGMA temp_store = ${before}`,
     );
   }
 }

@@ -4,9 +4,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { matchByMeaning } from '../../src/recall/by-meaning.js';
 import { Field } from '../../src/recall/field.js';
 import { SCALE } from '../../src/recall/model.js';
-import { openStore } from '../../src/store/open.js';
+import { search } from '../../src/recall/search.js';
+import { connect, openStore, storeFile } from '../../src/store/open.js';
+import { Store } from '../../src/store/store.js';
 import { putVectors } from '../../src/store/vectors.js';
-import { agent, newHome, user } from '../support/home.js';
+import { agent, newHome, ran, user } from '../support/home.js';
+import { placeReleasedStore } from '../support/released-store.js';
 
 test('among 21,000 records, common words, rare words and narrow scopes all find their records', async () => {
   const home = newHome();
@@ -50,4 +53,27 @@ test('the sketches lead to the nearest vectors, also after another process has c
   writer.run('DELETE FROM vectors WHERE record = 7');
   writer.write(() => putVectors(writer, 300, vector(0.9)));
   expect(nearest()).toEqual(['300.0', '1500.1', '2999.1']);
+});
+
+test('a store of format 1 that is too large to copy is searched as it is, read-only', () => {
+  const home = newHome();
+  placeReleasedStore(home);
+  const db = connect(storeFile(home.env.MEMORYCTL_HOME), { readonly: true });
+  const store = new Store(db, false, () => db.close());
+  onTestFinished(store.close);
+  const model = { id: '', embed: () => new Int8Array(384).fill(20) };
+  for (const query of ['ECONNREFUSED', 'ECONREFUSED', 'last error', 'what were we working on'])
+    expect(search(store, query, { threads: null }, 5, model).ranking, query).not.toEqual([]);
+  expect(db.pragma('user_version', { simple: true })).toBe(1);
+});
+
+test('a hundred long runs of one failure fold into the newest, and leave room for another failure', async () => {
+  const home = newHome();
+  const long = `${'collected one more test\n'.repeat(500)}Error: quota exceeded`;
+  await home.importRecords([
+    ran('make test', 2, 'Error: disk gone', { id: 'other' }),
+    ...Array.from({ length: 100 }, (_, n) => ran('make test', 2, `${long}\ndone in ${n}.0s`, { id: `r${n}` })),
+  ]);
+  const { results } = await home.memory.recall('last error');
+  expect(results.map((each) => `${each.externalId} ${each.command.runs}`)).toEqual(['r99 100', 'other 1']);
 });
