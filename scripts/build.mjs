@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { makeCaches } from './caches.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
 const require = createRequire(import.meta.url);
@@ -56,8 +57,7 @@ const results = await Promise.all([
   }),
 ]);
 fs.chmodSync('dist/cli.cjs', 0o755);
-fs.rmSync('dist/cache', { recursive: true, force: true });
-execFileSync(process.execPath, ['dist/cli.cjs', '--compile-only', ...Object.keys(LAUNCHED)]);
+makeCaches(Object.keys(LAUNCHED));
 fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(results));
 
 const tsc = require.resolve('typescript/bin/tsc');

@@ -6,7 +6,8 @@ import { commandIn } from './command-name.js';
 
 const args = process.argv.slice(2);
 
-// `npm run build` passes this, to leave the caches ready.
+// These two are for the build, which leaves the caches ready (scripts/caches.mjs).
+const rehearsing = process.env.MEMORYCTL_REHEARSAL === '1';
 if (args[0] === '--compile-only') for (const name of args.slice(1)) compile(path.join(__dirname, name));
 else load(bundleFor(args));
 
@@ -35,6 +36,14 @@ function compile(filename: string): vm.Script {
   const source = `(function (exports, require, module, __filename, __dirname, importBeside) {${code}\n})`;
   const digest = code.slice('// '.length, code.indexOf('\n'));
   const cache = path.join(__dirname, 'cache', `${digest}-${process.versions.v8}-${process.arch}`);
+  if (rehearsing) {
+    const script = new vm.Script(source, {
+      filename,
+      cachedData: fs.existsSync(cache) ? fs.readFileSync(cache) : undefined,
+    });
+    process.on('exit', () => fs.writeFileSync(cache, script.createCachedData()));
+    return script;
+  }
   try {
     // V8 passes over a cache that was made under other flags.
     return new vm.Script(source, { filename, cachedData: fs.readFileSync(cache) });

@@ -109,7 +109,7 @@ function openFifo(env: Environment): { reader: number; writer: number } | undefi
   try {
     folder = fs.mkdtempSync(path.join(tempOf(env), 'memoryctl-'));
     const file = path.join(folder, 'output');
-    spawnSync('mkfifo', [file], { stdio: 'ignore', env: { PATH: `${env.PATH}:/usr/bin:/bin` } });
+    spawnSync('mkfifo', [file], { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${env.PATH}` } });
     const reader = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     return { reader, writer: fs.openSync(file, fs.constants.O_WRONLY) };
   } catch {

@@ -95,14 +95,17 @@ function bestScored(field: Field, terms: WeightedTerm[], wanted: number): { key:
   const unit = (LEVELS - 1 - terms.length) / weightOf(terms);
   for (const { holders, weight } of terms) {
     const level = Math.ceil(weight * unit);
-    for (const key of holders ?? []) {
+    // Plain loops: most of these run once, before V8 has optimised them.
+    for (let at = 0; holders && at < holders.length; at++) {
+      const key = holders[at] as number;
       if (mask[key] !== 1) continue;
       if (sums[key] === 0) touched.push(key);
       (sums[key] as number) += level;
     }
   }
-  const keys = Int32Array.from(touched).sort();
-  const levels = new Uint16Array(keys.map((key) => sums[key] as number));
+  const keys = terms.length > 1 ? new Int32Array(touched).sort() : new Int32Array(touched);
+  const levels = new Uint16Array(keys.length);
+  for (let at = 0; at < keys.length; at++) levels[at] = sums[keys[at] as number] as number;
   const pool = field.best(keys, levels, Math.max(SCORED, wanted));
   return pool.length > 0 ? scoresOf(field.store, terms, pool, wanted) : [];
 }

@@ -1,0 +1,47 @@
+// Fills dist/cache/ with the bytecode of the launcher's bundles.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+const ROOT = path.join(import.meta.dirname, '..');
+const [CLI, CACHE] = ['cli.cjs', 'cache'].map((name) => path.join(ROOT, 'dist', name));
+const REHEARSED = [
+  ['recall', '--all', 'why did the tests fail'],
+  ['run', '--', process.execPath, '--version'],
+];
+
+/**
+ * A cache of only the functions that a usual call runs is read sooner than one of all. So the commands that agents
+ * call most are rehearsed. The other bundles are compiled whole, and so are these where SQLite is not built yet.
+ */
+export function makeCaches(bundles) {
+  const empty = () => fs.rmSync(CACHE, { recursive: true, force: true });
+  empty();
+  fs.mkdirSync(CACHE);
+  if (!rehearse()) empty();
+  const { status } = spawnSync(process.execPath, [CLI, '--compile-only', ...bundles], { env: {}, stdio: 'inherit' });
+  if (status !== 0) throw new Error('the bundles do not compile');
+}
+
+function rehearse() {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-build-'));
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    USERPROFILE: home,
+    MEMORYCTL_HOME: path.join(home, 'store'),
+    CODEX_HOME: path.join(ROOT, 'fixtures', 'demo'),
+    CLAUDE_CONFIG_DIR: path.join(ROOT, 'fixtures', 'claude'),
+    MEMORYCTL_EMBED: 'off',
+    MEMORYCTL_REHEARSAL: '1',
+  };
+  try {
+    return REHEARSED.every((args) => {
+      const { status, stderr } = spawnSync(process.execPath, [CLI, ...args], { cwd: home, env, timeout: 60_000 });
+      return status === 0 && stderr.length === 0;
+    });
+  } finally {
+    fs.rmSync(home, { recursive: true, force: true });
+  }
+}
