@@ -13,11 +13,13 @@ export function sparselyIndexed(store: Store): { key: number; hasWords: number; 
 
 /** How many rows of the indexes belong to no record, or cannot be what was written. */
 export function countStrayDerived(store: Store, vectorBytes: number): number {
+  const sketches = `(SELECT count(*) FROM sketches WHERE length(data) <> (
+    SELECT total(${HEADER_BYTES} + length(vectors.data) / 8)
+    FROM vectors WHERE record >= block * ${BLOCK_KEYS} AND record < (block + 1) * ${BLOCK_KEYS}))`;
   const sql = `SELECT
     (SELECT count(*) FROM words WHERE rowid NOT IN (SELECT key FROM records)) +
     (SELECT count(*) FROM unembedded WHERE record NOT IN (SELECT key FROM records)) +
-    (SELECT count(*) FROM sketches WHERE length(data) <> (SELECT total(${HEADER_BYTES} + length(vectors.data) / 8)
-       FROM vectors WHERE record >= block * ${BLOCK_KEYS} AND record < (block + 1) * ${BLOCK_KEYS})) +
+    ${store.has('sketches') ? sketches : 0} +
     (SELECT count(*) FROM vectors WHERE length(data) % ? OR record NOT IN (SELECT key FROM records)) AS strays`;
   return store.get<{ strays: number }>(sql, vectorBytes)?.strays ?? 0;
 }

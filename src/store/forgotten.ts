@@ -29,7 +29,7 @@ export function addTombstone(store: Store, { id, after, cause }: Tombstone): voi
 }
 
 export function hasTombstones(store: Store): boolean {
-  return store.get('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
+  return store.has('forgotten') && store.get('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
 }
 
 export function isForgotten(store: Store, id: string): boolean {
@@ -38,7 +38,7 @@ export function isForgotten(store: Store, id: string): boolean {
 
 export function tombstoneOf(store: Store, id: string): Tombstone | undefined {
   const sql = "SELECT @id AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten WHERE id = unhex(@id)";
-  return store.get(sql, { id });
+  return store.has('forgotten') ? store.get(sql, { id }) : undefined;
 }
 
 /** The key of the nearest record before a forgotten one; null if none is left, undefined if `id` is not forgotten. */
@@ -55,6 +55,7 @@ export function keyBeforeForgotten(store: Store, id: string): number | null | un
 
 /** All that was ever named to `forget`. */
 export function forgottenCauses(store: Store): string[] {
+  if (!store.has('forgotten')) return [];
   return store.all<{ cause: string }>('SELECT DISTINCT cause FROM forgotten ORDER BY cause').map((row) => row.cause);
 }
 

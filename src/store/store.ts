@@ -33,6 +33,11 @@ export class Store {
     return this.#prepared(sql).run(...parameters);
   }
 
+  /** A store of an earlier format lacks some tables while it can be neither written nor copied into memory. */
+  has(table: string): boolean {
+    return this.writable || this.get('SELECT 1 FROM sqlite_schema WHERE name = ?', table) !== undefined;
+  }
+
   /** Takes the write lock at once: upgrading a read transaction fails, without waiting, when another has written. */
   write<T>(work: () => T): T {
     return this.db.transaction(work).immediate();

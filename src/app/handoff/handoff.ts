@@ -9,6 +9,7 @@ import { bundleOf } from '../../handoff/bundle.js';
 import { PROMPT_TITLE, promptOf } from '../../handoff/prompt.js';
 import { readBytes } from '../../io/chunks.js';
 import { realPath, writeVerified } from '../../io/files.js';
+import { keyOfRecord } from '../../store/records.js';
 import type { Thread } from '../../store/threads.js';
 import { gitStatus } from '../../workspace/git.js';
 import { workspaceOf } from '../../workspace/locate.js';
@@ -60,6 +61,10 @@ export function handoff(context: Context, selector: string | undefined, options:
     );
   }
   if (state && store.durable) keepMerge(context, state);
+  else if (state?.merge?.omitted.length && keyOfRecord(store, state.id) === undefined)
+    context.warn(
+      `The store is read-only here, so ${refOf(state)} was not saved. To list what it left out, first run this command outside the sandbox.`,
+    );
   if (file !== undefined) write(file, text);
   return {
     path: file ?? null,
