@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { event, typed, writeRollout } from '../support/codex.js';
+import { keepMade } from '../../src/app/codex/made.js';
+import { opaqueState } from '../../src/core/state.js';
+import { openStore } from '../../src/store/open.js';
+import { event, opaque, text, THREAD, typed, writeRollout } from '../support/codex.js';
 import { agent, jsonl, newHome, ran, textOf, user, userTexts } from '../support/home.js';
 import { placeReleasedStore, released } from '../support/released-store.js';
 import { expectSound, noise, overwrite, storeFile, visible, withDatabase } from '../support/store.js';
@@ -26,6 +29,39 @@ test('a backup restores every thread, original, merge, ledger row and vector, an
   expect(await answers(fresh)).toEqual(await answers(home));
   expect(await fresh.memory.import([file])).toMatchObject({ threads: 0, states: 0, messages: 0, commands: 0 });
   await expectSound(fresh);
+});
+
+test('what is in no thread survives gc and a restore: merges with their threads, checkpoints and exclusions', async () => {
+  const [home, fresh] = [newHome(), newHome()];
+  writeRollout(home, [typed('one'), opaque('sealed'), typed('two'), text('- notes')]);
+  const { clone, ref } = await home.memory.merge(['n1', 'n2']);
+  fs.appendFileSync(clone.path, jsonl([typed('go on')]));
+  await home.memory.merge(['n1', 'n2'], { thread: THREAD, clone: false });
+  await home.memory.exclude([home.env.TMPDIR]);
+  const store = openStore(home.env.MEMORYCTL_HOME);
+  const record = { ...opaqueState('fresh'), id: 'c'.repeat(32), at: 1 };
+  keepMade({ store }, { record, original: '{"encrypted_content":"fresh"}' }, { by: 'checkpoint', sources: [] });
+  store.close();
+  const answers = async ({ memory }) => [
+    await memory.show(ref),
+    (await memory.handoff(ref, {})).thread,
+    textOf(await memory.recover('s_cccccc')),
+    await memory.exclude([]),
+  ];
+  const before = await answers(home);
+  await home.memory.gc({ olderThan: '1s' });
+  await fresh.memory.import([await backUp(home)]);
+  expect([await answers(home), await answers(fresh)]).toEqual([before, before]);
+});
+
+test('a clone whose merge was forgotten is still unused after a restore', async () => {
+  const [home, fresh] = [newHome(), newHome()];
+  writeRollout(home, [typed('one'), text('- notes'), typed('two'), text('- more notes')]);
+  await home.memory.forget([(await home.memory.merge(['n1', 'n2'])).ref]);
+  await fresh.memory.import([await backUp(home)]);
+  const unused = (each) =>
+    withDatabase(storeFile(each), (db) => db.prepare('SELECT sum(unused) FROM threads').pluck().get());
+  expect([unused(home), unused(fresh)]).toEqual([1, 1]);
 });
 
 test('a store of format 1 can be imported as it is', async () => {

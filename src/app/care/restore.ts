@@ -7,6 +7,7 @@ import { openSnapshot } from '../../store/snapshot.js';
 import type { Store } from '../../store/store.js';
 import { attachThread, findThread, saveThread, setBase, summariseThread, threadsIn } from '../../store/threads.js';
 import type { Context } from '../context.js';
+import { adoptSources, MERGE_THREADS } from '../handoff/source.js';
 import { arrange } from '../import/arrange.js';
 import { countKeptOut, Gate } from '../import/gate.js';
 import type { ImportResult } from '../types.js';
@@ -35,7 +36,10 @@ export function restore(
       const entries = reader.entries(thread.key).flatMap((each) => placed(each, keys.get(each.record)));
       store.write(() => (gate.requireCurrent(), restoreThread(store, gate, thread, entries, result)));
     }
-    store.write(() => restoreBars(store, reader));
+    store.write(() => {
+      restoreBars(store, reader);
+      adoptSources(store, reader.setting(MERGE_THREADS));
+    });
     return !reader.damaged;
   } finally {
     source.close();

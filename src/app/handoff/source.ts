@@ -8,7 +8,7 @@ import { callerThread, defaultThreads, noThreads, requireThread } from '../namin
 import { ambiguous, holdersOf, type Selected } from '../resolve.js';
 
 /** For the latest merges, the thread that each was made for. Its forks give a merge with the same ref. */
-const MERGE_THREADS = 'merge threads';
+export const MERGE_THREADS = 'merge threads';
 const MERGES_REMEMBERED = 100;
 
 /**
@@ -50,6 +50,12 @@ export function rememberSource({ store }: Context, state: StateRecord, thread: T
     const latest = [...others, [state.id, [thread.host, thread.id]]].slice(-MERGES_REMEMBERED);
     setSetting(store, MERGE_THREADS, JSON.stringify(Object.fromEntries(latest)));
   });
+}
+
+/** Adds what a backup remembered under `MERGE_THREADS`. The store's own word stands. Call inside a transaction. */
+export function adoptSources(store: Store, saved: string | undefined): void {
+  const all = Object.entries({ ...obj(tryParse(saved)), ...mergeThreads(store) });
+  if (all.length > 0) setSetting(store, MERGE_THREADS, JSON.stringify(Object.fromEntries(all)));
 }
 
 function rememberedSource(store: Store, state: StateRecord, selected: Selected[]): Thread | undefined {
