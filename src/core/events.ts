@@ -6,6 +6,8 @@ export type ImportEvent = ThreadEvent | RecordEvent | UndoEvent | InheritEvent |
 /** Names the thread that follows, and adds to what is known of it. */
 export interface ThreadEvent extends ThreadKey, ThreadFacts {
   type: 'thread';
+  /** For a bundle: the thread that it was made from. */
+  sender?: ThreadKey;
 }
 
 export interface ThreadFacts {

@@ -6,6 +6,7 @@ import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '
 import { labelOf } from '../core/state.js';
 import { bytesOf, clip } from '../core/tokens.js';
 import { answerAbout } from '../store/answers.js';
+import { isForgotten } from '../store/forgotten.js';
 import { historyOf, statesOf } from '../store/history.js';
 import { positionIn } from '../store/positions.js';
 import { originalOf, recordById, type Stored } from '../store/records.js';
@@ -68,6 +69,10 @@ function ownLast(store: Store, own: Thread, parts: MergePart[], groups: CloneIte
 
 export function opaqueOf(store: Store, part: MergePart, own?: Thread): Opaque {
   const stored = recordById(store, part.id) as Stored<StateRecord> | undefined;
+  if (!stored && isForgotten(store, part.id))
+    throw new MemoryctlError(
+      `The encrypted state ${part.label} was forgotten. Merge the states that are left instead.`,
+    );
   if (stored?.record.kind !== 'opaque')
     throw new MemoryctlError(`The encrypted state ${part.label} is not in this store. Import its thread first.`);
   const origin = originOf(store, stored, own);

@@ -15,6 +15,11 @@ export function quoting(store: Store, text: string): number[] {
   return store.all<{ key: number }>(sql, text, JSON.stringify(text).slice(1, -1)).map((row) => row.key);
 }
 
+/** The merges with a part that came in a bundle, such as the state of a bundle's clone. */
+export function receivedMerges(store: Store): { key: number; text: string }[] {
+  return store.all(`SELECT key, text FROM records WHERE tag = 'state' AND fields ->> '$.merge.parts' LIKE '%"from":%'`);
+}
+
 export function sharingOriginal(store: Store, blob: number): number[] {
   return store.all<{ key: number }>('SELECT key FROM records WHERE blob = ?', blob).map((row) => row.key);
 }

@@ -1,10 +1,11 @@
 // A forgotten record's other lives: in bundles, clones, readers' cursors and a model's answers.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { derive } from '../../src/recall/searchable.js';
 import { openStore } from '../../src/store/open.js';
 import { insertRecord, recordsByPrefix } from '../../src/store/records.js';
-import { exec, text, THREAD, typed, writeRollout } from '../support/codex.js';
+import { exec, opaque, text, THREAD, typed, writeRollout } from '../support/codex.js';
 import { newHome, userTexts } from '../support/home.js';
 import { expectSound, filesHolding, seeded, storeFile, visible, withDatabase } from '../support/store.js';
 
@@ -39,6 +40,49 @@ test("a forgotten thread's records leave its imported bundle too", async () => {
   await home.memory.import([bundle]);
   expect(filesHolding(home, TRACE)).toEqual([]);
   await expectSound(home);
+});
+
+test("a forgotten thread's bundle is kept out whole, with its title and summary", async () => {
+  const { home, bundle } = await sender();
+  await home.memory.forget((await home.memory.forget([THREAD])).merges);
+  expect(await home.memory.import([bundle])).toMatchObject({ threads: 0, keptOut: { forgottenThreads: 1 } });
+  await expect(home.memory.clone(bundle)).rejects.toThrow(/was forgotten/);
+  expect(filesHolding(home, 'mend the build')).toEqual([]);
+});
+
+test.each([
+  ['the bundle', [text('- notes')]],
+  ['a bundle with no state', []],
+  ['one message', [text('- notes')]],
+])("forgetting %s names the state of the bundle's clone, which then stays out too", async (what, states) => {
+  const [home, receiver] = [newHome(), newHome()];
+  writeRollout(home, [typed('mend the build'), typed(`log in\n\nas ${WORD}`), ...states]);
+  const { path } = await home.memory.handoff(undefined, { output: 'bundle.json' });
+  const clone = await receiver.memory.clone(path);
+  const { id } = (await receiver.memory.threads()).find(({ host }) => host === 'bundle');
+  const message = (await receiver.memory.log({ thread: id })).find((each) => each.text?.includes(WORD));
+  const { merges, clones } = await receiver.memory.forget([what === 'one message' ? message.ref : id]);
+  expect(clones).toContainEqual({ host: 'codex', id: clone.id, path: clone.path });
+  await receiver.memory.forget(merges);
+  await receiver.memory.import([clone.path, path]);
+  expect(filesHolding(receiver, TRACE)).toEqual([]);
+  await expectSound(receiver);
+});
+
+test('the copies that a killed repair or handoff left in the store go too', async () => {
+  const { home, ref } = await sender();
+  const draft = `.memoryctl-${spawnSync('true').pid}.tmp`;
+  for (const name of [`${draft}/memory.db`, `handoffs/${draft}`]) home.write(`store/${name}`, WORD);
+  await home.memory.forget([ref]);
+  expect(filesHolding(home, TRACE)).toEqual([]);
+});
+
+test('a merge whose encrypted state was forgotten says so', async () => {
+  const home = newHome();
+  writeRollout(home, [typed('one'), opaque('sealed'), typed('two'), text('- notes')]);
+  const { ref } = await home.memory.merge(['n1', 'n2'], { clone: false });
+  await home.memory.forget(['n1']);
+  await expect(home.memory.clone(ref, { to: 'codex' })).rejects.toThrow(/n1 was forgotten/);
 });
 
 test('forgetting a bundle does not bar the originals of its copies', async () => {

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { displayable } from '../../core/frame.js';
 import { refOf, threadName } from '../../core/ids.js';
-import { BUNDLE_HOST, type ThreadKey } from '../../core/records.js';
+import { BUNDLE_HOST, type MemoryRecord, type ThreadKey } from '../../core/records.js';
 import type { Transcript } from '../../hosts/host.js';
 import { filesBelow } from '../../io/files.js';
 import { placesOf } from '../../store/entries.js';
-import { madeFrom, quoting, sharingOriginal } from '../../store/mentions.js';
+import { madeFrom, quoting, receivedMerges, sharingOriginal } from '../../store/mentions.js';
 import { originalSize, recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
@@ -16,6 +17,8 @@ import type { Forgotten } from './types.js';
 
 /** Anything shorter, such as "yes", is everywhere and tells nothing. */
 const TELLING_BYTES = 12;
+/** A bundle may shorten a text, and so only its opening is looked for there. */
+const OPENING_CHARACTERS = 160;
 
 /** What will still hold the forgotten content once the plan is carried out. */
 export function holdersOf(
@@ -25,7 +28,8 @@ export function holdersOf(
 ): Pick<Forgotten, 'merges' | 'clones' | 'forks' | 'copies' | 'files'> {
   const { store } = context;
   const ids = new Set([...plan.records.values()].map((each) => each.id));
-  const others = [...new Set([...madeFrom(store, ids), ...plan.named.flatMap((each) => twinsOf(store, each))])]
+  const twins = plan.named.flatMap((each) => twinsOf(store, each));
+  const others = [...new Set([...madeFrom(store, ids), ...relaying(store, plan), ...twins])]
     .filter((key) => !plan.records.has(key))
     .map((key) => recordByKey(store, key));
   const merges = others.filter(({ record }) => record.type === 'state' && (record.merge ?? record.made));
@@ -49,10 +53,33 @@ export function holdersOf(
     copies: others.filter((each) => !merges.includes(each)).map(({ record }) => refOf(record)),
     files: [
       ...[...threads.values()].filter((each) => !clones.includes(each)).flatMap(filesOf),
-      ...setAsideStores(context),
+      ...setAsideStores(context).flatMap((file) => [file, `${file}-wal`].filter((each) => fs.existsSync(each))),
       ...keptHandoffs(context, plan),
     ],
   };
+}
+
+/** A bundle's clone keeps the sender's words in its state, laid out anew and without the ids of their records. */
+function relaying(store: Store, { records }: Plan): number[] {
+  const merges = receivedMerges(store).filter(({ key }) => !records.has(key));
+  if (merges.length === 0) return [];
+  const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
+  const openings = [...records.keys()]
+    .flatMap((key) => relayedTexts(recordByKey(store, key).record))
+    .map((text) => squeezed(displayable(text)).slice(0, OPENING_CHARACTERS))
+    .filter((text) => text.length >= TELLING_BYTES);
+  return merges.flatMap(({ key, text }) => {
+    const held = squeezed(text);
+    return openings.some((opening) => held.includes(opening)) ? key : [];
+  });
+}
+
+function relayedTexts(record: MemoryRecord): string[] {
+  if (record.type === 'state')
+    return (record.merge?.parts ?? []).flatMap((part) => (part.kind === 'text' && part.from ? part.text : []));
+  const isSaid =
+    record.type === 'message' ? record.role === 'user' : record.type === 'note' && record.kind === 'relayed';
+  return isSaid ? [textIn(record)] : [];
 }
 
 /** The handoffs that the MCP tool wrote into the store's folder, and that have one of the refs, texts or threads. */

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { MemoryctlError, nearest, UsageError } from '../../core/errors.js';
 import { CONSULT_HOST, RUNS_HOST } from '../../core/records.js';
 import { entriesOfThread } from '../../store/entries.js';
@@ -19,6 +20,7 @@ import { forgottenAs } from '../naming.js';
 import { holdersOf } from './forget-holders.js';
 import { planForgetting, targetsOf, type Plan } from './forget-plan.js';
 import { wipeOrWarn } from './gc.js';
+import { ownLeftovers } from './store-files.js';
 import type { ForgetOptions, Forgotten } from './types.js';
 
 /** Removes records and threads for good, and says what else still holds them. */
@@ -41,6 +43,7 @@ export function forget(context: Context, names: string[], options: ForgetOptions
     };
   };
   if (options.dryRun) return { ...work(), wiped: false };
+  for (const file of ownLeftovers(context)) fs.rmSync(file, { recursive: true, force: true });
   return { ...store.write(work), wiped: wipeOrWarn(context) };
 }
 

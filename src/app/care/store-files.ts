@@ -30,11 +30,25 @@ export function setAsideStores({ home }: Context): string[] {
   return entriesOf(home).flatMap(({ name }) => (SET_ASIDE.test(name) ? path.join(home, name) : []));
 }
 
-/** The drafts of clones, models and stores whose writers have died. */
+/** The drafts of clones, models, handoffs and stores whose writers have died. */
 export function leftovers(context: Context): string[] {
-  const { cwd, env, home } = context;
+  const { cwd, env } = context;
   const folders = [modelsFolder(context), ...HOSTS.map((host) => path.resolve(cwd, host.home(env)))];
-  const files = [...entriesOf(home).map(({ name }) => path.join(home, name)), ...folders.flatMap(filesIn)];
+  return [...ownLeftovers(context), ...abandoned(folders.flatMap(filesIn))];
+}
+
+/** Those in the store's folder that can hold records: a repair that was killed leaves a whole copy of the store. */
+export function ownLeftovers({ home }: Context): string[] {
+  const folders = [
+    home,
+    ...entriesOf(home).flatMap((each) =>
+      each.name === 'handoffs' && each.isDirectory() ? path.join(home, each.name) : [],
+    ),
+  ];
+  return abandoned(folders.flatMap((folder) => entriesOf(folder).map(({ name }) => path.join(folder, name))));
+}
+
+function abandoned(files: string[]): string[] {
   return files.filter((file) => {
     const pid = DRAFT.exec(path.basename(file))?.slice(1).find(Boolean);
     return pid !== undefined && !isAlive(Number(pid));

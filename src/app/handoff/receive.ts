@@ -42,6 +42,10 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   const receive = (): void => {
     const intake = new Intake(context, emptyResult(), (message) => context.warn(message));
     for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) intake.take(event);
+    if (intake.bar === 'forgotten')
+      throw new MemoryctlError(
+        `${name} or the thread that it came from was forgotten. To allow it again: memoryctl forget --undo <thread>`,
+      );
     context.store.write(() => intake.commit('either', true));
   };
   const own = thread && { thread, state: memoryOf(context, thread) };

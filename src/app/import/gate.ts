@@ -35,10 +35,10 @@ export class Gate {
     this.#excluded = excludedFolders(store);
   }
 
-  /** A forgotten thread's subagents are barred with it. */
-  barOf({ host, id, parent, cwd }: Omit<ThreadEvent, 'type'>): Bar | undefined {
-    const ids = this.#forgets ? [id, ...(parent ? [parent] : [])] : [];
-    if (ids.some((each) => isForgotten(this.store, threadTombstoneId({ host, id: each })))) return 'forgotten';
+  /** A forgotten thread's subagents and bundles are barred with it. */
+  barOf({ host, id, parent, cwd, sender }: Omit<ThreadEvent, 'type'>): Bar | undefined {
+    const kin = this.#forgets ? [{ host, id }, parent && { host, id: parent }, sender] : [];
+    if (kin.some((each) => each && isForgotten(this.store, threadTombstoneId(each)))) return 'forgotten';
     const folder = this.#excluded.length > 0 && (cwd ?? findThread(this.store, { host, id })?.cwd);
     if (!folder) return undefined;
     if (!this.#folders.has(folder)) this.#folders.set(folder, isExcluded(folder, this.#excluded));

@@ -134,10 +134,10 @@ export class Intake {
   }
 
   #select(event: ThreadEvent): void {
-    const { host, id, cwd, title, parent } = event;
+    const { host, id, cwd, title, parent, sender } = event;
     const name = `${host}\0${id}`;
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
-    draft.bar ??= this.#gate.barOf({ host, id, cwd, parent });
+    draft.bar ??= this.#gate.barOf({ host, id, cwd, parent, sender });
     for (const fact of FACTS) if (!draft.bar && event[fact] !== undefined) draft.facts[fact] = event[fact];
     if (cwd?.includes('\0')) delete draft.facts.cwd; // no folder has that name, and Node throws on it
     if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;

@@ -17,6 +17,7 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
     const id = recordId('bundle', bundle.digest, kind, text);
     return text ? [{ type: 'record', record: { type: 'note', kind, id, at, text, files } }] : [];
   };
+  const { host, thread } = bundle.origin;
   const messages = new Map(bundle.messages.map((message) => [message.id, message]));
   return [
     {
@@ -25,6 +26,7 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
       id: recordId(bundle.digest, root).slice(0, 8),
       cwd: root,
       title: titleOf(bundle),
+      sender: host === null || thread === null ? undefined : { host, id: thread },
     },
     ...note(titleOf(bundle, Infinity)),
     ...earlierMessages(bundle).flatMap(messageEvent),
