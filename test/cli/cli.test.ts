@@ -2,30 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { CLI, jsonl, network, newHome, ran, ROOT, user } from '../support/home.js';
 
-const COMMANDS = [
-  'recall',
-  'merge',
-  'handoff',
-  'run',
-  'status',
-  'repair',
-  'clone',
-  'checkpoint',
-  'browse',
-  'threads',
-  'states',
-  'log',
-  'show',
-  'diff',
-  'consult',
-  'filter',
-  'recover',
-  'ledger',
-  'serve',
-  'import',
-  'embed',
-  'completion',
-];
+const COMMANDS =
+  `recall merge handoff run status repair clone checkpoint setup hook mcp browse threads states log show diff
+  consult filter recover ledger serve import embed doctor backup forget gc exclude completion`.split(/\s+/);
 
 /** Runs the CLI on a pseudo-terminal. */
 const onTerminal = (home, args, env = {}) =>
@@ -37,7 +16,7 @@ const onTerminal = (home, args, env = {}) =>
 
 test('the help lists every command, recall and merge first, and each has an example', () => {
   const { cli } = newHome();
-  expect(cli(['--help']).stdout.match(/(?<=^ {2})[a-z]+(?=\S* \[options)/gm)).toEqual(COMMANDS);
+  expect(cli(['--help']).stdout.match(/(?<=^ {2})[a-z]+(?=\S* (?:\[options|<))/gm)).toEqual(COMMANDS);
   for (const name of COMMANDS)
     expect(cli([name, '--help'])).toMatchObject({
       status: 0,
