@@ -24,7 +24,8 @@ export async function obtainModel(context: Context, bulk = false): Promise<Model
   const choice = chosenModel(context.store);
   if (!bulk && context.model?.id === modelId(choice)) return context.model;
   const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
-  return (context.model = loadModel(folder, choice, bulk));
+  // A server embeds many queries, which repays the longer load.
+  return (context.model = loadModel(folder, choice, bulk || context.adopt !== undefined));
 }
 
 /** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
