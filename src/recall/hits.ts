@@ -21,6 +21,7 @@ import { chunksOf, searchableIn } from './chunks.js';
 import type { Hit } from './hit.js';
 import { beyond, matchingLines } from './passage.js';
 import type { Ranked } from './rank.js';
+import type { Searchable } from './searchable.js';
 
 export interface HitOptions extends Choice {
   terms: WeightedTerm[];
@@ -100,11 +101,9 @@ function hitOf(store: Store, candidate: Candidate, state: string | null, options
   return { ...hit, freshness, command: outcome };
 }
 
-function passageOf(
-  store: Store,
-  { stored, searchable = searchableIn(store, stored), chunk }: Candidate,
-  { terms, passageBytes, config }: HitOptions,
-): string {
+function passageOf(store: Store, candidate: Candidate, options: HitOptions): string {
+  const { stored, searchable = searchableIn(store, stored), chunk } = candidate;
+  const { terms, passageBytes } = options;
   const head = oneLine(searchable.head, Math.min(300, passageBytes * 0.3));
   const body = searchable.body.trim();
   const isCommand = stored.record.type === 'command';
@@ -112,22 +111,27 @@ function passageOf(
   const room = (stored.record.type === 'message' ? 1 : 0.6) * passageBytes - bytesOf(head) - 1;
   let lines = [body];
   if (bytesOf(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
-    const headline = isCommand && stored.failed ? headlineOf(body) : '';
-    const matching = matchingLines(
-      body,
-      isCommand ? beyond(head, terms) : terms,
-      Math.max(room / 2, room - bytesOf(headline) - 1),
-    );
-    if (matching.length > 0) lines = [...new Set([...matching, headline])];
-    else
-      lines = isCommand
-        ? [
-            filteredOutput(store, stored as Stored<CommandRecord>, {
-              budget: Math.ceil(room / BYTES_PER_TOKEN),
-              config,
-            }).text,
-          ]
-        : [(!head && chunksOf(stored, searchable)[chunk ?? 0]) || body];
+    lines = isCommand
+      ? outputLines(store, stored as Stored<CommandRecord>, { head, body }, room, options)
+      : matchingLines(body, terms, room - 1);
+    if (lines.length === 0) lines = [(!head && chunksOf(stored, searchable)[chunk ?? 0]) || body];
   }
   return clip([head, ...lines].filter(Boolean).join('\n'), passageBytes);
+}
+
+/** The lines that the query asks for. If it only names the command, what the filters make of the output. */
+function outputLines(
+  store: Store,
+  stored: Stored<CommandRecord>,
+  { head, body }: Searchable,
+  room: number,
+  { terms, config }: HitOptions,
+): string[] {
+  const headline = stored.failed ? headlineOf(body) : '';
+  const asked = matchingLines(body, beyond(head, terms), Math.max(room / 2, room - bytesOf(headline) - 1));
+  if (asked.length > 0) return [...new Set([...asked, headline])];
+  const gist = filteredOutput(store, stored, { budget: Math.ceil(room / BYTES_PER_TOKEN), config }).text;
+  if (stored.failed || matchingLines(gist, terms, room).length > 0) return [gist];
+  // The word may be one that the command was looking for, on a line that the filters saw no reason to keep.
+  return [...matchingLines(body, terms, room / 2).slice(0, 1), gist];
 }
