@@ -73,6 +73,10 @@ async function buildLaunched(outfile, { entry, only }) {
     outfile,
     write: false,
     format: 'cjs',
+    // Less to read at every start. Names stay, and lines stay short, for the sake of stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 160,
     supported: { 'dynamic-import': false },
     external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'zod'], // only servers load these
     plugins: [loadOnFirstUse(), hookWorkApart(), ...(only ? [keepOnly(only)] : [])],

@@ -8,6 +8,8 @@ const ROOT = path.join(import.meta.dirname, '..');
 const [CLI, CACHE] = ['cli.cjs', 'cache'].map((name) => path.join(ROOT, 'dist', name));
 const REHEARSED = [
   ['recall', '--all', 'why did the tests fail'],
+  ['status', '--all'],
+  ['threads', '--all'],
   ['run', '--', process.execPath, '--version'],
 ];
 

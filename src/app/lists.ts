@@ -11,15 +11,14 @@ import type { Store } from '../store/store.js';
 import { threadsIn, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
 import { sync } from './import/sync.js';
-import { threadInfo, threadToRead } from './naming.js';
+import { threadInfos, threadToRead } from './naming.js';
 import type { LogEntry, LogOptions, StateInfo, ThreadInfo, ThreadOption, ThreadsOptions } from './types.js';
 
 export function listThreads(context: Context, { all, subagents }: ThreadsOptions): ThreadInfo[] {
   sync(context, { all });
   const threads = threadsIn(context.store, all ? undefined : context.workspace);
-  return threads
-    .filter((thread) => thread.parent === null || (subagents && thread.host !== RUNS_HOST))
-    .map((thread) => threadInfo(context.store, thread));
+  const wanted = threads.filter((thread) => thread.parent === null || (subagents && thread.host !== RUNS_HOST));
+  return threadInfos(context.store, wanted);
 }
 
 export function listStates(context: Context, options: ThreadOption): StateInfo[] {

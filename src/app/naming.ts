@@ -2,16 +2,16 @@ import { quote } from 'shell-quote';
 import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { shortThreadId, stateRef, threadName } from '../core/ids.js';
-import { BUNDLE_HOST, RUNS_HOST, type MessageRecord } from '../core/records.js';
+import { BUNDLE_HOST, RUNS_HOST } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { HOSTS } from '../hosts/index.js';
 import type { Environment } from '../io/files.js';
 import { forgottenCauses } from '../store/forgotten.js';
-import { countStates, historyOf } from '../store/history.js';
+import { overviewsOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { threadKeysWithId } from '../store/thread-keys.js';
-import { threadByKey, threadsIn, type Thread } from '../store/threads.js';
+import { threadByKey, threadsIn, threadsLike, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
 import type { ThreadInfo } from './types.js';
 
@@ -42,15 +42,14 @@ export function defaultThreads({ store, workspace }: Context): Thread[] {
 }
 
 export function requireThread(store: Store, name: string): Thread {
-  const all = threadsIn(store);
-  const found = matching(all, name);
+  const found = matching(store, name);
   if (found.length === 1) return found[0] as Thread;
   if (found.length > 1)
     throw new UsageError(
       `"${name}" fits ${found.length} threads. Give more of one's id:${candidateList(store, found, true)}`,
     );
   refuseIfForgotten(store, name);
-  const close = nearest(name, all, ({ id }) => [id, id.slice(0, name.length), id.slice(-name.length)]);
+  const close = nearest(name, threadsIn(store), ({ id }) => [id, id.slice(0, name.length), id.slice(-name.length)]);
   const hint =
     close.length > 0
       ? `The nearest (all: memoryctl threads --all):${candidateList(store, close)}`
@@ -103,16 +102,17 @@ export function noThreads({ cwd }: Context): MemoryctlError {
 
 /** The shortest usual way to name the thread in a command. */
 export function handleOf(store: Store, thread: Thread): string {
-  const all = threadsIn(store);
   const names = [shortThreadId(thread.id), thread.id];
-  const name = names.find((each) => matching(all, each).length === 1) ?? `${thread.host}:${thread.id}`;
+  const name = names.find((each) => matching(store, each).length === 1) ?? `${thread.host}:${thread.id}`;
   return /^[\w.:@/-]+$/.test(name) ? name : quote([name]);
 }
 
 export function candidateList(store: Store, threads: Thread[], wholeIds = false): string {
-  const lines = threads.slice(0, CANDIDATES_SHOWN).map((thread) => {
-    const kind = thread.cloneOf ? 'clone, ' : '';
-    return `\n  ${wholeIds ? `${thread.host}:${thread.id}` : handleOf(store, thread)}  "${titleOf(store, thread)}" (${kind}${thread.host}, ${count(countStates(store, thread.key), 'state')}, ${ago(thread.activeAt, Date.now())})`;
+  const shown = threads.slice(0, CANDIDATES_SHOWN);
+  const lines = threadInfos(store, shown).map(({ host, id, title, states, cloneOf }, at) => {
+    const thread = shown[at] as Thread;
+    const facts = [...(cloneOf ? ['clone'] : []), host, count(states, 'state'), ago(thread.activeAt, Date.now())];
+    return `\n  ${wholeIds ? `${host}:${id}` : handleOf(store, thread)}  "${title}" (${facts.join(', ')})`;
   });
   return (
     lines.join('') + (threads.length > CANDIDATES_SHOWN ? `\n  and ${threads.length - CANDIDATES_SHOWN} more` : '')
@@ -120,28 +120,29 @@ export function candidateList(store: Store, threads: Thread[], wholeIds = false)
 }
 
 export function titleOf(store: Store, thread: Thread): string {
-  const first = (): string =>
-    historyOf<MessageRecord>(store, thread.key, { tags: ['user', 'task'], limit: 1 })[0]?.record.text ?? '';
-  return oneLine(displayable(thread.title ?? first()), 72);
+  return threadInfos(store, [thread])[0]?.title ?? '';
 }
 
-export function threadInfo(store: Store, thread: Thread): ThreadInfo {
-  const { id, host, cwd, parent, cloneOf } = thread;
-  const [title, states] = [titleOf(store, thread), countStates(store, thread.key)];
-  return {
-    id,
-    host,
-    cwd,
-    title,
-    states,
-    activeAt: iso(thread.activeAt),
-    parent,
-    cloneOf: cloneOf && stateRef(cloneOf),
-  };
+export function threadInfos(store: Store, threads: Thread[]): ThreadInfo[] {
+  const keys = threads.map((thread) => thread.key);
+  return overviewsOf(store, keys).map(([states, opening], at) => {
+    const { id, host, cwd, title, activeAt, parent, cloneOf } = threads[at] as Thread;
+    return {
+      id,
+      host,
+      cwd,
+      title: oneLine(displayable(title ?? opening ?? ''), 72),
+      states,
+      activeAt: iso(activeAt),
+      parent,
+      cloneOf: cloneOf && stateRef(cloneOf),
+    };
+  });
 }
 
 /** A whole id beats a part of one, and a person's thread beats a subagent's. `host:id` settles the rest. */
-function matching(threads: Thread[], name: string): Thread[] {
+function matching(store: Store, name: string): Thread[] {
+  const threads = threadsLike(store, name);
   const exact = threads.filter(({ host, id }) => id === name || `${host}:${id}` === name);
   const partial = exact.length > 0 ? exact : threads.filter(({ id }) => isNamedBy(id, name));
   const main = partial.filter((thread) => thread.parent === null);

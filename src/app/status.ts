@@ -13,7 +13,7 @@ import { countUnembedded } from '../store/vectors.js';
 import type { Context } from './context.js';
 import { embedInBackground, modelStatus } from './embed.js';
 import { discoverAll, sync } from './import/sync.js';
-import { callerThread, handleOf, requireThread, threadInfo } from './naming.js';
+import { callerThread, handleOf, requireThread, threadInfos } from './naming.js';
 import { selectorFor } from './resolve.js';
 import type { BreakInfo, Status, StatusOptions } from './types.js';
 
@@ -28,7 +28,9 @@ export function status(context: Context, options: StatusOptions): Status {
   const threads =
     options.thread === undefined ? threadsToCheck(context, options.all) : [requireThread(store, options.thread)];
   return {
-    threads: threads.map((thread) => ({ ...threadInfo(store, thread), breaks: breakInfos(context, thread) })),
+    threads: threadInfos(store, threads).map((info, at) =>
+      Object.assign(info, { breaks: info.states > 0 ? breakInfos(context, threads[at] as Thread) : [] }),
+    ),
     search: { model: modelStatus(context), pending: countUnembedded(store) },
   };
 }

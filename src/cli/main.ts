@@ -7,7 +7,10 @@ import { buildProgram } from './program.js';
 import { useStdoutStream } from './stdout.js';
 import { complain } from './terminal.js';
 
-if (commandIn(process.argv.slice(2)) !== 'recall') useStdoutStream();
+/** These write to stdout through `print` alone. */
+const PRINTING = ['recall', 'status', 'threads', 'states', 'log', 'diff'];
+
+if (!PRINTING.includes(commandIn(process.argv.slice(2)) ?? 'status')) useStdoutStream();
 // With nothing left to do, this skips freeing the heap and the model piece by piece.
 if (process.platform === 'linux') process.once('beforeExit', () => process.exit());
 

@@ -11,15 +11,31 @@ export function useStdoutStream(): void {
 }
 
 export function print(text: string): void {
-  let rest = Buffer.from(text);
-  try {
-    while (!streaming && !isTerminal() && rest.length > 0) rest = rest.subarray(fs.writeSync(1, rest));
-  } catch (error) {
-    if (codeOf(error) !== 'EAGAIN') giveUp(error);
-  }
+  const rest = writeDirectly(1, text, giveUp);
   if (rest.length === 0) return;
   useStdoutStream();
   process.stdout.write(rest);
+}
+
+export function printError(text: string): void {
+  const rest = writeDirectly(2, text, () => {});
+  if (rest.length === 0) return;
+  useStdoutStream(); // from here on both go through their streams, which keep the order
+  process.stderr.write(rest);
+}
+
+/** Gives what is left for the stream to write. */
+function writeDirectly(descriptor: number, text: string, onError: (error: unknown) => void): Buffer {
+  let rest = Buffer.from(text);
+  try {
+    while (!streaming && !isTerminal(descriptor) && rest.length > 0)
+      rest = rest.subarray(fs.writeSync(descriptor, rest));
+  } catch (error) {
+    if (codeOf(error) === 'EAGAIN') return rest;
+    onError(error);
+    return Buffer.alloc(0);
+  }
+  return rest;
 }
 
 /** Without setting a stream up, where the descriptor is plainly a file or a pipe. */

@@ -5,7 +5,7 @@ import { displayable, stripControls } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { age, ago } from '../core/time.js';
 import { grouped, oneLine, size } from '../core/tokens.js';
-import { isTerminal } from './stdout.js';
+import { isTerminal, printError } from './stdout.js';
 
 const DAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 const REDRAW_MS = 100;
@@ -34,7 +34,7 @@ export function paint(style: 'red' | 'green' | 'yellow' | 'dim' | 'bold', text: 
 /** Warnings and errors quote file names and arguments, which can hold anything. */
 export function complain(message: string): void {
   clearProgress();
-  process.stderr.write(`${displayable(message)}\n`);
+  printError(`${displayable(message)}\n`);
 }
 
 /** Writes to stdout no faster than it is read. */

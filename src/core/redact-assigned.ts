@@ -7,6 +7,9 @@ const TYPED = /(?::? &?(?:'static )?|: (?:optional|final)\[)(?:secret)?str(?:ing
 const SIGN = `(?:${TYPED}|[ \\t]{0,40}(?::=|=>|=(?!=)|:(?!:)(?:\\*\\*)?))[ \\t]{0,40}`;
 const LEAD = new RegExp(`(${NAME_END})${NAME_CLOSE}(${SIGN}|>| is:? | (?=[^\\s]{6}))`, 'gi');
 
+/** Most short texts fail this, and `LEAD` takes milliseconds to compile. */
+const MAY_ASSIGN = /pass|pwd|secret|token|credential|key|auth/i;
+
 const QUOTED = /(\\?["'`])((?:(?!\1)[^\n]){1,4000})\1/y;
 const OPEN_QUOTE = /\\?["'`]/y;
 const WORD = /[^\s"'`\\,;&<]{1,8000}/y;
@@ -16,6 +19,7 @@ const SHORTEST = 6;
 
 /** Masks the values given to names such as `password` or `API_KEY`, in settings, code, markup and prose. */
 export function maskAssigned(text: string): string {
+  if (!MAY_ASSIGN.test(text)) return text;
   let masked = '';
   let done = 0;
   LEAD.lastIndex = 0;

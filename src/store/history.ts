@@ -29,11 +29,12 @@ export function historyOf<R extends MemoryRecord = MemoryRecord>(
   span: Span = {},
 ): Positioned<R>[] {
   const { after = -1, before = Number.MAX_SAFE_INTEGER, tags, limit = -1, last } = span;
+  // Without the plus, SQLite plans the statement again for each limit that is bound.
   const rows = store.all<RecordRow & { position: number }>(
     `SELECT position, records.* FROM entries CROSS JOIN records ON key = record
      WHERE thread = @thread AND live AND position > @after AND position < @before
        AND (@tags IS NULL OR tag IN (SELECT value FROM json_each(@tags)))
-     ORDER BY position ${last ? 'DESC' : ''} LIMIT @limit`,
+     ORDER BY position ${last ? 'DESC' : ''} LIMIT +@limit`,
     { thread, after, before, limit, tags: tags ? JSON.stringify(tags) : null },
   );
   return (last ? rows.reverse() : rows).map((row) => ({ ...(fromRow(row) as Stored<R>), position: row.position }));
@@ -56,8 +57,13 @@ export function statesOf(store: Store, thread: number): NumberedState[] {
   });
 }
 
-export function countStates(store: Store, thread: number): number {
-  const sql = `SELECT count(*) AS states FROM entries INDEXED BY state_entries CROSS JOIN records ON key = record
-    WHERE thread = ? AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;
-  return store.get<{ states: number }>(sql, thread)?.states ?? 0;
+/** For each thread, its number of compactions and, unless it has a title, what it was first asked. */
+export function overviewsOf(store: Store, threads: number[]): [states: number, opening: string | null][] {
+  const states = `SELECT count(*) FROM entries INDEXED BY state_entries CROSS JOIN records ON records.key = record
+    WHERE thread = value AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;
+  const opening = `SELECT text FROM entries CROSS JOIN records ON records.key = record
+    WHERE thread = value AND live AND tag IN ('user', 'task') ORDER BY position LIMIT 1`;
+  const sql = `SELECT (${states}), iif((SELECT title FROM threads WHERE threads.key = value) IS NULL, (${opening}), NULL)
+    FROM json_each(?)`;
+  return store.arrays(sql, JSON.stringify(threads));
 }

@@ -109,4 +109,8 @@ export const MIGRATIONS: readonly string[] = [
   -- One segment for each batch of an import, and fewer merges of them.
   INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
   `,
+  `
+  -- Every read goes over all of these, and the table's rows are long with their cursors.
+  CREATE INDEX transcripts_as_seen ON transcripts (host, id, workspace, signature);
+  `,
 ];

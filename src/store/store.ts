@@ -21,6 +21,13 @@ export class Store {
     return this.#prepared(sql).all(...parameters) as Row[];
   }
 
+  /** Rows as arrays, which are made several times faster than objects. */
+  arrays<Row extends unknown[]>(sql: string, ...parameters: unknown[]): Row[] {
+    return this.#prepared(sql)
+      .raw()
+      .all(...parameters) as Row[];
+  }
+
   each<Row>(sql: string, ...parameters: unknown[]): IterableIterator<Row> {
     return this.#prepared(sql).iterate(...parameters) as IterableIterator<Row>;
   }

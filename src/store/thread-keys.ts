@@ -11,8 +11,3 @@ export function threadKeysWithId(store: Store, ids: string[]): number[] {
   const sql = 'SELECT key FROM threads WHERE id IN (SELECT value FROM json_each(?)) ORDER BY active_at DESC, key DESC';
   return store.all<{ key: number }>(sql, JSON.stringify(ids)).map((row) => row.key);
 }
-
-/** The threads in whose `host:id` this text occurs. */
-export function threadKeysLike(store: Store, text: string): number[] {
-  return keysOf(store, "SELECT key FROM threads WHERE instr(host || ':' || id, @text)", { text });
-}

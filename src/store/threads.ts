@@ -24,10 +24,21 @@ const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
 /** Most recently active first. With no workspace, all threads. */
 export function threadsIn(store: Store, workspace?: string): Thread[] {
-  if (workspace === undefined) return store.all(`${THREADS} ${RECENT_FIRST}`);
-  return store.all(
-    `${THREADS} WHERE key IN (SELECT thread FROM workspaces WHERE workspace = ?) ${RECENT_FIRST}`,
-    workspace,
+  if (workspace === undefined) return listed(store, '1');
+  return listed(store, 'key IN (SELECT thread FROM workspaces WHERE workspace = ?)', workspace);
+}
+
+/** The threads in whose `host:id` this text occurs, most recently active first. */
+export function threadsLike(store: Store, text: string): Thread[] {
+  return listed(store, "instr(host || ':' || id, ?)", text);
+}
+
+/** There may be thousands. */
+function listed(store: Store, condition: string, ...parameters: string[]): Thread[] {
+  const rows = store.arrays(`${THREADS} WHERE ${condition} ${RECENT_FIRST}`, ...parameters);
+  return rows.map(
+    ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt]) =>
+      ({ key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt }) as Thread,
   );
 }
 

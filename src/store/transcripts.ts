@@ -2,26 +2,33 @@ import type { Json } from '../core/json.js';
 import type { ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 
-/** What is known of a host's transcript without opening it. */
-export interface Seen {
-  /** Null until the transcript says where it was started. */
-  workspace: string | null;
-  /** Its files' sizes and times when it was last read; null if it has only been glanced at. */
-  signature: string | null;
+/**
+ * By id, a host's transcripts whose workspace is known. One that is in these workspaces, by its start or because it was
+ * imported there, has the signature of its last reading, or '' if it was never read. Any other has null. With no
+ * workspaces, all are in. As one JSON value, thousands of rows are read several times faster.
+ */
+export function signaturesOf(
+  store: Store,
+  host: string,
+  within?: { started: string[]; imported: string },
+): Record<string, string | null> {
+  const isWithin = `workspace IN (SELECT value FROM json_each(@started)) OR id IN
+    (SELECT id FROM workspaces CROSS JOIN threads ON key = thread WHERE workspaces.workspace = @imported AND host = @host)`;
+  const sql = `SELECT json_group_object(id, iif(${within ? isWithin : 1}, coalesce(signature, ''), NULL)) AS found
+    FROM transcripts WHERE host = @host AND workspace IS NOT NULL`;
+  const row = store.get<{ found: string }>(sql, { host, ...within, started: JSON.stringify(within?.started ?? []) });
+  return Object.setPrototypeOf(JSON.parse(row?.found ?? '{}'), null) as Record<string, string | null>;
 }
 
-/** A host's transcripts by id. As one JSON value, thousands of rows are read several times faster. */
-export function seenTranscripts(store: Store, host: string): Map<string, Seen> {
-  const sql = `SELECT json_group_array(json_array(id, json_object('workspace', workspace, 'signature', signature))) AS seen
-    FROM transcripts WHERE host = ?`;
-  return new Map(JSON.parse(store.get<{ seen: string }>(sql, host)?.seen ?? '[]') as [string, Seen][]);
+/** Where a transcript was started, if that has been looked up. */
+export function glanceOf(store: Store, { host, id }: ThreadKey): string | undefined {
+  const sql = 'SELECT workspace FROM transcripts WHERE host = ? AND id = ?';
+  return store.get<{ workspace: string | null }>(sql, host, id)?.workspace ?? undefined;
 }
 
-/** The ids of a host's threads that belong to the workspace. */
-export function attachedIds(store: Store, host: string, workspace: string): string[] {
-  const sql = `SELECT json_group_array(id) AS ids FROM workspaces CROSS JOIN threads ON key = thread
-    WHERE workspace = ? AND host = ?`;
-  return JSON.parse(store.get<{ ids: string }>(sql, workspace, host)?.ids ?? '[]') as string[];
+export function isAttached(store: Store, { host, id }: ThreadKey, workspace: string): boolean {
+  const sql = 'SELECT 1 FROM threads JOIN workspaces ON key = thread WHERE id = ? AND host = ? AND workspace = ?';
+  return store.get(sql, id, host, workspace) !== undefined;
 }
 
 export function readingOf(store: Store, { host, id }: ThreadKey): { signature: string | null; cursor: string | null } {

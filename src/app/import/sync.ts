@@ -1,26 +1,14 @@
 import path from 'node:path';
 import { messageOf } from '../../core/errors.js';
-import type { ThreadKey } from '../../core/records.js';
 import type { Transcript } from '../../hosts/host.js';
-import { HOSTS, requireHost } from '../../hosts/index.js';
-import { threadKeysLike } from '../../store/thread-keys.js';
-import { subagentsOf, threadByKey } from '../../store/threads.js';
-import { attachedIds, saveGlance, seenTranscripts } from '../../store/transcripts.js';
-import { workspaceOf } from '../../workspace/locate.js';
+import { HOSTS } from '../../hosts/index.js';
 import { allowWrites, type Context } from '../context.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
-import { callerIds, isNamedBy } from '../naming.js';
 import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';
 import { linkThreads } from './link.js';
-import { importTranscripts, isFileError, signatureOf } from './transcripts.js';
-
-export interface Reach {
-  /** Every workspace. */
-  all?: boolean;
-  /** Threads named by the user, wherever they are. */
-  threads?: (string | undefined)[];
-}
+import { staleAmong, type Reach } from './stale.js';
+import { importTranscripts, isFileError } from './transcripts.js';
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. Runs before every read. */
 export function sync(context: Context, reach: Reach = {}): void {
@@ -42,43 +30,6 @@ function importNew(context: Context, reach: Reach): void {
   for (const { file, line, reason } of result.skipped) context.warn(`Skipped ${file}:${line}: ${reason}`);
 }
 
-/** Those within reach that have changed. This runs over thousands before every read, so it does little for each. */
-function staleAmong(context: Context, transcripts: Transcript[], reach: Reach): Transcript[] {
-  if (transcripts.length === 0) return [];
-  const { store } = context;
-  const names = [...(reach.threads ?? []), ...callerIds(context.env)].filter((name) => name !== undefined);
-  const isNamed = ({ host, id }: ThreadKey): boolean =>
-    names.some((name) => isNamedBy(id, name) || name === `${host}:${id}`);
-  const named = names.flatMap((name) => threadKeysLike(store, name).map((key) => threadByKey(store, key)));
-  const subagents = named.filter(isNamed).flatMap((each) => subagentsOf(store, each));
-  const seen = once((host) => seenTranscripts(store, host));
-  const attached = once((host) => {
-    const own = subagents.filter((each) => each.host === host).map((each) => each.id);
-    return new Set([...attachedIds(store, host, context.workspace), ...own]);
-  });
-
-  const glances: [Transcript, string][] = [];
-  // A named thread's subagents, forks and source share its workspace.
-  const wanted = new Set<string | undefined>([context.workspace]);
-  const workspaces = transcripts.map((transcript) => {
-    const known = seen(transcript.host).get(transcript.id)?.workspace;
-    const workspace = known ?? glanceAt(transcript);
-    if (workspace && !known) glances.push([transcript, workspace]);
-    if (workspace && names.length > 0 && isNamed(transcript)) wanted.add(workspace);
-    return workspace;
-  });
-  if (glances.length > 0 && store.durable)
-    store.write(() => glances.forEach(([transcript, workspace]) => saveGlance(store, transcript, workspace)));
-  return transcripts.filter(
-    (each, at) =>
-      (reach.all ||
-        wanted.has(workspaces[at]) ||
-        attached(each.host).has(each.id) ||
-        (names.length > 0 && isNamed(each))) &&
-      seen(each.host).get(each.id)?.signature !== signatureOf(each),
-  );
-}
-
 export function discoverAll(context: Context): Transcript[] {
   return HOSTS.flatMap((host) => {
     const warn = (error: unknown): void => context.warn(`Cannot list ${host.title}'s threads: ${messageOf(error)}`);
@@ -90,19 +41,4 @@ export function discoverAll(context: Context): Transcript[] {
       return [];
     }
   });
-}
-
-function glanceAt(transcript: Transcript): string | undefined {
-  try {
-    const cwd = requireHost(transcript.host).cwdOf(transcript);
-    return cwd === undefined ? undefined : workspaceOf(cwd);
-  } catch (error) {
-    if (isFileError(error)) return undefined;
-    throw error;
-  }
-}
-
-function once<T>(make: (host: string) => T): (host: string) => T {
-  const made: Record<string, T> = {};
-  return (host) => (made[host] ??= make(host));
 }

@@ -6,7 +6,7 @@ import { headOf, readJsonLines } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
 import { earlyCwd, isEarlyHeader } from './early.js';
 
-const ROLLOUT_NAME = /rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^/\\_]+?)(?:_([^/\\]+?))?\.jsonl(?:\.zst)?$/;
+const ROLLOUT_NAME = /rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^/\\_]+)(?:_([^/\\]+))?\.jsonl(?:\.zst)?$/;
 
 export function discoverRollouts(home: string): Transcript[] {
   return byThread(rolloutsIn(home));
