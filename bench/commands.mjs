@@ -24,18 +24,17 @@ export function run() {
 }
 
 export async function transcripts() {
-  const among = (name, most, projects) =>
+  const among = (name, projects) =>
     withHome((home) => {
       writeTranscripts(home, 2000, (n) =>
         (n >> 1) % projects === 0 ? home.cwd : path.join(home.root, `project${(n >> 1) % projects}`),
       );
       if (home.json(['import']).threads !== 2000) throw new Error('not every transcript was imported');
-      return home.againstNode(`recall with nothing new among 2,000 transcripts, ${name}`, most, () => [
-        'recall',
-        'build',
-      ]);
+      return [['recall', 'build'], ['status'], ['threads']].map((args) =>
+        home.againstNode(`${args[0]} with nothing new among 2,000 transcripts, ${name}`, 3, () => args, { runs: 21 }),
+      );
     });
-  return [await among('of 20 projects', 3, 20), await among('all of this project', 3, 1)];
+  return [...(await among('of 20 projects', 20)), ...(await among('all of this project', 1))];
 }
 
 export function states() {

@@ -19,7 +19,8 @@ export const DEFAULT_MODEL: ModelChoice = {
   bytes: 22_972_370,
   dimensions: 384,
 };
-const MODEL = 'model';
+/** The setting that holds the choice. */
+export const MODEL = 'model';
 
 export function chosenModel(store: Store): ModelChoice {
   const chosen = setting(store, MODEL);

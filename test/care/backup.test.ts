@@ -31,6 +31,20 @@ test('a backup restores every thread, original, merge, ledger row and vector, an
   await expectSound(fresh);
 });
 
+test("a restore names the backup's model, and does not take it over", async () => {
+  const [home, fresh] = [newHome(), newHome()];
+  await home.importRecords([user('Keep the fares in cents.')]);
+  const file = await backUp(home);
+  await fresh.memory.import([file]);
+  expect(fresh.warnings).toEqual([]);
+  withDatabase(file, (db) => db.exec(`INSERT INTO settings VALUES ('model', '{"name":"/my models/e5"}')`));
+  await fresh.memory.import([file]);
+  expect(fresh.warnings).toEqual([expect.stringContaining("memoryctl embed --model '/my models/e5'")]);
+  expect(withDatabase(storeFile(fresh), (db) => db.prepare("SELECT 1 FROM settings WHERE name = 'model'").get())).toBe(
+    undefined,
+  );
+});
+
 test('what is in no thread survives gc and a restore: merges with their threads, checkpoints and exclusions', async () => {
   const [home, fresh] = [newHome(), newHome()];
   writeRollout(home, [typed('one'), opaque('sealed'), typed('two'), text('- notes')]);

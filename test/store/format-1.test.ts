@@ -1,10 +1,9 @@
 // Every build must open what release 0.1.0 wrote. If this fails, mend the migration and leave the fixture alone.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { newHome } from '../support/home.js';
-import { placeReleasedStore, released, RELEASED } from '../support/released-store.js';
+import { expectWhole, placeReleasedStore, refsOf, released, RELEASED } from '../support/released-store.js';
 
 function releasedHome(options) {
   const home = newHome(options);
@@ -12,21 +11,12 @@ function releasedHome(options) {
   return home;
 }
 
-const refsOf = async ({ memory }, thread) => (await memory.log({ thread })).map((each) => each.ref).join(' ');
 const placeClones = (home) => fs.cpSync(path.join(RELEASED, 'clones'), home.root, { recursive: true });
 
 test('a store of format 1 keeps every thread, record, original and ledger row', async () => {
   const home = releasedHome();
-  const { memory } = home;
-  const threads = await memory.threads({ all: true, subagents: true });
-  const withRefs = await Promise.all(threads.map(async (each) => ({ ...each, refs: await refsOf(home, each.id) })));
-  expect(withRefs).toMatchObject(released.threads);
-  for (const [ref, digest] of Object.entries(released.originals)) {
-    const hash = createHash('sha256').update(await memory.recover(ref));
-    expect([ref, hash.digest('hex').slice(0, 12)]).toEqual([ref, digest]);
-  }
-  expect((await memory.ledger({ all: true })).rows).toMatchObject(released.ledger);
-  expect((await memory.show(released.merge)).parts).not.toEqual([]);
+  await expectWhole(home, released);
+  expect((await home.memory.show(released.merge)).parts).not.toEqual([]);
 });
 
 test('its records are found by words and by meaning', async () => {

@@ -1,3 +1,6 @@
+import { quote } from 'shell-quote';
+import { obj, str, tryParse } from '../../core/json.js';
+import { chosenModel, MODEL } from '../../recall/model-choice.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
 import { addExcluded } from '../../store/excluded.js';
 import { addTombstone, threadTombstoneId } from '../../store/forgotten.js';
@@ -40,10 +43,18 @@ export function restore(
       restoreBars(store, reader);
       adoptSources(store, reader.setting(MERGE_THREADS));
     });
+    mentionModel(context, reader);
     return !reader.damaged;
   } finally {
     source.close();
   }
+}
+
+/** The choice is not taken over, since a file should not decide what is downloaded and run. */
+function mentionModel(context: Context, reader: SnapshotReader): void {
+  const name = str(obj(tryParse(reader.setting(MODEL) ?? '{}')).name);
+  if (name === undefined || name === chosenModel(context.store).name) return;
+  context.warn(`That store searched with another model. To use it here: memoryctl embed --model ${quote([name])}`);
 }
 
 /** The records that only threads other than these hold. */
