@@ -9,16 +9,16 @@ export interface Period {
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const MONTH = `(${MONTHS.join('|')}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\\b\\.?)`;
 const DAY = '(\\d{1,2})(?:st|nd|rd|th)?\\b';
-const SPELT = new RegExp(
-  `\\b(?:(in|during) |${DAY} (?:of )?)?${MONTH}(?![a-z])(?:,? ${DAY})?(?:,? ?(\\d{4})\\b)?`,
-  'gi',
-);
+/** Only words of their own name a time: `date.today()` and `yesterday.log` are names. */
+const alone = (pattern: string, flags = 'i'): RegExp =>
+  new RegExp(`(?<![^\\s"'(])(?:${pattern})(?=(?:['’]s)?[?!.,:;"')]*(?:\\s|$))`, flags);
+const SPELT = alone(`(?:(in|during) |${DAY} (?:of )?)?${MONTH}(?![a-z])(?:,? ${DAY})?(?:,? ?(\\d{4})\\b)?`, 'gi');
 /** In days before today: where each begins, and how long it is. */
 const RELATIVE: [RegExp, number, number][] = [
-  [/\b(?:today|this (?:morning|afternoon))\b/i, 0, 1],
-  [/\b(?:yesterday|last night)\b/i, 1, 1],
-  [/\bthis week\b/i, 6, 7],
-  [/\blast week\b/i, 13, 12],
+  [alone('today|this (?:morning|afternoon)'), 0, 1],
+  [alone('yesterday|last night'), 1, 1],
+  [alone('this week'), 6, 7],
+  [alone('last week'), 13, 12],
 ];
 /** What happened on a day is often told a little later. */
 const DAYS_AFTER = 2;

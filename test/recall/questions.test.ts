@@ -117,6 +117,7 @@ describe.each([
 
 test.each([
   ['what broke yesterday', '2026-03-09', '2026-03-10'],
+  ["yesterday's deploy", '2026-03-09', '2026-03-10'],
   ['the deploy of 2026-01-05', '2026-01-05', '2026-01-08'],
   ['on the 3rd of Feb, 2025', '2025-02-03', '2025-02-06'],
   ['on May 4', '2025-05-04', '2025-05-07'],
@@ -129,3 +130,8 @@ test.each([
 test('a verb is no month', () => {
   expect(periodIn('it may march on in marketing', new Date())).toBeUndefined();
 });
+
+test.each(['date.today()', 'today()', 'logs/yesterday.log', '--today', 'error in dec.py', 'reports/jan2026.csv'])(
+  'a part of the name %s is no time',
+  (query) => expect(periodIn(query, new Date())).toBeUndefined(),
+);
