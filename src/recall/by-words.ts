@@ -1,4 +1,4 @@
-import { recordCount } from '../store/search.js';
+import { byRecency, keysInScope, recordCount } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { holdersAmong, holdersOf, newestHolders, nthNewestHolder, scoresOf } from '../store/words.js';
 import { LEVELS, type Field } from './field.js';
@@ -25,6 +25,8 @@ export interface WordMatch {
 
 /** So many of the records that hold most of the query get a BM25 score, and so many of those go on. */
 const [SCORED, CANDIDATES] = [400, { inSmallField: 200, inLargeField: 120 }];
+/** When the latest match is wanted, so many of the newest go on too, whatever their BM25 score. */
+const NEWEST = 50;
 /** A term is common when it is in more records than this, and in more than this share of them. */
 const [COMMON_HITS, COMMON_SHARE] = [10_000, 0.1];
 /** How many of a term's oldest and newest records tell how common it is. */
@@ -38,12 +40,17 @@ export function weighTerms(store: Store, terms: Term[]): WeightedTerm[] {
   });
 }
 
-export function matchByWords(field: Field, terms: WeightedTerm[], wanted: number): Map<number, WordMatch> {
+export function matchByWords(
+  field: Field,
+  terms: WeightedTerm[],
+  wanted: number,
+  latest = false,
+): Map<number, WordMatch> {
   const present = terms.filter((term) => term.hits > 0);
   const listed = present.filter((term) => term.holders);
   const common = present.filter((term) => !term.holders).sort((a, b) => a.hits - b.hits);
   const most = Math.max(wanted, field.size > COMMON_HITS ? CANDIDATES.inLargeField : CANDIDATES.inSmallField);
-  const scored = bestScored(field, listed, most);
+  const scored = bestScored(field, listed, most, latest);
   const first = scored.reduce((least, { key }) => Math.min(least, key), field.last);
   const holders = new Map(
     present.map((term) => [
@@ -88,7 +95,12 @@ function lookUp(store: Store, term: Term, total: number): Pick<WeightedTerm, 'hi
 }
 
 /** Best first. */
-function bestScored(field: Field, terms: WeightedTerm[], wanted: number): { key: number; score: number }[] {
+function bestScored(
+  field: Field,
+  terms: WeightedTerm[],
+  wanted: number,
+  latest: boolean,
+): { key: number; score: number }[] {
   const { mask } = field;
   const sums = new Uint16Array(mask.length);
   const touched: number[] = [];
@@ -107,7 +119,17 @@ function bestScored(field: Field, terms: WeightedTerm[], wanted: number): { key:
   const levels = new Uint16Array(keys.length);
   for (let at = 0; at < keys.length; at++) levels[at] = sums[keys[at] as number] as number;
   const pool = field.best(keys, levels, Math.max(SCORED, wanted));
-  return pool.length > 0 ? scoresOf(field.store, terms, pool, wanted) : [];
+  const { store, scope } = field;
+  const scored = pool.length > 0 ? scoresOf(store, terms, pool, wanted) : [];
+  if (!latest || scored.length < wanted) return scored;
+
+  const fullest = touched.filter((key) => sums[key] === sums[pool[0] as number]);
+  const taken = new Set(scored.map(({ key }) => key));
+  const missed = byRecency(store, [...keysInScope(store, fullest, scope)])
+    .slice(0, NEWEST)
+    .filter((key) => !taken.has(key));
+  if (missed.length === 0) return scored;
+  return [...scored, ...scoresOf(store, terms, missed, NEWEST)].sort((a, b) => b.score - a.score);
 }
 
 function includes(ascending: number[], key: number): boolean {

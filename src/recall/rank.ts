@@ -9,6 +9,8 @@ export interface Query {
   terms: WeightedTerm[];
   vector: Int8Array | null;
   period?: Period;
+  /** The newest of the fullest matches must be among the results. */
+  latest?: boolean;
 }
 
 export interface Ranked {
@@ -36,8 +38,8 @@ const [FAIR_BYTES, SHORTEST_SHARE] = [250, 0.75];
 const LEAST_SHARE = 0.06;
 
 /** Fuses the matches by words and by meaning, each counting by how sure it is. Best first. */
-export function rank(field: Field, { terms, vector, period }: Query, wanted: number): Ranked[] {
-  const words = matchByWords(field, terms, wanted);
+export function rank(field: Field, { terms, vector, period, latest }: Query, wanted: number): Ranked[] {
+  const words = matchByWords(field, terms, wanted, latest);
   const meanings = vector ? matchByMeaning(field, vector, wanted, [...words.keys()]) : new Map<number, MeaningMatch>();
   const nearest = [...meanings.values()].reduce((best, each) => Math.max(best, each.similarity), 0);
   if (!isRelated(terms, words, meanings, nearest, field.size)) return [];

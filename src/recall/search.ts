@@ -45,7 +45,7 @@ export function search(store: Store, query: string, scope: Scope, limit: number,
   if (words.size > 0) terms = weighTerms(store, termsOf((subject = respelt(subject, words))));
   const vector = model && terms.length > 0 ? model.embed(subject, 'query') : null;
   const rankIn = (within: Scope): Ranked[] => {
-    const ranking = rank(new Field(store, within), { terms, vector, period }, limit);
+    const ranking = rank(new Field(store, within), { terms, vector, period, latest: intent.latest }, limit);
     return intent.latest ? newestFirst(store, ranking) : ranking;
   };
   const asked = focused ? rankIn(focused) : [];

@@ -115,6 +115,17 @@ describe.each([
   });
 });
 
+test('the latest failure is found among hundreds, though it is long and was imported first', async () => {
+  const home = newHome();
+  const output = failure('tests/auth/test_a.py', 'test_a', 'KeyError');
+  await home.importRecords([
+    ran('pytest -q', 1, `${'a captured line\n'.repeat(200)}${output}`, { id: 'new', thread: 'new', at: '2026-08-02' }),
+    ...Array.from({ length: 450 }, (_, n) => ran(`pytest tests/auth -n ${n}`, 1, output, { at: '2026-08-01' })),
+  ]);
+  const { results } = await home.memory.recall('latest pytest failure in auth tests');
+  expect(results[0].externalId).toBe('new');
+});
+
 test.each([
   ['what broke yesterday', '2026-03-09', '2026-03-10'],
   ["yesterday's deploy", '2026-03-09', '2026-03-10'],
