@@ -85,7 +85,7 @@ export function wordsIn(text: string): string[] {
   return text.match(isAscii(text) ? /[A-Za-z\d]+/g : /[\p{L}\p{N}\p{M}]+/gu) ?? [];
 }
 
-function splitCamelCase(word: string): string {
+export function splitCamelCase(word: string): string {
   return CAMEL_CASE.test(word) ? word.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ') : word;
 }
 

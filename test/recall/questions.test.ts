@@ -76,6 +76,18 @@ describe.each([
     expect((await ask('TS2308')).note ?? '').not.toContain('searched for');
   });
 
+  test('a name is respelt to the word that stands in it, and a word is not cut down to another', async () => {
+    const { ask } = await asking([
+      agent('const max_retry_count = 5 is read by getRefreshTokenLimit.', { id: 'names' }),
+      agent('I strip the migrations of comments.'),
+    ]);
+    expect((await ask('max_retry_cont')).note).toContain('searched for "count"');
+    const { note, results } = await ask('refreshTokneLimit');
+    expect([note, results[0].externalId]).toEqual([expect.stringContaining('for "refreshTokenLimit"'), 'names']);
+    expect((await ask('stripe')).note ?? '').not.toContain('searched for');
+    expect((await ask('migrationss')).results).not.toEqual([]);
+  });
+
   test('an unrelated query finds nothing, even if it shares a word', async () => {
     const { ask } = await asking(WORK);
     for (const query of ['zxqvw plorth', 'best beaches in Portugal', 'painting a chapel ceiling'])
