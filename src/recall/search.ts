@@ -1,4 +1,4 @@
-import { byRecency, newestIn, type Scope } from '../store/search.js';
+import { byRecency, keysInScope, newestIn, type Scope } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { weighTerms, type WeightedTerm } from './by-words.js';
 import { Field } from './field.js';
@@ -28,18 +28,21 @@ export function search(store: Store, query: string, scope: Scope, limit: number,
   const period = periodIn(query, new Date());
   const intent = intentOf(query, period?.words);
   // The caller's own filter on the type outranks the question's.
-  const fits = intent.focus?.tags?.every((tag) => scope.tags?.includes(tag) ?? true);
-  const focused = fits ? { ...scope, ...intent.focus } : undefined;
-  if (!intent.subject.trim()) {
+  const tags = intent.focus?.tags?.filter((tag) => scope.tags?.includes(tag) ?? true);
+  const focused = tags?.length ? { ...scope, ...intent.focus, tags } : undefined;
+  if (!intent.subject.trim() && (focused || !intent.kind)) {
     const then = period && { since: Math.max(period.from, scope.since ?? 0), until: period.until };
     const keys =
       intent.recap && !then
         ? recapOf(store, scope, limit)
         : newestIn(store, { ...(focused ?? scope), ...then }, limit + SPARE);
-    if (keys.length > 0 || !query.trim()) return { ranking: inOrder(keys), terms: [], intent, respelt: new Map() };
+    const ranking = withoutFailures(store, inOrder(keys, !intent.unresolved), intent);
+    // With nothing to list, a record may still have the word: "plan" or "yesterday".
+    const isOneWord = period ? !intent.recap && !intent.focus : intent.kind !== undefined;
+    if (ranking.length > 0 || !isOneWord) return { ranking, terms: [], intent, respelt: new Map() };
   }
 
-  let subject = intent.subject || query;
+  let subject = intent.subject || intent.kind || query;
   let terms = weighTerms(store, termsOf(subject));
   const words = respellings(store, subject, terms);
   if (words.size > 0) terms = weighTerms(store, termsOf((subject = respelt(subject, words))));
@@ -48,13 +51,21 @@ export function search(store: Store, query: string, scope: Scope, limit: number,
     const ranking = rank(new Field(store, within), { terms, vector, period, latest: intent.latest }, limit);
     return intent.latest ? newestFirst(store, ranking) : ranking;
   };
-  const asked = focused ? rankIn(focused) : [];
+  const asked = focused ? withoutFailures(store, rankIn(focused), intent) : [];
   const ranking = asked.length >= limit ? asked : followedBy(asked, rankIn(scope));
   return { ranking, terms, intent, respelt: words };
 }
 
-function inOrder(keys: number[]): Ranked[] {
-  return keys.map((key) => ({ key, score: 1, pinned: true }));
+/** Unless they are pinned, the evidence may still reorder them. */
+function inOrder(keys: number[], pinned: boolean): Ranked[] {
+  return keys.map((key) => ({ key, score: 1, pinned }));
+}
+
+function withoutFailures(store: Store, ranking: Ranked[], { passed }: Intent): Ranked[] {
+  if (!passed) return ranking;
+  const keys = ranking.map((each) => each.key);
+  const failed = keysInScope(store, keys, { threads: null, failed: true });
+  return ranking.filter((each) => !failed.has(each.key));
 }
 
 /** Those that match as fully as any does come first, by time. */

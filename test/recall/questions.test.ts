@@ -88,6 +88,53 @@ describe.each([
     expect((await ask('migrationss')).results).not.toEqual([]);
   });
 
+  test('a question is understood in other wordings too', async () => {
+    const { ids } = await asking(WORK);
+    const wordings = {
+      request: [
+        'what are we working on right now?',
+        'remind me what we were working on',
+        'what were we working on in the last session',
+        'where we left off',
+        "what's next?",
+      ],
+      build: [
+        'what was the last error we ran into',
+        'last error that occurred',
+        'previous error',
+        'any recent failures?',
+        'last 3 errors',
+        'what went wrong',
+        "what's broken?",
+        'which commands failed',
+      ],
+      billing: ['the last error we ran into in billing'],
+      auth: ['what failed on 13 August 2026'],
+      status: ['last two commands', 'last successful command'],
+      answer: ['the last answer'],
+    };
+    for (const [id, queries] of Object.entries(wordings))
+      for (const query of queries) expect([query, (await ids(query))[0]]).toEqual([query, id]);
+    expect(await ids('what failed on 1 August 2026')).toEqual([]);
+    expect(await ids('last error', { type: 'user' })).not.toContain('ok');
+    expect(await ids('what were we working on', { type: 'plan' })).toEqual([]);
+  });
+
+  test('a question about what passed, or is broken still, goes by how the runs ended', async () => {
+    const { ids } = await asking(
+      [
+        ran('pytest tests/auth', 0, '41 passed in 2.10s', { id: 'green' }),
+        ran('pytest tests/vat', 1, failure('tests/vat/test_vat.py', 'test_vat', 'KeyError'), { id: 'red' }),
+        ran('npm run build', 2, 'error TS2307: Cannot find module ioredis', { id: 'fixed' }),
+        ran('npm run build', 0, 'done in 2s', { id: 'built' }),
+      ].map((record, day) => ({ ...record, at: `2026-08-${10 + day}T12:00:00` })),
+    );
+    expect((await ids('when did the tests last pass'))[0]).toBe('green');
+    expect((await ids('last passing test run'))[0]).toBe('green');
+    expect(await ids('what is still failing')).toEqual(['red', 'fixed']);
+    expect(await ids('last error')).toEqual(['fixed', 'red']);
+  });
+
   test('an unrelated query finds nothing, even if it shares a word', async () => {
     const { ask } = await asking(WORK);
     for (const query of ['zxqvw plorth', 'best beaches in Portugal', 'painting a chapel ceiling'])
