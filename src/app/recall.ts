@@ -1,10 +1,12 @@
 import { oneOf, UsageError } from '../core/errors.js';
-import { bytesOf, BYTES_PER_TOKEN, size } from '../core/tokens.js';
+import { displayable } from '../core/frame.js';
+import { bytesOf, BYTES_PER_TOKEN, oneLine, size } from '../core/tokens.js';
 import { relativeTo } from '../evidence/judge.js';
 import type { WeightedTerm } from '../recall/by-words.js';
 import { hitsOf } from '../recall/hits.js';
+import type { Intent } from '../recall/intent.js';
 import { search } from '../recall/search.js';
-import { phraseOf } from '../recall/terms.js';
+import { phraseOf, termsOf } from '../recall/terms.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
 import { threadKeysIn } from '../store/thread-keys.js';
@@ -20,6 +22,8 @@ import type { Answer, RecallOptions } from './types.js';
 
 const DEFAULT_LIMIT = 5;
 const MOST_QUERY_BYTES = 32 << 10;
+/** A longer query is pasted text, which no record need have in full. */
+const LACKING_WORDS = 12;
 const PASSAGE_BYTES = 500;
 /** What a result and an answer cost beside the passages, and the least passage that is worth showing. */
 const [RESULT_BYTES, ANSWER_BYTES, LEAST_PASSAGE_BYTES] = [220, 160, 100];
@@ -62,10 +66,25 @@ export async function recall(context: Context, queries: string[], options: Recal
     const empty =
       scope.threads?.length === 0 ? 'No thread belongs to this workspace. To search them all, add --all.' : undefined;
     const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
-    const notes = [...(results.length > 0 ? spelling : nearMiss(terms)), note ?? empty ?? ''].join(' ').trim();
+    const remarks = results.length > 0 ? [...spelling, ...lacking(intent, terms)] : nearMiss(terms);
+    const notes = [...remarks, note ?? empty ?? ''].join(' ').trim();
     answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: notes || undefined });
   }
   return answers;
+}
+
+/** The results would pass for what was asked: a record with that name, or the latest with those words. */
+function lacking({ subject, latest }: Intent, terms: WeightedTerm[]): string[] {
+  const unknown = new Set(terms.filter((term) => term.hits === 0).map((term) => term.phrase));
+  const words = subject.split(/\s+/);
+  if (unknown.size === 0 || words.length > LACKING_WORDS) return [];
+  const word = words.find((each) => {
+    const own = termsOf(each);
+    const names = own.filter((term) => term.identifier);
+    const telling = names.length > 0 || !latest ? names : own;
+    return telling.length > 0 && telling.every((term) => unknown.has(term.phrase));
+  });
+  return word ? [`No record has "${oneLine(displayable(word.replace(/[?!.,]+$/, '')), 40)}".`] : [];
 }
 
 /** Too little of the query was found to count, but that little may be what the user is after. */

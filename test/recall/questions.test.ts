@@ -135,6 +135,14 @@ describe.each([
     expect(await ids('last error')).toEqual(['fixed', 'red']);
   });
 
+  test('results that lack what was named say so', async () => {
+    const { ask } = await asking(WORK);
+    expect((await ask('tests/auth/test_logout.py')).note).toContain('No record has "tests/auth/test_logout.py".');
+    expect((await ask('latest pytest failure in nightly auth tests')).note).toContain('No record has "nightly".');
+    for (const query of ['testRefreshExpiry', 'test_refresh_expiry', 'latest pytest failure in auth tests'])
+      expect((await ask(query)).note ?? '').not.toContain('No record has');
+  });
+
   test('an unrelated query finds nothing, even if it shares a word', async () => {
     const { ask } = await asking(WORK);
     for (const query of ['zxqvw plorth', 'best beaches in Portugal', 'painting a chapel ceiling'])
