@@ -12,6 +12,7 @@ const RECORDS_PER_PROCESS = 100;
 export function startBackground(context: Context): void {
   const child = start(context, ['--background'], true);
   child.unref();
+  lowerPriority(child);
   context.adopt?.(child);
 }
 
@@ -32,6 +33,15 @@ export function startPartners(
   );
   const ends = partners.map((child) => new Promise((resolve) => child.once('exit', resolve).once('error', resolve)));
   return { parts, ended: Promise.all(ends), stop: () => partners.forEach((child) => child.kill()) };
+}
+
+/** On Linux a priority is one thread's, and is handed down. Set now, it also reaches those that Node is about to start. */
+function lowerPriority({ pid }: ChildProcess): void {
+  try {
+    if (pid) os.setPriority(pid, os.constants.priority.PRIORITY_LOW);
+  } catch {
+    // It has ended already, or will lower its own.
+  }
 }
 
 function start(context: Context, args: string[], detached: boolean): ChildProcess {

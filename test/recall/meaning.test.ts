@@ -3,6 +3,7 @@ import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { startBackground } from '../../src/app/embedders.js';
 import { openStore } from '../../src/store/open.js';
 import { setting } from '../../src/store/settings.js';
 import { agent, jsonl, MODELS, newHome, ran, user } from '../support/home.js';
@@ -94,6 +95,15 @@ test('after an import, a background process finishes the vectors', async () => {
     timeout: 100_000,
     interval: 1000,
   });
+});
+
+test('the background process has the lowest priority from its start', () => {
+  const home = newHome();
+  const folder = home.env.HOME;
+  const priorities = [];
+  const adopt = (child) => (priorities.push(os.getPriority(child.pid)), child.kill());
+  startBackground({ env: home.env, cwd: folder, home: folder, adopt });
+  expect(priorities).toEqual([19]);
 });
 
 test('embed shares a backlog among processes, and counts all that they did', async () => {
