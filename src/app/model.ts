@@ -31,7 +31,7 @@ export async function obtainModel(context: Context, bulk = false): Promise<Model
 /** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
 export async function switchModel(context: Context, given: string): Promise<void> {
   const [hub, folder] = [hubOf(context), path.resolve(context.cwd, given)];
-  const isFolder = given !== '' && given !== 'default' && fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const isFolder = given !== '' && given !== 'default' && fs.existsSync(folder) && fs.statSync(folder).isDirectory();
   const name = isFolder ? folder : given === 'default' ? DEFAULT_MODEL.name : given;
   if (!isFolder && !HUB_NAME.test(name))
     throw new UsageError(

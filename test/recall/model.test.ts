@@ -76,7 +76,8 @@ test('a model that does not run changes nothing, and one that is gone leaves sea
   );
   await expect(memory.embed({ model: 'bad' })).rejects.toThrow(/Could not load the embedding model in .*bad/);
   await expect(memory.embed({ model: '.' })).rejects.toThrow(/does not hold a model/);
-  await expect(memory.embed({ model: '../a/b' })).rejects.toThrow(/is not a folder/);
+  for (const model of ['../a/b', './bad/model.onnx/x', 'x'.repeat(300)])
+    await expect(memory.embed({ model })).rejects.toThrow(/is not a folder/);
   expect(await memory.embed()).toEqual({ embedded: 0, pending: 0 });
 
   await memory.embed({ model: 'other' });
