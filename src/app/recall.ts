@@ -73,15 +73,15 @@ export async function recall(context: Context, queries: string[], options: Recal
   return answers;
 }
 
-/** The results would pass for what was asked: a record with that name, or the latest with those words. */
-function lacking({ subject, latest }: Intent, terms: WeightedTerm[]): string[] {
+/** The results would pass for what was asked: a record with that name, or the one of its kind with those words. */
+function lacking({ subject, latest, focus }: Intent, terms: WeightedTerm[]): string[] {
   const unknown = new Set(terms.filter((term) => term.hits === 0).map((term) => term.phrase));
   const words = subject.split(/\s+/);
   if (unknown.size === 0 || words.length > LACKING_WORDS) return [];
   const word = words.find((each) => {
     const own = termsOf(each);
     const names = own.filter((term) => term.identifier);
-    const telling = names.length > 0 || !latest ? names : own;
+    const telling = names.length > 0 || !(latest || focus) ? names : own;
     return telling.length > 0 && telling.every((term) => unknown.has(term.phrase));
   });
   return word ? [`No record has "${oneLine(displayable(word.replace(/[?!.,]+$/, '')), 40)}".`] : [];

@@ -121,6 +121,13 @@ export function intentOf(query: string, time = ''): Intent {
   return { subject: '', recap, latest: true, focus, kind, passed, unresolved: !latest && !time && focus?.failed };
 }
 
+/** Whether a message is nothing but a question such as "what did I say about it?" */
+export function asksWhatWasSaid(text: string): boolean {
+  const isQuestion =
+    text.length <= MOST_CHARACTERS && /^(?:what (?:did|have)|did|have) i\b[^?!\n]*\?*$/i.test(text.trim());
+  return isQuestion && !/\.\s/.test(text) && SPEAKERS.some(([pattern]) => pattern.test(text));
+}
+
 /** Whether what is left of a question says what to look for. */
 function isAbout(rest: string): boolean {
   return hasSubject(rest.replace(new RegExp(ASIDE, 'gi'), '').replace(new RegExp(FILLER, 'gi'), ''));

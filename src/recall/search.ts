@@ -1,8 +1,9 @@
+import { recordsByKeys } from '../store/records.js';
 import { byRecency, keysInScope, newestIn, type Scope } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { weighTerms, type WeightedTerm } from './by-words.js';
 import { Field } from './field.js';
-import { intentOf, type Intent } from './intent.js';
+import { asksWhatWasSaid, intentOf, type Intent } from './intent.js';
 import type { Model } from './model.js';
 import { periodIn } from './period.js';
 import { rank, type Ranked } from './rank.js';
@@ -22,6 +23,7 @@ export interface Found {
 const SPARE = 200;
 /** What is not of the kind that was asked for scores at most this share of the least that is. */
 const UNASKED_SHARE = 0.5;
+const MOST_ECHOES = 5;
 
 /** Ranks the records in scope for a query. An empty one lists the newest. */
 export function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Found {
@@ -36,7 +38,7 @@ export function search(store: Store, query: string, scope: Scope, limit: number,
       intent.recap && !then
         ? recapOf(store, scope, limit)
         : newestIn(store, { ...(focused ?? scope), ...then }, limit + SPARE);
-    const ranking = withoutFailures(store, inOrder(keys, !intent.unresolved), intent);
+    const ranking = answersIn(store, inOrder(keys, !intent.unresolved), intent);
     // With nothing to list, a record may still have the word: "plan" or "yesterday".
     const isOneWord = period ? !intent.recap && !intent.focus : intent.kind !== undefined;
     if (ranking.length > 0 || !isOneWord) return { ranking, terms: [], intent, respelt: new Map() };
@@ -51,7 +53,7 @@ export function search(store: Store, query: string, scope: Scope, limit: number,
     const ranking = rank(new Field(store, within), { terms, vector, period, latest: intent.latest }, limit);
     return intent.latest ? newestFirst(store, ranking) : ranking;
   };
-  const asked = focused ? withoutFailures(store, rankIn(focused), intent) : [];
+  const asked = focused ? answersIn(store, rankIn(focused), intent) : [];
   const ranking = asked.length >= limit ? asked : followedBy(asked, rankIn(scope));
   return { ranking, terms, intent, respelt: words };
 }
@@ -61,11 +63,17 @@ function inOrder(keys: number[], pinned: boolean): Ranked[] {
   return keys.map((key) => ({ key, score: 1, pinned }));
 }
 
-function withoutFailures(store: Store, ranking: Ranked[], { passed }: Intent): Ranked[] {
-  if (!passed) return ranking;
+/** Leaves out what is of the right kind and yet no answer. */
+function answersIn(store: Store, ranking: Ranked[], { passed, focus }: Intent): Ranked[] {
+  const fromUser = focus?.tags?.includes('user');
+  if (!passed && !fromUser) return ranking;
   const keys = ranking.map((each) => each.key);
-  const failed = keysInScope(store, keys, { threads: null, failed: true });
-  return ranking.filter((each) => !failed.has(each.key));
+  // When an agent searches for what the user asked it, that question is in the store already, and matches best.
+  const echoes = recordsByKeys(store, fromUser ? keys.slice(0, MOST_ECHOES) : [])
+    .filter(({ record }) => record.type === 'message' && asksWhatWasSaid(record.text))
+    .map((each) => each.key);
+  const wrong = passed ? keysInScope(store, keys, { threads: null, failed: true }) : new Set(echoes);
+  return ranking.filter((each) => !wrong.has(each.key));
 }
 
 /** Those that match as fully as any does come first, by time. */

@@ -143,6 +143,12 @@ describe.each([
       expect((await ask(query)).note ?? '').not.toContain('No record has');
   });
 
+  test("the user's own question is no answer to it", async () => {
+    const { ask, ids } = await asking([...WORK, user('What did I say about migrations?', { id: 'asked' })]);
+    expect((await ids('what did I say about migrations'))[0]).toBe('rule');
+    expect((await ask('what did I say about nightly old migrations')).note).toContain('No record has "nightly".');
+  });
+
   test('an unrelated query finds nothing, even if it shares a word', async () => {
     const { ask } = await asking(WORK);
     for (const query of ['zxqvw plorth', 'best beaches in Portugal', 'painting a chapel ceiling'])
