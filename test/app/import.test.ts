@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { meta, rolloutName, THREAD, typed, writeRollout } from '../support/codex.js';
-import { expectedOf, jsonl, newHome, userTexts } from '../support/home.js';
+import { expectedOf, jsonl, newHome, user, userTexts } from '../support/home.js';
 
 const OTHER = THREAD.replace(/c0$/, 'e1');
 
@@ -28,6 +28,31 @@ test("a repository's subfolders and worktrees are one workspace", async () => {
   writeRollout(home, [typed('in a worktree')], THREAD, { cwd: path.join(home.root, 'tree') });
   writeRollout(home, [typed('in a deleted subfolder')], OTHER, { cwd: path.join(home.cwd, 'gone') });
   expect(await home.memory.threads()).toHaveLength(2);
+});
+
+test("a folder's threads stay its own when it becomes a repository, and when it stops being one", async () => {
+  const [home, elsewhere] = [newHome(), newHome()];
+  const file = writeRollout(home, [typed('before git')]);
+  await home.importRecords([user('plain')]);
+  expect(await home.memory.threads()).toHaveLength(2);
+  // This one is only glanced at, by a read in another project.
+  writeRollout(home, [typed('in a subfolder')], OTHER, { cwd: path.join(home.cwd, 'web') });
+  home.cli(['threads'], { cwd: elsewhere.cwd });
+  home.git('init');
+  fs.appendFileSync(file, jsonl([typed('after git')]));
+  expect(JSON.parse(home.cli(['--json', 'threads']).stdout)).toHaveLength(3);
+  expect((await home.memory.recall('git')).results).toHaveLength(2); // as a server that was running meanwhile
+  fs.rmSync(path.join(home.cwd, '.git'), { recursive: true });
+  expect(await home.memory.threads()).toHaveLength(3);
+});
+
+test("a running program does not follow a new link to another project's repository", async () => {
+  const [home, other] = [newHome(), newHome()];
+  other.git('init');
+  writeRollout(home, [typed('theirs')], OTHER, { cwd: other.cwd });
+  expect(await home.memory.threads()).toEqual([]);
+  home.write('work/.git', `gitdir: ${other.cwd}/.git`);
+  expect(await home.memory.threads()).toEqual([]);
 });
 
 test('a transcript named by path joins this workspace, and is followed as it grows', async () => {

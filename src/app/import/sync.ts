@@ -7,12 +7,14 @@ import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
 import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';
 import { linkThreads } from './link.js';
+import { refileThreads } from './refile.js';
 import { staleAmong, type Reach } from './stale.js';
 import { importTranscripts, isFileError } from './transcripts.js';
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. Runs before every read. */
 export function sync(context: Context, reach: Reach = {}): void {
   collectSpool(context);
+  refileThreads(context);
   importNew(context, reach);
   attachTreeMarks(context);
 }
