@@ -1,5 +1,6 @@
 /** The other processes that embed for a store. */
 import { spawn, type ChildProcess } from 'node:child_process';
+import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import type { Context } from './context.js';
@@ -38,9 +39,12 @@ export function startPartners(
 /** On Linux a priority is one thread's, and is handed down. Set now, it also reaches those that Node is about to start. */
 function lowerPriority({ pid }: ChildProcess): void {
   try {
-    if (pid) os.setPriority(pid, os.constants.priority.PRIORITY_LOW);
+    if (!pid) return;
+    os.setPriority(pid, os.constants.priority.PRIORITY_LOW);
+    // Where Linux shares the CPU between sessions first, a priority counts only within one, and this is a new one.
+    if (process.platform === 'linux') fs.writeFileSync(`/proc/${pid}/autogroup`, '19', { flag: 'r+' });
   } catch {
-    // It has ended already, or will lower its own.
+    // It has ended already, or will lower its own, or the kernel has no such groups.
   }
 }
 

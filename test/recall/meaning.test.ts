@@ -101,9 +101,14 @@ test('the background process has the lowest priority from its start', () => {
   const home = newHome();
   const folder = home.env.HOME;
   const priorities = [];
-  const adopt = (child) => (priorities.push(os.getPriority(child.pid)), child.kill());
+  const adopt = (child) => {
+    const group = `/proc/${child.pid}/autogroup`;
+    const ofGroup = fs.existsSync(group) ? /nice (\d+)/.exec(fs.readFileSync(group, 'utf8'))?.[1] : undefined;
+    priorities.push(os.getPriority(child.pid), Number(ofGroup ?? 19));
+    child.kill();
+  };
   startBackground({ env: home.env, cwd: folder, home: folder, adopt });
-  expect(priorities).toEqual([19]);
+  expect(priorities).toEqual([19, 19]);
 });
 
 test('embed shares a backlog among processes, and counts all that they did', async () => {
