@@ -63,8 +63,7 @@ export async function recall(context: Context, queries: string[], options: Recal
       treeFor,
       config,
     });
-    const empty =
-      scope.threads?.length === 0 ? 'No thread belongs to this workspace. To search them all, add --all.' : undefined;
+    const empty = scope.threads?.length === 0 ? 'No thread belongs to this workspace.' : undefined;
     const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
     const remarks = results.length > 0 ? [...spelling, ...lacking(intent, terms)] : nearMiss(terms);
     const notes = [...remarks, note ?? empty ?? ''].join(' ').trim();

@@ -24,6 +24,7 @@ const SINGLE =
 /** Transformers.js takes longer to set up than a search takes, so BERT's tokenizer is done here. */
 export function loadTokenizer(file: string): Tokenizer {
   const definition = JSON.parse(fs.readFileSync(file, 'utf8')) as Definition;
+  if (!definition?.model?.vocab) throw new Error('its tokenizer.json has no vocabulary');
   if (isUncasedBert(definition)) return wordPiece(definition.model.vocab);
   const { PreTrainedTokenizer } = createRequire(import.meta.url)('#transformers') as Transformers;
   const tokenizer = new PreTrainedTokenizer(definition, {});

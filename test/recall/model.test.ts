@@ -75,6 +75,8 @@ test('a model that does not run changes nothing, and one that is gone leaves sea
     path.join(path.dirname(home.write('work/bad/model.onnx', 'not a model')), 'tokenizer.json'),
   );
   await expect(memory.embed({ model: 'bad' })).rejects.toThrow(/Could not load the embedding model in .*bad/);
+  home.write('work/bad/tokenizer.json', '{}');
+  await expect(memory.embed({ model: 'bad' })).rejects.toThrow(/tokenizer.json has no vocabulary/);
   await expect(memory.embed({ model: '.' })).rejects.toThrow(/does not hold a model/);
   for (const model of ['../a/b', './bad/model.onnx/x', 'x'.repeat(300)])
     await expect(memory.embed({ model })).rejects.toThrow(/is not a folder/);

@@ -92,7 +92,7 @@ function breakLine({ kind, lastGood, firstBad, at, dropped }: BreakInfo): string
 
 function searchState({ model, pending }: Status['search']): string {
   if (model === 'off') return 'by words (MEMORYCTL_EMBED is off)';
-  if (model === 'missing') return 'by words; the first search downloads a 24 MB model to add meaning';
+  if (model === 'missing') return 'by words; the next search tries to get the model that adds meaning';
   const seconds = Math.ceil(pending / RECORDS_PER_SECOND);
   if (seconds <= 2) return 'by words and meaning';
   return `by words now, by meaning in about ${seconds < 120 ? `${seconds}s` : `${Math.round(seconds / 60)}m`}`;
