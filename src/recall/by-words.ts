@@ -25,8 +25,11 @@ export interface WordMatch {
 
 /** So many of the records that hold most of the query get a BM25 score, and so many of those go on. */
 const [SCORED, CANDIDATES] = [400, { inSmallField: 200, inLargeField: 120 }];
-/** When the latest match is wanted, so many of the newest go on too, whatever their BM25 score. */
-const NEWEST = 50;
+/**
+ * Whatever their BM25 score, which is low for a long output, so many of those that hold most go on too. When the
+ * latest match is wanted, so do so many of the newest.
+ */
+const [FULLEST, NEWEST] = [20, 50];
 /** A term is common when it is in more records than this, and in more than this share of them. */
 const [COMMON_HITS, COMMON_SHARE] = [10_000, 0.1];
 /** How many of a term's oldest and newest records tell how common it is. */
@@ -120,16 +123,13 @@ function bestScored(
   for (let at = 0; at < keys.length; at++) levels[at] = sums[keys[at] as number] as number;
   const pool = field.best(keys, levels, Math.max(SCORED, wanted));
   const { store, scope } = field;
-  const scored = pool.length > 0 ? scoresOf(store, terms, pool, wanted) : [];
-  if (!latest || scored.length < wanted) return scored;
-
-  const fullest = touched.filter((key) => sums[key] === sums[pool[0] as number]);
-  const taken = new Set(scored.map(({ key }) => key));
-  const missed = byRecency(store, [...keysInScope(store, fullest, scope)])
-    .slice(0, NEWEST)
-    .filter((key) => !taken.has(key));
-  if (missed.length === 0) return scored;
-  return [...scored, ...scoresOf(store, terms, missed, NEWEST)].sort((a, b) => b.score - a.score);
+  const favoured = new Set(pool.slice(0, FULLEST));
+  if (latest && pool.length > wanted) {
+    const fullest = touched.filter((key) => sums[key] === sums[pool[0] as number]);
+    for (const key of byRecency(store, [...keysInScope(store, fullest, scope)]).slice(0, NEWEST)) favoured.add(key);
+  }
+  const scored = pool.length > 0 ? scoresOf(store, terms, [...new Set([...pool, ...favoured])]) : [];
+  return scored.filter(({ key }, at) => at < wanted || favoured.has(key));
 }
 
 function includes(ascending: number[], key: number): boolean {

@@ -35,18 +35,18 @@ export function newestHolders(store: Store, phrases: Phrase[], scope: Scope, las
   return keysOf(store, sql, { ...parameters, match: joined(phrases, ' AND '), last, limit });
 }
 
-/** The best of these records by BM25. FTS5 walks each phrase's whole list for its weight, so common ones do not belong here. */
-export function scoresOf(
-  store: Store,
-  phrases: Phrase[],
-  keys: number[],
-  limit: number,
-): { key: number; score: number }[] {
+/** These records by BM25, best first. FTS5 walks each phrase's whole list for its weight, so common ones do not belong here. */
+export function scoresOf(store: Store, phrases: Phrase[], keys: number[]): { key: number; score: number }[] {
   const sql = `SELECT rowid AS key, -bm25(words, 2, 1) AS score FROM words WHERE words MATCH @match
     AND rowid >= CAST(@first AS INTEGER) AND +rowid IN (SELECT value FROM json_each(@keys))
-    ORDER BY score DESC, key DESC LIMIT @limit`;
+    ORDER BY score DESC, key DESC`;
   const first = keys.reduce((least, key) => Math.min(least, key));
-  return store.all(sql, { match: joined(phrases, ' OR '), first, limit, keys: JSON.stringify(keys) });
+  const rows = store.arrays<[number, number]>(sql, {
+    match: joined(phrases, ' OR '),
+    first,
+    keys: JSON.stringify(keys),
+  });
+  return rows.map(([key, score]) => ({ key, score }));
 }
 
 /**

@@ -28,6 +28,16 @@ test('among 21,000 records, common words, rare words and narrow scopes all find 
   expect(await ids('build step', { type: 'assistant' })).toEqual([expect.any(String), expect.any(String)]);
 });
 
+test('a long output with the identifier wins over hundreds of short messages with the other words', async () => {
+  const home = newHome();
+  const lines = Array.from({ length: 3000 }, (_, n) => `checked file ${n}`);
+  await home.importRecords([
+    ran('npx eslint web', 1, [...lines, "'openBarrier' is not defined"].join('\n'), { id: 'lint' }),
+    ...Array.from({ length: 2000 }, (_, n) => agent(n % 6 ? `Step ${n} is done.` : `Step ${n} is not defined.`)),
+  ]);
+  expect((await home.memory.recall('Where is openBarrier not defined?')).results[0].externalId).toBe('lint');
+});
+
 test('the sketches lead to the nearest vectors, also after another process has changed them', async () => {
   const home = newHome();
   await home.importRecords(Array.from({ length: 3000 }, (_, n) => agent(`progress note ${n}`)));
