@@ -1,5 +1,9 @@
 // Generated data. It is the same in every run, and measures speed, not relevance.
-import { jsonl } from './support.mjs';
+import fs from 'node:fs';
+import path from 'node:path';
+import { jsonl, ROOT } from './support.mjs';
+
+const SENTENCE = { '.md': /\b[A-Z][^.|]{40,300}\./g, '.ts': /(?<=(?:\/\/|\*) )[A-Z].{40,}\./g };
 
 export function randomFrom(seed) {
   return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
@@ -15,6 +19,15 @@ export const WORDS = ['test', 'error', 'failed', 'build', 'file', ...Array.from(
 /** Words drawn by Zipf's law. */
 export function prose(random, length) {
   return Array.from({ length }, () => WORDS[Math.floor(WORDS.length ** random()) - 1]).join(' ');
+}
+
+/** Real technical prose: the sentences of the files in a folder of this project. */
+export function sentencesIn(folder, extension) {
+  return fs
+    .readdirSync(path.join(ROOT, folder), { recursive: true })
+    .filter((name) => name.endsWith(extension))
+    .sort()
+    .flatMap((name) => fs.readFileSync(path.join(ROOT, folder, name), 'utf8').match(SENTENCE[extension]) ?? []);
 }
 
 /** Writes messages of 45 words and a path, in threads of 1,000. Gives the file and the size of their text. */

@@ -3,17 +3,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import onnx from 'onnxruntime-node';
-import { randomFrom, writeMessages } from './data.mjs';
-import { jsonl, MODELS, ROOT, timed, withHome } from './support.mjs';
+import { randomFrom, sentencesIn, writeMessages } from './data.mjs';
+import { jsonl, MODELS, timed, withHome } from './support.mjs';
 
 const rate = (name, count, milliseconds) => ({ name, value: (1000 * count) / milliseconds, unit: ' a second' });
 
 export async function embedding() {
-  const docs = path.join(ROOT, 'docs');
-  const sentences = fs
-    .readdirSync(docs)
-    .filter((name) => name.endsWith('.md'))
-    .flatMap((name) => fs.readFileSync(path.join(docs, name), 'utf8').match(/\b[A-Z][^.|]{60,300}\./g) ?? []);
+  const sentences = sentencesIn('docs', '.md').filter((each) => each.length > 61);
   const messages = (home, textOf) =>
     home.write(
       'messages.jsonl',

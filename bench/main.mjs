@@ -3,11 +3,11 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { run, states, transcripts } from './commands.mjs';
 import { embedding } from './embedding.mjs';
-import { locomo, outputs } from './ranking.mjs';
+import { crowded, locomo, outputs } from './ranking.mjs';
 import { scale } from './scale.mjs';
 import { failures, search } from './search.mjs';
 
-const SUITES = { outputs, search, failures, run, transcripts, states, embedding, locomo, scale };
+const SUITES = { outputs, crowded, search, failures, run, transcripts, states, embedding, locomo, scale };
 const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--model <name or folder>] [--embed-all]
 Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and locomo only if its file is given.`;
 
@@ -31,7 +31,7 @@ function print({ name, value, unit, most, least, note }) {
   const missed = value > (most ?? Infinity) || value < (least ?? -Infinity);
   const target = (most ?? least) === undefined ? '' : `${missed ? 'MISSED' : 'target'} ${most ?? least}${unit}`;
   console.log(
-    `${name.padEnd(68)} ${`${value.toFixed(1)}${unit}`.padStart(7)}  ${target.padEnd(11)}  ${note ?? ''}`.trimEnd(),
+    `${name.padEnd(72)} ${`${value.toFixed(1)}${unit}`.padStart(7)}  ${target.padEnd(11)}  ${note ?? ''}`.trimEnd(),
   );
   if (missed) process.exitCode = 1;
 }

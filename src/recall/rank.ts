@@ -34,6 +34,7 @@ const EXACT_WEIGHT = 1.5;
 const IN_PERIOD_SHARE = 1.7;
 /** Both BM25 and cosines flatter a short message, which seldom has the answer. From this size on, they are fair. */
 const [FAIR_BYTES, SHORTEST_SHARE] = [250, 0.75];
+const [FEW_RECORDS, SHORT_TERMS] = [200, 3];
 /** A result this far below the best is left out. */
 const LEAST_SHARE = 0.06;
 
@@ -71,12 +72,18 @@ function isRelated(
   records: number,
 ): boolean {
   const known = terms.filter((term) => term.hits > 0).length / terms.length;
+  // That a few records have the query's words speaks for it. Thousands have most words.
+  const crowding = Math.min(1, Math.max(0, Math.log10(records / FEW_RECORDS)));
   // To the model, a name that no record has is a little like anything.
   const least = terms.every((term) => term.identifier) ? CLOSE : 0.24;
   const byChance = Math.max(least, 0.14 + 0.06 * Math.log10(records));
+  // One shared word brings a short query near.
+  const bar = byChance + crowding * (terms.length <= SHORT_TERMS ? 0.07 : -0.02) - (1 - crowding) * 0.12 * known;
   const tells = ([key, { coverage, exactness, held }]: [number, WordMatch]): boolean =>
-    coverage >= 0.5 || exactness > 0 || (!meanings.has(key) && (held.length > 1 || known > 1 / 3));
-  return nearest + 0.12 * known >= byChance || [...words].some(tells);
+    coverage >= 0.5 ||
+    exactness > 0 ||
+    (!meanings.has(key) && (held.length > 1 || (known > 1 / 3 && coverage >= 0.4 * crowding)));
+  return nearest >= bar || [...words].some(tells);
 }
 
 /** A few shared words are chance unless the meaning agrees. An exact identifier wins regardless. */

@@ -156,6 +156,21 @@ describe.each([
     expect((await ask('painting a chapel ceiling')).note).toContain('only "ceiling"');
   });
 
+  test('among 2,000 records, one shared word does not make a short query related', async () => {
+    const texts = [
+      'The first chunk is kept.',
+      'Each rule of the filter has a name.',
+      'The session is resumed from the last state.',
+    ];
+    const { ids } = await asking([
+      ran('npm run migrate', 1, 'Error: connect ECONNREFUSED 127.0.0.1:5432', { id: 'outage' }),
+      ...Array.from({ length: 2000 }, (_, n) => agent(texts[n % 50] ?? 'The step is done.', { id: `m${n}` })),
+    ]);
+    for (const query of ['first world war', 'rules of chess', 'a yoga session']) expect(await ids(query)).toEqual([]);
+    expect(await ids('filter rules')).not.toEqual([]);
+    expect(await ids(embed ? 'database is down' : 'ECONNREFUSED')).toContain('outage');
+  });
+
   test('runs of one failure fold across threads, timings and line numbers; another failure stays apart', async () => {
     const { ask } = await asking([
       ...[1, 2, 3].map((n) =>
