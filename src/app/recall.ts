@@ -3,9 +3,8 @@ import { displayable } from '../core/frame.js';
 import { bytesOf, BYTES_PER_TOKEN, oneLine, size } from '../core/tokens.js';
 import { relativeTo } from '../evidence/judge.js';
 import type { WeightedTerm } from '../recall/by-words.js';
-import { hitsOf } from '../recall/hits.js';
+import { find } from '../recall/find.js';
 import type { Intent } from '../recall/intent.js';
-import { search } from '../recall/search.js';
 import { phraseOf, termsOf } from '../recall/terms.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
@@ -49,20 +48,10 @@ export async function recall(context: Context, queries: string[], options: Recal
   const searching = queries.some((query) => query.trim()) && scope.threads?.length !== 0;
   const { model, note } = searching ? await modelForSearch(context) : {};
   const { store } = context;
-  const [treeFor, config] = [currentTrees(context), filterConfig(context)];
+  const showing = { limit, passageBytes, timeline, treeFor: currentTrees(context), config: filterConfig(context) };
   const answers: Answer[] = [];
   for (const query of queries) {
-    const { ranking, terms, intent, respelt } = search(store, query, scope, limit, model);
-    const results = hitsOf(store, ranking, {
-      terms,
-      outcome: intent.outcome,
-      threads: scope.threads,
-      limit,
-      passageBytes,
-      timeline,
-      treeFor,
-      config,
-    });
+    const { results, ranking, terms, intent, respelt } = find(store, query, scope, showing, model);
     const empty = scope.threads?.length === 0 ? 'No thread belongs to this workspace.' : undefined;
     const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
     const remarks = results.length > 0 ? [...spelling, ...lacking(intent, terms)] : nearMiss(terms);

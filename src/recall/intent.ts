@@ -7,6 +7,8 @@ export interface Intent {
   subject: string;
   /** "What were we working on?" */
   recap: boolean;
+  /** "What was the original task?" */
+  opening?: boolean;
   /** The newest match is wanted, not the closest. */
   latest: boolean;
   /** The kind of record that is asked for. Those come first. */
@@ -27,7 +29,7 @@ const cue = (pattern: string): RegExp => new RegExp(`(?<![^\\s"(])(?:${pattern})
 const MOST_CHARACTERS = 160;
 /** Spares most queries the patterns below, which take milliseconds to compile. */
 const MAY_HAVE_CUE =
-  /\b(?:i|we|you|my|me|user|agent|assistant|last|latest|newest|recent(?:ly)?|previous|just|current|unfinished|next|left)\b/i;
+  /\b(?:i|we|you|my|me|user|agent|assistant|last|latest|newest|recent(?:ly)?|previous|just|current|unfinished|next|left|first|original|initial)\b/i;
 const ASKING = /^(?:what|which|any|anything|is|are|did|show|list)\b/i;
 const WE = '(?:we|i|you)';
 const RECAP = cue(
@@ -36,6 +38,13 @@ const RECAP = cue(
     `^(?:what did ${WE} (?:just )?do|what(?:['’]s| is) (?:next|left(?: to do)?))(?=\\W*$)|` +
     `what did ${WE} (?:just |last )?(?:work on|do last)|where (?:did|had|have) ${WE} (?:leave off|left off|stop|get to|got to)|` +
     `where (?:were|was|are) (?:we|i)(?=\\W*$)|catch me up|(?:current|unfinished) (?:task|work)`,
+);
+const ASK = '(?:ask(?:ed)?|request(?:ed)?|sa(?:y|id)|want(?:ed)?)(?: you| me)?(?: for| to do)?';
+const AT_FIRST = '(?:first|originally|initially)';
+const OPENING = cue(
+  `(?:the user's )?(?:very )?(?:first|original|initial) (?:user )?(?:request|prompt|message|task|goal|instruction|question)s?|` +
+    `(?:i|user) (?:${AT_FIRST} ${ASK}|${ASK} (?:(?:at )?${AT_FIRST}|(?:at|in) the (?:very )?(?:start|beginning)))|` +
+    `first thing (?:that )?(?:i|the user) ${ASK}`,
 );
 const SESSION = cue('(?:last|previous|this) (?:session|conversation|chat|thread)(?=\\W*$)');
 /** Words of the asking, which are never the subject. */
@@ -97,6 +106,7 @@ export function intentOf(query: string, time = ''): Intent {
   const plain: Intent = { subject: query, recap: false, latest: false, outcome };
   const asksForFailure = outcome === 'failed' && ASKING.test(subject);
   if (!time && !asksForFailure && !MAY_HAVE_CUE.test(subject)) return plain;
+  if (!time && asksForOpening(subject)) return { ...plain, opening: true };
   const recap = take(RECAP);
   const latest = recap || LATEST.test(subject);
   if (recap) take(SESSION);
@@ -126,6 +136,15 @@ export function asksWhatWasSaid(text: string): boolean {
   const isQuestion =
     text.length <= MOST_CHARACTERS && /^(?:what (?:did|have)|did|have) i\b[^?!\n]*\?*$/i.test(text.trim());
   return isQuestion && !/\.\s/.test(text) && SPEAKERS.some(([pattern]) => pattern.test(text));
+}
+
+/** In "the first request times out", those words are part of the subject. */
+function asksForOpening(query: string): boolean {
+  return (
+    /first|original|initial|start|beginning/i.test(query) &&
+    OPENING.test(query) &&
+    !isAbout(query.replace(OPENING, '').replace(SESSION, ''))
+  );
 }
 
 /** Whether what is left of a question says what to look for. */

@@ -8,21 +8,19 @@ import { intentOf } from './intent.js';
 const LEAST_CHARACTERS = 16;
 const LOOKED_BACK = 30;
 const MOST_THREADS = 10;
+/** A thread may start with a greeting, or with a request in parts. */
+const OPENING_MESSAGES = 3;
 
 /** What says where the work stands: of the latest thread first, its last request, answer, plan, failure and summary. */
 export function recapOf(store: Store, scope: Scope, wanted: number): number[] {
-  const chosen = scope.threads && new Set(scope.threads);
-  const threads = threadsIn(store).filter((thread) => !thread.unused && (chosen?.has(thread.key) ?? true));
-  const found = new Set<number>();
-  for (const thread of threads.sort((a, b) => Number(!!a.parent) - Number(!!b.parent)).slice(0, MOST_THREADS)) {
-    if (found.size >= wanted) break;
+  return fromLatestThreads(store, scope, wanted, (thread) => {
     const last = (tag: string, limit: number): Positioned[] =>
-      historyOf(store, thread.key, { tags: [tag], limit, last: true }).reverse();
+      historyOf(store, thread, { tags: [tag], limit, last: true }).reverse();
     const [requests, answers] = [
       last('user', LOOKED_BACK).filter(isTelling),
       last('assistant', LOOKED_BACK).filter(isTelling),
     ];
-    const keys = [
+    return [
       ...requests.splice(0, 1),
       ...answers.splice(0, 1),
       ...last('plan', 1),
@@ -31,7 +29,31 @@ export function recapOf(store: Store, scope: Scope, wanted: number): number[] {
         .slice(0, 1),
       ...last('state', 1).filter(({ record }) => record.type === 'state' && record.kind === 'text'),
       ...[...requests, ...answers].sort((a, b) => b.position - a.position),
-    ].map((each) => each.key);
+    ];
+  });
+}
+
+/** What was asked at first: of the latest thread first, the user's first messages. */
+export function openingOf(store: Store, scope: Scope, wanted: number): number[] {
+  return fromLatestThreads(store, scope, wanted, (thread) =>
+    historyOf(store, thread, { tags: ['user'], limit: OPENING_MESSAGES }).filter(
+      ({ record }) => record.type === 'message' && !intentOf(record.text).opening,
+    ),
+  );
+}
+
+function fromLatestThreads(
+  store: Store,
+  scope: Scope,
+  wanted: number,
+  pick: (thread: number) => Positioned[],
+): number[] {
+  const chosen = scope.threads && new Set(scope.threads);
+  const threads = threadsIn(store).filter((thread) => !thread.unused && (chosen?.has(thread.key) ?? true));
+  const found = new Set<number>();
+  for (const thread of threads.sort((a, b) => Number(!!a.parent) - Number(!!b.parent)).slice(0, MOST_THREADS)) {
+    if (found.size >= wanted) break;
+    const keys = pick(thread.key).map((each) => each.key);
     const inside = keysInScope(store, keys, scope);
     for (const key of keys) if (inside.has(key)) found.add(key);
   }

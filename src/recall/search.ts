@@ -7,7 +7,7 @@ import { asksWhatWasSaid, intentOf, type Intent } from './intent.js';
 import type { Model } from './model.js';
 import { periodIn } from './period.js';
 import { rank, type Ranked } from './rank.js';
-import { recapOf } from './recap.js';
+import { openingOf, recapOf } from './recap.js';
 import { respellings, respelt } from './spelling.js';
 import { termsOf } from './terms.js';
 
@@ -29,6 +29,8 @@ const MOST_ECHOES = 5;
 export function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Found {
   const period = periodIn(query, new Date());
   const intent = intentOf(query, period?.words);
+  const opening = intent.opening ? openingOf(store, scope, limit) : [];
+  if (opening.length > 0) return { ranking: inOrder(opening, true), terms: [], intent, respelt: new Map() };
   // The caller's own filter on the type outranks the question's.
   const tags = intent.focus?.tags?.filter((tag) => scope.tags?.includes(tag) ?? true);
   const focused = tags?.length ? { ...scope, ...intent.focus, tags } : undefined;

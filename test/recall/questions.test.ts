@@ -135,6 +135,42 @@ describe.each([
     expect(await ids('last error')).toEqual(['fixed', 'red']);
   });
 
+  test('a question about the first request gets the opening of the latest thread that has one', async () => {
+    const { ids } = await asking([
+      user('Upgrade the linter.', { id: 'older', thread: 'older', at: '2026-07-01' }),
+      ...WORK,
+      agent('The first request times out on a cold cache.', { id: 'cold', at: '2026-08-30' }),
+      user('What was my first request?', { thread: 'new', at: '2026-09-01' }),
+    ]);
+    for (const query of [
+      'what was my first request',
+      'What was the original task?',
+      "the user's very first message in this thread",
+      'what did I originally ask you to do',
+      'what did the user ask for at the start?',
+      'what was the first thing I said',
+    ])
+      expect([query, await ids(query)]).toEqual([query, ['rule', 'request', 'ok', 'older']]);
+    expect((await ids('why the first request times out'))[0]).toBe('cold');
+    expect((await ids('first request', { type: 'assistant' }))[0]).toBe('cold');
+  });
+
+  test('a failure that was repeated hundreds of times is counted in full, and hides no other', async () => {
+    const { ask } = await asking([
+      ran('pytest -q', 1, failure('tests/test_a.py', 'test_a', 'KeyError: a user without a name'), {
+        id: 'rare',
+        at: '2026-08-01',
+      }),
+      ...Array.from({ length: 450 }, (_, n) =>
+        ran('pytest -q', 1, failure('tests/test_a.py', 'test_a', 'KeyError'), { id: `r${n}`, at: '2026-08-02' }),
+      ),
+    ]);
+    for (const query of ['last error', 'KeyError', 'latest pytest failure']) {
+      const runs = (await ask(query)).results.map((each) => [each.externalId, each.command.runs]);
+      expect([query, Object.fromEntries(runs)]).toEqual([query, { r449: 450, rare: 1 }]);
+    }
+  });
+
   test('results that lack what was named say so', async () => {
     const { ask } = await asking(WORK);
     expect((await ask('tests/auth/test_logout.py')).note).toContain('No record has "tests/auth/test_logout.py".');
