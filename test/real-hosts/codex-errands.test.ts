@@ -148,6 +148,30 @@ test.for([['gpt-5.5'], [undefined]])(
   },
 );
 
+test("a checkpoint starts none of the project's own MCP servers", async () => {
+  const marker = `${account.home}/started`;
+  const source = await surveyThread(codex);
+  await codex.configure({ settings: { [`projects."${account.project}".trust_level`]: 'trusted' } });
+  writeFiles(account.project, {
+    '.codex/config.toml': `[mcp_servers.tides]\ncommand = "touch"\nargs = ["${marker}"]\n`,
+  });
+  await spend([opaqueState()], 'checkpoint');
+  expect(fs.existsSync(marker)).toBe(false);
+
+  await source.turn('Go on.', [say('Going on.')]);
+  await expect.poll(() => fs.existsSync(marker)).toBe(true);
+});
+
+test('a thread whose folder is gone can be checkpointed', async () => {
+  const { id } = await surveyThread(codex);
+  const cwd = `${account.project}/gone`;
+  fs.mkdirSync(cwd);
+  const moved = await codex.thread(id).fork({ cwd });
+  await moved.turn('Go on.', [say('Going on.')]);
+  fs.rmdirSync(cwd);
+  expect((await spend([opaqueState()], 'checkpoint', '--thread', moved.id)).kind).toBe('opaque');
+});
+
 test('a description is stored, marked as model-written, and makes an opaque state findable', async () => {
   await surveyThread(codex);
   const [n1, , n3] = await memoryctl.json('states');

@@ -24,7 +24,9 @@ const FEATURES = `apps browser_use computer_use goals hooks image_generation mem
 
 /** Compacts a fork of a thread. The thread itself is only read. */
 export async function compactFork(errand: Errand, threadId: string): Promise<RecordEvent> {
-  const params = { ...(await harmless(errand)), threadId, excludeTurns: true, cwd: undefined };
+  // The fork stays in the thread's folder, whose settings can name MCP servers of their own.
+  const { thread } = await errand.server.request('thread/read', { threadId }, errand.signal);
+  const params = { ...(await harmless(errand, str(obj(thread).cwd))), threadId, excludeTurns: true };
   return compact(errand, await open(errand, 'thread/fork', params));
 }
 
@@ -60,12 +62,12 @@ interface Opened {
   version?: string;
 }
 
-async function harmless({ server, signal, folder }: Errand): Promise<Json> {
+async function harmless({ server, signal, folder }: Errand, cwd = folder): Promise<Json> {
   // MCP servers run outside the sandbox, and can only be turned off by name. Nothing else of the reply is looked at.
-  const { config } = await server.request('config/read', {}, signal);
+  const { config } = await server.request('config/read', { cwd }, signal);
   const servers = Object.keys(obj(obj(config).mcp_servers)).map((name) => [name, { enabled: false }]);
   return {
-    cwd: folder,
+    cwd,
     threadSource: TRANSIENT_SOURCE,
     sandbox: 'read-only',
     approvalPolicy: 'never',
