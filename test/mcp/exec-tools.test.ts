@@ -90,6 +90,20 @@ test('Python code is the main module, so its own tests are found', async () => {
   expect(await text('ctx_execute', { language: 'python', code })).toContain('Ran 1 test');
 });
 
+test('JavaScript that forks a file starts that file, and not itself again', async () => {
+  const home = newHome();
+  home.write('work/child.cjs', 'console.log("child");');
+  const { text } = await connect(home, '--allow-exec');
+  const code = 'process.send ? console.log("itself") : require("child_process").fork("child.cjs")';
+  expect(await text('ctx_execute', { language: 'javascript', code })).toMatch(/^child\n\[exit 0/);
+});
+
+test('JavaScript loses no output when it ends with process.exit', async () => {
+  const { text } = await connect(newHome(), '--allow-exec');
+  const code = 'console.log("tide\\n".repeat(400_000)); console.error("total", 6 * 7); process.exit(1)';
+  expect(await text('ctx_execute', { language: 'javascript', code })).toMatch(/total 42\n.* of 400,002 lines/);
+});
+
 test('a run is kept although the store was deleted while the server lived', async () => {
   const home = newHome();
   const { text } = await connect(home, '--allow-exec');

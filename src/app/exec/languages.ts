@@ -3,11 +3,16 @@ import { findProgram, type Environment } from '../../io/files.js';
 export const LANGUAGES = ['shell', 'javascript', 'python'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
-/** `require` works beside `import` and a top-level `await`, and finds the project's packages. */
+/**
+ * `require` works beside `import` and a top-level `await`, and finds the project's packages. A fork inherits `execArgv`,
+ * and would run the code again in place of its file. Node drops what waits for a full pipe when it exits.
+ */
 const NODE_PRELUDE = `
   import fs from 'node:fs';
   import { createRequire } from 'node:module';
   globalThis.require ??= createRequire(process.cwd() + '/');
+  process.execArgv = [];
+  for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking?.(true);
   const file = process.env.FILE_CONTENT_PATH;
   if (file) globalThis.FILE_CONTENT = new TextDecoder().decode(fs.readFileSync(file));`;
 
