@@ -104,6 +104,15 @@ test('JavaScript loses no output when it ends with process.exit', async () => {
   expect(await text('ctx_execute', { language: 'javascript', code })).toMatch(/total 42\n.* of 400,002 lines/);
 });
 
+test('a run that was killed is never fresh', async () => {
+  const home = newHome();
+  home.write('work/notes.txt', 'the ramp takes forty tonnes\n');
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) home.git(...args);
+  const { text } = await connect(home, '--allow-exec');
+  await text(...shell('echo sounding; sleep 100', { timeout: 300 }));
+  expect(await text('ctx_search', { queries: ['sounding'] })).toMatch(/exit 137[^]*\n +unknown: /);
+});
+
 test('a run is kept although the store was deleted while the server lived', async () => {
   const home = newHome();
   const { text } = await connect(home, '--allow-exec');

@@ -110,7 +110,8 @@ export async function execute(
       output,
       command,
       origin: 'run',
-      tree,
+      // The files did not decide how a killed run ended, so it must not pass for their result.
+      tree: stopped ? undefined : tree,
       cwd,
       label: displayable(label ?? ''),
     } as const;
