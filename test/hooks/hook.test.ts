@@ -172,6 +172,23 @@ describe('after a command', () => {
       expect(hook(home, 'claude', 'PostToolUse', bash('c', command, NOISE), ['--filter-output'])).toBe('');
   });
 
+  test.each([
+    ['git status --short && cat fares.js', false],
+    ['npm test; sed -n 1,400p fares.js | nl', false],
+    ['for file in src/*.js; do cat $file; done', false],
+    ['find src -name "*.js" | xargs cat', false],
+    ['find src -name "*.js" -exec cat {} +', false],
+    ['sudo cat /etc/fares.conf', false],
+    ['git log -L1,20:fares.js', false],
+    ['git format-patch -1 --stdout', false],
+    ['make 2>&1 | tail -n 600', true],
+    ['make && ls dist', true],
+    ['make > build.log; cat build.log', true],
+  ])('a file or a patch among other output is not replaced either: %s', (command, replaced) => {
+    const answer = hook(newHome(), 'claude', 'PostToolUse', bash('c', command, NOISE), ['--filter-output']);
+    expect(answer !== '').toBe(replaced);
+  });
+
   test('output that cannot be saved is not replaced', () => {
     const home = newHome();
     home.write('store', 'a file in the way');

@@ -7,7 +7,10 @@ const NOISY_CHARACTERS = 2000;
 const LONG_CHARACTERS = 4000;
 /** These print files or patches, which the agent may need exactly. */
 const SHOWS_FILES =
-  /^(?:diff|gh pr diff|git (?:-.* )?(?:diff|show|blame|cat-file|-p|--patch)|git (?:log|stash) (?:.* )?(?:-p|--patch))(?: |$)/;
+  /^(?:diff|gh pr diff|git (?:-.* )?(?:diff|show|blame|cat-file|format-patch|-p|--patch)|git (?:log|stash) (?:.* )?(?:-p|--patch|-L\S*))(?: |$)/;
+/** The words that lead up to a program which prints a file's text. */
+const BEFORE_PRINTER =
+  /^(?:(?:do|then|else|\{|sudo) )*(?:.* (?:xargs|-exec) (?:.*? )?)?(?=(?:cat|head|tail|nl|bat|sed|awk|jq)(?: |$))/;
 
 /** Whether the command is worth not running again, and its result can be tied to the files as they now are. */
 export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
@@ -18,8 +21,14 @@ export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
 }
 
 export function isWorthFiltering({ command, output, succeeded }: EndedCommand): boolean {
-  const isExact = stepsOf(command).some(({ words }) => SHOWS_FILES.test(words.join(' ')));
+  const isExact = stepsOf(command).some(({ words }) => showsFile(words.join(' ')));
   return succeeded && output.length >= LONG_CHARACTERS && !isExact && !isShownAsIs(command);
+}
+
+/** One such step is enough, since the filter cannot tell its lines from those of the other steps. */
+function showsFile(step: string): boolean {
+  const before = BEFORE_PRINTER.exec(step)?.[0];
+  return SHOWS_FILES.test(step) || (before !== undefined && isFileRead(step.slice(before.length)));
 }
 
 function isShownAsIs(command: string): boolean {
