@@ -45,6 +45,27 @@ test("a restore names the backup's model, and does not take it over", async () =
   );
 });
 
+test('a model that has embedded a store is not taken over from its backup, and outlasts a repair', async () => {
+  const [home, fresh] = [newHome(), newHome()];
+  await home.importRecords([user('Keep the fares in cents.')]);
+  const model = JSON.stringify({ name: 'some/model', weights: 'model.onnx', bytes: 9, dimensions: 384 });
+  const settingsOf = (each) =>
+    withDatabase(storeFile(each), (db) =>
+      db.prepare("SELECT value FROM settings WHERE name IN ('model', 'vectors') ORDER BY name").pluck().all(),
+    );
+  const tag = 'some/model 9 chunker 1';
+  withDatabase(storeFile(home), (db) =>
+    db.prepare("INSERT OR REPLACE INTO settings VALUES ('model', ?), ('vectors', ?)").run(model, tag),
+  );
+  await fresh.memory.import([await backUp(home)]);
+  expect(settingsOf(fresh)).toEqual([]);
+  expect(fresh.warnings).toEqual([expect.stringContaining('memoryctl embed --model some/model')]);
+
+  withDatabase(storeFile(home), (db) => db.exec('PRAGMA foreign_keys = OFF; DELETE FROM threads'));
+  expect((await home.memory.doctor({ repair: true })).repaired.join()).toMatch(/Kept the damaged store/);
+  expect([settingsOf(home), home.warnings]).toEqual([[model, tag], []]);
+});
+
 test('what is in no thread survives gc and a restore: merges with their threads, checkpoints and exclusions', async () => {
   const [home, fresh] = [newHome(), newHome()];
   writeRollout(home, [typed('one'), opaque('sealed'), typed('two'), text('- notes')]);

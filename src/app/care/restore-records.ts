@@ -1,6 +1,5 @@
-import { isObject, str, tryParse } from '../../core/json.js';
 import { textOf } from '../../evidence/outcome.js';
-import { chooseModel, chosenModel, isDefault, type ModelChoice } from '../../recall/model-choice.js';
+import { chosenModel, modelId } from '../../recall/model-choice.js';
 import { derive } from '../../recall/searchable.js';
 import { mendBlob } from '../../store/blobs.js';
 import { decisionOf, saveDecision } from '../../store/ledger.js';
@@ -34,7 +33,7 @@ export function restoreRecords(
 ): Map<number, number> {
   const { store } = context;
   const keys = new Map<number, number>();
-  const comparable = adoptModel(store, reader);
+  const comparable = adoptVectors(store, reader);
   const { dimensions } = chosenModel(store);
   let writes: (() => void)[] = [];
   let bytes = 0;
@@ -71,14 +70,13 @@ export function restoreRecords(
   return keys;
 }
 
-/** A store that has embedded nothing takes the backup's model. True if the two then have vectors of one kind. */
-function adoptModel(store: Store, reader: SnapshotReader): boolean {
-  const [tag, model] = [reader.setting(VECTOR_TAG), tryParse(reader.setting('model'))];
-  if (setting(store, VECTOR_TAG) === undefined && isDefault(chosenModel(store))) {
-    if (isObject(model) && str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
-    if (tag !== undefined) adoptVectorTag(store, tag);
-  }
-  return tag !== undefined && tag === setting(store, VECTOR_TAG);
+/** True if the backup's vectors can be used here: they are of this store's model, and of its chunker if it has one yet. */
+function adoptVectors(store: Store, reader: SnapshotReader): boolean {
+  const tag = reader.setting(VECTOR_TAG);
+  if (tag === undefined) return false;
+  const isSameModel = tag.startsWith(`${modelId(chosenModel(store))} chunker `);
+  if (isSameModel && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
+  return tag === setting(store, VECTOR_TAG);
 }
 
 /** Whether the store has the record, and no backup can know more of it. */

@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
 import { obj, str, tryParse } from '../../core/json.js';
-import { chosenModel, MODEL } from '../../recall/model-choice.js';
+import { chooseModel, chosenModel, MODEL, type ModelChoice } from '../../recall/model-choice.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
 import { addExcluded } from '../../store/excluded.js';
 import { addTombstone, threadTombstoneId } from '../../store/forgotten.js';
@@ -16,10 +16,13 @@ import { countKeptOut, Gate } from '../import/gate.js';
 import type { ImportResult } from '../types.js';
 import { restoreRecords } from './restore-records.js';
 
-/** Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. */
+/**
+ * Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. With `own`, the
+ * file is the user's store itself, under repair.
+ */
 export function restore(
   context: Context,
-  { file, name }: { file: string; name: string },
+  { file, name, own }: { file: string; name: string; own?: boolean },
   result: ImportResult,
 ): boolean {
   const { store } = context;
@@ -28,6 +31,7 @@ export function restore(
     // One transaction, so that another store which is in use is read as it was at one instant.
     source.db.exec('BEGIN');
     const reader = new SnapshotReader(source);
+    if (own) keepModel(store, reader);
     const gate = new Gate(store);
     const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
       const bar = gate.barOf({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
@@ -48,6 +52,11 @@ export function restore(
   } finally {
     source.close();
   }
+}
+
+function keepModel(store: Store, reader: SnapshotReader): void {
+  const model = obj(tryParse(reader.setting(MODEL)));
+  if (str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
 }
 
 /** The choice is not taken over, since a file should not decide what is downloaded and run. */

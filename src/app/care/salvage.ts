@@ -72,7 +72,7 @@ function setAside({ home }: Context, file: string, kept: string): void {
 
 function copyReadable(context: Context, file: string): boolean {
   try {
-    return restore(context, { file, name: file }, emptyResult());
+    return restore(context, { file, name: file, own: true }, emptyResult());
   } catch (error) {
     if (error instanceof MemoryctlError) return false;
     throw error;
