@@ -50,7 +50,7 @@ test('an opaque state never expires', async () => {
   expect(fs.readFileSync((await home.memory.repair()).clone.path, 'utf8')).toContain('gAAAA');
 });
 
-test.each(['30', 'soon', '2999-01-01'])('--older-than %s is refused', async (olderThan) => {
+test.each(['30', 'soon', '2999-01-01', '6m', '6M'])('--older-than %s is refused', async (olderThan) => {
   await expect(newHome().memory.gc({ olderThan })).rejects.toThrow(`--older-than "${olderThan}"`);
 });
 

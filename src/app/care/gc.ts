@@ -16,6 +16,12 @@ const BATCH_RECORDS = 500;
 
 /** Gives unused space back to the disk. Only with `olderThan` does it remove anything that a command could show. */
 export function gc(context: Context, { olderThan, dryRun }: GcOptions): Collected {
+  const [, amount] = /^\s*([\d.]+) ?m(?: ago)?\s*$/i.exec(olderThan ?? '') ?? [];
+  // Elsewhere this means minutes. Here it is as likely to be meant as months, and what expires is gone for good.
+  if (amount !== undefined)
+    throw new UsageError(
+      `--older-than "${olderThan}" could mean minutes or months. Give days, such as 90d, or write ${amount}min.`,
+    );
   const cutOff = olderThan === undefined ? undefined : timeFrom('--older-than', olderThan);
   if (cutOff !== undefined && cutOff > Date.now())
     throw new UsageError(`--older-than "${olderThan}" is in the future. Give an age such as 90d.`);
