@@ -187,3 +187,13 @@ test('a backup with a damaged page gives what is left and says so; other databas
     [{ reason: expect.stringMatching(/damaged/) }],
   ]);
 });
+
+test("a backup removes the drafts of interrupted ones from its folder, and not a live process's", async () => {
+  const home = newHome();
+  const { pid } = home.cli(['--version']);
+  const kept = [`.memoryctl-${process.ppid}.tmp`, `notes.json.${pid}.part`];
+  for (const name of [`.memoryctl-${pid}.tmp`, `.memoryctl-${pid}.tmp-journal`, ...kept])
+    home.write(`safe/${name}`, 'x');
+  await backUp(home, 'safe/backup.db');
+  expect(fs.readdirSync(path.join(home.root, 'safe')).sort()).toEqual([...kept, 'backup.db'].sort());
+});

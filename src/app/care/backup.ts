@@ -8,7 +8,8 @@ import { storeFile } from '../../store/open.js';
 import { flush, isBackup, openSnapshot, writeSnapshot } from '../../store/snapshot.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import { sync } from '../import/sync.js';
-import { draftIn } from './store-files.js';
+import { isFileError } from '../import/transcripts.js';
+import { draftIn, leftoverBackups } from './store-files.js';
 import type { Backup } from './types.js';
 
 /** Writes the store as one file, which gets its name only after it has been read back. */
@@ -19,6 +20,7 @@ export function backup(context: Context, name: string): Backup {
   const draft = draftIn(path.dirname(file));
   try {
     makeFolder(path.dirname(file));
+    removeLeftovers(path.dirname(file));
     fs.rmSync(draft, { force: true });
     fs.writeFileSync(draft, '', { mode: 0o600, flag: 'wx' });
     writeSnapshot(context.store, draft);
@@ -34,6 +36,16 @@ export function backup(context: Context, name: string): Backup {
     throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
   } finally {
     for (const each of [draft, `${draft}-journal`]) if (fs.existsSync(each)) fs.rmSync(each);
+  }
+}
+
+/** Each is a hidden copy of the store, in a folder where `gc` does not look. */
+function removeLeftovers(folder: string): void {
+  try {
+    for (const file of leftoverBackups(folder)) fs.rmSync(file, { force: true });
+  } catch (error) {
+    // In a shared folder they may be another user's, which must not stop the backup.
+    if (!isFileError(error)) throw error;
   }
 }
 

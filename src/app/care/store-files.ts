@@ -8,7 +8,7 @@ import type { Context } from '../context.js';
 import { modelsFolder } from '../model.js';
 import { isFileError } from '../import/transcripts.js';
 
-const DRAFT = /^\.memoryctl-(\d+)\.tmp$|\.(?:onnx|json)\.(\d+)\.part$/;
+const DRAFT = /^\.memoryctl-(\d+)\.tmp(?:-journal)?$|\.(?:onnx|json)\.(\d+)\.part$/;
 const SET_ASIDE = /^memory\.damaged-.*\.db$/;
 
 export function storeBytes({ home }: Context): number {
@@ -46,6 +46,12 @@ export function ownLeftovers({ home }: Context): string[] {
     ),
   ];
   return abandoned(folders.flatMap((folder) => entriesOf(folder).map(({ name }) => path.join(folder, name))));
+}
+
+/** The drafts of backups whose writers have died. The folder is the user's, so only memoryctl's own names count. */
+export function leftoverBackups(folder: string): string[] {
+  const drafts = entriesOf(folder).filter((each) => each.isFile() && each.name.startsWith('.memoryctl-'));
+  return abandoned(drafts.map(({ name }) => path.join(folder, name)));
 }
 
 function abandoned(files: string[]): string[] {
