@@ -145,3 +145,11 @@ test.each(['codex', 'claude', 'pi', 'opencode', 'gemini'])(
     expect(texts.filter((each) => each.length > 20 && cursors?.includes(each))).toEqual([]);
   },
 );
+
+test('the file of a clone for OpenCode is named, which holds the words unmasked', async () => {
+  const { home, ref } = await sender();
+  const { id, path } = await home.memory.clone('latest', { to: 'opencode' });
+  expect(fs.readFileSync(path, 'utf8')).toContain(WORD);
+  expect((await home.memory.forget([ref], { dryRun: true })).clones).toEqual([{ host: 'opencode', id, path }]);
+  expect((await home.memory.forget([id])).files).toEqual([path]);
+});
