@@ -153,3 +153,12 @@ test('the file of a clone for OpenCode is named, which holds the words unmasked'
   expect((await home.memory.forget([ref], { dryRun: true })).clones).toEqual([{ host: 'opencode', id, path }]);
   expect((await home.memory.forget([id])).files).toEqual([path]);
 });
+
+test('--undo with the label that a state was forgotten by gives the ref that brings it back', async () => {
+  const { home } = await sender();
+  const [{ ref }] = await home.memory.states();
+  await home.memory.forget(['n1']);
+  await expect(home.memory.unforget(['n1'])).rejects.toThrow(`Name it by its ref. Forgotten states: ${ref}`);
+  await home.memory.unforget([ref]);
+  expect(await home.memory.states()).toMatchObject([{ ref }]);
+});

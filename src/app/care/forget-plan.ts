@@ -28,6 +28,8 @@ export interface Plan {
   shared: Map<number, number>;
 }
 
+/** A state named by its place in a thread. */
+export const SELECTOR = /@|^(?:latest|n\d+)(?:$|\.\.)/;
 const TITLE_CHARACTERS = 8;
 
 /** Imports what is new, then finds what each name means: a ref, a state's selector, or else a thread. */
@@ -38,7 +40,7 @@ export function targetsOf(context: Context, names: string[], thread: string | un
     if (name.trim() === '') throw new UsageError('The name of what to forget is empty.');
     const isThread = threadsIn(store).some(({ id }) => id === name);
     if (!isThread && /^[scm]_[^@]*$/i.test(name)) return [{ stored: requireRecord(store, name) }];
-    if (isThread || !/@|^(?:latest|n\d+)(?:$|\.\.)/.test(name)) return [{ thread: requireThread(store, name) }];
+    if (isThread || !SELECTOR.test(name)) return [{ thread: requireThread(store, name) }];
     const states = selectStates(context, [name], { thread, writing: true }).flat();
     return states.map(({ state }) => ({ stored: requireRecord(store, `s_${state.id}`) }));
   });

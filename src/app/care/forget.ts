@@ -18,7 +18,7 @@ import { Gate } from '../import/gate.js';
 import { discoverAll } from '../import/sync.js';
 import { forgottenAs } from '../naming.js';
 import { holdersOf } from './forget-holders.js';
-import { planForgetting, targetsOf, type Plan } from './forget-plan.js';
+import { planForgetting, SELECTOR, targetsOf, type Plan } from './forget-plan.js';
 import { wipeOrWarn } from './gc.js';
 import { ownLeftovers } from './store-files.js';
 import type { ForgetOptions, Forgotten } from './types.js';
@@ -56,6 +56,11 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
     const [found, ...more] = forgottenAs(store, name);
     if (found && more.length === 0) return found;
     if (found) throw new UsageError(`"${name}" fits ${[found, ...more].slice(0, 5).join(', ')}. Give more of one.`);
+    const states = causes.filter((cause) => /^s_[0-9a-f]+$/.test(cause)).map((cause) => cause.slice(0, 12));
+    if (SELECTOR.test(name) && states.length > 0)
+      throw new UsageError(
+        `A forgotten state has no label such as "${name}" any more. Name it by its ref. Forgotten states: ${states.join(' ')}`,
+      );
     const close = nearest(name, causes, (cause) => [cause.slice(0, name.length), cause.slice(-name.length)]);
     throw new MemoryctlError(
       `Nothing was forgotten as "${name}".${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`,
