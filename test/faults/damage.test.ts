@@ -197,3 +197,14 @@ test("a host's setup that no longer works is named, with its fix", async () => {
     fix: 'memoryctl setup claude',
   });
 });
+
+test("a host's database that is damaged, or of another layout, is not blamed on permissions", async () => {
+  const home = newHome();
+  const file = home.write('.local/share/opencode/opencode.db', 'no database, but long enough to have a header');
+  expect((await home.memory.doctor()).problems).toMatchObject([
+    { area: 'hosts', fix: expect.stringMatching(/damaged/) },
+  ]);
+  fs.rmSync(file);
+  withDatabase(file, (db) => db.exec('CREATE TABLE conversation (id)'));
+  expect((await home.memory.doctor()).problems).toMatchObject([{ fix: expect.stringMatching(/^Upgrade memoryctl/) }]);
+});

@@ -69,7 +69,7 @@ function checkTranscripts(context: Context): Finding[] {
     void findings.push({
       area: 'hosts',
       problem: messageOf(problem),
-      fix: 'Give this user leave to read that folder.',
+      fix: fixForListing(messageOf(problem)),
     });
   const transcripts = discoverAll(Object.create(context, { warn: { value: warn } }) as Context);
   const found = HOSTS.flatMap(({ name, title }) => {
@@ -77,6 +77,12 @@ function checkTranscripts(context: Context): Finding[] {
     return own > 0 ? `${count(own, 'transcript')} of ${title}` : [];
   });
   return [...findings, { area: 'hosts', note: found.join(', ') || 'no transcripts found' }];
+}
+
+function fixForListing(problem: string): string {
+  if (/\bE(?:ACCES|PERM)\b/.test(problem)) return 'Give this user leave to read that folder.';
+  if (/does not know/.test(problem)) return 'Upgrade memoryctl. What was imported before stays.';
+  return 'See that this user can open that file, and that its host still can. If it is damaged, restore it or move it away.';
 }
 
 function checkHostSetup(context: Context): Finding[] {
