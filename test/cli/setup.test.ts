@@ -217,6 +217,19 @@ describe('the check of a setup', () => {
     expect([ok, JSON.stringify(problems)]).toEqual([false, expect.stringMatching(/ignores .*settings\.json/)]);
   });
 
+  test.each([
+    ['', true],
+    ['sandbox_mode = "workspace-write"', false],
+    ['permissions.base.filesystem = { "STORE" = "write" }', false],
+    ['permissions.base.filesystem = { "STORE" = "read", "STORE2" = "write" }', true],
+    ['permissions.base.extends = "mine"', true],
+  ])("tells whether a permission profile of Codex's keeps the store read-only: %s", (more, closed) => {
+    const home = newHome();
+    const lines = ['default_permissions = "mine"', 'permissions.mine.extends = "base"', more];
+    home.write('codex/config.toml', `${lines.join('\n').replaceAll('STORE', home.env.MEMORYCTL_HOME)}\n`);
+    expect(setup(home, 'codex').notes.some((note) => note.includes('[permissions.mine.filesystem]'))).toBe(closed);
+  });
+
   test('finds untrusted hooks, a server that is off, a missing root and another store', () => {
     const home = newHome();
     setup(home, 'codex');

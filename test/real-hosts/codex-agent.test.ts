@@ -86,6 +86,22 @@ describe('Codex, after setup', () => {
     expect([data[0].hooks, problems()[0]]).toEqual([[], expect.stringContaining(`ignores ${file}`)]);
   });
 
+  test('a permission profile keeps the store read-only, as doctor says, until its advice is followed', async () => {
+    await setUp({ settings: { default_permissions: ':workspace' } });
+    await trustHooks();
+    const file = `${account.env.CODEX_HOME}/config.toml`;
+    const config = fs.readFileSync(file, 'utf8').replace(/^sandbox_mode.*\n/m, '');
+    const imports = async () => (await agentRuns(await codex.startThread(), 'memoryctl import')).exit_code;
+    fs.writeFileSync(file, config);
+    expect([await imports(), problems()]).toEqual([1, [expect.stringContaining('profile :workspace')]]);
+
+    await codex.quit();
+    const advice = Object.values(JSON.parse(problems()[0])).join(' ');
+    const [, ...lines] = /add (\[\S+\]) with (extends = \S+) and (filesystem = \{.*?\})/.exec(advice);
+    fs.writeFileSync(file, `${config.replace('":workspace"', '"mine"')}\n${lines.join('\n')}\n`);
+    expect([await imports(), problems()]).toEqual([0, []]);
+  });
+
   test("the user's rule still blocks its command, and the store is writable from the sandbox", async () => {
     await setUp({ settings: { sandbox_mode: 'workspace-write' } });
     writeFiles(account.env.CODEX_HOME, {

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import stringify from 'fast-json-stable-stringify';
 import { sha256 } from '../../core/ids.js';
-import { obj, objects, type Json } from '../../core/json.js';
-import { realPath } from '../../io/files.js';
+import { obj, objects, str, type Json } from '../../core/json.js';
+import { homeOf, isWithin, realPath } from '../../io/files.js';
 import { hookSetting, isOurHook, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
 
 const TRUST = 'Start codex, type /hooks, and trust the two hooks of memoryctl.';
@@ -27,8 +27,8 @@ function settings({ home, store, mcp, hook, skill }: Site): Setting[] {
   ];
 }
 
-function obstacles({ home }: Site, read: (file: string) => Json): Obstacle[] {
-  const [hooksFile, configFile] = filesIn(home);
+function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
+  const [hooksFile, configFile] = filesIn(site.home);
   const config = read(configFile);
   const features = obj(config.features);
   const states = obj(obj(config.hooks).state);
@@ -48,7 +48,32 @@ function obstacles({ home }: Site, read: (file: string) => Json): Obstacle[] {
     });
   if (obj(obj(config.mcp_servers)[NAME]).enabled === false)
     found.push({ piece: 'mcp', problem: `The server has enabled = false in ${configFile}.` });
-  return found;
+  return [...found, ...profileObstacles(site, config, configFile)];
+}
+
+/** A permission profile takes the place of the writable roots, unless `sandbox_mode` is set. It is the user's to widen. */
+function profileObstacles({ store, env }: Site, config: Json, file: string): Obstacle[] {
+  const name = str(config.default_permissions);
+  if (!name || config.sandbox_mode !== undefined || name === ':read-only' || name === ':danger-full-access') return [];
+  const profileOf = (each: string): Json => obj(obj(config.permissions)[each]);
+  const inherited = new Set([name]);
+  for (const each of inherited) inherited.add(str(profileOf(each).extends) ?? name);
+  const rules = [...inherited].flatMap((each) => Object.entries(obj(profileOf(each).filesystem)));
+  const holdsStore = (folder: string): boolean =>
+    folder === ':root' ||
+    (/^[/~]/.test(folder) &&
+      isWithin(
+        folder.replace(/^~/, () => homeOf(env)),
+        store,
+      ));
+  if (rules.some(([folder, access]) => access === 'write' && holdsStore(folder))) return [];
+  const rule = `${JSON.stringify(store)} = "write"`;
+  const fix = name.startsWith(':')
+    ? `set default_permissions = "mine", and add [permissions.mine] with extends = "${name}" and filesystem = { ${rule} }`
+    : `add ${rule} under [permissions.${name}.filesystem]`;
+  return [
+    { piece: 'sandbox', problem: `The permission profile ${name} keeps the store read-only. In ${file}, ${fix}.` },
+  ];
 }
 
 /** Codex trusts a hook by its place in the file, and by a hash of its settings with the defaults filled in. */
