@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
@@ -15,6 +14,7 @@ import { embedInBackground, modelStatus } from './embed.js';
 import { discoverAll, sync } from './import/sync.js';
 import { callerThread, handleOf, requireThread, threadInfos } from './naming.js';
 import { selectorFor } from './resolve.js';
+import { stagedFiles } from './staged.js';
 import type { BreakInfo, Status, StatusOptions } from './types.js';
 
 export interface ThreadBreak extends Break {
@@ -84,8 +84,7 @@ export function repairStart(states: NumberedState[], breaks: Break[]): NumberedS
 
 /** An unused clone whose file was deleted repairs nothing. */
 function isOnDisk(context: Context, { host, id }: Thread): boolean {
-  const owner = requireHost(host);
-  if (owner.clones.staged?.(path.resolve(context.cwd, owner.home(context.env)), id)) return true;
+  if (stagedFiles(context, { host, id }).length > 0) return true;
   return discoverAll(context).some((transcript) => transcript.host === host && transcript.id === id);
 }
 

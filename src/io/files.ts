@@ -9,6 +9,11 @@ export function homeOf(env: Environment): string {
   return env.HOME || env.USERPROFILE || os.homedir();
 }
 
+/** The path with a leading `~` spelt out. */
+export function withHome(file: string, env: Environment): string {
+  return file.replace(/^~(?=$|[/\\])/, () => homeOf(env));
+}
+
 export function tempOf(env: Environment): string {
   return env.TMPDIR || os.tmpdir();
 }

@@ -71,6 +71,6 @@ export function vectorTag(model: string, chunker: number): string {
   return `${model} chunker ${chunker}`;
 }
 
-function modelIn(tag: string): string {
+export function modelIn(tag: string): string {
   return tag.replace(/ chunker \d+$/, '');
 }

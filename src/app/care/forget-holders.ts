@@ -4,7 +4,6 @@ import { displayable } from '../../core/frame.js';
 import { refOf, threadName } from '../../core/ids.js';
 import { BUNDLE_HOST, type MemoryRecord, type ThreadKey } from '../../core/records.js';
 import type { Transcript } from '../../hosts/host.js';
-import { HOSTS } from '../../hosts/index.js';
 import { filesBelow } from '../../io/files.js';
 import { placesOf } from '../../store/entries.js';
 import { madeFrom, quoting, receivedMerges, sharingOriginal } from '../../store/mentions.js';
@@ -12,6 +11,7 @@ import { originalSize, recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
 import type { Context } from '../context.js';
+import { stagedFiles } from '../staged.js';
 import { textIn, type Plan } from './forget-plan.js';
 import { setAsideStores } from './store-files.js';
 import type { Forgotten } from './types.js';
@@ -39,7 +39,7 @@ export function holdersOf(
     [...plan.threads.map((each) => each.thread), ...plan.touched, ...given].map((thread) => [thread.key, thread]),
   );
   const filesOf = ({ host, id }: ThreadKey): string[] => [
-    ...stagedClone(context, { host, id }),
+    ...stagedFiles(context, { host, id }),
     ...(transcripts.find((each) => each.host === host && each.id === id)?.files ?? []),
   ];
   const isRemoved = (key: number): boolean => plan.threads.some(({ thread }) => thread.key === key);
@@ -56,18 +56,11 @@ export function holdersOf(
     copies: others.filter((each) => !merges.includes(each)).map(({ record }) => refOf(record)),
     files: [
       ...[...threads.values()].filter((each) => !clones.includes(each)).flatMap(filesOf),
-      ...clones.flatMap((clone) => stagedClone(context, clone).filter((file) => file !== filesOf(clone).at(-1))),
+      ...clones.flatMap((clone) => stagedFiles(context, clone).filter((file) => file !== filesOf(clone).at(-1))),
       ...setAsideStores(context).flatMap((file) => [file, `${file}-wal`].filter((each) => fs.existsSync(each))),
       ...keptHandoffs(context, plan),
     ],
   };
-}
-
-/** The file in which a clone waits for its host to take it in. It is no transcript, and it stays afterwards. */
-function stagedClone({ cwd, env }: Context, { host, id }: ThreadKey): string[] {
-  const owner = HOSTS.find(({ name }) => name === host);
-  const file = owner?.clones.staged?.(path.resolve(cwd, owner.home(env)), id);
-  return file ? [file] : [];
 }
 
 /** A bundle's clone keeps the sender's words in its state, laid out anew and without the ids of their records. */

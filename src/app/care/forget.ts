@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { MemoryctlError, nearest, UsageError } from '../../core/errors.js';
+import { parseRef, stateRef } from '../../core/ids.js';
 import { CONSULT_HOST, RUNS_HOST } from '../../core/records.js';
 import { entriesOfThread } from '../../store/entries.js';
 import {
@@ -56,7 +57,7 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
     const [found, ...more] = forgottenAs(store, name);
     if (found && more.length === 0) return found;
     if (found) throw new UsageError(`"${name}" fits ${[found, ...more].slice(0, 5).join(', ')}. Give more of one.`);
-    const states = causes.filter((cause) => /^s_[0-9a-f]+$/.test(cause)).map((cause) => cause.slice(0, 12));
+    const states = causes.map(parseRef).flatMap((ref) => (ref?.prefix === 's' ? stateRef(ref.hex) : []));
     if (SELECTOR.test(name) && states.length > 0)
       throw new UsageError(
         `A forgotten state has no label such as "${name}" any more. Name it by its ref. Forgotten states: ${states.join(' ')}`,

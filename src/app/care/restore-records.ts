@@ -14,7 +14,7 @@ import {
 import { setting } from '../../store/settings.js';
 import type { SnapshotReader } from '../../store/snapshot-reader.js';
 import type { Store } from '../../store/store.js';
-import { adoptVectorTag, putVectors, VECTOR_TAG } from '../../store/vectors.js';
+import { adoptVectorTag, modelIn, putVectors, VECTOR_TAG } from '../../store/vectors.js';
 import type { Context } from '../context.js';
 import { countKeptOut, type Gate } from '../import/gate.js';
 import { COUNTERS } from '../import/record-writer.js';
@@ -74,7 +74,7 @@ export function restoreRecords(
 function adoptVectors(store: Store, reader: SnapshotReader): boolean {
   const tag = reader.setting(VECTOR_TAG);
   if (tag === undefined) return false;
-  const isSameModel = tag.startsWith(`${modelId(chosenModel(store))} chunker `);
+  const isSameModel = modelIn(tag) === modelId(chosenModel(store));
   if (isSameModel && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
   return tag === setting(store, VECTOR_TAG);
 }

@@ -21,8 +21,8 @@ export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
 }
 
 export function isWorthFiltering({ command, output, succeeded }: EndedCommand): boolean {
-  const isExact = stepsOf(command).some(({ words }) => showsFile(words.join(' ')));
-  return succeeded && output.length >= LONG_CHARACTERS && !isExact && !isShownAsIs(command);
+  if (!succeeded || output.length < LONG_CHARACTERS) return false;
+  return !stepsOf(command).some(({ words }) => showsFile(words.join(' '))) && !isShownAsIs(command);
 }
 
 /** One such step is enough, since the filter cannot tell its lines from those of the other steps. */

@@ -2,7 +2,7 @@ import { openMemory, type Memory } from '../../app/memory.js';
 import { shortThreadId } from '../../core/ids.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
-import { homeOf, type Environment } from '../../io/files.js';
+import { withHome, type Environment } from '../../io/files.js';
 import { stateLabel } from '../commands/states.js';
 import { when } from '../terminal.js';
 
@@ -75,7 +75,8 @@ async function fromStore(
 ): Promise<Candidate[]> {
   let memory: Memory | undefined;
   try {
-    memory = openMemory({ env, cwd: given.get('C')?.replace(/^~(?=\/|$)/, homeOf(env)) });
+    const folder = given.get('C');
+    memory = openMemory({ env, cwd: folder && withHome(folder, env) });
     return await list(memory);
   } catch {
     return [];

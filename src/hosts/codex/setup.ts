@@ -2,7 +2,7 @@ import path from 'node:path';
 import stringify from 'fast-json-stable-stringify';
 import { sha256 } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
-import { homeOf, isWithin, realPath } from '../../io/files.js';
+import { isWithin, realPath, withHome } from '../../io/files.js';
 import { hookSetting, isOurHook, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
 
 const TRUST = 'Start codex, type /hooks, and trust the two hooks of memoryctl.';
@@ -59,14 +59,8 @@ function profileObstacles({ store, env }: Site, config: Json, file: string): Obs
   const inherited = new Set([name]);
   for (const each of inherited) inherited.add(str(profileOf(each).extends) ?? name);
   const rules = [...inherited].flatMap((each) => Object.entries(obj(profileOf(each).filesystem)));
-  const holdsStore = (folder: string): boolean =>
-    folder === ':root' ||
-    (/^[/~]/.test(folder) &&
-      isWithin(
-        folder.replace(/^~/, () => homeOf(env)),
-        store,
-      ));
-  if (rules.some(([folder, access]) => access === 'write' && holdsStore(folder))) return [];
+  const writable = rules.filter(([, access]) => access === 'write').map(([folder]) => withHome(folder, env));
+  if (writable.some((folder) => folder === ':root' || isWithin(folder, store))) return [];
   const rule = `${JSON.stringify(store)} = "write"`;
   const fix = name.startsWith(':')
     ? `set default_permissions = "mine", and add [permissions.mine] with extends = "${name}" and filesystem = { ${rule} }`

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { recordId } from '../../core/ids.js';
 import { obj, str, tryParse, type Json } from '../../core/json.js';
-import { entriesOf, filesBelow, homeOf, realPath, type Environment } from '../../io/files.js';
+import { entriesOf, filesBelow, realPath, withHome, type Environment } from '../../io/files.js';
 import { headOf } from '../../io/json-lines.js';
 import type { Surroundings, Transcript } from '../host.js';
 import { readPlainFile, readSettings } from '../side-files.js';
@@ -64,10 +64,6 @@ export function sessionDirIn(folder: string): string | undefined {
 function movedFolder(home: string, { env, cwd }: Surroundings): string | undefined {
   const folder = env.PI_CODING_AGENT_SESSION_DIR || sessionDirIn(home);
   return folder ? path.resolve(cwd, withHome(folder, env)) : undefined;
-}
-
-function withHome(file: string, env: Environment): string {
-  return file.replace(/^~(?=$|[/\\])/, () => homeOf(env));
 }
 
 function idOf(file: string): string {
