@@ -17,6 +17,10 @@ export interface ThreadFacts {
   /** For a subagent: the id of the thread that started it. */
   parent?: string;
   provider?: string;
+  /** The git branch that the host last recorded. */
+  branch?: string;
+  /** A program started it, such as a plugin through the host's SDK, and not a person at a prompt. */
+  automated?: boolean;
   /** For a clone: the id of the merged state that it was given. */
   cloneOf?: string;
 }

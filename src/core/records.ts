@@ -60,19 +60,48 @@ export interface TreeMark {
 /** How a command ended, as far as its exit code and its output show. */
 export type Verdict = 'passed' | 'failed' | 'unknown';
 
+export type NoteKind =
+  /** The agent changed `files`. */
+  | 'edit'
+  /** It read `files` with one of the host's own tools. Their text is not kept. */
+  | 'read'
+  /** It searched for the pattern in `text` with one of the host's own tools, in `files` if it named a place. */
+  | 'search'
+  /** A to-do list, which has `steps`; or a plan in prose, with its plan file in `files` if it has one. */
+  | 'plan'
+  /** The objective that the user set for the thread, as with Codex's `/goal`. */
+  | 'goal'
+  /** The host recorded a pull request for the thread. `text` is its address. */
+  | 'pull-request'
+  /** What a host, an app, a plugin or another agent sent in the user's role. */
+  | 'notice'
+  /** What a subagent was asked. */
+  | 'task'
+  /** What a subagent answered. */
+  | 'report'
+  /** The result of an MCP call. */
+  | 'tool'
+  /** What a bundle tells of another thread. */
+  | 'relayed'
+  /** What a model wrote when it was consulted. */
+  | 'answer';
+
 export interface NoteRecord extends RecordBase {
   type: 'note';
-  /**
-   * `task` is what a subagent was asked, `report` what it answered, `tool` an MCP result, `relayed` what a bundle tells
-   * of another thread, and `answer` what a model wrote when it was consulted.
-   */
-  kind: 'edit' | 'plan' | 'task' | 'report' | 'tool' | 'relayed' | 'answer';
+  kind: NoteKind;
   text: string;
   /** For an answer: the ids of the states that it describes, oldest first. */
   about?: string[];
   files?: string[];
   steps?: PlanStep[];
+  /** For a plan in prose or a goal. A change of status is a new note with the whole text, so the latest note holds. */
+  status?: PlanStatus | GoalStatus;
 }
+
+/** A `draft` was written to a plan file, and has not been put to the user. */
+export type PlanStatus = 'draft' | 'waiting' | 'approved' | 'rejected';
+
+export type GoalStatus = 'active' | 'paused' | 'complete' | 'cleared';
 
 export interface PlanStep {
   text: string;

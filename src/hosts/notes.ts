@@ -1,6 +1,6 @@
 import type { RecordEvent } from '../core/events.js';
 import { str } from '../core/json.js';
-import type { MessageRecord, PlanStep } from '../core/records.js';
+import type { GoalStatus, MessageRecord, PlanStatus, PlanStep } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { displayable } from '../core/frame.js';
 
@@ -39,7 +39,30 @@ export function planStep(text: string, status: unknown): PlanStep {
   return { text, status: status === 'completed' || status === 'in_progress' ? status : 'pending' };
 }
 
-export function textNote(identity: Identity, kind: 'plan' | 'task' | 'report', text: string): RecordEvent {
+export function prosePlanNote(identity: Identity, text: string, status: PlanStatus, file?: string): RecordEvent {
+  const files = file === undefined ? undefined : [file];
+  return { type: 'record', record: { type: 'note', kind: 'plan', ...identity, text, status, files } };
+}
+
+export function goalNote(identity: Identity, text: string, status: GoalStatus): RecordEvent {
+  return { type: 'record', record: { type: 'note', kind: 'goal', ...identity, text, status } };
+}
+
+export function readNote(identity: Identity, files: string[]): RecordEvent {
+  const text = `Read ${files.join(', ')}`;
+  return { type: 'record', record: { type: 'note', kind: 'read', ...identity, text, files } };
+}
+
+export function searchNote(identity: Identity, pattern: string, place?: string): RecordEvent {
+  const files = place === undefined ? undefined : [place];
+  return { type: 'record', record: { type: 'note', kind: 'search', ...identity, text: pattern, files } };
+}
+
+export function textNote(
+  identity: Identity,
+  kind: 'plan' | 'task' | 'report' | 'notice' | 'pull-request',
+  text: string,
+): RecordEvent {
   return { type: 'record', record: { type: 'note', kind, ...identity, text } };
 }
 

@@ -1,4 +1,4 @@
-import type { MemoryRecord, Verdict } from '../core/records.js';
+import type { MemoryRecord, NoteKind, Verdict } from '../core/records.js';
 import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js';
 import { index, unindex, type Indexed } from './derived.js';
 import type { Store } from './store.js';
@@ -29,7 +29,20 @@ export interface RecordRow {
   text: string;
 }
 
-export const NOTE_TAGS = ['edit', 'plan', 'task', 'report', 'tool', 'relayed', 'answer'] as const;
+export const NOTE_TAGS = [
+  'edit',
+  'read',
+  'search',
+  'plan',
+  'goal',
+  'pull-request',
+  'notice',
+  'task',
+  'report',
+  'tool',
+  'relayed',
+  'answer',
+] as const satisfies NoteKind[];
 
 export function tagOf(record: MemoryRecord): string {
   if (record.type === 'message') return record.role;

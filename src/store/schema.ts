@@ -113,4 +113,8 @@ export const MIGRATIONS: readonly string[] = [
   -- Every read goes over all of these, and the table's rows are long with their cursors.
   CREATE INDEX transcripts_as_seen ON transcripts (host, id, workspace, signature);
   `,
+  `
+  ALTER TABLE threads ADD COLUMN branch TEXT;
+  ALTER TABLE threads ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+  `,
 ];

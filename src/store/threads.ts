@@ -14,12 +14,16 @@ export interface Thread extends ThreadKey {
   /** 1 for a clone in which nothing has happened yet. */
   unused: number;
   activeAt: number | null;
+  /** The git branch that the host last recorded. */
+  branch: string | null;
+  /** 1 if a program started it, and not a person. */
+  automated: number;
 }
 
 export type Base = Omit<InheritEvent, 'type'>;
 
-const THREADS =
-  'SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, unused, active_at AS activeAt FROM threads';
+const THREADS = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, unused, active_at AS activeAt,
+  branch, automated FROM threads`;
 const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
 /** Most recently active first. With no workspace, all threads. */
@@ -37,8 +41,8 @@ export function threadsLike(store: Store, text: string): Thread[] {
 function listed(store: Store, condition: string, ...parameters: string[]): Thread[] {
   const rows = store.arrays(`${THREADS} WHERE ${condition} ${RECENT_FIRST}`, ...parameters);
   return rows.map(
-    ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt]) =>
-      ({ key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt }) as Thread,
+    ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated]) =>
+      ({ key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated }) as Thread,
   );
 }
 
@@ -85,13 +89,16 @@ export function clonesOf(store: Store, { host, id }: ThreadKey): Thread[] {
 /** Creates the thread or adds to what is known of it. */
 export function saveThread(store: Store, { host, id }: ThreadKey, facts: ThreadFacts): Thread {
   store.run(
-    `INSERT INTO threads (host, id, cwd, title, parent, provider, clone_of) VALUES (?, ?, ?, ?, ?, ?, ?)
+    `INSERT INTO threads (host, id, cwd, title, parent, provider, clone_of, branch, automated)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, coalesce(@automated, 0))
      ON CONFLICT DO UPDATE SET cwd = coalesce(excluded.cwd, cwd), title = coalesce(excluded.title, title),
        parent = coalesce(excluded.parent, parent), provider = coalesce(excluded.provider, provider),
-       clone_of = coalesce(excluded.clone_of, clone_of)`,
+       clone_of = coalesce(excluded.clone_of, clone_of), branch = coalesce(excluded.branch, branch),
+       automated = coalesce(@automated, automated)`,
     host,
     id,
-    ...[facts.cwd, facts.title, facts.parent, facts.provider, facts.cloneOf].map((fact) => fact ?? null),
+    ...[facts.cwd, facts.title, facts.parent, facts.provider, facts.cloneOf, facts.branch].map((fact) => fact ?? null),
+    { automated: facts.automated === undefined ? null : Number(facts.automated) },
   );
   return findThread(store, { host, id }) as Thread;
 }
