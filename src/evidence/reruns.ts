@@ -56,7 +56,7 @@ export function retries(later: Run, earlier: Run): boolean {
   return !isCheck(earlier) && earlier.steps.length > 0 && earlier.steps.every(extend);
 }
 
-function isCheckStep(step: Step): boolean {
+export function isCheckStep(step: Step): boolean {
   return CHECKERS.test(step.words.slice(0, 5).join(' '));
 }
 

@@ -1,17 +1,15 @@
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import type { CommandRecord, MessageRecord, NoteRecord } from '../core/records.js';
+import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { age, ago } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
-import { unresolvedFailures, usualCheck } from '../evidence/failures.js';
+import { failingChecks, usualCheck } from '../evidence/failures.js';
 import { judge, type TreeFor } from '../evidence/judge.js';
 import { outputOf, statusOf } from '../evidence/outcome.js';
-import { isCheck, runOf } from '../evidence/reruns.js';
-import { commandsFor } from '../evidence/thread-commands.js';
 import { headlineOf } from '../filters/excerpt.js';
 import { parseSummary } from '../states/summary.js';
-import { historyOf, type NumberedState, type Positioned } from '../store/history.js';
+import { historyOf, type NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { GitStatus } from '../workspace/git.js';
 
@@ -71,10 +69,8 @@ export function commandRows(
   treeFor: TreeFor,
   now: number,
 ): { rows: Row[]; hidden: number } {
-  const commands = commandsFor(store, thread);
-  const failures = unresolvedFailures(commands).reverse();
-  const isTest = (each: Positioned<CommandRecord>): number => Number(isCheck(runOf(each.record)));
-  const shown = failures.sort((a, b) => isTest(b) - isTest(a)).slice(0, FAILURES_SHOWN);
+  const failures = failingChecks(store, thread).map(({ run }) => run);
+  const shown = failures.toReversed().slice(0, FAILURES_SHOWN);
   const rows = shown.map((failure): Row => {
     const { record } = failure;
     const output = outputOf(store, failure);
@@ -92,11 +88,11 @@ export function commandRows(
       text: `${refOf(record)}  ${age(record.at, now)}  ${short(record.command, 120)}   ${what}; ${verdict}`,
     };
   });
-  const check = usualCheck(commands)?.record;
+  const check = usualCheck(store, thread);
   if (check)
     rows.push({
       label: 'Checks',
-      text: `${short(check.command, 160)}   (last passed ${ago(check.at, now)}, ${refOf(check)})`,
+      text: `${short(check.command, 160)}   (last passed ${ago(check.passed.record.at, now)}, ${refOf(check.passed.record)})`,
     });
   return { rows, hidden: failures.length - shown.length };
 }
