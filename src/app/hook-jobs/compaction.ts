@@ -1,30 +1,21 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { MemoryctlError } from '../../core/errors.js';
 import { frame } from '../../core/frame.js';
 import { threadName } from '../../core/ids.js';
 import { int, strings } from '../../core/json.js';
 import { labelOf } from '../../core/state.js';
 import { bytesOf, BYTES_PER_TOKEN, count } from '../../core/tokens.js';
-import { requireHost } from '../../hosts/index.js';
 import { lostItems } from '../../merge/lost.js';
 import { short } from '../../recall/brief-work.js';
 import { historyOf, type NumberedState } from '../../store/history.js';
-import { withoutWaiting } from '../../store/open.js';
-import { findThread, unlinkedThreads, type Thread } from '../../store/threads.js';
-import { allowWrites, type Context } from '../context.js';
+import type { Thread } from '../../store/threads.js';
+import type { Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
-import { emptyResult } from '../import/intake.js';
-import { linkThreads } from '../import/link.js';
-import { sync } from '../import/sync.js';
-import { importTranscripts, isFileError } from '../import/transcripts.js';
+import { importThread } from '../import/thread.js';
+import { isFileError } from '../import/transcripts.js';
 import { threadBrief } from '../brief.js';
-import { collectSpool } from '../runs/spool.js';
 import { breakInfos, ownStates } from '../status.js';
 import type { BreakInfo } from '../types.js';
 import { readSlip, slipOf, takeSlip, writeSlip } from './slips.js';
-import { attachTreeMarks } from './tree-marks.js';
-import { PATIENCE_MS, type HookCall, type Notice } from './types.js';
+import type { HookCall, Notice } from './types.js';
 
 /** Claude Code takes 10,000 characters from a hook, and Codex 2,500 tokens. Past that, the model gets a file's name. */
 const MOST_BYTES = 9600;
@@ -126,28 +117,6 @@ function droppedBy(context: Context, thread: Thread, states: NumberedState[], by
       ...(rest > 0 ? [`Not shown: ${count(rest, 'item')}. All: memoryctl merge @index:1 latest --dry-run`] : []),
     ].join('\n'),
   );
-}
-
-/** Only this thread, since the agent is waiting. Undefined if it is not saved, or is kept out of the store. */
-function importThread(context: Context, { thread: key, transcript: file }: HookCall): Thread | undefined {
-  const host = requireHost(key.host);
-  const found = host
-    .discover(path.resolve(context.cwd, host.home(context.env)), context)
-    .find(({ id }) => id === key.id);
-  if (!found && file === undefined) return undefined;
-  if (!found && !fs.statSync(file ?? '', { throwIfNoEntry: false })?.isFile())
-    throw new MemoryctlError(`the transcript ${file} is not there`);
-  const transcripts = found ? [found] : host.group([file ?? '']);
-  context.store = withoutWaiting(context.store, PATIENCE_MS);
-  if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
-  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
-  linkThreads(context.store);
-  const thread = findThread(context.store, transcripts[0] ?? key);
-  // A fork or a clone lacks its past until its source is in.
-  if (unlinkedThreads(context.store).some((each) => each.key === thread?.key)) sync(context, { threads: [key.id] });
-  collectSpool(context);
-  attachTreeMarks(context);
-  return thread && findThread(context.store, thread);
 }
 
 /** With a store that cannot be written, the brief still goes out. */

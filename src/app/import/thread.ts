@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { MemoryctlError } from '../../core/errors.js';
+import { requireHost } from '../../hosts/index.js';
+import { withoutWaiting } from '../../store/open.js';
+import { findThread, unlinkedThreads, type Thread } from '../../store/threads.js';
+import { allowWrites, type Context } from '../context.js';
+import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
+import { PATIENCE_MS, type HookCall } from '../hook-jobs/types.js';
+import { collectSpool } from '../runs/spool.js';
+import { emptyResult } from './intake.js';
+import { linkThreads } from './link.js';
+import { sync } from './sync.js';
+import { importTranscripts } from './transcripts.js';
+
+/** Only this thread, since the agent is waiting. Undefined if it is not saved, or is kept out of the store. */
+export function importThread(
+  context: Context,
+  { thread: key, transcript: file }: Pick<HookCall, 'thread' | 'transcript'>,
+): Thread | undefined {
+  const host = requireHost(key.host);
+  const found = host
+    .discover(path.resolve(context.cwd, host.home(context.env)), context)
+    .find(({ id }) => id === key.id);
+  if (!found && file === undefined) return undefined;
+  if (!found && !fs.statSync(file ?? '', { throwIfNoEntry: false })?.isFile())
+    throw new MemoryctlError(`the transcript ${file} is not there`);
+  const transcripts = found ? [found] : host.group([file ?? '']);
+  context.store = withoutWaiting(context.store, PATIENCE_MS);
+  if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
+  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
+  linkThreads(context.store);
+  const thread = findThread(context.store, transcripts[0] ?? key);
+  // A fork or a clone lacks its past until its source is in.
+  if (unlinkedThreads(context.store).some((each) => each.key === thread?.key)) sync(context, { threads: [key.id] });
+  collectSpool(context);
+  attachTreeMarks(context);
+  return thread && findThread(context.store, thread);
+}
