@@ -10,7 +10,7 @@ const LAYERS = [
   ['io'],
   ['hosts', 'formats', 'store', 'workspace'],
   ['evidence'],
-  ['recall', 'handoff'],
+  ['recall', 'handoff', 'briefing'],
   ['app'],
   ['http', 'mcp', 'hooks', 'tui'],
   ['cli'],
