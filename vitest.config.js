@@ -1,16 +1,21 @@
 import { defineConfig } from 'vitest/config';
+import { DRIVER } from './scripts/sqlite.mjs';
 
-const project = (name, test) => ({ test: { name, ...test } });
+// A test that imports better-sqlite3 gets the version that works on this Node.
+const alias = [{ find: /^better-sqlite3$/, replacement: DRIVER }];
+const project = (name, test) => ({ test: { name, alias, ...test } });
 
 export default defineConfig({
   test: {
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/real-hosts/**', 'test/package/**'],
+        exclude: ['test/real-hosts/**', 'test/package/**', 'test/windows/**', '**/*.system.test.ts'],
         testTimeout: 120_000,
         hookTimeout: 120_000,
       }),
+      project('system', { include: ['test/**/*.system.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 }),
+      project('windows', { include: ['test/windows/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 }),
       project('hosts', {
         include: ['test/real-hosts/**/*.test.ts'],
         fileParallelism: false,

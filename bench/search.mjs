@@ -3,10 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import Database from 'better-sqlite3';
+import { DRIVER } from '../scripts/sqlite.mjs';
 import { randomFrom, WORDS, writeMessages } from './data.mjs';
 import { recordedOutputs } from './ranking.mjs';
 import { CLI, jsonl, ratioOf, timed, times, withHome } from './support.mjs';
+
+const { default: Database } = await import(DRIVER);
 
 const RECORDS = 100_000;
 const REALLY_EMBEDDED = 300;

@@ -6,6 +6,8 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { makeCaches } from './caches.mjs';
+import { isInstalled } from './npm.mjs';
+import { COMPILED_DRIVER } from './sqlite.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
 const require = createRequire(import.meta.url);
@@ -79,7 +81,7 @@ async function buildLaunched(outfile, { entry, only }) {
     lineLimit: 160,
     supported: { 'dynamic-import': false },
     external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'zod'], // only servers load these
-    plugins: [loadOnFirstUse(), hookWorkApart(), ...(only ? [keepOnly(only)] : [])],
+    plugins: [loadOnFirstUse(), hookWorkApart(), bundleDrivers(), ...(only ? [keepOnly(only)] : [])],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   });
   // esbuild leaves these in patterns and comments, and one of them doubles the size of the source in memory.
@@ -112,6 +114,19 @@ function hookWorkApart() {
       path.basename(importer) === 'hook.ts' ? { path: './hook-work.cjs', external: true } : undefined,
     );
   return { name: 'hook-work-apart', setup };
+}
+
+/** Builds in the JavaScript of the SQLite drivers. The optional one stays outside if npm has left it out. */
+function bundleDrivers() {
+  const setup = (bundler) => {
+    bundler.onLoad({ filter: /\bio.driver-package\.ts$/ }, () => ({
+      contents: `export const requireDriverPackage = (name) =>
+        name === '${COMPILED_DRIVER}' ? require('${COMPILED_DRIVER}') : require('better-sqlite3');`,
+    }));
+    if (isInstalled(COMPILED_DRIVER)) return;
+    bundler.onResolve({ filter: new RegExp(`^${COMPILED_DRIVER}$`) }, () => ({ external: true }));
+  };
+  return { name: 'bundle-drivers', setup };
 }
 
 /** Node's modules, and packages that not every command needs, are loaded when one of their exports is first read. */

@@ -1,5 +1,5 @@
-// npm runs this on install and pack. A global install from git leaves out the build tools, so they are fetched here.
-import { isInstalled, npm } from './npm.mjs';
+// npm runs this on install and pack. A global install leaves out the build tools, so they are fetched here.
+import { installDependencies } from './npm.mjs';
 
-if (!isInstalled('esbuild')) npm('ci', '--ignore-scripts', '--include=dev', '--global=false');
+installDependencies();
 await import('./build.mjs');

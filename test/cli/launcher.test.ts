@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { DRIVER } from '../../scripts/sqlite.mjs';
 import { newHome, ROOT } from '../support/home.js';
 
 /** The launcher beside a bundle of the test's own. */
@@ -60,5 +61,5 @@ test.each([[['recall', 'word']], [['run', '--', 'true']], [['status']]])('%j loa
     "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));",
   );
   const { stderr } = home.cli(args, { env: { ...home.env, NODE_OPTIONS: `--require ${probe}` } });
-  expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]).toEqual(['better-sqlite3']);
+  expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]).toEqual([DRIVER]);
 });

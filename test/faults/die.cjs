@@ -3,8 +3,9 @@
 // With FILES_ONLY, the store's steps do not count.
 /* eslint-disable @typescript-eslint/no-require-imports -- a preload is CommonJS */
 const fs = require('node:fs');
-const { Statement } = require('better-sqlite3/build/Release/better_sqlite3.node');
+const Database = require(require('../../scripts/sqlite.mjs').DRIVER);
 
+const statements = Object.getPrototypeOf(new Database().prepare('SELECT 1'));
 const { writeFileSync } = fs;
 const dieAt = Number(process.env.DIE_AT);
 const isAtHome = (file) => String(file).startsWith(process.env.HOME);
@@ -16,7 +17,7 @@ function step(lastWork = () => {}) {
   process.kill(process.pid, 'SIGKILL');
 }
 
-for (const [owner, name] of [[fs, 'renameSync'], ...(process.env.FILES_ONLY ? [] : [[Statement.prototype, 'run']])]) {
+for (const [owner, name] of [[fs, 'renameSync'], ...(process.env.FILES_ONLY ? [] : [[statements, 'run']])]) {
   const original = owner[name];
   owner[name] = function (...given) {
     const result = original.apply(this, given);

@@ -1,4 +1,6 @@
-import Database from 'better-sqlite3';
+import { DRIVER } from '../../../scripts/sqlite.mjs';
+
+const { default: Database } = await import(DRIVER);
 
 const TABLES = ['session', 'message', 'part', 'session_message'];
 
