@@ -46,6 +46,8 @@ export interface Host {
   title: string;
   /** The variable in which the host tells a command which thread runs it, if it does. */
   threadVariable?: string;
+  /** How much of the user's newest messages the host keeps word for word beside a text summary, if any. */
+  keptUserBytes?: number;
   home(env: Environment): string;
   /**
    * The threads in a home folder. It runs before every command, so it reads no more than it takes to name them.

@@ -14,6 +14,7 @@ export const codex: Host = {
   name: 'codex',
   title: 'Codex',
   threadVariable: 'CODEX_THREAD_ID',
+  keptUserBytes: 80_000,
   home: (env) => env.CODEX_HOME || path.join(homeOf(env), '.codex'),
   discover: discoverRollouts,
   recognizes: (head) =>

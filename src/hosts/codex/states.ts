@@ -6,6 +6,7 @@ import { compactionId, isCompactionItem, opaqueState, textState } from '../../co
 import { contentId, type Session } from './session.js';
 
 const SUMMARY_PREFIX = 'Another language model started to solve this problem';
+const CONTEXT_OPENING = /^(?:<(?:environment_context|user_instructions)>|# AGENTS\.md instructions)/;
 
 export function readCompacted(session: Session, payload: Json, at: number | null): RecordEvent {
   const history = objects(payload.replacement_history);
@@ -22,7 +23,13 @@ export function readCompacted(session: Session, payload: Json, at: number | null
   const content = textState(message || (last.startsWith(SUMMARY_PREFIX) ? last : ''));
   const externalId = str(payload.window_id);
   const id = externalId ? recordId('codex', 'window', externalId) : contentId(session, 'state', content.digest);
-  return { type: 'record', record: { ...content, ...originOf(session), id, at, externalId, window } };
+  const emptied = (content.kind === 'unreadable' && history.length > 0 && history.every(isFreshContext)) || undefined;
+  return { type: 'record', record: { ...content, ...originOf(session), id, at, externalId, window, emptied } };
+}
+
+/** What Codex puts at the start of every context. With `features.token_budget`, a compaction leaves nothing else. */
+function isFreshContext({ role, content }: Json): boolean {
+  return role === 'developer' || (role === 'user' && CONTEXT_OPENING.test(textOf(content)));
 }
 
 /** An opaque item that was put into the thread by hand or by another tool. */
