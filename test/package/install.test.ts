@@ -1,18 +1,26 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { expect, test } from 'vitest';
-import { jsonl, newHome, ran, ROOT, user } from '../support/home.js';
+import { afterAll, expect, test } from 'vitest';
+import { NEWEST_NODE } from '../../scripts/other-nodes.mjs';
+import { jsonl, MODELS, ran, ROOT, user } from '../support/home.js';
 import { openBrowser } from '../support/terminal.js';
+import { cloneCheckout, newMachine, run } from './machine.js';
 
-// npm needs the user's own registry and header settings, but not what the surrounding `npm run` says about this checkout.
-const npmEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(?:npm_(?!config_nodedir$)|INIT_CWD|NODE_ENV)/.test(name)),
-);
-const run = (program, args, cwd, env = npmEnv) =>
-  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
+const [INSTALL_LINE] = /^npm .*?(?= +# install\b)/m.exec(fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8'));
+const installFrom = (source) => INSTALL_LINE.replace(/\S+$/, source);
 
-function expectRecallByMeaning(home, bin) {
+const shared = fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-package-'));
+const compiled = path.join(shared, 'better_sqlite3.node');
+afterAll(() => fs.rmSync(shared, { recursive: true }));
+
+function packedTarball() {
+  const find = () => fs.readdirSync(shared).find((name) => name.endsWith('.tgz'));
+  if (!find()) run('npm', ['pack', '--pack-destination', shared], ROOT);
+  return path.join(shared, find());
+}
+
+function expectRecallByMeaning({ home }, bin = 'memoryctl') {
   const file = home.write(
     'records.jsonl',
     jsonl([
@@ -25,17 +33,74 @@ function expectRecallByMeaning(home, bin) {
   expect([answer.mode, answer.results[0].text]).toEqual(['hybrid', expect.stringContaining('ECONNREFUSED')]);
 }
 
-test('installed from npm pack, the command recalls by meaning and browses, and the library is typed', async () => {
-  const home = newHome({ embed: true });
-  run('npm', ['pack', '--pack-destination', home.root], ROOT);
-  const tarball = fs.readdirSync(home.root).find((name) => name.endsWith('.tgz'));
+/** The clone is deleted afterwards, to show that the install does not lean on it. */
+function installInClone(machine, line) {
+  const clone = cloneCheckout(machine.home);
+  machine.shell(line, clone);
+  fs.rmSync(clone, { recursive: true });
+}
+
+test.each([11, 10])(
+  "on Node 20 with npm %i, the README's line compiles once and outlives an upgrade of Node",
+  (npm) => {
+    const machine = newMachine({ node: 20, npm, compiled });
+    installInClone(machine, INSTALL_LINE);
+    expect(machine.buildToolsUsed()).toEqual(['make']);
+    expectRecallByMeaning(machine);
+    machine.useNode(NEWEST_NODE);
+    expectRecallByMeaning(machine);
+  },
+);
+
+test.each([
+  [NEWEST_NODE, 12],
+  [22, 10],
+])("on Node %i with npm %i, the README's line starts no build tool", (node, npm) => {
+  const machine = newMachine({ node, npm });
+  installInClone(machine, INSTALL_LINE);
+  expect(machine.buildToolsUsed()).toEqual([]);
+  expectRecallByMeaning(machine);
+});
+
+test.each([
+  [22, 10],
+  [24, 11],
+  [NEWEST_NODE, 12],
+])('on Node %i with npm %i, a tarball installs with no build tool, and runs on another Node', (node, npm) => {
+  const machine = newMachine({ node, npm });
+  machine.shell(installFrom(packedTarball()));
+  expect(machine.buildToolsUsed()).toEqual([]);
+  expectRecallByMeaning(machine);
+  machine.useNode(node === 24 ? NEWEST_NODE : 24);
+  expectRecallByMeaning(machine);
+});
+
+test('on Node 20 with no compiler, the first command says that SQLite was not compiled, and what to do', () => {
+  const machine = newMachine({ node: 20, npm: 11 });
+  machine.shell(installFrom(packedTarball()));
+  expect(() => run('memoryctl', ['status'], machine.home.cwd, machine.home.env)).toThrow(
+    /SQLite does not load on Node v20.*compiled on install.*Use Node 22\.14.*C\+\+ compiler/,
+  );
+});
+
+test('in a fresh clone with no compiler, the demo sets itself up', () => {
+  const machine = newMachine({ node: NEWEST_NODE, npm: 12 });
+  const shown = machine.shell(`MEMORYCTL_MODELS='${MODELS}' npm run demo`, cloneCheckout(machine.home));
+  expect(shown).toMatch(/database is down"\n[^$]*ECONNREFUSED[^]*The demo home is deleted/);
+  expect(machine.buildToolsUsed()).toEqual([]);
+});
+
+test("as a project's dependency, the command browses and the library is typed", async () => {
+  const machine = newMachine({ node: NEWEST_NODE, npm: 12 });
+  const { home } = machine;
   home.write('work/package.json', '{ "type": "module" }');
-  run('npm', ['install', path.join(home.root, tarball)], home.cwd);
-  expectRecallByMeaning(home, path.join(home.cwd, 'node_modules/.bin/memoryctl'));
+  machine.shell(`npm install '${packedTarball()}'`);
+  const cli = path.join(home.cwd, 'node_modules/.bin/memoryctl');
+  expectRecallByMeaning(machine, cli);
   expect(
     fs.readFileSync(path.join(home.cwd, 'node_modules/memoryctl/dist/THIRD-PARTY-LICENSES.txt'), 'utf8'),
   ).toContain('@xenova/transformers');
-  const terminal = await openBrowser(home, '', { cli: path.join(home.cwd, 'node_modules/.bin/memoryctl') });
+  const terminal = await openBrowser(home, '', { cli, node: 'node' });
   await terminal.sees('Rename the invoice exporter.');
 
   home.write(
@@ -51,25 +116,5 @@ test('installed from npm pack, the command recalls by meaning and browses, and t
     ['--strict', '--module', 'nodenext', '--target', 'es2022', 'use.ts'],
     home.cwd,
   );
-  expect(run(process.execPath, ['use.js'], home.cwd, home.env)).toBe('hybrid\n');
-});
-
-test("installed globally from a git URL by the README's line, it recalls by meaning", () => {
-  const home = newHome({ embed: true });
-  const repository = path.join(home.root, 'repository');
-  for (const name of run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], ROOT).split('\0')) {
-    if (name && fs.existsSync(path.join(ROOT, name))) fs.cpSync(path.join(ROOT, name), path.join(repository, name));
-  }
-  const git = (...args) =>
-    run('git', ['-c', 'user.name=Dev', '-c', 'user.email=dev@example.com', ...args], repository, home.env);
-  git('init');
-  git('add', '.');
-  git('commit', '-m', 'The working tree');
-  run(
-    'npm',
-    ['install', '--global', '--install-links', '--prefix', path.join(home.root, 'global'), `git+file://${repository}`],
-    home.root,
-  );
-  fs.rmSync(repository, { recursive: true });
-  expectRecallByMeaning(home, path.join(home.root, 'global/bin/memoryctl'));
+  expect(run('node', ['use.js'], home.cwd, home.env)).toBe('hybrid\n');
 });

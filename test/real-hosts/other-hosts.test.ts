@@ -8,7 +8,7 @@ import { Codex } from './rig/codex/host.mjs';
 import { surveyThread } from './rig/codex/survey.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Gemini } from './rig/gemini/host.mjs';
-import { VERSIONS, whyNoCurrentPi } from './rig/install-others.mjs';
+import { VERSIONS } from './rig/install-others.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
 import { receivedOf } from './rig/model-input.mjs';
 import { OpenCode } from './rig/opencode/host.mjs';
@@ -30,8 +30,7 @@ const OLD_PI = { program: 'pi-0.73', host: 'pi', setUp: (account) => Pi.setUp(ac
 let codex;
 afterEach(() => codex?.quit());
 
-function begin(program, { skip }) {
-  if (program === 'pi' && whyNoCurrentPi()) skip(whyNoCurrentPi());
+function begin() {
   const account = new Account({ files: FERRY });
   return { account, memoryctl: new Memoryctl(account) };
 }
@@ -51,13 +50,13 @@ describe.each([...CURRENT, OLD_PI])('$program', ({ program, host, setUp }) => {
     }
   }
 
-  test('is the pinned version', async (context) => {
-    const { account } = begin(program, context);
+  test('is the pinned version', async () => {
+    const { account } = begin();
     expect(await account.run('sh', ['-c', `${program} --version 2>&1`])).toContain(VERSIONS[program]);
   });
 
-  test('resumes a Codex thread, with a digest in place of its ciphertext', async (context) => {
-    const user = begin(program, context);
+  test('resumes a Codex thread, with a digest in place of its ciphertext', async () => {
+    const user = begin();
     codex = await Codex.setUp(user.account);
     const source = await surveyThread(codex);
     await codex.quit();
@@ -69,8 +68,8 @@ describe.each([...CURRENT, OLD_PI])('$program', ({ program, host, setUp }) => {
     expect(lost.repairedBy).toBe(clone.id);
   });
 
-  test('resumes a Claude Code thread, with the messages that start like commands', async (context) => {
-    const user = begin(program, context);
+  test('resumes a Claude Code thread, with the messages that start like commands', async () => {
+    const user = begin();
     const source = (await Claude.setUp(user.account)).startThread();
     const state = (item) => claudeSteps.textState(`2. Key Technical Concepts:\n   - ${item}`);
     await source.turn('/srv/piers.json has the depths. Survey the north pier.', [claudeSteps.say('Done.')]);
@@ -85,8 +84,8 @@ describe.each([...CURRENT, OLD_PI])('$program', ({ program, host, setUp }) => {
 });
 
 describe.each(CURRENT)('$program', ({ program, host, setUp, search }) => {
-  test('has its own threads imported, and a dropped rule found and given back', async (context) => {
-    const { account, memoryctl } = begin(program, context);
+  test('has its own threads imported, and a dropped rule found and given back', async () => {
+    const { account, memoryctl } = begin();
     const threads = await STORIES[host].play(account);
     for (const { id, history } of threads) expect(await memoryctl.history(id)).toEqual({ ...history });
 
@@ -106,8 +105,8 @@ describe.each(CURRENT)('$program', ({ program, host, setUp, search }) => {
     expect((await memoryctl.text('recover', long.ref)).trim().split('\n')).toHaveLength(1300);
   });
 
-  test('searches memory over MCP after setup, and not after --remove', async (context) => {
-    const { account, memoryctl } = begin(program, context);
+  test('searches memory over MCP after setup, and not after --remove', async () => {
+    const { account, memoryctl } = begin();
     const target = await setUp(account);
     await memoryctl.text('setup', host);
     await target.send(program, 'Remember that the pier is nine metres deep (FACT-depth).', [say('Noted.')]);

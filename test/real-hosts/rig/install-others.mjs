@@ -1,20 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { fetchNode } from '../../../scripts/other-nodes.mjs';
 import { CHECKOUT } from './install.mjs';
 
 const FOLDER = path.join(CHECKOUT, '.cache/other-hosts');
 export const VERSIONS = { pi: '1.10.0', 'pi-0.73': '0.73.1', opencode: '1.19.5', gemini: '0.72.0' };
-const NODE_FOR_PI = 'nodejs>=22.19,<23';
 
 /** Holds `pi`, `pi-0.73`, `opencode` and `gemini` once they are installed. */
 export const OTHER_HOSTS_BIN = path.join(FOLDER, 'bin');
-
-/** Why the current pi is not installed, if it is not. */
-export const whyNoCurrentPi = () =>
-  fs.existsSync(path.join(OTHER_HOSTS_BIN, 'pi'))
-    ? undefined
-    : `pi ${VERSIONS.pi} needs Node 22.19: run the tests with that, or put micromamba on the PATH to have it fetched.`;
 
 /** Installs pi, OpenCode and Gemini CLI unless an earlier install of the same versions finished. */
 export function installOtherHosts() {
@@ -41,22 +35,9 @@ export function installOtherHosts() {
     launcher('opencode', '', `${opencode}/bin/opencode`);
     fs.writeFileSync(stamp, manifest);
   }
-  const node = nodeForPi();
-  if (node) launcher('pi', node, '@earendil-works/pi-coding-agent/dist/bundle/cli.js');
-  else fs.rmSync(path.join(OTHER_HOSTS_BIN, 'pi'), { force: true });
-  if (!node && process.env.CI) throw new Error(whyNoCurrentPi());
-  if (!node) console.error(`${whyNoCurrentPi()} Until then only pi ${VERSIONS['pi-0.73']} is tested.`);
-}
-
-/** The Node of the tests if it is new enough, else conda-forge's. */
-function nodeForPi() {
-  const [major, minor] = process.versions.node.split('.').map(Number);
-  if (major > 22 || (major === 22 && minor >= 19)) return 'node';
-  const prefix = path.join(FOLDER, 'node');
-  const isThere = () => fs.existsSync(path.join(prefix, 'bin/node'));
-  const create = ['create', '-qy', '--root-prefix', path.join(FOLDER, 'mamba'), '-p', prefix, '-c', 'conda-forge'];
-  if (!isThere()) spawnSync('micromamba', [...create, NODE_FOR_PI], { stdio: 'inherit' });
-  return isThere() ? '"$here/../node/bin/node"' : undefined;
+  // The current pi needs a newer Node than these tests do.
+  const node = path.relative(OTHER_HOSTS_BIN, fetchNode(22));
+  launcher('pi', `"$here/${node}"`, '@earendil-works/pi-coding-agent/dist/bundle/cli.js');
 }
 
 function launcher(name, runtime, file) {
