@@ -51,7 +51,10 @@ export class Session {
     const warnings = new Set<string>();
     const signal = AbortSignal.any([call.signal, this.#closing.signal]);
     const running = this.#current
-      .run({ env, warnings }, async () => (this.#followStore(), work(signal)))
+      .run({ env, warnings }, async () => {
+        this.#followStore();
+        return work(signal);
+      })
       .catch((error: unknown) => ({ text: defuse(displayable(messageOf(error))), isError: true }));
     this.#running.add(running);
     const reply = await running;
@@ -71,7 +74,8 @@ export class Session {
 
   /** If the store was deleted or replaced, the open file would take writes that nobody could read again. */
   #followStore(): void {
-    if (this.#storeInode === undefined || this.#storeInode === this.#inodeNow() || this.#running.size > 0) return;
+    if (this.#storeInode === undefined) return;
+    if (this.#storeInode === this.#inodeNow() || this.#running.size > 0) return this.context.store.requireKnownFormat();
     this.context.close();
     this.context.store = openStore(this.context.home);
     this.#storeInode = this.#inodeNow();

@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from '../core/errors.js';
 import { isBlobIntact } from './blobs.js';
+import { checksumSql } from './functions.js';
 import type { Store } from './store.js';
 
 /** An original that does not match its checksum, and the records that it belongs to. */
@@ -53,6 +54,14 @@ export function damagedBlobs(store: Store, onProgress: (done: number, total: num
       return { ...blob, records: records.map((row) => row.key) };
     })
     .filter(({ records }) => records.length > 0);
+}
+
+/** The keys of the records whose rows do not match their checksums. */
+export function damagedRecords(store: Store): number[] {
+  // A store of an earlier format that can be neither migrated nor copied has no checksums.
+  if (!store.has('record_changed')) return [];
+  const sql = `SELECT key FROM records WHERE checksum IS NOT ${checksumSql()}`;
+  return store.all<{ key: number }>(sql).map((row) => row.key);
 }
 
 export function totalsOf(store: Store): { threads: number; records: number; originals: number } {

@@ -28,6 +28,10 @@ export function addTombstone(store: Store, { id, after, cause }: Tombstone): voi
   store.run('INSERT OR IGNORE INTO forgotten VALUES (unhex(?), unhex(?), ?)', id, after, cause);
 }
 
+export function allTombstones(store: Store): Tombstone[] {
+  return store.all("SELECT lower(hex(id)) AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten");
+}
+
 export function hasTombstones(store: Store): boolean {
   return store.has('forgotten') && store.get('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
 }

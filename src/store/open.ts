@@ -5,6 +5,10 @@ import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
 import { openDatabase } from '../io/sqlite.js';
 import { isDamage } from './damage.js';
+import { addStandIns, migrate, readFormat } from './format.js';
+import { addFunctions } from './functions.js';
+import { saveKeptOut, syncKeptOut } from './kept-out.js';
+import { claimForMachine } from './machine.js';
 import { MIGRATIONS } from './schema.js';
 import { Store } from './store.js';
 
@@ -20,20 +24,17 @@ export function storeFile(home: string): string {
 /** Opens the store in `home`, creating it if need be. Where nothing can be written, it is opened for reading. */
 export function openStore(home: string): Store {
   const file = storeFile(home);
+  let store: Store | undefined;
   try {
-    try {
-      return openWritable(file);
-    } catch (error) {
-      if (!NOT_WRITABLE.test(codeOf(error))) throw error;
-      return openReadOnly(file);
-    }
+    store = openFile(file);
+    syncKeptOut(store, home);
+    return store;
   } catch (error) {
+    store?.close();
     if (error instanceof MemoryctlError) throw error;
-    const message =
-      codeOf(error) === 'ERR_DLOPEN_FAILED'
-        ? `SQLite does not load on Node ${process.version}. Install memoryctl again with this Node; your store is untouched.\n${messageOf(error)}`
-        : `Cannot open the store ${file}: ${messageOf(error)}. ${adviceOn(error)}`;
-    throw new MemoryctlError(message, { cause: error });
+    throw new MemoryctlError(`Cannot open the store ${file}: ${messageOf(error)}. ${adviceOn(error)}`, {
+      cause: error,
+    });
   }
 }
 
@@ -70,8 +71,19 @@ function adviceOn(error: unknown): string {
   return full ? 'The disk may be full; nothing was lost.' : 'Set MEMORYCTL_HOME to use another folder.';
 }
 
+function openFile(file: string): Store {
+  try {
+    return openWritable(file);
+  } catch (error) {
+    if (!NOT_WRITABLE.test(codeOf(error))) throw error;
+    return openReadOnly(file);
+  }
+}
+
 function openWritable(file: string): Store {
-  makeFolder(path.dirname(file));
+  const home = path.dirname(file);
+  makeFolder(home);
+  claimForMachine(home);
   // Closing any descriptor of a database drops this process's locks on it, so an existing file is not opened here.
   if (!fs.existsSync(file)) fs.closeSync(fs.openSync(file, 'a', 0o600));
   fs.accessSync(file, fs.constants.W_OK);
@@ -87,7 +99,7 @@ function openWritable(file: string): Store {
   }
   // A read-only connection that closes last leaves the WAL's files in place, which a sandboxed reader needs.
   const keeper = connect(file, { readonly: true });
-  versionOf(keeper, file);
+  readFormat(keeper, file);
   const close = (): void => {
     process.off('exit', close);
     if (!db.open) return;
@@ -101,7 +113,7 @@ function openWritable(file: string): Store {
     keeper.close();
   };
   process.on('exit', close);
-  return new Store(db, true, close);
+  return new Store(db, true, close, (store) => saveKeptOut(store, home));
 }
 
 function openReadOnly(file: string): Store {
@@ -111,7 +123,7 @@ function openReadOnly(file: string): Store {
       const db = connect(file, { readonly: true });
       const store = new Store(db, false, () => db.close());
       try {
-        return versionOf(db, file) === MIGRATIONS.length ? store : (writableCopy(store) ?? store);
+        return readFormat(db, file) === MIGRATIONS.length ? store : (writableCopy(store) ?? withStandIns(store));
       } catch (error) {
         db.close();
         throw error;
@@ -125,6 +137,14 @@ function openReadOnly(file: string): Store {
   }
 }
 
+/** For a store of an earlier format that can be neither migrated nor copied. */
+export function withStandIns(store: Store): Store {
+  const current = inMemory();
+  addStandIns(store.db, current.db);
+  current.close();
+  return store;
+}
+
 function inMemory(image?: Buffer): Store {
   image?.fill(1, 18, 20); // these two header bytes say WAL, which a database in memory cannot have
   const db = connect(image?.length ? image : ':memory:');
@@ -134,23 +154,7 @@ function inMemory(image?: Buffer): Store {
 }
 
 export function connect(source: string | Buffer, options: Database.Options = {}): Database.Database {
-  return openDatabase(source, { timeout: BUSY_MS, ...options });
-}
-
-function migrate(db: Database.Database, file: string): void {
-  if (versionOf(db, file) === MIGRATIONS.length) return;
-  db.transaction(() => {
-    for (const step of MIGRATIONS.slice(versionOf(db, file))) db.exec(step);
-    db.pragma(`user_version = ${MIGRATIONS.length}`);
-  }).immediate();
-}
-
-export function versionOf(db: Database.Database, file: string): number {
-  const version = db.pragma('user_version', { simple: true }) as number;
-  if (version <= MIGRATIONS.length) return version;
-  throw new MemoryctlError(
-    `The store ${file} has format ${version}, and this memoryctl reads up to format ${MIGRATIONS.length}. Upgrade memoryctl.`,
-  );
+  return addFunctions(openDatabase(source, { timeout: BUSY_MS, ...options }));
 }
 
 function retrying<T>(codes: RegExp, attempt: () => T): T {

@@ -1,6 +1,7 @@
 import type { MemoryRecord, NoteKind, Verdict } from '../core/records.js';
 import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js';
 import { index, unindex, type Indexed } from './derived.js';
+import { checksumSql, recordChecksum } from './functions.js';
 import type { Store } from './store.js';
 
 /** A record as this store holds it. */
@@ -11,6 +12,8 @@ export interface Stored<R extends MemoryRecord = MemoryRecord> {
   failed: boolean;
   passed: boolean;
   blob: number | null;
+  /** Its row does not match its checksum. Its text then starts with a warning, and a sound copy replaces it. */
+  damaged?: true;
 }
 
 /** What is derived from a record when it is stored. */
@@ -27,7 +30,11 @@ export interface RecordRow {
   blob: number | null;
   fields: string;
   text: string;
+  /** Absent before format 5. */
+  checksum?: number | null;
 }
+
+const DAMAGE_WARNING = '[Damaged in the store, so this may be wrong. To mend it: memoryctl doctor --repair] ';
 
 export const NOTE_TAGS = [
   'edit',
@@ -49,14 +56,15 @@ export function tagOf(record: MemoryRecord): string {
   return record.type === 'note' ? record.kind : record.type;
 }
 
-export function fromRow({ key, id, tag, at, verdict, blob, fields, text }: RecordRow): Stored {
+export function fromRow({ key, id, tag, at, verdict, blob, fields, text, checksum }: RecordRow): Stored {
+  const damaged = checksum !== undefined && checksum !== recordChecksum(id, tag, at, fields, text);
   const record = {
-    ...ownFields(tag, text),
+    ...ownFields(tag, damaged && !text.startsWith(DAMAGE_WARNING) ? DAMAGE_WARNING + text : text),
     id: id.toString('hex'),
     at,
     ...(JSON.parse(fields) as object),
   } as MemoryRecord;
-  return { key, record, failed: verdict === 'failed', passed: verdict === 'passed', blob };
+  return { key, record, failed: verdict === 'failed', passed: verdict === 'passed', blob, ...(damaged && { damaged }) };
 }
 
 export function recordByKey(store: Store, key: number): Stored {
@@ -97,7 +105,7 @@ export function originalSize(store: Store, { blob }: Stored): number {
   return store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', blob)?.bytes ?? 0;
 }
 
-/** Adds a record, with all that is derived from it. Undefined if its id is there already; a copy then gives way. */
+/** Adds a record, with all that is derived from it. Undefined if its id is there already; a copy or a damaged row then gives way. */
 export function insertRecord(
   store: Store,
   record: MemoryRecord,
@@ -105,17 +113,26 @@ export function insertRecord(
   derived: Derived,
 ): number | undefined {
   const blob = original && putBlob(store, original);
+  const [fields, text] = columnsOf(record);
   const { changes, lastInsertRowid } = store.run(
-    'INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)',
-    Buffer.from(record.id, 'hex'),
-    tagOf(record),
-    record.at,
-    derived.verdict,
-    blob,
-    ...columnsOf(record),
+    `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
+     VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`,
+    {
+      id: Buffer.from(record.id, 'hex'),
+      tag: tagOf(record),
+      at: record.at,
+      verdict: derived.verdict,
+      blob,
+      fields,
+      text,
+    },
   );
   const known = changes === 0 && !record.copy ? recordById(store, record.id) : undefined;
-  if (known?.record.copy) replaceRecord(store, known, record, blob, derived);
+  // What `gc` has expired stays expired.
+  const expiredAt = known?.damaged && known.record.expiredAt;
+  if (known && expiredAt)
+    replaceRecord(store, known, { ...record, expiredAt }, known.blob, { ...derived, words: null, urgency: null });
+  else if (known?.record.copy || known?.damaged) replaceRecord(store, known, record, blob, derived);
   if (changes === 0 && blob !== null) dropBlobIfUnused(store, blob);
   if (changes === 0) return undefined;
   index(store, Number(lastInsertRowid), derived);
@@ -140,16 +157,22 @@ function replaceRecord(store: Store, known: Stored, record: MemoryRecord, blob: 
   store.run(
     'UPDATE records SET tag = ?, at = ?, verdict = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
     tagOf(record),
-    known.record.copy ? record.at : known.record.at,
+    known.record.copy || known.damaged ? record.at : known.record.at,
     derived.verdict,
     blob,
     ...columnsOf(record),
     key,
   );
+  if (known.damaged) store.run(`UPDATE records SET checksum = ${checksumSql()} WHERE key = ?`, key);
   store.run('UPDATE entries SET is_state = ? WHERE record = ?', Number(record.type === 'state'), key);
   if (known.blob !== null) dropBlobIfUnused(store, known.blob);
   unindex(store, key);
   index(store, key, derived);
+}
+
+/** For a damaged record that was copied here, and so was given a checksum of its wrong content. */
+export function markDamaged(store: Store, key: number): void {
+  store.run('UPDATE records SET checksum = NULL WHERE key = ?', key);
 }
 
 export function redateRecord(store: Store, key: number, at: number | null): void {

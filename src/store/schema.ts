@@ -1,3 +1,5 @@
+import { checksumSql, WRITER_GUARD } from './functions.js';
+
 /** Step N takes a store from format N-1 to format N. A released step is never edited; a change is a new step. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -116,5 +118,24 @@ export const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE threads ADD COLUMN branch TEXT;
   ALTER TABLE threads ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+
+  -- A row's checksum follows its changes, unless it was wrong before: an update must not make damage look sound.
+  ALTER TABLE records ADD COLUMN checksum INTEGER;
+  UPDATE records SET checksum = ${checksumSql()};
+  CREATE TRIGGER record_changed AFTER UPDATE OF id, tag, at, fields, text ON records
+    WHEN old.checksum = ${checksumSql('old.')}
+    BEGIN UPDATE records SET checksum = ${checksumSql()} WHERE key = new.key; END;
+
+  -- Every import passes one of these, and so fails in a release that knows an earlier format.
+  CREATE TRIGGER guard_records BEFORE INSERT ON records BEGIN SELECT "${WRITER_GUARD}"(); END;
+  CREATE TRIGGER guard_threads BEFORE INSERT ON threads BEGIN SELECT "${WRITER_GUARD}"(); END;
+  CREATE TRIGGER guard_transcripts BEFORE INSERT ON transcripts BEGIN SELECT "${WRITER_GUARD}"(); END;
+
+  -- This setting has kept-out.ts write its file.
+  REPLACE INTO settings VALUES ('kept out changed', '');
+  CREATE TRIGGER forgotten_added AFTER INSERT ON forgotten BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
+  CREATE TRIGGER forgotten_lifted AFTER DELETE ON forgotten BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
+  CREATE TRIGGER excluded_added AFTER INSERT ON excluded BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
+  CREATE TRIGGER excluded_lifted AFTER DELETE ON excluded BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
   `,
 ];

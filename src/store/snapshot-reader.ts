@@ -62,8 +62,10 @@ export class SnapshotReader {
     for (const row of this.#scan<RecordRow>('SELECT * FROM records WHERE', 'key')) {
       const { id, tag, at, fields, text } = row;
       const typed = Buffer.isBuffer(id) && id.length === 16 && (at === null || Number.isSafeInteger(at));
-      if (this.#holds(typed && areTexts({ tag, text }) && text !== null && isObject(tryParse(fields))))
-        yield fromRow(row);
+      if (!this.#holds(typed && areTexts({ tag, text }) && text !== null && isObject(tryParse(fields)))) continue;
+      const stored = fromRow(row);
+      this.#holds(!stored.damaged);
+      yield stored;
     }
   }
 

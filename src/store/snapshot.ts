@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { MemoryctlError } from '../core/errors.js';
 import { readBytes } from '../io/chunks.js';
 import { isDamage } from './damage.js';
-import { connect, versionOf } from './open.js';
+import { readFormat } from './format.js';
+import { connect } from './open.js';
 import { Store } from './store.js';
 
 const MAGIC = 'SQLite format 3\0';
@@ -25,7 +26,7 @@ export function isBackup(file: string): boolean {
 
 /** Copies the store as it is at one instant, while others go on writing. `file` must be empty. */
 export function writeSnapshot(store: Store, file: string): void {
-  store.run('VACUUM INTO ?', file);
+  store.db.prepare('VACUUM INTO ?').run(file);
 }
 
 /** Opens a backup or another store for reading, in whichever known format it has. */
@@ -39,7 +40,7 @@ export function openSnapshot(file: string, name: string): Store {
     const tables = "SELECT name FROM sqlite_schema WHERE name IN ('blob_parts', 'records') LIMIT 2";
     if (db.prepare(tables).all().length !== 2)
       throw new MemoryctlError(`${name} is a SQLite database, but not a backup of memoryctl's.`);
-    versionOf(db, name);
+    readFormat(db, name);
     return new Store(db, false, () => db.close());
   } catch (error) {
     db.close();

@@ -1,4 +1,5 @@
 import type Database from 'better-sqlite3';
+import { readFormat } from './format.js';
 
 /** An open database. Only the files of this folder write SQL against it. */
 export class Store {
@@ -10,6 +11,7 @@ export class Store {
     /** False when the file cannot be written, as in Codex's sandbox, or when this is a copy in memory. */
     readonly durable: boolean,
     readonly close: () => void,
+    private readonly afterCommit?: (store: Store) => void,
   ) {}
 
   /** Whether writes are taken at all, if only in memory. */
@@ -37,7 +39,8 @@ export class Store {
   }
 
   run(sql: string, ...parameters: unknown[]): Database.RunResult {
-    return this.#prepared(sql).run(...parameters);
+    const statement = this.#prepared(sql);
+    return this.db.inTransaction ? statement.run(...parameters) : this.write(() => statement.run(...parameters));
   }
 
   /** A store of an earlier format lacks some tables while it can be neither written nor copied into memory. */
@@ -45,9 +48,28 @@ export class Store {
     return this.writable || this.get('SELECT 1 FROM sqlite_schema WHERE name = ?', table) !== undefined;
   }
 
-  /** Takes the write lock at once: upgrading a read transaction fails, without waiting, when another has written. */
   write<T>(work: () => T): T {
-    return this.db.transaction(work).immediate();
+    const result = this.transaction(work);
+    if (!this.db.inTransaction) this.afterCommit?.(this);
+    return result;
+  }
+
+  /**
+   * `write` without what follows a commit. It takes the write lock at once: upgrading a read transaction fails, without
+   * waiting, when another has written.
+   */
+  transaction<T>(work: () => T): T {
+    const isOutermost = !this.db.inTransaction;
+    const checked = (): T => {
+      if (isOutermost) this.requireKnownFormat();
+      return work();
+    };
+    return this.db.transaction(checked).immediate();
+  }
+
+  /** A newer memoryctl may have migrated the store since this one opened it. */
+  requireKnownFormat(): void {
+    readFormat(this.db, this.db.name);
   }
 
   /** What `make` gave under this name, for as long as neither this connection nor any other has written. */

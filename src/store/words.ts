@@ -61,7 +61,8 @@ export function countHolders(store: Store, words: string[]): number[] {
     CREATE VIRTUAL TABLE temp.guessed USING fts5vocab (temp, guesses, instance);
     CREATE VIRTUAL TABLE temp.known USING fts5vocab (main, words, row);`);
   try {
-    store.run('INSERT INTO guesses (rowid, text) VALUES (1, ?)', words.join(' '));
+    // Not through `run`, which would take the store's write lock.
+    store.db.prepare('INSERT INTO guesses (rowid, text) VALUES (1, ?)').run(words.join(' '));
     const sql = 'SELECT offset, known.doc AS hits FROM guessed CROSS JOIN known ON known.term = guessed.term';
     const counts = words.map(() => 0);
     for (const { offset, hits } of store.all<{ offset: number; hits: number }>(sql)) counts[offset] = hits;

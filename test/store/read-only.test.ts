@@ -10,7 +10,7 @@ import { requireRecord } from '../../src/app/resolve.js';
 import { CONSULT_HOST } from '../../src/core/records.js';
 import { derive } from '../../src/recall/searchable.js';
 import { appendEntry } from '../../src/store/entries.js';
-import { connect, openStore } from '../../src/store/open.js';
+import { connect, openStore, withStandIns } from '../../src/store/open.js';
 import { insertRecord, recordsByPrefix } from '../../src/store/records.js';
 import { Store } from '../../src/store/store.js';
 import { saveThread } from '../../src/store/threads.js';
@@ -44,7 +44,7 @@ test('one that is too large to copy is read as it is, without the later tables',
   const db = connect(file, { readonly: true });
   onTestFinished(() => void db.close());
   const context = openContext({ cwd: home.cwd, env: home.env });
-  context.store = new Store(db, false, () => {});
+  context.store = withStandIns(new Store(db, false, () => {}));
   expect((await doctor(context, {})).problems).toEqual([]);
   expect(exclude(context, [], {})).toEqual({ excluded: [] });
   expect(forget(context, [released.merge], { dryRun: true }).records).toBe(1);

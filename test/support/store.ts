@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { expect } from 'vitest';
+import { addFunctions } from '../../src/store/functions.js';
 import { textOf } from './home.js';
 
 /** The fault tests and the fuzzers try other cases with another TEST_SEED, and more of them with more TEST_ROUNDS. */
@@ -26,7 +27,7 @@ export async function visible({ memory }) {
 
 /** Works on the database behind memoryctl's back. */
 export function withDatabase(file, work) {
-  const db = new Database(file).unsafeMode(true);
+  const db = addFunctions(new Database(file)).unsafeMode(true);
   try {
     return work(db);
   } finally {

@@ -3,26 +3,22 @@ import path from 'node:path';
 import { codeOf, MemoryctlError, UsageError } from '../../core/errors.js';
 import { count } from '../../core/tokens.js';
 import { makeFolder, realPath } from '../../io/files.js';
-import { damagedBlobs, totalsOf } from '../../store/damage.js';
+import { damagedBlobs, damagedRecords, totalsOf } from '../../store/damage.js';
 import { storeFile } from '../../store/open.js';
 import { flush, isBackup, openSnapshot, writeSnapshot } from '../../store/snapshot.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import { sync } from '../import/sync.js';
 import { isFileError } from '../import/transcripts.js';
-import { draftIn, leftoverBackups } from './store-files.js';
+import { withDraft } from './backup-draft.js';
+import { leftoverBackups } from './store-files.js';
 import type { Backup } from './types.js';
 
-/** Writes the store as one file, which gets its name only after it has been read back. */
-export function backup(context: Context, name: string): Backup {
+/** Imports every project, and writes the store as one file, which gets its name only after it has been read back. */
+export async function backup(context: Context, name: string): Promise<Backup> {
   const file = realPath(path.resolve(context.cwd, name));
   const replacing = checkTarget(context, file, name);
-  sync(context);
-  const draft = draftIn(path.dirname(file));
-  try {
-    makeFolder(path.dirname(file));
-    removeLeftovers(path.dirname(file));
-    fs.rmSync(draft, { force: true });
-    fs.writeFileSync(draft, '', { mode: 0o600, flag: 'wx' });
+  sync(context, { all: true });
+  const write = (draft: string): Backup => {
     writeSnapshot(context.store, draft);
     flush(draft);
     const { threads, records, damaged } = readBack(context, draft);
@@ -32,14 +28,17 @@ export function backup(context: Context, name: string): Backup {
     if (damaged > 0) context.warn(`${harm}, and so has this backup. Keep your earlier ones.`);
     fs.renameSync(draft, file);
     return { path: file, bytes: fs.statSync(file).size, threads, records };
+  };
+  try {
+    makeFolder(path.dirname(file));
+    for (const folder of [path.dirname(file), context.home]) removeLeftovers(folder);
+    return await withDraft(context, path.dirname(file), write);
   } catch (error) {
     throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
-  } finally {
-    for (const each of [draft, `${draft}-journal`]) if (fs.existsSync(each)) fs.rmSync(each);
   }
 }
 
-/** Each is a hidden copy of the store, in a folder where `gc` does not look. */
+/** A power cut can leave a draft, which is a hidden copy of the store. */
 function removeLeftovers(folder: string): void {
   try {
     for (const file of leftoverBackups(folder)) fs.rmSync(file, { force: true });
@@ -67,7 +66,7 @@ function readBack(context: Context, file: string): { threads: number; records: n
   const copy = openSnapshot(file, file);
   try {
     const damaged = damagedBlobs(copy, (done, total) => context.progress({ task: 'check', done, total }));
-    return { ...totalsOf(copy), damaged: damaged.length };
+    return { ...totalsOf(copy), damaged: damaged.length + damagedRecords(copy).length };
   } finally {
     copy.close();
   }

@@ -5,7 +5,7 @@ import { count, size } from '../../core/tokens.js';
 import { derive } from '../../recall/searchable.js';
 import { chosenModel, isDefault } from '../../recall/model-choice.js';
 import { damagedModelFiles } from '../../recall/model-files.js';
-import { damagedBlobs, isDamage, structuralFindings, totalsOf } from '../../store/damage.js';
+import { damagedBlobs, damagedRecords, isDamage, structuralFindings, totalsOf } from '../../store/damage.js';
 import { concernsDerived, countStrayDerived, sparselyIndexed } from '../../store/derived-checks.js';
 import { storeFile } from '../../store/open.js';
 import { recordByKey, type Derived } from '../../store/records.js';
@@ -15,7 +15,7 @@ import { countUnembedded } from '../../store/vectors.js';
 import { configFile, filterConfig } from '../config.js';
 import type { Context } from '../context.js';
 import { modelsFolder, modelStatus } from '../model.js';
-import { mendOriginals, rebuildIndexes, reindex } from './mend.js';
+import { mendOriginals, mendRecords, rebuildIndexes, reindex } from './mend.js';
 import { derivedOf } from './restore-records.js';
 import { salvage } from './salvage.js';
 import { leftovers, setAsideStores, storeBytes } from './store-files.js';
@@ -47,6 +47,7 @@ export function checkStore(context: Context): Finding[] {
     return [
       { area: 'database', note: `${file}: ${facts.join(', ')}${store.durable ? '' : '; read-only here'}` },
       ...checkWiped(context),
+      ...checkRecords(context),
       ...checkOriginals(context, originals),
       ...checkIndexes(context, findings[0]),
     ];
@@ -119,17 +120,29 @@ function checkOriginals(context: Context, originals: number): Finding[] {
   const { store } = context;
   const damaged = damagedBlobs(store, (done, total) => context.progress({ task: 'check', done, total }));
   if (damaged.length === 0) return [{ area: 'originals', note: `${count(originals, 'checksum')} verified` }];
-  const keys = damaged.flatMap((blob) => blob.records);
+  const { list, fix } = describeDamaged(
+    store,
+    damaged.flatMap((blob) => blob.records),
+  );
+  const problem = `The original of ${list} is damaged.`;
+  return [{ area: 'originals', problem, fix, mend: () => mendOriginals(context, damaged) }];
+}
+
+function checkRecords(context: Context): Finding[] {
+  const keys = damagedRecords(context.store);
+  if (keys.length === 0) return [];
+  const { list, fix } = describeDamaged(context.store, keys);
+  const problem = `The text or details of ${list} have changed since they were stored.`;
+  return [{ area: 'originals', problem, fix, mend: () => mendRecords(context, keys) }];
+}
+
+function describeDamaged(store: Store, keys: number[]): { list: string; fix: string } {
   const refs = keys.slice(0, REFS_SHOWN).map((key) => refOf(recordByKey(store, key).record));
   const more = keys.length > refs.length ? ` and ${keys.length - refs.length} more` : '';
-  return [
-    {
-      area: 'originals',
-      problem: `The original of ${refs.join(', ')}${more} is damaged.`,
-      fix: `${REPAIR} (if a transcript still has it), else memoryctl import <backup>, else memoryctl forget ${refs.join(' ')}`,
-      mend: () => mendOriginals(context, damaged),
-    },
-  ];
+  return {
+    list: `${refs.join(', ')}${more}`,
+    fix: `${REPAIR} (if a transcript still has it), else memoryctl import <backup>, else memoryctl forget ${refs.join(' ')}`,
+  };
 }
 
 function checkIndexes(context: Context, finding: string | undefined): Finding[] {

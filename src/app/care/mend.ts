@@ -3,17 +3,19 @@ import { count } from '../../core/tokens.js';
 import type { Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { mendBlob, packBlob } from '../../store/blobs.js';
-import { allRecordKeys, isDamage, type DamagedBlob } from '../../store/damage.js';
+import { allRecordKeys, damagedRecords, isDamage, type DamagedBlob } from '../../store/damage.js';
 import { index, resetDerived, unindex } from '../../store/derived.js';
 import { placesOf } from '../../store/entries.js';
 import { recordByKey } from '../../store/records.js';
 import { threadByKey } from '../../store/threads.js';
-import { dropReadings } from '../../store/transcripts.js';
+import { dropReading, dropReadings } from '../../store/transcripts.js';
 import { requireDurable, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import { Gate } from '../import/gate.js';
+import { emptyResult } from '../import/intake.js';
+import { linkThreads } from '../import/link.js';
 import { discoverAll } from '../import/sync.js';
-import { isFileError } from '../import/transcripts.js';
+import { importTranscripts, isFileError } from '../import/transcripts.js';
 import { derivedOf } from './restore-records.js';
 import { salvage } from './salvage.js';
 
@@ -60,12 +62,12 @@ export function mendOriginals(context: Context, damaged: DamagedBlob[]): string 
   requireDurable(context);
   const { store } = context;
   const wanted = new Map(damaged.map((blob) => [blob.sha256.toString('hex'), blob]));
-  const places = damaged.flatMap((blob) => blob.records).flatMap((key) => placesOf(store, key));
-  const threads = [...new Set(places.map((place) => place.thread))].map((key) => threadByKey(store, key));
   const mended: number[] = [];
-  for (const transcript of discoverAll(context)) {
-    if (wanted.size === 0 || !threads.some(({ host, id }) => host === transcript.host && id === transcript.id))
-      continue;
+  for (const transcript of findTranscripts(
+    context,
+    damaged.flatMap((blob) => blob.records),
+  )) {
+    if (wanted.size === 0) break;
     for (const original of originalsIn(transcript)) {
       const digest = sha256(original);
       const blob = wanted.get(digest);
@@ -77,6 +79,26 @@ export function mendOriginals(context: Context, damaged: DamagedBlob[]): string 
   }
   reindex(context, mended);
   return mended.length > 0 ? `Took ${count(damaged.length - wanted.size, 'original')} from the transcripts again.` : '';
+}
+
+/** Imports the transcripts that hold these records from their start, since an import replaces a damaged row. */
+export function mendRecords(context: Context, keys: number[]): string {
+  requireDurable(context);
+  const { store } = context;
+  const transcripts = findTranscripts(context, keys);
+  for (const transcript of transcripts) dropReading(store, transcript);
+  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
+  linkThreads(store);
+  const mended = keys.length - damagedRecords(store).length;
+  return mended > 0 ? `Took ${count(mended, 'record')} from the transcripts again.` : '';
+}
+
+/** The transcripts of the threads that hold these records. */
+function findTranscripts(context: Context, keys: number[]): Transcript[] {
+  const { store } = context;
+  const places = keys.flatMap((key) => placesOf(store, key));
+  const threads = [...new Set(places.map((place) => place.thread))].map((key) => threadByKey(store, key));
+  return discoverAll(context).filter((each) => threads.some(({ host, id }) => host === each.host && id === each.id));
 }
 
 function* originalsIn(transcript: Transcript): Generator<string, void> {

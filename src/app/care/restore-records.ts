@@ -7,6 +7,7 @@ import {
   completeRecord,
   insertRecord,
   keyOfRecord,
+  markDamaged,
   recordById,
   type Derived,
   type Stored,
@@ -50,13 +51,15 @@ export function restoreRecords(
     }
     const original = stored.blob === null ? null : reader.original(stored.blob);
     if (original === undefined) continue;
-    const derived = isSettled(recordById(store, record.id)) ? undefined : derivedOf(reader.store, stored);
+    const known = recordById(store, record.id);
+    const derived = isSettled(known) || (known && stored.damaged) ? undefined : derivedOf(reader.store, stored);
     const decision = record.type === 'command' ? reader.decision(stored.key) : undefined;
     const vectors = derived && comparable ? reader.vectors(stored.key) : undefined;
     writes.push(() => {
       if (original?.intact) mendBlob(store, original);
       const added = derived && insertRecord(store, record, original, derived);
       if (added && vectors && vectors.length % dimensions === 0) putVectors(store, added, vectors);
+      if (added && stored.damaged) markDamaged(store, added);
       if (added) result[COUNTERS[record.type]]++;
       else if (derived && original?.intact !== false) completeRecord(store, record, original, derived);
       const key = keyOfRecord(store, record.id) as number;
@@ -81,7 +84,7 @@ function adoptVectors(store: Store, reader: SnapshotReader): boolean {
 
 /** Whether the store has the record, and no backup can know more of it. */
 function isSettled(known: Stored | undefined): boolean {
-  if (!known) return false;
+  if (!known || known.damaged) return false;
   const { record } = known;
   return record.expiredAt !== undefined || !(record.copy || (record.type === 'command' && record.running));
 }

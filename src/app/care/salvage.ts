@@ -1,13 +1,16 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { codeOf, MemoryctlError } from '../../core/errors.js';
 import { count } from '../../core/tokens.js';
 import { PLAIN_HOST } from '../../formats/options.js';
 import { totalsOf } from '../../store/damage.js';
 import { appendEntry } from '../../store/entries.js';
+import { rewriteHeader, rewriteSchemaRoot } from '../../store/first-page.js';
 import { markRemoval } from '../../store/forgotten.js';
+import { NewerFormatError } from '../../store/format.js';
 import { openStore, storeFile } from '../../store/open.js';
 import { unplacedRecords } from '../../store/remove.js';
-import { flush, overwriteDatabase } from '../../store/snapshot.js';
+import { flush, openSnapshot, overwriteDatabase } from '../../store/snapshot.js';
 import { attachThread, saveThread, summariseThread } from '../../store/threads.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import { importPaths } from '../import/import.js';
@@ -32,7 +35,7 @@ export async function salvage(context: Context): Promise<string> {
     const store = openStore(scratch);
     try {
       outcome = {
-        whole: copyReadable(Object.create(context, { store: { value: store } }) as Context, kept),
+        whole: copyReadable(Object.create(context, { store: { value: store } }) as Context, kept, scratch),
         ...totalsOf(store),
       };
       markRemoval(store);
@@ -53,32 +56,46 @@ export async function salvage(context: Context): Promise<string> {
     `Made a new one from ${outcome.whole ? 'all its' : 'the'} ${count(outcome.records, 'record')}${outcome.whole ? '' : ' that could be read'},`,
     `and ${states + messages + commands + notes} more from the transcripts.`,
     ...(adrift > 0 ? [`${count(adrift, 'record')} lost their thread: memoryctl log --thread salvaged.`] : []),
-    ...(outcome.whole
-      ? []
-      : ['If you have a backup, import it. Check that what you had forgotten or excluded has not come back.']),
+    ...(outcome.whole ? [] : ['If you have a backup, import it.']),
   ].join(' ');
 }
 
 function setAside({ home }: Context, file: string, kept: string): void {
   try {
-    for (const suffix of ['', '-wal'].filter((each) => fs.statSync(file + each, { throwIfNoEntry: false })?.size)) {
-      fs.copyFileSync(file + suffix, kept + suffix);
-      flush(kept + suffix);
-    }
+    copyDatabase(file, kept);
   } catch (error) {
     throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(home) : error;
   }
 }
 
-function copyReadable(context: Context, file: string): boolean {
+/** Reads a copy of the damaged file in `scratch`, whose first page can be rewritten. False if anything was lost. */
+function copyReadable(context: Context, damaged: string, scratch: string): boolean {
+  const file = path.join(scratch, 'damaged.db');
+  copyDatabase(damaged, file);
+  rewriteHeader(file);
+  if (!listsTables(file)) rewriteSchemaRoot(file);
   try {
-    return restore(context, { file, name: file, own: true }, emptyResult());
+    return restore(context, { file, name: damaged, own: true }, emptyResult());
+  } catch (error) {
+    if (error instanceof MemoryctlError && !(error instanceof NewerFormatError)) return false;
+    throw error;
+  }
+}
+
+function listsTables(file: string): boolean {
+  try {
+    openSnapshot(file, file).close();
+    return true;
   } catch (error) {
     if (error instanceof MemoryctlError) return false;
     throw error;
-  } finally {
-    fs.rmSync(`${file}-shm`, { force: true });
-    if (!fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size) fs.rmSync(`${file}-wal`, { force: true });
+  }
+}
+
+function copyDatabase(from: string, to: string): void {
+  for (const suffix of ['', '-wal'].filter((each) => fs.statSync(from + each, { throwIfNoEntry: false })?.size)) {
+    fs.copyFileSync(from + suffix, to + suffix, fs.constants.COPYFILE_FICLONE);
+    flush(to + suffix);
   }
 }
 

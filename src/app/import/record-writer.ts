@@ -63,7 +63,9 @@ export class RecordWriter {
     const { record, original, redate, line } = event;
     const known = keyOfRecord(store, record.id);
     entry.record = known ?? -1;
-    const stored = known === undefined ? undefined : recordByKey(store, known).record;
+    const found = known === undefined ? undefined : recordByKey(store, known);
+    // A damaged row is written again, as if it were new.
+    const stored = found?.damaged && !record.copy ? undefined : found?.record;
     // A bundle may claim any id, so its word on what kind of record that is does not count.
     if (stored && record.copy) return void (entry.isState = Number(stored.type === 'state'));
     if (stored && !stored.copy && line && essenceOf(stored) !== essenceOf(record)) {
