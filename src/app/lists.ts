@@ -6,6 +6,7 @@ import { iso } from '../core/time.js';
 import { statusOf } from '../evidence/outcome.js';
 import { repliedTo } from '../evidence/replies.js';
 import { historyOf, statesOf, type Positioned } from '../store/history.js';
+import { LISTED_TAGS } from '../store/listed-tags.js';
 import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadsIn, type Thread } from '../store/threads.js';
@@ -30,7 +31,7 @@ export function listStates(context: Context, options: ThreadOption): StateInfo[]
 export function listHistory(context: Context, options: LogOptions): LogEntry[] {
   const tags =
     options.role === undefined
-      ? undefined
+      ? LISTED_TAGS
       : [oneOf('role', options.role.replace(/^agent$/, 'assistant'), ['user', 'assistant'])];
   sync(context, { threads: [options.thread] });
   const { key } = threadToRead(context, options.thread);

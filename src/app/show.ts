@@ -9,6 +9,7 @@ import { excerptOf } from '../filters/excerpt.js';
 import { summaryBody } from '../states/summary.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { historyOf } from '../store/history.js';
+import { LISTED_TAGS } from '../store/listed-tags.js';
 import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
@@ -92,7 +93,11 @@ function outputDetails(context: Context, stored: Stored, place: Place | undefine
 
 function surroundings(store: Store, { thread, position }: Place, limit: number): Details {
   return {
-    before: logEntries(store, thread, historyOf(store, thread, { before: position, limit, last: true })),
-    after: logEntries(store, thread, historyOf(store, thread, { after: position, limit })),
+    before: logEntries(
+      store,
+      thread,
+      historyOf(store, thread, { before: position, tags: LISTED_TAGS, limit, last: true }),
+    ),
+    after: logEntries(store, thread, historyOf(store, thread, { after: position, tags: LISTED_TAGS, limit })),
   };
 }

@@ -19,7 +19,21 @@ const ADDS = { readOnlyHint: false, destructiveHint: false, idempotentHint: true
 const RESULTS_PER_QUERY = 3;
 /** Tokens: for one result, and for all the queries of a call. */
 const [RESULT_BUDGET, SEARCH_BUDGET] = [220, 6000];
-const TYPES = ['message', 'user', 'assistant', 'command', 'state', 'note', 'edit', 'plan', 'task', 'report', 'tool'];
+const TYPES = [
+  'message',
+  'user',
+  'assistant',
+  'command',
+  'state',
+  'note',
+  'edit',
+  'plan',
+  'goal',
+  'notice',
+  'task',
+  'report',
+  'tool',
+];
 
 export const queries = z.array(z.string().trim().min(1)).min(1).max(20);
 /** Models fill an optional field with an empty string. */

@@ -34,7 +34,7 @@ const OPEN_FAILURE_SHARE = 1.1;
 /** For a command that ended as the question says. */
 const OUTCOME_SHARE = 1.3;
 
-/** The best of a ranking, in its order. Runs of one command that ended alike count as one: the newest. */
+/** The best of a ranking, in its order. Runs of one command that ended alike count as one: the newest. So do the versions of a plan. */
 export function foldedBest(store: Store, ranking: Ranked[], { threads, limit }: Choice): Candidate[] {
   const groups = new Map<string | number, Candidate>();
   const foldingKey = foldingKeys(store);
@@ -96,6 +96,9 @@ function foldingKeys(store: Store): (candidate: Candidate) => string | number {
   return (candidate) => {
     const { stored, place } = candidate;
     const { record, failed } = stored;
+    // A plan or a goal is stored whole at each change.
+    if (record.type === 'note' && record.status)
+      return `${record.kind} ${place.thread} ${place.live} ${record.text.split('\n', 1)[0]}`;
     if (record.type !== 'command') return stored.key;
     const where = `${failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread} ${place.live}`;
     const [run, bytes] = [`${where} ${record.exitCode} ${failed} ${record.command}`, originalSize(store, stored)];

@@ -5,6 +5,7 @@ import { isFileRead, isOwnOutput } from '../filters/command-line.js';
 import { verdictOf } from '../filters/verdict.js';
 import { summaryOf } from '../merge/wording.js';
 import { summaryBody } from '../states/summary.js';
+import { LOOKUP_TAGS } from '../store/listed-tags.js';
 import type { Derived } from '../store/records.js';
 import { indexable } from './terms.js';
 
@@ -50,17 +51,18 @@ export function derive(record: MemoryRecord, original = ''): Derived {
   const verdict = record.type === 'command' ? verdictOf(record, readable(original)) : null;
   const failed = verdict === 'failed';
   const searchable = searchableOf(record, original, failed);
-  if (!searchable) return { verdict, words: null, urgency: null };
+  const isLookup = record.type === 'note' && LOOKUP_TAGS.includes(record.kind);
+  if (!searchable || isLookup) return { verdict, words: null, urgency: null };
   const asked = record.type === 'message' && record.context ? `\n${displayable(record.context.text)}` : '';
   const words = { head: indexable(searchable.head), body: indexable(searchable.body + asked) };
   return { verdict, words, urgency: urgencyOf(record, searchable, failed) };
 }
 
-/** States and failures get their vectors first. Edits and file reads are found by their words only. */
+/** States and failures get their vectors first. Edits, drafts of plans and file reads are found by their words only. */
 function urgencyOf(record: MemoryRecord, { body }: Searchable, failed: boolean): number | null {
   if (record.type === 'state' || failed) return 3;
   if (record.type === 'command') return !body && isFileRead(record.command) ? null : 0;
-  if (record.type === 'note') return record.kind === 'edit' ? null : 0;
+  if (record.type === 'note') return record.kind === 'edit' || record.status === 'draft' ? null : 0;
   // "ok" and "continue" are a little near to every query, and the answer to none.
   if (body.length < 12 && /^[\w\s.,!]*$/.test(body) && !record.context) return null;
   return record.role === 'user' ? 2 : 1;

@@ -1,3 +1,4 @@
+import { LISTED_TAGS } from './listed-tags.js';
 import type { Store } from './store.js';
 
 /** Which records a search may return. */
@@ -61,8 +62,7 @@ export function newestIn(store: Store, scope: Scope, limit: number): number[] {
   const kind = scope.failed ? "verdict = 'failed' AND +tag = @tag" : 'tag = @tag';
   const sql = `SELECT key, at FROM records WHERE ${kind} ${scope.since === undefined ? '' : 'AND at >= @since'}
     AND ${condition} ORDER BY at DESC, key DESC LIMIT @limit`;
-  const tags = scope.tags ?? store.all<{ tag: string }>('SELECT DISTINCT tag FROM records').map((row) => row.tag);
-  return tags
+  return (scope.tags ?? LISTED_TAGS)
     .flatMap((tag) => store.all<{ key: number; at: number | null }>(sql, { ...parameters, tag, limit }))
     .sort((a, b) => (b.at ?? 0) - (a.at ?? 0) || b.key - a.key)
     .slice(0, limit)

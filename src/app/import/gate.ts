@@ -48,11 +48,12 @@ export class Gate {
   barsRecord(record: MemoryRecord): boolean {
     if (!this.#forgets || !isForgotten(this.store, record.id)) return false;
     if (record.type === 'command' && record.running) this.#traces.add(record.id);
+    if (record.type === 'note' && record.status) this.#traces.add(JSON.stringify(record.text));
     if (record.type === 'note') for (const step of record.steps ?? []) this.#traces.add(JSON.stringify(step.text));
     return true;
   }
 
-  /** Cursors carry the commands that are still running, with their output so far, and the steps of the last plan. */
+  /** Cursors carry the commands that are still running, with their output so far, and the last plan and goal. */
   isTelling(cursor: Json | null): boolean {
     const text = this.#traces.size > 0 ? JSON.stringify(cursor) : '';
     return [...this.#traces].some((trace) => text.includes(trace));

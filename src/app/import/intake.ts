@@ -36,7 +36,7 @@ interface Draft {
 /** How much of its threads a reading covers. A plain file may be either: all of a thread so far, or its next part. */
 type Extent = 'whole' | 'continuation' | 'either';
 
-const FACTS = ['cwd', 'title', 'parent', 'provider', 'cloneOf'] as const;
+const FACTS = ['cwd', 'title', 'parent', 'provider', 'cloneOf', 'branch', 'automated'] as const;
 
 export function emptyResult(): ImportResult {
   return { threads: 0, states: 0, messages: 0, commands: 0, notes: 0, skipped: [] };
@@ -138,7 +138,8 @@ export class Intake {
     const name = `${host}\0${id}`;
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
     draft.bar ??= this.#gate.barOf({ host, id, cwd, parent, sender });
-    for (const fact of FACTS) if (!draft.bar && event[fact] !== undefined) draft.facts[fact] = event[fact];
+    for (const fact of FACTS)
+      if (!draft.bar && event[fact] !== undefined) Object.assign(draft.facts, { [fact]: event[fact] });
     if (cwd?.includes('\0')) delete draft.facts.cwd; // no folder has that name, and Node throws on it
     if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;
     this.#drafts.set(name, (this.#current = draft));

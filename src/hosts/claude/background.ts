@@ -19,11 +19,18 @@ export function* readNotification(session: Session, text: string, identity: Iden
   }
 }
 
-/** The result of BashOutput (what is new) or TaskOutput (all so far). */
-export function* readPoll(session: Session, input: Json, details: Json): Generator<ImportEvent, void> {
+/** The result of BashOutput (what is new) or TaskOutput (all so far, or a background subagent's report). */
+export function* readPoll(
+  session: Session,
+  identity: Identity,
+  input: Json,
+  details: Json,
+): Generator<ImportEvent, void> {
   const job = session.background.find((each) => each.task === (input.bash_id ?? input.task_id));
-  if (!job) return;
   const task = obj(details.task ?? details);
+  const report = task.status === 'completed' ? str(task.result) : undefined;
+  if (!job && report?.trim()) yield textNote(identity, 'report', report);
+  if (!job) return;
   job.output = str(task.output) ?? [job.output, str(task.stdout), str(task.stderr)].filter(Boolean).join('\n');
   if (task.status === 'running') yield { type: 'record', record: job.record, original: job.output };
   else if (task.status !== undefined) yield finish(session, job, int(task.exitCode) ?? null);

@@ -3,15 +3,16 @@ import { recordId } from '../../core/ids.js';
 import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
-import { keepLast, MalformedRecord } from '../lines.js';
+import { MalformedRecord } from '../lines.js';
 import { copiedEvents, isMarker } from '../marker.js';
 import type { Identity } from '../notes.js';
+import { readBranch, readPullRequest, readTitle } from './facts.js';
+import { readGoalStatus } from './plans.js';
 import { readPrompt } from './prompts.js';
 import type { Copy, Session } from './session.js';
-import { readToolResult } from './tools.js';
-import { addCompaction, addLink, addWork, newTree, pointAt } from './tree.js';
+import { readToolCall, readToolResult } from './tools.js';
+import { addCompaction, addLink, addReply, addWork, newTree, pointAt } from './tree.js';
 
-const OPEN_CALLS = 64;
 const SUMMARY_OPENING = 'This session is being continued from a previous conversation that ran out of context.';
 
 /** The events for one line of a transcript. Unknown types are normal, since the format keeps growing. */
@@ -21,6 +22,8 @@ export function* readLine(session: Session, record: Json): Generator<ImportEvent
   if (isMarker(record.memoryctl)) session.copy = { marker: record.memoryctl, contents: [] };
   if (session.copy && isObject(record.message) && (yield* readCopy(session, session.copy, record))) return;
   if (record.isSidechain === true && !session.subagent) return yield* readInlineSubagent(session, record);
+  session.slug = str(record.slug) ?? session.slug;
+  yield* readBranch(session, record);
   yield* readRecord(session, record);
 }
 
@@ -58,6 +61,7 @@ function* readRecord(session: Session, record: Json): Generator<ImportEvent, voi
   const { type, uuid } = record;
   if (type === 'last-prompt') return yield* pointAt(session.tree, record.leafUuid);
   if (type === 'custom-title' || type === 'ai-title') return yield* readTitle(session, record);
+  if (type === 'pr-link') return yield* readPullRequest(session, record);
   if (type === 'user' || type === 'assistant') {
     if (typeof uuid !== 'string') throw new MalformedRecord(`the ${type} record has no uuid`);
     if (obj(record.message).content === undefined) throw new MalformedRecord(`the ${type} record has no message`);
@@ -72,18 +76,13 @@ function* readRecord(session: Session, record: Json): Generator<ImportEvent, voi
   else if (attachment.type === 'queued_command') {
     yield* readPrompt(session, { ...record, ...attachment, uuid }, attachment.prompt, identity);
   } else if (record.subtype === 'compact_boundary') {
-    yield* addCompaction(session.tree, uuid, str(obj(obj(record.compactMetadata).preservedSegment).tailUuid));
+    const tail = str(obj(obj(record.compactMetadata).preservedSegment).tailUuid);
+    yield* addCompaction(session.tree, uuid, record.logicalParentUuid, tail);
   } else {
     // A system record that is written late can hang under a turn that ended long ago.
     addLink(session.tree, uuid, type === 'system' ? undefined : record.parentUuid);
+    if (attachment.type === 'goal_status') yield* readGoalStatus(session, identity, attachment);
   }
-}
-
-function* readTitle(session: Session, record: Json): Generator<ImportEvent, void> {
-  const custom = str(record.customTitle);
-  const title = custom ?? (session.titled ? undefined : str(record.aiTitle));
-  session.titled ||= custom !== undefined;
-  if (title) yield { type: 'thread', host: 'claude', id: session.thread, title };
 }
 
 function* readAssistant(
@@ -95,14 +94,13 @@ function* readAssistant(
   const message = obj(record.message);
   if (message.model === '<synthetic>' || record.isApiErrorMessage === true)
     return addLink(session.tree, uuid, record.parentUuid);
-  yield* addWork(session.tree, uuid);
+  yield* addReply(session.tree, uuid, record.parentUuid);
   session.model = str(message.model) ?? session.model;
   const text = textOf(message.content);
   if (text.trim()) yield { type: 'record', record: { type: 'message', role: 'assistant', ...identity, text } };
   for (const { type, id, name, input } of objects(message.content)) {
     if (type !== 'tool_use' || typeof id !== 'string' || typeof name !== 'string') continue;
-    session.calls.push({ id, name, input: obj(input), cwd: str(record.cwd) });
-    keepLast(session.calls, OPEN_CALLS);
+    yield* readToolCall(session, { id, name, input: obj(input), cwd: str(record.cwd) }, identity);
   }
 }
 

@@ -2,7 +2,10 @@ import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, type Json } from '../../core/json.js';
 import { textNote, type Identity } from '../notes.js';
+import { readUserText } from '../user-text.js';
 import { readNotification } from './background.js';
+import { readAutomation } from './facts.js';
+import { readGoalOutput } from './plans.js';
 import type { Session } from './session.js';
 import { tagged } from './tags.js';
 import { addLink, addPrompt, hasPrompt } from './tree.js';
@@ -25,7 +28,7 @@ export function* readPrompt(
   const text = ownText(content);
   const { afterCaveat } = session;
   session.afterCaveat = /^(?:<local-command-caveat>|Caveat: The messages below)/.test(text);
-  const origin = obj(record.origin).kind ?? 'human';
+  const origin = obj(record.origin).kind ?? (record.promptSource === 'system' ? 'system' : 'human');
   const typed = text.startsWith('<bash-input>') ? tagged(text, 'bash-input') : undefined;
   const words =
     record.isMeta === true || origin !== 'human' ? undefined : (typed ?? wordsIn(text, afterCaveat === true));
@@ -33,7 +36,10 @@ export function* readPrompt(
   if (words === undefined) {
     addLink(session.tree, uuid, record.parentUuid);
     if (text.startsWith('<task-notification>')) yield* readNotification(session, text, identity);
-    if (/^<bash-std(?:out|err)>/.test(text)) yield* readTypedOutput(session, text);
+    else if (/^<bash-std(?:out|err)>/.test(text)) yield* readTypedOutput(session, text);
+    else if (text.startsWith('<local-command-')) yield* readGoalOutput(session, identity, text);
+    else if (text && (origin !== 'human' || text.startsWith('<teammate-message')))
+      yield textNote(identity, 'notice', text);
     return;
   }
   if (session.subagent) {
@@ -45,6 +51,8 @@ export function* readPrompt(
   // A message typed mid-turn can hang under any of the turn's records, and never rewinds.
   const parent = record.attachment ? undefined : record.parentUuid;
   yield* addPrompt(session.tree, identity.id, uuid, parent);
+  yield* readAutomation(session, record);
+  session.earlyResults = [];
   if (typed !== undefined) {
     session.typed = { ...identity, command: typed, cwd: str(record.cwd) };
     yield {
@@ -52,7 +60,11 @@ export function* readPrompt(
       record: { type: 'command', ...session.typed, exitCode: null, byUser: true, running: true },
       original: '',
     };
-  } else yield { type: 'record', record: { type: 'message', role: 'user', ...identity, text: words } };
+    return;
+  }
+  const plan = str(record.planContent);
+  if (plan) session.plan = { text: plan };
+  yield* readUserText(identity, words, { plan });
 }
 
 /** The text of a prompt without the context that editors and older versions put in front of it. */

@@ -5,7 +5,7 @@ import { eventsOf } from '../lines.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
 
-export const READER_VERSION = 1;
+export const READER_VERSION = 2;
 
 interface ClaudeCursor extends Cursor {
   mark: Bookmark;

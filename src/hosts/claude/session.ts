@@ -1,6 +1,8 @@
 import type { Json } from '../../core/json.js';
 import type { CommandRecord, PlanStep } from '../../core/records.js';
 import type { Identity } from '../notes.js';
+import type { Plan } from '../plan-file.js';
+import type { Outcome } from './bash.js';
 import { newTree, type Tree } from './tree.js';
 
 /** What the reader must remember from one line of a transcript to the next. It is saved in the cursor. */
@@ -18,8 +20,19 @@ export interface Session {
   afterCaveat?: boolean;
   titled?: boolean;
   model?: string;
+  branch?: string;
+  automated?: boolean;
+  /** The name that Claude Code gives the session's plan file. */
+  slug?: string;
+  plan: Plan;
+  /** A digest of the goal and its status. */
+  goal?: string;
+  /** The ids of their notes. */
+  pullRequests: string[];
   tree: Tree;
   calls: Call[];
+  /** Tool results that wait for their calls. */
+  earlyResults: { identity: Identity; outcome: Outcome }[];
   background: Background[];
   tasks: (PlanStep & { id: string })[];
   /** A `!command` that waits for its output. */
@@ -50,5 +63,17 @@ export interface Background {
 
 export function newSession(thread: string): Session {
   const subagent = thread.startsWith('agent-');
-  return { thread, file: '', subagent, begun: false, tree: newTree(), calls: [], background: [], tasks: [] };
+  return {
+    thread,
+    file: '',
+    subagent,
+    begun: false,
+    plan: {},
+    pullRequests: [],
+    tree: newTree(),
+    calls: [],
+    earlyResults: [],
+    background: [],
+    tasks: [],
+  };
 }

@@ -5,14 +5,17 @@ import { keepLast } from '../lines.js';
  * Claude Code does not mark a rewind: it hangs the next prompt under an earlier record. Its records also branch for
  * harmless reasons (parallel tools, hooks), so only prompts are followed as a tree, and all else belongs to the turn
  * in which it was written.
+ *
+ * A second terminal on the same session starts a branch in just that way. It shows when the other branch goes on,
+ * which a rewound one never does. Both are then live.
  */
 export interface Tree {
   turns: Turn[];
-  /** The index of the live turn; ROOT before the first. */
+  /** The index of the turn that is being written; ROOT before the first. */
   current: number;
   /** The last records before the first prompt. */
   opening: string[];
-  /** The turn that was live before a `last-prompt` record pointed elsewhere. */
+  /** The turn that was current before a `last-prompt` record pointed at an earlier one. */
   parked?: number;
   compacted?: boolean;
 }
@@ -24,11 +27,20 @@ interface Turn {
   ends: string[];
   /** Its last reply or result, kept apart because any number of hook and progress records can follow it. */
   work?: string;
+  undone?: true;
+}
+
+/** Look-ups that are built from a tree, and not saved with it. */
+interface Index {
+  prompts: Set<string>;
+  turnByKey: Map<string, number>;
+  children: Map<number, number[]>;
 }
 
 const ROOT = -1;
 const ENDS = 12;
 const OPENING_TURNS = 3;
+const indexes = new WeakMap<Tree, Index>();
 
 export function newTree(): Tree {
   return { turns: [], current: ROOT, opening: [] };
@@ -36,21 +48,26 @@ export function newTree(): Tree {
 
 /** Whether this prompt has been read before: some versions write old rows again. */
 export function hasPrompt(tree: Tree, record: string): boolean {
-  return tree.turns.some((turn) => turn.record === record);
+  return getIndex(tree).prompts.has(record);
 }
 
-/** Starts a turn, undoing the turns that its prompt does not descend from. */
+/** Starts a turn, undoing the branch that it replaces. */
 export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid: unknown): Generator<UndoEvent, void> {
   // A parent that was never written is damage, not a rewind. So is a second root, except at the very start.
   const startedOver = parentUuid === null && !tree.compacted && tree.turns.length <= OPENING_TURNS;
   const fallback = startedOver ? ROOT : (tree.parked ?? tree.current);
-  const parent = turnOf(tree, parentUuid) ?? fallback;
+  const parent = findTurn(tree, parentUuid) ?? fallback;
+  // Going back to an undone branch also withdraws a prompt that got no answer. If one still comes, it is live again.
+  const left = tree.turns[tree.current];
+  if (tree.turns[parent]?.undone && left && !left.work && tree.parked === undefined) yield* moveTo(tree, left.parent);
   yield* moveTo(tree, parent);
-  tree.turns.push({ record, parent, ends: [keyOf(uuid)] });
-  tree.current = tree.turns.length - 1;
+  const turn = { record, parent, ends: [keyOf(uuid)] };
+  tree.current = tree.turns.length;
+  indexTurn(getIndex(tree), turn, tree.current);
+  tree.turns.push(turn);
 }
 
-/** A reply or a tool result: the live turn goes on. */
+/** A tool result or a summary: the current turn goes on. */
 export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (tree.parked !== undefined) yield* moveTo(tree, tree.parked);
   remember(tree, tree.current, uuid);
@@ -58,55 +75,98 @@ export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (turn) turn.work = keyOf(uuid);
 }
 
+/** A reply. One that continues the last turn of another branch comes from another terminal. */
+export function* addReply(tree: Tree, uuid: string, parentUuid: unknown): Generator<UndoEvent, void> {
+  const turn = findTurn(tree, parentUuid) ?? ROOT;
+  if (turn !== ROOT && turn !== tree.current && !getIndex(tree).children.has(turn)) {
+    if (tree.parked !== undefined) yield* moveTo(tree, tree.parked);
+    yield* moveTo(tree, turn);
+  }
+  yield* addWork(tree, uuid);
+}
+
 /** A record that can stand between a prompt and the turn that it follows. */
 export function addLink(tree: Tree, uuid: string, parentUuid: unknown): void {
-  remember(tree, turnOf(tree, parentUuid) ?? tree.current, uuid);
+  remember(tree, findTurn(tree, parentUuid) ?? tree.current, uuid);
 }
 
 /** Records after a compaction may point back at the end of what it preserved, without undoing anything. */
 export function* addCompaction(
   tree: Tree,
   uuid: string,
+  parentUuid: unknown,
   preservedTail: string | undefined,
 ): Generator<UndoEvent, void> {
   tree.compacted = true;
-  yield* addWork(tree, uuid);
+  yield* addReply(tree, uuid, parentUuid);
   if (preservedTail) remember(tree, tree.current, preservedTail);
 }
 
 /** A `last-prompt` record names the leaf that a resume would follow. */
 export function* pointAt(tree: Tree, leafUuid: unknown): Generator<UndoEvent, void> {
-  const turn = turnOf(tree, leafUuid);
+  const turn = findTurn(tree, leafUuid);
   if (turn === undefined || turn === tree.current) return;
   const parked = tree.parked ?? tree.current;
   yield* moveTo(tree, turn);
-  if (parked !== turn) tree.parked = parked;
+  if (tree.turns[parked]?.undone) tree.parked = parked;
 }
 
+/** Makes `target` the live end of a branch: it is brought back if it was undone, else what followed it is undone. */
 function* moveTo(tree: Tree, target: number): Generator<UndoEvent, void> {
   delete tree.parked;
-  // A parent's index is lower than its child's, so the two paths are walked up until they meet.
-  for (let from = tree.current, to = target; from !== to;) {
-    const index = Math.max(from, to);
-    const turn = tree.turns[index] as Turn;
-    yield { type: index === from ? 'undo' : 'redo', from: turn.record, until: tree.turns[index + 1]?.record };
-    if (index === from) from = turn.parent;
-    else to = turn.parent;
+  const { turns } = tree;
+  const { children } = getIndex(tree);
+  const isLive = (index: number): boolean => !turns[index]?.undone;
+  // If two terminals went on from the target, the rewind is taken to be in the one that did so last.
+  const undone = [children.get(target)?.findLast(isLive) ?? []].flat();
+  for (const index of undone) {
+    yield setLive(tree, index, false);
+    for (const child of children.get(index) ?? []) if (isLive(child)) undone.push(child);
   }
+  for (let index = target; !isLive(index); index = (turns[index] as Turn).parent) yield setLive(tree, index, true);
   tree.current = target;
 }
 
-function turnOf(tree: Tree, uuid: unknown): number | undefined {
+function setLive({ turns }: Tree, index: number, live: boolean): UndoEvent {
+  const turn = turns[index] as Turn;
+  turn.undone = live ? undefined : true;
+  return { type: live ? 'redo' : 'undo', from: turn.record, until: turns[index + 1]?.record };
+}
+
+function findTurn(tree: Tree, uuid: unknown): number | undefined {
   if (typeof uuid !== 'string') return undefined;
   const key = keyOf(uuid);
-  const index = tree.turns.findLastIndex((turn) => turn.work === key || turn.ends.includes(key));
-  return index >= 0 || tree.opening.includes(key) ? index : undefined;
+  const index = getIndex(tree).turnByKey.get(key) ?? ROOT;
+  const turn = tree.turns[index];
+  // The index still has the keys that a turn has let go, which a reading from a cursor would not know.
+  if (turn?.work === key || turn?.ends.includes(key)) return index;
+  return tree.opening.includes(key) ? ROOT : undefined;
 }
 
 function remember(tree: Tree, turn: number, uuid: string): void {
+  const { turnByKey } = getIndex(tree);
+  const key = keyOf(uuid);
   const ends = tree.turns[turn]?.ends ?? tree.opening;
-  ends.push(keyOf(uuid));
+  ends.push(key);
   keepLast(ends, ENDS);
+  turnByKey.set(key, Math.max(turn, turnByKey.get(key) ?? ROOT));
+}
+
+function getIndex(tree: Tree): Index {
+  const known = indexes.get(tree);
+  if (known) return known;
+  const index: Index = { prompts: new Set(), turnByKey: new Map(), children: new Map() };
+  tree.turns.forEach((turn, position) => indexTurn(index, turn, position));
+  indexes.set(tree, index);
+  return index;
+}
+
+function indexTurn({ prompts, turnByKey, children }: Index, turn: Turn, position: number): void {
+  prompts.add(turn.record);
+  for (const key of turn.work ? [...turn.ends, turn.work] : turn.ends) turnByKey.set(key, position);
+  const siblings = children.get(turn.parent) ?? [];
+  siblings.push(position);
+  children.set(turn.parent, siblings);
 }
 
 function keyOf(uuid: string): string {

@@ -1,4 +1,5 @@
 import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
 import { keepLast, takeFirst } from '../lines.js';
 import { readCellOutput } from './cell-results.js';
@@ -8,6 +9,9 @@ import { callIdentity, type Call, type Session } from './session.js';
 import { readToolResult } from './tools.js';
 
 const OPEN_CALLS = 64;
+/** The user or a policy kept the command from running. */
+const REFUSED =
+  /^(?:exec command )?rejected\b|^exec_command failed for `[^]*?`: (?:CreateProcess \{ message: ")?Rejected\(/;
 
 /** Notes a tool call, to be paired with its output by `call_id`. */
 export function readCall(session: Session, item: Json, at: number | null): void {
@@ -35,11 +39,14 @@ export function* readCallOutput(session: Session, item: Json, at: number | null)
   const command = commandLine(args.cmd ?? args.command);
   const identity = callIdentity(session, call.id, at, isShellTool(call.name) ? command : '');
   if (!isShellTool(call.name))
-    return yield* readToolResult(identity, call.name, tryParse(call.input) ?? call.input, text);
+    return yield* readToolResult(session, identity, call.name, tryParse(call.input) ?? call.input, text);
   const [program, patch] = strings(args.command);
-  if (program === 'apply_patch') return yield* readToolResult(identity, program, patch, text);
-  if (command && !/^(?:exec command )?rejected\b/.test(text))
-    yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, parseResult(text));
+  if (program === 'apply_patch') return yield* readToolResult(session, identity, program, patch, text);
+  if (!command || REFUSED.test(text)) return;
+  const result = parseResult(text);
+  yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, result);
+  if (command.includes('*** Begin Patch') && result.output.startsWith('Success. Updated the following files'))
+    yield* readToolResult(session, { ...identity, id: recordId(identity.id, 'edit') }, 'apply_patch', command, text);
 }
 
 function waitingCell(session: Session, id: unknown): Call | undefined {

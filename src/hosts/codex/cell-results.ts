@@ -35,7 +35,7 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
     const args = obj(each.input);
     const command = commandLine(args.cmd ?? args.command);
     if (!result) {
-      if (status !== 'failed') yield* readToolResult(identity, each.name, each.input, printed.join('\n'));
+      if (status !== 'failed') yield* readToolResult(session, identity, each.name, each.input, printed.join('\n'));
     } else if (each.name === 'write_stdin') yield* readPoll(session, args.session_id, result);
     else if (command) {
       // In a paginated file, a command that has no event yet and shows no exit code may still get its event.

@@ -4,14 +4,14 @@ import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
 import { isCompactionItem } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
-import { textNote } from '../notes.js';
 import { readCall, readCallOutput } from './calls.js';
 import { readClone } from './clone.js';
 import { closeScriptRuns, readCommandEvent } from './commands.js';
 import { inEnvelope, isEarlyHeader } from './early.js';
-import { readEditEvent, readToolEvent } from './tools.js';
+import { clearGoal, readGoal, readProposedPlan } from './goals.js';
+import { readEditEvent, readToolEvent, readWebSearch } from './tools.js';
 import { readAgentMail, readMessage, readRollback, userText } from './messages.js';
-import { contentId, enterScope, type Session } from './session.js';
+import { enterScope, type Session } from './session.js';
 import { readCompacted, readInjectedState } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
@@ -44,8 +44,15 @@ function* readMeta(session: Session, meta: Json, line: number): Generator<Import
   session.provider = str(meta.model_provider);
   session.version = str(meta.cli_version);
   const parent = str(meta.parent_thread_id) ?? str(spawn.parent_thread_id) ?? str(meta.session_id) ?? '';
-  const { thread: id, cwd, provider } = session;
-  yield { type: 'thread', host: 'codex', id, cwd, provider, parent: session.subagent ? parent : undefined };
+  session.automated = !session.subagent && session.prompts.length === 0 && isProgramStart(meta);
+  const { thread: id, cwd, provider, automated } = session;
+  const facts = { cwd, provider, automated, branch: str(obj(meta.git).branch) };
+  yield { type: 'thread', host: 'codex', id, ...facts, parent: session.subagent ? parent : undefined };
+}
+
+/** `codex exec`, which the SDK runs too, Codex as an MCP server, a scheduled run, or Codex's plugin for Claude Code. */
+function isProgramStart({ source, thread_source: reason, originator }: Json): boolean {
+  return source === 'exec' || source === 'mcp' || reason === 'automation' || originator === 'Claude Code';
 }
 
 function* readTurnContext(session: Session, context: Json): Generator<ImportEvent, void> {
@@ -71,6 +78,10 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
       return yield* readMessage(session, { role: 'user', text: userText(event.message, event), event: 'legacy', at });
     case 'agent_message':
       return yield* readMessage(session, { role: 'assistant', text: str(event.message) ?? '', event: 'legacy', at });
+    case 'thread_goal_updated':
+      return yield* readGoal(session, obj(event.goal), at);
+    case 'thread_goal_cleared':
+      return yield* clearGoal(session, at);
     case 'thread_rolled_back':
       return yield* readRollback(session, int(event.num_turns) ?? 0);
     case 'exec_command_end':
@@ -102,8 +113,7 @@ function* readCompletedItem(session: Session, item: Json, at: number | null): Ge
     case 'McpToolCall':
       return yield* readToolEvent(session, item, at);
     case 'Plan':
-      if (typeof item.text === 'string')
-        yield textNote({ id: contentId(session, 'plan', item.text), at }, 'plan', item.text);
+      if (typeof item.text === 'string') yield* readProposedPlan(session, item.text, at);
   }
 }
 
@@ -116,6 +126,8 @@ function* readItem(session: Session, item: Json, at: number | null): Generator<I
     case 'function_call_output':
     case 'custom_tool_call_output':
       return yield* readCallOutput(session, item, at);
+    case 'web_search_call':
+      return yield* readWebSearch(session, obj(item.action), at);
     case 'agent_message':
     case 'message':
       return yield* readAgentMail(session, item, at);

@@ -1,8 +1,10 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { objects, str, strings, textOf, type Json } from '../../core/json.js';
-import { textNote } from '../notes.js';
+import { agentWords, textNote } from '../notes.js';
+import { readUserText } from '../user-text.js';
 import { readUserShell } from './commands.js';
+import { readApproval, readGoalContext } from './goals.js';
 import { contentId, type Session } from './session.js';
 
 const EDITOR_CONTEXT =
@@ -29,12 +31,22 @@ export function* readMessage(
   session.lastMessage = repeated ? undefined : { key, event };
   if (repeated) return;
   const id = contentId(session, role, text);
-  if (role === 'user') session.prompts.push(id);
-  if (role === 'user' && session.subagent) yield textNote({ id: recordId('task', id), at }, 'task', text);
-  else yield { type: 'record', record: { type: 'message', id, at, externalId, role, text } };
+  const identity = { id, at, externalId };
+  if (role === 'assistant') return yield agentWords(identity, text);
+  session.prompts.push(id);
+  if (session.subagent) return yield textNote({ id: recordId('task', id), at }, 'task', text);
+  yield* readUserText(identity, text);
+  yield* readApproval(session, identity, text);
+  if (session.automated && session.prompts.length > 1) {
+    session.automated = false;
+    yield { type: 'thread', host: 'codex', id: session.thread, automated: false };
+  }
 }
 
-/** What the person wrote: without the context that an editor puts first, and with a stand-in for a lone image. */
+/**
+ * A message without the context that an editor puts first, and with a stand-in for a lone image. Its id is made from
+ * this text, so anything more is taken off by `readUserText`.
+ */
 export function userText(text: string, event: Json): string {
   if (EDITOR_CONTEXT.test(text)) return text.replace(EDITOR_CONTEXT, '').trim();
   if (/^<(?:heartbeat|environment_context|user_instructions)>/.test(text)) return '';
@@ -61,6 +73,7 @@ export function* readAgentMail(session: Session, item: Json, at: number | null):
     yield textNote({ id: contentId(session, 'mail', text), at }, fromChild ? 'report' : 'task', mail);
   }
   if (item.role !== 'user') return;
+  yield* readGoalContext(session, text, at);
   if (text.startsWith('<subagent_notification>')) {
     const report = text.replace(/<\/?subagent_notification>/g, '').trim();
     yield textNote({ id: contentId(session, 'mail', text), at }, 'report', report);

@@ -8,7 +8,7 @@ import { findRollout, metaOf, nameOf, rolloutIdOf } from './files.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
 
-export const READER_VERSION = 1;
+export const READER_VERSION = 2;
 
 interface CodexCursor extends Cursor {
   rollout: string;

@@ -1,4 +1,5 @@
 import { recordId } from '../../core/ids.js';
+import type { GoalStatus } from '../../core/records.js';
 import type { Identity } from '../notes.js';
 
 /** What the reader must remember from one line of a rollout to the next. It is saved in the cursor. */
@@ -20,6 +21,11 @@ export interface Session {
   model?: string;
   compHash?: string;
   version?: string;
+  /** A program started the thread, and no second prompt has shown that a person talks to it. */
+  automated?: boolean;
+  goal?: { objective: string; status: GoalStatus };
+  /** The plan that waits for the user's reply. */
+  plan?: string;
   /** The ids of the live user messages, which is what a rollback counts. */
   prompts: string[];
   /** The last message, to recognise it when the other kind of event repeats it. */

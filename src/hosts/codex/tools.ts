@@ -2,24 +2,54 @@ import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
 import { takeFirst } from '../lines.js';
-import { editNote, planNote, planStep, toolNote, type Identity } from '../notes.js';
+import { editNote, planNote, planStep, readNote, searchNote, toolNote, type Identity } from '../notes.js';
+import { readGoal } from './goals.js';
 import { parseResult } from './results.js';
-import { callIdentity, coverCells, type Evented, type Session } from './session.js';
+import { callIdentity, contentId, coverCells, type Evented, type Session } from './session.js';
+
+/** How Codex's tools open an output that reports no success. */
+const FAILURE = /^(?:\w+ ){0,2}(?:failed|rejected|aborted|error|invalid|unable)\b/i;
 
 /** Reads the call and output of a tool other than the shell. */
 export function* readToolResult(
+  session: Session,
   identity: Identity,
   name: string,
   input: unknown,
   output: string,
 ): Generator<ImportEvent, void> {
-  if (name === 'apply_patch') yield* readPatch(identity, str(input) ?? str(obj(input).input) ?? '', output);
-  if (name === 'request_user_input') yield* readAnswers(identity, obj(input), obj(tryParse(output)));
-  if (name.startsWith('mcp__')) yield toolNote(identity, name, input, output);
-  if (name === 'update_plan') {
-    const steps = objects(obj(input).plan).map((each) => planStep(str(each.step) ?? '', each.status));
-    if (steps.length > 0) yield planNote(identity, steps);
+  const args = obj(input);
+  if (name.startsWith('mcp__')) return yield toolNote(identity, name, input, output);
+  switch (name) {
+    case 'apply_patch':
+      return yield* readPatch(identity, str(input) ?? str(args.input) ?? '', output);
+    case 'request_user_input':
+      return yield* readAnswers(identity, args, obj(tryParse(output)));
+    case 'create_goal':
+    case 'update_goal':
+    case 'get_goal':
+      return yield* readGoal(session, obj(obj(tryParse(output)).goal), identity.at);
+    case 'update_plan': {
+      const steps = objects(args.plan).map((each) => planStep(str(each.step) ?? '', each.status));
+      if (steps.length > 0 && !/^(?:update_plan is |failed to parse)/.test(output)) yield planNote(identity, steps);
+      return;
+    }
+    case 'read_file':
+    case 'view_image': {
+      const files = strings([args.file_path ?? args.path]);
+      if (files.length > 0 && !FAILURE.test(output)) yield readNote(identity, files);
+      return;
+    }
+    case 'grep_files':
+      if (typeof args.pattern === 'string') yield searchNote(identity, args.pattern, str(args.path));
   }
+}
+
+/** The rollout has what was searched for or opened, but not what was found. */
+export function* readWebSearch(session: Session, action: Json, at: number | null): Generator<ImportEvent, void> {
+  const input = { query: str(action.query), url: str(action.url), pattern: str(action.pattern) };
+  if (input.query || input.url)
+    yield toolNote({ id: contentId(session, 'web', JSON.stringify(input)), at }, 'web_search', input, '');
 }
 
 export function* readEditEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
@@ -38,7 +68,7 @@ export function* readEditEvent(session: Session, item: Json, at: number | null):
   );
   yield editNote(
     identity,
-    changes.map(([file]) => file),
+    changes.flatMap(([file, change]) => strings([file, obj(change).move_path])),
     patch.join('\n'),
   );
 }
@@ -61,7 +91,11 @@ function* readPatch(identity: Identity, patch: string, output: string): Generato
   const files = [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(
     (match) => match[1] ?? '',
   );
-  const failed = parseResult(output).exitCode || /^(?:apply_patch verification failed|patch rejected)/.test(output);
+  // In a code cell, the output is all that the script printed.
+  const failed =
+    parseResult(output).exitCode ||
+    FAILURE.test(output) ||
+    /apply_patch verification failed|patch rejected/.test(output);
   if (files.length > 0 && !failed) yield editNote(identity, files, patch);
 }
 

@@ -1,0 +1,91 @@
+/** Plans in prose, to-do lists and the goal. */
+import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { obj, objects, str, type Json } from '../../core/json.js';
+import type { GoalStatus, PlanStatus } from '../../core/records.js';
+import { goalNote, planNote, planStep, prosePlanNote, type Identity } from '../notes.js';
+import type { Outcome } from './bash.js';
+import type { Call, Session } from './session.js';
+
+const GOAL_OUTPUT = /^<local-command-stdout>Goal (set|cleared|paused): ([^]*)<\/local-command-stdout>$/;
+
+/** The folder can be moved by a setting, but the file is still named after the session's `slug`. */
+export function isPlanFile({ plan, slug }: Session, file: string): boolean {
+  if (file === plan.file || /[/\\]\.claude[/\\]plans[/\\][^/\\]+\.md$/.test(file)) return true;
+  return slug !== undefined && file.split(/[/\\]/).at(-1) === `${slug}.md`;
+}
+
+/** An `ExitPlanMode` call or its result. Versions differ in which of the two holds the text, if either does. */
+export function* readPlan(
+  { plan }: Session,
+  identity: Identity,
+  status: PlanStatus,
+  input: Json,
+  details: Json = {},
+): Generator<ImportEvent, void> {
+  plan.text = str(details.plan) ?? str(input.plan) ?? plan.text;
+  plan.file = str(details.filePath) ?? str(input.planFilePath) ?? plan.file;
+  if (plan.text?.trim()) yield prosePlanNote(identity, plan.text, status, plan.file);
+}
+
+/** `TaskCreate` and `TaskUpdate` change one step, and each gives the whole list. */
+export function* readTask(
+  { tasks }: Session,
+  identity: Identity,
+  { input }: Call,
+  { text, details }: Outcome,
+): Generator<ImportEvent, void> {
+  if (details.success === false) return;
+  const id = str(input.taskId) ?? str(obj(details.task).id) ?? /#(\w+)/.exec(text)?.[1] ?? '';
+  const index = tasks.findIndex((task) => task.id === id);
+  const known = tasks[index];
+  const task = { id, ...planStep(str(input.subject) ?? known?.text ?? `Task ${id}`, input.status ?? known?.status) };
+  tasks.splice(known ? index : tasks.length, 1, ...(input.status === 'deleted' ? [] : [task]));
+  yield listTasks(identity, tasks);
+}
+
+/** `TaskList` shows what subagents and earlier sessions did to the list, which this transcript lacks. */
+export function* readTaskList(session: Session, identity: Identity, details: Json): Generator<ImportEvent, void> {
+  if (!Array.isArray(details.tasks)) return;
+  const tasks = objects(details.tasks).map((task) => ({
+    id: String(task.id),
+    ...planStep(str(task.subject) ?? '', task.status),
+  }));
+  if (JSON.stringify(tasks) !== JSON.stringify(session.tasks)) yield listTasks(identity, tasks);
+  session.tasks = tasks;
+}
+
+/** What `/goal` printed. */
+export function* readGoalOutput(session: Session, identity: Identity, text: string): Generator<ImportEvent, void> {
+  const [, verb, objective] = GOAL_OUTPUT.exec(text) ?? [];
+  if (objective) yield* setGoal(session, identity, objective, verb === 'set' ? 'active' : (verb as GoalStatus));
+}
+
+/** A `goal_status` attachment is a check of the goal. A `sentinel` only marks that it was set or cleared. */
+export function* readGoalStatus(
+  session: Session,
+  identity: Identity,
+  { condition, met, failed, sentinel }: Json,
+): Generator<ImportEvent, void> {
+  if (typeof condition !== 'string') return;
+  const ended = sentinel === true ? 'cleared' : 'complete';
+  yield* setGoal(session, identity, condition, failed === true ? 'cleared' : met === true ? ended : 'active');
+}
+
+function* setGoal(
+  session: Session,
+  identity: Identity,
+  objective: string,
+  status: GoalStatus,
+): Generator<ImportEvent, void> {
+  const goal = recordId(objective.trim(), status);
+  if (goal !== session.goal) yield goalNote(identity, objective.trim(), status);
+  session.goal = goal;
+}
+
+function listTasks(identity: Identity, tasks: Session['tasks']): ImportEvent {
+  return planNote(
+    identity,
+    tasks.map((task) => planStep(task.text, task.status)),
+  );
+}

@@ -1,0 +1,50 @@
+/** The objective of `/goal`, and the plans of plan mode. */
+import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
+import { str, type Json } from '../../core/json.js';
+import type { GoalStatus } from '../../core/records.js';
+import { goalNote, prosePlanNote, type Identity } from '../notes.js';
+import { contentId, type Session } from './session.js';
+
+/** What Codex's terminal interface sends when the user accepts a plan. */
+const APPROVAL = 'Implement the plan.';
+
+/** A goal as an event or a tool's result gives it. Codex repeats it whenever its count of tokens moves. */
+export function* readGoal(session: Session, goal: Json, at: number | null): Generator<ImportEvent, void> {
+  const objective = str(goal.objective);
+  // A goal that is blocked, or has run into a limit, waits for the user like a paused one.
+  const status = goal.status === 'active' || goal.status === 'complete' ? goal.status : 'paused';
+  if (objective?.trim()) yield* setGoal(session, objective, status, at);
+}
+
+export function* clearGoal(session: Session, at: number | null): Generator<ImportEvent, void> {
+  if (session.goal) yield* setGoal(session, session.goal.objective, 'cleared', at);
+}
+
+/** What Codex tells the model of the goal. Clearing one leaves no other trace in the rollout. */
+export function* readGoalContext(session: Session, text: string, at: number | null): Generator<ImportEvent, void> {
+  if (/^<codex_internal_context source="user_goal">\s*User cleared the goal/.test(text)) yield* clearGoal(session, at);
+}
+
+export function* readProposedPlan(session: Session, text: string, at: number | null): Generator<ImportEvent, void> {
+  session.plan = text;
+  yield prosePlanNote({ id: contentId(session, 'plan', text), at }, text, 'waiting');
+}
+
+/** Call for each user message. Only the one that follows a plan can approve it. */
+export function* readApproval(session: Session, { id, at }: Identity, text: string): Generator<ImportEvent, void> {
+  const { plan } = session;
+  delete session.plan;
+  if (plan && text.trim() === APPROVAL) yield prosePlanNote({ id: recordId(id, 'approved'), at }, plan, 'approved');
+}
+
+function* setGoal(
+  session: Session,
+  objective: string,
+  status: GoalStatus,
+  at: number | null,
+): Generator<ImportEvent, void> {
+  if (session.goal?.objective === objective && session.goal.status === status) return;
+  session.goal = { objective, status };
+  yield goalNote({ id: contentId(session, `goal ${status}`, objective), at }, objective, status);
+}
