@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { downloadEnv } from '../scripts/download-env.mjs';
 
 export const ROOT = path.join(import.meta.dirname, '..');
 export const CLI = path.join(ROOT, 'dist', 'cli.cjs');
@@ -62,8 +63,7 @@ export async function withHome(work) {
     },
     /** Only this may download, so only this gets the certificates, whose loading slows Node's start severalfold. */
     embed(args = []) {
-      const { NODE_EXTRA_CA_CERTS, HF_ENDPOINT } = process.env;
-      return home.json(['embed', ...args], { env: { ...hybrid, NODE_EXTRA_CA_CERTS, HF_ENDPOINT } });
+      return home.json(['embed', ...args], { env: { ...hybrid, ...downloadEnv } });
     },
     nodeStart: () => median([0, 1, 2].map(() => timed(() => node(['-e', '0'])))),
     /** The median of a whole command's time over that of `node -e 0`, taken in turns. */

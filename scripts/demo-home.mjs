@@ -2,16 +2,19 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { downloadEnv } from './download-env.mjs';
 import { ROOT } from './npm.mjs';
 
 export const CLI = path.join(ROOT, 'dist', 'cli.cjs');
 const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-demo-')));
 process.on('exit', () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
 export const project = path.join(home, 'ferry');
-const passedOn = /^(?:PATH|SystemRoot|TERM|TZ|NO_COLOR|NODE_EXTRA_CA_CERTS|HF_ENDPOINT|MEMORYCTL_EMBED)$/i;
+const passedOn = /^(?:PATH|SystemRoot|TERM|TZ|NO_COLOR|MEMORYCTL_EMBED)$/i;
 export const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => passedOn.test(name))),
+  ...downloadEnv,
   HOME: home,
+  USERPROFILE: home,
   MEMORYCTL_HOME: path.join(home, 'store'),
   MEMORYCTL_MODELS: path.resolve(process.env.MEMORYCTL_MODELS || path.join(ROOT, '.cache', 'models')),
   CODEX_HOME: path.join(home, 'codex'),

@@ -1,1 +1,1 @@
-export { PreTrainedTokenizer } from '@xenova/transformers';
+export { PreTrainedTokenizer } from '@xenova/transformers/src/tokenizers.js';

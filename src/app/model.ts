@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { requeueOutdated } from '../recall/embedding.js';
+import type { Hub } from '../recall/hub.js';
 import { chooseModel, chosenModel, DEFAULT_MODEL, isDefault, modelId } from '../recall/model-choice.js';
-import { downloadModel, findModel, gatherModel, type Hub } from '../recall/model-files.js';
+import { downloadModel, findModel, gatherModel } from '../recall/model-files.js';
 import { examineModel, loadModel, type Model } from '../recall/model.js';
 import type { Context } from './context.js';
 import type { Status } from './types.js';
@@ -25,7 +26,8 @@ export async function obtainModel(context: Context, bulk = false): Promise<Model
   if (!bulk && context.model?.id === modelId(choice)) return context.model;
   const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
   // A server embeds many queries, which repays the longer load.
-  return (context.model = loadModel(folder, choice, bulk || context.adopt !== undefined));
+  context.model = await loadModel(folder, choice, bulk || context.adopt !== undefined);
+  return context.model;
 }
 
 /** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
@@ -38,7 +40,7 @@ export async function switchModel(context: Context, given: string): Promise<void
       `--model "${given}" is not a folder, nor a name such as ${DEFAULT_MODEL.name}, nor "default".`,
     );
   let choice = DEFAULT_MODEL;
-  if (!isDefault({ name })) choice = examineModel(path.resolve(hub.models, name), await gatherModel(hub, name));
+  if (!isDefault({ name })) choice = await examineModel(path.resolve(hub.models, name), await gatherModel(hub, name));
   else if (!findModel(hub.models, choice)) await downloadModel(hub, choice);
   context.store.write(() => {
     chooseModel(context.store, choice);
@@ -53,6 +55,7 @@ export function modelsFolder({ cwd, env, home }: Context): string {
 function hubOf(context: Context): Hub {
   return {
     url: context.env.HF_ENDPOINT || 'https://huggingface.co',
+    env: context.env,
     models: modelsFolder(context),
     onProgress: (done, total) => context.progress({ task: 'download', done, total }),
   };

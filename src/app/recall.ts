@@ -51,7 +51,7 @@ export async function recall(context: Context, queries: string[], options: Recal
   const showing = { limit, passageBytes, timeline, treeFor: currentTrees(context), config: filterConfig(context) };
   const answers: Answer[] = [];
   for (const query of queries) {
-    const { results, ranking, terms, intent, respelt } = find(store, query, scope, showing, model);
+    const { results, ranking, terms, intent, respelt } = await find(store, query, scope, showing, model);
     const empty = scope.threads?.length === 0 ? 'No thread belongs to this workspace.' : undefined;
     const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
     const remarks = results.length > 0 ? [...spelling, ...lacking(intent, terms)] : nearMiss(terms);

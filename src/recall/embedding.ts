@@ -37,7 +37,7 @@ export async function embedPending(
     for (const stored of batch.map(fromRow)) {
       const vectors: Int8Array[] = [];
       for (const chunk of chunksIn(store, stored)) {
-        const vector = known.get(chunk) ?? model.embed(chunk, 'passage');
+        const vector = known.get(chunk) ?? (await model.embed(chunk, 'passage'));
         known.set(chunk, vector);
         vectors.push(vector);
       }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
+import { codeOf, MemoryctlError, messageOf, UsageError } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
+import { explainStatus, requestFile, type Hub } from './hub.js';
 import { DEFAULT_MODEL, isDefault, type ModelChoice } from './model-choice.js';
 
 export const TOKENIZER_FILE = 'tokenizer.json';
@@ -16,7 +17,8 @@ const DEFAULT_FILES: ModelFile[] = [
     sha256: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
   },
 ];
-const STALL_MS = 15_000;
+/** The commit on the hub whose files have those checksums. Other models are taken from `main`. */
+const DEFAULT_REVISION = '751bff37182d3f1213fa05d7196b954e230abad9';
 /** The most that one ONNX file can hold. */
 const MOST_BYTES = 2 ** 31;
 
@@ -25,13 +27,6 @@ interface ModelFile {
   name: string;
   bytes?: number;
   sha256?: string;
-}
-
-export interface Hub {
-  url: string;
-  /** The folder that downloads go into. */
-  models: string;
-  onProgress(done: number, total: number): void;
 }
 
 /** The folder that holds the model: its own below `models`, or for the default one, `models` itself. */
@@ -80,7 +75,7 @@ export async function gatherModel(hub: Hub, name: string): Promise<Pick<ModelCho
   const weights = found();
   if (!weights || !complete())
     throw new UsageError(
-      `${name} ${path.isAbsolute(name) ? 'does not hold a model' : `is neither a folder nor a public ONNX model at ${hub.url}`}. ` +
+      `${name} ${path.isAbsolute(name) ? 'does not hold a model' : `is neither a folder nor an ONNX model at ${hub.url} (a private one needs HF_TOKEN)`}. ` +
         `A model needs ${TOKENIZER_FILE} and one of ${WEIGHTS_FILES.join(', ')}.`,
     );
   return { name, weights, bytes: sizeOf(path.join(folder, weights)) ?? 0 };
@@ -90,7 +85,7 @@ function filesOf(choice: ModelChoice): ModelFile[] {
   return isDefault(choice) ? DEFAULT_FILES : [{ name: TOKENIZER_FILE }, { name: choice.weights, bytes: choice.bytes }];
 }
 
-/** A file gets its name only when it is whole, so racing processes do no harm. False if it is `optional` and absent. */
+/** False if the file is `optional` and absent. */
 async function download(
   hub: Hub,
   model: string,
@@ -98,40 +93,53 @@ async function download(
   onBytes: (done: number, total: number) => void,
   optional = false,
 ): Promise<boolean> {
-  const url = `${hub.url.replace(/\/$/, '')}/${model}/resolve/main/${file.name}`;
-  const target = path.join(hub.models, model, file.name);
-  const abort = new AbortController();
-  const stalled = setTimeout(() => abort.abort(new Error(`no answer for ${STALL_MS / 1000} seconds`)), STALL_MS);
+  const revision = isDefault({ name: model }) ? DEFAULT_REVISION : 'main';
+  const url = `${hub.url.replace(/\/$/, '')}/${model}/resolve/${revision}/${file.name}`;
+  try {
+    return await requestFile(hub, url, async ({ statusCode, headers, body }) => {
+      if (optional && [401, 403, 404].includes(statusCode)) return false;
+      if (statusCode !== 200) throw new Error(explainStatus(hub, statusCode));
+      const length = Number(headers['content-length'] ?? 0);
+      await saveChecked(body, path.join(hub.models, model, file.name), file, (done) =>
+        onBytes(done, Math.max(done, length)),
+      );
+      return true;
+    });
+  } catch (error) {
+    // A host with several addresses fails with one error for each, and no message.
+    const cause = messageOf(error) || codeOf(error);
+    const advice = isDefault({ name: model })
+      ? `Try again with: memoryctl embed. Or set MEMORYCTL_MODELS to a folder that holds ${DEFAULT_FILES.map(({ name }) => name).join(' and ')} of ${model}.`
+      : `Try again with: memoryctl embed --model ${model}. Or give --model a folder that holds the model.`;
+    throw new MemoryctlError(`Could not download ${url}: ${cause}. ${advice}`, { cause: error });
+  }
+}
+
+/** A file gets its name only when it is whole, so racing processes do no harm. */
+async function saveChecked(
+  body: AsyncIterable<Uint8Array>,
+  target: string,
+  file: ModelFile,
+  onBytes: (done: number) => void,
+): Promise<void> {
   const draft = `${target}.${process.pid}.part`;
   try {
-    const response = await fetch(url, { signal: abort.signal });
-    if (optional && [401, 403, 404].includes(response.status)) return false;
-    if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     makeFolder(path.dirname(draft));
     fs.writeFileSync(draft, '', { mode: 0o600 });
     const hash = createHash('sha256');
     let received = 0;
-    for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
-      if ((received += chunk.length) > (file.bytes ?? MOST_BYTES)) throw new Error('the file is larger than expected');
+    for await (const chunk of body) {
+      received += chunk.length;
+      if (received > (file.bytes ?? MOST_BYTES)) throw new Error('the file is larger than expected');
       hash.update(chunk);
       fs.appendFileSync(draft, chunk);
-      stalled.refresh();
-      onBytes(received, Math.max(received, Number(response.headers.get('content-length'))));
+      onBytes(received);
     }
     if (file.sha256 && hash.digest('hex') !== file.sha256) throw new Error('the file does not match its checksum');
     if (received !== (file.bytes ?? received)) throw new Error('the file has changed since this model was chosen');
     fs.appendFileSync(draft, '', { flush: true });
     fs.renameSync(draft, target);
-    return true;
-  } catch (error) {
-    const cause = messageOf(error instanceof Error && error.cause ? error.cause : error);
-    const advice = isDefault({ name: model })
-      ? `Try again with: memoryctl embed. Or set MEMORYCTL_MODELS to a folder that holds ${DEFAULT_FILES.map(({ name }) => name).join(' and ')} of ${model}.`
-      : `Try again with: memoryctl embed --model ${model}. Or give --model a folder that holds the model.`;
-    throw new MemoryctlError(`Could not download ${url}: ${cause}. ${advice}`, { cause: error });
   } finally {
-    clearTimeout(stalled);
-    abort.abort();
     if (sizeOf(draft) !== undefined) fs.rmSync(draft);
   }
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { MemoryctlError, messageOf } from '../core/errors.js';
 import { isDefault, modelId, type ModelChoice } from './model-choice.js';
 import { TOKENIZER_FILE } from './model-files.js';
-import { openSession, type Tensor } from './onnx.js';
+import { loadNetwork } from './onnx.js';
 import { loadDefaultTokenizer, loadTokenizer } from './tokenizer.js';
 
 /** The length that the default model was trained on. */
@@ -22,16 +22,16 @@ unexpected token near line|We could cache the result.|The treaty ended the war.|
 export interface Model {
   id: string;
   /** The unit vector of a text, times SCALE. Some models want to be told which side of a search it is. */
-  embed(text: string, side: 'query' | 'passage'): Int8Array;
+  embed(text: string, side: 'query' | 'passage'): Promise<Int8Array>;
 }
 
 /** With `bulk`, the model is made ready for many texts. Without, it is for a few, and loads sooner. */
-export function loadModel(folder: string, choice: ModelChoice, bulk: boolean): Model {
-  const encode = loadEncoder(folder, choice, bulk);
+export async function loadModel(folder: string, choice: ModelChoice, bulk: boolean): Promise<Model> {
+  const encode = await loadEncoder(folder, choice, bulk);
   return {
     id: modelId(choice),
-    embed(text, side) {
-      const vector = encode(text, side);
+    async embed(text, side) {
+      const vector = await encode(text, side);
       const centred = choice.centre ? unit(vector.map((value, at) => value - (choice.centre?.[at] ?? 0))) : vector;
       return Int8Array.from(centred, (value) => Math.max(-127, Math.min(127, Math.round(value * SCALE))));
     },
@@ -39,11 +39,14 @@ export function loadModel(folder: string, choice: ModelChoice, bulk: boolean): M
 }
 
 /** Runs a model that is new to this store, to learn that it works and what its vectors are like. */
-export function examineModel(folder: string, files: Pick<ModelChoice, 'name' | 'weights' | 'bytes'>): ModelChoice {
-  const encode = loadEncoder(folder, files);
+export async function examineModel(
+  folder: string,
+  files: Pick<ModelChoice, 'name' | 'weights' | 'bytes'>,
+): Promise<ModelChoice> {
+  const encode = await loadEncoder(folder, files);
   const vectors: Float32Array[] = [];
   try {
-    for (const [at, text] of UNRELATED.entries()) vectors.push(encode(text, at % 2 ? 'query' : 'passage'));
+    for (const [at, text] of UNRELATED.entries()) vectors.push(await encode(text, at % 2 ? 'query' : 'passage'));
   } catch (error) {
     throw new MemoryctlError(`${files.name} does not embed text: ${firstLine(error)}`, { cause: error });
   }
@@ -56,28 +59,22 @@ export function examineModel(folder: string, files: Pick<ModelChoice, 'name' | '
   return { ...files, dimensions, centre: Array.from({ length: dimensions }, (_, at) => Number(mean(at).toFixed(5))) };
 }
 
-function loadEncoder(
+async function loadEncoder(
   folder: string,
   { name, weights }: Pick<ModelChoice, 'name' | 'weights'>,
   bulk = false,
-): (text: string, side: string) => Float32Array {
+): Promise<(text: string, side: string) => Promise<Float32Array>> {
   // The E5 family wants a prefix, and the BGE family keeps a text's meaning in its first token.
   const [prefixed, firstToken] = [/\be5\b/i.test(path.basename(name)), /\bbge\b/i.test(path.basename(name))];
   try {
     const tokenize = (isDefault({ name }) ? loadDefaultTokenizer : loadTokenizer)(path.join(folder, TOKENIZER_FILE));
-    const session = openSession(path.join(folder, weights), bulk);
-    const output = session.outputNames.find((each) => each === 'sentence_embedding') ?? session.outputNames[0] ?? '';
+    const network = await loadNetwork(path.join(folder, weights), bulk);
     // One text at a time: a quantized model scales each batch as a whole, so a vector would depend on its neighbours.
-    return (text, side) => {
+    return async (text, side) => {
       const ids = tokenize((prefixed ? `${side}: ` : '') + text.slice(0, MAX_CHARACTERS));
       ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
-      const inputs = session.inputNames.map((input): [string, Tensor] => {
-        const values = input === 'input_ids' ? ids : ids.map(() => Number(input === 'attention_mask'));
-        return [input, { type: 'int64', dims: [1, ids.length], data: BigInt64Array.from(values, BigInt) }];
-      });
-      const { data, dims } = session.run(Object.fromEntries(inputs), { [output]: null }, {})[output] as Tensor;
-      const width = dims.at(-1) ?? 0;
-      return unit(sumOfRows((data as Float32Array).subarray(0, firstToken ? width : undefined), width));
+      const { rows, width } = await network(ids);
+      return unit(sumOfRows(rows.subarray(0, firstToken ? width : undefined), width));
     };
   } catch (error) {
     throw new MemoryctlError(

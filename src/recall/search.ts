@@ -26,7 +26,7 @@ const UNASKED_SHARE = 0.5;
 const MOST_ECHOES = 5;
 
 /** Ranks the records in scope for a query. An empty one lists the newest. */
-export function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Found {
+export async function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Promise<Found> {
   const period = periodIn(query, new Date());
   const intent = intentOf(query, period?.words);
   const opening = intent.opening ? openingOf(store, scope, limit) : [];
@@ -50,7 +50,7 @@ export function search(store: Store, query: string, scope: Scope, limit: number,
   let terms = weighTerms(store, termsOf(subject));
   const words = respellings(store, subject, terms);
   if (words.size > 0) terms = weighTerms(store, termsOf((subject = respelt(subject, words))));
-  const vector = model && terms.length > 0 ? model.embed(subject, 'query') : null;
+  const vector = model && terms.length > 0 ? await model.embed(subject, 'query') : null;
   const rankIn = (within: Scope): Ranked[] => {
     const ranking = rank(new Field(store, within), { terms, vector, period, latest: intent.latest }, limit);
     return intent.latest ? newestFirst(store, ranking) : ranking;

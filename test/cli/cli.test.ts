@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { CLI, jsonl, network, newHome, ran, ROOT, user } from '../support/home.js';
+import { downloadEnv } from '../../scripts/download-env.mjs';
+import { CLI, jsonl, newHome, ran, ROOT, user } from '../support/home.js';
 
 const COMMANDS =
   `recall merge handoff run status repair clone checkpoint setup hook mcp browse threads states log show diff
@@ -113,7 +114,7 @@ test('the demo tells the whole story', () => {
     PATH: process.env.PATH,
     HOME: newHome().root,
     MEMORYCTL_MODELS: process.env.MEMORYCTL_MODELS,
-    ...network,
+    ...downloadEnv,
   };
   const { status, stdout } = spawnSync(process.execPath, [`${ROOT}/scripts/demo.mjs`], { env, encoding: 'utf8' });
   expect(status).toBe(0);

@@ -59,7 +59,7 @@ test('with the model in place, no command uses the network, and every process en
 
   // The watch does see the one download, and refuses it before anything is sent.
   home.cli(['embed'], { env: { ...env, MEMORYCTL_MODELS: path.join(home.root, 'no-models') } });
-  expect(noted('network')).toContain('fetch');
+  expect(noted('network')).toContain('connect');
 });
 
 test('a filter, a diff and a merge give the same bytes in another store, time zone and language', async () => {

@@ -65,15 +65,15 @@ test('the sketches lead to the nearest vectors, also after another process has c
   expect(nearest()).toEqual(['300.0', '1500.1', '2999.1']);
 });
 
-test('a store of format 1 that is too large to copy is searched as it is, read-only', () => {
+test('a store of format 1 that is too large to copy is searched as it is, read-only', async () => {
   const home = newHome();
   placeReleasedStore(home);
   const db = connect(storeFile(home.env.MEMORYCTL_HOME), { readonly: true });
   const store = new Store(db, false, () => db.close());
   onTestFinished(store.close);
-  const model = { id: '', embed: () => new Int8Array(384).fill(20) };
+  const model = { id: '', embed: async () => new Int8Array(384).fill(20) };
   for (const query of ['ECONNREFUSED', 'ECONREFUSED', 'last error', 'what were we working on'])
-    expect(search(store, query, { threads: null }, 5, model).ranking, query).not.toEqual([]);
+    expect((await search(store, query, { threads: null }, 5, model)).ranking, query).not.toEqual([]);
   expect(db.pragma('user_version', { simple: true })).toBe(1);
 });
 

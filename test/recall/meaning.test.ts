@@ -1,33 +1,17 @@
 import fs from 'node:fs';
-import http from 'node:http';
 import os from 'node:os';
-import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startBackground } from '../../src/app/embedders.js';
 import { openStore } from '../../src/store/open.js';
 import { setting } from '../../src/store/settings.js';
-import { agent, jsonl, MODELS, newHome, ran, user } from '../support/home.js';
+import { agent, jsonl, newHome, ran, user } from '../support/home.js';
 
-const MODEL = 'Xenova/all-MiniLM-L6-v2';
 const RECORDS = [
   ran('npm run migrate', 1, 'Error: connect ECONNREFUSED 127.0.0.1:5432', { id: 'outage' }),
   ran('npm run build', 0, 'built 12 modules'),
   user('Customers complain that the checkout page takes ages to appear.', { id: 'slow' }),
   agent('I renamed the invoice exporter and updated its documentation.'),
 ];
-
-/** A model hub on loopback that serves the real files, changed by `alter`. */
-async function startHub(alter = (data) => data) {
-  await newHome({ embed: true }).memory.embed();
-  const requests = [];
-  const server = http.createServer((request, response) => {
-    requests.push(request.url);
-    response.end(alter(fs.readFileSync(path.join(MODELS, request.url.replace('/resolve/main', '')))));
-  });
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => server.close());
-  return { requests, env: { HF_ENDPOINT: `http://127.0.0.1:${server.address().port}`, MEMORYCTL_MODELS: '' } };
-}
 
 test('the real model finds what shares no word with the query, and nothing for an unrelated one', async () => {
   const home = newHome({ embed: true });
@@ -41,49 +25,6 @@ test('the real model finds what shares no word with the query, and nothing for a
     ['hybrid', 'outage'],
     ['hybrid', 'slow'],
     ['hybrid', undefined],
-  ]);
-});
-
-test('the model is downloaded once, and can be taken from a folder of its own', async () => {
-  const { requests, env } = await startHub();
-  const home = newHome({ embed: true, env });
-  await home.importRecords(RECORDS);
-  const first = await home.start(['--json', 'embed']);
-  expect([JSON.parse(first.stdout), first.stderr]).toEqual([
-    { embedded: 4, pending: 0 },
-    expect.stringContaining('Downloading'),
-  ]);
-  expect(await home.memory.embed()).toEqual({ embedded: 0, pending: 0 });
-
-  const offline = newHome({ embed: true, env: { ...env, MEMORYCTL_MODELS: path.join(MODELS, MODEL) } });
-  await offline.importRecords(RECORDS);
-  expect((await offline.memory.recall('database is down')).mode).toBe('hybrid');
-  expect(requests).toHaveLength(2);
-});
-
-test('with a bad download, recall works by words, says why, and does not ask again at once', async () => {
-  const { requests, env } = await startHub((data) => data.subarray(0, -1));
-  const home = newHome({ embed: true, env });
-  await home.importRecords(RECORDS);
-  expect(await home.memory.recall('ECONNREFUSED')).toMatchObject({
-    mode: 'lexical',
-    note: expect.stringContaining('checksum'),
-    results: [{ externalId: 'outage' }],
-  });
-  expect((await home.memory.recall('ECONNREFUSED')).note).toContain('memoryctl embed');
-  expect(requests).toHaveLength(1);
-  await expect(home.memory.embed()).rejects.toThrow(/MEMORYCTL_MODELS/);
-  expect(fs.readdirSync(path.join(home.env.MEMORYCTL_HOME, 'models', MODEL))).toEqual([]);
-});
-
-test('MEMORYCTL_EMBED=off downloads nothing', async () => {
-  const { requests, env } = await startHub();
-  const home = newHome({ env });
-  await home.importRecords(RECORDS);
-  expect([(await home.memory.recall('migrate')).mode, (await home.memory.embed()).embedded, requests]).toEqual([
-    'lexical',
-    0,
-    [],
   ]);
 });
 

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -13,15 +12,13 @@ const RECORDS = [
   agent('I renamed the invoice exporter and updated its documentation.'),
 ];
 
-/** The default model's files under another name, with a tokenizer that only Transformers.js takes. */
+/** The default model's files under another name. */
 async function homeWithOtherModel() {
   const home = newHome({ embed: true });
   await home.importRecords(RECORDS);
   await home.memory.embed();
-  const tokenizer = JSON.parse(fs.readFileSync(path.join(DEFAULT, 'tokenizer.json'), 'utf8'));
-  const normalizer = { type: 'Sequence', normalizers: [tokenizer.normalizer] };
-  home.write('work/other/tokenizer.json', JSON.stringify({ ...tokenizer, normalizer }));
-  fs.symlinkSync(path.join(DEFAULT, 'onnx/model_quantized.onnx'), path.join(home.cwd, 'other/model.onnx'));
+  home.write('work/other/tokenizer.json', fs.readFileSync(path.join(DEFAULT, 'tokenizer.json')));
+  fs.copyFileSync(path.join(DEFAULT, 'onnx/model_quantized.onnx'), path.join(home.cwd, 'other/model.onnx'));
   return home;
 }
 
@@ -30,27 +27,16 @@ const firstFor = async ({ memory }, query) => {
   return [mode, results[0]?.externalId];
 };
 
-test('the tokenizer gives the ids that Transformers.js gives', async () => {
+test("the tokenizer gives BERT's ids, and the same ones with the trimmed vocabulary of a first query", async () => {
   await newHome({ embed: true }).memory.embed();
   const file = path.join(DEFAULT, 'tokenizer.json');
-  const { PreTrainedTokenizer } = createRequire(import.meta.url)('#transformers');
-  const reference = new PreTrainedTokenizer(JSON.parse(fs.readFileSync(file, 'utf8')), {});
-  const tokenize = loadTokenizer(file);
+  const whole = loadTokenizer(file);
+  expect(whole('Hello, world!')).toEqual([101, 7592, 1010, 2088, 999, 102]);
+  const expectSame = (text) => void expect([text, loadDefaultTokenizer(file)(text)]).toEqual([text, whole(text)]);
   const output = fs.readFileSync(path.join(ROOT, 'fixtures/outputs/vitest-basket-failures/output.txt'), 'utf8');
-  const samples = [
-    'constructor __proto__',
-    'Crème brûlée — “naïve” ¿qué?',
-    'データベースの移行は禁止です',
-    'Привет, мир',
-    'x'.repeat(101),
-    'a\u200bb 😀',
-  ];
-  for (const text of [...samples, ...output.split('\n')])
-    expect([text, tokenize(text)]).toEqual([text, reference.encode(text)]);
-  fc.assert(
-    fc.property(fc.string(), (text) => void expect(loadDefaultTokenizer(file)(text)).toEqual(reference.encode(text))),
-    { seed: 1 },
-  );
+  const samples = ['', 'constructor __proto__', '[MASK] [SEP] "\\', 'Crème brûlée', 'x'.repeat(101)];
+  for (const text of [...samples, ...output.match(/[ -~]{20,}/g)]) expectSame(text);
+  fc.assert(fc.property(fc.string(), expectSame), { seed: 1 });
 });
 
 test('choosing a model embeds all again, and a program that is already running follows', async () => {

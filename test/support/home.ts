@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
+import { downloadEnv } from '../../scripts/download-env.mjs';
 import { openMemory } from '../../src/index.js';
 
 export const ROOT = path.join(import.meta.dirname, '..', '..');
@@ -19,11 +20,6 @@ export const HOST_HOMES = {
   opencode: '.local/share/opencode',
   gemini: '.gemini',
 };
-
-/** What a download needs from the real environment. */
-export const network = Object.fromEntries(
-  ['NODE_EXTRA_CA_CERTS', 'HF_ENDPOINT'].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
-);
 
 export const jsonl = (records) =>
   records.map((each) => `${typeof each === 'string' ? each : JSON.stringify(each)}\n`).join('');
@@ -40,7 +36,7 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
     MEMORYCTL_HOME: path.join(root, 'store'),
     CODEX_HOME: path.join(root, 'codex'),
     CLAUDE_CONFIG_DIR: path.join(root, 'claude'),
-    ...(embed ? { ...network, MEMORYCTL_MODELS: MODELS } : { MEMORYCTL_EMBED: 'off' }),
+    ...(embed ? { ...downloadEnv, MEMORYCTL_MODELS: MODELS } : { MEMORYCTL_EMBED: 'off' }),
     ...extra,
   };
   const warnings = [];
