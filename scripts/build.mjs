@@ -13,7 +13,16 @@ process.chdir(path.join(import.meta.dirname, '..'));
 const require = createRequire(import.meta.url);
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 
-const LAZY_PACKAGES = ['@decimalturn/toml-patch', 'acorn', 'diff', 'fzstd', 'jsonc-parser', 're2js', 'smol-toml'];
+const LAZY_PACKAGES = [
+  '@decimalturn/toml-patch',
+  'acorn',
+  'cross-spawn',
+  'diff',
+  'fzstd',
+  'jsonc-parser',
+  're2js',
+  'smol-toml',
+];
 /**
  * What the launcher runs. Reading code takes time even if it is not run, so what an agent calls at every step has a
  * bundle of its own. `only` names the command and the use cases that such a copy of the command line keeps.

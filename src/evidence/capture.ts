@@ -1,24 +1,19 @@
-import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import os from 'node:os';
-import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { codeOf, messageOf } from '../core/errors.js';
-import { tempOf, type Environment } from '../io/files.js';
+import { leaveReader, openFifo, readFifo } from './fifo.js';
+import { startProgram, type Program, type Started } from './launch.js';
+import { SignalRelay } from './signal-relay.js';
 
-export interface Launch {
-  argv: string[];
-  cwd: string;
-  env: Environment;
+export interface Launch extends Program {
   /** Takes the output. If it returns a promise, no more is read until that settles. */
   onOutput(chunk: Buffer): Promise<void> | undefined;
   /** Where nothing can be captured faithfully, let the command write to this process's own streams. */
   mayInherit: boolean;
-  /** Give it no input and a process group of its own. Signals then go to the group, which ends with the command. */
-  ownGroup?: boolean;
+  /** This process stands in for the command: signals that it gets go on to the command. */
+  relaySignals?: boolean;
   /** Called with a function that signals the command. */
   onStart?(kill: (signal: NodeJS.Signals) => void): void;
 }
@@ -34,49 +29,57 @@ export interface Ending {
 /** A process that the command left behind may hold the pipe for ever: it is awaited while it writes, up to a limit. */
 const SILENCE_MS = 250;
 const GRACE_MS = 2000;
+const POLL_MS = 10;
 
 /**
  * Runs a command with both its streams in one FIFO, which keeps their order. Node's own pipes are sockets: writing to
  * `/dev/stderr` fails on them, and in Codex's sandbox they stay empty. They serve only where there are no FIFOs.
  */
 export async function capture(launch: Launch): Promise<Ending> {
-  const [program = '', ...args] = launch.argv;
   const fifo = openFifo(launch.env);
   const inherit = !fifo && launch.mayInherit && process.platform !== 'win32';
-  const target = fifo?.writer ?? (inherit ? 'inherit' : 'pipe');
-  let child: ChildProcess;
+  const relay = launch.relaySignals ? new SignalRelay() : undefined;
+  let socket: net.Socket | undefined;
+  let command: Started;
+  let ended: Promise<unknown>;
+  let exitCode: number;
   try {
-    const { cwd, env, ownGroup: detached } = launch;
-    child = spawn(program, args, { cwd, env, detached, stdio: [detached ? 'ignore' : 'inherit', target, target] });
-    await once(child, 'spawn');
+    command = await startProgram(launch, fifo?.writer ?? (inherit ? 'inherit' : 'pipe')).finally(() => {
+      if (fifo) fs.closeSync(fifo.writer);
+    });
+    relay?.attach(command);
+    launch.onStart?.(command.kill);
+    socket = fifo && new net.Socket({ fd: fifo.reader, readable: true, writable: false });
+    ended = Promise.all((socket ? [socket] : command.streams).map((stream) => pump(stream, launch)));
+    // On Windows, only its exit shows that cmd.exe did not find the program.
+    exitCode = await command.exitCode;
   } catch (error) {
-    if (fifo) fs.closeSync(fifo.reader);
-    const missing = codeOf(error) === 'ENOENT' || program === '';
-    await launch.onOutput(
-      Buffer.from(`${program}: ${missing ? 'command not found' : `cannot be run (${messageOf(error)})`}\n`),
-    );
-    return { exitCode: missing ? 127 : 126, captured: true };
+    if (fifo && !socket) fs.closeSync(fifo.reader);
+    return await reportNotStarted(launch, error);
   } finally {
-    if (fifo) fs.closeSync(fifo.writer);
+    relay?.close();
   }
-  launch.onStart?.((signal) => (launch.ownGroup ? signalGroup(child, signal) : child.kill(signal)));
-  const streams = fifo
-    ? [new net.Socket({ fd: fifo.reader, readable: true, writable: false })]
-    : [child.stdout, child.stderr].filter((each) => each !== null);
-  const ended = Promise.all(streams.map((stream) => pump(stream, launch)));
-  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-  if (launch.ownGroup) signalGroup(child, 'SIGKILL');
+  const streams = socket ? [socket] : command.streams;
+  if (fifo && socket) ended = Promise.race([ended, pollForEnd(socket, fifo.reader)]);
   const held = await isStillHeld(ended, streams);
   if (held && fifo) leaveReader(fifo.reader);
   for (const stream of streams) stream.destroy();
-  return { exitCode: code ?? 128 + os.constants.signals[signal], captured: !inherit, outlived: held || undefined };
+  return { exitCode, captured: !inherit, outlived: held || undefined };
 }
 
-function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  try {
-    if (pid) process.kill(-pid, signal);
-  } catch {
-    // The group has ended.
+async function reportNotStarted({ argv: [program = ''], onOutput }: Launch, error: unknown): Promise<Ending> {
+  const missing = codeOf(error) === 'ENOENT' || program === '';
+  await onOutput(Buffer.from(`${program}: ${missing ? 'command not found' : `cannot be run (${messageOf(error)})`}\n`));
+  return { exitCode: missing ? 127 : 126, captured: true };
+}
+
+/** On macOS, kqueue never reports that a FIFO's last writer has closed it. Only a read shows that. */
+async function pollForEnd(socket: net.Socket, reader: number): Promise<void> {
+  while (!socket.destroyed) {
+    const read = socket.isPaused() || socket.readableLength > 0 ? 'empty' : readFifo(reader);
+    if (read === 'end') return;
+    if (read === 'empty') await setTimeout(POLL_MS);
+    else await setImmediate(socket.push(read));
   }
 }
 
@@ -102,26 +105,4 @@ function pump(stream: Readable, launch: Launch): Promise<unknown> {
     void busy.then(() => stream.resume());
   });
   return new Promise((resolve) => stream.once('end', resolve).once('error', resolve));
-}
-
-function openFifo(env: Environment): { reader: number; writer: number } | undefined {
-  let folder: string | undefined;
-  try {
-    folder = fs.mkdtempSync(path.join(tempOf(env), 'memoryctl-'));
-    const file = path.join(folder, 'output');
-    spawnSync('mkfifo', [file], { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${env.PATH}` } });
-    const reader = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    return { reader, writer: fs.openSync(file, fs.constants.O_WRONLY) };
-  } catch {
-    return undefined;
-  } finally {
-    if (folder) fs.rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-/** A server that the command started would die of SIGPIPE at its next line, so something must go on reading. */
-function leaveReader(reader: number): void {
-  spawn('cat', { stdio: [reader, 'ignore', 'ignore'], detached: true })
-    .on('error', () => {})
-    .unref();
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { PART_BYTES, type PackedBlob } from '../store/blobs.js';
+import type { Journal } from './journal.js';
 
 /** Compressed parts stay in memory up to this size, and then go to a file. */
 const MEMORY_BYTES = 8 << 20;
@@ -31,6 +32,7 @@ export class Recording {
   constructor(
     private readonly tempFolder: string,
     private readonly onUncut: (chunk: Buffer) => void | Promise<void>,
+    private readonly journal?: Journal,
   ) {}
 
   /** Returns a promise when the caller should wait before it pushes more. */
@@ -39,6 +41,7 @@ export class Recording {
     this.#bytes += chunk.length;
     for (let from = 0; from < chunk.length;) {
       const copied = chunk.copy(this.#buffer, this.#filled, from);
+      this.journal?.append(chunk.subarray(from, from + copied));
       from += copied;
       if ((this.#filled += copied) === PART_BYTES) this.#seal();
     }
@@ -57,11 +60,13 @@ export class Recording {
   async abandon(): Promise<void> {
     if (this.#abandoned) return;
     this.#abandoned = true;
+    this.journal?.remove();
     for (const part of this.#parts()) await this.onUncut(zlib.inflateRawSync(part));
     this.#held = [];
   }
 
   close(): void {
+    this.journal?.remove();
     if (this.#file !== undefined) fs.closeSync(this.#file);
     this.#file = undefined;
   }
@@ -71,8 +76,10 @@ export class Recording {
     const full = this.#buffer;
     const data = full.subarray(0, this.#filled);
     [this.#buffer, this.#filled] = [this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES), 0];
+    const journalCompressed = this.journal?.endPart();
     const kept = Promise.all([deflate(data, { level: 1, chunkSize: 1 << 17 }), this.#inFlight.at(-1)]).then(
       async ([part]) => {
+        journalCompressed?.(part);
         await (this.#abandoned ? this.onUncut(data) : this.#keep(part));
         if (!this.#abandoned) this.#spare.push(full);
         void this.#inFlight.shift();

@@ -69,19 +69,25 @@ test('nor does one that is killed by the clock, again and again, between its bat
   await expectSound(home);
 });
 
-test('a run that is killed is stored whole or not at all, and earlier ones stay', async () => {
+test('a run that is killed at any step keeps what it had read, once, and earlier ones stay', async () => {
   const home = newHome();
   const outputOf = (step) => noise(step, 2_500_000);
   const argsFor = (step) => ['run', '--', 'cat', home.write(`output-${step}`, outputOf(step))];
   await home.memory.import();
   const moments = momentsOf(home, argsFor(0));
-  for (const step of moments) kill(home, argsFor(step), step);
+  for (const step of moments) {
+    kill(home, argsFor(step), step);
+    await home.memory.ledger(); // or the next run would die while it takes this one in
+  }
   const { rows } = await home.memory.ledger();
   const steps = rows.map(({ command }) => Number(/\d+$/.exec(command)[0]));
-  expect([steps.at(-1), steps[0], new Set(steps).size]).toEqual([0, moments.at(-1), rows.length]);
-  expect(rows.length).toBeLessThan(moments.length);
-  for (const [index, { ref }] of rows.entries())
-    expect(textOf(await home.memory.recover(ref)) === outputOf(steps[index])).toBe(true);
+  // The first two steps write the journal's header, before the command starts.
+  expect(steps.toReversed()).toEqual([0, ...moments.filter((step) => step > 2)]);
+  expect(new Set(rows.map(({ exitCode }) => exitCode))).toEqual(new Set([0, null]));
+  for (const [index, { ref, exitCode }] of rows.entries()) {
+    const [kept, whole] = [textOf(await home.memory.recover(ref)), outputOf(steps[index])];
+    expect(exitCode === null ? whole.startsWith(kept) : whole === kept).toBe(true);
+  }
   expect(await home.memory.log()).toHaveLength(rows.length);
   await expectSound(home);
 });

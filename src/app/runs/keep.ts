@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { recordId, refOf } from '../../core/ids.js';
+import { refOf } from '../../core/ids.js';
 import type { CommandRecord, Verdict } from '../../core/records.js';
 import { bytesOf } from '../../core/tokens.js';
 import { filteredOutput } from '../../evidence/filtered.js';
@@ -8,6 +7,7 @@ import type { Earlier } from '../../evidence/receipt.js';
 import { markTree } from '../../evidence/tree-mark.js';
 import type { FilterConfig } from '../../filters/config.js';
 import type { Sample } from '../../filters/sample.js';
+import { hasLastingTemp } from '../../hosts/sandboxes.js';
 import { derive } from '../../recall/searchable.js';
 import type { PackedBlob } from '../../store/blobs.js';
 import { decisionOf } from '../../store/ledger.js';
@@ -17,11 +17,13 @@ import { ReadOnlyError, type Context } from '../context.js';
 import { callerIds } from '../naming.js';
 import type { OutputOptions, Run } from '../types.js';
 import { present } from './present.js';
-import { saveRun, SERVED } from './saved.js';
+import { newRunId, saveRun, SERVED } from './saved.js';
 import { collectSpool, spoolRun } from './spool.js';
 
 /** An output that has been read to its end. */
 export interface Taken {
+  /** The record's id, if it was chosen when the run started. */
+  id?: string;
   command: string;
   exitCode: number | null;
   at: number;
@@ -46,6 +48,7 @@ export interface Taken {
 export function keep(
   context: Context,
   {
+    id = newRunId(),
     command,
     exitCode,
     at,
@@ -62,13 +65,13 @@ export function keep(
   }: Taken,
   options: OutputOptions,
 ): Run {
-  const sandboxed = !context.store.durable && context.env.CODEX_THREAD_ID !== undefined;
+  const sandboxed = !context.store.durable && hasLastingTemp(context.env);
   if (!context.store.durable && !sandboxed) throw new ReadOnlyError(context.home);
   const local = origin !== 'served';
   if (local) collectSpool(context);
   const record: CommandRecord = {
     type: 'command',
-    id: recordId('run', randomUUID()),
+    id,
     at,
     command,
     exitCode,

@@ -1,6 +1,7 @@
 import { quote } from 'shell-quote';
 import { messageOf, UsageError } from '../../core/errors.js';
 import { capture } from '../../evidence/capture.js';
+import { splitAssignments } from '../../evidence/launch.js';
 import { readable } from '../../evidence/outcome.js';
 import { Recording } from '../../evidence/recording.js';
 import type { FilterConfig } from '../../filters/config.js';
@@ -10,10 +11,13 @@ import { tempOf } from '../../io/files.js';
 import { readTree } from '../../workspace/tree.js';
 import { filterConfig } from '../config.js';
 import { ReadOnlyError, type Context } from '../context.js';
+import { callerIds } from '../naming.js';
 import type { FilterOptions, OutputOptions, Run, RunOptions } from '../types.js';
 import { keep, type Taken } from './keep.js';
 import { checkBudget, verdictLine } from './present.js';
 import { filterRemotely, serverUrl } from './remote.js';
+import { newRunId } from './saved.js';
+import { openJournal } from './spool.js';
 
 /** Gives an output to `push` until its end, and then says how it ended. */
 export type Source = (
@@ -21,17 +25,20 @@ export type Source = (
 ) => Promise<{ exitCode: number | null; captured: boolean; outlived?: boolean }>;
 
 /** Runs a command, and gives its filtered output. Nothing about the store or a server keeps it from running. */
-export function run(context: Context, argv: string[], options: RunOptions): Promise<Run> {
+export function run(context: Context, words: string[], options: RunOptions): Promise<Run> {
+  const { variables, argv } = splitAssignments(words);
   if (argv.length === 0) throw new UsageError('Name the command to run, such as: memoryctl run -- pytest -q');
   const { cwd, env } = context;
   const launch = {
     argv,
     cwd,
-    env: { ...env, ...(env.PWD && cwd !== process.cwd() && { PWD: cwd }) },
+    env: { ...env, ...(env.PWD && cwd !== process.cwd() && { PWD: cwd }), ...variables },
     mayInherit: options.onUncut !== undefined,
+    relaySignals: options.standIn !== undefined,
+    ignoreHangUp: options.standIn?.ignoreHangUp,
   };
   const source: Source = (onOutput) => capture({ ...launch, onOutput, onStart: options.onStart });
-  return take(context, { command: commandLineOf(argv), origin: 'run', tree: readTree(cwd, env) }, source, options);
+  return take(context, { command: commandLineOf(words), origin: 'run', tree: readTree(cwd, env) }, source, options);
 }
 
 /** Filters an output that was made elsewhere. */
@@ -74,12 +81,27 @@ async function take(
   checkBudget(options.budget);
   const remote = options.remote === undefined ? undefined : serverUrl(options.remote);
   const uncut: Buffer[] = [];
-  const recording = new Recording(tempOf(context.env), options.onUncut ?? ((chunk) => void uncut.push(chunk)));
+  const id = newRunId();
+  const journal = openJournal(context, {
+    record: {
+      type: 'command',
+      id,
+      at: Date.now(),
+      command: what.command,
+      exitCode: null,
+      cwd: context.cwd,
+      running: true,
+    },
+    workspace: context.workspace,
+    caller: callerIds(context.env)[0] ?? '',
+  });
+  const onUncut = options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk));
+  const recording = new Recording(tempOf(context.env), onUncut, journal);
   try {
     const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
     let cause = 'there is no room for it in the temporary folder';
     if (output && captured) {
-      const taken = { ...what, ...read, output };
+      const taken = { ...what, ...read, id, output };
       const answer = remote && (await tryRemote(context, remote, taken, options));
       try {
         return answer || keep(context, taken, { ...options, remote: undefined });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { recordId } from '../../core/ids.js';
 import { RUNS_HOST, type CommandRecord } from '../../core/records.js';
 import type { PackedBlob } from '../../store/blobs.js';
@@ -18,6 +19,10 @@ export interface SavedRun {
   workspace: string;
   /** The id of the thread whose agent ran it; empty for a person. */
   caller: string;
+}
+
+export function newRunId(): string {
+  return recordId('run', randomUUID());
 }
 
 /** Runs are kept in threads of their own, one for each workspace and calling agent. Saving one twice does nothing. */

@@ -2,15 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { recordId } from '../../core/ids.js';
+import { Journal } from '../../evidence/journal.js';
+import { hasLastingTemp, listSandboxTemps } from '../../hosts/sandboxes.js';
 import { readBytes } from '../../io/chunks.js';
-import { entriesOf, makeFolder, tempOf, writeVerified } from '../../io/files.js';
+import { makeFolder, tempOf, writeVerified } from '../../io/files.js';
 import type { PackedBlob } from '../../store/blobs.js';
 import { allowWrites, type Context } from '../context.js';
+import { collectKilledRun, JOURNAL_PREFIX, type JournalHeader } from './killed.js';
 import { saveRun, type SavedRun } from './saved.js';
 
 /**
- * Codex's workspace-write sandbox closes the store but not the temporary folder. A run there waits in a private spool,
- * which commands inside the sandbox read too, until a command outside moves it into the store.
+ * The sandboxes of Codex and Claude Code close the store but not the temporary folder. A run there waits in a private
+ * spool, which commands inside the sandbox read too, until a command outside moves it into the store.
  */
 interface Spooled {
   version: 1;
@@ -24,10 +27,7 @@ const PREFIX = 'memoryctl-spool-';
 const LISTED_FOLDER_BYTES = 16 << 10;
 
 export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): void {
-  const folder = spoolFolder(context);
-  makeFolder(folder);
-  if (!isPrivate(folder)) throw new Error(`${folder} is not private to this user`);
-  const base = path.join(folder, `${run.record.at}-${run.record.id}`);
+  const base = path.join(makeSpool(context), `${run.record.at}-${run.record.id}`);
   const parts: number[] = [];
   try {
     fs.writeFileSync(`${base}.parts`, '', { mode: 0o600 });
@@ -43,10 +43,40 @@ export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): v
   }
 }
 
+/** Starts the journal of a run, in the store's folder or else in the spool. Undefined if neither can be written. */
+export function openJournal(context: Context, header: JournalHeader): Journal | undefined {
+  const places = [() => context.home, ...(hasLastingTemp(context.env) ? [() => makeSpool(context)] : [])];
+  for (const place of places) {
+    try {
+      const folder = path.join(place(), `${JOURNAL_PREFIX}${header.record.id}`);
+      makeFolder(folder);
+      return new Journal(folder, header);
+    } catch {
+      // The run goes on all the same, and says so if its output cannot be saved.
+    }
+  }
+  return undefined;
+}
+
+/** Stores the runs that wait outside the store: those from a sandbox, and those that were killed. */
 export function collectSpool(context: Context): void {
-  if (!mayHaveSpool(context)) return;
-  const folder = spoolFolder(context);
-  const names = isPrivate(folder) ? entriesOf(folder).flatMap(({ name }) => (name.endsWith('.json') ? name : [])) : [];
+  const spools = listSandboxTemps(context.env)
+    .filter(mayHaveSpool)
+    .map((temp) => spoolFolder(context, temp))
+    .filter(isPrivate);
+  for (const folder of [...spools, context.home]) {
+    const names = listNames(folder);
+    if (folder !== context.home)
+      collectFinished(
+        context,
+        folder,
+        names.filter((name) => name.endsWith('.json')),
+      );
+    for (const name of names) if (name.startsWith(JOURNAL_PREFIX)) collectKilledRun(context, path.join(folder, name));
+  }
+}
+
+function collectFinished(context: Context, folder: string, names: string[]): void {
   if (names.length === 0 || !allowWrites(context)) return;
   for (const name of names.sort()) {
     const [file, partsFile] = [path.join(folder, name), path.join(folder, name.replace(/json$/, 'parts'))];
@@ -70,21 +100,35 @@ function* partsIn(file: string, lengths: number[]): Generator<Buffer, void> {
 }
 
 /** Listing a small folder is quicker than loading Node's crypto, which the spool's name takes. */
-function mayHaveSpool({ env }: Context): boolean {
+function mayHaveSpool(temp: string): boolean {
+  if (!fs.existsSync(temp)) return false;
+  return fs.statSync(temp).size > LISTED_FOLDER_BYTES || listNames(temp).some((name) => name.startsWith(PREFIX));
+}
+
+/** None for a folder that is missing, or is another user's. */
+function listNames(folder: string): string[] {
   try {
-    const temp = tempOf(env);
-    return fs.statSync(temp).size > LISTED_FOLDER_BYTES || fs.readdirSync(temp).some((name) => name.startsWith(PREFIX));
+    return fs.readdirSync(folder);
   } catch {
-    return true;
+    return [];
   }
 }
 
-function spoolFolder({ env, home }: Context): string {
-  return path.join(tempOf(env), `${PREFIX}${recordId(home, process.getuid?.() ?? 0).slice(0, 12)}`);
+function makeSpool(context: Context): string {
+  const folder = spoolFolder(context, tempOf(context.env));
+  makeFolder(folder);
+  if (!isPrivate(folder)) throw new Error(`${folder} is not private to this user`);
+  return folder;
+}
+
+function spoolFolder({ home }: Context, temp: string): string {
+  return path.join(temp, `${PREFIX}${recordId(home, process.getuid?.() ?? 0).slice(0, 12)}`);
 }
 
 /** The temporary folder is shared, and anyone could have made this name first. */
 function isPrivate(folder: string): boolean {
   const stats = fs.existsSync(folder) ? fs.lstatSync(folder) : undefined;
-  return stats !== undefined && stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+  if (!stats?.isDirectory()) return false;
+  // On Windows each user has a temporary folder of their own, and Node shows neither owners nor rights.
+  return process.platform === 'win32' || (stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0);
 }

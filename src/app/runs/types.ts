@@ -17,6 +17,8 @@ export interface OutputOptions {
 export interface RunOptions extends OutputOptions {
   /** Called once the command runs, with a function that sends it a signal. */
   onStart?: (kill: (signal: 'SIGINT' | 'SIGQUIT' | 'SIGTERM' | 'SIGHUP' | 'SIGKILL') => void) => void;
+  /** @internal For the command line, whose process stands in for the command. */
+  standIn?: { ignoreHangUp: boolean };
 }
 
 export interface FilterOptions extends OutputOptions {

@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { FilterOptions, OutputOptions, Run, RunOptions } from '../../app/types.js';
 import { UsageError } from '../../core/errors.js';
+import { refuseAlteredText } from '../exact-text.js';
 import { example, perform, wholeNumber } from '../perform.js';
 import { isTerminal } from '../stdout.js';
 import { writeOut } from '../terminal.js';
-
-const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function addRun(program: Command): void {
   const command = program
@@ -61,30 +60,24 @@ async function act(command: Command, argv: string[], options: RunOptions): Promi
       `It is not clear which options are ${argv[0]}'s. Put memoryctl's first, then --, then the command.`,
     );
   }
+  refuseAlteredText(argv);
   // The command's status must be this one's, even if nobody reads its output any more.
   process.stdout.removeAllListeners('error').on('error', () => {});
-  // A terminal sends Ctrl-C to the command itself, and many commands take a second one as "give up at once".
-  const onTerminal = isTerminal(0) || isTerminal(2);
+  // Node forgets at its start that SIGHUP was ignored. What nohup does leave is that neither output is a terminal.
+  const standIn = { ignoreHangUp: !isTerminal(1) && !isTerminal(2) };
   let interrupted = false;
-  const onStart: RunOptions['onStart'] = (kill) => {
-    for (const signal of SIGNALS) {
-      process.on(signal, () => {
-        interrupted ||= signal === 'SIGINT';
-        if (!onTerminal || signal === 'SIGTERM' || signal === 'SIGHUP') kill(signal);
-      });
-    }
-  };
+  const onStart = (): void => void process.on('SIGINT', () => (interrupted = true));
   await perform(
     command,
     async (memory) => {
-      const result = await memory.run(argv, { ...options, ...uncutOutput(command), onStart });
+      const result = await memory.run(argv, { ...options, ...uncutOutput(command), onStart, standIn });
       process.exitCode = result.exitCode ?? 1;
       return result;
     },
     render,
   );
   // A shell stops its loop or script only if the interrupted command died of the signal.
-  if (onTerminal && interrupted && process.exitCode === 130)
+  if (interrupted && (isTerminal(0) || isTerminal(2)) && process.exitCode === 130)
     process.removeAllListeners('SIGINT').kill(process.pid, 'SIGINT');
 }
 

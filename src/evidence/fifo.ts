@@ -1,0 +1,43 @@
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { codeOf } from '../core/errors.js';
+import { tempOf, type Environment } from '../io/files.js';
+
+const READ_BYTES = 1 << 16;
+
+/** Both ends of a FIFO that has no name any more. Undefined where none can be made. */
+export function openFifo(env: Environment): { reader: number; writer: number } | undefined {
+  if (process.platform === 'win32') return undefined;
+  let folder: string | undefined;
+  try {
+    folder = fs.mkdtempSync(path.join(tempOf(env), 'memoryctl-'));
+    const file = path.join(folder, 'output');
+    spawnSync('mkfifo', [file], { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${env.PATH}` } });
+    const reader = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    return { reader, writer: fs.openSync(file, fs.constants.O_WRONLY) };
+  } catch {
+    return undefined;
+  } finally {
+    if (folder) fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** What the FIFO holds now: bytes, `end` once its last writer has closed it, or `empty` while one has it open. */
+export function readFifo(reader: number): Buffer | 'end' | 'empty' {
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  try {
+    const length = fs.readSync(reader, buffer);
+    return length === 0 ? 'end' : buffer.subarray(0, length);
+  } catch (error) {
+    if (codeOf(error) === 'EAGAIN') return 'empty';
+    throw error;
+  }
+}
+
+/** A server that the command started would die of SIGPIPE at its next line, so something must go on reading. */
+export function leaveReader(reader: number): void {
+  spawn('cat', { stdio: [reader, 'ignore', 'ignore'], detached: true })
+    .on('error', () => {})
+    .unref();
+}

@@ -1,0 +1,129 @@
+/**
+ * A copy on disk of a run's output so far, which outlasts a SIGKILL. A journal is a folder with:
+ *
+ *     run.json   what the caller wants to know of the run later
+ *     lock       an empty database, locked for as long as the run lives
+ *     N.raw      part N of the output as it came, until it is compressed
+ *     N.z        part N, compressed
+ *
+ * A process id would not tell whether the run lives, since a sandbox has ids of its own. The system drops a lock when
+ * its holder dies, in any sandbox, and SQLite is the portable way to take one.
+ */
+import fs from 'node:fs';
+import path from 'node:path';
+import { inflateRawSync } from 'node:zlib';
+import { codeOf } from '../core/errors.js';
+import { openDatabase } from '../io/sqlite.js';
+
+const HEADER = 'run.json';
+/** Opening a journal takes a moment. One that has no header after this long will never get one. */
+const OPENING_MS = 600_000;
+
+export class Journal {
+  #lock?: { close(): unknown };
+  #raw?: number;
+  #part = 0;
+  #closed = false;
+
+  /** `folder` is new and empty. A journal that cannot be written removes itself, and the run goes on without one. */
+  constructor(
+    private readonly folder: string,
+    header: unknown,
+  ) {
+    this.#attempt(() => {
+      const lock = openDatabase(path.join(folder, 'lock'), {});
+      this.#lock = lock;
+      lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+      fs.writeFileSync(path.join(folder, 'draft'), JSON.stringify(header), { mode: 0o600 });
+      fs.renameSync(path.join(folder, 'draft'), path.join(folder, HEADER));
+    });
+  }
+
+  append(bytes: Buffer): void {
+    this.#attempt(() => {
+      this.#raw ??= fs.openSync(path.join(this.folder, `${this.#part}.raw`), 'wx', 0o600);
+      fs.writeFileSync(this.#raw, bytes);
+    });
+  }
+
+  /** Starts the next part. Gives the function that puts the last one's compressed form in its place. */
+  endPart(): (compressed: Buffer) => void {
+    const base = path.join(this.folder, String(this.#part++));
+    this.#closeRaw();
+    return (compressed) =>
+      this.#attempt(() => {
+        fs.writeFileSync(`${base}.z`, compressed, { mode: 0o600 });
+        fs.unlinkSync(`${base}.raw`);
+      });
+  }
+
+  remove(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#closeRaw();
+    try {
+      // The header goes before the lock does, or the run would look killed.
+      fs.rmSync(path.join(this.folder, HEADER), { force: true });
+      this.#lock?.close();
+      removeJournal(this.folder);
+    } catch {
+      // What is left is removed by a later command.
+    }
+  }
+
+  #closeRaw(): void {
+    if (this.#raw !== undefined) fs.closeSync(this.#raw);
+    this.#raw = undefined;
+  }
+
+  #attempt(write: () => void): void {
+    try {
+      if (!this.#closed) write();
+    } catch {
+      this.remove();
+    }
+  }
+}
+
+/** The header of a journal whose run has died. Undefined while it lives, and for a journal that has none. */
+export function readAbandonedHeader(folder: string): unknown {
+  if (!hasHeader(folder) || isLocked(folder)) return undefined;
+  return JSON.parse(fs.readFileSync(path.join(folder, HEADER), 'utf8'));
+}
+
+export function hasHeader(folder: string): boolean {
+  return fs.existsSync(path.join(folder, HEADER));
+}
+
+/** Whether this is what remains of a journal whose run was killed while it opened or removed it. */
+export function isRemnant(folder: string): boolean {
+  return !hasHeader(folder) && Date.now() - fs.statSync(folder).mtimeMs > OPENING_MS;
+}
+
+export function* readJournal(folder: string): Generator<Buffer, void> {
+  for (let part = 0; ; part++) {
+    const base = path.join(folder, String(part));
+    // Where both are there, the compressed one may be unfinished.
+    if (fs.existsSync(`${base}.raw`)) yield fs.readFileSync(`${base}.raw`);
+    else if (fs.existsSync(`${base}.z`)) yield inflateRawSync(fs.readFileSync(`${base}.z`));
+    else return;
+  }
+}
+
+export function removeJournal(folder: string): void {
+  fs.rmSync(path.join(folder, HEADER), { force: true });
+  fs.rmSync(folder, { recursive: true, force: true });
+}
+
+function isLocked(folder: string): boolean {
+  const lock = openDatabase(path.join(folder, 'lock'), { readonly: true, timeout: 0 });
+  try {
+    lock.pragma('schema_version');
+    return false;
+  } catch (error) {
+    if (codeOf(error).startsWith('SQLITE_BUSY')) return true;
+    throw error;
+  } finally {
+    lock.close();
+  }
+}

@@ -1,0 +1,159 @@
+/** Starts a command as a shell would have started it, and gives the status that a shell would have seen. */
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
+import { spawn as spawnOnWindows } from 'cross-spawn';
+import { codeOf } from '../core/errors.js';
+import type { Environment } from '../io/files.js';
+
+export interface Program {
+  argv: string[];
+  cwd: string;
+  env: Environment;
+  /** Give it no input and a process group of its own. Signals then go to the group, which ends with the command. */
+  ownGroup?: boolean;
+  /** Start it with SIGHUP ignored, as `nohup` does. */
+  ignoreHangUp?: boolean;
+}
+
+/** Where both of its streams go: an open descriptor, this process's own streams, or a pipe for each. */
+export type Target = number | 'inherit' | 'pipe';
+
+export interface Started {
+  pid: number;
+  /** Its output, if the target is `pipe`. */
+  streams: Readable[];
+  kill(signal: NodeJS.Signals): void;
+  /** 128 plus the number after a signal. */
+  exitCode: Promise<number>;
+}
+
+/** Variables that a shell drops, sets or acts on. macOS also withholds the loader's variables from `/bin/sh`. */
+const SHELL_ALTERS =
+  /\W|^\d|^DYLD_|^(?:_|IFS|OPTIND|PS[124]|PPID|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|LD_LIBRARY_PATH)$/;
+const SHELL_ADDS = ['_', 'PWD', 'OLDPWD', 'SHLVL'];
+/** The parent shell outlives a signal to the process group, so that it can report how the command took it. */
+const PARENT_SCRIPT = 'trap : HUP INT QUIT TERM USR1 USR2 ALRM; /bin/sh -c "$0" sh "$@"; exit $?';
+
+/** Rejects if the program cannot be started; with the code ENOENT if there is none of that name. */
+export function startProgram(program: Program, target: Target): Promise<Started> {
+  return process.platform === 'win32' || program.ownGroup
+    ? startDirectly(program, target)
+    : startBelowShell(program, target);
+}
+
+/** Leading words such as `CI=1` set variables, as in a shell. */
+export function splitAssignments(words: string[]): { variables: Record<string, string>; argv: string[] } {
+  const variables: Record<string, string> = {};
+  const argv = [...words];
+  while (/^[A-Za-z_]\w*=/.test(argv[0] ?? '')) {
+    const [name = '', ...value] = (argv.shift() as string).split('=');
+    variables[name] = value.join('=');
+  }
+  return { variables, argv };
+}
+
+async function startDirectly({ argv: [name = '', ...args], cwd, env, ownGroup }: Program, target: Target) {
+  // On Windows `npm` is `npm.cmd`, which only cmd.exe can run. cross-spawn finds it and quotes the arguments.
+  const child = spawnOnWindows(name, args, {
+    cwd,
+    env,
+    detached: ownGroup,
+    stdio: [ownGroup ? 'ignore' : 'inherit', target, target],
+  });
+  await once(child, 'spawn');
+  const pid = child.pid as number;
+  const kill = (signal: NodeJS.Signals): void => sendSignal(ownGroup ? -pid : pid, signal);
+  if (ownGroup) child.once('exit', () => kill('SIGKILL'));
+  const streams = [child.stdout, child.stderr].filter((each) => each !== null);
+  return { pid, streams, kill, exitCode: awaitExit(child) };
+}
+
+/**
+ * Node reports death by a real-time signal as exit 0, and cannot start a child with a signal ignored. So a shell is
+ * the parent. Its child reports its process id on descriptor 3, takes descriptor 4 as its stderr, and becomes the
+ * command. The parent's own stderr, where it would print "Terminated", goes nowhere.
+ */
+async function startBelowShell({ argv, cwd, env, ignoreHangUp }: Program, target: Target): Promise<Started> {
+  const [name = ''] = argv;
+  if (!isFound(name, cwd, env)) throw Object.assign(new Error(`${name} was not found`), { code: 'ENOENT' });
+  const { shellEnv, restore } = carryVariables(env);
+  // env would take a program's name with an equals sign for a variable.
+  const words = [...restore, ...(name.includes('=') ? ['/usr/bin/nice -n 0'] : [])].join(' ');
+  const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&3; exec /usr/bin/env ${words} "$@" 2>&4 3>&- 4>&-`;
+  const child = spawn('/bin/sh', ['-c', PARENT_SCRIPT, script, ...argv], {
+    cwd,
+    env: shellEnv,
+    stdio: ['inherit', target, 'ignore', 'pipe', target === 'inherit' ? 2 : target, ...listNamedDescriptors(argv)],
+  });
+  await once(child, 'spawn');
+  const exitCode = awaitExit(child);
+  const [, stdout, , reporter, stderr] = child.stdio as (Readable | null)[];
+  const streams = [stdout, stderr].filter((each) => each != null);
+  const pid = (await readPid(reporter as Readable)) ?? (child.pid as number);
+  const kill = (signal: NodeJS.Signals): void => {
+    if (child.exitCode === null && child.signalCode === null) sendSignal(pid, signal);
+  };
+  return { pid, streams, kill, exitCode };
+}
+
+/** Takes the variables that a shell would alter past it under other names. `restore` is the words that tell `env`. */
+function carryVariables(env: Environment): { shellEnv: Environment; restore: string[] } {
+  const entries = Object.entries(env).filter(([, value]) => value !== undefined);
+  const carried = entries
+    .filter(([name]) => SHELL_ALTERS.test(name))
+    .map(([name, value], index) => [`MEMORYCTL_CARRIED_${index}`, `${name}=${value}`] as const);
+  const carriers = carried.map(([name]) => name);
+  return {
+    shellEnv: Object.fromEntries([...entries.filter(([name]) => !SHELL_ALTERS.test(name)), ...carried]),
+    restore: [
+      ...[...SHELL_ADDS, ...carriers].map((name) => `-u ${name}`),
+      '--',
+      ...carriers.map((name) => `"$${name}"`),
+    ],
+  };
+}
+
+/**
+ * The descriptors from 5 on, as far as the last one that an argument names. zsh's `<(...)` gives `/dev/fd/11`, and Node
+ * passes no such low descriptor on unless it is told to.
+ */
+function listNamedDescriptors(argv: string[]): (number | 'ignore')[] {
+  const paths = argv.flatMap((word) => /\/(?:dev|proc\/self)\/fd\/\d+$/.exec(word) ?? []);
+  const named = paths.filter((file) => fs.existsSync(file)).map((file) => Number(path.basename(file)));
+  const all = Array.from({ length: Math.max(0, ...named) + 1 }, (_, each) => (named.includes(each) ? each : 'ignore'));
+  return all.slice(5);
+}
+
+function isFound(name: string, cwd: string, { PATH = '/usr/bin:/bin' }: Environment): boolean {
+  const folders = name.includes('/') ? [''] : PATH.split(':');
+  return name !== '' && folders.some((folder) => fs.existsSync(path.resolve(cwd, folder, name)));
+}
+
+/** Undefined if the shell was killed before it could tell. */
+function readPid(reporter: Readable): Promise<number | undefined> {
+  return new Promise((resolve) => {
+    reporter.once('data', (line) => {
+      resolve(Number(String(line)));
+      reporter.destroy();
+    });
+    reporter.on('error', () => {}).once('close', () => resolve(undefined));
+  });
+}
+
+async function awaitExit(child: ChildProcess): Promise<number> {
+  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+  return code ?? 128 + os.constants.signals[signal];
+}
+
+function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    // It has ended, or has become another user's, as sudo does.
+    if (!['ESRCH', 'EPERM'].includes(codeOf(error))) throw error;
+  }
+}
