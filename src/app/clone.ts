@@ -8,7 +8,7 @@ import { sha256, uuidFrom } from '../core/ids.js';
 import type { StateRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { cloneContent, stateGuest, type Guest } from '../handoff/clone-items.js';
-import type { CloneFormat, Host } from '../hosts/host.js';
+import type { CloneFormat, Host, Surroundings } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { writeVerified } from '../io/files.js';
 import { describeStates } from '../states/selector.js';
@@ -77,9 +77,9 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
     const [found, ...more] = staged ? [staged] : (existing.get(plan.id) ?? []);
     if (findThread(store, { host: host.name, id: plan.id })?.unused === 0) continue;
     if (isForgotten(store, threadTombstoneId({ host: host.name, id: plan.id }))) continue;
-    if (found && (more.length > 0 || !clones.canResume(found) || !isIntact(found))) continue;
+    if (found && (more.length > 0 || !clones.canResume(found, around) || !isIntact(found))) continue;
     const file = found ?? clones.pathOf(home, plan, around);
-    if (!found) write(clones, plan, file, isIntact);
+    if (!found) write(clones, plan, around, file, isIntact);
     // A merge that was forgotten and is now made again is wanted after all.
     if (!received && liftTombstone(store, state.id)) dropReading(store, { host: host.name, id: plan.id });
     importTranscripts(context, [{ host: host.name, id: plan.id, files: [file] }], emptyResult(), {
@@ -124,8 +124,14 @@ function warnOfLaterStates(context: Context, thread: Thread, state: StateRecord)
 }
 
 /** A host skips a malformed record in silence, so the file is read back before it gets its name. */
-function write(clones: CloneFormat, plan: ClonePlan, file: string, isIntact: (file: string) => boolean): void {
-  const lines = clones.lines(plan).map((line) => `${JSON.stringify(line)}\n`);
+function write(
+  clones: CloneFormat,
+  plan: ClonePlan,
+  around: Surroundings,
+  file: string,
+  isIntact: (file: string) => boolean,
+): void {
+  const lines = clones.lines(plan, around).map((line) => `${JSON.stringify(line)}\n`);
   try {
     clones.prepare?.(file, plan);
     writeVerified(file, lines.join(''), (written) => {

@@ -81,8 +81,8 @@ export interface CloneFormat {
   /** Writes what else the host needs to find a clone at this path. */
   prepare?(file: string, plan: ClonePlan): void;
   /** Whether the host resumes a thread from where this file now lies. */
-  canResume(file: string): boolean;
-  lines(plan: ClonePlan): Json[];
+  canResume(file: string, around: Surroundings): boolean;
+  lines(plan: ClonePlan, around: Surroundings): Json[];
   /** What the host would send to its model on resuming the file, by the host's own loading rules. */
   load(file: string): ContextItem[];
   /** The shell command that resumes the clone, for someone who is in the folder `from`. */

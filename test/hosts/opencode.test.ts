@@ -3,6 +3,7 @@ import path from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { commandsIn, expectedOf, HOST_HOMES, newHome, userTexts } from '../support/home.js';
+import { readRecords, readThread } from '../support/opencode.js';
 
 const ID = 'ses_test';
 
@@ -110,6 +111,53 @@ test('a failed summary is no state, and words in a refusal or an answer are kept
   ]);
 });
 
+test('reads and searches are notes, and so is what a plugin sends as the user', async () => {
+  const { home, say, reply } = begin();
+  say('<system-reminder>\nA job has ended.\n</system-reminder>');
+  reply(
+    tool('read', { input: { filePath: '/src' }, output: '<path>/src</path>\n<type>directory</type>' }),
+    tool('read', { input: { filePath: '/src/a.js' }, output: '<path>/src/a.js</path>\n<type>file</type>' }),
+    tool('grep', { input: { pattern: 'roundFare', path: '/src' } }),
+    tool('glob', { input: { pattern: '*.sql' } }),
+  );
+  expect(await readRecords(home, ID)).toMatchObject([
+    { kind: 'notice' },
+    { kind: 'read', files: ['/src/a.js'] },
+    { kind: 'search', text: 'roundFare', files: ['/src'] },
+    { kind: 'search', text: '*.sql' },
+  ]);
+});
+
+test('a plan is followed through its edits and its approval, from one reading to the next', async () => {
+  const { home, say, reply } = begin();
+  const filePath = '/work/.opencode/plans/1-tides.md';
+  const steps = [
+    tool('write', { input: { filePath, content: '1. Round down' } }),
+    tool('plan_exit', { status: 'error' }),
+    tool('edit', { input: { filePath, oldString: 'down', newString: 'up' } }),
+    tool('plan_exit', {}),
+  ];
+  for (const step of steps) {
+    say('go on');
+    reply(step);
+    await home.memory.import();
+  }
+  const plans = (await readRecords(home, ID)).filter(({ kind }) => kind === 'plan');
+  expect(plans.map(({ status, text }) => `${status}: ${text}`)).toEqual([
+    ...['draft', 'waiting', 'rejected'].map((status) => `${status}: 1. Round down`),
+    ...['draft', 'waiting', 'approved'].map((status) => `${status}: 1. Round up`),
+  ]);
+});
+
+test('a run with one prompt counts as automated, until someone goes on with it', async () => {
+  const { home, say, set } = begin();
+  set('permission', JSON.stringify([{ permission: 'question', action: 'deny', pattern: '*' }]));
+  say('describe the last session');
+  expect((await readThread(home, ID)).automated).toBeTruthy();
+  say('in more words');
+  expect((await readThread(home, ID)).automated).toBeFalsy();
+});
+
 test('a summary whose parts are still being copied is one state, once they are', async () => {
   const { home, db, add, log } = begin();
   add({ role: 'user' }, { type: 'compaction' });
@@ -146,19 +194,19 @@ test('no other table is read', async () => {
 
 test('an unknown version, the newer table and an unknown layout are named, and other hosts go on', async () => {
   const { home, db, say, set, log } = begin();
-  set('version', '2.0.1');
+  set('version', '3.0.1');
   say('hello');
   expect(userTexts(await log())).toEqual(['hello']);
-  expect(home.warnings.splice(0)).toEqual([expect.stringContaining('written by OpenCode 2.0.1')]);
+  expect(home.warnings.splice(0)).toEqual([expect.stringContaining('written by OpenCode 3.0.1')]);
 
   db.prepare("INSERT INTO session_message VALUES ('m', ?, 'user', 1, 1, 1, '{}')").run(ID);
   set('time_updated', 2);
   await log();
-  expect(home.warnings.splice(0)).toEqual([expect.stringMatching(/OpenCode 2\.0\.1 .*session_message/)]);
+  expect(home.warnings.splice(0)).toEqual([expect.stringMatching(/OpenCode 3\.0\.1 .*session_message/)]);
 
   db.exec('ALTER TABLE session RENAME directory TO folder');
   expect(await home.place('pi').memory.import()).toMatchObject({ threads: 2 });
-  expect(home.warnings).toEqual([expect.stringMatching(/written by OpenCode 2\.0\.1, in a layout/)]);
+  expect(home.warnings).toEqual([expect.stringMatching(/written by OpenCode 3\.0\.1, in a layout/)]);
 });
 
 test('a damaged database is a warning, and OPENCODE_DB names another', async () => {

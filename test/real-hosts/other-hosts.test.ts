@@ -8,10 +8,12 @@ import { Codex } from './rig/codex/host.mjs';
 import { surveyThread } from './rig/codex/survey.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Gemini } from './rig/gemini/host.mjs';
+import { OPENCODE_2_VERSION } from './rig/install-opencode2.mjs';
 import { VERSIONS } from './rig/install-others.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
 import { receivedOf } from './rig/model-input.mjs';
 import { OpenCode } from './rig/opencode/host.mjs';
+import { OpenCode2 } from './rig/opencode/host2.mjs';
 import { Pi } from './rig/pi/host.mjs';
 import { say, shell, tool } from './rig/steps.mjs';
 
@@ -23,9 +25,16 @@ const CURRENT = [
     setUp: (account) => OpenCode.setUp(account),
     search: 'memoryctl_ctx_search',
   },
+  {
+    name: 'opencode2',
+    program: 'opencode',
+    version: OPENCODE_2_VERSION,
+    host: 'opencode',
+    setUp: (account) => OpenCode2.setUp(account),
+  },
   { program: 'gemini', host: 'gemini', setUp: (account) => Gemini.setUp(account), search: 'mcp_memoryctl_ctx_search' },
-];
-const OLD_PI = { program: 'pi-0.73', host: 'pi', setUp: (account) => Pi.setUp(account, 'pi-0.73') };
+].map((each) => ({ name: each.program, ...each }));
+const OLD_PI = { name: 'pi-0.73', program: 'pi-0.73', host: 'pi', setUp: (account) => Pi.setUp(account, 'pi-0.73') };
 
 let codex;
 afterEach(() => codex?.quit());
@@ -35,7 +44,7 @@ function begin() {
   return { account, memoryctl: new Memoryctl(account) };
 }
 
-describe.each([...CURRENT, OLD_PI])('$program', ({ program, host, setUp }) => {
+describe.each([...CURRENT, OLD_PI])('$name', ({ program, version = VERSIONS[program], host, setUp }) => {
   /** Resumes by the printed command, twice, and checks what the model gets and what memoryctl makes of it. */
   async function expectResumed({ account, memoryctl }, clone, userMessages, facts) {
     const target = await setUp(account);
@@ -52,7 +61,8 @@ describe.each([...CURRENT, OLD_PI])('$program', ({ program, host, setUp }) => {
 
   test('is the pinned version', async () => {
     const { account } = begin();
-    expect(await account.run('sh', ['-c', `${program} --version 2>&1`])).toContain(VERSIONS[program]);
+    await setUp(account);
+    expect(await account.run('sh', ['-c', `${program} --version 2>&1`])).toContain(version);
   });
 
   test('resumes a Codex thread, with a digest in place of its ciphertext', async () => {
@@ -83,10 +93,10 @@ describe.each([...CURRENT, OLD_PI])('$program', ({ program, host, setUp }) => {
   });
 });
 
-describe.each(CURRENT)('$program', ({ program, host, setUp, search }) => {
+describe.each(CURRENT)('$name', ({ name, program, host, setUp }) => {
   test('has its own threads imported, and a dropped rule found and given back', async () => {
     const { account, memoryctl } = begin();
-    const threads = await STORIES[host].play(account);
+    const threads = await STORIES[name].play(account);
     for (const { id, history } of threads) expect(await memoryctl.history(id)).toEqual({ ...history });
 
     const [{ id }] = threads;
@@ -104,7 +114,10 @@ describe.each(CURRENT)('$program', ({ program, host, setUp, search }) => {
     expect(long.exitCode).toBe(3);
     expect((await memoryctl.text('recover', long.ref)).trim().split('\n')).toHaveLength(1300);
   });
+});
 
+// OpenCode 2 calls MCP tools from a script, which opencode2.test.ts covers.
+describe.each(CURRENT.filter(({ search }) => search))('$name', ({ program, host, setUp, search }) => {
   test('searches memory over MCP after setup, and not after --remove', async () => {
     const { account, memoryctl } = begin();
     const target = await setUp(account);

@@ -7,13 +7,16 @@ import { str, type Json } from '../../core/json.js';
 import type { CloneFormat } from '../host.js';
 import { markerOf } from '../marker.js';
 import { inFolder } from '../resume.js';
-import { isExport, openExport } from './export.js';
-import { dataFolder } from './files.js';
+import { isExport, isExportV2, openExport } from './export.js';
+import { dataFolder, isVersion2 } from './files.js';
 import { defaultModel } from './model.js';
 
-/** The version whose export the clone imitates. */
+/** The version of OpenCode 1 whose export a clone imitates. */
 const VERSION = '1.19.5';
 const AGENT = 'build';
+/** A closing reply keeps the last message from reading as a request that still waits. */
+const CLOSING_REPLY = 'Context restored. I will wait for your next message.';
+const NO_USAGE = { cost: 0, tokens: { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } } };
 
 /** memoryctl never writes to OpenCode's database. A clone is an export, and importing it twice adds nothing. */
 export const opencodeClones: CloneFormat = {
@@ -22,13 +25,14 @@ export const opencodeClones: CloneFormat = {
   defaultProvider: defaultModel,
   pathOf: (home, { id }) => pathOf(home, id),
   staged,
-  canResume: isExport,
-  lines: (plan) => [exportOf(plan)],
+  canResume: (file, { env }) => isExport(file) && isExportV2(file) === isVersion2(env),
+  lines: (plan, { env }) => [isVersion2(env) ? buildExportV2(plan) : buildExportV1(plan)],
   load,
   // An import gives the session to the folder that it is run in.
   resume: ({ id, cwd }, from, env) => {
     const file = staged(path.resolve(from, dataFolder(env)), id);
-    return inFolder(cwd, from, `${file ? `opencode import ${quote([file])} && ` : ''}opencode -s ${id}`);
+    const importing = file && `opencode ${isVersion2(env) ? 'session import' : 'import'} ${quote([file])} && `;
+    return inFolder(cwd, from, `${importing ?? ''}opencode -s ${id}`);
   },
 };
 
@@ -41,7 +45,7 @@ function pathOf(home: string, id: string): string {
 }
 
 /** There is no compaction in it, since OpenCode would move that summary in front of the user's messages. */
-function exportOf(plan: ClonePlan): Json {
+function buildExportV1(plan: ClonePlan): Json {
   const { id: sessionID, cwd, at } = plan;
   const [providerID, ...model] = (plan.provider ?? '').split('/');
   const modelID = model.join('/');
@@ -54,9 +58,6 @@ function exportOf(plan: ClonePlan): Json {
       parts: [{ id: idOf('prt', timeOf(index), sessionID), sessionID, messageID: id, type: 'text', ...part }],
     };
   };
-  // An import drops fields that it does not know, and a reply's metadata would go to the provider.
-  const metadataOf = (index: number): Json => ({ memoryctl: index === 0 ? markerOf(plan) : true });
-  // A closing reply keeps the last message from reading as a request that still waits.
   const reply = {
     role: 'assistant',
     parentID: idOf('msg', at - 1, sessionID),
@@ -66,8 +67,7 @@ function exportOf(plan: ClonePlan): Json {
     providerID,
     modelID,
     path: { cwd, root: cwd },
-    cost: 0,
-    tokens: { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } },
+    ...NO_USAGE,
   };
   const time = { created: timeOf(0), updated: at };
   return {
@@ -85,12 +85,46 @@ function exportOf(plan: ClonePlan): Json {
         message(
           index,
           { role: 'user', model: { providerID, modelID } },
-          { text, synthetic: role !== 'user' || undefined, metadata: metadataOf(index) },
+          { text, synthetic: role !== 'user' || undefined, metadata: buildMetadata(plan, index) },
         ),
       ),
-      message(texts.length, reply, { text: 'Context restored. I will wait for your next message.' }),
+      message(texts.length, reply, { text: CLOSING_REPLY }),
     ],
   };
+}
+
+/** The session names no model, so OpenCode 2 goes on with the user's default. */
+function buildExportV2(plan: ClonePlan): Json {
+  const { id, cwd, at, title } = plan;
+  const [providerID, ...model] = (plan.provider ?? '').split('/');
+  const texts = plan.items.flatMap((each) => (each.role === 'opaque' ? [] : [each]));
+  const start = at - texts.length;
+  const inputs = texts.map(({ role, text }, index) => ({
+    id: idOf('msg', start + index, id),
+    type: role === 'user' ? 'user' : 'synthetic',
+    time: { created: start + index },
+    text,
+    metadata: buildMetadata(plan, index),
+  }));
+  const reply = {
+    id: idOf('msg', at, id),
+    type: 'assistant',
+    time: { created: at, completed: at },
+    agent: AGENT,
+    model: { providerID, id: model.join('/') },
+    content: [{ type: 'text', text: CLOSING_REPLY }],
+    finish: 'stop',
+  };
+  const time = { created: start, updated: at };
+  return {
+    info: { id, projectID: 'global', location: { directory: cwd }, title, time, ...NO_USAGE },
+    messages: [...inputs, reply],
+  };
+}
+
+/** An import drops fields that it does not know, and a reply's metadata would go to the provider. */
+function buildMetadata(plan: ClonePlan, index: number): Json {
+  return { memoryctl: index === 0 ? markerOf(plan) : true };
 }
 
 /** OpenCode's ids sort by time: the low 48 bits of 4096 times the milliseconds, then 14 more characters. */

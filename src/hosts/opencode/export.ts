@@ -3,9 +3,11 @@ import { recordId } from '../../core/ids.js';
 import { encodingOf, readBytes, readChunks, readText } from '../../io/chunks.js';
 import { MAX_LINE_BYTES } from '../../io/json-lines.js';
 import { UnreadableError, type Transcript } from '../host.js';
-import type { Session } from './session.js';
+import { convertMessage, READ_TYPES } from './convert-v2.js';
+import type { Message, Session } from './session.js';
+import { deniesQuestions } from './tables-v1.js';
 
-/** Whether a file starts like what `opencode export` prints and `opencode import` takes. */
+/** Whether a file starts like what OpenCode exports and imports. */
 export function isExport(file: string): boolean {
   if (encodingOf(file) === 'zstd' || readBytes(file, 0, 6).toString() === 'SQLite') return false;
   const [first] = readChunks(file);
@@ -14,30 +16,44 @@ export function isExport(file: string): boolean {
 
 export function listExport(file: string): Transcript[] {
   const info = obj(parse(file).info);
-  return [{ host: 'opencode', id: String(info.id), files: [file], cwd: str(info.directory) }];
+  return [{ host: 'opencode', id: String(info.id), files: [file], cwd: readFolder(info) }];
+}
+
+/** Whether OpenCode 2 takes this export. Neither version takes the other's. */
+export function isExportV2(file: string): boolean {
+  return isObject(obj(parse(file).info).location);
 }
 
 export function openExport(file: string): Session {
-  const { info: facts, messages: all } = parse(file);
-  const { directory, title, parentID, version, revert } = obj(facts);
-  const messages = objects(all).map(({ info, parts }, index) => ({
-    id: str(obj(info).id) ?? recordId(index),
-    created: int(obj(obj(info).time).created) ?? 0,
-    info: obj(info),
+  const document = parse(file);
+  const info = obj(document.info);
+  const cwd = readFolder(info);
+  const readMessage = (data: Json, parts: unknown, index: number): Message => ({
+    id: str(data.id) ?? recordId(index),
+    created: int(obj(data.time).created) ?? 0,
+    info: data,
     parts: objects(parts),
     broken: [],
-  }));
+  });
+  const messages = objects(document.messages).flatMap((each, index) => {
+    const type = str(each.type);
+    if (type === undefined) return readMessage(obj(each.info), each.parts, index);
+    return READ_TYPES.includes(type) ? convertMessage(type, readMessage(each, [], index), cwd) : [];
+  });
   return {
-    cwd: str(directory),
-    title: str(title),
-    parent: str(parentID),
-    version: str(version),
-    revert: obj(revert),
-    hasNewerRows: false,
+    cwd,
+    title: str(info.title),
+    parent: str(info.parentID),
+    version: str(info.version),
+    revert: obj(info.revert),
+    unattended: deniesQuestions(info.permission),
     outline: messages,
     messagesFrom: (index) => messages.slice(index),
-    close: () => {},
   };
+}
+
+function readFolder(info: Json): string | undefined {
+  return str(info.directory ?? obj(info.location).directory);
 }
 
 function parse(file: string): Json {

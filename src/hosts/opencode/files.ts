@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesOf, homeOf, type Environment } from '../../io/files.js';
+import { entriesOf, findProgram, homeOf, realPath, type Environment } from '../../io/files.js';
 import { UnreadableError, type OnUnreadable, type Surroundings, type Transcript } from '../host.js';
-import { holdsSessions, listSessions } from './database.js';
+import { withDatabase } from './connection.js';
+import { holdsSessions, isUsedByV2, listSessions } from './database.js';
 import { isExport, listExport } from './export.js';
 
 /** A build that is not a release has a database of its own. */
@@ -33,9 +34,22 @@ export function databasesIn(home: string, env: Environment): string[] {
   return [...new Set([...names.sort(), ...chosen].map((name) => path.resolve(home, name)))];
 }
 
+/** Both versions are the program `opencode`. Where its package does not tell which is installed, the database does. */
+export function isVersion2(env: Environment): boolean {
+  const program = findProgram('opencode', env);
+  if (program && /[\\/]@opencode[\\/]cli/.test(realPath(program))) return true;
+  const database = databasesIn(dataFolder(env), env).at(-1);
+  try {
+    return database !== undefined && withDatabase(database, isUsedByV2);
+  } catch (error) {
+    if (error instanceof UnreadableError) return false;
+    throw error;
+  }
+}
+
 function sessionsIn(database: string, onUnreadable?: OnUnreadable): Transcript[] {
   try {
-    return listSessions(database);
+    return listSessions(database, onUnreadable);
   } catch (error) {
     if (!(error instanceof UnreadableError)) throw error;
     onUnreadable?.(database, error);

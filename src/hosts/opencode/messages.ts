@@ -2,10 +2,11 @@ import type { ImportEvent } from '../../core/events.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { copiedEvents, isMarker } from '../marker.js';
-import { agentWords, textNote, userWords, type Identity } from '../notes.js';
+import { agentWords, goalNote, textNote, type Identity } from '../notes.js';
 import { idByTime, noOccurrences } from '../occurrences.js';
+import { readUserText } from '../user-text.js';
 import type { Message, Session } from './session.js';
-import { readTool } from './tools.js';
+import { readReport, ToolReader } from './tools.js';
 
 const BEFORE_TYPED_COMMAND = 'The following tool was executed by the user';
 
@@ -14,6 +15,8 @@ export class MessageReader {
   /** Set while giving out the part of a clone that memoryctl wrote. */
   copying = false;
   readonly #seen = noOccurrences();
+  readonly #tools: ToolReader;
+  #runningCommand?: string;
   #copy?: { marker: Json; contents: string[] };
   #prompt?: Message;
 
@@ -22,7 +25,16 @@ export class MessageReader {
     private readonly session: Session,
     /** The first record of the turn that a message is in. */
     private readonly firstRecordAt: (message: string) => string | undefined,
-  ) {}
+  ) {
+    this.#tools = new ToolReader(session.dataFolder);
+  }
+
+  /** The messages that a later reading needs again, because they began something that has not ended. */
+  get unfinished(): string[] {
+    const { plan, background } = this.#tools;
+    const commands = [...background.values()].map(({ call }) => call.message);
+    return strings([this.#runningCommand, plan.since, ...commands]);
+  }
 
   *read(message: Message): Generator<ImportEvent, void> {
     if (message.info.role === 'user') this.#prompt = message;
@@ -35,10 +47,16 @@ export class MessageReader {
 
   *#readPrompt(message: Message): Generator<ImportEvent, void> {
     for (const part of message.parts) {
-      const text = part.type === 'text' && !part.synthetic && !part.ignored ? (str(part.text) ?? '') : '';
-      if (!text.trim()) continue;
+      if (part.type === 'shell-ended') yield* this.#tools.readShellEnd(obj(part.state));
+      const text = str(part.text) ?? '';
+      if (!text.trim() || part.synthetic || part.ignored) continue;
       const identity = this.#identify(message, part, 'user', text);
-      yield this.session.parent ? textNote(identity, 'task', text) : userWords(identity, unquoted(text));
+      if (part.type === 'goal') yield goalNote(identity, text, 'active');
+      else if (part.type === 'report') yield readReport(identity, text);
+      else if (part.type === 'notice') yield textNote(identity, 'notice', text);
+      else if (part.type !== 'text') continue;
+      else if (this.session.parent) yield textNote(identity, 'task', text);
+      else yield* readUserText(identity, unquoted(text));
     }
   }
 
@@ -49,7 +67,7 @@ export class MessageReader {
     // A fork or an import writes a finished message first, and its parts afterwards.
     if (!parts.some(({ type }) => type === 'text' || type === 'step-finish')) return;
     const text = strings(parts.map((part) => part.type === 'text' && part.text)).join('\n');
-    const tail = str(this.#prompt?.parts.find(({ type }) => type === 'compaction')?.tail_start_id);
+    const tail = str(info.keepID ?? this.#prompt?.parts.find(({ type }) => type === 'compaction')?.tail_start_id);
     const origin = { model: str(info.modelID), keptFrom: tail && this.firstRecordAt(tail) };
     yield {
       type: 'record',
@@ -59,7 +77,11 @@ export class MessageReader {
 
   *#readReply(message: Message): Generator<ImportEvent, void> {
     const { info, parts } = message;
-    const byUser = this.#prompt?.parts.some(({ text, synthetic }) => synthetic && text === BEFORE_TYPED_COMMAND);
+    const isTyped = this.#prompt?.parts.some(({ text, synthetic }) => synthetic && text === BEFORE_TYPED_COMMAND);
+    const byUser = info.byUser === true || isTyped || undefined;
+    if (info.running) this.#runningCommand ??= message.id;
+    // Once the work has begun, the plan is no longer a draft to follow.
+    if (info.agent === 'build') this.#tools.plan = {};
     const cwd = str(obj(info.path).cwd) ?? this.session.cwd;
     for (const part of parts) {
       const text = str(part.text) ?? '';
@@ -75,7 +97,7 @@ export class MessageReader {
         str(part.tool) ?? '',
         str(obj(obj(part.state).input).command) ?? '',
       );
-      yield* readTool(part, identity, { cwd, byUser: byUser || undefined, outputs: this.session.outputs });
+      yield* this.#tools.read(part, { identity, message: message.id, cwd, byUser });
     }
   }
 
@@ -89,6 +111,8 @@ export class MessageReader {
       this.copying = false;
       this.#copy = undefined;
     }
+    // In OpenCode 2, a command or a summary can follow with no message of the user's in between.
+    if (info.role !== 'user') this.#prompt = undefined;
   }
 
   /** A fork gives its copies new ids and keeps their times. */

@@ -4,8 +4,9 @@ import { parse } from 'jsonc-parser';
 import { obj, objects, str, tryParse } from '../../core/json.js';
 import { UnreadableError, type Surroundings } from '../host.js';
 import { readSettings } from '../side-files.js';
-import { lastPrompt } from './database.js';
+import { withDatabase } from './connection.js';
 import { configFolder, databasesIn, stateFolder } from './files.js';
+import { readLastPrompt } from './tables-v1.js';
 
 /** Where several exist, the first wins. */
 export const CONFIG_NAMES = ['opencode.jsonc', 'opencode.json', 'config.json'];
@@ -43,7 +44,7 @@ function lastUsed(home: string, { env }: Surroundings): string | undefined {
   const [chosen] = objects(obj(tryParse(readSettings(path.join(stateFolder(env), 'model.json')))).recent);
   const database = databasesIn(home, env).at(-1);
   try {
-    const { providerID, modelID } = chosen ?? obj(database && lastPrompt(database).model);
+    const { providerID, modelID } = chosen ?? obj(database && withDatabase(database, readLastPrompt).model);
     return typeof providerID === 'string' && typeof modelID === 'string' ? `${providerID}/${modelID}` : undefined;
   } catch (error) {
     if (error instanceof UnreadableError) return undefined;

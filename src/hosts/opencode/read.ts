@@ -1,13 +1,16 @@
 import type { ImportEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
 import { str } from '../../core/json.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
-import { openSession } from './database.js';
+import { goalNote } from '../notes.js';
+import { explainError, openReadOnly } from './connection.js';
+import { readStoredSession } from './database.js';
 import { isExport, openExport } from './export.js';
 import { MessageReader } from './messages.js';
 import type { Session } from './session.js';
 
-export const READER_VERSION = 1;
-const KNOWN_VERSION = /^(?:[01]\.|local$)/;
+export const READER_VERSION = 2;
+const KNOWN_VERSION = /^(?:[012]\.|local$)/;
 const UNTITLED = /^(?:New|Child) session - \d{4}-/;
 
 interface OpenCodeCursor extends Cursor {
@@ -17,6 +20,8 @@ interface OpenCodeCursor extends Cursor {
   turns: { id: string; record?: string }[];
   /** The last reply. It may not have been finished, and all before it was. */
   reply?: string;
+  /** The first message that began something which has not ended, such as a command in the background. */
+  unfinished?: string;
   reverted: boolean;
   /** The time of the last message. */
   newest?: number;
@@ -29,16 +34,24 @@ export function* readSession(transcript: Transcript, cursor: Cursor | null): Gen
     stamp,
   } = transcript;
   const exported = stamp === undefined && isExport(file);
-  const session = exported ? openExport(file) : openSession(file, id);
+  const db = exported ? undefined : openReadOnly(file);
   try {
+    db?.exec('BEGIN');
+    const session = db ? readStoredSession(db, id) : openExport(file);
     const { cwd, title, parent } = session;
     yield { type: 'thread', host: 'opencode', id, cwd, parent, title: UNTITLED.test(title ?? '') ? undefined : title };
     yield* warningsOf(session, `${file}: session ${id}`);
     const saved = !exported && cursor?.file === file ? (cursor as OpenCodeCursor) : undefined;
     const reading = yield* readMessages(session, transcript, saved);
+    if (session.endedGoal) {
+      const { objective, status, since, at } = session.endedGoal;
+      yield goalNote({ id: recordId(since, 'opencode', 'goal', status), at }, objective, status);
+    }
     return { ...reading, cursor: exported ? {} : { ...reading.cursor, file } };
+  } catch (error) {
+    throw explainError(error, file, db);
   } finally {
-    session.close();
+    db?.close();
   }
 }
 
@@ -67,12 +80,13 @@ function* readMessages(
   const known = new Set(turns.map(({ id }) => id));
   let start = deleted || !indexes.has(resumed?.reply ?? '') ? indexOf(turns.at(-1)?.id) : indexOf(resumed?.reply);
   if (start === Infinity || !resumed?.reply) start = 0;
+  start = Math.min(start, indexOf(resumed?.unfinished));
   // A reply is read with what it answers, and with all of its instant, by which equal records are told apart.
   if (known.has(outline[start - 1]?.id ?? '')) start--;
   while (start > 0 && outline[start - 1]?.created === outline[start]?.created) start--;
 
   const firstRecordAt = (id: string): string | undefined =>
-    turns.findLast((turn) => indexOf(turn.id) <= indexOf(id))?.record;
+    indexes.has(id) ? turns.findLast((turn) => indexOf(turn.id) <= indexOf(id))?.record : undefined;
   const reader = new MessageReader(thread, session, firstRecordAt);
   let reply: string | undefined;
   for (const message of session.messagesFrom(start)) {
@@ -87,19 +101,23 @@ function* readMessages(
       yield event.type === 'record' ? { ...event, undone } : event;
     }
   }
-  const cursor: OpenCodeCursor = { turns, reply, reverted, newest: outline.at(-1)?.created };
+  // A second prompt shows that a person talks to it after all.
+  const automated = session.unattended === true && !session.parent && turns.length === 1;
+  yield { type: 'thread', host: 'opencode', id: thread, automated };
+  const [unfinished] = reader.unfinished.sort((a, b) => indexOf(a) - indexOf(b));
+  const cursor: OpenCodeCursor = { turns, reply, unfinished, reverted, newest: outline.at(-1)?.created };
   return { cursor, fromStart: !resumed };
 }
 
 function* warningsOf(
-  { version = 'of an unknown version', hasNewerRows }: Session,
+  { version = 'of an unknown version', hasUnreadRows }: Session,
   where: string,
 ): Generator<ImportEvent, void> {
-  if (hasNewerRows) {
+  if (hasUnreadRows) {
     const message = `${where}: OpenCode ${version} put messages in its table session_message, which memoryctl does not read. The rest was imported.`;
     yield { type: 'warning', message };
   } else if (/^\d/.test(version) && !KNOWN_VERSION.test(version)) {
-    const message = `${where} was written by OpenCode ${version}, and memoryctl knows version 1. What could be read was imported.`;
+    const message = `${where} was written by OpenCode ${version}, and memoryctl knows versions 1 and 2. What could be read was imported.`;
     yield { type: 'warning', message };
   }
 }

@@ -3,9 +3,12 @@ import path from 'node:path';
 import { obj } from '../../core/json.js';
 import { NAME, type HostSetup, type Site } from '../setup.js';
 import { readSettings } from '../side-files.js';
-import { configFolder } from './files.js';
+import { configFolder, isVersion2 } from './files.js';
 import { CONFIG_NAMES } from './model.js';
 
+const V1_ONLY_CONFIG = 'config.json';
+
+/** Both versions take the entry in this shape. */
 export const opencodeSetup: HostSetup = {
   variables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   projectSettings: ['.opencode', 'opencode.json', 'opencode.jsonc'],
@@ -17,14 +20,18 @@ export const opencodeSetup: HostSetup = {
   afterwards: 'Start OpenCode again to load it.',
   obstacles: (site, read) => {
     const file = configFile(site);
-    const off = obj(obj(read(file).mcp)[NAME]).enabled === false;
-    return off ? [{ piece: 'mcp', problem: `${file} has it disabled.` }] : [];
+    const servers = obj(read(file).mcp);
+    const isOff = obj(servers[NAME]).enabled === false || obj(obj(servers.servers)[NAME]).disabled === true;
+    if (isOff) return [{ piece: 'mcp', problem: `${file} has it disabled.` }];
+    if (path.basename(file) !== V1_ONLY_CONFIG || !isVersion2(site.env)) return [];
+    return [{ piece: 'mcp', problem: `OpenCode 2 does not read ${file}. Rename it to opencode.json.` }];
   },
 };
 
-/** OpenCode reads all of these. The one that has the entry already comes first, so that it can be removed again. */
+/** The file that has the entry already comes first, so that it can be removed again. */
 function configFile({ env }: Site): string {
   const files = CONFIG_NAMES.map((name) => path.join(configFolder(env), name));
   const ours = files.find((file) => readSettings(file)?.includes(`"${NAME}"`));
-  return ours ?? files.find((file) => fs.existsSync(file)) ?? path.join(configFolder(env), 'opencode.json');
+  const existing = files.find((file) => path.basename(file) !== V1_ONLY_CONFIG && fs.existsSync(file));
+  return ours ?? existing ?? path.join(configFolder(env), 'opencode.json');
 }

@@ -3,71 +3,155 @@ import type { RecordEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { int, obj, objects, str, strings, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
-import { editNote, patchText, planNote, planStep, textNote, toolNote, userWords, type Identity } from '../notes.js';
+import {
+  editNote,
+  patchText,
+  planNote,
+  planStep,
+  readNote,
+  searchNote,
+  textNote,
+  toolNote,
+  userWords,
+  type Identity,
+} from '../notes.js';
 import { readPlainFile } from '../side-files.js';
+import { readUserText } from '../user-text.js';
+import { isPlanFile, readAddedFile, readPlanChange, readPlanExit, type Draft } from './plans.js';
 
-interface Place {
+/** Where a tool was called. */
+export interface Call {
+  identity: Identity;
+  message: string;
   cwd: string | undefined;
   byUser: boolean | undefined;
-  outputs: string | undefined;
 }
 
 const REMARK = /^(?:Error: )?The user rejected permission[^:]* feedback: ([^]*)$/;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
-/** An MCP tool is named `<server>_<tool>`, and so are only these of OpenCode's own. */
-const OWN_TOOL = /^(?:plan_(?:enter|exit)|(?:list|read)_mcp_resource\w*)$/;
+const LISTED_FOLDER = /^(?:Read directory |<path>.*\n<type>directory<)/;
+const REPORT = /<task_result>\n([^]*)\n<\/task_result>|^<subagent [^\n]*>\n([^]*)\n<\/subagent>$/;
+const SHELL_OUTPUT = /[\\/](shell[\\/][\w-]+[\\/][\w-]+\.out)$/;
+/** In OpenCode 1 an MCP tool is named `<server>_<tool>`, and so are only these of OpenCode's own. */
+const OWN_TOOL = /^(?:plan_enter|(?:list|read)_mcp_resource\w*)$/;
 
-/** A tool part gives nothing until it has ended: while it is `running` it may still be waiting for permission. */
-export function* readTool(part: Json, identity: Identity, place: Place): Generator<RecordEvent, void> {
-  const state = obj(part.state);
-  const [name, input, metadata, output] = [
-    str(part.tool) ?? '',
-    obj(state.input),
-    obj(state.metadata),
-    str(state.output) ?? '',
-  ];
-  const remark = REMARK.exec(str(state.error) ?? '')?.[1]?.trim();
-  const ran = state.status === 'completed' || (state.status === 'error' && typeof metadata.output === 'string');
-  if (remark) {
-    const refused = str(input.command) ?? strings([name, input.filePath]).join(' ');
-    yield userWords(identity, remark, { kind: 'refused', text: refused });
-  } else if (name === 'bash' && ran) yield readCommand(state, identity, place);
-  else if (state.status !== 'completed') return;
-  else if (name === 'edit' || name === 'write')
-    yield editNote(identity, strings([input.filePath]), patchText(input.oldString, input.newString ?? input.content));
-  else if (name === 'apply_patch') {
-    const patch = str(input.patchText) ?? '';
-    yield editNote(identity, strings([...patch.matchAll(PATCHED_FILE)].map(([, file]) => file)), patch);
-  } else if (name === 'todowrite') {
-    const todos = objects(input.todos).filter(({ status }) => status !== 'cancelled');
-    yield planNote(
-      identity,
-      todos.map((todo) => planStep(str(todo.content) ?? '', todo.status)),
-    );
-  } else if (name === 'task')
-    yield textNote(identity, 'report', /<task_result>\n([^]*)\n<\/task_result>/.exec(output)?.[1] ?? output);
-  else if (name === 'question') yield* readAnswers(identity, input, metadata);
-  else if (name.includes('_') && !OWN_TOOL.test(name)) yield toolNote(identity, name, input, output);
+/** Turns the tool calls of a session, in order, into records. */
+export class ToolReader {
+  plan: Draft = {};
+  /** The commands that run in the background, by OpenCode's id for their shell. */
+  readonly background = new Map<unknown, { call: Call; input: unknown }>();
+
+  constructor(private readonly dataFolder: string | undefined) {}
+
+  /** A tool part gives nothing until it has ended: while it is `running` it may still be waiting for permission. */
+  *read(part: Json, call: Call): Generator<RecordEvent, void> {
+    const state = obj(part.state);
+    const [name, input, metadata] = [str(part.tool) ?? '', obj(state.input), obj(state.metadata)];
+    const remark = (str(state.remark) ?? REMARK.exec(str(state.error) ?? '')?.[1])?.trim();
+    const ran = state.status === 'completed' || (state.status === 'error' && typeof metadata.output === 'string');
+    if (remark) {
+      const refused = str(input.command) ?? strings([name, input.filePath]).join(' ');
+      yield* readUserText(call.identity, remark, { refused });
+    } else if ((name === 'bash' || name === 'shell') && ran) {
+      if (metadata.status === 'running') this.background.set(metadata.shellID, { call, input });
+      yield this.#readCommand(state, call);
+    } else if (name === 'plan_exit') yield* readPlanExit(this.plan, call.identity, state);
+    else if (state.status === 'completed') yield* this.#readResult(name, state, call);
+  }
+
+  /** Completes the record of a command that ran in the background. */
+  *readShellEnd(state: Json): Generator<RecordEvent, void> {
+    const { shellID } = obj(state.metadata);
+    const started = this.background.get(shellID);
+    this.background.delete(shellID);
+    if (started) yield this.#readCommand({ ...state, input: started.input }, started.call);
+  }
+
+  *#readResult(name: string, state: Json, call: Call): Generator<RecordEvent, void> {
+    const { identity } = call;
+    const [input, metadata, output] = [obj(state.input), obj(state.metadata), str(state.output) ?? ''];
+    const [file, pattern] = [str(input.filePath), str(input.pattern)];
+    switch (name) {
+      case 'read':
+        if (file && !LISTED_FOLDER.test(output)) yield readNote(identity, [file]);
+        return;
+      case 'grep':
+      case 'glob':
+        if (pattern) yield searchNote(identity, pattern, file ?? str(input.path));
+        return;
+      case 'edit':
+      case 'write':
+        if (file && isPlanFile(file)) return yield* this.#readPlanChange(call, file, input);
+        yield editNote(identity, strings([file]), patchText(input.oldString, input.newString ?? input.content));
+        return;
+      case 'apply_patch':
+      case 'patch': {
+        const patch = str(input.patchText) ?? '';
+        const files = strings([...patch.matchAll(PATCHED_FILE)].map(([, each]) => each));
+        const plan = files.length === 1 ? files.find(isPlanFile) : undefined;
+        if (plan) return yield* this.#readPlanChange(call, plan, { content: readAddedFile(patch) });
+        yield editNote(identity, files, patch);
+        return;
+      }
+      case 'todowrite': {
+        const todos = objects(input.todos).filter(({ status }) => status !== 'cancelled');
+        const steps = todos.map((todo) => planStep(str(todo.content) ?? '', todo.status));
+        yield planNote(identity, steps);
+        return;
+      }
+      case 'task':
+      case 'subagent':
+        if (metadata.status !== 'running') yield readReport(identity, output);
+        return;
+      case 'question':
+        return yield* readAnswers(identity, input, metadata);
+      case 'execute': {
+        // OpenCode 2 calls MCP tools from a script.
+        const called = new Set(strings(objects(metadata.toolCalls).map(({ tool }) => tool)));
+        if (called.size > 0) yield toolNote(identity, [...called].join(', '), input, output);
+        return;
+      }
+      default:
+        if (name.includes('_') && !OWN_TOOL.test(name)) yield toolNote(identity, name, input, output);
+    }
+  }
+
+  #readPlanChange({ identity, message }: Call, file: string, input: Json): Iterable<RecordEvent> {
+    if (input.content !== undefined) this.plan.since = message;
+    return readPlanChange(this.plan, identity, file, input);
+  }
+
+  /** A command that failed is `completed` too. One that timed out has no exit code. */
+  #readCommand(state: Json, { identity, cwd, byUser }: Call): RecordEvent {
+    const [input, metadata] = [obj(state.input), obj(state.metadata)];
+    const running = metadata.status === 'running';
+    const shown = running ? '' : (str(state.output) ?? str(metadata.output) ?? '');
+    const whole = metadata.truncated === true ? this.#readSavedOutput(str(metadata.outputPath)) : shown;
+    const record: CommandRecord = {
+      type: 'command',
+      ...identity,
+      command: str(input.command) ?? '',
+      cwd: cwd && path.resolve(cwd, str(input.workdir) ?? ''),
+      exitCode: int(metadata.exit) ?? null,
+      failed: metadata.exit === null || state.status === 'error' || undefined,
+      running: running || undefined,
+      byUser,
+      cutByHost: whole === undefined || undefined,
+    };
+    return { type: 'record', record, original: whole === '(no output)' ? '' : (whole ?? shown) };
+  }
+
+  /** Only the end of the recorded path is used: the home may have moved, and the path is data. */
+  #readSavedOutput(recorded: string | undefined): string | undefined {
+    if (!recorded || !this.dataFolder) return undefined;
+    const relative = SHELL_OUTPUT.exec(recorded)?.[1] ?? path.join('tool-output', path.basename(recorded));
+    return readPlainFile(path.join(this.dataFolder, relative));
+  }
 }
 
-/** A command that failed is `completed` too. One that the user ran, or that timed out, has no exit code. */
-function readCommand(state: Json, identity: Identity, { cwd, byUser, outputs }: Place): RecordEvent {
-  const [input, metadata] = [obj(state.input), obj(state.metadata)];
-  const shown = str(state.output) ?? str(metadata.output) ?? '';
-  // Only the recorded path's last part is used: the home may have moved, and the path is data.
-  const saved = outputs && str(metadata.outputPath) && path.join(outputs, path.basename(String(metadata.outputPath)));
-  const whole = metadata.truncated !== true ? shown : saved ? readPlainFile(saved) : undefined;
-  const record: CommandRecord = {
-    type: 'command',
-    ...identity,
-    command: str(input.command) ?? '',
-    cwd: cwd && path.resolve(cwd, str(input.workdir) ?? ''),
-    exitCode: int(metadata.exit) ?? null,
-    failed: metadata.exit === null || state.status === 'error' || undefined,
-    byUser,
-    cutByHost: whole === undefined || undefined,
-  };
-  return { type: 'record', record, original: whole === '(no output)' ? '' : (whole ?? shown) };
+export function readReport(identity: Identity, text: string): RecordEvent {
+  const [, ofTask, ofSubagent] = REPORT.exec(text) ?? [];
+  return textNote(identity, 'report', ofTask ?? ofSubagent ?? text);
 }
 
 function* readAnswers(identity: Identity, input: Json, { answers }: Json): Generator<RecordEvent, void> {

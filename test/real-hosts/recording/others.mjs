@@ -1,5 +1,6 @@
 import { Gemini } from '../rig/gemini/host.mjs';
 import { OpenCode } from '../rig/opencode/host.mjs';
+import { OpenCode2 } from '../rig/opencode/host2.mjs';
 import { Pi } from '../rig/pi/host.mjs';
 import { fillingContext } from '../rig/script.mjs';
 import { say, shell, textState, tool } from '../rig/steps.mjs';
@@ -71,6 +72,28 @@ export async function recordOpenCode(account) {
   ];
 }
 
+export async function recordOpenCode2(account) {
+  const opencode = await OpenCode2.setUp(account);
+  const main = await opencode.startThread();
+  const edit = { path: 'src/fares.js', oldString: 'Math.floor', newString: 'Math.round' };
+  await main.turn(REQUEST, fixFares([tool('read', { path: edit.path }), tool('edit', edit)]));
+  await main.turn('Is that all?', [say('Yes.')]);
+  await main.compact(opencode2Summary(FIRST_MEMORY));
+  await main.type('ls harbours', 2);
+  const fork = await main.fork();
+  await fork.turn(...tryBerth);
+  await main.turn(SECOND, migrate);
+  await main.turn('Go on.', [fillingContext(say('Waiting.'))]);
+  await main.turn('And now?', [opencode2Summary(SECOND_MEMORY), say('Still waiting.')]);
+  await main.turn('Delete the timetable.', [shell('echo deleted'), say('Done.')]);
+  await main.undo();
+  await opencode.quit();
+  return [
+    { name: 'main', ...main },
+    { name: 'fork', ...fork, forkOf: main.id },
+  ];
+}
+
 export async function recordGemini(account) {
   const main = (await Gemini.setUp(account)).startThread();
   const edit = { file_path: 'src/fares.js', instruction: 'Round.', old_string: 'Math.floor', new_string: 'Math.round' };
@@ -106,6 +129,16 @@ const opencodeSummary = ({ goal, rule, done, next }) =>
     '## Work State': '',
     '### Completed': done,
     '### Blocked': undefined,
+    '## Next Move': next,
+  });
+
+const opencode2Summary = ({ goal, rule, done, next }) =>
+  markdown({
+    '## Objective': goal,
+    '## Requirements': rule,
+    '## Decisions': undefined,
+    '## Work State': '',
+    '### Completed': done,
     '## Next Move': next,
   });
 

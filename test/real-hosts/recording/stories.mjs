@@ -1,7 +1,7 @@
 import { recordClaude } from './claude.mjs';
 import { recordCodex } from './codex.mjs';
 import { recordDemo } from './demo.mjs';
-import { recordGemini, recordOpenCode, recordPi } from './others.mjs';
+import { recordGemini, recordOpenCode, recordOpenCode2, recordPi } from './others.mjs';
 import { stripClaude, stripCodex, stripGemini, stripPi } from './strip.mjs';
 
 const CODEX = { home: '.codex', keep: /^(archived_)?sessions\/.*\.jsonl$/, strip: stripCodex };
@@ -14,6 +14,7 @@ export const STORIES = {
   claude: { ...CLAUDE, play: recordClaude },
   pi: { home: '.pi/agent', keep: /^sessions\/.*\.jsonl$/, strip: stripPi, play: recordPi },
   opencode: { home: '.local/share/opencode', keep: /^(opencode\.db$|tool-output\/)/, play: recordOpenCode },
+  opencode2: { home: '.local/share/opencode', keep: /^opencode\.db$/, play: recordOpenCode2 },
   gemini: {
     home: '.gemini',
     keep: /^tmp\/[^/]+\/(\.project_root|chats|tool-outputs)/,
