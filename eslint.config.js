@@ -53,5 +53,20 @@ export default ts.config(
       '@typescript-eslint/no-non-null-assertion': 'error',
     },
   },
+  {
+    files: ['test/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['skip', 'skipIf', 'runIf', 'todo', 'only'].flatMap((property) =>
+          ['test', 'describe'].map((object) => ({
+            object,
+            property,
+            message: 'Put the test in the tier that can run it.',
+          })),
+        ),
+      ],
+    },
+  },
   LAYERS.flatMap((folders, level) => folders.map((folder) => layerRules(folder, level))),
 );

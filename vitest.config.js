@@ -4,6 +4,7 @@ import { DRIVER } from './scripts/sqlite.mjs';
 // A test that imports better-sqlite3 gets the version that works on this Node.
 const alias = [{ find: /^better-sqlite3$/, replacement: DRIVER }];
 const project = (name, test) => ({ test: { name, alias, ...test } });
+const globalSetup = 'test/support/require-tools.ts';
 
 export default defineConfig({
   test: {
@@ -14,7 +15,12 @@ export default defineConfig({
         testTimeout: 120_000,
         hookTimeout: 120_000,
       }),
-      project('system', { include: ['test/**/*.system.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 }),
+      project('system', {
+        globalSetup,
+        include: ['test/**/*.system.test.ts'],
+        testTimeout: 120_000,
+        hookTimeout: 120_000,
+      }),
       project('windows', { include: ['test/windows/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 }),
       project('hosts', {
         include: ['test/real-hosts/**/*.test.ts'],
@@ -22,7 +28,12 @@ export default defineConfig({
         testTimeout: 600_000,
         hookTimeout: 600_000,
       }),
-      project('package', { include: ['test/package/**/*.test.ts'], testTimeout: 1_200_000, hookTimeout: 1_200_000 }),
+      project('package', {
+        globalSetup,
+        include: ['test/package/**/*.test.ts'],
+        testTimeout: 1_200_000,
+        hookTimeout: 1_200_000,
+      }),
     ],
   },
 });

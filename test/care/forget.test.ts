@@ -1,11 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import * as claude from '../support/claude.js';
 import { call, event, exec, replied, text, THREAD, typed, writeRollout } from '../support/codex.js';
-import { agent, CLI, expectedOf, jsonl, newHome, ran, textOf, user, userTexts } from '../support/home.js';
+import { agent, expectedOf, jsonl, newHome, ran, textOf, user, userTexts } from '../support/home.js';
 import { expectSound, filesHolding, noise, storeFile, withDatabase } from '../support/store.js';
 
 /** The index stems words and shares their beginnings, so the tests look for the middle of this one. */
@@ -178,22 +176,6 @@ test('without --yes or a terminal, it shows what would go and removes nothing', 
   expect(await home.memory.threads()).toHaveLength(1);
   expect(home.cli(['forget', 't1', '--yes'])).toMatchObject({ status: 0, stdout: expect.stringContaining('wiped') });
   expect(filesHolding(home, TRACE)).toEqual([]);
-});
-
-test.each([
-  ['n\n', 1],
-  ['y\n', 0],
-])('on a terminal it asks, and %j leaves %i threads', async (answer, left) => {
-  const home = newHome();
-  await home.importRecords([user(WORD)]);
-  const child = spawn('script', ['-qec', `${process.execPath} ${CLI} forget t1`, '/dev/null'], home);
-  let shown = '';
-  child.stdout.on(
-    'data',
-    (data) => (shown += data).includes('[y/N]') && child.stdin.writable && child.stdin.end(answer),
-  );
-  expect((await once(child, 'close'))[0]).toBe(left);
-  expect(await home.memory.threads()).toHaveLength(left);
 });
 
 test('while a reader holds the old pages, it says so, and doctor does until gc has finished', async () => {

@@ -1,19 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { downloadEnv } from '../../scripts/download-env.mjs';
-import { CLI, jsonl, newHome, ran, ROOT, user } from '../support/home.js';
+import { jsonl, newHome, ran, ROOT, user } from '../support/home.js';
 
 const COMMANDS =
   `recall merge handoff run status repair clone checkpoint setup hook mcp browse threads states log show diff
   consult filter recover ledger serve import embed doctor backup forget gc exclude completion`.split(/\s+/);
-
-/** Runs the CLI on a pseudo-terminal. */
-const onTerminal = (home, args, env = {}) =>
-  spawnSync('script', ['-qec', `'${process.execPath}' '${CLI}' ${args}`, '/dev/null'], {
-    cwd: home.cwd,
-    env: { ...home.env, TERM: 'xterm', ...env },
-    encoding: 'utf8',
-  }).stdout;
 
 test('the help lists every command, recall and merge first, and each has an example', () => {
   const { cli } = newHome();
@@ -98,15 +90,6 @@ test.each([120, 201, 300, 500, 1000])('a search prints at most its budget of %i 
     .cli(['recall', 'npm test fail', '--budget', `${budget}`, '--limit', '20']);
   expect(stdout).toMatch(/of \d+ matches/);
   expect(Buffer.byteLength(stdout)).toBeLessThanOrEqual(4 * budget);
-});
-
-test('colour and progress appear only on a terminal, and NO_COLOR holds', () => {
-  const home = newHome().place('demo');
-  const file = home.write('many.jsonl', jsonl(Array.from({ length: 30_000 }, (_, n) => user(`message ${n}`))));
-  expect(home.cli(['status']).stdout).not.toContain('\x1b');
-  expect(onTerminal(home, 'status')).toContain('\x1b[31mLOST');
-  expect(onTerminal(home, 'status', { NO_COLOR: '1' })).not.toContain('\x1b[31m');
-  expect(onTerminal(home, `import ${file}`)).toMatch(/Importing files[^]*Imported 1 thread, 30,000 messages/);
 });
 
 test('the demo tells the whole story', () => {

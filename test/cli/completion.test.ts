@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { buildProgram } from '../../src/cli/program.js';
 import { complete } from '../../src/cli/completion/complete.js';
 import { newHome, user } from '../support/home.js';
-import { openShell } from '../support/terminal.js';
 
 const wordsIn = (found) => (typeof found === 'string' ? found : found.map(({ word }) => word));
 
@@ -47,35 +46,4 @@ test("states are the named thread's, and an id that a shell would act on is not 
   expect(offered('memoryctl diff --thread ec1c n').join(' ')).toBe('n7 n6 n5 n4 n3 n2 n1');
   expect(offered('memoryctl merge ec1c@n1..l')).toEqual(['ec1c@n1..latest']);
   expect(offered('memoryctl merge --thread nosuch ')).toEqual([]);
-});
-
-test.each([
-  ['bash', '.bashrc', ['bash', '--noprofile']],
-  ['zsh', '.zshrc', ['zsh', '-d']],
-  ['fish', '.config/fish/completions/memoryctl.fish', ['fish', '--private']],
-])('Tab completes in a real %s', async (shell, file, argv) => {
-  const home = newHome().place('demo');
-  home.write(file, home.cli(['completion', shell]).stdout);
-  home.write('work/records.jsonl', '');
-  home.write('work/remote/file', '');
-  home.write('.local/share/fish/generated_completions/.keep', ''); // or fish starts to read every manual page
-  const terminal = openShell(home, argv, { columns: 160 });
-  await terminal.sees(/\S/);
-  for (const [typed, completed] of [
-    ['memoryctl thre', 'memoryctl threads'],
-    ['memoryctl merge --dry', 'merge --dry-run'],
-    ['memoryctl merge --to=cla', 'merge --to=claude'],
-    ['memoryctl states --thread 3', 'states --thread 3c10ec1c'],
-    ['memoryctl merge 3c10ec1c@l', 'merge 3c10ec1c@latest'],
-    ['memoryctl import rec', 'import records.jsonl'],
-    ['memoryctl -C re', '-C remote/'],
-    ['memoryctl run -- whoam', 'run -- whoami'],
-  ]) {
-    // The mark tells a word that was completed from one that fish only suggests.
-    terminal.type(`${typed}\t`);
-    await terminal.sees(completed);
-    terminal.type('%');
-    await terminal.sees(new RegExp(`${completed} ?%`));
-    terminal.press('C-u');
-  }
 });

@@ -161,10 +161,10 @@ test.each([3_000_000, 30_000_000])(
     // The limit on a file's size makes writes fail as on a full disk.
     const { stdout, stderr } = shell(
       home,
-      'memoryctl threads >/dev/null; trap "" XFSZ; ulimit -f 2000; memoryctl run -- cat data | sha256sum',
+      'memoryctl threads >/dev/null; trap "" XFSZ; ulimit -f 2000; memoryctl run -- cat data | git hash-object --stdin',
     );
-    expect([stdout.slice(0, 64), stderr]).toEqual([
-      createHash('sha256').update(bytes).digest('hex'),
+    expect([stdout.trim(), stderr]).toEqual([
+      createHash('sha1').update(`blob ${size}\0`).update(bytes).digest('hex'),
       expect.stringContaining('none of it was cut'),
     ]);
     expect(json(home, ['ledger']).rows).toEqual([]);

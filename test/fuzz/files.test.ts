@@ -1,5 +1,4 @@
 // Whatever a file holds, memoryctl imports it or names a cause, and every command then works on what it stored.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -7,6 +6,7 @@ import { digestOf } from '../../src/formats/bundle/read.js';
 import { MemoryctlError } from '../../src/index.js';
 import { agent, fixtureFiles, jsonl, newHome, ran, ROOT, summary, user } from '../support/home.js';
 import { expectSound, ROUNDS, seeded, withDatabase } from '../support/store.js';
+import { zstd } from '../support/zstd.js';
 import { isJson, mutateBytes, mutateLines, mutateValue } from './mutate.js';
 
 const read = (fixture, name) => fs.readFileSync(path.join(ROOT, 'fixtures', fixture, name), 'utf8');
@@ -115,7 +115,7 @@ test.each([
   ['exports', (random) => JSON.stringify(mutateValue(random, structuredClone(EXPORT)))],
   ['items', (random) => JSON.stringify(mutateValue(random, structuredClone(ITEM)))],
   ['UTF-16', (random) => mutateBytes(random, Buffer.from(`\uFEFF${jsonl(RECORDS)}`, 'utf16le'))],
-  ['zstd', (random) => mutateBytes(random, execFileSync('zstd', ['-c'], { input: jsonl(RECORDS) }))],
+  ['zstd', (random) => mutateBytes(random, zstd(jsonl(RECORDS)))],
 ])('spoiled %s', (name, make) => fuzz(name, 4 * ROUNDS, (home, random) => [home.write('input', make(random))]));
 
 test('spoiled bundles with a valid digest', async () => {

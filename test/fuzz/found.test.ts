@@ -1,14 +1,13 @@
 // What the fuzzers, and files saved in other ways, have found.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { meta, rolloutName, THREAD, typed, writeRollout } from '../support/codex.js';
 import { fixtureFiles, jsonl, newHome, ran, ROOT, user, userTexts } from '../support/home.js';
+import { zstd } from '../support/zstd.js';
 
 const RECORDS = [user('café', { at: '2026-08-19T10:00:00Z' }), ran('pytest -q', 1, 'Größe'), user('go on')];
 const ARRAY = JSON.stringify(RECORDS, null, 2);
-const zstd = (input) => execFileSync('zstd', ['-c'], { input });
 
 async function imported(data) {
   const home = newHome();

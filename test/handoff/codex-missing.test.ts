@@ -33,13 +33,6 @@ test('a Codex that fails at once is quoted, masked', () => {
   expect(stderr).toMatch(/Codex ended early \(exit 7\): bad config: password=\[secret\]\nWithout Codex/);
 });
 
-test('a Codex that never answers is ended, with its children', async () => {
-  const home = withProgram('sleep 300 & echo $! > "$HOME/child"; echo not json; wait');
-  await expect(home.memory.checkpoint({ timeout: 2 })).rejects.toThrow('did not finish within 2 seconds');
-  const stat = `/proc/${fs.readFileSync(`${home.root}/child`, 'utf8').trim()}/stat`;
-  await expect.poll(() => !fs.existsSync(stat) || / Z /.test(fs.readFileSync(stat, 'utf8'))).toBe(true);
-});
-
 test('what cannot work is refused before Codex is started', async () => {
   const home = withProgram('touch "$HOME/started"');
   for (const args of [

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import {
@@ -19,6 +18,7 @@ import {
   writeRollout,
 } from '../support/codex.js';
 import { commandsIn, jsonl, newHome, textOf, userTexts } from '../support/home.js';
+import { zstd } from '../support/zstd.js';
 
 async function read(lines, more = {}) {
   const home = newHome();
@@ -201,7 +201,7 @@ test('archiving and compressing a rollout adds nothing', async () => {
   const home = newHome();
   const file = writeRollout(home, [typed('one'), opaque('A')]);
   await home.memory.import();
-  home.write(`codex/archived_sessions/${file.split('/').at(-1)}.zst`, execFileSync('zstd', ['-c', file]));
+  home.write(`codex/archived_sessions/${file.split('/').at(-1)}.zst`, zstd(fs.readFileSync(file)));
   fs.rmSync(file);
   expect(await home.memory.import()).toMatchObject({ threads: 0, messages: 0, states: 0, skipped: [] });
   const other = newHome({ env: { CODEX_HOME: home.env.CODEX_HOME } });

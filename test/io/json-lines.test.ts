@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { bookmark, hasOnlyGrown, readJsonLines, start } from '../../src/io/json-lines.js';
 import { newHome } from '../support/home.js';
+import { zstd } from '../support/zstd.js';
 
 const read = (data) =>
   [...readJsonLines(newHome().write('file', data))].map((each) => [each.line, each.value ?? each.type]);
@@ -45,7 +45,7 @@ test('a line of several megabytes is read whole', () => {
 test('UTF-16 and zstd are told by content, and a cut zstd file gives what it has', () => {
   expect(read(Buffer.from('\uFEFF{"a":"ü"}\r\n', 'utf16le'))).toEqual([[1, { a: 'ü' }]]);
   const input = Array.from({ length: 40_000 }, (_, a) => `{"a":${a}}\n`).join('');
-  const packed = execFileSync('zstd', ['-c'], { input });
+  const packed = zstd(input);
   expect(read(packed).at(-1)).toEqual([40_000, { a: 39_999 }]);
   const cut = read(packed.subarray(0, -100));
   expect([cut[0], cut.at(-1)[1]]).toEqual([[1, { a: 0 }], 'broken']);

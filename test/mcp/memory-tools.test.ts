@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { READING_TOOLS } from '../../src/hosts/setup.js';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
@@ -122,24 +122,6 @@ test("after Claude Code's /clear, the caller is the new session", async () => {
     input: JSON.stringify({ hook_event_name: 'SessionStart', source: 'clear', session_id: OTHER }),
   });
   expect(await text('ctx_brief', {})).toContain('Paint the funnel.');
-});
-
-test('the server ends the embedder that it started', async () => {
-  const home = newHome({ embed: true });
-  await home.memory.embed();
-  const said = Array.from({ length: 3000 }, (_, index) =>
-    codex.typed(`Crossing ${index} left the north pier on time.`),
-  );
-  codex.writeRollout(home, said);
-  const { client, text } = await connect(home);
-  await text('ctx_status', {});
-  const { pid } = client.transport;
-  const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-  const commandOf = (child) =>
-    fs.existsSync(`/proc/${child}`) ? fs.readFileSync(`/proc/${child}/cmdline`, 'utf8') : '';
-  expect(children.map(commandOf)).toEqual([expect.stringContaining('embed')]);
-  await client.close();
-  await vi.waitFor(() => expect(children.map(commandOf)).toEqual(['']), 5000);
 });
 
 test('bad arguments get a tool error, and the server lives on', async () => {

@@ -1,0 +1,4 @@
+// Runs before a tier's first test.
+import { requireTools } from '../../scripts/system-tools.mjs';
+
+export const setup = (project) => requireTools(project.name);
