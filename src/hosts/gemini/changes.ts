@@ -18,6 +18,9 @@ export class ChangeLog {
   #waiting?: Json;
   #compaction?: { summary: Json; tail: Json[] };
   readonly #unknown = new Set<string>();
+  /** The id of every mark that the context has had, so that a new message needs no search. */
+  readonly #ids = new Set<unknown>();
+  readonly #indexed = new WeakSet<Mark>();
 
   constructor(
     private readonly chat: Chat,
@@ -150,7 +153,12 @@ export class ChangeLog {
   }
 
   #find({ id }: Json): Mark | undefined {
-    return this.chat.context.findLast((mark) => mark.id === id);
+    const { context } = this.chat;
+    for (const mark of context.slice(context.findLastIndex((each) => this.#indexed.has(each)) + 1)) {
+      this.#indexed.add(mark);
+      this.#ids.add(mark.id);
+    }
+    return this.#ids.has(id) ? context.findLast((mark) => mark.id === id) : undefined;
   }
 
   *#warn(what: string): Generator<ImportEvent, void> {

@@ -1,5 +1,6 @@
 import type { UndoEvent } from '../../core/events.js';
 import type { Json } from '../../core/json.js';
+import type { Plan } from '../plan-file.js';
 import { openingOf, typedIn } from './parts.js';
 
 /** What the reader must remember from one change to the next. It is saved in the cursor. */
@@ -8,6 +9,7 @@ export interface Chat {
   cwd?: string;
   subagent?: boolean;
   model?: string;
+  plan: Plan;
   /** The messages that the model has now, in order. */
   context: Mark[];
   /** Tool calls that are only parts of a message, and wait for their results. */
@@ -33,7 +35,7 @@ export interface Mark {
 }
 
 export function newChat(thread: string): Chat {
-  return { thread, context: [], calls: [] };
+  return { thread, plan: {}, context: [], calls: [] };
 }
 
 export function markOf(message: Json, kind: Mark['kind'], record?: string): Mark {

@@ -1,23 +1,15 @@
 import path from 'node:path';
 import type { RecordEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
-import { isObject, obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
+import { isObject, obj, objects, str, type Json } from '../../core/json.js';
 import { parseTime } from '../../core/time.js';
 import { keepLast, takeFirst } from '../lines.js';
-import {
-  agentWords,
-  editNote,
-  patchText,
-  planNote,
-  planStep,
-  textNote,
-  toolNote,
-  userWords,
-  type Identity,
-} from '../notes.js';
+import { agentWords, textNote, type Identity } from '../notes.js';
+import { readUserText } from '../user-text.js';
 import type { Chat } from './chat.js';
 import { isAcknowledgement, partsOf, textIn, typedIn } from './parts.js';
-import { readShellCall, readUserCommand, unwrapped } from './shell.js';
+import { readShellCall, readUserCommand } from './shell.js';
+import { readTool } from './tools.js';
 
 const OPEN_CALLS = 64;
 /** Gemini CLI numbers calls by the clock, and a provider by chance. Any other id may come again in another chat. */
@@ -55,7 +47,7 @@ export function* readMessage(chat: Chat, message: Json, file: string): Generator
     yield* commands.filter((command) => command !== undefined);
     const words = typedIn({ ...message, content: parts.filter((_, index) => !commands[index]) });
     if (words && chat.subagent) yield textNote(identity, 'task', words);
-    else if (words) yield userWords(identity, words);
+    else if (words) yield* readUserText(identity, words);
   } else if (message.type === 'gemini' && !isAcknowledgement(message)) {
     chat.model = str(message.model) ?? chat.model;
     const text = textIn(message.content);
@@ -83,25 +75,5 @@ function* readCall(chat: Chat, call: Json, message: Identity, file: string): Gen
     return yield* readShellCall(base, output ?? str(response.error) ?? '', file);
   }
   if (output === undefined || (call.status ?? 'success') !== 'success') return;
-  if (name === 'replace' || name === 'write_file')
-    yield editNote(
-      identity,
-      strings([input.file_path]),
-      patchText(input.old_string, input.new_string ?? input.content),
-    );
-  else if (name === 'write_todos') {
-    const todos = objects(input.todos).filter(({ status }) => status !== 'cancelled');
-    yield planNote(
-      identity,
-      todos.map((todo) => planStep(str(todo.description) ?? '', todo.status)),
-    );
-  } else if (name === 'ask_user') {
-    const answers = obj(obj(tryParse(unwrapped(output))).answers);
-    for (const [index, { question }] of objects(input.questions).entries()) {
-      const words = str(answers[index]);
-      const own = { ...identity, id: recordId(identity.id, index) };
-      if (words?.trim()) yield userWords(own, words, { kind: 'answered', text: str(question) ?? '' });
-    }
-  } else if (name === 'invoke_agent') yield textNote(identity, 'report', unwrapped(output));
-  else if (name.startsWith('mcp_')) yield toolNote(identity, name, input, unwrapped(output));
+  yield* readTool(chat, { name, input, output, display: obj(call.resultDisplay) }, identity);
 }

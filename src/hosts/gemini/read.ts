@@ -8,7 +8,7 @@ import { ChangeLog } from './changes.js';
 import { newChat, type Chat } from './chat.js';
 import { cwdOf, isWholeChat } from './files.js';
 
-export const READER_VERSION = 2;
+export const READER_VERSION = 3;
 
 interface GeminiCursor extends Cursor {
   /** Only for a chat that is one change log. */

@@ -4,8 +4,9 @@ import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { keepLast, MalformedRecord, takeFirst } from '../lines.js';
 import { copiedEvents, isMarker } from '../marker.js';
-import { agentWords, textNote, userWords, type Identity } from '../notes.js';
+import { agentWords, textNote, type Identity } from '../notes.js';
 import { idByTime, noOccurrences, type Occurrences } from '../occurrences.js';
+import { readUserText } from '../user-text.js';
 import { readToolResult, readUserCommand, type Call } from './tools.js';
 
 /** What the reader must remember from one entry to the next. It is saved in the cursor. */
@@ -58,7 +59,11 @@ export function* readEntry(session: Session, entry: Json, file: string): Generat
     yield { type: 'record', record: { ...textState(summary), ...identify('state', summary), model: session.model } };
   // It tells of a branch that was left, and replaces nothing.
   else if (entry.type === 'branch_summary' && summary) yield textNote(identify('branch', summary), 'report', summary);
-  else if (entry.type === 'message') {
+  else if (entry.type === 'custom_message') {
+    // An extension's message. A hidden one is context, which comes again with every prompt.
+    const text = textOf(entry.content);
+    if (entry.display === true && text.trim()) yield textNote(identify('notice', text), 'notice', text);
+  } else if (entry.type === 'message') {
     if (!isObject(entry.message)) throw new MalformedRecord('the message entry has no message');
     yield* readMessage(session, entry.message, identify);
   }
@@ -72,7 +77,7 @@ function* readMessage(
   const text = textOf(message.content);
   if (message.role === 'user') {
     const words = ownWords(text) || (objects(message.content).some(({ type }) => type === 'image') ? '[image]' : '');
-    if (words.trim()) yield userWords(identify('user', text), words);
+    if (words.trim()) yield* readUserText(identify('user', text), words);
   } else if (message.role === 'assistant') {
     session.model = str(message.model) ?? session.model;
     if (text.trim()) yield agentWords(identify('assistant', text), text);

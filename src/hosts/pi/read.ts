@@ -6,7 +6,7 @@ import { eventsOf } from '../lines.js';
 import { newSession, readEntry, type Session } from './entry.js';
 import { surveyTree } from './tree.js';
 
-export const READER_VERSION = 1;
+export const READER_VERSION = 2;
 
 interface PiCursor extends Cursor {
   mark: Bookmark;

@@ -1,7 +1,7 @@
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { int, obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
-import { editNote, patchText, toolNote, type Identity } from '../notes.js';
+import { editNote, patchText, planNote, planStep, readNote, searchNote, toolNote, type Identity } from '../notes.js';
 import { fullOutput } from './files.js';
 
 /** A tool call that waits for its result. */
@@ -21,14 +21,29 @@ export function* readToolResult(
   identity: Identity,
   cwd: string | undefined,
 ): Generator<ImportEvent, void> {
-  if (name === 'bash' || name === 'powershell')
+  if (name === 'bash' || name === 'powershell') {
+    // A command that ran and failed ends with its status. Any other error is pi's or an extension's refusal to run it.
+    if (result.isError === true && !STATUS.test(textOf(result.content))) return;
     yield readCommand({ type: 'command', ...identity, command: str(input.command) ?? '', cwd, exitCode: null }, result);
-  else if (result.isError === true) return;
+  } else if (result.isError === true) return;
   else if (name === 'edit' || name === 'write') {
     const edits = Array.isArray(input.edits) ? objects(input.edits) : [input];
     const patch = edits.map((edit) => patchText(edit.oldText, edit.newText ?? edit.content)).join('\n');
     yield editNote(identity, strings([input.path]), patch);
-  } else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, textOf(result.content));
+  } else if (name === 'read' && typeof input.path === 'string') yield readNote(identity, [input.path]);
+  else if ((name === 'grep' || name === 'find') && typeof input.pattern === 'string')
+    yield searchNote(identity, input.pattern, str(input.path));
+  else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, textOf(result.content));
+  else if (name === 'todo') yield* readTodos(identity, obj(result.details));
+}
+
+/** pi has no to-do list of its own. This is the one of the extension that comes with it. */
+function* readTodos(identity: Identity, { action, todos, error }: Json): Generator<ImportEvent, void> {
+  if (!Array.isArray(todos) || action === 'list' || error !== undefined) return;
+  const steps = objects(todos).map((todo) =>
+    planStep(str(todo.text) ?? '', todo.done === true ? 'completed' : 'pending'),
+  );
+  yield planNote(identity, steps);
 }
 
 /** A `!command`. */
