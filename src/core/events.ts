@@ -32,6 +32,8 @@ export interface RecordEvent {
   original?: string;
   /** The record was already undone when it was read. */
   undone?: boolean;
+  /** It comes from a clone's copy of the record, so it never corrects a stored one. */
+  secondhand?: boolean;
   /** The user supplied the record's time, so it replaces a stored one. */
   redate?: boolean;
   /** A state that came on its own: it takes its place among the thread's states by number or time. */

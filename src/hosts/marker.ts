@@ -1,8 +1,9 @@
 import type { ClonePlan } from '../core/clone.js';
 import type { ImportEvent } from '../core/events.js';
 import { int, isObject, obj, objects, str, type Json } from '../core/json.js';
-import type { ThreadKey } from '../core/records.js';
+import type { MessageRecord, ThreadKey } from '../core/records.js';
 import { isId, isMergedState, isRecord } from './marker-shape.js';
+import { readUserText } from './user-text.js';
 
 /**
  * A clone carries a marker that says which records its copied part stands for. The texts of those records are in
@@ -31,8 +32,15 @@ export function* copiedEvents(marker: Json, thread: ThreadKey, contents: string[
   for (const { index, record } of contents.length === marker.items ? objects(marker.copied) : []) {
     const content = contents[int(index) ?? -1];
     if (content === undefined || !isRecord(record)) continue;
-    if (record.type === 'message') yield { type: 'record', record: { ...record, text: content } };
+    if (record.type === 'message') yield* readCopiedMessage({ ...record, text: content });
     if (record.type === 'state') yield { type: 'record', record: { ...record, text: '' }, original: content };
   }
   yield { type: 'record', record: marker.state };
+}
+
+/** A clone of an earlier release can hold a message that was never the user's. */
+function readCopiedMessage(record: MessageRecord): ImportEvent[] {
+  const { id, at, externalId, text } = record;
+  const [first] = record.role === 'user' && !record.context ? readUserText({ id, at, externalId }, text) : [];
+  return [{ type: 'record', record: { ...(first?.record ?? record), copy: record.copy }, secondhand: true }];
 }

@@ -152,7 +152,13 @@ export function completeRecord(
   replaceRecord(store, known, record, original && putBlob(store, original), derived);
 }
 
-function replaceRecord(store: Store, known: Stored, record: MemoryRecord, blob: number | null, derived: Derived): void {
+export function replaceRecord(
+  store: Store,
+  known: Stored,
+  record: MemoryRecord,
+  blob: number | null,
+  derived: Derived,
+): void {
   const { key } = known;
   store.run(
     'UPDATE records SET tag = ?, at = ?, verdict = ?, blob = ?, fields = ?, text = ? WHERE key = ?',

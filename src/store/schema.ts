@@ -118,6 +118,9 @@ export const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE threads ADD COLUMN branch TEXT;
   ALTER TABLE threads ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+  -- The version of the host's reader that last read the whole transcript.
+  ALTER TABLE threads ADD COLUMN reader INTEGER;
+  INSERT INTO settings SELECT 'unchecked user messages', '' FROM records WHERE tag = 'user' LIMIT 1;
 
   -- A row's checksum follows its changes, unless it was wrong before: an update must not make damage look sound.
   ALTER TABLE records ADD COLUMN checksum INTEGER;

@@ -1,5 +1,6 @@
 import { isObject, tryParse } from '../core/json.js';
 import { isBlobIntact, type PackedBlob } from './blobs.js';
+import { UNCHECKED_MESSAGES } from './corrections.js';
 import { isDamage } from './damage.js';
 import type { Entry } from './entries.js';
 import type { Tombstone } from './forgotten.js';
@@ -24,9 +25,18 @@ export class SnapshotReader {
 
   constructor(readonly store: Store) {}
 
+  get #format(): number {
+    return this.store.db.pragma('user_version', { simple: true }) as number;
+  }
+
   /** Format 1 has neither. */
   get #forgets(): boolean {
-    return (this.store.db.pragma('user_version', { simple: true }) as number) > 1;
+    return this.#format > 1;
+  }
+
+  /** Whether it may hold, as the user's, messages that no person wrote. */
+  hasUncheckedMessages(): boolean {
+    return this.#format < 5 || this.setting(UNCHECKED_MESSAGES) !== undefined;
   }
 
   tombstones(): Tombstone[] {
@@ -42,9 +52,10 @@ export class SnapshotReader {
     const workspaces = new Map<number, string[]>();
     for (const { thread, workspace } of this.#rows<{ thread: number; workspace: string }>('SELECT * FROM workspaces'))
       workspaces.set(thread, [...(workspaces.get(thread) ?? []), String(workspace)]);
-    const sql = 'SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, base FROM threads WHERE';
+    const facts = this.#format < 5 ? 'NULL AS branch, 0 AS automated' : 'branch, automated';
+    const sql = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, base, ${facts} FROM threads WHERE`;
     return [...this.#scan<Thread & { base: string | null }>(sql, 'key')]
-      .filter(({ key, ...row }) => this.#holds(key > 0 && areTexts(row) && row.host !== null && row.id !== null))
+      .filter((row) => this.#holds(row.key > 0 && areTexts(row) && row.host !== null && row.id !== null))
       .map((row) => ({
         ...row,
         base: tryParse(row.base ?? undefined) as Base | undefined,
@@ -141,5 +152,7 @@ export class SnapshotReader {
 }
 
 function areTexts(row: object): boolean {
-  return Object.values(row).every((value) => value === null || typeof value === 'string');
+  return Object.values({ ...row, key: null, automated: null }).every(
+    (value) => value === null || typeof value === 'string',
+  );
 }

@@ -13,6 +13,7 @@ import type { Context } from '../context.js';
 import { adoptSources, MERGE_THREADS } from '../handoff/source.js';
 import { arrange } from '../import/arrange.js';
 import { countKeptOut, Gate } from '../import/gate.js';
+import { correctUserMessages } from '../import/user-messages.js';
 import type { ImportResult } from '../types.js';
 import { restoreRecords } from './restore-records.js';
 
@@ -45,6 +46,7 @@ export function restore(
     }
     store.write(() => {
       restoreBars(store, reader);
+      if (reader.hasUncheckedMessages()) correctUserMessages(store);
       adoptSources(store, reader.setting(MERGE_THREADS));
     });
     mentionModel(context, reader);
@@ -84,11 +86,16 @@ function restoreThread(store: Store, gate: Gate, thread: SnapshotThread, entries
   const known = findThread(store, thread);
   if (!known && entries.length === 0) return;
   if (!known) result.threads++;
-  const fact = (name: 'cwd' | 'title' | 'parent' | 'provider' | 'cloneOf'): string | undefined =>
+  const fact = (name: 'cwd' | 'title' | 'parent' | 'provider' | 'cloneOf' | 'branch'): string | undefined =>
     known?.[name] ?? thread[name] ?? undefined;
   const title = gate.barsTitle(fact('title') ?? '') ? undefined : fact('title');
   const facts = { cwd: fact('cwd'), title, parent: fact('parent'), provider: fact('provider') };
-  const { key } = saveThread(store, thread, { ...facts, cloneOf: fact('cloneOf') });
+  const { key } = saveThread(store, thread, {
+    ...facts,
+    cloneOf: fact('cloneOf'),
+    branch: fact('branch'),
+    automated: (known ?? thread).automated === 1,
+  });
   const before = entriesOfThread(store, key);
   const isAhead = entries.slice(0, -1).some((entry) => entry.record === before.at(-1)?.record);
   const [older, newer] = isAhead ? [before, entries] : [entries, before];

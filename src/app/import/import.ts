@@ -17,6 +17,7 @@ import { linkThreads } from './link.js';
 import { inspectPaths } from './paths.js';
 import { discoverAll } from './sync.js';
 import { importTranscripts } from './transcripts.js';
+import { correctMigratedStore } from './user-messages.js';
 
 /** Imports files, folders and standard input (`-`); with no paths, every host's home. */
 export async function importPaths(context: Context, paths: string[], options: ImportOptions): Promise<ImportResult> {
@@ -27,6 +28,7 @@ export async function importPaths(context: Context, paths: string[], options: Im
     throw new UsageError(
       `--thread ${options.thread} is a ${twin.title} thread, which only its own transcript adds to. Choose another name.`,
     );
+  correctMigratedStore(context);
   const result = emptyResult();
   // Formats are told by content and some files are read twice, so what cannot be reread is copied first.
   const spool = paths.some((name) => isStream(context, name))

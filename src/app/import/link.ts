@@ -18,7 +18,7 @@ export function linkThreads(store: Store): void {
   for (let linked = true; linked;) {
     const waiting = unlinkedThreads(store);
     const ready = waiting.flatMap(({ key, base }) => {
-      const source = sourceOf(store, key, base);
+      const source = findSource(store, key, base);
       return source ? [{ key, base, source }] : [];
     });
     // A fork of a fork waits until its source has its own history.
@@ -29,7 +29,8 @@ export function linkThreads(store: Store): void {
   }
 }
 
-function sourceOf(store: Store, thread: number, base: Base): Place | undefined {
+/** Where the history that a thread continues ends, if the store has it. */
+export function findSource(store: Store, thread: number, base: Base): Place | undefined {
   const record = lastInherited(store, base);
   const places = record === undefined ? [] : placesOf(store, record).filter((place) => place.thread !== thread);
   if (base.thread) {

@@ -3,10 +3,18 @@ import type { MemoryRecord } from '../../core/records.js';
 import { derive } from '../../recall/searchable.js';
 import { packBlob } from '../../store/blobs.js';
 import type { Entry } from '../../store/entries.js';
-import { completeRecord, insertRecord, keyOfRecord, recordByKey, redateRecord } from '../../store/records.js';
+import {
+  completeRecord,
+  insertRecord,
+  keyOfRecord,
+  recordByKey,
+  redateRecord,
+  replaceRecord,
+} from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { ImportResult } from '../types.js';
 import type { Gate } from './gate.js';
+import { revise } from './revise.js';
 
 const BATCH_RECORDS = 20_000;
 const BATCH_BYTES = 8 << 20;
@@ -74,6 +82,8 @@ export class RecordWriter {
         reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
       });
     } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
+    const revised = stored && !stored.copy && !line && !event.secondhand ? revise(stored, record) : undefined;
+    if (found && revised) this.#writes.push(() => replaceRecord(store, found, revised, found.blob, derive(revised)));
     if (stored && !stored.copy && !(stored.type === 'command' && stored.running && !stored.expiredAt)) return;
 
     const blob = original ? packBlob(Buffer.from(original)) : null;

@@ -5,10 +5,13 @@ import { UnreadableError, type Reading, type Transcript } from '../../hosts/host
 import { requireHost } from '../../hosts/index.js';
 import { CompressionError } from '../../io/chunks.js';
 import { watchForRewrite } from '../../io/json-lines.js';
+import { findReaderVersion, saveReaderVersion } from '../../store/corrections.js';
 import { attachThread, findThread } from '../../store/threads.js';
-import { dropReading, readingOf, saveReading } from '../../store/transcripts.js';
+import { readingOf, saveReading } from '../../store/transcripts.js';
 import type { Context } from '../context.js';
 import type { ImportResult } from '../types.js';
+import { packCursor, unpackCursor } from './cursor.js';
+import { forgetNewCopies } from './forgotten-copies.js';
 import { countKeptOut, OvertakenError } from './gate.js';
 import { Intake } from './intake.js';
 
@@ -34,7 +37,7 @@ export function importTranscripts(
     report();
     try {
       const attempt = (): boolean => importTranscript(context, transcript, result, options, report);
-      for (let attempts = 0; attempts < ATTEMPTS && !unlessVoid(context, transcript, attempt);) attempts++;
+      for (let attempts = 0; attempts < ATTEMPTS && !unlessOvertaken(attempt);) attempts++;
     } catch (error) {
       if (!isFileError(error)) throw error;
       result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
@@ -58,15 +61,13 @@ export function isFileError(error: unknown): boolean {
   return error instanceof UnreadableError || error instanceof CompressionError || /^E[A-Z]+$/.test(codeOf(error));
 }
 
-/** False if a removal overtook the reading, or if the reader failed on a cursor, which may be garbled and is dropped. */
-function unlessVoid({ store }: Context, transcript: Transcript, attempt: () => boolean): boolean {
+/** False if a removal overtook the reading. */
+function unlessOvertaken(attempt: () => boolean): boolean {
   try {
     return attempt();
   } catch (error) {
     if (error instanceof OvertakenError) return false;
-    if (!(error instanceof TypeError) || readingOf(store, transcript).cursor === null) throw error;
-    dropReading(store, transcript);
-    return false;
+    throw error;
   }
 }
 
@@ -89,11 +90,13 @@ function importTranscript(
     return true;
   }
   const skippedBefore = result.skipped.length;
-  const intake = new Intake(context, result, (message) => options.onWarning(message));
   const host = requireHost(transcript.host);
+  const isNewReader = findReaderVersion(store, transcript) !== host.readerVersion;
+  if (isNewReader && !bar) forgetNewCopies(store, transcript, () => host.read(transcript, null));
+  const intake = new Intake(context, result, (message) => options.onWarning(message));
   const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
   const wasRewritten = watchForRewrite(transcript.stamp === undefined ? transcript.files : []);
-  const events = host.read(transcript, saved.cursor && sameReader && !bar ? obj(tryParse(saved.cursor)) : null);
+  const events = host.read(transcript, sameReader ? unpackCursor(saved.cursor) : null);
   let step = events.next();
   for (let taken = 1; !step.done; step = intake.bar ? events.return(NOT_READ) : events.next()) {
     intake.take(step.value);
@@ -110,10 +113,12 @@ function importTranscript(
       return false;
     }
     const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
+    const thread = findThread(store, transcript);
+    if (thread && isNewReader && fromStart) saveReaderVersion(store, thread.key, host.readerVersion);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
-    const resumable = upToDate && !rewritten && findThread(store, transcript) !== undefined;
+    const resumable = upToDate && !rewritten && thread !== undefined && !intake.isTelling(cursor);
     if (intake.bar) saveReading(store, transcript, signature, { bar: intake.bar });
-    else saveReading(store, transcript, cursor && signature, resumable && !intake.isTelling(cursor) ? cursor : null);
+    else saveReading(store, transcript, cursor && signature, resumable && cursor ? packCursor(cursor) : null);
     return true;
   });
 }

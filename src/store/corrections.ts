@@ -1,0 +1,49 @@
+/** What brings the records of an earlier release up to date. */
+import type { ThreadKey } from '../core/records.js';
+import { entriesOfThread, placesOf, replaceEntries, type Entry } from './entries.js';
+import { fromRow, type RecordRow, type Stored } from './records.js';
+import type { Store } from './store.js';
+
+/** The migration to format 5 sets this, and it is cleared once the user's messages have been checked. */
+export const UNCHECKED_MESSAGES = 'unchecked user messages';
+
+const PAGE_ROWS = 500;
+
+/** The user's messages in threads of these hosts. The store may be written to meanwhile. */
+export function* listUserMessages(store: Store, hosts: string[]): Generator<Stored, void> {
+  const sql = `SELECT * FROM records WHERE key > ? AND +tag = 'user' AND EXISTS (
+    SELECT 1 FROM entries JOIN threads ON threads.key = thread
+    WHERE record = records.key AND host IN (SELECT value FROM json_each(?))) ORDER BY key LIMIT ${PAGE_ROWS}`;
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const rows: RecordRow[] = store.all(sql, after, JSON.stringify(hosts));
+    yield* rows.map(fromRow);
+    after = rows.at(-1)?.key;
+  }
+}
+
+/** Places new records right behind the record whose key they are listed under, in every thread that has it. */
+export function insertBehind(store: Store, followers: Map<number, number[]>): void {
+  const threads = new Set([...followers.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)));
+  for (const thread of threads) {
+    const before = entriesOfThread(store, thread);
+    const after = before.flatMap((entry): Entry[] => [
+      entry,
+      ...(followers.get(entry.record) ?? []).map((record) => ({ ...entry, record })),
+    ]);
+    replaceEntries(store, thread, before, after);
+  }
+}
+
+/** The version of the reader that last read the thread's whole transcript. Undefined if that is not known. */
+export function findReaderVersion(store: Store, { host, id }: ThreadKey): number | undefined {
+  const sql = 'SELECT reader FROM threads WHERE id = ? AND host = ?';
+  return store.get<{ reader: number | null }>(sql, id, host)?.reader ?? undefined;
+}
+
+/** Also has the forks and clones that share the thread's start take its history again, which may have grown. */
+export function saveReaderVersion(store: Store, thread: number, version: number): void {
+  store.run('UPDATE threads SET reader = ? WHERE key = ?', version, thread);
+  const first = 'SELECT record FROM entries WHERE thread = ? AND live ORDER BY position LIMIT 1';
+  const sharing = `SELECT thread FROM entries WHERE record = (${first})`;
+  store.run(`UPDATE threads SET linked = 0 WHERE base IS NOT NULL AND key IN (${sharing})`, thread);
+}
