@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { storeFolder } from '../app/home.js';
 import { noteSession } from '../app/hook-jobs/current.js';
 import { slipOf } from '../app/hook-jobs/slips.js';
+import { PROBE_EVENT } from '../app/hook-jobs/types.js';
+import { startImportIfDue } from './import.js';
 import { parsePayload, type Payload } from './payload.js';
 import type { Jobs } from './work.js';
 
@@ -21,18 +23,37 @@ Leave out file contents and long outputs: they can be read or recalled again.
  */
 export async function runHook(host: string, flags: string[]): Promise<void> {
   try {
+    const options = flags.filter((flag) => !takeVariable(flag));
     if (!HOOKED_HOSTS.includes(host))
       throw new Error(`"${host}" has no hooks; choose from: ${HOOKED_HOSTS.join(', ')}`);
-    const unknown = flags.find((flag) => flag !== '--filter-output' && flag !== '--json');
+    const unknown = options.find((flag) => flag !== '--filter-output' && flag !== '--json');
     if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
     const payload = parsePayload(host, await readInput());
+    if (payload.event === PROBE_EVENT) return await answerProbe();
     if (payload.event === 'PreCompact') return host === 'claude' ? write(1, FOR_THE_SUMMARISER) : undefined;
     followSession(payload);
     const jobs = await jobsFor(payload, flags.includes('--filter-output'));
     if (Object.values(jobs).some(Boolean))
       write(1, await (await import('./work.js')).work(payload, jobs, (error) => report(host, error)));
+    await startImportIfDue(payload, storeFolder(payload.cwd, process.env));
   } catch (error) {
     await report(host, error);
+  }
+}
+
+/** On Windows no shell sets the hook's variables, so they come as `--env=NAME=value`. False for any other flag. */
+function takeVariable(flag: string): boolean {
+  const [, name, value] = /^--env=(MEMORYCTL_\w+)=(.*)$/s.exec(flag) ?? [];
+  if (name) process.env[name] = value;
+  return name !== undefined;
+}
+
+/** `doctor` reads the fault from stderr, so it is not logged. */
+async function answerProbe(): Promise<void> {
+  try {
+    write(1, (await import('./work.js')).probe());
+  } catch (error) {
+    write(2, `${error instanceof Error ? error.message : String(error)}\n`);
   }
 }
 

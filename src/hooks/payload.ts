@@ -14,6 +14,8 @@ export interface Payload extends HookCall {
 }
 
 const SLOW_MS = 2000;
+/** Claude Code has the second on Windows. Their inputs and results have the same fields. */
+const SHELL_TOOLS: unknown[] = ['Bash', 'PowerShell'];
 
 /** Its errors never quote the payload, which can hold secrets. */
 export function parsePayload(host: string, text: string): Payload {
@@ -32,14 +34,14 @@ export function parsePayload(host: string, text: string): Payload {
     cwd: str(json.cwd) || process.cwd(),
     source: str(json.source),
     inSubagent: Boolean(json.agent_id),
-    ended: event.startsWith('PostToolUse') && json.tool_name === 'Bash' ? endedIn(json) : undefined,
+    ended: event.startsWith('PostToolUse') && SHELL_TOOLS.includes(json.tool_name) ? endedIn(json) : undefined,
     response: obj(json.tool_response),
   };
 }
 
 function endedIn(json: Json): EndedCommand | undefined {
   const [id = '', command] = [str(json.tool_use_id), str(obj(json.tool_input).command)];
-  if (command === undefined) throw new Error('malformed payload: a Bash call has no tool_input.command');
+  if (command === undefined) throw new Error('malformed payload: a shell call has no tool_input.command');
   const response = obj(json.tool_response);
   if (response.backgroundTaskId || response.interrupted || response.isImage || json.is_interrupt) return undefined;
   return {

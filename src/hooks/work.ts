@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { openContext, type Context } from '../app/context.js';
 import type { Notice } from '../app/hook-jobs/types.js';
 import { stripControls } from '../core/frame.js';
+import { connect } from '../store/open.js';
+import { MIGRATIONS } from '../store/schema.js';
 import type { Payload } from './payload.js';
 
 /** What a payload calls for. */
@@ -38,6 +40,12 @@ export async function work(payload: Payload, jobs: Jobs, report: (error: unknown
   } finally {
     context.close();
   }
+}
+
+/** Shows `doctor` that SQLite loads, and which format of store this program has. */
+export function probe(): string {
+  connect(':memory:').close();
+  return `${JSON.stringify({ format: MIGRATIONS.length })}\n`;
 }
 
 async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {

@@ -1,6 +1,6 @@
-import { parse } from 'shell-quote';
-import { obj, objects, str, type Json } from '../core/json.js';
+import { obj, objects, type Json } from '../core/json.js';
 import type { Environment } from '../io/files.js';
+import { isOurHook, type Launch } from './hook-command.js';
 
 /** How memoryctl is installed in a host. A host only describes its settings; `app/setup/` edits and checks the files. */
 export interface HostSetup {
@@ -29,9 +29,10 @@ export interface Site {
   /** The store's folder. */
   store: string;
   /** How to start the MCP server. A variable that is undefined is taken out of the settings. */
-  mcp: { command: string; args: string[]; env: Environment };
-  /** The shell command for every hook. */
-  hook: string;
+  mcp: Launch;
+  /** How to start every hook. */
+  hook: Launch;
+  platform: NodeJS.Platform;
   /** The text of SKILL.md. */
   skill: string;
 }
@@ -50,6 +51,8 @@ export type Setting = { piece: Piece; file: string } & (
 export interface Obstacle {
   piece: Piece;
   problem: string;
+  /** What to do, unless the problem names the setting to change. */
+  fix?: string;
 }
 
 /** The name of the MCP server and of the skill in every host. */
@@ -58,33 +61,16 @@ export const NAME = 'memoryctl';
 /** The MCP tools that change nothing. */
 export const READING_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
 
-/** Seconds. The first hook in a long thread imports all of it. */
-const HOOK_TIMEOUT = 30;
+/** The first hook in a long thread imports all of it. */
+const HOOK_SECONDS = 30;
+/** The most that Codex allows a hook at the end of a session. */
+const SESSION_END_SECONDS = 3;
 
-/** A hook in the layout that Claude Code and Codex share. */
-export function hookSetting(file: string, event: string, command: string, matcher?: string): Setting {
-  const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT }] };
+/** A hook in the layout that Claude Code and Codex share. `handler` has the keys that say what to start. */
+export function hookSetting(file: string, event: string, handler: Json, matcher?: string): Setting {
+  const timeout = event === 'SessionEnd' ? SESSION_END_SECONDS : HOOK_SECONDS;
+  const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', ...handler, timeout }] };
   return { piece: 'hooks', file, kind: 'item', path: ['hooks', event], value, theirs: withoutOurHooks };
-}
-
-export function hookCommand(argv: string[], env: Environment): string {
-  // Always in single quotes, the one form that reads back as it was written.
-  const word = (text: string): string => (/^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-  const assignments = Object.entries(env).flatMap(([name, value]) => (value ? `${name}=${word(value)}` : []));
-  const command = [...assignments, ...argv.map(word)].join(' ');
-  // The name is how a later setup finds the hook again, wherever the program has moved by then.
-  return isOurHook({ command }) ? command : `${command} # ${NAME}`;
-}
-
-/** A script of the user's that calls the hook among other things is theirs. */
-export function isOurHook(handler: Json): boolean {
-  const command = str(handler.command) ?? '';
-  return (
-    command.includes(NAME) &&
-    /(?:memoryctl|cli\.cjs)["']? hook \w+(?: --[\w-]+)*(?: # memoryctl)?$/.test(command) &&
-    !/\n/.test(command.replace(/\\.|'[^']*'/g, '')) &&
-    parse(command.replaceAll('${', '$')).every((word) => typeof word === 'string' || 'comment' in word)
-  );
 }
 
 function withoutOurHooks(group: unknown): unknown {

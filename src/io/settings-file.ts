@@ -14,6 +14,7 @@ export class SettingsFile {
   readonly before: string | undefined;
   text: string | undefined;
   readonly #original: string | undefined;
+  #parsed?: { text: string; value: Json };
 
   constructor(readonly file: string) {
     this.#original = this.#read();
@@ -29,7 +30,13 @@ export class SettingsFile {
   }
 
   parse(): Json {
-    return this.#naming('does not parse', () => (this.#isToml ? parseToml : parseJson)(this.text ?? ''));
+    const text = this.text ?? '';
+    if (this.#parsed?.text !== text)
+      this.#parsed = {
+        text,
+        value: this.#naming('does not parse', () => (this.#isToml ? parseToml : parseJson)(text)),
+      };
+    return this.#parsed.value;
   }
 
   /** Undefined removes the value. */

@@ -21,7 +21,9 @@ const read = (home, name) => fs.readFileSync(path.join(home.root, name), 'utf8')
 const json = (home, name) => parseJson(read(home, name).replace(/^\uFEFF/, ''));
 const setup = (home, ...args) => JSON.parse(home.cli(['--json', 'setup', ...args]).stdout);
 const problemsIn = (home) =>
-  checkSetup(openContext(home)).flatMap(({ piece, problems }) => problems.map((each) => `${piece}: ${each}`));
+  checkSetup(openContext(home)).flatMap(({ piece, problems }) =>
+    problems.map(({ problem, fix }) => `${piece}: ${problem} Fix: ${fix}`),
+  );
 
 /** Every file in the hosts' homes, with its text. */
 function snapshot({ root }) {
@@ -162,7 +164,7 @@ test('a store that has moved does not stay writable, and any shell can undo the 
   home.write('codex/config.toml', config);
   setup(home, 'codex', '--allow-exec');
   home.env.MEMORYCTL_HOME += '2';
-  expect(problemsIn(home)[0]).toMatch(/Run: memoryctl setup codex --allow-exec$/);
+  expect(problemsIn(home)[0]).toMatch(/Fix: memoryctl setup codex --allow-exec$/);
   setup(home, 'codex');
   expect(parseToml(read(home, 'codex/config.toml')).sandbox_workspace_write.writable_roots).toEqual([
     home.env.MEMORYCTL_HOME,

@@ -137,6 +137,16 @@ describe('after a command', () => {
     expect(await verdictOf(home, 'passing')).toEqual(['stale']);
   });
 
+  test("so is a command of Claude Code's PowerShell tool", async () => {
+    const home = inRepository();
+    hook(home, 'claude', 'PostToolUse', bash('toolu_ba', 'npm test', '3 passing', { tool_name: 'PowerShell' }));
+    claude.writeSession(home, [
+      claude.prompt('a', null, 'Test it.'),
+      claude.tool('b', 'a', 'PowerShell', { command: 'npm test' }, '3 passing'),
+    ]);
+    expect(await verdictOf(home, 'passing')).toEqual(['fresh']);
+  });
+
   test.each([
     ['a file changed while it ran', 'npm test', 60_000, 'suspect'],
     ['it moved the tree itself', 'npm test && git stash', 0, 'unknown'],
@@ -204,15 +214,16 @@ describe('after a command', () => {
 
 test('a hook with nothing to do says nothing and opens no store', () => {
   const home = inRepository();
+  // An import of this thread has just been started.
+  home.write(`store/hooks/imported/claude-${claude.SESSION}.json`, '{}');
   const calls = [
-    ['SessionStart', { source: 'startup' }],
     ['UserPromptSubmit'],
     ['PreToolUse', bash('a', 'git push', '')],
     ['PostToolUse', bash('a', 'ls', 'a')],
     ['Novel'],
   ];
   for (const [event, fields] of calls) expect(hook(home, 'claude', event, fields)).toBe('');
-  expect(fs.existsSync(home.env.MEMORYCTL_HOME)).toBe(false);
+  expect(fs.readdirSync(home.env.MEMORYCTL_HOME)).toEqual(['hooks']);
 });
 
 test.each([

@@ -87,17 +87,14 @@ function fixForListing(problem: string): string {
 
 function checkHostSetup(context: Context): Finding[] {
   const pieces = checkSetup(context);
-  if (pieces.length === 0)
-    return [{ area: 'hosts', note: 'no agent is set up; to connect one: memoryctl setup <host>' }];
+  if (pieces.length === 0) return [{ area: 'hosts', note: 'no agent is set up; to connect yours: memoryctl setup' }];
   return [...new Set(pieces.map((each) => each.host))].flatMap((host): Finding[] => {
     const own = pieces.filter((each) => each.host === host);
-    const active = own.flatMap(({ piece, problems }) => (problems.length === 0 ? piece : []));
+    const active = own.flatMap(({ piece, problems, untried }) =>
+      problems.length > 0 ? [] : untried ? `${piece} (not started: ${untried})` : piece,
+    );
     const problems = own.flatMap(({ piece, problems }) =>
-      problems.map((text): Finding => {
-        // Each of these ends with a sentence that says what to do.
-        const [, problem = text, fix = `memoryctl setup ${host}`] = /^([^]*\.) (?:Run: )?(\S[^]*)$/.exec(text) ?? [];
-        return { area: 'hosts', problem: `${host}, ${piece}: ${problem}`, fix };
-      }),
+      problems.map(({ problem, fix }): Finding => ({ area: 'hosts', problem: `${host}, ${piece}: ${problem}`, fix })),
     );
     return active.length > 0 ? [{ area: 'hosts', note: `${host} has ${active.join(', ')}` }, ...problems] : problems;
   });

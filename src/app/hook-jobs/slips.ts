@@ -8,9 +8,10 @@ const KEPT_MS = 30 * 86_400_000;
 
 /**
  * What one hook leaves for a later one: a small file, so that a hook with nothing to do need not open the store.
- * `awaited` is a summary that is not on the disk yet, and `told` is what has been said of a thread.
+ * `awaited` is a summary that is not on the disk yet, `told` is what has been said of a thread, and the
+ * time of `imported` is when an import of the thread was last started.
  */
-export function slipOf(home: string, kind: 'awaited' | 'told', { host, id }: ThreadKey): string {
+export function slipOf(home: string, kind: 'awaited' | 'told' | 'imported', { host, id }: ThreadKey): string {
   return path.join(home, 'hooks', kind, `${host}-${id}.json`);
 }
 

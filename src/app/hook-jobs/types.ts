@@ -3,6 +3,9 @@ import type { ThreadKey } from '../../core/records.js';
 /** How long a hook waits for another writer of the store. */
 export const PATIENCE_MS = 1500;
 
+/** The event with which `doctor` tries a hook. No host sends it. */
+export const PROBE_EVENT = 'MemoryctlProbe';
+
 /** Where a hook was called. */
 export interface HookCall {
   thread: ThreadKey;

@@ -1,92 +1,79 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { MemoryctlError, messageOf } from '../../core/errors.js';
+import { MemoryctlError } from '../../core/errors.js';
 import { ago } from '../../core/time.js';
 import { count } from '../../core/tokens.js';
-import { whyUnconfinable } from '../../evidence/confine.js';
-import { realPath, tempOf } from '../../io/files.js';
 import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import type { HostSetup, Piece, Setting, Site } from '../../hosts/setup.js';
+import type { Piece } from '../../hosts/setup.js';
 import type { Context } from '../context.js';
 import { readHookLog } from '../hook-jobs/log.js';
-import { installed } from './edits.js';
-import { launchOf } from './launch.js';
-import { obstaclesIn, SettingsFiles, siteOf } from './site.js';
+import { findFaults, repeatCommand } from './faults.js';
+import { readInstallation, type Installation } from './installed.js';
+import { findHandler, launchOf } from './launch.js';
+import { CannotProbeError, probeHook, probeSandbox, probeServer } from './probe.js';
 
 /** One piece of a host's setup. It is active if it has no problem. */
 export interface PieceCheck {
   host: string;
   /** `settings` stands for a file that cannot be read, and `hook log` for what hooks could not handle. */
   piece: Piece | 'settings' | 'hook log';
-  problems: string[];
+  problems: { problem: string; fix: string }[];
+  /** Why it could not be started from here, if so. */
+  untried?: string;
 }
-
-const OPTIONS = ['--allow-exec', '--allow-network', '--filter-output'];
 
 /** Whether each piece that `setup` installs is really active. A host that was never set up has no pieces. */
 export function checkSetup(context: Context): PieceCheck[] {
   const pieces = HOSTS.flatMap((host): PieceCheck[] => {
     try {
-      return host.setup ? checkHost(context, host, host.setup) : [];
+      const installation = readInstallation(context, host);
+      return installation ? checkHost(context, host, installation) : [];
     } catch (error) {
       if (!(error instanceof MemoryctlError)) throw error;
-      return [{ host: host.name, piece: 'settings', problems: [error.message] }];
+      return [
+        { host: host.name, piece: 'settings', problems: [{ problem: error.message, fix: 'Correct that file.' }] },
+      ];
     }
   });
   return [...pieces, ...checkLog(context)];
 }
 
-function checkHost(context: Context, host: Host, plan: HostSetup): PieceCheck[] {
-  const site = siteOf(context, host, {});
-  const files = new SettingsFiles();
-  const found = plan.settings(site).map((setting) => ({ setting, held: installed(files.open(setting.file), setting) }));
-  if (found.every(({ setting, held }) => held === undefined || setting.piece === 'sandbox')) return [];
-  const obstacles = obstaclesIn(plan, site, files);
-  // Each run of setup sets the options anew, so the advice repeats those in use.
-  const words = found.flatMap(({ held }) => launchOf(held).words);
-  const again = ['memoryctl setup', host.name, ...OPTIONS.filter((flag) => words.includes(flag))].join(' ');
-  // Without its allow rules the host only asks first, which a user may well prefer.
-  const pieces = new Set(found.map(({ setting }) => setting.piece).filter((piece) => piece !== 'permissions'));
-  return [...pieces].map((piece) => {
-    const own = found.filter(({ setting }) => setting.piece === piece);
-    const faults = new Set(own.flatMap(({ setting, held }) => faultOf(site, setting, held) ?? []));
-    const executes = own.some(({ held }) => launchOf(held).words.includes('--allow-exec'));
-    const refusal = executes ? trySandbox(context) : undefined;
-    const problems = [
-      ...[...faults].map((fault) => `${fault} Run: ${again}`),
-      ...obstacles.filter((each) => each.piece === piece).map(({ problem }) => problem),
-      ...(refusal ? [`The tools that execute will refuse. ${refusal}`] : []),
-    ];
-    return { host: host.name, piece, problems };
+function checkHost(context: Context, host: Host, installation: Installation): PieceCheck[] {
+  const faults = findFaults(host, installation);
+  const fix = repeatCommand(host, installation);
+  const pieces = new Set(
+    installation.found.map(({ setting }) => setting.piece).filter((piece) => piece !== 'permissions'),
+  );
+  return [...pieces].map((piece): PieceCheck => {
+    const own = faults.filter((fault) => fault.piece === piece);
+    const check = { host: host.name, piece, problems: own.map(({ problem, fix }) => ({ problem, fix })) };
+    // Starting it could only advise the same command again.
+    if (own.some((fault) => fault.kind === 'broken' && fault.fix === fix)) return check;
+    const held = installation.found.flatMap((each) => (each.setting.piece === piece && each.held ? [each.held] : []));
+    try {
+      if (piece === 'hooks') check.problems.push(...startHooks(context, held, fix));
+      if (piece === 'mcp') check.problems.push(...startServer(context, held[0], fix));
+      return check;
+    } catch (error) {
+      if (!(error instanceof CannotProbeError)) throw error;
+      return { ...check, untried: error.message };
+    }
   });
 }
 
-/** In an empty folder, since the question is about this machine and not about where the user stands. */
-function trySandbox({ env, home }: Context): string | undefined {
-  let workspace: string | undefined;
-  try {
-    workspace = realPath(fs.mkdtempSync(path.join(tempOf(env), 'memoryctl-')));
-    return whyUnconfinable({ workspace, store: home, env, network: false });
-  } catch (error) {
-    return messageOf(error);
-  } finally {
-    if (workspace) fs.rmSync(workspace, { recursive: true, force: true });
-  }
+function startHooks(context: Context, groups: unknown[], fix: string): PieceCheck['problems'] {
+  const handlers = groups.map(findHandler).filter((handler) => handler !== undefined);
+  const distinct = new Map(
+    handlers.map((each) => [JSON.stringify([each.command, each.args, each.commandWindows]), each]),
+  );
+  const failures = new Set([...distinct.values()].flatMap((handler) => probeHook(context, handler) ?? []));
+  return [...failures].map((failure) => ({ problem: `The hook does not work: ${failure}.`, fix }));
 }
 
-function faultOf(site: Site, setting: Setting, held: unknown): string | undefined {
-  const { file } = setting;
-  if (setting.kind === 'file') return held === undefined ? `${file} is missing.` : undefined;
-  if (setting.piece === 'sandbox')
-    return held === undefined ? `${file} does not let the sandbox write to ${site.store}.` : undefined;
-  if (held === undefined) return `${file} has nothing for memoryctl under ${setting.path.join('.')}.`;
-  const { words, store } = launchOf(held);
-  const gone = words.find((word) => path.isAbsolute(word) && !fs.existsSync(word));
-  if (gone) return `${file} starts ${gone}, which is gone.`;
-  return store === undefined || store === site.store
-    ? undefined
-    : `${file} names the store ${store}, but this shell uses ${site.store}.`;
+function startServer(context: Context, entry: unknown, fix: string): PieceCheck['problems'] {
+  const failure = probeServer(context, entry);
+  if (failure) return [{ problem: `The server does not work: ${failure}.`, fix }];
+  const refusal = launchOf(entry).words.includes('--allow-exec') ? probeSandbox(context) : undefined;
+  return refusal ? [{ problem: 'The tools that execute will refuse.', fix: refusal }] : [];
 }
 
 function checkLog({ home }: Context): PieceCheck[] {
@@ -94,7 +81,7 @@ function checkLog({ home }: Context): PieceCheck[] {
   return [...new Set(entries.map(({ host }) => host))].map((host) => {
     const own = entries.filter((entry) => entry.host === host);
     const last = own.at(-1) as (typeof own)[number];
-    const problem = `${count(own.length, 'hook call')} did nothing in the last week. The last, ${ago(last.at, Date.now())}: ${last.reason}. Read ${file}, and delete it to clear this.`;
-    return { host, piece: 'hook log', problems: [problem] };
+    const problem = `${count(own.length, 'hook call')} did nothing in the last week. The last, ${ago(last.at, Date.now())}: ${last.reason}.`;
+    return { host, piece: 'hook log', problems: [{ problem, fix: `Read ${file}, and delete it to clear this.` }] };
   });
 }

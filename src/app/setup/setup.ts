@@ -110,7 +110,7 @@ function diffOf({ before = '', text = '' }: SettingsFile): string {
 function notesFor(plan: HostSetup, site: Site, files: SettingsFiles, options: SetupOptions): string[] {
   const obstacles = obstaclesIn(plan, site, files);
   return [
-    ...obstacles.map(({ problem }) => problem),
+    ...obstacles.map(({ problem, fix }) => strings([problem, fix]).join(' ')),
     ...(plan.afterwards && files.changed.length > 0 ? [plan.afterwards] : []),
     ...(options.allowExec
       ? ["The tools that execute are confined, but the host's rules for shell commands do not apply inside them."]

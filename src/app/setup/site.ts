@@ -3,12 +3,13 @@ import path from 'node:path';
 import { tryParse } from '../../core/json.js';
 import type { Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { hookCommand, type HostSetup, type Obstacle, type Setting, type Site } from '../../hosts/setup.js';
+import { type HostSetup, type Obstacle, type Setting, type Site } from '../../hosts/setup.js';
 import { SettingsFile } from '../../io/settings-file.js';
 import type { Context } from '../context.js';
 import { storeFolder } from '../home.js';
 import { installed } from './edits.js';
 import { launchOf } from './launch.js';
+import { findStableNode } from './node-path.js';
 import { SKILL } from './skill.js';
 import type { SetupOptions } from './types.js';
 
@@ -24,17 +25,22 @@ export function siteOf({ cwd, env, home: store }: Context, host: Host, options: 
   };
   const homes = HOSTS.flatMap(({ setup }) => setup?.variables ?? []).map((name) => [name, folder(name)] as const);
   const flags = [options.allowExec && '--allow-exec', options.allowNetwork && '--allow-network'];
-  const hook = [process.execPath, cli, 'hook', host.name, ...(options.filterOutput ? ['--filter-output'] : [])];
+  const node = findStableNode(process.execPath, env);
   return {
     home: path.resolve(cwd, host.home(env)),
     env,
     store,
     mcp: {
-      command: process.execPath,
+      command: node,
       args: [cli, 'mcp', ...flags.flatMap((flag) => flag || [])],
       env: { ...own, ...Object.fromEntries(homes) },
     },
-    hook: hookCommand(hook, own),
+    hook: {
+      command: node,
+      args: [cli, 'hook', host.name, ...(options.filterOutput ? ['--filter-output'] : [])],
+      env: own,
+    },
+    platform: process.platform,
     skill: SKILL,
   };
 }
@@ -56,7 +62,8 @@ export function obstaclesIn(plan: HostSetup, site: Site, files: SettingsFiles): 
   return [
     ...[...pieces].map(([file, piece]) => ({
       piece,
-      problem: `The host ignores ${file}, since it has a comment or a trailing comma. Make it plain JSON.`,
+      problem: `The host ignores ${file}, since it has a comment or a trailing comma.`,
+      fix: 'Make it plain JSON.',
     })),
     ...(plan.obstacles?.(site, (file) => files.open(file).parse()) ?? []),
   ];

@@ -1,7 +1,9 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { openContext } from '../../app/context.js';
+import type { HookCall } from '../../app/hook-jobs/types.js';
 import type { ImportOptions, ImportResult } from '../../app/types.js';
 import { count } from '../../core/tokens.js';
-import { example, perform } from '../perform.js';
+import { example, folderOf, perform } from '../perform.js';
 import { complain } from '../terminal.js';
 
 export function addImport(program: Command): void {
@@ -12,10 +14,15 @@ export function addImport(program: Command): void {
     .argument('[path...]', 'files, folders, or - for standard input; what they hold joins this workspace')
     .option('--at <time>', 'the time of what carries none of its own')
     .option('--thread <id>', 'the thread for what names none of its own')
+    .addOption(new Option('--background <call>').hideHelp())
     .addHelpText('after', example('import', 'import summary.md --at 2026-08-19T10:00Z'))
-    .action((paths: string[], options: ImportOptions, command: Command) =>
-      perform(command, (memory) => memory.import(paths, options), render),
-    );
+    .action(act);
+}
+
+async function act(paths: string[], options: ImportOptions & { background?: string }, command: Command): Promise<void> {
+  if (options.background === undefined) return perform(command, (memory) => memory.import(paths, options), render);
+  const { importInBackground } = await import('../../app/import/background.js');
+  importInBackground(openContext({ cwd: folderOf(command) }), JSON.parse(options.background) as Partial<HookCall>);
 }
 
 function render({ threads, states, messages, commands, notes, skipped, keptOut }: ImportResult): string[] {

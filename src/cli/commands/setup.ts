@@ -21,25 +21,42 @@ const VERBS = {
 export function addSetup(program: Command): void {
   program
     .command('setup')
-    .summary('install the hooks, MCP server and skill in a host')
+    .summary('install the hooks, MCP server and skill in your agents')
     .description(
       "Installs memoryctl in a host's user settings, and shows each change. Run it again to change the options.",
     )
-    .argument('<host>', 'such as claude or codex')
+    .argument('[host]', 'such as claude or codex; by default, each one that is installed')
     .option('--dry-run', 'show the changes, and write nothing')
     .option('--remove', 'take out what setup put in; the store stays')
     .option('--allow-exec', 'add the MCP tools that run code, confined by the operating system')
     .option('--allow-network', 'let that code use the network')
     .option('--filter-output', 'replace long successful output with its filtered form (claude only)')
-    .addHelpText('after', example('setup claude', 'setup codex --dry-run', 'setup claude --remove'))
+    .addHelpText('after', example('setup', 'setup codex --dry-run', 'setup claude --remove'))
     .action(act);
 }
 
-async function act(host: string, options: SetupOptions, command: Command): Promise<void> {
-  const { setup } = await import('../../app/setup/setup.js');
-  const result = setup(openContext({ cwd: folderOf(command) }), host, options);
-  const lines = command.optsWithGlobals().json ? [JSON.stringify(result)] : render(result, options);
-  process.stdout.write(`${lines.join('\n')}\n`);
+async function act(host: string | undefined, options: SetupOptions, command: Command): Promise<void> {
+  const context = openContext({ cwd: folderOf(command) });
+  const isJson = Boolean(command.optsWithGlobals().json);
+  const print = (lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
+  if (host !== undefined) {
+    const result = (await import('../../app/setup/setup.js')).setup(context, host, options);
+    return print(
+      isJson ? [JSON.stringify(result)] : [...render(result, options), ...closing([result], options, ` ${host}`)],
+    );
+  }
+  const { chooseHosts, setupEach } = await import('../../app/setup/all-hosts.js');
+  const hosts = chooseHosts(context, options);
+  if (!isJson) print([`Found ${hosts.map(({ title }) => title).join(', ')}.`]);
+  const results = setupEach(context, hosts, options);
+  const lines = [...results.flatMap((result) => ['', ...render(result, options)]), ...closing(results, options, '')];
+  print(isJson ? [JSON.stringify(results)] : lines);
+}
+
+function closing(results: Setup[], { remove, dryRun }: SetupOptions, named: string): string[] {
+  if (results.every(({ changes }) => changes.length === 0)) return [];
+  if (dryRun) return ['Nothing was written. To do it, leave out --dry-run.'];
+  return [remove ? 'The store was kept.' : `Check it: memoryctl doctor   Undo it: memoryctl setup${named} --remove`];
 }
 
 function render({ host, changes, notes, dryRun }: Setup, { remove }: SetupOptions): string[] {
@@ -54,9 +71,5 @@ function render({ host, changes, notes, dryRun }: Setup, { remove }: SetupOption
     ];
   });
   const unchanged = `Nothing to change: ${host} is ${remove ? 'not' : 'already'} set up.`;
-  const done = remove
-    ? 'The store was kept.'
-    : `Check it: memoryctl doctor   Undo it: memoryctl setup ${host} --remove`;
-  const last = dryRun ? 'Nothing was written. To do it, leave out --dry-run.' : done;
-  return [...(changes.length > 0 ? lines : [unchanged]), ...notes, ...(changes.length > 0 ? [last] : [])];
+  return [...(changes.length > 0 ? lines : [unchanged]), ...notes];
 }

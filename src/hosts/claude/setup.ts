@@ -1,7 +1,20 @@
 import path from 'node:path';
 import { obj, strings, type Json } from '../../core/json.js';
 import { homeOf } from '../../io/files.js';
+import { writeArguments, writePosixCommand } from '../hook-command.js';
 import { hookSetting, NAME, READING_TOOLS, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
+
+const EVENTS = [
+  'PreCompact',
+  'SessionStart',
+  // These are the first to see a new summary. The last two also follow commands, of Bash and of PowerShell.
+  'UserPromptSubmit',
+  'PostToolUse',
+  'PostToolUseFailure',
+  // These import the thread.
+  'Stop',
+  'SessionEnd',
+];
 
 export const claudeSetup: HostSetup = {
   variables: ['CLAUDE_CONFIG_DIR'],
@@ -22,11 +35,11 @@ function settings(site: Site): Setting[] {
     path: ['permissions', 'allow'],
     value: `mcp__${NAME}__${tool}`,
   });
+  // With `args` there is no shell, whose kind varies on Windows. Older versions ignore `args`, so elsewhere a shell it is.
+  const handler =
+    site.platform === 'win32' ? writeArguments(site.hook, site.store) : { command: writePosixCommand(site.hook) };
   return [
-    hookSetting(file, 'PreCompact', site.hook),
-    hookSetting(file, 'SessionStart', site.hook),
-    // These are the first to see a new summary. The last two also follow commands.
-    ...['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'].map((event) => hookSetting(file, event, site.hook)),
+    ...EVENTS.map((event) => hookSetting(file, event, handler)),
     ...READING_TOOLS.map(allow),
     {
       piece: 'mcp',

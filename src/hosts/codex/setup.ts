@@ -3,9 +3,15 @@ import stringify from 'fast-json-stable-stringify';
 import { sha256 } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
 import { isWithin, realPath, withHome } from '../../io/files.js';
-import { hookSetting, isOurHook, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
+import { isOurHook, writePosixCommand, writeWindowsCommand } from '../hook-command.js';
+import { hookSetting, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
 
-const TRUST = 'Start codex, type /hooks, and trust the two hooks of memoryctl.';
+const TRUST = 'Start codex, type /hooks, and trust the hooks of memoryctl.';
+/**
+ * Codex ends a call after a minute by default. A first search imports and downloads, and the tools that execute keep to
+ * their own timeouts, of up to an hour for each of a batch's 40 commands.
+ */
+const TOOL_SECONDS = { reading: 600, executing: 150_000 };
 
 export const codexSetup: HostSetup = {
   variables: ['CODEX_HOME'],
@@ -16,12 +22,20 @@ export const codexSetup: HostSetup = {
   obstacles,
 };
 
-function settings({ home, store, mcp, hook, skill }: Site): Setting[] {
+function settings({ home, store, mcp, hook, skill, platform }: Site): Setting[] {
   const [hooks, config] = filesIn(home);
+  const command = platform === 'win32' ? writeWindowsCommand(hook, store) : writePosixCommand(hook);
+  const handler = { command, ...(platform === 'win32' && { commandWindows: command }) };
+  const server = {
+    ...mcp,
+    tool_timeout_sec: TOOL_SECONDS[mcp.args.includes('--allow-exec') ? 'executing' : 'reading'],
+  };
   return [
-    hookSetting(hooks, 'SessionStart', hook, 'compact|resume'),
-    hookSetting(hooks, 'PostToolUse', hook, 'Bash'),
-    { piece: 'mcp', file: config, kind: 'entry', path: ['mcp_servers', NAME], value: mcp },
+    hookSetting(hooks, 'SessionStart', handler, 'compact|resume'),
+    hookSetting(hooks, 'PostToolUse', handler, 'Bash'),
+    hookSetting(hooks, 'Stop', handler),
+    hookSetting(hooks, 'SessionEnd', handler),
+    { piece: 'mcp', file: config, kind: 'entry', path: ['mcp_servers', NAME], value: server },
     { piece: 'sandbox', file: config, kind: 'item', path: ['sandbox_workspace_write', 'writable_roots'], value: store },
     { piece: 'skill', file: path.join(home, 'skills', NAME, 'SKILL.md'), kind: 'file', text: skill },
   ];
@@ -40,11 +54,12 @@ function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
   if ((features.hooks ?? features.codex_hooks) === false)
     found.push({ piece: 'hooks', problem: `Hooks are turned off under [features] in ${configFile}.` });
   if (ours.some(({ state }) => state.enabled === false))
-    found.push({ piece: 'hooks', problem: 'A hook is turned off. Start codex, type /hooks, and turn it on.' });
+    found.push({ piece: 'hooks', problem: 'A hook is turned off.', fix: 'Start codex, type /hooks, and turn it on.' });
   if (ours.some(({ state, hash }) => state.trusted_hash !== hash))
     found.push({
       piece: 'hooks',
-      problem: `Codex skips a new or changed hook, without a word, until it is trusted. ${TRUST}`,
+      problem: 'Codex skips a new or changed hook, without a word, until it is trusted.',
+      fix: TRUST,
     });
   if (obj(obj(config.mcp_servers)[NAME]).enabled === false)
     found.push({ piece: 'mcp', problem: `The server has enabled = false in ${configFile}.` });
@@ -66,7 +81,11 @@ function profileObstacles({ store, env }: Site, config: Json, file: string): Obs
     ? `set default_permissions = "mine", and add [permissions.mine] with extends = "${name}" and filesystem = { ${rule} }`
     : `add ${rule} under [permissions.${name}.filesystem]`;
   return [
-    { piece: 'sandbox', problem: `The permission profile ${name} keeps the store read-only. In ${file}, ${fix}.` },
+    {
+      piece: 'sandbox',
+      problem: `The permission profile ${name} keeps the store read-only.`,
+      fix: `In ${file}, ${fix}.`,
+    },
   ];
 }
 
@@ -76,7 +95,9 @@ function ourHooks(file: Json): { place: string; hash: string }[] {
     const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     return objects(groups).flatMap(({ matcher, hooks }, group) =>
       objects(hooks).flatMap((handler, index) => {
-        const identity = { event_name: name, matcher, hooks: [{ async: false, timeout: 600, ...handler }] };
+        // It hashes the command that it would run, and in our hooks `commandWindows` equals `command`.
+        const settings = { async: false, timeout: 600, ...handler, commandWindows: undefined };
+        const identity = { event_name: name, matcher, hooks: [settings] };
         return isOurHook(handler)
           ? { place: `${name}:${group}:${index}`, hash: `sha256:${sha256(stringify(identity))}` }
           : [];

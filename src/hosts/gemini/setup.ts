@@ -6,7 +6,7 @@ export const geminiSetup: HostSetup = {
   variables: ['GEMINI_CLI_HOME'],
   projectSettings: ['.gemini'],
   settings: (site) => [
-    { piece: 'mcp', file: settingsFile(site), kind: 'entry', path: ['mcpServers', NAME], value: site.mcp },
+    { piece: 'mcp', file: settingsFile(site), kind: 'entry', path: ['mcpServers', NAME], value: { ...site.mcp } },
   ],
   afterwards: 'Start Gemini CLI again to load it. It starts MCP servers only in a folder that you trust.',
   obstacles: (site, read) => {

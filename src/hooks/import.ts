@@ -1,0 +1,36 @@
+/** Which hooks start an import. It runs in a process of its own, so the agent does not wait for it. */
+import fs from 'node:fs';
+import { slipOf, writeSlip } from '../app/hook-jobs/slips.js';
+import { startBackgroundImport } from '../app/import/start-background.js';
+import type { Payload } from './payload.js';
+
+/** Within a turn, a thread is imported at most this often. */
+const INTERVAL_MS = 30_000;
+/** Codex ends a SessionEnd hook after three seconds. */
+const END_WAIT_MS = 2500;
+
+export async function startImportIfDue(payload: Payload, home: string): Promise<void> {
+  if (!isDue(payload, home)) return;
+  const child = startBackgroundImport({ home, cwd: payload.cwd, env: process.env }, payload);
+  if (payload.event !== 'SessionEnd') return;
+  // No agent is waiting now, and a container may stop with its host.
+  await new Promise<void>((resolve) => {
+    const timer = setTimeout(resolve, END_WAIT_MS);
+    child.once('close', () => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+/** Prompts and tool calls count too: a turn can be long or be interrupted, and earlier setups have no other hooks. */
+function isDue({ event, source, thread }: Payload, home: string): boolean {
+  if (['Stop', 'SubagentStop', 'SessionEnd'].includes(event)) return true;
+  if (event === 'SessionStart') return source !== 'compact';
+  if (!['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'].includes(event)) return false;
+  const file = slipOf(home, 'imported', thread);
+  const last = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (Math.abs(Date.now() - last) < INTERVAL_MS) return false;
+  writeSlip(file, {});
+  return true;
+}

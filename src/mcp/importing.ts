@@ -1,0 +1,39 @@
+import type { Context } from '../app/context.js';
+import { startBackgroundImport } from '../app/import/start-background.js';
+import { discoverAll } from '../app/import/sync.js';
+import { signatureOf } from '../app/import/transcripts.js';
+import { listSetUpHosts } from '../app/setup/installed.js';
+import { messageOf } from '../core/errors.js';
+import { sha256 } from '../core/ids.js';
+
+const INTERVAL_MS = 60_000;
+
+/**
+ * Has the threads of the hosts that are set up imported now, whenever they have changed, and when the returned function
+ * is called. A server lives as long as its session, so this serves hosts that have no hook at the end of a turn.
+ */
+export function keepImporting(context: Context): () => void {
+  if (listSetUpHosts(context).length === 0) return () => {};
+  let seen: string | undefined;
+  const start = (): void => void startBackgroundImport(context);
+  const startIfChanged = (): void => {
+    const now = sha256(discoverAll(context).map(signatureOf).join());
+    if (now !== seen) start();
+    seen = now;
+  };
+  const timer = setInterval(reporting, INTERVAL_MS, startIfChanged).unref();
+  reporting(start);
+  return () => {
+    clearInterval(timer);
+    reporting(start);
+  };
+}
+
+/** The tools must go on answering. A host logs its servers' standard error. */
+function reporting(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    process.stderr.write(`memoryctl: cannot start an import: ${messageOf(error)}\n`);
+  }
+}
