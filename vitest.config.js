@@ -10,6 +10,7 @@ export default defineConfig({
   test: {
     projects: [
       project('unit', {
+        globalSetup: 'test/support/hide-tools.ts',
         include: ['test/**/*.test.ts'],
         exclude: ['test/real-hosts/**', 'test/package/**', 'test/windows/**', '**/*.system.test.ts'],
         testTimeout: 120_000,

@@ -97,20 +97,6 @@ test.each(['SIGINT', 'SIGTERM'])('%s reaches the command, and the partial output
   expect([status, home.cli(['recover', JSON.parse(stdout).ref]).stdout]).toEqual([7, 'begun\nstopping\n']);
 });
 
-test('on a terminal, Ctrl-C reaches the command once', () => {
-  const home = newHome();
-  home.write(
-    'work/count.js',
-    "let n = 0; process.on('SIGINT', () => n++ || setTimeout(() => (console.log('got', n), process.exit(9)), 500)); require('fs').writeFileSync('ready', ''); setInterval(() => {}, 99)",
-  );
-  const command = `exec '${process.execPath}' '${CLI}' run -- '${process.execPath}' count.js`;
-  const { stdout } = shell(
-    home,
-    `(until [ -e ready ]; do sleep 0.1; done; printf '\\003'; sleep 2) | script -qec "${command}" /dev/null`,
-  );
-  expect(stdout).toMatch(/got 1\s+\[exit 9/);
-});
-
 test('a process that the command leaves behind is neither awaited nor killed', async () => {
   const home = newHome();
   expect(
@@ -138,9 +124,9 @@ test.each([
 });
 
 test.each([
-  ['a store that cannot be written', { MEMORYCTL_HOME: '/proc/memoryctl' }],
+  ['a store that cannot be written', { MEMORYCTL_HOME: '/dev/null/memoryctl' }],
   ['a store that is a file', { MEMORYCTL_HOME: `${ROOT}/package.json` }],
-  ['no temporary folder either', { MEMORYCTL_HOME: '/proc/memoryctl', TMPDIR: '/proc/none' }],
+  ['no temporary folder either', { MEMORYCTL_HOME: '/dev/null/memoryctl', TMPDIR: '/dev/null/none' }],
 ])('with %s, the command runs and nothing is cut', (_, env) => {
   const home = newHome({ env });
   const whole = shell(home, FLOOD).stdout;
@@ -208,7 +194,7 @@ test("a command's own options are never taken for memoryctl's", () => {
 });
 
 test('the status survives a reader that leaves early', () => {
-  const home = newHome({ env: { MEMORYCTL_HOME: '/proc/memoryctl' } });
+  const home = newHome({ env: { MEMORYCTL_HOME: '/dev/null/memoryctl' } });
   expect(
     shell(home, '(memoryctl run -- sh -c "seq 100000; exit 3"; echo $? > status) | head -1; cat status').stdout,
   ).toBe('1\n3\n');

@@ -18,3 +18,18 @@ test('colour and progress appear only on a terminal, and NO_COLOR holds', () => 
   expect(onTerminal(home, 'status', { NO_COLOR: '1' })).not.toContain('\x1b[31m');
   expect(onTerminal(home, `import ${file}`)).toMatch(/Importing files[^]*Imported 1 thread, 30,000 messages/);
 });
+
+test('on a terminal, Ctrl-C reaches the command once', () => {
+  const home = newHome();
+  home.write(
+    'work/count.js',
+    "let n = 0; process.on('SIGINT', () => n++ || setTimeout(() => (console.log('got', n), process.exit(9)), 500)); require('fs').writeFileSync('ready', ''); setInterval(() => {}, 99)",
+  );
+  const command = `exec '${process.execPath}' '${CLI}' run -- '${process.execPath}' count.js`;
+  const { stdout } = spawnSync(
+    'sh',
+    ['-c', `(until [ -e ready ]; do sleep 0.1; done; printf '\\003'; sleep 2) | script -qec "${command}" /dev/null`],
+    { cwd: home.cwd, env: home.env, encoding: 'utf8', timeout: 100_000 },
+  );
+  expect(stdout).toMatch(/got 1\s+\[exit 9/);
+});
