@@ -53,6 +53,8 @@ export interface TreeMark {
   digest: string | null;
   /** Hashes of the files that the command or its output names, and of the lockfiles, by path from the root. */
   files: Record<string, string>;
+  /** The same for ignored files and uncommitted secrets, of which only a stamp is kept. No bundle carries these. */
+  local?: Record<string, string>;
   /** A tracked file changed while it ran. */
   moved?: boolean;
 }

@@ -2,7 +2,9 @@ import path from 'node:path';
 import { displayable } from '../core/frame.js';
 import type { TreeMark } from '../core/records.js';
 import { count } from '../core/tokens.js';
-import { statsOf, type Tree } from '../workspace/tree.js';
+import { stampFile, statsOf } from '../workspace/file-hashes.js';
+import { isSecretFile } from '../workspace/local-files.js';
+import type { Tree } from '../workspace/tree.js';
 import type { Freshness } from './freshness.js';
 
 const MOST_NAMED = 100;
@@ -10,6 +12,11 @@ const MOST_CANDIDATES = 2000;
 const PATH_LIKE = /(?<![\w@./-])[\w@./-]{0,200}\.[A-Za-z]\w{0,9}(?![\w/-])/g;
 const LOCKFILE =
   /(?:^|\/)(?:[\w.-]+\.lockb?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|requirements[\w.-]*\.txt|gradle\.lockfile)$/;
+
+const UNREAD = {
+  'no-repository': 'this is not a git repository',
+  'git-failed': 'git cannot read this repository (git status tells why)',
+};
 
 /** The moment at which a command began. */
 export interface Start {
@@ -22,36 +29,39 @@ export interface Start {
 export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: string): TreeMark {
   const paths = [...tree.files.keys()];
   // A change during the run, even one that was put back, means that no single tree gave this result. New files do not.
-  const touched = tree.modified.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
+  const inputs = [...tree.modified, ...tree.local.filter(isSecretFile)];
+  const touched = inputs.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
   const moved =
     touched ||
     (before.digest !== tree.digest && [...before.files].some(([file, hash]) => tree.files.get(file) !== hash));
   // git knows nothing of what a command in an ignored folder works on.
   const folder = path.relative(tree.root, cwd).replaceAll(path.sep, '/');
   const watched = folder === '' || paths.some((file) => file.startsWith(`${folder}/`));
+  const named = namedFiles(tree, cwd, text);
+  const local = [...tree.local, ...named.filter((file) => !isShared(tree, file))];
   return {
     root: tree.root,
     branch: tree.branch,
     digest: watched ? tree.digest : null,
-    files: hashesFor(tree, cwd, text),
+    files: hashShared(tree, named),
+    local: Object.fromEntries(local.map((file) => [file, identifyLocal(tree, file) ?? ''])),
     moved: moved || undefined,
   };
 }
 
-/** Hashes of the files that `text` names, and of the lockfiles. */
+/** Hashes of the files that `text` names, and of the lockfiles. Ignored files and those with secrets have none. */
 export function hashesFor(tree: Tree, cwd: string, text: string): TreeMark['files'] {
-  const lockfiles = [...tree.files.keys()].filter((each) => LOCKFILE.test(each)).slice(0, MOST_NAMED / 4);
-  const files: Record<string, string> = {};
-  for (const file of [...namedFiles(tree, cwd, text), ...lockfiles]) {
-    const hash = tree.hashOf(file);
-    if (hash) files[file] = hash;
-  }
-  return files;
+  return hashShared(tree, namedFiles(tree, cwd, text));
 }
 
 /** Whether a result still holds for the tree as it is now. */
 export function compareTrees(then: TreeMark, now: Tree): Freshness {
-  const changed = Object.entries(then.files).flatMap(([file, hash]) => (now.hashOf(file) === hash ? [] : file));
+  // Another worktree has settings of its own, which no stamp can compare.
+  const local = then.root === now.root ? then.local : undefined;
+  const changed = [
+    ...Object.entries(then.files).filter(([file, hash]) => now.hashOf(file) !== hash),
+    ...Object.entries(local ?? {}).filter(([file, hash]) => (identifyLocal(now, file) ?? '') !== hash),
+  ].map(([file]) => file);
   const [first] = changed;
   if (first !== undefined) {
     const others = changed.length > 1 ? ` and ${count(changed.length - 1, 'other file')}` : '';
@@ -59,8 +69,8 @@ export function compareTrees(then: TreeMark, now: Tree): Freshness {
     return { verdict: 'stale', reason: `${displayable(first)}${others} ${gone ? 'is gone' : 'changed since'}` };
   }
   if (then.moved) return { verdict: 'suspect', reason: 'files changed while it ran' };
-  if (then.digest !== null && then.digest === now.digest)
-    return { verdict: 'fresh', reason: 'the files are the same as when it ran' };
+  if (now.unread) return { verdict: 'unknown', reason: `no file that it names changed, but ${UNREAD[now.unread]}` };
+  if (then.digest !== null && then.digest === now.digest) return compareSettings(then, now, local !== undefined);
   if (then.branch !== now.branch) {
     return {
       verdict: 'suspect',
@@ -69,8 +79,37 @@ export function compareTrees(then: TreeMark, now: Tree): Freshness {
   }
   if (then.digest !== null && now.digest !== null)
     return { verdict: 'suspect', reason: 'other files changed since, none that it names' };
-  const why = now.files.size === 0 ? 'this is not a git repository' : 'the other files could not all be hashed';
-  return { verdict: 'unknown', reason: `no file that it names changed, but ${why}` };
+  return { verdict: 'unknown', reason: 'no file that it names changed, but the other files could not all be hashed' };
+}
+
+/** For a tree whose other files are the same. */
+function compareSettings(then: TreeMark, now: Tree, compared: boolean): Freshness {
+  const unseen = compared
+    ? now.local.find((file) => !Object.hasOwn(then.local ?? {}, file))
+    : [...now.local, ...Object.keys(then.local ?? {})][0];
+  if (unseen === undefined) return { verdict: 'fresh', reason: 'the files are the same as when it ran' };
+  return compared
+    ? { verdict: 'suspect', reason: `${displayable(unseen)} is new` }
+    : { verdict: 'unknown', reason: `the files are the same, but ${displayable(unseen)} could not be compared` };
+}
+
+function hashShared(tree: Tree, named: string[]): TreeMark['files'] {
+  const lockfiles = [...tree.files.keys()].filter((each) => LOCKFILE.test(each)).slice(0, MOST_NAMED / 4);
+  const files: Record<string, string> = {};
+  for (const file of [...named.filter((each) => isShared(tree, each)), ...lockfiles]) {
+    const hash = tree.hashOf(file);
+    if (hash) files[file] = hash;
+  }
+  return files;
+}
+
+/** Whether the file's hash may go into a bundle. */
+function isShared(tree: Tree, file: string): boolean {
+  return tree.files.has(file) || (tree.unread !== undefined && !isSecretFile(file));
+}
+
+function identifyLocal(tree: Tree, file: string): string | undefined {
+  return isSecretFile(file) ? stampFile(path.join(tree.root, file)) : tree.hashOf(file);
 }
 
 /** The tree's files that a text names: by a path from the working folder or the root, or by a name that only one has. */

@@ -9,19 +9,49 @@ export interface GitStatus {
   /** Paths from the repository's root; `modified` are the tracked ones among them. */
   uncommitted: string[];
   modified: string[];
+  /** Only if a `GitConfig` was given. A folder that is ignored as a whole is one entry, which ends in a slash. */
+  ignored: string[];
+}
+
+/** The settings that decide how git hashes a repository's files. */
+export interface GitConfig {
+  /** Whether git heeds the executable bit. */
+  fileMode: boolean;
+  objectFormat: string;
+  /** The names of the clean filters, and the options that turn them off: they are programs, and may write. */
+  filters: string[];
+  withoutFilters: string[];
 }
 
 /** How many fields stand before the path in each kind of `--porcelain=v2` entry. */
-const FIELDS: Record<string, number | undefined> = { '1': 8, u: 10, '?': 1 };
+const FIELDS: Record<string, number | undefined> = { '1': 8, u: 10, '?': 1, '!': 1 };
 const TIMEOUT_MS = 5000;
 
-/** Where the repository around `folder` stands now; null if there is none, or git does not answer. */
-export function gitStatus(folder: string, env: Environment): GitStatus | null {
-  const entries = git(
-    ['status', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-uall', '-z'],
-    folder,
-    env,
-  )?.split('\0');
+export function readGitConfig(folder: string, env: Environment): GitConfig {
+  const wanted = '^(core\\.filemode|extensions\\.objectformat|filter\\..*\\.(clean|process))$';
+  const listed = git(['config', '-z', '--get-regexp', wanted], folder, env)?.split('\0') ?? [];
+  const values = new Map(listed.map((entry) => entry.split('\n', 2) as [string, string | undefined]));
+  const filters = [...new Set([...values.keys()].flatMap((name) => /^filter\.(.*)\./.exec(name)?.[1] ?? []))];
+  return {
+    fileMode: !/^(?:false|no|off|0)$/i.test(values.get('core.filemode') ?? ''),
+    objectFormat: values.get('extensions.objectformat') === 'sha256' ? 'sha256' : 'sha1',
+    filters,
+    withoutFilters: filters.flatMap((name) =>
+      ['clean=', 'process=', 'required=false'].flatMap((setting) => ['-c', `filter.${name}.${setting}`]),
+    ),
+  };
+}
+
+/**
+ * Where the repository around `folder` stands now; null if there is none, or git does not answer. With `config` it
+ * also lists ignored files, looks into every submodule, and runs no filter.
+ */
+export function gitStatus(folder: string, env: Environment, config?: GitConfig): GitStatus | null {
+  const status = ['status', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-uall', '-z'];
+  const args = config
+    ? [...config.withoutFilters, ...status, '--ignored=matching', '--ignore-submodules=none']
+    : status;
+  const entries = git(args, folder, env)?.split('\0');
   if (!entries?.[0]) return null;
   const header = (name: string): string | null => {
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(' ')[2];
@@ -41,6 +71,7 @@ export function gitStatus(folder: string, env: Environment): GitStatus | null {
     commit: header('oid')?.slice(0, 7) ?? null,
     uncommitted: pathsOf('1u?'),
     modified: pathsOf('1u'),
+    ignored: pathsOf('!'),
   };
 }
 

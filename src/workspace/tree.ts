@@ -1,10 +1,13 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../core/ids.js';
 import type { Environment } from '../io/files.js';
-import { git, gitStatus } from './git.js';
-import { worktreeOf } from './locate.js';
+import { hashBlob, hashContent, hashLfsPointer, statsOf } from './file-hashes.js';
+import { git, gitStatus, readGitConfig, type GitConfig, type GitStatus } from './git.js';
+import { isLocalSettings, isSecretFile } from './local-files.js';
+import { workspaceOf, worktreeOf } from './locate.js';
+
+export { statsOf };
 
 /** The content of a working tree at one moment. */
 export interface Tree {
@@ -12,100 +15,139 @@ export interface Tree {
   branch: string | null;
   /** Equal for equal content, whatever is staged or committed. Null when that cannot be proved. */
   digest: string | null;
+  /** Why git has told nothing of it. */
+  unread?: 'no-repository' | 'git-failed';
   /** Mode and hash of each file that git knows or does not ignore, by path from the root. Empty outside a repository. */
   files: Map<string, string>;
+  /** The settings that `digest` says nothing of: ignored ones, and uncommitted ones that may hold secrets. */
+  local: string[];
   /** The tracked files that differ from the last commit. */
   modified: string[];
   /** Of any file's raw bytes and mode, ignored ones included. Undefined if there is no such file. */
   hashOf(file: string): string | undefined;
 }
 
-/** Past these, hashing what is uncommitted would take too long. */
-const MOST_DIRTY_FILES = 5000;
-const MOST_DIRTY_BYTES = 64 << 20;
-const FILES_PER_CALL = 500;
+interface Repository {
+  root: string;
+  env: Environment;
+  config: GitConfig;
+  status: GitStatus;
+}
 
-/** Reads the tree around `folder` without writing to `.git`. */
+/** Past these, hashing what is uncommitted would take too long. */
+const MAX_DIRTY_FILES = 5000;
+const MAX_DIRTY_BYTES = 64 << 20;
+const FILES_PER_CALL = 500;
+const SUBMODULE = '160000';
+
+/** Reads the tree around `folder` without writing to `.git`, and without running the repository's filters. */
 export function readTree(folder: string, env: Environment): Tree {
-  const root = worktreeOf(folder);
-  const status = root === undefined ? null : gitStatus(root, env);
-  const index = root !== undefined && status ? git(['ls-files', '-s', '-v', '-z'], root, env) : null;
-  if (root === undefined || !status || index === null) {
-    return {
-      root: folder,
-      branch: null,
-      digest: null,
-      files: new Map(),
-      modified: [],
-      hashOf: (file) => contentHash(path.join(folder, file)),
-    };
+  const worktree = worktreeOf(folder);
+  const root = worktree ?? folder;
+  const hashOf = (file: string): string | undefined => hashContent(path.join(root, file));
+  const repository = worktree === undefined ? undefined : openRepository(root, env);
+  const content = repository && readContent(repository);
+  if (!repository || !content) {
+    const unread = worktree === undefined ? 'no-repository' : 'git-failed';
+    return { root, branch: null, digest: null, unread, files: new Map(), local: [], modified: [], hashOf };
   }
+  const { branch, modified, uncommitted, ignored } = repository.status;
+  const local = [...ignored.filter(isLocalSettings), ...uncommitted.filter(isSecretFile)];
+  return { root, branch, ...content, local, modified, hashOf };
+}
+
+function openRepository(root: string, env: Environment): Repository | undefined {
+  const config = readGitConfig(root, env);
+  const status = gitStatus(root, env, config);
+  return status ? { root, env, config, status } : undefined;
+}
+
+function readContent(repository: Repository): Pick<Tree, 'files' | 'digest'> | undefined {
+  const { root, env, status } = repository;
+  const index = git(['ls-files', '-s', '-v', '-z'], root, env);
+  if (index === null) return undefined;
   const files = new Map<string, string>();
-  const unwatched: string[] = [];
+  const dirty = new Set(status.uncommitted);
   for (const entry of index.split('\0').filter(Boolean)) {
     const file = entry.slice(entry.indexOf('\t') + 1);
+    // A sparse checkout leaves files out, and git can be told not to look at others.
+    const unwatched = /^[a-zS]/.test(entry);
+    const isSubmodule = entry.startsWith(SUBMODULE, 2);
+    if ((unwatched || isSubmodule) && !statsOf(path.join(root, file, isSubmodule ? '.git' : ''))) continue;
     files.set(file, entry.slice(2, entry.indexOf(' ', 9)));
-    // git has been told not to look at this one.
-    if (/^[a-zS]/.test(entry) && statsOf(path.join(root, file))) unwatched.push(file);
+    if (unwatched) dirty.add(file);
   }
-  const proved = overlay(files, root, [...status.uncommitted, ...unwatched], env);
+  const proved = overlay(files, dirty, repository);
   const lines = [...files.keys()].sort().map((file) => `${files.get(file)} ${file}\0`);
-  const digest = proved ? sha256(lines.join('')).slice(0, 32) : null;
-  const hashOf = (file: string): string | undefined => contentHash(path.join(root, file));
-  return { root, branch: status.branch, digest, files, modified: status.modified, hashOf };
+  return { files, digest: proved ? sha256(lines.join('')).slice(0, 32) : null };
 }
 
 /** Replaces the index's entries by what is on the disk. False if some of that could not be hashed. */
-function overlay(files: Map<string, string>, root: string, dirty: string[], env: Environment): boolean {
+function overlay(files: Map<string, string>, dirty: Set<string>, repository: Repository): boolean {
+  const { root, env, config } = repository;
+  const filters = listFilteredFiles(repository);
+  // A filter may drop some of a file's content, so its hash in the index proves nothing. Git LFS drops none.
+  for (const [file, filter] of filters) if (filter !== 'lfs' && files.has(file)) dirty.add(file);
   const regular: [file: string, mode: string][] = [];
   let bytes = 0;
   // A name that is not UTF-8 cannot be looked up again.
-  let proved = dirty.length <= MOST_DIRTY_FILES && !dirty.some((file) => file.includes('\uFFFD'));
+  let proved = dirty.size <= MAX_DIRTY_FILES && ![...dirty].some((file) => file.includes('\uFFFD'));
   for (const file of dirty) {
-    const stats = statsOf(path.join(root, file));
-    if (!stats) files.delete(file);
-    else if (stats.isFile()) regular.push([file, stats.mode & 0o100 ? '100755' : '100644']);
+    const place = path.join(root, file);
+    const stats = statsOf(place);
+    const indexMode = files.get(file)?.slice(0, 6);
+    // Anyone who has the other files could guess a secret from the digest.
+    if (!stats || isSecretFile(file)) files.delete(file);
     else if (stats.isSymbolicLink())
-      files.set(file, `120000 ${blobHash(fs.readlinkSync(path.join(root, file), 'buffer'))}`);
-    else proved = false; // a submodule with changes of its own
-    bytes += stats?.size ?? 0;
+      files.set(file, `120000 ${hashBlob(fs.readlinkSync(place, 'buffer'), config.objectFormat)}`);
+    else if (stats.isFile()) {
+      const diskMode = stats.mode & 0o100 ? '100755' : '100644';
+      regular.push([file, config.fileMode ? diskMode : (indexMode ?? '100644')]);
+      files.set(file, '');
+      bytes += stats.size;
+    } else if (indexMode === SUBMODULE) {
+      const hash = hashSubmodule(place, env);
+      files.set(file, `${SUBMODULE} ${hash}`);
+      proved &&= hash !== undefined;
+    } else if (workspaceOf(place) !== workspaceOf(root)) proved = false; // a repository that is not one of its worktrees
   }
-  for (const [file] of regular) files.set(file, '');
-  if (!proved || bytes > MOST_DIRTY_BYTES) return false;
-  // git does the hashing, so that its line-end and LFS filters give what a commit would.
-  for (let from = 0; from < regular.length; from += FILES_PER_CALL) {
-    const batch = regular.slice(from, from + FILES_PER_CALL);
-    const hashes = git(['hash-object', '--', ...batch.map(([file]) => file)], root, env)
-      ?.trimEnd()
-      .split('\n');
+  if (!proved || bytes > MAX_DIRTY_BYTES) return false;
+  const pointers = regular.filter(([file]) => filters.get(file) === 'lfs');
+  for (const [file, mode] of pointers)
+    files.set(file, `${mode} ${hashLfsPointer(path.join(root, file), config.objectFormat)}`);
+  return hashFiles(
+    files,
+    regular.filter(([file]) => filters.get(file) !== 'lfs'),
+    repository,
+  );
+}
+
+/** git does the hashing, so that its rules for line ends give what a commit would. */
+function hashFiles(files: Map<string, string>, wanted: [string, string][], { root, env, config }: Repository): boolean {
+  for (let from = 0; from < wanted.length; from += FILES_PER_CALL) {
+    const batch = wanted.slice(from, from + FILES_PER_CALL);
+    const args = [...config.withoutFilters, 'hash-object', '--', ...batch.map(([file]) => file)];
+    const hashes = git(args, root, env)?.trimEnd().split('\n');
     if (hashes?.length !== batch.length) return false;
     batch.forEach(([file, mode], index) => files.set(file, `${mode} ${hashes[index]}`));
   }
   return true;
 }
 
-function contentHash(file: string): string | undefined {
-  try {
-    const stats = fs.statSync(file);
-    if (!stats.isFile()) return undefined;
-    const content =
-      stats.size > MOST_DIRTY_BYTES / 16
-        ? `${stats.size}:${stats.mtimeMs}`
-        : blobHash(fs.readFileSync(file)).slice(0, 16);
-    return stats.mode & 0o100 ? `${content}x` : content;
-  } catch {
-    return undefined;
-  }
+/** Its commit if it has nothing uncommitted, which is what the index would hold; else the digest of its files. */
+function hashSubmodule(folder: string, env: Environment): string | undefined {
+  const repository = worktreeOf(folder) === folder ? openRepository(folder, env) : undefined;
+  if (!repository) return undefined;
+  if (repository.status.uncommitted.length === 0) return git(['rev-parse', 'HEAD'], folder, env)?.trim();
+  return readContent(repository)?.digest ?? undefined;
 }
 
-function blobHash(data: Buffer): string {
-  return createHash('sha1').update(`blob ${data.length}\0`).update(data).digest('hex');
-}
-
-export function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file);
-  } catch {
-    return undefined;
+/** The name of the clean filter of each file that has one. */
+function listFilteredFiles({ root, env, config }: Repository): Map<string, string> {
+  const filters = new Map<string, string>();
+  for (const filter of config.filters) {
+    const listed = git(['ls-files', '-z', '-co', '--exclude-standard', `:(attr:filter=${filter})`], root, env);
+    for (const file of listed?.split('\0') ?? []) filters.set(file, filter);
   }
+  return filters;
 }

@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+
+/** A larger file is known by its size and time. */
+const MAX_READ_BYTES = 4 << 20;
+
+/** Of a file's raw bytes and mode. Undefined if there is no such file. */
+export function hashContent(file: string): string | undefined {
+  try {
+    const stats = fs.statSync(file);
+    if (!stats.isFile()) return undefined;
+    const content =
+      stats.size > MAX_READ_BYTES ? `${stats.size}:${stats.mtimeMs}` : hashBlob(fs.readFileSync(file)).slice(0, 16);
+    return stats.mode & 0o100 ? `${content}x` : content;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Changes whenever the file is written, and tells nothing of its content. Undefined if there is no such file. */
+export function stampFile(file: string): string | undefined {
+  try {
+    const { ino, ctimeNs } = fs.statSync(file, { bigint: true });
+    return `${ino}:${ctimeNs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** As git names this content. */
+export function hashBlob(data: Buffer, algorithm = 'sha1'): string {
+  return createHash(algorithm).update(`blob ${data.length}\0`).update(data).digest('hex');
+}
+
+/** As git names the pointer that Git LFS commits in a file's place. */
+export function hashLfsPointer(file: string, algorithm: string): string {
+  const data = fs.readFileSync(file);
+  const oid = createHash('sha256').update(data).digest('hex');
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${data.length}\n`;
+  // An empty file, and one that was never fetched, is its own pointer.
+  const isPointer = data.length === 0 || data.toString('latin1', 0, 24) === pointer.slice(0, 24);
+  return hashBlob(isPointer ? data : Buffer.from(pointer), algorithm);
+}
+
+export function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
