@@ -1,9 +1,17 @@
-import type { CommandRecord } from '../core/records.js';
-import { isFileRead, isOwnAnswer, stepsOf } from '../filters/command-line.js';
-import type { Stored } from '../store/records.js';
+import type { Check, Problem } from '../core/checks.js';
+import { findCheckSteps, joinSteps, parseScript } from '../filters/checks/steps.js';
+import { historyOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { isCheck, isCheckStep, repeats, retries, runOf, type Run } from './reruns.js';
-import { commandsFor, type ThreadCommand } from './thread-commands.js';
+import { threadByKey } from '../store/threads.js';
+import { toPosix } from './check-facts.js';
+import { CheckRuns, type CheckRun } from './check-runs.js';
+import type { TreeFor } from './freshness.js';
+import { OpenFailures, type OpenFailure } from './open-failures.js';
+import { findEffect, isWithin } from './settle.js';
+import type { ThreadCommand } from './thread-commands.js';
+
+export { usualCheck } from './usual-check.js';
+export { unresolvedFailures } from './reruns.js';
 
 export interface FailingCheck {
   run: ThreadCommand;
@@ -11,61 +19,79 @@ export interface FailingCheck {
   tests: string[];
 }
 
+const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/folders)\//;
+
 /**
  * The thread's failed builds, tests, lints and type checks that nothing has settled, oldest first, one for each
- * distinct problem. With `before`, as they stood before that position.
+ * distinct problem. With `before`, as they stood before that position. With `treeFor`, a pass does not count if the
+ * files have since gone back to those that failed.
  */
-export function failingChecks(store: Store, thread: number, before = Infinity): FailingCheck[] {
-  const commands = commandsFor(store, thread).filter((each) => each.thread !== thread || each.position < before);
-  return unresolvedFailures(commands)
-    .filter((run) => isCheck(runOf(run.record)))
-    .map((run) => ({ run, tests: [] }));
-}
-
-/** The check that the thread ran most, and its last pass. `command` holds only checking steps. */
-export function usualCheck(store: Store, thread: number): { command: string; passed: ThreadCommand } | undefined {
-  const passed = lastUsualPass(commandsFor(store, thread));
-  const command = passed && checkSteps(passed.record.command);
-  return passed && command ? { command, passed } : undefined;
+export function failingChecks(store: Store, thread: number, before?: number, treeFor?: TreeFor): FailingCheck[] {
+  return store.read(() => {
+    const runs = new CheckRuns(store);
+    const until = before === undefined ? Infinity : findTime(store, thread, before);
+    const isInTime = (run: CheckRun): boolean =>
+      run.thread === thread ? run.position < (before ?? Infinity) : (run.at ?? 0) <= until;
+    const project = toPosix(threadByKey(store, thread).cwd ?? '/');
+    const open = new OpenFailures();
+    const settle = (run: CheckRun, check: Check, isOwn: boolean): void => {
+      for (const failure of open.findCandidates(check)) {
+        if (failure.run !== run && !runs.follows(run, failure.run)) continue;
+        const left = failure.problems.filter((problem) => staysOpen(problem, failure.check, check, isOwn));
+        if (left.length === failure.problems.length || runs.wasUndone(run, failure.run, treeFor)) continue;
+        failure.problems = left;
+        if (left.length === 0) open.remove(failure);
+      }
+    };
+    for (const run of runs.listOwn(thread).filter(isInTime)) {
+      for (const check of runs.readChecks(run)) {
+        settle(run, check, true);
+        if (check.outcome === 'failed' && !isExperiment(check, project)) open.add(run, check);
+      }
+    }
+    const since = [...open.all].reduce((earliest, { run }) => Math.min(earliest, run.at ?? Infinity), Infinity);
+    for (const run of since < until ? runs.listOthers(thread, since).filter(isInTime) : []) {
+      if (open.all.size === 0) break;
+      for (const check of runs.readChecks(run)) settle(run, check, false);
+    }
+    return groupByRun(runs, [...open.all]);
+  });
 }
 
 /** The build, test, lint or type check in a command line, without `cd`, pipes and other steps. */
 export function checkSteps(command: string): string | undefined {
-  const checks = stepsOf(command).filter(isCheckStep);
-  return checks.map((step) => step.words.join(' ')).join(' && ') || undefined;
+  return joinSteps(findCheckSteps(parseScript(command))) || undefined;
 }
 
-/** The failed commands of a stretch of history that no later command ran again, oldest first. */
-export function unresolvedFailures<C extends Stored<CommandRecord>>(commands: C[]): C[] {
-  const unresolved: C[] = [];
-  const later = new Map<string, { run: Run; passed: boolean }>();
-  for (const stored of commands.toReversed()) {
-    const { command, cwd } = stored.record;
-    const key = `${cwd}\0${command}`;
-    // A run with no verdict settles nothing.
-    if (!(stored.failed || stored.passed) || later.has(key) || isFileRead(command) || isOwnAnswer(command)) continue;
-    const run = runOf(stored.record);
-    const settles = (other: { run: Run; passed: boolean }): boolean =>
-      repeats(other.run, run) || (other.passed && retries(other.run, run));
-    if (stored.failed && ![...later.values()].some(settles)) unresolved.push(stored);
-    later.set(key, { run, passed: stored.passed });
-  }
-  return unresolved.reverse();
+/** A failure of the thread's own takes the place of those that it shows again. One of another thread confirms them. */
+function staysOpen(problem: Problem, failure: Check, later: Check, isOwn: boolean): boolean {
+  const effect = findEffect(problem, failure, later);
+  if (isOwn || effect === 'fixed') return effect === undefined;
+  // Without names, the other failure may be the same one.
+  return effect !== 'otherwise' || later.problems.length === 0 || failure.problems.length === 0;
 }
 
-/** The last passing run of the check that the thread ran most, counting a run of several steps for more. */
-function lastUsualPass<C extends Stored<CommandRecord>>(commands: C[]): C | undefined {
-  const checks = new Map<string, { weight: number; passed?: C }>();
-  for (const stored of commands) {
-    const run = runOf(stored.record);
-    if (!isCheck(run)) continue;
-    const key = JSON.stringify(run.steps.map((step) => step.words));
-    const { weight = 0, passed } = checks.get(key) ?? {};
-    checks.set(key, {
-      weight: weight + run.steps.length,
-      passed: stored.passed ? stored : passed,
-    });
+/** What fails in a scratch folder is not the project's problem. */
+function isExperiment({ folder, scopes }: Check, project: string): boolean {
+  const places = [folder, ...(scopes[0]?.targets ?? []).filter((target) => target.startsWith('/'))];
+  const isScratch = (place: string): boolean =>
+    TEMPORARY.test(`${place}/`) && !isWithin(place, project) && !isWithin(project, place);
+  return folder.includes('$') || places.some(isScratch);
+}
+
+function groupByRun(runs: CheckRuns, failures: OpenFailure[]): FailingCheck[] {
+  const rows = new Map<number, FailingCheck>();
+  for (const { run, problems } of failures) {
+    const { thread, position } = run;
+    const row = rows.get(run.key) ?? { run: { ...runs.readCommand(run), thread, position }, tests: [] };
+    row.tests = [...new Set([...row.tests, ...problems.flatMap(({ test }) => test ?? [])])];
+    rows.set(run.key, row);
   }
-  const passing = [...checks.values()].filter((each) => each.passed).reverse();
-  return passing.sort((a, b) => b.weight - a.weight)[0]?.passed;
+  return [...rows.values()];
+}
+
+/** When the thread had come to this position. */
+function findTime(store: Store, thread: number, before: number): number {
+  const [next] = historyOf(store, thread, { after: before - 1, limit: 1 });
+  return next ? (next.record.at ?? -Infinity) : Infinity;
 }

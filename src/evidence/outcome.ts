@@ -1,5 +1,6 @@
 import { displayable } from '../core/frame.js';
 import type { CommandRecord } from '../core/records.js';
+import { dropHereDocuments, hidesStatus } from '../filters/command-line.js';
 import { troubleLines } from '../filters/excerpt.js';
 import { isUnreadable } from '../store/blobs.js';
 import { originalOf, originalSize, type Stored } from '../store/records.js';
@@ -19,7 +20,10 @@ export function statusOf({
   if (record.running) return 'not seen to end';
   const status = record.exitCode === null ? 'exit code unknown' : `exit ${record.exitCode}`;
   if (record.failed) return `failed, ${status}`;
-  if (record.exitCode === 0 && !failed && !passed) return 'exit 0, but only of its last step';
+  if (record.exitCode === 0 && !failed && !passed)
+    return hidesStatus(dropHereDocuments(record.command))
+      ? 'exit 0, but only of its last step'
+      : 'exit 0, but no test ran';
   return failed && !record.exitCode ? `${status}, but the output shows a failure` : status;
 }
 

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { CommandRecord } from '../core/records.js';
-import { stepsOf, type Step } from '../filters/command-line.js';
+import { selectVariables } from '../filters/checks/scope.js';
+import { isFileRead, isOwnAnswer, stepsOf, type Step } from '../filters/command-line.js';
+import type { Stored } from '../store/records.js';
 
 /** A command, prepared for comparing with others. */
 export interface Run {
@@ -67,6 +69,7 @@ function wasCutShort({ running, exitCode }: CommandRecord, earlier: CommandRecor
 }
 
 function covers(wide: Step, narrow: Step): boolean {
+  if (selectVariables(wide.variables).join() !== selectVariables(narrow.variables).join()) return false;
   if (wide.words.join('\0') === narrow.words.join('\0')) return true;
   if (!isCheckStep(wide) || !isCheckStep(narrow)) return false;
   const [outer, inner] = [selectionOf(wide), selectionOf(narrow)];
@@ -103,4 +106,22 @@ function folderOf({ record }: Run, { folders }: Step): string | undefined {
 
 function sameFolder(a: string | undefined, b: string | undefined): boolean {
   return a === undefined || b === undefined || a === b;
+}
+
+/** The failed commands of a stretch of history that no later command ran again, oldest first. */
+export function unresolvedFailures<C extends Stored<CommandRecord>>(commands: C[]): C[] {
+  const unresolved: C[] = [];
+  const later = new Map<string, { run: Run; passed: boolean }>();
+  for (const stored of commands.toReversed()) {
+    const { command, cwd } = stored.record;
+    const key = `${cwd}\0${command}`;
+    // A run with no verdict settles nothing.
+    if (!(stored.failed || stored.passed) || later.has(key) || isFileRead(command) || isOwnAnswer(command)) continue;
+    const run = runOf(stored.record);
+    const settles = (other: { run: Run; passed: boolean }): boolean =>
+      repeats(other.run, run) || (other.passed && retries(other.run, run));
+    if (stored.failed && ![...later.values()].some(settles)) unresolved.push(stored);
+    later.set(key, { run, passed: stored.passed });
+  }
+  return unresolved.reverse();
 }

@@ -6,32 +6,50 @@ export interface Step {
   words: string[];
   /** The targets of the `cd`s before it. */
   folders: string[];
+  /** The `NAME=value` words that are set for it. */
+  variables: string[];
   /** It follows `||`, so it may not have run even if all went well. */
   optional?: true;
 }
 
-const MAX_CHARACTERS = 4000;
+/** A program, with what the shell does around it. */
+export interface Pipeline extends Pick<Step, 'words' | 'folders' | 'variables'> {
+  /** The programs that its output is piped through. */
+  stages: string[][];
+  /** The operator that joins it to the pipeline before: `&&`, `||`, `;` or `&`. */
+  operator: string;
+  /** One of its streams goes to a file. */
+  redirected: boolean;
+}
+
+const MAX_CHARACTERS = 20_000;
 /** `memoryctl run -- pytest` is a run of pytest. */
 const WRAPPER = /(?<=^|[\s;&(])(?:npx )?\S{0,200}?memoryctl (?:--json )?run (?:-[^\n;&|]{0,300}? )??-- /;
 const SEPARATORS = new Set(['&&', '||', ';', '&', '(', ')']);
+const ASSIGNMENT = /^\w+=/;
+const HERE_DOCUMENT = /(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)['"]?/;
 const VERBOSITY =
   /^(?:-q+|-v+|--(?:quiet|verbose|silent|no-color|no-header|no-pager)|--(?:colou?r|tb|reporter)(?:=.*)?)$/;
 const SETUP = new Set(['echo', 'printf', 'export', 'set', 'source', '.', 'sleep', 'true', 'pwd', 'unset']);
 const READERS = new Set(
-  'cat head tail less more nl bat wc stat file ls tree find fd rg grep egrep fgrep ag sed awk jq which du'.split(' '),
+  'cat head tail less more nl bat wc stat file ls tree find fd rg grep egrep fgrep ag sed awk jq which du'
+    .split(' ')
+    .concat('Get-Content Get-ChildItem Get-Item Select-String Select-Object Test-Path'.split(' ')),
 );
 const VIEWERS = new Set('head tail tee cat less grep egrep rg sed awk cut sort uniq wc tr'.split(' '));
 const SEARCHES = new Set(['rg', 'grep', 'egrep', 'fgrep', 'ag', 'diff', 'cmp', 'test', '[', 'which', 'pgrep']);
 
 /** The steps that do the work of a command line. */
 export function stepsOf(command: string): Step[] {
-  const steps: Step[] = [];
-  const folders: string[] = [];
-  for (const { words, optional } of pipelinesOf(command)) {
-    const [program = '', target] = words;
-    if (program === 'cd') folders.push(target ?? '~');
-    else steps.push({ words: words.filter((word) => !VERBOSITY.test(word)), folders: [...folders], optional });
-  }
+  const steps = parsePipelines(command).map(({ words, stages, folders, variables, operator }): Step => {
+    const piped = stages.flatMap((stage) => (VIEWERS.has(stage[0] ?? '') ? [] : ['|', ...stage]));
+    return {
+      words: [...words, ...piped].filter((word) => !VERBOSITY.test(word)),
+      folders,
+      variables,
+      optional: operator === '||' || undefined,
+    };
+  });
   const work = steps.filter(({ words: [program = ''] }) => !SETUP.has(program));
   return work.length > 0 ? work : steps;
 }
@@ -75,27 +93,81 @@ export function isOwnAnswer(command: string): boolean {
   return command.includes('memoryctl') && stepsOf(command).some(isOurs);
 }
 
-function pipelinesOf(command: string): Omit<Step, 'folders'>[] {
-  const pipelines: Omit<Step, 'folders'>[] = [];
+/** One command line is asked several questions in a row. */
+let lastParsed = { command: '', pipelines: [] as Pipeline[] };
+
+/** The pipelines of a command line, in order. A `cd` or an assignment is none: it shows in those after it. */
+export function parsePipelines(command: string): Pipeline[] {
+  if (command !== lastParsed.command) lastParsed = { command, pipelines: readPipelines(tokensOf(command)) };
+  return lastParsed.pipelines;
+}
+
+/** The command line without the bodies of its here-documents, so that the steps around them can be read. */
+export function dropHereDocuments(command: string): string {
+  if (!command.includes('<<')) return command;
+  const kept: string[] = [];
+  let terminator: string | undefined;
+  for (const line of command.split('\n')) {
+    if (terminator === undefined) {
+      terminator = HERE_DOCUMENT.exec(line)?.[1];
+      kept.push(line.replace(HERE_DOCUMENT, ''));
+    } else if (line.trim() === terminator) terminator = undefined;
+  }
+  return kept.join('\n').replace(/<{2,}/g, '<');
+}
+
+function readPipelines(tokens: ParseEntry[]): Pipeline[] {
+  const pipelines: Pipeline[] = [];
+  let shell = { folders: [] as string[], variables: [] as string[] };
+  const outerShells: (typeof shell)[] = [];
   let stages: string[][] = [[]];
-  let [previous, redirect] = ['', ''];
-  for (const entry of [...tokensOf(command), { op: ';' }]) {
+  let [operator, redirect, redirected] = [';', '', false];
+  for (const entry of [...joinSubstitutions(tokens), { op: ';' }]) {
     const op = typeof entry === 'object' && 'op' in entry && entry.op !== 'glob' ? entry.op : undefined;
-    const word = typeof entry === 'string' ? entry : 'pattern' in entry ? entry.pattern : '';
     if (op && SEPARATORS.has(op)) {
       const [first = [], ...rest] = stages;
-      const words = [
-        ...unwrapped(first),
-        ...rest.flatMap((stage) => (VIEWERS.has(stage[0] ?? '') ? [] : ['|', ...stage])),
-      ];
-      if (words.length > 0) pipelines.push({ words, optional: previous === '||' || undefined });
-      [stages, previous] = [[[]], op];
+      const words = unwrapped(first);
+      const own = first.slice(0, first.length - words.length).filter((word) => ASSIGNMENT.test(word));
+      if (words[0] === 'cd') shell = { ...shell, folders: [...shell.folders, words[1] ?? '~'] };
+      else if (words.length > 0) {
+        const variables = [...shell.variables, ...own];
+        pipelines.push({ words, stages: rest, folders: shell.folders, variables, operator, redirected });
+      }
+      if (words[0] === 'export')
+        shell = { ...shell, variables: [...shell.variables, ...words.filter((word) => ASSIGNMENT.test(word))] };
+      if (op === '(') outerShells.push(shell);
+      else if (op === ')') shell = outerShells.pop() ?? shell;
+      // A line may end in `&&`.
+      if (op !== '(' && (first.length > 0 || op !== ';')) operator = op === ')' ? ';' : op;
+      [stages, redirected] = [[[]], false];
     } else if (op?.startsWith('|')) stages.push([]);
-    else if (!op && redirect === '<') stages.at(-1)?.push('<', word);
-    else if (!op && !redirect) stages.at(-1)?.push(word);
+    else if (op === '>' || op === '>>') redirected = true;
+    else if (!op && redirect === '<') stages.at(-1)?.push('<', textOf(entry));
+    else if (!op && !redirect) stages.at(-1)?.push(textOf(entry));
     redirect = op && /^[<>]/.test(op) ? op : '';
   }
   return pipelines;
+}
+
+/** Makes each `$(...)` part of its word, since what runs in it is no step. */
+function joinSubstitutions(tokens: ParseEntry[]): ParseEntry[] {
+  const joined: ParseEntry[] = [];
+  let depth = 0;
+  for (const entry of tokens) {
+    const [last, text] = [joined.at(-1), textOf(entry)];
+    const op = typeof entry === 'string' ? undefined : text;
+    if (typeof last === 'string' && (depth > 0 || (op === '(' && last.endsWith('$')))) {
+      depth += Number(op === '(') - Number(op === ')');
+      joined[joined.length - 1] = op === '(' || op === ')' || last.endsWith('(') ? last + text : `${last} ${text}`;
+    } else joined.push(entry);
+  }
+  return joined;
+}
+
+function textOf(entry: ParseEntry | { op: string }): string {
+  if (typeof entry === 'string') return entry;
+  if ('pattern' in entry) return entry.pattern;
+  return 'op' in entry ? entry.op : '';
 }
 
 function tokensOf(command: string): ParseEntry[] {
@@ -105,7 +177,7 @@ function tokensOf(command: string): ParseEntry[] {
   const flat = command
     .replace(new RegExp(WRAPPER, 'g'), '')
     .replaceAll('\\\n', ' ')
-    .replace(/^\s*#.*$/gm, '')
+    .replace(/^[ \t]*#.*$| # [^'"\n]*$/gm, '')
     .replaceAll('\n', ' ; ')
     .replace(/(?<=\s)[12&](?=>)/g, '');
   try {
@@ -116,7 +188,10 @@ function tokensOf(command: string): ParseEntry[] {
     const wrapped =
       /(?:^|\/)(?:ba|z|da)?sh$/.test(shell) &&
       /^(?:-\w{1,9} |pipefail )*-\w{0,9}c\w{0,9}$/.test(rest.slice(0, -1).join(' '));
-    return wrapped ? tokensOf(rest.at(-1) ?? '') : tokens;
+    if (!wrapped) return tokens;
+    const options = rest.slice(0, -1);
+    const strict = options.some((option) => /^-\w*e|^pipefail$/.test(option));
+    return [...(strict ? ['set', ...options, { op: ';' } as const] : []), ...tokensOf(rest.at(-1) ?? '')];
   } catch {
     return whole;
   }

@@ -1,8 +1,8 @@
 import { displayable } from '../core/frame.js';
 import type { MemoryRecord } from '../core/records.js';
+import { judgeCommand } from '../evidence/check-facts.js';
 import { readable } from '../evidence/outcome.js';
 import { isFileRead, isOwnOutput } from '../filters/command-line.js';
-import { verdictOf } from '../filters/verdict.js';
 import { summaryOf } from '../merge/wording.js';
 import { summaryBody } from '../states/summary.js';
 import { LOOKUP_TAGS } from '../store/listed-tags.js';
@@ -48,14 +48,14 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
 
 /** All that the store derives from a record. */
 export function derive(record: MemoryRecord, original = ''): Derived {
-  const verdict = record.type === 'command' ? verdictOf(record, readable(original)) : null;
+  const { verdict = null, facts } = record.type === 'command' ? judgeCommand(record, readable(original)) : {};
   const failed = verdict === 'failed';
   const searchable = searchableOf(record, original, failed);
   const isLookup = record.type === 'note' && LOOKUP_TAGS.includes(record.kind);
-  if (!searchable || isLookup) return { verdict, words: null, urgency: null };
+  if (!searchable || isLookup) return { verdict, facts, words: null, urgency: null };
   const asked = record.type === 'message' && record.context ? `\n${displayable(record.context.text)}` : '';
   const words = { head: indexable(searchable.head), body: indexable(searchable.body + asked) };
-  return { verdict, words, urgency: urgencyOf(record, searchable, failed) };
+  return { verdict, facts, words, urgency: urgencyOf(record, searchable, failed) };
 }
 
 /** States and failures get their vectors first. Edits, drafts of plans and file reads are found by their words only. */

@@ -1,4 +1,6 @@
 /** The tables that serve search. All that they hold can be made again from the records. */
+import type { CheckFacts } from '../core/checks.js';
+import { removeChecks, saveChecks } from './checks.js';
 import { MIGRATIONS } from './schema.js';
 import { setSetting } from './settings.js';
 import { mendSketches } from './sketches.js';
@@ -10,17 +12,21 @@ export interface Indexed {
   words: { head: string; body: string } | null;
   /** How soon it should get its vectors, higher first; null for never. */
   urgency: number | null;
+  /** For a command that checks or stashes. */
+  facts?: CheckFacts;
 }
 
 const TABLES = ['words', 'vectors', 'sketches', 'unembedded'];
 
-export function index(store: Store, key: number, { words, urgency }: Indexed): void {
+export function index(store: Store, key: number, { words, urgency, facts }: Indexed): void {
+  if (facts) saveChecks(store, key, facts);
   if (words) store.run('INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)', key, words.head, words.body);
   if (urgency !== null) store.run('INSERT OR IGNORE INTO unembedded VALUES (?, ?)', urgency, key);
 }
 
 /** Takes a record out of search. Its words stay in the index's pages until `compactDerived`. */
 export function unindex(store: Store, key: number): void {
+  removeChecks(store, key);
   store.run('DELETE FROM words WHERE rowid = ?', key);
   store.run('DELETE FROM vectors WHERE record = ?', key);
   store.run('DELETE FROM unembedded WHERE urgency IN (0, 1, 2, 3) AND record = ?', key);

@@ -140,5 +140,21 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER forgotten_lifted AFTER DELETE ON forgotten BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
   CREATE TRIGGER excluded_added AFTER INSERT ON excluded BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
   CREATE TRIGGER excluded_lifted AFTER DELETE ON excluded BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
+
+  -- Derived: the checks in a command and how they ended. details is JSON.
+  CREATE TABLE checks (
+    record INTEGER PRIMARY KEY,
+    at INTEGER,
+    stashes INTEGER NOT NULL,
+    wrapped INTEGER NOT NULL,
+    failed INTEGER NOT NULL,
+    details TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX checks_by_time ON checks (at, stashes, wrapped, failed);
+  CREATE TRIGGER check_redated AFTER UPDATE OF at ON records
+    BEGIN UPDATE checks SET at = new.at WHERE record = new.key; END;
+  -- The commands whose verdicts and checks are to be derived again.
+  CREATE TABLE unjudged (record INTEGER PRIMARY KEY) STRICT;
+  INSERT INTO unjudged SELECT key FROM records WHERE tag = 'command';
   `,
 ];

@@ -47,13 +47,13 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
   return { condition: conditions.join(' AND '), parameters };
 }
 
-/** The newest commands in scope whose command line holds the phrase. */
-export function commandsWith(store: Store, phrase: string, scope: Scope, limit: number): number[] {
-  const { condition, parameters } = inScope('words.rowid', { ...scope, tags: ['command'] });
-  const sql = `SELECT rowid AS key FROM words WHERE words MATCH @match AND ${condition} ORDER BY rowid DESC LIMIT @limit`;
-  return store
-    .all<{ key: number }>(sql, { ...parameters, match: `head: ${quoted(phrase)}`, limit })
-    .map((row) => row.key);
+/** The commands of these threads whose command line has all these words, newest first. */
+export function listCommandsWith(store: Store, words: string[], threads: number[]): number[] {
+  const sql = `SELECT key FROM words CROSS JOIN records ON key = words.rowid WHERE words MATCH ? AND tag = 'command'
+    AND EXISTS (SELECT 1 FROM entries WHERE record = key AND live AND +thread IN (SELECT value FROM json_each(?)))
+    ORDER BY at DESC, key DESC`;
+  const match = `head: (${words.map(quoted).join(' ')})`;
+  return store.arrays<[number]>(sql, match, JSON.stringify(threads)).map(([key]) => key);
 }
 
 export function newestIn(store: Store, scope: Scope, limit: number): number[] {

@@ -9,8 +9,8 @@ test('a command line is reduced to the steps that decide its result', () => {
     'cd api && CI=1 timeout 60 pytest -q "tests/a b" 2>&1 | tail -5; echo done\nmake lint > out.txt',
   );
   expect(steps).toEqual([
-    { words: ['pytest', 'tests/a b'], folders: ['api'] },
-    { words: ['make', 'lint'], folders: ['api'] },
+    { words: ['pytest', 'tests/a b'], folders: ['api'], variables: ['CI=1'] },
+    { words: ['make', 'lint'], folders: ['api'], variables: [] },
   ]);
 });
 

@@ -1,5 +1,5 @@
 /** Which commands a hook acts on. This runs after every command, so it loads next to nothing. */
-import { isCheck, runOf } from '../../evidence/reruns.js';
+import { isCheck } from '../../filters/checks/steps.js';
 import { isFileRead, isOwnOutput, stepsOf } from '../../filters/command-line.js';
 import type { EndedCommand } from './types.js';
 
@@ -14,10 +14,9 @@ const BEFORE_PRINTER =
 
 /** Whether the command is worth not running again, and its result can be tied to the files as they now are. */
 export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
-  const run = runOf({ type: 'command', id: '', at: null, command, exitCode: null });
-  if (!(output.length >= NOISY_CHARACTERS || slow || isCheck(run))) return false;
+  if (!(output.length >= NOISY_CHARACTERS || slow || isCheck(command))) return false;
   // What git prints depends on more than the files. It, rm and mv can also change them and leave no trace of when.
-  return !isShownAsIs(command) && !run.steps.some(({ words }) => /^(?:git|gh|rm|mv)$/.test(words[0] ?? ''));
+  return !isShownAsIs(command) && !stepsOf(command).some(({ words }) => /^(?:git|gh|rm|mv)$/.test(words[0] ?? ''));
 }
 
 export function isWorthFiltering({ command, output, succeeded }: EndedCommand): boolean {

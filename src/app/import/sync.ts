@@ -8,6 +8,7 @@ import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';
 import { linkThreads } from './link.js';
 import { refileThreads } from './refile.js';
+import { rejudgeCommands } from './rejudge.js';
 import { staleAmong, type Reach } from './stale.js';
 import { importTranscripts, isFileError } from './transcripts.js';
 
@@ -15,6 +16,7 @@ import { importTranscripts, isFileError } from './transcripts.js';
 export function sync(context: Context, reach: Reach = {}): void {
   collectSpool(context);
   refileThreads(context);
+  rejudgeCommands(context);
   importNew(context, reach);
   attachTreeMarks(context);
 }

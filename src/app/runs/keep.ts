@@ -2,7 +2,7 @@ import { refOf } from '../../core/ids.js';
 import type { CommandRecord, Verdict } from '../../core/records.js';
 import { bytesOf } from '../../core/tokens.js';
 import { filteredOutput } from '../../evidence/filtered.js';
-import { hasFailedBefore, previousRun } from '../../evidence/judge.js';
+import { findPreviousFailure } from '../../evidence/find-rerun.js';
 import type { Earlier } from '../../evidence/receipt.js';
 import { markTree } from '../../evidence/tree-mark.js';
 import type { FilterConfig } from '../../filters/config.js';
@@ -11,6 +11,7 @@ import { hasLastingTemp } from '../../hosts/sandboxes.js';
 import { derive } from '../../recall/searchable.js';
 import type { PackedBlob } from '../../store/blobs.js';
 import { decisionOf } from '../../store/ledger.js';
+import type { Derived } from '../../store/records.js';
 import { threadKeysIn } from '../../store/thread-keys.js';
 import { readTree, type Tree } from '../../workspace/tree.js';
 import { ReadOnlyError, type Context } from '../context.js';
@@ -80,7 +81,7 @@ export function keep(
     cwd: local ? cwd : undefined,
   };
   const derived = derive(record, whole ?? sample.text);
-  const earlier = local ? earlierRun(context, record, config) : undefined;
+  const earlier = local ? earlierRun(context, record, derived, config) : undefined;
   const presented = present({
     ...options,
     record,
@@ -112,11 +113,11 @@ export function keep(
 function earlierRun(
   { store, workspace }: Context,
   record: CommandRecord,
+  derived: Derived,
   config: FilterConfig | undefined,
 ): Earlier | undefined {
-  const threads = threadKeysIn(store, workspace);
-  const previous = hasFailedBefore(store, record, threads) ? previousRun(store, record, threads) : undefined;
-  if (!previous?.failed) return undefined;
+  const previous = findPreviousFailure(store, record, derived, threadKeysIn(store, workspace));
+  if (!previous) return undefined;
   const { failures } = decisionOf(store, previous.key) ?? filteredOutput(store, previous, { config });
   return { ref: refOf(previous.record), failures, failed: true };
 }

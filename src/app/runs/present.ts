@@ -3,10 +3,9 @@ import { displayable } from '../../core/frame.js';
 import { refOf } from '../../core/ids.js';
 import type { CommandRecord, Verdict } from '../../core/records.js';
 import { bytesOf, BYTES_PER_TOKEN, count, oneLine } from '../../core/tokens.js';
-import { readable, statusOf } from '../../evidence/outcome.js';
+import { statusOf } from '../../evidence/outcome.js';
 import { compareFailures, receiptLine, type Earlier } from '../../evidence/receipt.js';
 import type { FilterConfig } from '../../filters/config.js';
-import { showsTrouble } from '../../filters/excerpt.js';
 import { filterOutput, type Filtered } from '../../filters/filter.js';
 import type { Sample } from '../../filters/sample.js';
 import type { Decision } from '../../store/ledger.js';
@@ -69,16 +68,15 @@ export function verdictLine(presentation: Presentation): string {
   return `${signOf(presentation)} ${oneLine(displayable(label ?? record.command), Math.min(LABEL_BYTES, budget * 2 - 40))}`;
 }
 
-function signOf({ record, verdict, sample }: Presentation): string {
+function signOf({ record, verdict }: Presentation): string {
   if (verdict === 'failed' || record.exitCode) return '✗';
-  return verdict === 'passed' || (record.exitCode === 0 && !showsTrouble(readable(sample.text))) ? '✓' : '?';
+  return verdict === 'passed' ? '✓' : '?';
 }
 
 function laidOut(presentation: Presentation, shown: Filtered): string {
   const { record, verdict, earlier, remote, quiet } = presentation;
   const outcome = { failed: verdict === 'failed', passed: verdict === 'passed' };
-  // A run in which every test was skipped has put nothing right.
-  const now = { ...outcome, passed: outcome.passed && shown.tests?.passed !== 0, failures: shown.failures };
+  const now = { ...outcome, failures: shown.failures };
   const receipt = receiptLine({
     status: record.exitCode === null && !outcome.failed ? undefined : statusOf({ record, ...outcome }),
     comparison: earlier && compareFailures(now, earlier),
@@ -93,12 +91,7 @@ function laidOut(presentation: Presentation, shown: Filtered): string {
 }
 
 function passLine(presentation: Presentation, { tests }: Filtered): string {
-  const { record, verdict } = presentation;
-  const facts = [
-    tests?.passed ? `${count(tests.passed, 'test')} passed` : '',
-    verdict === 'unknown' ? 'exit 0 of its last step only' : '',
-    refOf(record),
-  ];
+  const facts = [tests?.passed ? `${count(tests.passed, 'test')} passed` : '', refOf(presentation.record)];
   return `${verdictLine(presentation)} (${facts.filter(Boolean).join('; ')})`;
 }
 

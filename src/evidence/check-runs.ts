@@ -1,0 +1,130 @@
+/** The runs of checks that count for a thread, in the order in which they happened. */
+import path from 'node:path';
+import type { Check } from '../core/checks.js';
+import type { CommandRecord } from '../core/records.js';
+import { listCheckRows, listCheckRowsSince, listRunThreads, readChecks, type CheckRow } from '../store/checks.js';
+import { historyOf } from '../store/history.js';
+import { recordByKey, type Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { threadByKey, threadsBeside } from '../store/threads.js';
+import { toPosix } from './check-facts.js';
+import type { TreeFor } from './freshness.js';
+
+export type CheckRun = Pick<CheckRow, 'key' | 'thread' | 'position' | 'at'>;
+
+/** Clocks of machines that share a store differ by less. */
+const CLOCK_SKEW_MS = 300_000;
+
+/** Reads runs and their checks, each at most once. */
+export class CheckRuns {
+  readonly #checks = new Map<number, Check[]>();
+  readonly #own = new Map<number, CheckRun[]>();
+  readonly #workspaces = new Map<string, CheckRow[]>();
+
+  constructor(private readonly store: Store) {}
+
+  /** The thread's runs, and among them by time what its agent or a person ran through memoryctl since it began. */
+  listOwn(thread: number): CheckRun[] {
+    const known = this.#own.get(thread);
+    if (known) return known;
+    const { store } = this;
+    const own = listCheckRows(store, thread);
+    const began = historyOf(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
+    const runs = listRunThreads(store, thread)
+      .flatMap((key) => listCheckRows(store, key))
+      .filter(({ at }) => (at ?? 0) >= began)
+      .sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
+    // The transcript's line for such a run is a second copy of it, with no tree.
+    const merged =
+      runs.length === 0
+        ? own
+        : mergeByTime(
+            own.filter((row) => !row.wrapped),
+            runs,
+          );
+    const listed = dropStashed(merged, () => thread);
+    this.#own.set(thread, listed);
+    return listed;
+  }
+
+  /** The runs of the workspace's other threads after a time, by time. */
+  listOthers(thread: number, since: number): CheckRun[] {
+    const own = new Set(this.listOwn(thread).map(({ key }) => key));
+    const rows = this.listInThreads(threadsBeside(this.store, thread), since);
+    return rows.filter((row) => row.thread !== thread && !own.has(row.key));
+  }
+
+  /** The runs of the thread and of its workspace that followed `run`. */
+  listAfter(run: CheckRun): CheckRun[] {
+    const isLater = (each: CheckRun): boolean => this.follows(each, run);
+    return mergeByTime(this.listOwn(run.thread).filter(isLater), this.listOthers(run.thread, 0).filter(isLater));
+  }
+
+  listInThreads(threads: number[], since: number): CheckRow[] {
+    const name = `${since} ${threads.join()}`;
+    const rows =
+      this.#workspaces.get(name) ??
+      dropStashed(listCheckRowsSince(this.store, threads, since), (row) => row.thread).filter((row) => !row.wrapped);
+    this.#workspaces.set(name, rows);
+    return rows;
+  }
+
+  /** Their folders are absolute. */
+  readChecks({ key, thread }: Pick<CheckRun, 'key' | 'thread'>): Check[] {
+    const known = this.#checks.get(key);
+    if (known) return known;
+    const checks = readChecks(this.store, key);
+    for (const check of checks)
+      if (!check.folder.startsWith('/'))
+        check.folder = path.posix.resolve('/', toPosix(threadByKey(this.store, thread).cwd ?? ''), check.folder);
+    this.#checks.set(key, checks);
+    return checks;
+  }
+
+  readCommand({ key }: Pick<CheckRun, 'key'>): Stored<CommandRecord> {
+    return recordByKey(this.store, key) as Stored<CommandRecord>;
+  }
+
+  /** Whether `later` is known to have followed `earlier`. A time in the future proves nothing. */
+  follows(later: CheckRun, earlier: CheckRun): boolean {
+    const inFuture = ({ at }: CheckRun): boolean => (at ?? 0) > Date.now() + CLOCK_SKEW_MS;
+    if (later.thread === earlier.thread)
+      return later.position > earlier.position && (!inFuture(later) || inFuture(earlier));
+    return (later.at ?? 0) > (earlier.at ?? Infinity) && !inFuture(later);
+  }
+
+  /** Whether the files are now those that `earlier` ran on, and `later` ran on others. */
+  wasUndone(later: CheckRun, earlier: CheckRun, treeFor: TreeFor | undefined): boolean {
+    if (!treeFor) return false;
+    const [then, since] = [earlier, later].map((run) => this.readCommand(run).record.tree);
+    if (!then?.digest || !since?.digest || then.digest === since.digest) return false;
+    return treeFor(then)?.digest === then.digest;
+  }
+}
+
+/** Keeps the order of `own`, whose times may step back. */
+function mergeByTime<Run extends CheckRun>(own: Run[], others: Run[]): Run[] {
+  const merged: Run[] = [];
+  const waiting = others.toReversed();
+  for (const row of own) {
+    while (waiting.length > 0 && (waiting.at(-1)?.at ?? 0) < (row.at ?? 0)) merged.push(waiting.pop() as Run);
+    merged.push(row);
+  }
+  return merged.concat(waiting.reverse());
+}
+
+/** Leaves out what ran between a `git stash` and its `pop`, since those files are gone again. */
+function dropStashed(rows: CheckRow[], threadOf: (row: CheckRow) => number): CheckRow[] {
+  const sinceStash = new Map<number, CheckRow[]>();
+  const dropped = new Set<CheckRow>();
+  for (const row of rows) {
+    const thread = threadOf(row);
+    if (row.stashes > 0) sinceStash.set(thread, [row]);
+    else if (row.stashes === 0) sinceStash.get(thread)?.push(row);
+    else {
+      for (const each of sinceStash.get(thread) ?? []) dropped.add(each);
+      sinceStash.delete(thread);
+    }
+  }
+  return dropped.size === 0 ? rows : rows.filter((row) => !dropped.has(row));
+}
