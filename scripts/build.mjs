@@ -20,8 +20,10 @@ const LAZY_PACKAGES = [
   'diff',
   'fzstd',
   'jsonc-parser',
+  'luxon',
   're2js',
   'smol-toml',
+  'zod',
 ];
 /**
  * What the launcher runs. Reading code takes time even if it is not run, so what an agent calls at every step has a
@@ -89,7 +91,7 @@ async function buildLaunched(outfile, { entry, only }) {
     minifySyntax: true,
     lineLimit: 160,
     supported: { 'dynamic-import': false },
-    external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'zod'], // only servers load these
+    external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk'], // only servers load these
     plugins: [loadOnFirstUse(), hookWorkApart(), bundleDrivers(), ...(only ? [keepOnly(only)] : [])],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   });

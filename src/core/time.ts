@@ -1,8 +1,8 @@
+import { parseSpelledTime } from './time-spellings.js';
+
 const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
-const YEAR_FIRST =
-  /^(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[T ]+(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
-const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})\b,?(.*)$/;
-const MONTH_NAME = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b/i;
+const UTC_TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
+const EPOCH = /^(?!(?:19|20)\d{12}$)\d{9,}(?:\.\d+)?$/;
 
 /**
  * Reads a time as people and programs write it: ISO 8601 and its looser spellings, month names, or seconds or
@@ -12,19 +12,11 @@ export function parseTime(value: unknown): number | null {
   if (typeof value === 'number') return fromEpoch(value);
   if (typeof value !== 'string') return null;
   const text = value.trim();
-  if (/^\d{9,}(\.\d+)?$/.test(text)) return fromEpoch(Number(text));
-  const yearFirst = YEAR_FIRST.exec(text);
-  if (yearFirst) return fromFields(yearFirst);
-  const [, first, separator, second, year, rest] = YEAR_LAST.exec(text) ?? [];
-  if (year) {
-    const dayFirst = separator === '.' || Number(first) > 12 || first === second;
-    if (!dayFirst && Number(second) <= 12) return null;
-    return parseTime(dayFirst ? `${year}-${second}-${first}${rest}` : `${year}-${first}-${second}${rest}`);
-  }
-  if (!/\b\d{4}\b/.test(text) || !(MONTH_NAME.test(text) || /^\d{4}\D.*[ap]m$/i.test(text))) return null;
-  const zoned = /(?:\b(?:UTC|GMT|[ECMP][SD]T)\b|\dZ$|:\d\d ?[+-]\d{4})/i.test(text);
-  const time = Date.parse(text.replace(/(?<=\d)(?:st|nd|rd|th)\b| at\b/g, '') + (zoned ? '' : ' UTC'));
-  return Number.isNaN(time) ? null : time;
+  if (EPOCH.test(text)) return fromEpoch(Number(text));
+  if (!UTC_TIMESTAMP.test(text)) return parseSpelledTime(text);
+  // Hosts write this form, so a hook never loads the date library. Date.parse turns 30 February into 2 March.
+  const time = Date.parse(text);
+  return new Date(time).getUTCDate() === Number(text.slice(8, 10)) ? time : parseSpelledTime(text);
 }
 
 /** A time, or an age such as `90m`, `2d` or `3 hours ago`. */
@@ -64,16 +56,4 @@ function fromEpoch(value: number): number | null {
   let time = value < 1e11 ? value * 1000 : value;
   while (time >= 1e14 && Number.isFinite(time)) time /= 1000;
   return time >= 0 && Number.isFinite(time) ? Math.round(time) : null;
-}
-
-function fromFields(match: RegExpExecArray): number | null {
-  const [, year, month, day, hour, minute, second, fraction = '', zone = 'Z'] = match;
-  const two = (field = '0'): string => field.padStart(2, '0');
-  const date = `${year}-${two(month)}-${two(day)}`;
-  const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${two(zone.slice(3).replace(':', ''))}` : 'Z';
-  const time = Date.parse(
-    `${date}T${two(hour)}:${two(minute)}:${two(second)}.${fraction.padEnd(3, '0').slice(0, 3)}${offset}`,
-  );
-  // Date.parse turns 30 February into 2 March.
-  return Number.isNaN(time) || (Number(day) > 28 && new Date(date).getUTCDate() !== Number(day)) ? null : time;
 }
