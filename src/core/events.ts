@@ -32,7 +32,7 @@ export interface RecordEvent {
   original?: string;
   /** The record was already undone when it was read. */
   undone?: boolean;
-  /** It comes from a clone's copy of the record, so it never corrects a stored one. */
+  /** It may be a clone's or a fork's poorer copy of the record, so it never corrects a stored one. */
   secondhand?: boolean;
   /** The user supplied the record's time, so it replaces a stored one. */
   redate?: boolean;

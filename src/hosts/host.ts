@@ -62,6 +62,8 @@ export interface Host {
   group(files: string[], onUnreadable?: OnUnreadable): Transcript[];
   /** Where the thread was started, read from the start of its transcript. */
   cwdOf(transcript: Transcript): string | undefined;
+  /** For a host whose forks do not say which thread they continue: those among `others` that may be it, best first. */
+  findSources?(fork: Transcript, others: Transcript[]): Iterable<Transcript>;
   /** Raised when the reader takes more from a transcript, or its cursor changes: all transcripts are then read again. */
   readerVersion: number;
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;

@@ -71,7 +71,7 @@ test('a garbled cursor costs only a second reading', async () => {
   const file = writeRollout(home, [typed('one')]);
   await home.memory.import();
   fs.appendFileSync(file, `${JSON.stringify(typed('two'))}\n`);
-  damage(home, `UPDATE transcripts SET cursor = json_set(cursor, '$.session', 7)`);
+  damage(home, `UPDATE transcripts SET cursor = json_set(cursor, '$.cursor.session', 7)`);
   expect(await home.memory.log()).toHaveLength(2);
 });
 

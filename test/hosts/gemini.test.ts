@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/core/ids.js';
 import { commandsIn, jsonl, newHome, summary, textOf, user, userTexts } from '../support/home.js';
+import { importOnlyThread } from '../support/only-thread.js';
 
 const ID = 'aaaaaaaa-0000-4000-8000-000000000001';
 const NAME = 'session-2026-01-02T03-04-aaaaaaaa';
@@ -248,4 +249,30 @@ test("a clone gets a folder of its own when another project has this one's name"
   expect(path.dirname(clone.path)).toBe(path.join(folder, 'chats'));
   expect(fs.readFileSync(path.join(folder, '.project_root'), 'utf8')).toBe(home.cwd);
   expect(fs.readFileSync(clone.path, 'utf8')).toContain('The user wrote:\\n"},{"text":"? why"}');
+});
+
+test('reads, searches and a plan with its verdicts are notes', async () => {
+  const home = newHome();
+  const file = '/home/dev/.gemini/tmp/work/1/plans/pier.md';
+  const verdict = (id, output) => called(id, 'exit_plan_mode', { plan_filename: 'pier.md' }, { output });
+  save(home, [
+    HEADER,
+    said('u', 'plan it'),
+    called('c1', 'read_file', { file_path: 'fares.js' }, { output: 'text' }),
+    called('c2', 'grep_search', { pattern: 'fare' }, { output: 'fares.js' }),
+    called('c3', 'write_file', { file_path: file, content: 'pine' }, { output: 'Done.' }),
+    verdict('c4', `Plan rejected. User feedback: use oak\n\nThe plan is stored at: ${file}`),
+    called('c5', 'replace', { file_path: file, old_string: 'pine', new_string: 'oak' }, { output: 'Done.' }),
+    verdict('c6', 'Plan approved. Switching to Default mode.'),
+  ]);
+  const { notes, records } = await importOnlyThread(home);
+  expect(notes.filter((each) => !each.startsWith('edit'))).toEqual([
+    'read Read fares.js',
+    'search fare',
+    'plan draft pine',
+    'plan rejected pine',
+    'plan draft oak',
+    'plan approved oak',
+  ]);
+  expect(userTexts(records)).toEqual(['plan it', 'use oak']);
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { commandsIn, jsonl, newHome, textOf, userTexts } from '../support/home.js';
+import { importOnlyThread } from '../support/only-thread.js';
 
 const ID = '0190aaaa-0000-7000-8000-00000000000a';
 const NAME = `2026-01-02T03-04-05-000Z_${ID}.jsonl`;
@@ -134,4 +135,22 @@ test("the user's variables and settings move the sessions, and a project's do no
   expect(await found({ PI_CODING_AGENT_SESSION_DIR: '~/moved' })).toBe(1);
   expect(await found({ PI_CODING_AGENT_DIR: '~/agent' }, 'agent/settings.json')).toBe(1);
   expect(await found({}, 'work/.pi/settings.json')).toBe(0);
+});
+
+test("reads, searches, to-dos and an extension's messages are notes, and a refused call is nothing", async () => {
+  const home = newHome();
+  const todos = [{ id: 1, text: 'Moor', done: true }];
+  const entries = [
+    said('go'),
+    called('read', { path: 'fares.js' }, 'text'),
+    called('grep', { pattern: 'fare' }, 'fares.js:1'),
+    called('bash', { command: 'rm -r build' }, 'Blocked in plan mode.', { isError: true }),
+    called('todo', { action: 'toggle' }, 'Done', { details: { action: 'toggle', todos } }),
+    { type: 'custom_message', content: 'The build ended.', display: true },
+    { type: 'custom_message', content: 'You are in plan mode.', display: false },
+  ];
+  save(home, [header(home), ...chain(entries)]);
+  const { notes, records } = await importOnlyThread(home);
+  expect(notes).toEqual(['read Read fares.js', 'search fare', 'plan [x] Moor', 'notice The build ended.']);
+  expect(commandsIn(records)).toEqual([]);
 });

@@ -5,8 +5,8 @@ import { tagOf } from '../../store/records.js';
 const USER_ROLE_TAGS = ['user', 'notice', 'plan'];
 
 /**
- * The stored record with what a newer reader has made of it; undefined if that is nothing new. Only what it adds
- * counts, since a fork's transcript gives its source's records too, and often knows less of them.
+ * The stored record with what a newer reader has made of it; undefined if that is nothing new. Other differences
+ * do not count, since a fork's transcript gives its source's records too, and often knows less of them.
  */
 export function revise(stored: MemoryRecord, read: MemoryRecord): MemoryRecord | undefined {
   const tags = [tagOf(stored), tagOf(read)];
@@ -15,5 +15,5 @@ export function revise(stored: MemoryRecord, read: MemoryRecord): MemoryRecord |
     return read.emptied && !stored.emptied ? { ...stored, emptied: true } : undefined;
   if (stored.type !== 'note' || read.type !== 'note' || stored.kind !== 'plan') return undefined;
   if (read.status && !stored.status) return { ...stored, status: read.status, files: read.files };
-  return (read.steps?.length ?? 0) > (stored.steps?.length ?? 0) ? read : undefined;
+  return read.steps && read.text !== stored.text ? read : undefined;
 }

@@ -11,9 +11,11 @@ import { refileThreads } from './refile.js';
 import { rejudgeCommands } from './rejudge.js';
 import { staleAmong, type Reach } from './stale.js';
 import { importTranscripts, isFileError } from './transcripts.js';
+import { correctMigratedStore } from './user-messages.js';
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. Runs before every read. */
 export function sync(context: Context, reach: Reach = {}): void {
+  correctMigratedStore(context);
   collectSpool(context);
   refileThreads(context);
   rejudgeCommands(context);

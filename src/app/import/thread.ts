@@ -3,17 +3,15 @@ import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
 import { requireHost } from '../../hosts/index.js';
 import { withoutWaiting } from '../../store/open.js';
-import { findThread, unlinkedThreads, type Thread } from '../../store/threads.js';
+import { findThread, type Thread } from '../../store/threads.js';
 import { allowWrites, type Context } from '../context.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
 import { PATIENCE_MS, type HookCall } from '../hook-jobs/types.js';
 import { collectSpool } from '../runs/spool.js';
-import { emptyResult } from './intake.js';
-import { linkThreads } from './link.js';
-import { sync } from './sync.js';
-import { importTranscripts } from './transcripts.js';
+import { importWithAncestors } from './ancestors.js';
+import { correctMigratedStore } from './user-messages.js';
 
-/** Only this thread, since the agent is waiting. Undefined if it is not saved, or is kept out of the store. */
+/** Only this thread and its ancestors, since the agent is waiting. Undefined if it is not saved, or is kept out of the store. */
 export function importThread(
   context: Context,
   { thread: key, transcript: file }: Pick<HookCall, 'thread' | 'transcript'>,
@@ -28,12 +26,9 @@ export function importThread(
   const transcripts = found ? [found] : host.group([file ?? '']);
   context.store = withoutWaiting(context.store, PATIENCE_MS);
   if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
-  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
-  linkThreads(context.store);
-  const thread = findThread(context.store, transcripts[0] ?? key);
-  // A fork or a clone lacks its past until its source is in.
-  if (unlinkedThreads(context.store).some((each) => each.key === thread?.key)) sync(context, { threads: [key.id] });
+  correctMigratedStore(context);
+  for (const transcript of transcripts) importWithAncestors(context, transcript);
   collectSpool(context);
   attachTreeMarks(context);
-  return thread && findThread(context.store, thread);
+  return findThread(context.store, transcripts[0] ?? key);
 }

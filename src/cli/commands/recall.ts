@@ -25,7 +25,10 @@ export function addRecall(program: Command): void {
     .argument('[words...]', 'what to look for; put -- before words that look like one of these options')
     .option('--limit <n>', 'the most results (default: 5)', wholeNumber)
     .option('--files <file...>', 'only records that name one of these files')
-    .option('--type <type>', 'only: message, user, assistant, command, state, note, edit, plan, task, report or tool')
+    .option(
+      '--type <type>',
+      'only: message, user, assistant, command, state, note, edit, read, search, plan, goal, notice, task, report or tool',
+    )
     .option('--since <time>', 'only records from this time or age on, such as 2026-08-19 or 2d')
     .option('--sort <order>', 'relevance (default) or timeline')
     .addOption(threadOption())

@@ -3,6 +3,7 @@ import { homeOf } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { claudeClones } from './clone.js';
 import { cwdOf, discoverSessions, groupSessions } from './files.js';
+import { findSources } from './forks.js';
 import { READER_VERSION, readSession } from './read.js';
 import { claudeSetup } from './setup.js';
 
@@ -21,6 +22,7 @@ export const claude: Host = {
     ),
   group: groupSessions,
   cwdOf,
+  findSources,
   readerVersion: READER_VERSION,
   read: readSession,
   clones: claudeClones,

@@ -30,6 +30,7 @@ export function* readLine(session: Session, record: Json): Generator<ImportEvent
 function* begin(session: Session, record: Json): Generator<ImportEvent, void> {
   session.begun = true;
   session.forked = record.subtype === 'compact_boundary';
+  session.lacksStart = session.forked;
   session.warmup = session.subagent && textOf(obj(record.message).content) === 'Warmup';
   const parent = session.subagent ? (str(record.sessionId) ?? '') : undefined;
   yield { type: 'thread', host: 'claude', id: session.thread, cwd: str(record.cwd), parent };

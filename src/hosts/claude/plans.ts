@@ -30,18 +30,19 @@ export function* readPlan(
 
 /** `TaskCreate` and `TaskUpdate` change one step, and each gives the whole list. */
 export function* readTask(
-  { tasks }: Session,
+  session: Session,
   identity: Identity,
   { input }: Call,
   { text, details }: Outcome,
 ): Generator<ImportEvent, void> {
   if (details.success === false) return;
+  const { tasks } = session;
   const id = str(input.taskId) ?? str(obj(details.task).id) ?? /#(\w+)/.exec(text)?.[1] ?? '';
   const index = tasks.findIndex((task) => task.id === id);
   const known = tasks[index];
   const task = { id, ...planStep(str(input.subject) ?? known?.text ?? `Task ${id}`, input.status ?? known?.status) };
   tasks.splice(known ? index : tasks.length, 1, ...(input.status === 'deleted' ? [] : [task]));
-  yield listTasks(identity, tasks);
+  yield listTasks(session, identity);
 }
 
 /** `TaskList` shows what subagents and earlier sessions did to the list, which this transcript lacks. */
@@ -51,8 +52,10 @@ export function* readTaskList(session: Session, identity: Identity, details: Jso
     id: String(task.id),
     ...planStep(str(task.subject) ?? '', task.status),
   }));
-  if (JSON.stringify(tasks) !== JSON.stringify(session.tasks)) yield listTasks(identity, tasks);
+  tasks.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
+  if (JSON.stringify(tasks) === JSON.stringify(session.tasks)) return;
   session.tasks = tasks;
+  yield listTasks(session, identity);
 }
 
 /** What `/goal` printed. */
@@ -83,9 +86,7 @@ function* setGoal(
   session.goal = goal;
 }
 
-function listTasks(identity: Identity, tasks: Session['tasks']): ImportEvent {
-  return planNote(
-    identity,
-    tasks.map((task) => planStep(task.text, task.status)),
-  );
+function listTasks({ tasks, lacksStart }: Session, identity: Identity): ImportEvent {
+  const steps = tasks.map((task) => planStep(task.text, task.status));
+  return { ...planNote(identity, steps), secondhand: lacksStart };
 }

@@ -16,6 +16,8 @@ export interface Session {
   warmup?: boolean;
   /** The file opens with a compaction, so it is a fork whose earlier history is in another session. */
   forked?: boolean;
+  /** Such a fork does not show how its to-do list began. */
+  lacksStart?: boolean;
   /** The previous record announced a command that Claude Code runs itself. */
   afterCaveat?: boolean;
   titled?: boolean;

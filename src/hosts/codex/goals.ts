@@ -8,13 +8,16 @@ import { contentId, type Session } from './session.js';
 
 /** What Codex's terminal interface sends when the user accepts a plan. */
 const APPROVAL = 'Implement the plan.';
+/** With this, Codex has the agent go on towards an active goal. */
+const CONTINUATION =
+  /^<(?:codex_internal_context source="goal"|goal_context)>[^]*?<(?:untrusted_)?objective>\n([^]*?)\n<\/(?:untrusted_)?objective>/;
 
 /** A goal as an event or a tool's result gives it. Codex repeats it whenever its count of tokens moves. */
 export function* readGoal(session: Session, goal: Json, at: number | null): Generator<ImportEvent, void> {
-  const objective = str(goal.objective);
+  const objective = str(goal.objective) ?? session.goal?.objective;
   // A goal that is blocked, or has run into a limit, waits for the user like a paused one.
   const status = goal.status === 'active' || goal.status === 'complete' ? goal.status : 'paused';
-  if (objective?.trim()) yield* setGoal(session, objective, status, at);
+  if (objective?.trim() && goal.status !== undefined) yield* setGoal(session, objective, status, at);
 }
 
 export function* clearGoal(session: Session, at: number | null): Generator<ImportEvent, void> {
@@ -24,6 +27,8 @@ export function* clearGoal(session: Session, at: number | null): Generator<Impor
 /** What Codex tells the model of the goal. Clearing one leaves no other trace in the rollout. */
 export function* readGoalContext(session: Session, text: string, at: number | null): Generator<ImportEvent, void> {
   if (/^<codex_internal_context source="user_goal">\s*User cleared the goal/.test(text)) yield* clearGoal(session, at);
+  const objective = session.goal ? undefined : CONTINUATION.exec(text)?.[1];
+  if (objective) yield* setGoal(session, objective, 'active', at);
 }
 
 export function* readProposedPlan(session: Session, text: string, at: number | null): Generator<ImportEvent, void> {

@@ -8,7 +8,7 @@ import { parseResult } from './results.js';
 import { callIdentity, contentId, coverCells, type Evented, type Session } from './session.js';
 
 /** How Codex's tools open an output that reports no success. */
-const FAILURE = /^(?:\w+ ){0,2}(?:failed|rejected|aborted|error|invalid|unable)\b/i;
+const FAILURE = /^(?:\w+ ){0,2}(?:failed|rejected|aborted|error|invalid|unable|cannot)\b/i;
 
 /** Reads the call and output of a tool other than the shell. */
 export function* readToolResult(
@@ -20,15 +20,20 @@ export function* readToolResult(
 ): Generator<ImportEvent, void> {
   const args = obj(input);
   if (name.startsWith('mcp__')) return yield toolNote(identity, name, input, output);
-  switch (name) {
+  // A code cell calls a tool with its namespace in front.
+  switch (name.replace(/^\w+__/, '')) {
     case 'apply_patch':
       return yield* readPatch(identity, str(input) ?? str(args.input) ?? '', output);
     case 'request_user_input':
       return yield* readAnswers(identity, args, obj(tryParse(output)));
     case 'create_goal':
     case 'update_goal':
-    case 'get_goal':
-      return yield* readGoal(session, obj(obj(tryParse(output)).goal), identity.at);
+    case 'get_goal': {
+      // A code cell need not print the result.
+      const asked = FAILURE.test(output) ? {} : { status: 'active', ...args };
+      const goal = obj(tryParse(output)).goal ?? (args.objective || args.status ? asked : {});
+      return yield* readGoal(session, obj(goal), identity.at);
+    }
     case 'update_plan': {
       const steps = objects(args.plan).map((each) => planStep(str(each.step) ?? '', each.status));
       if (steps.length > 0 && !/^(?:update_plan is |failed to parse)/.test(output)) yield planNote(identity, steps);
