@@ -22,7 +22,12 @@ export default defineConfig({
         testTimeout: 120_000,
         hookTimeout: 120_000,
       }),
-      project('windows', { include: ['test/windows/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 }),
+      project('windows', {
+        include: ['test/windows/**/*.test.ts'],
+        fileParallelism: false,
+        testTimeout: 180_000,
+        hookTimeout: 180_000,
+      }),
       project('hosts', {
         include: ['test/real-hosts/**/*.test.ts'],
         fileParallelism: false,

@@ -18,7 +18,7 @@ const PROGRAMS = {
   },
   hosts: { bwrap: 'bubblewrap', ip: 'iproute2', mount: 'mount', socat: 'socat', tar: 'tar', unshare: 'util-linux' },
   package: { 'g++': 'g++', make: 'make', python3: 'python3', tar: 'tar', tmux: 'tmux' },
-  windows: { unshare: 'util-linux', wine: ['wine', 'wine64'] },
+  windows: { ip: 'iproute2', mount: 'mount', tar: 'tar', unshare: 'util-linux', wine: ['wine', 'wine64'] },
 };
 
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;

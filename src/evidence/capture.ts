@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { codeOf, messageOf } from '../core/errors.js';
 import { leaveReader, openFifo, readFifo } from './fifo.js';
-import { startProgram, type Program, type Started } from './launch.js';
+import { startProgram, type Program } from './launch.js';
 import { SignalRelay } from './signal-relay.js';
 
 export interface Launch extends Program {
@@ -40,26 +40,27 @@ export async function capture(launch: Launch): Promise<Ending> {
   const inherit = !fifo && launch.mayInherit && process.platform !== 'win32';
   const relay = launch.relaySignals ? new SignalRelay() : undefined;
   let socket: net.Socket | undefined;
-  let command: Started;
+  let streams: Readable[] = [];
   let ended: Promise<unknown>;
   let exitCode: number;
   try {
-    command = await startProgram(launch, fifo?.writer ?? (inherit ? 'inherit' : 'pipe')).finally(() => {
+    const command = await startProgram(launch, fifo?.writer ?? (inherit ? 'inherit' : 'pipe')).finally(() => {
       if (fifo) fs.closeSync(fifo.writer);
     });
     relay?.attach(command);
     launch.onStart?.(command.kill);
     socket = fifo && new net.Socket({ fd: fifo.reader, readable: true, writable: false });
-    ended = Promise.all((socket ? [socket] : command.streams).map((stream) => pump(stream, launch)));
+    streams = socket ? [socket] : command.streams;
+    ended = Promise.all(streams.map((stream) => pump(stream, launch)));
     // On Windows, only its exit shows that cmd.exe did not find the program.
     exitCode = await command.exitCode;
   } catch (error) {
     if (fifo && !socket) fs.closeSync(fifo.reader);
+    for (const stream of streams) stream.destroy();
     return await reportNotStarted(launch, error);
   } finally {
     relay?.close();
   }
-  const streams = socket ? [socket] : command.streams;
   if (fifo && socket) ended = Promise.race([ended, pollForEnd(socket, fifo.reader)]);
   const held = await isStillHeld(ended, streams);
   if (held && fifo) leaveReader(fifo.reader);

@@ -68,16 +68,19 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
     const limits = {
       ...{ workspace, cwd, scratch, network },
       guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
-      needed: [root, workspaceOf(workspace), process.execPath],
+      needed: [root, workspaceOf(workspace), ...listNodeFiles()],
     };
     const link = limits.guarded.find((each) => statsOf(each)?.isSymbolicLink());
     if (link)
       throw new MemoryctlError(`${link} is a symbolic link, which the sandbox cannot keep from being replaced.`);
-    const { prefix, temp } = sandboxFor(limits, withSafePath(env, workspace));
+    const { prefix, temp, programs } = sandboxFor(limits, withSafePath(env, workspace));
+    const searched = [programs, env.PATH].filter(Boolean).join(path.delimiter);
+    // zsh writes its here-documents under TMPPREFIX, not TMPDIR.
+    const variables = [`PATH=${searched}`, `TMPDIR=${temp}`, `TMPPREFIX=${temp}/zsh`];
     const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && name !== 'PATH');
     return {
       // The workspace's own programs are on the PATH only once the sandbox stands.
-      argv: [...prefix, '/usr/bin/env', `PATH=${env.PATH ?? ''}`, `TMPDIR=${temp}`, ...argv],
+      argv: [...prefix, '/usr/bin/env', ...variables, ...argv],
       env: { ...Object.fromEntries(kept), PATH: withSafePath(env, workspace).PATH, TMPDIR: tempOf(env), PWD: cwd },
       release,
     };
@@ -85,6 +88,12 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
     release();
     throw error;
   }
+}
+
+/** This Node, and if it is installed in a `bin` folder, that and the `lib` with its shared libraries and npm. */
+function listNodeFiles(): string[] {
+  const folder = path.dirname(process.execPath);
+  return path.basename(folder) === 'bin' ? [folder, path.join(folder, '..', 'lib')] : [process.execPath];
 }
 
 /** Without the folders in which confined code could leave a `git` or a `bwrap` of its own. */

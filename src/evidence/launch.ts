@@ -5,9 +5,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { spawn as spawnOnWindows } from 'cross-spawn';
-import { codeOf } from '../core/errors.js';
+import { spawn as crossSpawn } from 'cross-spawn';
 import type { Environment } from '../io/files.js';
+import { sendSignal } from '../io/processes.js';
 
 export interface Program {
   argv: string[];
@@ -56,9 +56,12 @@ export function splitAssignments(words: string[]): { variables: Record<string, s
   return { variables, argv };
 }
 
-async function startDirectly({ argv: [name = '', ...args], cwd, env, ownGroup }: Program, target: Target) {
+async function startDirectly(
+  { argv: [name = '', ...args], cwd, env, ownGroup }: Program,
+  target: Target,
+): Promise<Started> {
   // On Windows `npm` is `npm.cmd`, which only cmd.exe can run. cross-spawn finds it and quotes the arguments.
-  const child = spawnOnWindows(name, args, {
+  const child = crossSpawn(name, args, {
     cwd,
     env,
     detached: ownGroup,
@@ -66,7 +69,10 @@ async function startDirectly({ argv: [name = '', ...args], cwd, env, ownGroup }:
   });
   await once(child, 'spawn');
   const pid = child.pid as number;
-  const kill = (signal: NodeJS.Signals): void => sendSignal(ownGroup ? -pid : pid, signal);
+  const kill = (signal: NodeJS.Signals): void => {
+    if (ownGroup) sendSignal(-pid, signal);
+    else if (child.exitCode === null) sendSignal(pid, signal);
+  };
   if (ownGroup) child.once('exit', () => kill('SIGKILL'));
   const streams = [child.stdout, child.stderr].filter((each) => each !== null);
   return { pid, streams, kill, exitCode: awaitExit(child) };
@@ -147,13 +153,4 @@ function readPid(reporter: Readable): Promise<number | undefined> {
 async function awaitExit(child: ChildProcess): Promise<number> {
   const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
   return code ?? 128 + os.constants.signals[signal];
-}
-
-function sendSignal(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch (error) {
-    // It has ended, or has become another user's, as sudo does.
-    if (!['ESRCH', 'EPERM'].includes(codeOf(error))) throw error;
-  }
 }

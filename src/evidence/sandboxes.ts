@@ -1,29 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError } from '../core/errors.js';
-import { findProgram, isWithin, type Environment } from '../io/files.js';
+import { findProgram, type Environment } from '../io/files.js';
+import { foldersBetween, type Limits, type Sandbox } from './limits.js';
+import { seatbelt } from './seatbelt.js';
 import { socketFilter } from './seccomp.js';
-
-/** What one run may do. Paths are real and absolute. */
-export interface Limits {
-  workspace: string;
-  cwd: string;
-  /** Read-only, although inside the workspace. */
-  guarded: string[];
-  /** Must stay readable, although the shared temporary folder is hidden. */
-  needed: string[];
-  /** A folder of this run's own. Its `tmp` is the private temporary folder. */
-  scratch: string;
-  network: boolean;
-}
-
-/** The operating system's way to confine a process. */
-export interface Sandbox {
-  /** The words that go before a command. */
-  prefix: string[];
-  /** The private temporary folder, as the command sees it. */
-  temp: string;
-}
 
 export function sandboxFor(limits: Limits, env: Environment): Sandbox {
   if (process.platform === 'linux') return bubblewrap(limits, env);
@@ -52,34 +33,4 @@ function bubblewrap({ workspace, cwd, guarded, needed, scratch, network }: Limit
     ['--seccomp', '3', '--chdir', cwd, '--'],
   ].flat();
   return { prefix: ['/bin/sh', '-c', 'exec "$@" 3<"$0"', filterFile, bwrap, ...args], temp: '/tmp' };
-}
-
-function seatbelt({ workspace, guarded, scratch, network }: Limits): Sandbox {
-  const temp = path.join(scratch, 'tmp');
-  const below = (paths: string[]): string => paths.map((each) => `(subpath ${JSON.stringify(each)})`).join(' ');
-  const services = [
-    'com.apple.system.opendirectoryd.libinfo',
-    ...(network
-      ? ['com.apple.SecurityServer', 'com.apple.trustd.agent', 'com.apple.SystemConfiguration.DNSConfiguration']
-      : []),
-  ];
-  const profile = [
-    '(version 1) (deny default)',
-    '(allow file-read* process-exec process-fork sysctl-read ipc-posix-sem)',
-    '(allow signal process-info* (target same-sandbox))',
-    `(allow mach-lookup ${services.map((name) => `(global-name "${name}")`).join(' ')})`,
-    '(allow file-write-data (literal "/dev/null") (literal "/dev/stdout") (literal "/dev/stderr") (subpath "/dev/fd"))',
-    `(allow file-write* ${below([workspace, temp])})`,
-    `(deny file-write* ${below(guarded)})`,
-    ...(network
-      ? ['(allow system-socket) (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))']
-      : []),
-  ];
-  return { prefix: ['/usr/bin/sandbox-exec', '-p', profile.join('\n'), '--'], temp };
-}
-
-/** Outermost first, without either end. */
-function foldersBetween(top: string, file: string): string[] {
-  const parent = path.dirname(file);
-  return parent !== top && isWithin(top, parent) ? [...foldersBetween(top, parent), parent] : [];
 }

@@ -1,7 +1,7 @@
-import { quote } from 'shell-quote';
 import { realPath } from '../io/files.js';
+import { joinCommands } from '../io/command-text.js';
 
-/** A shell command that must run in `folder`, for someone who is in `from`. */
-export function inFolder(folder: string, from: string, command: string): string {
-  return realPath(folder) === realPath(from) ? command : `cd ${quote([folder])} && ${command}`;
+/** The line that runs these commands in `folder`, one after another, for someone who is in `from`. */
+export function resumeLine(folder: string, from: string, ...commands: string[][]): string {
+  return joinCommands(commands, realPath(folder) === realPath(from) ? undefined : folder);
 }

@@ -54,7 +54,8 @@ export async function withCodex<T>(
       context.warn(
         `Codex did not delete its temporary thread ${thread}. The next command that uses Codex tries again.`,
       );
-    fs.rmSync(folder, { recursive: true, force: true });
+    // Windows refuses while a process that Codex left is in it, and an empty folder is not worth the answer.
+    await fs.promises.rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 

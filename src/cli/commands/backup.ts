@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { quote } from 'shell-quote';
 import type { Backup } from '../../app/types.js';
 import { stripControls } from '../../core/frame.js';
 import { count, size } from '../../core/tokens.js';
+import { quoteWord } from '../../io/command-text.js';
 import { example, perform } from '../perform.js';
 
 export function addBackup(program: Command): void {
@@ -21,6 +21,6 @@ export function addBackup(program: Command): void {
 function render({ path, bytes, threads, records }: Backup): string[] {
   return [
     `Backed up ${count(threads, 'thread')} and ${count(records, 'record')} (${size(bytes)}), secrets included.`,
-    `To restore: memoryctl import ${quote([stripControls(path)])}`,
+    `To restore: memoryctl import ${quoteWord(stripControls(path))}`,
   ];
 }

@@ -6,7 +6,7 @@ import { realPath } from '../../io/files.js';
 import { readJsonLines } from '../../io/json-lines.js';
 import type { CloneFormat } from '../host.js';
 import { markerOf } from '../marker.js';
-import { inFolder } from '../resume.js';
+import { resumeLine } from '../resume.js';
 import { projectFolder } from './files.js';
 
 const FLAGS: Record<CloneItem['role'], Json> = {
@@ -18,12 +18,13 @@ const FLAGS: Record<CloneItem['role'], Json> = {
 
 export const claudeClones: CloneFormat = {
   readsOpaque: false,
-  pathOf: (home, plan) => path.join(home, 'projects', projectFolder(realPath(plan.cwd)), `${plan.id}.jsonl`),
+  pathOf: (home, plan, { env }) =>
+    path.join(home, 'projects', projectFolder(realPath(plan.cwd), env), `${plan.id}.jsonl`),
   canResume: () => true,
   lines,
   load,
   // The session works in the folder that it is resumed from, and older versions find it only there.
-  resume: (plan, from) => inFolder(plan.cwd, from, `claude --resume ${plan.id}`),
+  resume: (plan, from) => resumeLine(plan.cwd, from, ['claude', '--resume', plan.id]),
 };
 
 function lines(plan: ClonePlan): Json[] {

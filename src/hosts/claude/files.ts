@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isUuid, recordId } from '../../core/ids.js';
 import { str, strings } from '../../core/json.js';
-import { filesBelow } from '../../io/files.js';
+import { filesBelow, type Environment } from '../../io/files.js';
 import { headOf, readJsonLines } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
 import { readPlainFile } from '../side-files.js';
@@ -11,6 +11,8 @@ const SESSION_NAME = /[/\\]([0-9a-f-]{36}|agent-[\w-]+)\.jsonl$/;
 /** Side requests that replay the session's own records. */
 const SIDECAR_NAME = /[/\\]agent-a(?:compact|side_question|prompt_suggestion)-[\w-]+\.jsonl$/;
 const FOLDER_NAME_LIMIT = 200;
+/** What Claude Code accepts as CLAUDE_CODE_PROJECT_DIR_NAME: a short plain name that is no Windows device. */
+const CHOSEN_NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[\w-]{1,64}$/i;
 
 export function discoverSessions(home: string): Transcript[] {
   return sessionsBelow(path.join(home, 'projects'), 5);
@@ -30,7 +32,11 @@ export function cwdOf({ files: [file = ''] }: Transcript): string | undefined {
 }
 
 /** The folder under `projects/` in which Claude Code looks for the sessions of a working directory. */
-export function projectFolder(cwd: string): string {
+export function projectFolder(folder: string, env: Environment): string {
+  const chosen = env.CLAUDE_CONFIG_DIR && env.CLAUDE_CODE_PROJECT_DIR_NAME;
+  if (chosen && CHOSEN_NAME.test(chosen)) return chosen;
+  // macOS can give an accented letter as two characters, and there Claude Code joins them first.
+  const cwd = process.platform === 'darwin' ? folder.normalize('NFC') : folder;
   const name = cwd.replace(/[^A-Za-z0-9]/g, '-');
   if (name.length <= FOLDER_NAME_LIMIT) return name;
   const hash = cwd.split('').reduce((sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0, 0);

@@ -1,9 +1,11 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { spawn } from 'cross-spawn';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { isObject, obj, str, tryParse, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
 import type { Environment } from '../../io/files.js';
+import { sendSignal } from '../../io/processes.js';
 
 /** Codex could not be started, ended, or said no. The message is a sentence about what happened. */
 export class CodexFailure extends Error {}
@@ -38,7 +40,7 @@ export class AppServer {
       env,
       detached: process.platform !== 'win32',
       windowsHide: true,
-    });
+    }) as ChildProcessWithoutNullStreams;
     this.#child = child;
     child.stdin.on('error', () => {}); // its exit says why
     child.stderr.on('data', (chunk) => (this.#stderr = (this.#stderr + String(chunk)).slice(-STDERR_CHARACTERS)));
@@ -102,11 +104,7 @@ export class AppServer {
   async stop(): Promise<void> {
     const child = this.#child;
     const kill = (): void => {
-      try {
-        if (child.pid !== undefined) process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
-      } catch {
-        // They have all gone.
-      }
+      if (child.pid !== undefined) sendSignal(-child.pid, 'SIGKILL');
     };
     child.stdin.end();
     const timer = setTimeout(kill, EXIT_GRACE_MS);

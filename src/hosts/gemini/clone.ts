@@ -7,7 +7,7 @@ import { realPath } from '../../io/files.js';
 import { readJsonLines } from '../../io/json-lines.js';
 import type { CloneFormat } from '../host.js';
 import { markerOf } from '../marker.js';
-import { inFolder } from '../resume.js';
+import { resumeLine } from '../resume.js';
 import { isHeader } from './files.js';
 import { partsOf, textIn } from './parts.js';
 import { claimFolder, projectFolder } from './projects.js';
@@ -32,7 +32,7 @@ export const geminiClones: CloneFormat = {
   canResume: (file) => Date.now() - fs.statSync(file).mtimeMs < KEPT_MS,
   lines,
   load,
-  resume: (plan, from) => inFolder(plan.cwd, from, `gemini --resume ${plan.id}`),
+  resume: (plan, from) => resumeLine(plan.cwd, from, ['gemini', '--resume', plan.id]),
 };
 
 function lines(plan: ClonePlan): Json[] {

@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { quote } from 'shell-quote';
 import type { ClonePlan, ContextItem } from '../../core/clone.js';
 import { recordId } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
 import type { CloneFormat } from '../host.js';
 import { markerOf } from '../marker.js';
-import { inFolder } from '../resume.js';
+import { resumeLine } from '../resume.js';
 import { isExport, isExportV2, openExport } from './export.js';
 import { dataFolder, isVersion2 } from './files.js';
 import { defaultModel } from './model.js';
@@ -31,8 +30,8 @@ export const opencodeClones: CloneFormat = {
   // An import gives the session to the folder that it is run in.
   resume: ({ id, cwd }, from, env) => {
     const file = staged(path.resolve(from, dataFolder(env)), id);
-    const importing = file && `opencode ${isVersion2(env) ? 'session import' : 'import'} ${quote([file])} && `;
-    return inFolder(cwd, from, `${importing ?? ''}opencode -s ${id}`);
+    const importing = file ? [['opencode', ...(isVersion2(env) ? ['session'] : []), 'import', file]] : [];
+    return resumeLine(cwd, from, ...importing, ['opencode', '-s', id]);
   },
 };
 

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { quote } from 'shell-quote';
 import type { ClonePlan, ContextItem } from '../../core/clone.js';
 import { recordId } from '../../core/ids.js';
 import { obj, str, textOf, type Json } from '../../core/json.js';
@@ -7,7 +6,7 @@ import { realPath } from '../../io/files.js';
 import { readJsonLines } from '../../io/json-lines.js';
 import type { CloneFormat } from '../host.js';
 import { markerOf } from '../marker.js';
-import { inFolder } from '../resume.js';
+import { resumeLine } from '../resume.js';
 import { FORMAT_VERSION } from './entry.js';
 import { isHeader, piHome, sessionDirIn, sessionFolder } from './files.js';
 
@@ -20,9 +19,9 @@ export const piClones: CloneFormat = {
   load,
   resume: ({ id, cwd }, from, env) => {
     const looksElsewhere = sessionDirIn(path.join(cwd, '.pi')) !== undefined;
-    const where = looksElsewhere ? `--session-dir ${quote([sessionFolder(piHome(env), { env, cwd })])} ` : '';
+    const where = looksElsewhere ? ['--session-dir', sessionFolder(piHome(env), { env, cwd })] : [];
     // From another folder, pi would offer to fork the session into that one.
-    return inFolder(cwd, from, `pi ${where}--session ${id}`);
+    return resumeLine(cwd, from, ['pi', ...where, '--session', id]);
   },
 };
 

@@ -1,0 +1,31 @@
+import path from 'node:path';
+import { isWithin } from '../io/files.js';
+
+/** What one run may do. Paths are real and absolute. */
+export interface Limits {
+  workspace: string;
+  cwd: string;
+  /** Read-only, although inside the workspace. */
+  guarded: string[];
+  /** Must stay readable, although the shared temporary folder is hidden. */
+  needed: string[];
+  /** A folder of this run's own. Its `tmp` is the private temporary folder. */
+  scratch: string;
+  network: boolean;
+}
+
+/** The operating system's way to confine a process. */
+export interface Sandbox {
+  /** The words that go before a command. */
+  prefix: string[];
+  /** The private temporary folder, as the command sees it. */
+  temp: string;
+  /** A folder to put first on the command's PATH. */
+  programs?: string;
+}
+
+/** Outermost first, without either end. */
+export function foldersBetween(top: string, file: string): string[] {
+  const parent = path.dirname(file);
+  return parent !== top && isWithin(top, parent) ? [...foldersBetween(top, parent), parent] : [];
+}
