@@ -14,7 +14,9 @@ export interface DamagedBlob {
 export function isDamage(error: unknown): boolean {
   if (/^SQLITE_(?:CORRUPT|NOTADB|IOERR_(?:SHORT_)?READ)/.test(codeOf(error))) return true;
   const unreadable = /^(?:no such (?:table|column|index)|vtable constructor|unsupported file format|invalid fts5)/;
-  if (codeOf(error).startsWith('SQLITE_')) return unreadable.test(messageOf(error));
+  // A migration that finds its work done was sent by a header with the wrong format.
+  const migrated = /^(?:duplicate column name|\w+ \w+ already exists)/;
+  if (codeOf(error).startsWith('SQLITE_')) return [unreadable, migrated].some((each) => each.test(messageOf(error)));
   return error instanceof Error && error.cause !== undefined && isDamage(error.cause);
 }
 

@@ -3,35 +3,64 @@
  * the list of tables. Both can be made again. The layout is in https://www.sqlite.org/fileformat.html.
  */
 import fs from 'node:fs';
-import { MAX_FORMAT } from './format.js';
+import { MemoryctlError } from '../core/errors.js';
+import { isDamage } from './damage.js';
+import { MAX_FORMAT, NewerFormatError } from './format.js';
 import { connect } from './open.js';
 import { MIGRATIONS } from './schema.js';
+import { openSnapshot } from './snapshot.js';
+import type { Store } from './store.js';
 
 /** SQLite's default, which every store has. */
 const PAGE_BYTES = 4096;
 const HEADER_BYTES = 100;
 const [INTERIOR_PAGE, LEAF_PAGE] = [5, 13];
 const FORMAT_OFFSET = 60;
+/** For each format, a table, index or trigger that it added. */
+const FORMAT_SIGNS = ['records', 'forgotten', 'sketches', 'transcripts_as_seen', 'record_changed'];
 
-/** Gives the file a sound header, with which it can be read. Use it on a copy only. */
-export function rewriteHeader(file: string): void {
+/** Makes a store's file readable, whatever its first page holds. Use it on a copy only. */
+export function rebuildFirstPage(file: string): void {
+  rewriteHeader(file, 1);
+  if (readSchemaNames(file).length === 0) rewriteSchemaRoot(file);
+  const names = readSchemaNames(file);
+  rewriteHeader(file, Math.max(1, FORMAT_SIGNS.findLastIndex((name) => names.includes(name)) + 1));
+}
+
+/** As many as can be read. */
+function readSchemaNames(file: string): string[] {
+  const names: string[] = [];
+  let store: Store | undefined;
+  try {
+    store = openSnapshot(file, file);
+    for (const { name } of store.each<{ name: string }>('SELECT name FROM sqlite_schema')) names.push(name);
+  } catch (error) {
+    if (error instanceof NewerFormatError || !(error instanceof MemoryctlError || isDamage(error))) throw error;
+  } finally {
+    store?.close();
+  }
+  return names;
+}
+
+/** A newer format that the header still names is kept, so that the store is refused and not half copied. */
+function rewriteHeader(file: string, format: number): void {
   withDescriptor(file, (descriptor) => {
     const header = Buffer.alloc(HEADER_BYTES);
     fs.readSync(descriptor, header, 0, HEADER_BYTES, 0);
-    const format = header.readUInt32BE(FORMAT_OFFSET);
+    const named = header.readUInt32BE(FORMAT_OFFSET);
     // A page count of zero has SQLite go by the file's size.
     header.fill(0).write('SQLite format 3\0');
     header.writeUInt16BE(PAGE_BYTES, 16);
     header.set([2, 2, 0, 64, 32, 32], 18); // WAL, no reserved bytes, and the fixed payload fractions
     header.writeUInt32BE(4, 44); // the schema format
     header.writeUInt32BE(1, 56); // UTF-8
-    header.writeUInt32BE(format > 0 && format <= MAX_FORMAT ? format : MIGRATIONS.length, FORMAT_OFFSET);
+    header.writeUInt32BE(named > MIGRATIONS.length && named <= MAX_FORMAT ? named : format, FORMAT_OFFSET);
     fs.writeSync(descriptor, header, 0, HEADER_BYTES, 0);
   });
 }
 
-/** Finds the pages that list the tables, and makes the first page their root again. Use it on a copy only. */
-export function rewriteSchemaRoot(file: string): void {
+/** Finds the pages that list the tables, and makes the first page their root again. */
+function rewriteSchemaRoot(file: string): void {
   withDescriptor(file, (descriptor) => {
     const page = Buffer.alloc(PAGE_BYTES);
     const leaves: number[] = [];

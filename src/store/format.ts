@@ -10,14 +10,8 @@ export class NewerFormatError extends MemoryctlError {}
 /** The store's format. Fails if it is newer than this program's. */
 export function readFormat(db: Database.Database, name: string): number {
   const format = db.pragma('user_version', { simple: true }) as number;
-  const isGarbled =
-    format < 0 ||
-    format > MAX_FORMAT ||
-    (format === 0 &&
-      db
-        .prepare("SELECT 1 FROM sqlite_schema, pragma_user_version WHERE name = 'blob_parts' AND user_version = 0")
-        .get());
-  if (isGarbled) throw Object.assign(new Error('its header names no format'), { code: 'SQLITE_CORRUPT' });
+  if (format < 0 || format > MAX_FORMAT)
+    throw Object.assign(new Error('its header names no format'), { code: 'SQLITE_CORRUPT' });
   if (format <= MIGRATIONS.length) return format;
   throw new NewerFormatError(
     `The store ${name} has format ${format}, and this memoryctl reads up to format ${MIGRATIONS.length}. Upgrade memoryctl, and restart what has been running since before the upgrade.`,

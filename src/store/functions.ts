@@ -1,6 +1,7 @@
-/** The SQL functions that the schema's triggers call. Every connection that writes records needs them. */
+/** The SQL functions that the schema calls. Every connection that writes records needs them. */
 import zlib from 'node:zlib';
 import type Database from 'better-sqlite3';
+import { sha256 } from '../core/ids.js';
 
 /**
  * Releases before format 5 check the format only when they open the store, so a server that was running during an
@@ -20,6 +21,7 @@ export function recordChecksum(id: unknown, tag: unknown, at: unknown, fields: u
 
 export function addFunctions(db: Database.Database): Database.Database {
   db.function('record_checksum', { deterministic: true }, recordChecksum);
+  db.function('sha256', { deterministic: true }, (text) => sha256(String(text)));
   db.function(WRITER_GUARD, () => null);
   return db;
 }

@@ -176,7 +176,7 @@ export function replaceRecord(
   index(store, key, derived);
 }
 
-/** For a damaged record that was copied here, and so was given a checksum of its wrong content. */
+/** For a record whose checksum was made from content that was damaged already. */
 export function markDamaged(store: Store, key: number): void {
   store.run('UPDATE records SET checksum = NULL WHERE key = ?', key);
 }

@@ -124,7 +124,13 @@ export const MIGRATIONS: readonly string[] = [
 
   -- A row's checksum follows its changes, unless it was wrong before: an update must not make damage look sound.
   ALTER TABLE records ADD COLUMN checksum INTEGER;
-  UPDATE records SET checksum = ${checksumSql()};
+  -- A summary that no longer has its digest gets none. U+FFFD may stand for half a surrogate pair that was hashed.
+  UPDATE records SET checksum = ${checksumSql()} WHERE NOT iif(
+    tag = 'state' AND json_valid(fields) AND NOT instr(text, char(0xfffd)),
+    fields ->> 'kind' IS 'text' AND fields ->> 'copy' IS NULL AND fields ->> 'digest' IS NOT 'sha256:' || sha256(text),
+    FALSE
+  );
+  INSERT INTO settings SELECT 'last key before checksums', key FROM records ORDER BY key DESC LIMIT 1;
   CREATE TRIGGER record_changed AFTER UPDATE OF id, tag, at, fields, text ON records
     WHEN old.checksum = ${checksumSql('old.')}
     BEGIN UPDATE records SET checksum = ${checksumSql()} WHERE key = new.key; END;

@@ -25,6 +25,7 @@ const FIRST_PAGE_HARMS = {
   'its page count': (file) => overwrite(file, 28, Buffer.from([0, 0, 0, 9])),
   'its format, to noise': (file) => overwrite(file, 60, Buffer.alloc(4, 'x')),
   'its format, to zero': (file) => overwrite(file, 60, Buffer.alloc(4)),
+  'its format, to an earlier one': (file) => overwrite(file, 63, Buffer.from([4])),
   'the whole page': (file) => overwrite(file, 0, Buffer.alloc(4096)),
 };
 
@@ -121,6 +122,24 @@ describe('a changed byte', () => {
     await later.memory.import([backup.path]);
     expect(userTexts(await later.memory.log({ thread: 't1' }))).toEqual(['Keep 30 days.']);
     await expectSound(later);
+  });
+
+  test('in a store from before checksums is found in a summary, and mended in a message by its transcript', async () => {
+    const home = newHome();
+    const file = storeOfFormat(4).place(home);
+    fs.chmodSync(file, 0o600);
+    const sql = "UPDATE records SET text = '#' || substr(text, 2) WHERE id = (SELECT id FROM records WHERE %s LIMIT 1)";
+    withDatabase(file, (db) => {
+      db.exec(sql.replace('%s', "fields ->> 'kind' = 'text'"));
+      db.exec("UPDATE records SET text = replace(text, 'cookies', 'cookiez') WHERE tag = 'user'");
+    });
+    expect((await home.memory.doctor()).problems).toMatchObject([
+      { problem: expect.stringMatching(/of s_\w+ have changed/) },
+    ]);
+    const said = async () => userTexts(await home.memory.log({ thread: '3c10ec1c' }))[0];
+    expect(await said()).toContain('cookiez');
+    home.place('demo');
+    expect(await said()).toContain('cookies');
   });
 
   test('is not suspected in odd text, or in a row that memoryctl rewrote', async () => {

@@ -5,12 +5,11 @@ import { count } from '../../core/tokens.js';
 import { PLAIN_HOST } from '../../formats/options.js';
 import { totalsOf } from '../../store/damage.js';
 import { appendEntry } from '../../store/entries.js';
-import { rewriteHeader, rewriteSchemaRoot } from '../../store/first-page.js';
+import { rebuildFirstPage } from '../../store/first-page.js';
 import { markRemoval } from '../../store/forgotten.js';
-import { NewerFormatError } from '../../store/format.js';
 import { openStore, storeFile } from '../../store/open.js';
 import { unplacedRecords } from '../../store/remove.js';
-import { flush, openSnapshot, overwriteDatabase } from '../../store/snapshot.js';
+import { flush, overwriteDatabase } from '../../store/snapshot.js';
 import { attachThread, saveThread, summariseThread } from '../../store/threads.js';
 import { ReadOnlyError, type Context } from '../context.js';
 import { importPaths } from '../import/import.js';
@@ -72,20 +71,9 @@ function setAside({ home }: Context, file: string, kept: string): void {
 function copyReadable(context: Context, damaged: string, scratch: string): boolean {
   const file = path.join(scratch, 'damaged.db');
   copyDatabase(damaged, file);
-  rewriteHeader(file);
-  if (!listsTables(file)) rewriteSchemaRoot(file);
+  rebuildFirstPage(file);
   try {
     return restore(context, { file, name: damaged, own: true }, emptyResult());
-  } catch (error) {
-    if (error instanceof MemoryctlError && !(error instanceof NewerFormatError)) return false;
-    throw error;
-  }
-}
-
-function listsTables(file: string): boolean {
-  try {
-    openSnapshot(file, file).close();
-    return true;
   } catch (error) {
     if (error instanceof MemoryctlError) return false;
     throw error;

@@ -7,12 +7,14 @@ import {
   completeRecord,
   insertRecord,
   keyOfRecord,
+  markDamaged,
   recordByKey,
   redateRecord,
   replaceRecord,
 } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { ImportResult } from '../types.js';
+import { wasDamagedEarlier } from './changed-bytes.js';
 import type { Gate } from './gate.js';
 import { revise } from './revise.js';
 
@@ -72,8 +74,11 @@ export class RecordWriter {
     const known = keyOfRecord(store, record.id);
     entry.record = known ?? -1;
     const found = known === undefined ? undefined : recordByKey(store, known);
-    // A damaged row is written again, as if it were new.
-    const stored = found?.damaged && !record.copy ? undefined : found?.record;
+    // A damaged row is written again from its source, as if it were new.
+    const isSource = found && !record.copy && !event.secondhand;
+    const mends = isSource && (found.damaged || (!line && wasDamagedEarlier(store, found, record)));
+    if (mends) this.#writes.push(() => markDamaged(store, found.key));
+    const stored = mends ? undefined : found?.record;
     // A bundle may claim any id, so its word on what kind of record that is does not count.
     if (stored && record.copy) return void (entry.isState = Number(stored.type === 'state'));
     if (stored && !stored.copy && line && essenceOf(stored) !== essenceOf(record)) {
