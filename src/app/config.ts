@@ -6,7 +6,7 @@ import { parseFilterConfig, type FilterConfig } from '../filters/config.js';
 import { readText } from '../io/chunks.js';
 import type { Context } from './context.js';
 
-const MOST_BYTES = 1 << 20;
+const MAX_BYTES = 1 << 20;
 
 export function configFile(context: Context): string {
   return path.join(context.home, 'config.toml');
@@ -17,7 +17,10 @@ export function filterConfig(context: Context): FilterConfig | undefined {
   const file = configFile(context);
   if (!fs.existsSync(file)) return undefined;
   try {
-    const { filters = {}, ...rest } = parse(readText(file, MOST_BYTES) ?? 'the file is over 1 MiB');
+    if (!fs.statSync(file).isFile()) throw new Error('it is not a regular file');
+    const text = readText(file, MAX_BYTES);
+    if (text === null) throw new Error('it is over the size limit of 1 MiB');
+    const { filters = {}, ...rest } = parse(text);
     const [unknown] = Object.keys(rest);
     if (unknown !== undefined) throw new Error(`unknown key "${unknown}"; settings go under [filters]`);
     return parseFilterConfig(filters, file);

@@ -1,23 +1,29 @@
 import { isUtf8 } from 'node:buffer';
+import { parse, type ParseError } from 'jsonc-parser';
 import { MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
-import { isObject, isTooDeep, TOO_DEEP, tryParse, type Json } from '../core/json.js';
+import { isObject, isTooDeep, TOO_DEEP, type Json } from '../core/json.js';
 import { isCompactionItem } from '../core/state.js';
-import { readChunks, readText } from '../io/chunks.js';
+import { readBytes, readChunks, readText } from '../io/chunks.js';
 import { MAX_LINE_BYTES, readJsonLines, type JsonLine } from '../io/json-lines.js';
-import { objectSpans } from '../io/json-values.js';
+import { flawIn } from '../io/json-values.js';
+import { describeParseError, findObjectLines, JSONC_OPTIONS, readOpening } from '../io/jsonc.js';
+import { HAS_NULS } from '../io/text.js';
 import { readBundle, startsLikeBundle } from './bundle/read.js';
 import { bundleEvents } from './bundle/records.js';
 import { BUNDLE_KIND } from './bundle/schema.js';
 import { readExport } from './export.js';
 import { readCompactionItem, readSummary } from './lone-state.js';
-import { parseLoosely, startsLikeJson } from './loose-json.js';
 import type { FileOptions } from './options.js';
 import { isPlainRecord, NOT_UTF8, readPlainRecords } from './plain.js';
 
 const KNOWN =
   'memoryctl reads agents\' transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
   'message, command or state), bundles, text summaries, compaction items and codex-memoryctl exports.';
+
+const GZIP_MAGIC = '1f8b';
+/** JSON copied from a chat comes in one. */
+const CODE_FENCE = /^\s*```\w*(\s[^]*)```\s*$/;
 
 export type FileFormat = 'records' | 'state' | 'summary' | 'bundle';
 
@@ -35,44 +41,49 @@ export function openFile(
     format: 'bundle',
     events: bundleEvents(readBundle(file, options.name), options.root),
   });
-  if (startsLikeBundle(file)) return bundle();
-  if (head.length > 2 && head.some(isPlainRecord) && !startsArray(file)) return records(readJsonLines(file));
-
-  const text = readText(file, MAX_LINE_BYTES);
   const unknown = (cause: string): MemoryctlError =>
     new MemoryctlError(`${options.name}: unknown format: ${cause}. ${KNOWN}`);
+  if (readBytes(file, 0, 2).toString('hex') === GZIP_MAGIC)
+    throw new MemoryctlError(`${options.name}: it is compressed with gzip. Unpack it with gunzip, and import that.`);
+  if (startsLikeBundle(file)) return bundle();
+  const [start] = readChunks(file);
+  const isLines = head.some(isPlainRecord) && readOpening(new TextDecoder().decode(start)) !== 'array';
+  if (isLines && head.length > 2) return records(readJsonLines(file));
+
+  const text = readText(file, MAX_LINE_BYTES);
   if (text === null) throw unknown('it is not JSON Lines, and is over the limit of 64 MiB for other files');
-  const json = text.trim().replace(/^```\w*\s([^]*)```$/, '$1');
-  const isLines = head.some(isPlainRecord) && !/^(?:\s*\/\/.*\n)*\s*\[/.test(json.slice(0, 4000));
-  const isDocument = !isLines && (startsLikeJson(json) || json.startsWith('[['));
-  if (isDocument && isTooDeep(json)) throw new MemoryctlError(`${options.name}: the JSON is ${TOO_DEEP}.`);
-  const garbled = text.includes('\uFFFD') && !isUnicode(file);
-  if (garbled && isLines) return records(readJsonLines(file));
-  if (garbled && !text.includes('\0')) throw unknown(`it ${NOT_UTF8}`);
-  const strict = tryParse(json);
-  const { value: parsed, problem } =
-    strict === undefined && !isLines && startsLikeJson(json) ? parseLoosely(json) : { value: strict };
-  const value: unknown = Array.isArray(parsed) && parsed.length === 1 ? parsed[0] : parsed;
-  if (isObject(value) && value.kind === BUNDLE_KIND) return bundle();
-  if (isObject(value) && value.kind === 'codex.memory') return { format: 'state', events: readExport(value, options) };
-  if (isObject(value) && isCompactionItem(value))
-    return { format: 'state', events: readCompactionItem(value, options) };
-  if ([value].flat().some(isPlainRecord)) return records(elementsOf(text, [value].flat()));
-  if (problem && (head.length === 0 || !json.startsWith('{')))
-    throw new MemoryctlError(`${options.name}: it starts like JSON but is not valid JSON: ${problem}.`);
-  if (head.some(isPlainRecord)) return records(readJsonLines(file));
+  if (text.includes('\0') || (text.includes('\uFFFD') && !isUnicode(file))) {
+    if (isLines) return records(readJsonLines(file));
+    throw unknown(`it ${text.includes('\0') ? HAS_NULS : NOT_UTF8}`);
+  }
+  const json = text.replace(CODE_FENCE, '$1');
+  const opening = readOpening(json);
+  const { value, problem } = opening ? parseDocument(json) : {};
+  const elements = [value].flat();
+  const only = elements.length === 1 && isObject(elements[0]) ? elements[0] : undefined;
+  if (only?.kind === BUNDLE_KIND) return bundle();
+  if (only?.kind === 'codex.memory') return { format: 'state', events: readExport(only, options) };
+  if (only && isCompactionItem(only)) return { format: 'state', events: readCompactionItem(only, options) };
+  if (elements.some(isPlainRecord)) return records(numberElements(json, elements));
+  if (isLines) return records(readJsonLines(file));
+  if (problem && (head.length === 0 || opening === 'array')) throw new MemoryctlError(`${options.name}: ${problem}.`);
+  if (opening) throw unknown(describeJson(only ?? head[0]));
   if (!text.trim()) throw unknown('the file is empty');
-  if (typeof value === 'object' || /^\s*\{\s*"/.test(text))
-    throw unknown(describeJson(isObject(value) ? value : head[0]));
   if (/^\s*"encrypted_content": *"|^\s*\{.{0,200}"encrypted_content"/m.test(text))
     throw unknown('it holds a compaction item among other text; save the JSON alone');
-  if (text.includes('\0')) throw unknown('it holds NUL bytes, like a binary file');
   return { format: 'summary', events: readSummary(text, options) };
 }
 
-function startsArray(file: string): boolean {
-  const [first] = readChunks(file);
-  return /^(?:\s*\/\/.*\n)*\s*\[\s*\{/.test(first?.toString('utf8', 0, 1000) ?? '');
+function parseDocument(json: string): { value?: unknown; problem?: string } {
+  if (isTooDeep(json)) return { problem: `the JSON is ${TOO_DEEP}` };
+  const errors: ParseError[] = [];
+  const value: unknown = parse(json, errors, JSONC_OPTIONS);
+  const [error] = errors;
+  if (!error) return { value };
+  const { cause, line } = describeParseError(json, error);
+  const flaw = flawIn(`:${json.slice(error.offset, error.offset + 12)}`) ?? cause;
+  const where = error.offset >= json.trimEnd().length ? 'it is cut short' : `line ${line}: ${flaw}`;
+  return { problem: `it starts like JSON but is not valid JSON: ${where}` };
 }
 
 function isUnicode(file: string): boolean {
@@ -88,18 +99,13 @@ function describeJson(value: Json | undefined): string {
 }
 
 /** The elements of a JSON array, each with the line on which it starts. */
-function* elementsOf(text: string, values: unknown[]): Generator<JsonLine, void> {
-  const spans = objectSpans(text);
+function* numberElements(json: string, values: unknown[]): Generator<JsonLine, void> {
+  const lines = findObjectLines(json).values();
   let line = 1;
-  let counted = 0;
   for (const value of values) {
-    if (!isObject(value)) {
-      yield { type: 'broken', line, reason: 'an element after this line is not a JSON object' };
-      continue;
-    }
-    const span = spans.next();
-    for (const end = span.done ? counted : span.value.start; counted < end; counted++)
-      if (text[counted] === '\n') line++;
-    yield { type: 'value', line, value };
+    if (isObject(value)) {
+      line = lines.next().value ?? line;
+      yield { type: 'value', line, value };
+    } else yield { type: 'broken', line, reason: 'an element after this line is not a JSON object' };
   }
 }

@@ -11,6 +11,8 @@ export interface FileOptions {
   thread?: string;
   /** The project that receives a bundle. */
   root: string;
+  /** Told of each plain record with no id and no time, which nothing tells from an equal one in another file. */
+  onUnmarked?(id: string, place: string): void;
 }
 
 export function plainThread(id: string, cwd?: string): ThreadEvent {

@@ -1,13 +1,12 @@
 import fs from 'node:fs';
-import { Decompress } from 'fzstd';
-import { MemoryctlError, messageOf } from '../core/errors.js';
+import { MemoryctlError } from '../core/errors.js';
+import { readBom, type TextEncoding } from './text.js';
+import { decompress, ZSTD_PIECE_BYTES, ZstdError } from './zstd.js';
 
 const CHUNK_BYTES = 1 << 18;
-/** Compressed input is fed in small pieces, because one piece can expand a thousandfold. */
-const COMPRESSED_CHUNK_BYTES = 1 << 14;
 const OVERLAP_BYTES = 4096;
 
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'zstd';
+export type Encoding = TextEncoding | 'zstd';
 
 export class CompressionError extends MemoryctlError {
   constructor(
@@ -20,11 +19,8 @@ export class CompressionError extends MemoryctlError {
 
 /** Tells how a file is stored from its first bytes. */
 export function encodingOf(file: string): Encoding {
-  const magic = readBytes(file, 0, 4).toString('hex');
-  if (magic === '28b52ffd') return 'zstd';
-  // Without a BOM, UTF-16 shows by the zero in each of its first two characters.
-  if (/^fffe|^(?:(?!00)..00){2}/.test(magic)) return 'utf-16le';
-  return /^feff|^(?:00(?!00)..){2}/.test(magic) ? 'utf-16be' : 'utf-8';
+  const magic = readBytes(file, 0, 4);
+  return magic.toString('hex') === '28b52ffd' ? 'zstd' : readBom(magic);
 }
 
 /** Streams a file's content as UTF-8. Only a plain UTF-8 file can be entered at an `offset`. */
@@ -41,7 +37,8 @@ export function readText(file: string, limit: number): string | null {
   const chunks: Buffer[] = [];
   let total = 0;
   for (const chunk of readChunks(file)) {
-    if ((total += chunk.length) > limit) return null;
+    total += chunk.length;
+    if (total > limit) return null;
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
@@ -76,16 +73,9 @@ function* rawChunks(file: string, offset: number, size: number): Generator<Buffe
 }
 
 function* decompressed(file: string): Generator<Buffer, void> {
-  const ready: Buffer[] = [];
-  const stream = new Decompress((data) => ready.push(Buffer.from(data)));
-  const push = (chunk: Uint8Array, last: boolean): Buffer[] => {
-    try {
-      stream.push(chunk, last);
-      return ready.splice(0);
-    } catch (error) {
-      throw new CompressionError(file, `the compressed data is damaged (${messageOf(error)})`);
-    }
-  };
-  for (const chunk of rawChunks(file, 0, COMPRESSED_CHUNK_BYTES)) yield* push(chunk, false);
-  yield* push(new Uint8Array(), true);
+  try {
+    yield* decompress(rawChunks(file, 0, ZSTD_PIECE_BYTES));
+  } catch (error) {
+    throw error instanceof ZstdError ? new CompressionError(file, error.message) : error;
+  }
 }

@@ -1,13 +1,7 @@
-import {
-  applyEdits,
-  createScanner,
-  findNodeAtLocation,
-  getNodeValue,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
+import { applyEdits, createScanner, findNodeAtLocation, getNodeValue, parseTree } from 'jsonc-parser';
 import type { Node, ParseError } from 'jsonc-parser';
 import type { Json } from '../core/json.js';
+import { describeParseError, JSONC_OPTIONS } from './jsonc.js';
 
 /** Keys and list indexes, from the root. */
 export type KeyPath = (string | number)[];
@@ -21,7 +15,8 @@ export function parseJson(text: string): Json {
 
 /**
  * Sets the value at `path`, or removes it if `value` is undefined, and changes no other byte. The library's own
- * `modify` reformats the lines around an edit, and drops the comments beside what it removes.
+ * `modify` (3.3.1) reformats the lines around an edit, drops the comments beside what it removes, and turns `[1,2]`
+ * into `[12]` when it removes the last item.
  */
 export function editJson(source: string, path: KeyPath, value: unknown): string {
   const text = source.trim() ? source : '{}\n';
@@ -71,13 +66,11 @@ function requireUnique(root: Node, path: KeyPath): void {
 
 function treeOf(text: string): Node {
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true });
+  const root = parseTree(text, errors, JSONC_OPTIONS);
   const [first] = errors;
   if (first) {
-    const what = printParseErrorCode(first.error)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
-    throw new Error(`${what} on line ${text.slice(0, first.offset).split('\n').length}`);
+    const { cause, line } = describeParseError(text, first);
+    throw new Error(`${cause} on line ${line}`);
   }
   if (root?.type !== 'object') throw new Error('it does not hold an object');
   return root;

@@ -19,26 +19,40 @@ export function parseToml(text: string): Json {
 /** Sets the value at `path`, or removes it if `value` is undefined. Comments and the layout of the rest stay. */
 export function editToml(text: string, path: KeyPath, value: unknown): string {
   const wanted = fingerprint(assign(parseToml(text), path, value));
-  const eol = lineEndOf(text);
-  const withSection = (base: string): string =>
-    (base && base + eol) + `${stringify(assign({}, path, value)).trim()}\n`.replaceAll('\n', eol);
-  // A section or a line of its own reads best, and comes out again without a trace. Patching serves for the rest.
-  const attempts = [
-    () => (value === undefined ? without(text, path) : withSection(text)),
-    () => belowHeader(text, path, value),
-    () => patch(text, assign(parseToPatch(text) as Json, path, value), { inlineTableStart: 2 }),
-    () => withSection(without(text, path)),
-  ];
-  for (const attempt of attempts) {
-    try {
-      const edited = attempt();
-      // A patch that removes a key takes the comments near it too.
-      if (fingerprint(parseToml(edited)) === wanted && commentsIn(edited) === commentsIn(text)) return edited;
-    } catch {
-      continue;
-    }
-  }
+  const edited = rewrite(text, path, value);
+  if (fingerprint(parseToml(edited)) === wanted && commentsIn(edited) === commentsIn(text)) return edited;
   throw new Error(`${path.join('.')} cannot be edited without changing other settings`);
+}
+
+/**
+ * The library's patch changes values. It would take the comments next to a key that it removes, and leave a header
+ * or a blank line behind one that it had added, so keys on lines of their own are added and removed here.
+ */
+function rewrite(text: string, path: KeyPath, value: unknown): string {
+  const held = valueAt(parseToml(text), path);
+  if (isObject(held) && isObject(value)) {
+    const changed = Object.keys({ ...held, ...value }).filter(
+      (key) => fingerprint({ key: held[key] }) !== fingerprint({ key: value[key] }),
+    );
+    return changed.reduce((rest, key) => rewrite(rest, [...path, key], value[key]), text);
+  }
+  if (value === undefined || held === undefined) {
+    const edited = value === undefined ? without(text, path) : withNewKey(text, path, value);
+    if (edited !== text) return edited;
+  }
+  return patch(text, assign(parseToPatch(text) as Json, path, value), { inlineTableStart: 2 });
+}
+
+/** Adds a section at the end, or a line below its table's header. Unchanged if that table is written inline. */
+function withNewKey(text: string, path: KeyPath, value: unknown): string {
+  const [table, key, eol] = [path.slice(0, -1), path.at(-1) ?? '', lineEndOf(text)];
+  const statements = statementsOf(text);
+  const headers = statements.map((each) => (HEADER.test(each) ? valueAt(parseToml(each), table) : undefined));
+  if (valueAt(parseToml(text), table) === undefined || (isObject(value) && headers.some(isObject)))
+    return (text && text + eol) + `${stringify(assign({}, path, value)).trim()}\n`.replaceAll('\n', eol);
+  const index = headers.findIndex((each) => isObject(each) && Object.keys(each).length === 0);
+  if (index < 0 || !statements[index]?.endsWith('\n')) return text;
+  return statements.toSpliced(index + 1, 0, stringify({ [key]: value }).trim() + eol).join('');
 }
 
 export function valueAt(root: unknown, path: KeyPath): unknown {
@@ -46,15 +60,6 @@ export function valueAt(root: unknown, path: KeyPath): unknown {
     (held, key) => (typeof held === 'object' && held !== null ? (held as Json)[key] : undefined),
     root,
   );
-}
-
-/** Adds a key as the first line of a table that the file has. */
-function belowHeader(text: string, path: KeyPath, value: unknown): string {
-  const statements = statementsOf(text);
-  const tableIn = (header: string): unknown => valueAt(parseToml(header), path.slice(0, -1));
-  const index = statements.findIndex((each) => HEADER.test(each) && stableJson(tableIn(each)) === '{}');
-  const line = stringify({ [path.at(-1) ?? '']: value }).trim() + lineEndOf(text);
-  return index < 0 ? text : statements.toSpliced(index + 1, 0, line).join('');
 }
 
 /** Drops the headers and the keys at or below `path`. A header takes one blank line with it, before it or else after. */

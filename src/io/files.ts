@@ -28,18 +28,43 @@ export function entriesOf(folder: string): fs.Dirent[] {
   }
 }
 
-/** The files below `folder`, at most `depth` folders down, in the folders that `enter` accepts. */
-export function filesBelow(folder: string, depth: number, enter: (name: string) => boolean = () => true): string[] {
+/**
+ * The files below `folder`, at most `depth` folders down, in the folders that `enter` accepts. Each folder is read
+ * once, however many links lead to it. A link to a folder that holds `folder` is not followed.
+ */
+export function filesBelow(
+  folder: string,
+  depth: number,
+  enter: (name: string) => boolean = () => true,
+  onUnreadable?: (folder: string, error: unknown) => void,
+): string[] {
   const files: string[] = [];
-  const walk = (current: string, left: number): void => {
-    for (const entry of entriesOf(current)) {
-      const full = `${current}${path.sep}${entry.name}`;
-      const kind = entry.isSymbolicLink() ? targetOf(full) : entry;
-      if (kind?.isFile()) files.push(full);
-      else if (kind?.isDirectory() && left > 0 && enter(entry.name)) walk(full, left - 1);
+  const root = realPath(folder);
+  const seen = new Set<string>();
+  const links: { link: string; left: number }[] = [];
+  const walk = (current: string, real: string, left: number): void => {
+    if (seen.has(real)) return;
+    seen.add(real);
+    try {
+      for (const entry of entriesOf(current)) {
+        const full = `${current}${path.sep}${entry.name}`;
+        const kind = entry.isSymbolicLink() ? targetOf(full) : entry;
+        if (kind?.isFile()) files.push(full);
+        if (!kind?.isDirectory() || left === 0 || !enter(entry.name)) continue;
+        if (entry.isSymbolicLink()) links.push({ link: full, left: left - 1 });
+        else walk(full, `${real}${path.sep}${entry.name}`, left - 1);
+      }
+    } catch (error) {
+      if (!onUnreadable || current === folder) throw error;
+      onUnreadable(current, error);
     }
   };
-  walk(folder, depth);
+  walk(folder, root, depth);
+  // Links come last, so that a folder is found under its own name if it has one here. The list grows meanwhile.
+  for (const { link, left } of links) {
+    const real = realPath(link);
+    if (!isWithin(real, root)) walk(link, real, left);
+  }
   return files;
 }
 

@@ -43,7 +43,7 @@ export function* readJsonLines(file: string, position: Position = start()): Gene
       let from = 0;
       for (let end = chunk.indexOf(10); end >= 0; from = end + 1, end = chunk.indexOf(10, from)) {
         take(chunk.subarray(from, end));
-        yield* parsed(pieces, length, position.line);
+        if (length > 0) yield* parsed(pieces, length, position.line);
         position.offset += length + 1;
         position.line++;
         pieces = [];

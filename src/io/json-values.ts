@@ -18,8 +18,8 @@ export function parseLine(line: string): ParsedLine {
     const value: unknown = JSON.parse(line);
     return isObject(value) ? { values: [value] } : { values: [], problem: 'not a JSON object' };
   } catch (error) {
-    // trim() also takes a BOM; a crash can leave a run of NULs.
-    const text = line.replaceAll('\0', '').trim();
+    // trim() also takes a BOM. A crash can leave a run of NULs; single ones between letters are UTF-16.
+    const text = line.replace(/\0{2,}|^\0|\0$/g, '').trim();
     const values: Json[] = [];
     let end = 0;
     for (const span of objectSpans(text)) {
@@ -47,7 +47,7 @@ export function flawIn(text: string): string | undefined {
 }
 
 /** Where the outermost `{...}` of `text` start and end. */
-export function* objectSpans(text: string): Generator<{ start: number; end: number }> {
+function* objectSpans(text: string): Generator<{ start: number; end: number }> {
   let depth = 0;
   let start = 0;
   let inString = false;

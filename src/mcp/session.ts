@@ -89,6 +89,8 @@ export class Session {
   #callerOf({ _meta }: Call): Environment {
     const thread = str(obj(_meta).threadId);
     if (thread) return { CODEX_THREAD_ID: thread, CLAUDE_CODE_SESSION_ID: undefined };
+    const session = str(obj(_meta)['ai.opencode/sessionID']);
+    if (session) return { OPENCODE_SESSION_ID: session, CLAUDE_CODE_SESSION_ID: undefined };
     return { CLAUDE_CODE_SESSION_ID: changedSession(this.context.home) ?? this.#env.CLAUDE_CODE_SESSION_ID };
   }
 }

@@ -22,8 +22,8 @@ test.each([
     `// exported\n[\n${jsonl(RECORDS).replaceAll('\n', ',\n')}]`,
   ],
   ['an array with a trailing comma', ARRAY.replace(/\n\]$/, ',\n]')],
-  ['UTF-16 without a BOM', Buffer.from(jsonl(RECORDS), 'utf16le')],
-  ['big-endian UTF-16 without a BOM', Buffer.from(ARRAY, 'utf16le').swap16()],
+  ['big-endian UTF-16', Buffer.from(`\uFEFF${ARRAY}`, 'utf16le').swap16()],
+  ['an array in a code fence', `\`\`\`json\n${ARRAY}\n\`\`\`\n`],
 ])('%s reads like clean records', async (_, data) => {
   expect(await imported(data)).toEqual(await imported(jsonl(RECORDS)));
 });
@@ -32,6 +32,8 @@ test.each([
   ['NaN in an array', ARRAY.replace('"exitCode": 1', '"exitCode": NaN'), /line 13: JSON has no NaN/],
   ['a missing comma', ARRAY.replace('"user",', '"user"'), /line 6: comma expected/],
   ['an array in Latin-1', Buffer.from(ARRAY, 'latin1'), /save it as UTF-8/],
+  ['UTF-16 without a BOM', Buffer.from(jsonl(RECORDS), 'utf16le'), /UTF-16 without a BOM/],
+  ['big-endian UTF-16 without a BOM', Buffer.from(ARRAY, 'utf16le').swap16(), /UTF-16 without a BOM/],
   ['a cut zstd file', zstd(jsonl(RECORDS)).subarray(0, 30), /input: the compressed data is damaged/],
 ])('%s is refused by cause', async (_, data, cause) => {
   await expect(imported(data)).rejects.toThrow(cause);

@@ -68,6 +68,14 @@ describe('TOML', () => {
       expect(commentsAfter(...edit)).toEqual(['# above', '# within', '# about next']);
   });
 
+  test('a table that loses a nested key and gains a nested table is still written', () => {
+    const text = '[ours]\na = 1\n\n[ours.env]\nA = "a"\n# about B\nB = "b"\n\n# about next\n[next]\n';
+    for (const ours of [{ a: 1, env: { A: 'a' } }, { a: 2 }, { a: 1, env: { C: 'c' }, more: { d: 1 } }]) {
+      const edited = editToml(text, ['ours'], ours);
+      expect([parseToml(edited).ours, edited.match(/#.*/g)]).toEqual([ours, ['# about B', '# about next']]);
+    }
+  });
+
   test('an item joins a list that has comments', () => {
     const text = '[box]\nroots = [\n  "/a", # first\n]\n';
     const added = editToml(text, ['box', 'roots', 1], '/b');

@@ -112,7 +112,11 @@ export class Intake {
     // Only a comparison with earlier entries needs this, and a first import can be huge.
     const read = new Set<number>();
     if (before.length > 0) for (const step of draft.steps) if (!('type' in step)) read.add(step.record);
-    const whole = extent === 'whole' || (extent === 'either' && read.has(before[0]?.record ?? -1));
+    // The next part of a thread can repeat the words of its first record, further down.
+    const [first, second] = before.slice(0, 2).map((entry) => entry.record);
+    const [firstRead] = read;
+    const restates = first !== undefined && read.has(first) && (firstRead === first || read.has(second ?? first));
+    const whole = extent === 'whole' || (extent === 'either' && restates);
     // An export can have brought a state that the transcript now gives under an id of its own.
     const exported = whole && before.every((entry) => entry.isState) ? statesOf(store, thread) : [];
     const doubles = new Set(

@@ -22,8 +22,7 @@ export interface Inputs {
 type Opened = { file: string; host: Host } | ({ host?: undefined } & ReturnType<typeof openFile>);
 
 const HEAD_RECORDS = 10;
-const FOLDER_DEPTH = 8;
-const DATA_FILE = /\.(?:jsonl|ndjson|json)(?:\.zst)?$/i;
+const DATA_FILE = /\.(?:jsonl|ndjson|json)(?:\.zst|\.gz)?$/i;
 const DATABASE_FILE = /\.db$/i;
 const TEXT_FILE = /\.(?:md|markdown|txt)$/i;
 
@@ -80,9 +79,8 @@ function open(file: string, options: FileOptions): Opened {
 /** In a folder that holds transcripts or records, text files are notes about something else, not summaries. */
 function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: ImportResult): Opened[] {
   const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
-  const files = filesBelow(folder, FOLDER_DEPTH, (name) => name !== 'node_modules' && !name.startsWith('.')).sort(
-    byName,
-  );
+  const isWanted = (name: string): boolean => name !== 'node_modules' && !name.startsWith('.');
+  const files = filesBelow(folder, Infinity, isWanted, (below, error) => report(result, below, error)).sort(byName);
   const openAll = (some: string[]): Opened[] =>
     some.flatMap((file) => {
       try {
