@@ -18,15 +18,18 @@ const SAME_FOLDER = /^\$(?:PWD|CLAUDE_PROJECT_DIR|\(pwd\)|\(git rev-parse --show
 
 /** `output` must be masked already. */
 export function judgeCommand(record: CommandRecord, output: string): { verdict: Verdict; facts?: CheckFacts } {
-  const masked = { ...record, command: displayable(record.command) };
-  const ending = judgeChecks(masked, output);
-  const verdict = verdictOf(masked, output, ending);
-  if (record.expiredAt !== undefined) return { verdict };
-  const pipelines = ending?.pipelines ?? (masked.command.includes('stash') ? parseScript(masked.command) : []);
-  const stashes = countStashes(pipelines);
-  if (!ending && stashes === 0) return { verdict };
-  const checks = ending ? describeChecks(masked, ending) : [];
-  return { verdict, facts: { checks, stashes, wrapped: isOwnOutput(record.command) } };
+  const { command } = record;
+  const ending = judgeChecks(record, output);
+  const verdict = verdictOf(record, output, ending);
+  const stashes = command.includes('stash') ? countStashes(parseScript(command)) : 0;
+  if (record.expiredAt !== undefined || (!ending && stashes === 0)) return { verdict };
+  // What is kept of the command line must hold no secret.
+  const masked = ending ? displayable(command) : command;
+  const kept = masked === command ? ending : judgeChecks({ ...record, command: masked }, output);
+  return {
+    verdict,
+    facts: { checks: kept ? describeChecks(record, kept) : [], stashes, wrapped: isOwnOutput(command) },
+  };
 }
 
 function describeChecks({ cwd }: CommandRecord, ending: Ending): Check[] {

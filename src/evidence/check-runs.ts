@@ -2,11 +2,18 @@
 import path from 'node:path';
 import type { Check } from '../core/checks.js';
 import type { CommandRecord } from '../core/records.js';
-import { listCheckRows, listCheckRowsSince, listRunThreads, readChecks, type CheckRow } from '../store/checks.js';
+import {
+  listCheckRows,
+  listCheckRowsSince,
+  listRunThreads,
+  listThreadsOnBranch,
+  readChecks,
+  type CheckRow,
+} from '../store/checks.js';
 import { historyOf } from '../store/history.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { threadByKey, threadsBeside } from '../store/threads.js';
+import { threadByKey } from '../store/threads.js';
 import { toPosix } from './check-facts.js';
 import type { TreeFor } from './freshness.js';
 
@@ -47,10 +54,10 @@ export class CheckRuns {
     return listed;
   }
 
-  /** The runs of the workspace's other threads after a time, by time. */
+  /** The runs of the workspace's other threads after a time, by time. Another branch has other files. */
   listOthers(thread: number, since: number): CheckRun[] {
     const own = new Set(this.listOwn(thread).map(({ key }) => key));
-    const rows = this.listInThreads(threadsBeside(this.store, thread), since);
+    const rows = this.listInThreads(listThreadsOnBranch(this.store, thread), since);
     return rows.filter((row) => row.thread !== thread && !own.has(row.key));
   }
 

@@ -71,12 +71,16 @@ function staysOpen(problem: Problem, failure: Check, later: Check, isOwn: boolea
   return effect !== 'otherwise' || later.problems.length === 0 || failure.problems.length === 0;
 }
 
-/** What fails in a scratch folder is not the project's problem. */
-function isExperiment({ folder, scopes }: Check, project: string): boolean {
-  const places = [folder, ...(scopes[0]?.targets ?? []).filter((target) => target.startsWith('/'))];
+/** What fails in a scratch folder is not the project's problem, and what a shell variable chose cannot be named. */
+function isExperiment({ folder, variables, scopes }: Check, project: string): boolean {
+  const targets = scopes[0]?.targets ?? [];
+  const places = [folder, ...targets.filter((target) => target.startsWith('/'))];
   const isScratch = (place: string): boolean =>
     TEMPORARY.test(`${place}/`) && !isWithin(place, project) && !isWithin(project, place);
-  return folder.includes('$') || places.some(isScratch);
+  return (
+    [folder, ...variables, ...targets].some((word) => word.includes('$') && !word.includes('$(')) ||
+    places.some(isScratch)
+  );
 }
 
 function groupByRun(runs: CheckRuns, failures: OpenFailure[]): FailingCheck[] {

@@ -2,11 +2,11 @@
 import type { Check, CheckFacts, Problem } from '../core/checks.js';
 import { displayable } from '../core/frame.js';
 import type { CommandRecord, Verdict } from '../core/records.js';
+import { listThreadsOnBranch } from '../store/checks.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import { listCommandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
-import { threadsBeside } from '../store/threads.js';
 import { CheckRuns, type CheckRun } from './check-runs.js';
 import type { TreeFor } from './freshness.js';
 import { repeats, runOf } from './reruns.js';
@@ -46,7 +46,7 @@ export function findRerun(
       .findLast((later) => checks.every((check) => isCovered(check, later)) && counts(later));
     return last && { rerun: runs.readCommand(last) };
   }
-  for (const other of listLikeCommands(store, command.record, [thread, ...threadsBeside(store, thread)])) {
+  for (const other of listLikeCommands(store, command.record, listThreadsOnBranch(store, thread))) {
     // A run with no verdict settles no failure.
     if (other.key === command.key || (command.failed && !other.failed && !other.passed)) continue;
     if (!repeats(runOf(other.record), runOf(command.record))) continue;

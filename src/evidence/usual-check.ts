@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Check } from '../core/checks.js';
+import type { Check, CheckKind } from '../core/checks.js';
 import { changesFiles, findCheckSteps, joinSteps, parseScript, quoteWord } from '../filters/checks/steps.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
@@ -8,9 +8,9 @@ import { CheckRuns, type CheckRun } from './check-runs.js';
 import { isWithin } from './settle.js';
 import type { ThreadCommand } from './thread-commands.js';
 
-/** A run of a few tests is made for one problem, and a build says less than tests do. */
-const NAMED_WEIGHT = 0.01;
-const PARTIAL_WEIGHT = 0.3;
+/** Tests say most about the code. A run of a part says less, and one of named tests is made for one problem. */
+const KIND_WEIGHTS: Record<CheckKind, number> = { test: 1, mixed: 1, lint: 0.4, types: 0.4, build: 0.2 };
+const [PARTIAL_WEIGHT, NAMED_WEIGHT] = [0.3, 0.01];
 
 /** The check that the thread ran most, and its last pass. `command` holds only checking steps, and changes nothing. */
 export function usualCheck(store: Store, thread: number): { command: string; passed: ThreadCommand } | undefined {
@@ -45,7 +45,7 @@ function hasPassed({ outcome }: Check): boolean {
 
 function weigh(checks: Check[]): number {
   if (checks.some(({ scopes }) => scopes[0]?.names.length)) return NAMED_WEIGHT;
-  const isPartial = ({ kind, scopes }: Check): boolean =>
-    kind === 'build' || (scopes[0]?.targets ?? []).some((target) => !/^(?:\.|tests?|src)\/?$/.test(target));
-  return checks.reduce((sum, check) => sum + (isPartial(check) ? PARTIAL_WEIGHT : 1), 0);
+  const isPartial = ({ scopes }: Check): boolean =>
+    (scopes[0]?.targets ?? []).some((target) => !/^(?:\.|tests?|src)\/?$/.test(target));
+  return checks.reduce((sum, check) => sum + KIND_WEIGHTS[check.kind] * (isPartial(check) ? PARTIAL_WEIGHT : 1), 0);
 }

@@ -48,6 +48,15 @@ export function listCheckRowsSince(store: Store, threads: number[], since: numbe
   return store.all(sql, since, JSON.stringify(threads));
 }
 
+/** This thread, and those of its workspaces that are not known to work in another checkout or on another branch. */
+export function listThreadsOnBranch(store: Store, thread: number): number[] {
+  const sql = `SELECT other.key FROM threads AS own, threads AS other
+    WHERE own.key = @thread AND other.key IN (SELECT @thread UNION ${BESIDE})
+      AND coalesce(other.branch = own.branch, 1)
+      AND coalesce(instr(other.cwd, own.cwd) = 1 OR instr(own.cwd, other.cwd) = 1, 1)`;
+  return store.all<{ key: number }>(sql, { thread }).map((row) => row.key);
+}
+
 /** The threads that hold what was run through memoryctl in this thread's workspaces, by its agent or by a person. */
 export function listRunThreads(store: Store, thread: number): number[] {
   const sql = `SELECT key FROM threads WHERE key IN (${BESIDE}) AND key <> @thread AND host = '${RUNS_HOST}'

@@ -255,7 +255,7 @@ export const FORMATS: Format[] = [
     kind: 'build',
     failed: line(
       /(?:vet: )?\S+\.go:\d+:\d+: (?!.* \([a-z][a-z0-9]+\)$)/,
-      /FAIL\t\S+ \[(?:build|setup) failed\]/,
+      /FAIL\t\S+ \[build failed\]/,
       /error(?:\[E\d+\]: |: could not compile)/,
       /(?!\S+\.pyi?:)\S+\.\w+(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?error(?: (?!TS)\w+)?: /,
       /\[ERROR\] COMPILATION ERROR|e: \S+\.kts?:|Failed to compile|error during build:|Build FAILED\./,
@@ -289,11 +289,16 @@ export const PASSED = line(
   /[1-9]\d* (?:tests?|specs?), 0 failures|(?:\[INFO\] )?BUILD SUCCESS|\*\* BUILD SUCCEEDED|.{0,40}All (?:tests|specs) passed/,
   / *Tasks: +(\d+) successful, \1 total/,
 );
-/** The shell or the task runner did not find the program, or the program did not take its arguments. */
+/** The program was not found, did not take its arguments, or was kept from its work. That says nothing of the code. */
 export const NOT_STARTED = line(
-  /\S+: (?:(?:line )?\d+: )?(?:\S+: (?:command )?not found$|command not found: )|(?:\S*(?:sh|make|env)|\(eval\))(?::\d+)?: .*[Nn]o such file or directory/,
-  /.{0,200}(?:is not recognized as (?:an internal|the name)|Missing script|No rule to make target `?'?[\w-]+'\. |No module named \w+$)/,
-  /.{0,80}(?:flag provided but not defined|unknown (?:flag|option)|unrecognized (?:arguments|option)|unexpected argument '|no such command|could not determine executable|not the tsc command|Command "\S+" not found)/,
+  /\S+: (?:(?:line )?\d+: )?(?:\S+: (?:command )?not found$|command not found: )/,
+  /(?:\S*(?:sh|make|env|cd)|\(eval\))(?::cd)?(?::\d+)?: .*(?:[Nn]o such file or directory|can't cd)/,
+  /.{0,200}(?:is not recognized as (?:an internal|the name)|Missing script|No rule to make target [`'][\w-]+'\. )/,
+  /.{0,200}(?:No module named \w+$|could not determine executable|not the tsc command|Command "\S+" not found)/,
+  /.{0,80}(?:flag provided but not defined|unknown (?:flag|option)|unrecognized (?:arguments|option)|unexpected argument ')/,
+  /.{0,80}(?:no such command|file or directory not found|No files matching the pattern|could not find `Cargo\.toml`)/,
+  /FAIL\t.*\[setup failed\]|go: (?:cannot|unsupported)|cannot write test binary|level=error msg="Running error/,
+  /.*(?:exec format error|[Oo]peration not permitted|Read-only file system)/,
 );
 export const NO_TESTS = line(
   /.*\[no test(?:s to run| files)\]$|testing: warning: no tests to run| *--- SKIP: |=* ?no tests ran|=* ?(?:\d+ (?:skipped|deselected|warnings?),? )+in \d/,

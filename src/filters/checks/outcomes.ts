@@ -5,7 +5,7 @@ import { answersByStatus, type Pipeline } from '../command-line.js';
 import { showsTrouble } from '../excerpt.js';
 import type { Format } from './formats.js';
 import { assumeTests } from './programs.js';
-import { listEchoes, readReport, type Report } from './report.js';
+import { listEchoes, listProblems, readReport, type Report } from './report.js';
 import { findCheckSteps, parseScript, type CheckStep } from './steps.js';
 
 export interface EndedStep extends CheckStep {
@@ -24,7 +24,7 @@ export interface Ending {
 
 /** These print nothing when they pass. */
 const SILENT =
-  /^(?:go (?:build|vet)|golangci-lint run|staticcheck|tsc|tsgo|vue-tsc|eslint|stylelint|flake8|shellcheck|actionlint|javac|cargo fmt)$/;
+  /^(?:go (?:build|vet|test -c)|golangci-lint run|staticcheck|tsc|tsgo|vue-tsc|eslint|stylelint|flake8|shellcheck|actionlint|javac|cargo fmt)$/;
 /** What a task runner or a host prints around a task. */
 const BANNER = /^(?:\s*$|[>$] |npm (?:warn|notice) |yarn run |Done in |Finished in |Shell cwd was reset )/;
 /** Steps that do not fail. */
@@ -96,8 +96,9 @@ function blameSteps(record: CommandRecord, { pipelines, steps, report }: Ending)
       (step) => step.outcome !== 'passed' || (format.kind === 'test' && step.kind !== 'build'),
     );
     const step = pickAuthor(suspects, format, report);
-    step?.failures.push(format);
-    if (step) step.outcome = 'failed';
+    if (!step || (report.notStarted && !namesCode(report, format))) continue;
+    step.failures.push(format);
+    step.outcome = 'failed';
   }
   if (steps.some((step) => step.outcome === 'failed') || report.notStarted || wasCutShort(record)) return;
   const { exitCode, failed, command } = record;
@@ -113,6 +114,11 @@ function blameSteps(record: CommandRecord, { pipelines, steps, report }: Ending)
   const named = suspects.findLast(({ task }) => task && troubled.some((line) => line.includes(task)));
   const step = named ?? (others.length === 0 ? suspects[0] : undefined);
   if (step && (exitedBadly || report.showsFailure) && !ranNoTests(step, report)) step.outcome = 'failed';
+}
+
+/** Whether the failure names a test or a source file, and so is one of the code. */
+function namesCode(report: Report, format: Format): boolean {
+  return listProblems(report, [format]).some(({ test, unit = '' }) => test !== undefined || /\.\w+$/.test(unit));
 }
 
 function pickAuthor(steps: EndedStep[], format: Format, report: Report): EndedStep | undefined {

@@ -90,6 +90,8 @@ export function recogniseChecks(step: string[]): Invocation[] {
   const at = args.findIndex((word) => !/^\+|^-[qv]$/.test(word));
   const [subcommand, rest] = [`${program} ${args[at]}`, args.toSpliced(at, 1)];
   const [kind, ownKind] = [TOOLS.get(subcommand), TOOLS.get(program)];
+  if (subcommand === 'go test' && rest.includes('-c'))
+    return [{ kind: 'types', tool: 'go test -c', args: rest.filter((word) => word !== '-c') }];
   if (kind) return [{ kind, tool: subcommand, args: rest }];
   if (ownKind) return [{ kind: ownKind, tool: program, args }];
   if (args.some((word) => word === '--check' || word === '--verify-no-changes')) {
@@ -195,7 +197,8 @@ function nameTask(program: string, task: string): string {
   return `${PACKAGE_MANAGERS.has(program) ? 'npm' : program} ${task}`;
 }
 
-/** Programs in the system's or a temporary folder are not the project's. */
+/** Programs of the system, and scratch files, are not the project's. */
 function isScript(file: string): boolean {
+  if (/^(?:\/private)?\/tmp\/[^/]+$/.test(file)) return false;
   return SCRIPT.test(file) || /^[^/~$]\S*\/[\w-]+$/.test(file);
 }

@@ -23,7 +23,7 @@ const TAKES_VALUE =
 const NAMES_BY_POSITION = /^(?:cargo|jest|vitest|bun|playwright|npm)\b/;
 const SUBCOMMANDS = new Set(['run', 'discover', 'analyse']);
 const INCIDENTAL_VARIABLE =
-  /^(?:CI|TERM|HOME|\w*(?:CACHE|COLOU?R|TMP|TEMP|PATH|DEBUG|TRACE|LOG|VERBOSE|PAGER|PROMPT|TIMEOUT|PROXY|BUFFERED|BYTECODE|TARGET_DIR)\w*)=/i;
+  /^(?:CI|TERM|HOME|(?:XDG|GIT_CONFIG)_\w+|\w*(?:CACHE|COLOU?R|TMP|TEMP|PATH|DEBUG|TRACE|LOG|VERBOSE|PAGER|PROMPT|TIMEOUT|PROXY|BUFFERED|BYTECODE|TARGET_DIR)\w*)=/i;
 
 /** Sorts a check's arguments by what they do to the set of things that it checks. */
 export function readScope({ kind, task, args, ...named }: Invocation): Scope {
@@ -51,7 +51,7 @@ export function readScope({ kind, task, args, ...named }: Invocation): Scope {
   return scope;
 }
 
-/** Leaves out the variables that only say where caches and programs are, or how much to print. */
+/** Leaves out the variables that only say where programs, caches and the user's settings are, or how much to print. */
 export function selectVariables(variables: string[]): string[] {
   return [...new Set(variables.filter((each) => !INCIDENTAL_VARIABLE.test(each)))].sort();
 }

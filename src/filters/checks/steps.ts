@@ -25,7 +25,8 @@ export function isCheck(command: string): boolean {
 }
 
 export function changesFiles({ pipeline }: CheckStep): boolean {
-  return pipeline.words.some((word) => CHANGES_FILES.test(word));
+  const { words } = pipeline;
+  return words.some((word, at) => CHANGES_FILES.test(word) || (word === '-o' && words[at + 1] !== '/dev/null'));
 }
 
 /** The steps as a command line that can be run again. */
