@@ -162,5 +162,12 @@ export const MIGRATIONS: readonly string[] = [
   -- The commands whose verdicts and checks are to be derived again.
   CREATE TABLE unjudged (record INTEGER PRIMARY KEY) STRICT;
   INSERT INTO unjudged SELECT key FROM records WHERE tag = 'command';
+
+  -- A cache of what a list of threads says of each, as JSON. A change to a thread's entries or records voids its row.
+  CREATE TABLE overviews (thread INTEGER PRIMARY KEY REFERENCES threads ON DELETE CASCADE, overview TEXT NOT NULL) STRICT;
+  CREATE TRIGGER overview_of_thread AFTER UPDATE OF active_at, cwd ON threads
+    BEGIN DELETE FROM overviews WHERE thread = old.key; END;
+  CREATE TRIGGER overview_of_record AFTER UPDATE OF tag, text, fields, blob ON records
+    BEGIN DELETE FROM overviews WHERE thread IN (SELECT thread FROM entries WHERE record = old.key); END;
   `,
 ];
