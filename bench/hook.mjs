@@ -39,7 +39,7 @@ for (let round = 0; round < ROUNDS; round++) {
     times[name].push(performance.now() - start);
   }
 }
-fs.rmSync(home, { recursive: true });
+fs.rmSync(home, { recursive: true, maxRetries: 5 });
 const median = (name) => times[name].toSorted((a, b) => a - b)[ROUNDS >> 1];
 for (const name of Object.keys(cases))
   console.log(`${name.padEnd(16)} ${median(name).toFixed(0)} ms  ${(median(name) / median('node -e 0')).toFixed(2)}x`);

@@ -68,6 +68,19 @@ test('an excluded project stays out, and the store can be named by an argument',
   expect(fs.existsSync(env.MEMORYCTL_HOME)).toBe(false);
 });
 
+test('a line that the import skips is left for doctor to mention', async () => {
+  const home = newHome();
+  claude.writeSession(home, [
+    claude.prompt('a', null, 'One.'),
+    '{"type": "user", "mess',
+    claude.prompt('b', 'a', 'Two.'),
+  ]);
+  fire(home, 'Stop');
+  await expect
+    .poll(async () => JSON.stringify((await home.memory.doctor()).notes), PATIENTLY)
+    .toContain('skipped 1 line');
+});
+
 test('an MCP server that is never called imports at its start and after its end', async () => {
   const home = newHome();
   home.cli(['setup', 'codex']);

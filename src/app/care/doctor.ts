@@ -2,6 +2,7 @@ import { messageOf } from '../../core/errors.js';
 import { count } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
 import { requireDurable, type Context } from '../context.js';
+import { readHookLog } from '../hook-jobs/log.js';
 import { discoverAll } from '../import/sync.js';
 import { checkSetup } from '../setup/check.js';
 import { checkConfig, checkFiles, checkModel, checkStore, type Finding } from './checks.js';
@@ -76,6 +77,12 @@ function checkTranscripts(context: Context): Finding[] {
     const own = transcripts.filter((each) => each.host === name).length;
     return own > 0 ? `${count(own, 'transcript')} of ${title}` : [];
   });
+  const { file, entries } = readHookLog(context.home, 'skipped');
+  if (entries.length > 0)
+    findings.push({
+      area: 'hosts',
+      note: `imports skipped ${count(entries.length, 'line')} in the last week; see ${file}`,
+    });
   return [...findings, { area: 'hosts', note: found.join(', ') || 'no transcripts found' }];
 }
 

@@ -13,8 +13,11 @@ export interface LoggedFault {
 const MOST_ENTRIES = 100;
 const KEPT_MS = 7 * 86_400_000;
 
-export function readHookLog(home: string): { file: string; entries: LoggedFault[] } {
-  const file = path.join(home, 'hooks', 'log.jsonl');
+/** `log` has the faults. `skipped` has the lines that a background import passed over, which nobody else would hear of. */
+type LogName = 'log' | 'skipped';
+
+export function readHookLog(home: string, name: LogName = 'log'): { file: string; entries: LoggedFault[] } {
+  const file = path.join(home, 'hooks', `${name}.jsonl`);
   const entries = linesOf(file)
     .map((line) => obj(tryParse(line)))
     .map(({ at, host, reason }) => ({ at: int(at) ?? 0, host: str(host) ?? '', reason: str(reason) ?? '' }));
@@ -24,6 +27,12 @@ export function readHookLog(home: string): { file: string; entries: LoggedFault[
 export function logHookFault(home: string, host: string, reason: string): void {
   const { file, entries } = readHookLog(home);
   write(file, [...entries, { at: Date.now(), host, reason }].slice(-MOST_ENTRIES));
+}
+
+export function logSkippedLines(home: string, reasons: string[]): void {
+  const { file, entries } = readHookLog(home, 'skipped');
+  const added = reasons.map((reason) => ({ at: Date.now(), host: 'import', reason }));
+  write(file, [...entries, ...added].slice(-MOST_ENTRIES));
 }
 
 export function clearHookLog(home: string, host: string): void {

@@ -11,7 +11,7 @@ import { isDamage } from '../../store/damage.js';
 import { setSetting, setting } from '../../store/settings.js';
 import type { Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
-import { logHookFault } from '../hook-jobs/log.js';
+import { logHookFault, logSkippedLines } from '../hook-jobs/log.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
 import type { HookCall } from '../hook-jobs/types.js';
 import { collectSpool } from '../runs/spool.js';
@@ -79,6 +79,12 @@ function importAllInTurn(context: Context, discover: () => Transcript[]): void {
 
 function importNow(context: Context, transcripts: Transcript[]): void {
   if (transcripts.length === 0) return;
-  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
+  const result = emptyResult();
+  importTranscripts(context, transcripts, result, { attach: false, onWarning: () => {} });
   linkThreads(context.store);
+  // A file that could not be read at all is tried again, and named, by the next command that needs it.
+  const reasons = result.skipped.flatMap(({ file, line, reason }) =>
+    line > 0 ? displayable(`${file}:${line}: ${reason}`) : [],
+  );
+  if (reasons.length > 0) logSkippedLines(context.home, reasons);
 }
