@@ -26,13 +26,14 @@ export const jsonl = (records) =>
 
 /** A throw-away user, with an environment that inherits nothing from the real one. Removed when the test ends. */
 export function newHome({ embed = false, env: extra = {} } = {}) {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-test-')));
+  const root = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-test-')));
   const cwd = path.join(root, 'work');
   for (const name of ['work', 'tmp']) fs.mkdirSync(path.join(root, name));
   const env = {
     PATH: process.env.PATH,
     HOME: root,
     TMPDIR: path.join(root, 'tmp'),
+    ...(process.platform === 'win32' && { USERPROFILE: root, TEMP: path.join(root, 'tmp') }),
     MEMORYCTL_HOME: path.join(root, 'store'),
     CODEX_HOME: path.join(root, 'codex'),
     CLAUDE_CONFIG_DIR: path.join(root, 'claude'),
@@ -68,7 +69,7 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
       for (const name of fixtureFiles(fixture)) {
         const text = fs
           .readFileSync(path.join(ROOT, 'fixtures', fixture, name), 'utf8')
-          .replaceAll('/home/dev/ferry', cwd);
+          .replaceAll('/home/dev/ferry', cwd.replaceAll('\\', '/'));
         if (name.endsWith('.sql')) new Database(write(path.join(host, 'opencode.db'), '')).exec(text).close();
         else write(path.join(host, name), text);
       }
