@@ -15,11 +15,14 @@ export function openFifo(env: Environment): { reader: number; writer: number } |
     const file = path.join(folder, 'output');
     spawnSync('mkfifo', [file], { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${env.PATH}` } });
     const reader = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    return { reader, writer: fs.openSync(file, fs.constants.O_WRONLY) };
+    const writer = fs.openSync(file, fs.constants.O_WRONLY);
+    // These two are quicker than loading Node's recursive removal.
+    fs.unlinkSync(file);
+    fs.rmdirSync(folder);
+    return { reader, writer };
   } catch {
-    return undefined;
-  } finally {
     if (folder) fs.rmSync(folder, { recursive: true, force: true });
+    return undefined;
   }
 }
 

@@ -28,20 +28,23 @@ export class Recording {
   #file?: number;
   #filed: number[] = [];
   #abandoned = false;
+  #journal?: Journal;
 
   constructor(
     private readonly tempFolder: string,
     private readonly onUncut: (chunk: Buffer) => void | Promise<void>,
-    private readonly journal?: Journal,
+    /** Called at the first output. */
+    private readonly openJournal?: () => Journal | undefined,
   ) {}
 
   /** Returns a promise when the caller should wait before it pushes more. */
   push(chunk: Buffer): Promise<void> | undefined {
+    if (this.#bytes === 0) this.#journal ??= this.openJournal?.();
     this.#hash.update(chunk);
     this.#bytes += chunk.length;
     for (let from = 0; from < chunk.length;) {
       const copied = chunk.copy(this.#buffer, this.#filled, from);
-      this.journal?.append(chunk.subarray(from, from + copied));
+      this.#journal?.append(chunk.subarray(from, from + copied));
       from += copied;
       if ((this.#filled += copied) === PART_BYTES) this.#seal();
     }
@@ -60,13 +63,13 @@ export class Recording {
   async abandon(): Promise<void> {
     if (this.#abandoned) return;
     this.#abandoned = true;
-    this.journal?.remove();
+    this.#journal?.remove();
     for (const part of this.#parts()) await this.onUncut(zlib.inflateRawSync(part));
     this.#held = [];
   }
 
   close(): void {
-    this.journal?.remove();
+    this.#journal?.remove();
     if (this.#file !== undefined) fs.closeSync(this.#file);
     this.#file = undefined;
   }
@@ -76,7 +79,7 @@ export class Recording {
     const full = this.#buffer;
     const data = full.subarray(0, this.#filled);
     [this.#buffer, this.#filled] = [this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES), 0];
-    const journalCompressed = this.journal?.endPart();
+    const journalCompressed = this.#journal?.endPart();
     const kept = Promise.all([deflate(data, { level: 1, chunkSize: 1 << 17 }), this.#inFlight.at(-1)]).then(
       async ([part]) => {
         journalCompressed?.(part);

@@ -81,7 +81,7 @@ test('a run that is killed at any step keeps what it had read, once, and earlier
   }
   const { rows } = await home.memory.ledger();
   const steps = rows.map(({ command }) => Number(/\d+$/.exec(command)[0]));
-  // The first two steps write the journal's header, before the command starts.
+  // The first two steps write the journal's header, before any output is kept.
   expect(steps.toReversed()).toEqual([0, ...moments.filter((step) => step > 2)]);
   expect(new Set(rows.map(({ exitCode }) => exitCode))).toEqual(new Set([0, null]));
   for (const [index, { ref, exitCode }] of rows.entries()) {

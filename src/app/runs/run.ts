@@ -7,11 +7,11 @@ import { Recording } from '../../evidence/recording.js';
 import type { FilterConfig } from '../../filters/config.js';
 import { Sampler } from '../../filters/sample.js';
 import { verdictOf } from '../../filters/verdict.js';
+import { callerIds } from '../../hosts/caller.js';
 import { tempOf } from '../../io/files.js';
 import { readTree } from '../../workspace/tree.js';
 import { filterConfig } from '../config.js';
 import { ReadOnlyError, type Context } from '../context.js';
-import { callerIds } from '../naming.js';
 import type { FilterOptions, OutputOptions, Run, RunOptions } from '../types.js';
 import { keep, type Taken } from './keep.js';
 import { checkBudget, verdictLine } from './present.js';
@@ -82,21 +82,14 @@ async function take(
   const remote = options.remote === undefined ? undefined : serverUrl(options.remote);
   const uncut: Buffer[] = [];
   const id = newRunId();
-  const journal = openJournal(context, {
-    record: {
-      type: 'command',
-      id,
-      at: Date.now(),
-      command: what.command,
-      exitCode: null,
-      cwd: context.cwd,
-      running: true,
-    },
+  const unfinished = { type: 'command', id, at: Date.now(), command: what.command, exitCode: null } as const;
+  const header = {
+    record: { ...unfinished, cwd: context.cwd, running: true },
     workspace: context.workspace,
     caller: callerIds(context.env)[0] ?? '',
-  });
+  };
   const onUncut = options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk));
-  const recording = new Recording(tempOf(context.env), onUncut, journal);
+  const recording = new Recording(tempOf(context.env), onUncut, () => openJournal(context, header));
   try {
     const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
     let cause = 'there is no room for it in the temporary folder';
@@ -113,7 +106,7 @@ async function take(
     context.warn(
       `The output could not be saved, so none of it was cut: ${captured ? cause : 'nothing can be written here'}`,
     );
-    const record = { type: 'command', id: '', at: read.at, command: what.command, exitCode: read.exitCode } as const;
+    const record = { ...unfinished, exitCode: read.exitCode };
     const verdict = options.quiet
       ? verdictLine({ ...options, record, verdict: verdictOf(record, readable(read.sample.text)), sample: read.sample })
       : '';
