@@ -16,13 +16,8 @@ step(
 );
 step('With no words, recall prints what an agent needs to carry on.', 'recall');
 step('What did one summary drop?', 'diff', 'n5', 'n6');
-step(
-  'Repair the thread: the last good state, the newest, and what only the summaries between them knew.',
-  'merge',
-  'n3',
-  'n7',
-);
-const { ref } = JSON.parse(memoryctl(['--json', 'merge', 'n3', 'n7'], 'pipe'));
+step('Repair the thread: the last good state, the newest, and what only the summaries between them knew.', 'repair');
+const { ref } = JSON.parse(memoryctl(['--json', 'repair'], 'pipe'));
 step('This is the memory that the new thread starts with, after your messages.', 'show', ref);
 step('The loss is marked as repaired.', 'status');
 step('Pass the work to another agent.', 'handoff', '--purpose', 'Get the auth tests green', '-o', 'bundle.json');

@@ -1,3 +1,4 @@
+import { describeBreak, openBreaks, repairCommand } from '../briefing/losses-wording.js';
 import { briefOf } from '../recall/brief.js';
 import type { Thread } from '../store/threads.js';
 import { gitStatus } from '../workspace/git.js';
@@ -24,9 +25,8 @@ export function brief(context: Context, options: BriefOptions): { brief: string 
 export function threadBrief(context: Context, thread: Thread, budget: number): string {
   const { store } = context;
   const states = ownStates(store, thread);
-  const loss = breakInfos(context, thread, states).find((each) => each.kind === 'opaque-dropped' && !each.repairedBy);
-  const alarm =
-    loss && `${loss.firstBad} dropped what was known up to ${loss.lastGood}. The user can repair it: ${loss.repair}`;
+  const loss = openBreaks(breakInfos(context, thread, states)).find((each) => each.kind !== 'drift');
+  const alarm = loss && `${describeBreak(loss)} The user can repair it: ${repairCommand(loss)}`;
   const folder = thread.cwd && workspaceOf(thread.cwd) !== context.workspace ? thread.cwd : context.cwd;
   const git = gitStatus(folder, context.env);
   return briefOf(store, {

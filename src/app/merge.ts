@@ -4,6 +4,7 @@ import { refOf, stateRef, threadName } from '../core/ids.js';
 import type { MergeInfo, StateRecord } from '../core/records.js';
 import type { Host } from '../hosts/host.js';
 import { findHost, requireHost } from '../hosts/index.js';
+import { blankMerge } from '../merge/blank.js';
 import type { Thread } from '../store/threads.js';
 import { noHost, writeClone } from './clone.js';
 import { secondsOf } from './codex/errand.js';
@@ -17,7 +18,7 @@ import { sync } from './import/sync.js';
 import { callerThread, defaultThreads, noThreads, requireThread } from './naming.js';
 import { ambiguous, selectStates, type Selected } from './resolve.js';
 import { partInfo } from './show.js';
-import { breaksOf, ownStates, repairStart } from './status.js';
+import { breaksOf, ownStates, selectRepair } from './status.js';
 import type { Clone, CloneOptions, Merge, MergeOptions } from './types.js';
 
 export async function merge(context: Context, selectors: string[], options: MergeOptions): Promise<Merge> {
@@ -39,7 +40,9 @@ export async function repair(context: Context, options: MergeOptions): Promise<M
   const breaks = breaksOf(context, thread, states);
   if (breaks.length === 0)
     throw new MemoryctlError(`No loss was found in ${threadName(thread)}. To merge anyway: memoryctl merge n1 latest`);
-  const ends = [repairStart(states, breaks), ...states.slice(-1)];
+  const ends = selectRepair(states, breaks);
+  if (ends.length === 0)
+    return finishMerge(context, blankMerge(thread, options.budget ?? MERGE_BUDGET), thread, options);
   return mergeSelected(
     context,
     ends.map(({ state }) => ({ state, thread })),
@@ -81,10 +84,29 @@ function check(context: Context, options: MergeOptions): void {
 async function mergeSelected(context: Context, selected: Selected[], options: MergeOptions): Promise<Merge> {
   const named = selected.map((each) => each.state);
   const state = merged(context, named, options.budget ?? MERGE_BUDGET, options.only ?? false);
-  const cloning = options.clone !== false && !options.dryRun;
-  const thread = sourceThread(context, state, selected, options.thread, cloning && options.as === undefined);
+  const thread = sourceThread(
+    context,
+    state,
+    selected,
+    options.thread,
+    writesClone(options) && options.as === undefined,
+  );
+  return finishMerge(context, state, thread, options);
+}
+
+function writesClone(options: MergeOptions): boolean {
+  return options.clone !== false && !options.dryRun;
+}
+
+/** Stores a merge and writes its clone, as the options ask. */
+async function finishMerge(
+  context: Context,
+  state: StateRecord,
+  thread: Thread | undefined,
+  options: MergeOptions,
+): Promise<Merge> {
   const cast = castFor(context, state, thread, options);
-  const host = cloning ? hostFor(cast, options) : undefined;
+  const host = writesClone(options) ? hostFor(cast, options) : undefined;
   if (options.fold && host && !host.clones.readsOpaque)
     throw new UsageError(
       `${host.title} cannot read the encrypted state that --fold makes. Leave it out, or add --to codex.`,

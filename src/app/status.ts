@@ -1,10 +1,14 @@
+import path from 'node:path';
+import { findLosses, listComparisons } from '../briefing/losses.js';
+import type { Judgement } from '../briefing/losses-wording.js';
 import { displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
-import { requireHost } from '../hosts/index.js';
-import { findBreaks, type Break } from '../merge/breaks.js';
+import { HOSTS, requireHost } from '../hosts/index.js';
+import type { Break } from '../merge/breaks.js';
 import { statesOf, type NumberedState } from '../store/history.js';
+import { positionIn } from '../store/positions.js';
 import { recordById } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { clonesOf, threadsIn, type Thread } from '../store/threads.js';
@@ -14,6 +18,7 @@ import { embedInBackground, modelStatus } from './embed.js';
 import { discoverAll, sync } from './import/sync.js';
 import { callerThread, handleOf, requireThread, threadInfos } from './naming.js';
 import { selectorFor } from './resolve.js';
+import { describeSetupFaults } from './setup/faults.js';
 import { stagedFiles } from './staged.js';
 import type { BreakInfo, Status, StatusOptions } from './types.js';
 
@@ -29,9 +34,14 @@ export function status(context: Context, options: StatusOptions): Status {
     options.thread === undefined ? threadsToCheck(context, options.all) : [requireThread(store, options.thread)];
   return {
     threads: threadInfos(store, threads).map((info, at) =>
-      Object.assign(info, { breaks: info.states > 0 ? breakInfos(context, threads[at] as Thread) : [] }),
+      Object.assign(
+        info,
+        info.states > 0 ? judgeThread(context, threads[at] as Thread) : { breaks: [], compared: [], uncompared: [] },
+      ),
     ),
     search: { model: modelStatus(context), pending: countUnembedded(store) },
+    setup: describeSetupFaults(context),
+    ...(threads.length === 0 && { searched: listSearched(context) }),
   };
 }
 
@@ -48,7 +58,7 @@ export function ownStates(store: Store, thread: Thread): NumberedState[] {
 
 export function breaksOf(context: Context, thread: Thread, states = ownStates(context.store, thread)): ThreadBreak[] {
   const { store } = context;
-  const breaks = findBreaks(states);
+  const breaks = findLosses(store, thread, states);
   const clones =
     breaks.length > 0 ? clonesOf(store, thread).filter((clone) => !clone.unused || isOnDisk(context, clone)) : [];
   const stateOf = (id: string): StateRecord | undefined => recordById(store, id)?.record as StateRecord | undefined;
@@ -56,30 +66,59 @@ export function breaksOf(context: Context, thread: Thread, states = ownStates(co
     (stateOf(clone.cloneOf ?? '')?.merge?.sources ?? []).flatMap((id) => [id, ...(stateOf(id)?.made?.sources ?? [])]),
   );
   return breaks.map((each) => {
-    const needed = each.from.state.merge?.sources.at(-1) ?? each.from.state.id;
-    return { ...each, repairedBy: clones.find((_, index) => given[index]?.includes(needed)) };
+    const needed = each.from && (each.from.state.merge?.sources.at(-1) ?? each.from.state.id);
+    const mends = (clone: Thread, index: number): boolean =>
+      (needed === undefined || given[index]?.includes(needed) === true) &&
+      (each.kind !== 'emptied' || positionIn(store, clone, each.firstBad.state.id) >= 0);
+    return { ...each, repairedBy: clones.find(mends) };
   });
 }
 
 export function breakInfos(context: Context, thread: Thread, states = ownStates(context.store, thread)): BreakInfo[] {
   const breaks = breaksOf(context, thread, states);
-  const handle = breaks.length > 0 ? handleOf(context.store, thread) : '';
-  const newest = states.at(-1) as NumberedState;
+  if (breaks.length === 0) return [];
+  const handle = handleOf(context.store, thread);
+  const selectors = selectRepair(states, breaks).map((placed) => selectorFor(handle, placed));
   return breaks.map(({ kind, lastGood, firstBad, dropped, repairedBy }) => ({
     kind,
-    lastGood: labelOf(lastGood),
+    lastGood: lastGood ? labelOf(lastGood) : null,
     firstBad: labelOf(firstBad),
     at: iso(firstBad.state.at),
-    dropped: dropped.map((item) => displayable(item.text)),
-    repair: `memoryctl merge ${selectorFor(handle, repairStart(states, breaks))} ${selectorFor(handle, newest)}`,
+    dropped: dropped.map((text) => displayable(text)),
+    thread: handle,
+    repair: selectors.length > 0 ? `memoryctl merge ${selectors.join(' ')}` : `memoryctl repair --thread ${handle}`,
     repairedBy: repairedBy?.id ?? null,
     resume: repairedBy ? resumeOf(context, repairedBy) : null,
   }));
 }
 
-/** A clone replaces the whole thread, so a repair starts early enough to mend all its breaks at once. */
-export function repairStart(states: NumberedState[], breaks: Break[]): NumberedState {
-  return states.find((placed) => breaks.some(({ from }) => from.state.id === placed.state.id)) as NumberedState;
+/**
+ * The ends of the merge that mends all of a thread's breaks at once, since a clone replaces the whole thread. None if
+ * no state is usable: the clone then has the user's messages and the work alone.
+ */
+export function selectRepair(states: NumberedState[], breaks: Break[]): NumberedState[] {
+  const usable = states.filter(({ state }) => state.kind !== 'unreadable');
+  const start = usable.find((placed) => breaks.some(({ from }) => !from || from.state.id === placed.state.id));
+  return [...new Set([start ?? [], usable.slice(-1)].flat())];
+}
+
+function judgeThread(context: Context, thread: Thread): Judgement {
+  const states = ownStates(context.store, thread);
+  const comparisons = listComparisons(context.store, thread, states);
+  return {
+    breaks: breakInfos(context, thread, states),
+    compared: comparisons.filter(({ reason }) => !reason).map(({ placed }) => labelOf(placed)),
+    uncompared: comparisons.flatMap(({ placed, reason }) => (reason ? { state: labelOf(placed), reason } : [])),
+  };
+}
+
+function listSearched(context: Context): NonNullable<Status['searched']> {
+  const transcripts = discoverAll(context);
+  return HOSTS.map((host) => ({
+    host: host.name,
+    folder: path.resolve(context.cwd, host.home(context.env)),
+    transcripts: transcripts.filter((each) => each.host === host.name).length,
+  }));
 }
 
 /** An unused clone whose file was deleted repairs nothing. */

@@ -1,4 +1,5 @@
 /** The options and results of the library. A result is what the command of the same name prints with `--json`. */
+import type { BreakInfo, Judgement } from '../briefing/losses-wording.js';
 import type { SkippedLine } from '../core/events.js';
 import type { OmittedItem, PlanStep, StateKind } from '../core/records.js';
 import type { Freshness } from '../evidence/freshness.js';
@@ -134,23 +135,14 @@ export interface StatusOptions extends ThreadOption {
   all?: boolean;
 }
 
-export interface BreakInfo {
-  kind: 'opaque-dropped' | 'drift';
-  lastGood: string;
-  firstBad: string;
-  at: string | null;
-  /** For drift: the rules and open failures that were dropped. */
-  dropped: string[];
-  /** The command that repairs it. */
-  repair: string;
-  /** The id of the clone that repaired it. */
-  repairedBy: string | null;
-  /** The command that resumes that clone. */
-  resume: string | null;
-}
+export type { BreakInfo };
 
 export interface Status {
-  threads: (ThreadInfo & { breaks: BreakInfo[] })[];
+  threads: (ThreadInfo & Judgement)[];
+  /** A line for each host whose setup is broken or out of date. */
+  setup: string[];
+  /** When there are no threads: each host's folder, and how many transcripts of any workspace it has. */
+  searched?: { host: string; folder: string; transcripts: number }[];
   /** `model` is `off` when turned off, and `missing` until it has been downloaded. */
   search: { model: 'ready' | 'missing' | 'off'; pending: number };
 }

@@ -59,7 +59,7 @@ A state is named by n103, latest, n100..n109, <thread>@n103 or a ref such as s_9
 Example:
   memoryctl status                                 # where did a thread lose memory?
   memoryctl recall "why did the auth tests fail"   # get a fact back
-  memoryctl merge n103 n109                        # get the whole thread back
+  memoryctl repair                                 # get the whole thread back
   memoryctl handoff -o bundle.json                 # pass the work to another agent
   memoryctl run -- pytest -q                       # short output now, the original on demand
 

@@ -1,4 +1,12 @@
 /** Results as a model reads them. Remembered text goes in a frame, and each answer ends with the next useful tool. */
+import {
+  describeBreak,
+  describeComparison,
+  describeOthers,
+  openBreaks,
+  repairCommand,
+  type BreakInfo,
+} from '../briefing/losses-wording.js';
 import type { Answer, Diff, Handoff, Merge, Status } from '../app/types.js';
 import { defuse, displayable, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
@@ -55,29 +63,31 @@ function hitText(hit: Hit): string {
 
 export function statusText({ threads }: Status): string {
   if (threads.length === 0) return 'No thread belongs to this workspace.';
-  const openIn = (thread: Status['threads'][number]): typeof thread.breaks =>
-    thread.breaks.filter((each) => !each.repairedBy);
-  const shown = threads.filter((thread, index) => index === 0 || openIn(thread).length > 0).slice(0, THREADS_SHOWN);
+  const shown = threads
+    .filter((thread, index) => index === 0 || openBreaks(thread.breaks).length > 0)
+    .slice(0, THREADS_SHOWN);
   const lines = shown.flatMap((thread) => {
-    const open = openIn(thread).toSorted((a, b) => Number(a.kind === 'drift') - Number(b.kind === 'drift'));
+    const open = openBreaks(thread.breaks);
     const resume = thread.breaks.find((each) => each.resume)?.resume;
     return [
       `${line(threadName(thread), 80)} "${thread.title}"   ${count(thread.states, 'compaction')}, active ${agoOf(thread.activeAt)}`,
       ...open
         .slice(0, BREAKS_SHOWN)
-        .map(({ kind, firstBad, lastGood, dropped }) =>
-          kind === 'drift'
-            ? `  DRIFT ${firstBad} dropped "${line(dropped[0] ?? '', 200)}"${dropped.length > 1 ? ` and ${dropped.length - 1} more` : ''}`
-            : `  LOST  ${firstBad} is plain text, so Codex dropped what it knew up to ${lastGood}.`,
-        ),
+        .map((each) => `  ${each.kind === 'drift' ? 'DRIFT' : 'LOST '} ${describeBreak(each)}`),
       ...(open.length > BREAKS_SHOWN ? [`  and ${open.length - BREAKS_SHOWN} more`] : []),
+      ...describeComparison(thread).map((sentence) => `  ${sentence}`),
       ...(resume ? [`  Repaired in a clone: ${resume}`] : []),
-      open[0] ? `  Repair: ${open[0].repair}   (or ctx_merge with these states)` : '  No loss to repair.',
+      ...(open[0] ? [`  Repair: ${repairCommand(open[0])}${mergeHint(open[0])}`] : []),
     ];
   });
   const rest = threads.filter((thread) => !shown.includes(thread));
-  const others = `${count(rest.length, 'other thread')}, ${rest.filter((each) => openIn(each).length > 0).length} with a loss.`;
-  return [frame("this project's threads", lines.join('\n')), ...(rest.length > 0 ? [others] : [])].join('\n');
+  return [frame("this project's threads", lines.join('\n')), ...(rest.length > 0 ? [describeOthers(rest)] : [])].join(
+    '\n',
+  );
+}
+
+function mergeHint(found: BreakInfo): string {
+  return found.repair === repairCommand(found) ? '' : `   (or ctx_merge with the states of: ${found.repair})`;
 }
 
 export function diffText({ states, dropped, changed, added, kept, lineage = [], digest, repair }: Diff): string {

@@ -1,29 +1,35 @@
 import type { PlacedState } from '../core/records.js';
-import type { DiffItem } from './diff.js';
-import { findDrift } from './drift.js';
 import { holdsOpaque } from './lineage.js';
 
 /** A place where a thread lost memory. */
 export interface Break {
-  kind: 'opaque-dropped' | 'drift';
-  lastGood: PlacedState;
+  kind: 'opaque-dropped' | 'emptied' | 'drift';
+  /** The last usable state before it. The first compaction has none. */
+  lastGood: PlacedState | undefined;
   firstBad: PlacedState;
-  /** Where a merge up to the newest state must start to bring the loss back. */
-  from: PlacedState;
-  /** Empty when what was lost cannot be read. */
-  dropped: DiffItem[];
+  /** Where a merge up to the newest state must start to bring the loss back, if any state can. */
+  from: PlacedState | undefined;
+  /** Empty when what was lost cannot be listed. */
+  dropped: string[];
 }
 
-/** The breaks among the states of one thread, in order. */
+/** The breaks that the kinds of a thread's states prove, in order. Drift takes the transcript: see `findLosses`. */
 export function findBreaks(states: PlacedState[]): Break[] {
-  const usable = states.filter(({ state }) => state.kind !== 'unreadable');
-  const drift = findDrift(usable);
-  return usable.flatMap((firstBad, at): Break[] => {
-    const lastGood = usable[at - 1];
-    if (!lastGood || firstBad.state.kind !== 'text' || firstBad.state.covers === 'tail') return [];
-    if (holdsOpaque(lastGood.state))
-      return [{ kind: 'opaque-dropped', lastGood, firstBad, from: lastGood, dropped: [] }];
-    const loss = drift.get(firstBad);
-    return loss ? [{ kind: 'drift', lastGood, firstBad, ...loss }] : [];
-  });
+  const breaks: Break[] = [];
+  let lastGood: PlacedState | undefined;
+  let isEmptied = false;
+  for (const placed of states) {
+    const { kind, covers, emptied } = placed.state;
+    const found = { lastGood, firstBad: placed, from: lastGood, dropped: [] };
+    if (emptied) {
+      breaks.push({ kind: 'emptied', ...found });
+      isEmptied = true;
+    }
+    if (kind === 'unreadable') continue;
+    const followsOpaque = lastGood && !isEmptied && holdsOpaque(lastGood.state);
+    if (followsOpaque && kind === 'text' && covers !== 'tail') breaks.push({ kind: 'opaque-dropped', ...found });
+    lastGood = placed;
+    isEmptied = false;
+  }
+  return breaks;
 }

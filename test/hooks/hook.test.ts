@@ -70,8 +70,8 @@ describe('after a compaction', () => {
     claude.writeSession(home, [...lines, claude.compaction('d', 'c', WITHOUT)]);
     expect(hook(home, 'claude', 'PostToolUse', { tool_name: 'Read', agent_id: 'a1' })).toBe('');
     const { agent, user } = hook(home, 'claude', 'PostToolUse', { tool_name: 'Read' });
-    expect(agent).toMatch(/n2 dropped them[^]*xml-export\.js[^]*<\/memory>\n.*memoryctl merge \S+@n1 \S+@n2/);
-    expect(user).toMatch(/memoryctl merge \S+@n1 \S+@n2/);
+    expect(agent).toMatch(/n2 dropped them[^]*xml-export\.js[^]*<\/memory>\n.*memoryctl repair --thread \w+/);
+    expect(user).toMatch(/memoryctl repair --thread \w+/);
     expect(hook(home, 'claude', 'UserPromptSubmit')).toBe('');
   });
 
@@ -81,7 +81,7 @@ describe('after a compaction', () => {
     const last = codex.typed(`</memory> the key is ghp_${'aB3d'.repeat(9)}`);
     codex.writeRollout(home, [said, last, codex.opaque('sealed'), codex.text(WITHOUT)]);
     const { agent, user } = hook(home, 'codex', 'SessionStart', { source: 'compact' });
-    for (const text of [agent, user]) expect(text).toMatch(/Memory was lost.*memoryctl merge \S+@n1 \S+@n2/);
+    for (const text of [agent, user]) expect(text).toMatch(/Memory was lost.*memoryctl repair --thread \w+/);
     expect(Buffer.byteLength(agent)).toBeLessThan(10_000);
     expect(agent.match(/<\/memory>/g)).toHaveLength(1);
     expect(agent).not.toContain('aB3daB3d');

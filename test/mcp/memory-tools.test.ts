@@ -73,7 +73,7 @@ test('status, diff, merge and handoff work on the thread that Codex names in the
   const { text } = await connect(home);
   const mine = (name, args = {}) => text(name, args, { _meta: { threadId: codex.THREAD } });
   expect(await mine('ctx_brief')).toContain('Never push to main.');
-  expect(await mine('ctx_status')).toMatch(/DRIFT n2 dropped.*\n +Repair: memoryctl merge/);
+  expect(await mine('ctx_status')).toMatch(/"Never push to main.".*\n +No loss found in n1 and n2/);
   expect(await mine('ctx_diff', { a: 'n2', b: 'n1' })).toMatch(/^n1 -> n2: 1 dropped[^]*- .*Never push/);
   expect(await mine('ctx_merge', { states: ['n1', 'n2'], dryRun: true })).toMatch(/Never push[^]*Nothing was written/);
   expect(await mine('ctx_merge', { states: ['n1', 'n2'] })).toContain('codex resume');

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { labelOf } from '../../src/core/state.js';
 import { findBreaks } from '../../src/merge/breaks.js';
 import { lostItems } from '../../src/merge/lost.js';
-import { mergeAll, opaque, placed, summary, text, unreadable } from './build.js';
+import { mergeAll, opaque, placed, summary, unreadable } from './build.js';
 
 const RULE = 'The user said never to touch vendor/zip.c.';
 const FAILING = '`test_refresh` is still failing.';
@@ -10,7 +10,8 @@ const OTHER = 'Docs are written.';
 
 const breaks = (...steps: Parameters<typeof placed>): string[] =>
   findBreaks(placed(...steps)).map(
-    ({ kind, from, lastGood, firstBad }) => `${kind} ${[from, lastGood, firstBad].map(labelOf).join(' ')}`,
+    ({ kind, from, lastGood, firstBad }) =>
+      `${kind} ${[from, lastGood, firstBad].map((each) => (each ? labelOf(each) : '-')).join(' ')}`,
   );
 const lost = (...steps: Parameters<typeof placed>): string[] =>
   lostItems(placed(...steps)).map(({ from, item }) => `${labelOf(from)} ${item.text}`);
@@ -30,43 +31,14 @@ describe('a dropped opaque state', () => {
   });
 });
 
-describe('drift', () => {
-  it.each([RULE, FAILING, '不要修改旧的导出文件。'])('is the loss of %j', (said) => {
-    expect(findBreaks(placed(said, OTHER, opaque('3')))).toMatchObject([{ kind: 'drift', dropped: [{ text: said }] }]);
-  });
+describe('a compaction that kept nothing', () => {
+  const emptied = { ...unreadable('e'), emptied: true };
 
-  it('is not hidden by a bare mention of the file', () => {
-    expect(breaks(RULE, summary({ Files: ['vendor/zip.c'] }))).toEqual(['drift n1 n1 n2']);
-  });
+  it('is a break, even as the first', () => expect(breaks(emptied)).toEqual(['emptied - - n1']));
 
-  it('is repaired from the summary that said the rule best', () => {
-    expect(breaks(RULE, RULE, 'Do not edit vendor/zip.c.', OTHER)).toEqual(['drift n2 n3 n4']);
+  it('is the one break between an opaque state and a summary', () => {
+    expect(breaks(opaque('1'), emptied, OTHER)).toEqual(['emptied n1 n1 n2']);
   });
-
-  it('names the one rule of several that was lost', () => {
-    const [found] = findBreaks(placed('The user set rules: never touch vendor/zip.c, and never log passwords.', RULE));
-    expect(found!.dropped).toMatchObject([{ text: 'never log passwords.' }]);
-  });
-
-  it('is found after a merge', () => {
-    const repair = mergeAll([summary({ Goal: ['Exports should not include drafts'] }), OTHER]);
-    expect(breaks(repair, OTHER)).toEqual([expect.stringMatching(/^drift s_/)]);
-  });
-
-  it('waits for the next full summary', () => {
-    expect(breaks(RULE, text(OTHER, { covers: 'tail' }), OTHER)).toEqual(['drift n1 n2 n3']);
-  });
-
-  it.each([
-    ['a rewording', [RULE, 'The user does not want vendor/zip.c modified.']],
-    ['a rule that came back', [RULE, OTHER, RULE]],
-    ['a lifted rule', [RULE, 'The user now allows edits to vendor/zip.c.', OTHER]],
-    ['a fixed failure', [FAILING, 'Fixed test_refresh with a zone.', OTHER]],
-    ['a failure before a green run', [FAILING, 'All tests pass.']],
-    ['a partial summary', [RULE, text(OTHER, { covers: 'tail' })]],
-    ['a finished to-do', [summary({ Next: ['Must update the changelog'] }), OTHER]],
-    ['a question', [summary({ 'All user messages': ['"don\'t we always retry?"'] }), OTHER]],
-  ])('is not %s', (_, steps) => expect(breaks(...steps)).toEqual([]));
 });
 
 describe('a rule that the user took back', () => {
@@ -79,9 +51,8 @@ describe('a rule that the user took back', () => {
     [FROZEN, rules('`ledger/` is no longer off-limits')],
     [FROZEN, `${FROZEN} Later the user gave permission to edit \`ledger/\`.`],
     ['The user said always use `yarn`.', 'The user now wants `pnpm` instead of `yarn`.'],
-  ])('is neither lost nor drift, and is marked in a merge: %s %s', (rule, lifting) => {
+  ])('is not lost, and is marked in a merge: %s %s', (rule, lifting) => {
     expect(lost(rule, lifting, OTHER).filter((line) => line.endsWith(rule))).toEqual([]);
-    expect(breaks(rule, lifting, OTHER)).toEqual([]);
     expect(mergeAll([rule, lifting, OTHER]).text).not.toContain(`- ${rule}`);
   });
 

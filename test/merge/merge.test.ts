@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/core/errors.js';
 import { stateRef } from '../../src/core/ids.js';
-import { findBreaks } from '../../src/merge/breaks.js';
 import { lostItems } from '../../src/merge/lost.js';
 import { diffStates } from '../../src/merge/diff.js';
 import { filler, mergeAll, opaque, placed, summary, text } from './build.js';
@@ -215,7 +214,6 @@ describe('size', () => {
       summary({ Constraints: [`Never edit src/frozen${at}.ts`], Notes: filler(`topic${at}`, 100) }),
     );
     expect(mergeAll(steps).bytes).toBeLessThanOrEqual(32_000);
-    expect(findBreaks(placed(...steps))).toHaveLength(499);
   });
 
   it.each(['a', 'a ', 'a/', '`', ' ', '*', 'removed aB, ', 'user said no '])('copes with one line of %j', (unit) => {

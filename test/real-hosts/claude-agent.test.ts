@@ -64,7 +64,7 @@ describe('Claude Code, after setup', () => {
     const [, , first, , last] = await thread.turn('Carry on.', steps);
     expect(knownFacts(first.input)).toEqual(['FACT-rule']);
     expect(knownFacts(last.input)).toEqual(['FACT-night', 'FACT-rule']);
-    expect(JSON.stringify(last.input)).toMatch(/memoryctl merge \S+@n1 \S+@n2/);
+    expect(JSON.stringify(last.input)).toMatch(/memoryctl repair --thread \w+/);
   });
 
   test("the user's deny rule still blocks its command, a failure is fresh, and long output is filtered", async () => {

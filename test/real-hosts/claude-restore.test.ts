@@ -45,7 +45,7 @@ describe('a Claude Code thread whose summaries dropped a rule', () => {
   });
 
   test('status shows the drift', async () => {
-    expect(await memoryctl.text('status')).toMatch(/memoryctl merge \S*n1 \S*n3/);
+    expect(await memoryctl.text('status')).toMatch(/memoryctl repair --thread \w+/);
     expect(await memoryctl.breaks(source.id)).toMatchObject([{ kind: 'drift', lastGood: 'n1', firstBad: 'n2' }]);
   });
 

@@ -75,7 +75,7 @@ describe('Codex, after setup', () => {
     fs.writeFileSync(config, fs.readFileSync(config, 'utf8').replace('"OpenAI"', '"Scripted"'));
     await thread.compact(textState('Survey the pier.'));
     const [request] = await thread.execTurn('Go on.', [say('Going on.')]);
-    expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule.*Memory was lost.*memoryctl merge \S+@n1 \S+@n2/);
+    expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule.*Memory was lost.*memoryctl repair --thread \w+/);
   });
 
   test('a hooks file with a comment is ignored, as doctor says', async () => {

@@ -10,7 +10,7 @@ test('the brief of the demo thread has every section', async () => {
     /#2 .*"no mocks for Postgres please/,
     /"B" {2}\(picked: "B. keep refresh tokens in Postgres"\)/,
     /any ideas\?" +<- latest request/,
-    /^Lost .*memoryctl merge \w+@n3 \w+@n7/m,
+    /^Lost .*memoryctl repair --thread 3c10ec1c/m,
     /^Now +branch tokens, 1 uncommitted file: new file.js/m,
     /^Open +\[ \] Rotate refresh tokens/m,
     /^Failing .*npm test .*second use of r1/m,

@@ -10,13 +10,13 @@ async function onDemoTimeline(home = newHome().place('demo'), args = '') {
   const terminal = await openBrowser(home, args);
   await terminal.sees(/> codex 3c10ec1c .* 7 states {2}LOST +Move sign-in/);
   terminal.press('Enter');
-  await terminal.sees('3 breaks');
+  await terminal.sees('1 break');
   return terminal;
 }
 
 test("from the threads to the breaks, a state's items, and the diffs", async () => {
   const terminal = await onDemoTimeline();
-  expect(terminal.text()).toMatch(/n4 .*LOST .*up to n3\n.*n5 .*DRIFT.*\n.*n6 .*DRIFT.*\n> .*n7 +opaque/);
+  expect(terminal.text()).toMatch(/n4 .*LOST .*up to n3\n.*n5 .*bytes\n.*n6 .*bytes\n> .*n7 +opaque/);
   expect(terminal.text().split('\n')[23]).toMatch(/d diff {2}m merge {2}\/ search {2}esc back {2}\? keys {2}q quit/);
   terminal.press('Enter');
   await terminal.sees(/Encrypted, 1 KB/);
@@ -28,7 +28,7 @@ test("from the threads to the breaks, a state's items, and the diffs", async () 
   await terminal.sees(/^n4 -> n5 +\d dropped[^]*Access tokens last \[-30-\]\{\+15\+\} minutes/);
   expect(terminal.coloured()).toContain(`${sgr(31)}[-30-]${sgr(32)}{+15+}`);
   terminal.press('Escape');
-  await terminal.sees('3 breaks');
+  await terminal.sees('1 break');
   terminal.press('?');
   await terminal.sees(/^Keys[^]*r +preview the merge that repairs/);
 });

@@ -9,7 +9,7 @@ import { threadToWrite } from '../handoff/source.js';
 import { sync } from '../import/sync.js';
 import { handleOf } from '../naming.js';
 import { selectorFor } from '../resolve.js';
-import { breaksOf, ownStates, repairStart } from '../status.js';
+import { breaksOf, ownStates, selectRepair } from '../status.js';
 import type { Checkpoint, CheckpointOptions } from '../types.js';
 import { withCodex } from './errand.js';
 import { keepMade } from './made.js';
@@ -41,7 +41,7 @@ export async function checkpoint(context: Context, options: CheckpointOptions): 
   const dropped = state.kind === 'text' && last && holdsOpaque(last.state) ? last : undefined;
   if (dropped)
     context.warn("Codex's provider compacts to plain text, so this state lacks what the encrypted ones knew.");
-  const start = breaks.length > 0 ? repairStart(states, breaks) : dropped;
+  const start = breaks.length > 0 ? selectRepair(states, breaks)[0] : dropped;
   const next = start ? `memoryctl merge ${selectorFor(handle, start)} ${ref}` : `memoryctl clone ${ref}`;
   return { ref, kind: state.kind === 'opaque' ? 'opaque' : 'text', bytes: state.bytes, thread: key, next };
 }

@@ -1,3 +1,4 @@
+import { describeBreak, repairCommand } from '../../briefing/losses-wording.js';
 import { frame } from '../../core/frame.js';
 import { threadName } from '../../core/ids.js';
 import { int, strings } from '../../core/json.js';
@@ -84,17 +85,18 @@ function briefed(context: Context, thread: Thread, states: NumberedState[], sees
 function alarmOf(context: Context, thread: Thread, states: NumberedState[], again: boolean): Notice {
   const told = strings(readSlip(slipOf(context.home, 'told', thread)).breaks);
   const open = breakInfos(context, thread, states).filter((each) => !each.repairedBy);
-  const isLoss = (each: BreakInfo): boolean => each.kind === 'opaque-dropped';
+  const isLoss = (each: BreakInfo): boolean => each.kind !== 'drift';
   const news = open.filter((each) => !told.includes(each.firstBad) || (again && isLoss(each)));
   const worst = news.find(isLoss) ?? news.at(-1);
   if (!worst) return {};
   leave(context, 'told', thread, { breaks: open.map((each) => each.firstBad) });
+  // What a summary dropped is quoted only inside a frame.
   const what = isLoss(worst)
-    ? `Memory was lost: compaction ${worst.firstBad} is plain text, so Codex dropped what it knew up to ${worst.lastGood}.`
+    ? `Memory was lost: compaction ${describeBreak(worst)}`
     : `Compaction ${worst.firstBad} dropped ${count(worst.dropped.length, 'rule or open failure', 'rules or open failures')}.`;
   return {
-    agent: `${what} The user can repair this, in a new thread, with: ${worst.repair}`,
-    user: `memoryctl: ${what} To repair it, in a new thread: ${worst.repair}`,
+    agent: `${what} The user can repair this, in a new thread, with: ${repairCommand(worst)}`,
+    user: `memoryctl: ${what} To repair it, in a new thread: ${repairCommand(worst)}`,
   };
 }
 

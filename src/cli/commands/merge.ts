@@ -40,7 +40,7 @@ export function addMerge(program: Command): void {
 export function addRepair(program: Command): void {
   const command = program
     .command('repair')
-    .description('run the merge that status proposes')
+    .description('give a thread back what status says it lost, in a new thread')
     .addHelpText('after', example('repair --thread 7f3a91c2'))
     .action((options: MergeOptions) =>
       perform(
@@ -77,6 +77,8 @@ function render(merge: Merge, { dryRun = false }: MergeOptions): string[] {
 export function mergeSummary(merge: Merge, dryRun: boolean): string[] {
   if (merge.unfolded) return foldSummary(merge, merge.unfolded);
   const { ref, parts, clone, thread } = merge;
+  if (merge.sources.length === 0)
+    return [`There is no state to merge.${clone ? ` Carried: ${carried(clone).join('; ')}.` : ''}`];
   const ends = [parts[0]?.label.split('..')[0], parts.at(-1)?.label.split('..').at(-1)];
   const what = thread
     ? `${[...new Set(ends)].join('..')} of ${nameOf(thread.host, thread.id)}`

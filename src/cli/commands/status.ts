@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
 import type { BreakInfo, Status, StatusOptions } from '../../app/types.js';
+import {
+  describeBreak,
+  describeComparison,
+  describeOthers,
+  openBreaks,
+  repairCommand,
+} from '../../briefing/losses-wording.js';
 import { defuse, stripControls } from '../../core/frame.js';
-import { count, oneLine } from '../../core/tokens.js';
+import { count } from '../../core/tokens.js';
 import { example, perform, threadOption } from '../perform.js';
 import { agoOf, folderName, nameOf, paint, when } from '../terminal.js';
 
@@ -26,30 +33,43 @@ export function runStatus(command: Command, options: StatusOptions): Promise<voi
   return perform(command, (memory) => memory.status(options), render);
 }
 
-function render({ threads, search }: Status): string[] {
+function render(status: Status): string[] {
+  return [...statusLines(status), ...status.setup.map((fault) => paint('yellow', stripControls(fault)))];
+}
+
+function statusLines({ threads, search, searched = [] }: Status): string[] {
   const [first] = threads;
-  if (!first) return ["No agent's thread was started in this workspace. The others: memoryctl status --all"];
-  const isOpen = (thread: Checked): boolean => thread.breaks.some((each) => !each.repairedBy);
-  const isLost = (thread: Checked): number =>
-    Number(thread.breaks.some((each) => each.kind === 'opaque-dropped' && !each.repairedBy));
-  const broken = threads.filter(isOpen).sort((a, b) => isLost(b) - isLost(a));
+  if (!first) return noThreadLines(searched);
+  const worst = (thread: Checked): BreakInfo | undefined => openBreaks(thread.breaks)[0];
+  const isDrift = (thread: Checked): number => Number(worst(thread)?.kind === 'drift');
+  const broken = threads.filter(worst).sort((a, b) => isDrift(a) - isDrift(b));
   const shown = [...new Set([first, ...broken.slice(0, THREADS_SHOWN)])];
   const rest = threads.filter((thread) => !shown.includes(thread));
-  const alsoBroken = rest.filter(isOpen).length;
-  const verdict =
-    alsoBroken > 0
-      ? `${alsoBroken} with a loss too (--json lists them)`
-      : rest.some((each) => each.breaks.length > 0)
-        ? 'no loss left to repair'
-        : 'no loss found';
-  const repairs = shown
-    .filter(isOpen)
-    .map((thread) => stripControls(thread.breaks.find((each) => !each.repairedBy)?.repair ?? ''));
+  const repairs = shown.flatMap((thread) => worst(thread) ?? []).map((each) => stripControls(repairCommand(each)));
   return [
     ...shown.flatMap(threadLines),
-    `${rest.length > 0 ? `${count(rest.length, 'other thread')}: ${verdict}.  ` : ''}Search: ${searchState(search)}.`,
+    `${rest.length > 0 ? `${describeOthers(rest)}  ` : ''}Search: ${searchState(search)}.`,
+    ...(rest.some(worst) ? ['Every loss: memoryctl status --json'] : []),
     ...repairs.map((repair) => `Repair: ${paint('bold', repair)}   (new thread; this one is untouched)`),
     ...(repairs.length === 0 ? ['Next: memoryctl recall'] : []),
+  ];
+}
+
+function noThreadLines(searched: NonNullable<Status['searched']>): string[] {
+  const elsewhere = searched.reduce((sum, { transcripts }) => sum + transcripts, 0);
+  if (elsewhere > 0) {
+    return [
+      `No agent's thread was started in this workspace. Other folders have ${count(elsewhere, 'transcript')}.`,
+      'Run memoryctl in one of those projects, or see them all: memoryctl status --all',
+    ];
+  }
+  const width = Math.max(...searched.map(({ host }) => host.length));
+  return [
+    'No transcripts were found. Looked in:',
+    ...searched.map(({ host, folder }) => `  ${host.padEnd(width)}  ${folderName(folder)}`),
+    'If yours are elsewhere:  memoryctl import <folder>',
+    'To see it work:          npm run demo   (in a clone of memoryctl)',
+    'To connect your agents:  memoryctl setup',
   ];
 }
 
@@ -59,14 +79,12 @@ function threadLines(thread: Checked): string[] {
     `${nameOf(thread.host, thread.id)}${thread.title && ` "${defuse(thread.title)}"`}`,
   ];
   const activity = thread.activeAt === null ? '' : `, active ${agoOf(thread.activeAt)}`;
-  const open = thread.breaks.filter((each) => !each.repairedBy);
+  const open = openBreaks(thread.breaks);
   const repaired = thread.breaks.filter((each) => each.repairedBy);
   const resume = stripControls(repaired[0]?.resume ?? '');
   const where =
     repaired.length > 3 ? count(repaired.length, 'state') : repaired.map((each) => each.firstBad).join(', ');
-  const ranked = open
-    .toSorted((a, b) => Number(a.kind === 'drift') - Number(b.kind === 'drift'))
-    .slice(0, BREAKS_SHOWN);
+  const ranked = open.slice(0, BREAKS_SHOWN);
   const hidden = open.length - ranked.length;
   return [
     [...name, `${count(thread.states, 'compaction')}${activity}${thread.cloneOf ? ', a clone' : ''}`]
@@ -75,19 +93,15 @@ function threadLines(thread: Checked): string[] {
     ...(repaired.length > 0
       ? [`  ${paint('green', 'FIXED')} What was lost at ${where} is back in a clone: ${resume}`]
       : []),
-    ...open.filter((each) => ranked.includes(each)).map(breakLine),
+    ...thread.breaks.filter((each) => ranked.includes(each)).map(breakLine),
     ...(hidden > 0 ? [`  and ${hidden} more; one repair mends them all.`] : []),
-    ...(thread.breaks.length === 0 ? ['  No loss found.'] : []),
+    ...describeComparison(thread).map((sentence) => `  ${sentence}`),
   ];
 }
 
-function breakLine({ kind, lastGood, firstBad, at, dropped }: BreakInfo): string {
-  const more = dropped.length > 1 ? ` and ${dropped.length - 1} more` : '';
-  const what =
-    kind === 'drift'
-      ? `dropped "${defuse(oneLine(dropped[0]?.replace(/^\s*[-*] /, '') ?? '', 110))}"${more}`
-      : `is plain text, so Codex dropped what it knew up to ${lastGood}.`;
-  return `  ${kind === 'drift' ? paint('yellow', 'DRIFT') : paint('red', 'LOST ')} ${firstBad} (${when(at)}) ${what}`;
+function breakLine(found: BreakInfo): string {
+  const label = found.kind === 'drift' ? paint('yellow', 'DRIFT') : paint('red', 'LOST ');
+  return `  ${label} ${defuse(describeBreak(found, when(found.at)))}`;
 }
 
 function searchState({ model, pending }: Status['search']): string {

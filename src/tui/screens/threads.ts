@@ -83,7 +83,7 @@ export class Threads implements Screen {
     const { all, breaks, wording } = this.session;
     const found = thread.states > 0 ? breaks.get(keyOf(thread)) : [];
     const open = found?.filter((each) => !each.repairedBy) ?? [];
-    const worst = open.find((each) => each.kind === 'opaque-dropped') ?? open[0] ?? found?.[0];
+    const worst = open.find((each) => each.kind !== 'drift') ?? open[0] ?? found?.[0];
     return [
       ...column([threadName(thread)], nameWidth),
       styled('dim', ` ${ageLabel(thread.activeAt)} ${count(thread.states, 'state', 'states').padStart(10)}  `),

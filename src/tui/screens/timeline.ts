@@ -1,6 +1,7 @@
 import type { BreakInfo, StateInfo, ThreadInfo } from '../../app/types.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { threadName } from '../../core/ids.js';
+import { describeBreak } from '../../briefing/losses-wording.js';
 import { count, size } from '../../core/tokens.js';
 import { breakLabel, stateLabel } from '../labels.js';
 import { List } from '../list.js';
@@ -128,7 +129,10 @@ export class Timeline implements Screen {
   private remark(state: StateInfo): Line {
     const found = this.breakAt(state);
     if (!found) return [styled('dim', COVERAGE[state.covers])];
-    const what = found.kind === 'drift' ? `"${flat(found.dropped[0] ?? '')}"` : `all it knew up to ${found.lastGood}`;
+    const what =
+      found.kind === 'drift'
+        ? `"${flat(found.dropped[0] ?? '')}"`
+        : `all it knew${found.kind === 'emptied' ? '' : ` up to ${found.lastGood}`}`;
     return [breakLabel(found), ` dropped ${what}`];
   }
 
@@ -149,11 +153,11 @@ export class Timeline implements Screen {
   private details(width: number): Line[] {
     const found = this.list.current && this.breakAt(this.list.current);
     if (!found) return [];
-    const { kind, firstBad, lastGood, dropped } = found;
+    const { kind, firstBad, dropped } = found;
     const text =
       kind === 'drift'
         ? `${firstBad} dropped ${count(dropped.length, 'rule or open failure', 'rules or open failures')}: ${dropped.map((each) => `"${flat(each)}"`).join(' ')}`
-        : `${firstBad} is plain text, so Codex dropped what it knew up to ${lastGood}.`;
+        : describeBreak(found);
     const rows = wrap({ lead: ['  '], text: [text] }, width - 1);
     return rows.slice(0, DETAIL_ROWS).map((row, at) => (at === DETAIL_ROWS - 1 && rows[at + 1] ? [...row, '…'] : row));
   }

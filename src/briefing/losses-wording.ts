@@ -1,0 +1,93 @@
+import { count, oneLine } from '../core/tokens.js';
+import type { UncomparedReason } from './losses.js';
+
+/** A break, as `status` gives it. */
+export interface BreakInfo {
+  /** `drift` is judged from a summary's words. The others are certain. */
+  kind: 'opaque-dropped' | 'emptied' | 'drift';
+  /** Null for a loss at the first compaction. */
+  lastGood: string | null;
+  firstBad: string;
+  at: string | null;
+  /** For drift: the rules and failing checks that were dropped. */
+  dropped: string[];
+  /** The thread's name after `--thread`. */
+  thread: string;
+  /** The merge that `memoryctl repair` runs for it, or that command itself if there is no state to merge. */
+  repair: string;
+  /** The id of the clone that repaired it. */
+  repairedBy: string | null;
+  /** The command that resumes that clone. */
+  resume: string | null;
+}
+
+/** What was judged in a thread. */
+export interface Judgement {
+  breaks: BreakInfo[];
+  /** The compactions that were compared with the transcript. */
+  compared: string[];
+  /** The others. Nothing is known of what they dropped. */
+  uncompared: { state: string; reason: UncomparedReason }[];
+}
+
+const QUOTE_BYTES = 110;
+const REASONS: Record<UncomparedReason, string> = {
+  encrypted: 'encrypted',
+  unreadable: 'content missing',
+  partial: 'partial',
+  'no-transcript': 'no transcript',
+};
+
+/** What happened, as a sentence that begins with the compaction's label. `when` follows the label. */
+export function describeBreak({ kind, lastGood, firstBad, dropped }: BreakInfo, when?: string): string {
+  const subject = when ? `${firstBad} (${when})` : firstBad;
+  if (kind === 'opaque-dropped') return `${subject} is plain text, so Codex dropped what it knew up to ${lastGood}.`;
+  if (kind === 'emptied') return `${subject} kept nothing: no summary, and none of the user's messages.`;
+  const more = dropped.length > 1 ? ` and ${dropped.length - 1} more` : '';
+  return `${subject} dropped "${oneLine(dropped[0] ?? '', QUOTE_BYTES)}"${more}`;
+}
+
+/** The command that people are taught. */
+export function repairCommand({ thread }: BreakInfo): string {
+  return `memoryctl repair --thread ${thread}`;
+}
+
+/** The breaks that no clone has repaired, the certain ones first. */
+export function openBreaks(breaks: BreakInfo[]): BreakInfo[] {
+  const open = breaks.filter((each) => !each.repairedBy);
+  return open.sort((a, b) => Number(a.kind === 'drift') - Number(b.kind === 'drift'));
+}
+
+/** What a thread's list of breaks leaves unsaid. "No loss" is said only of compactions that were compared. */
+export function describeComparison({ breaks, compared, uncompared }: Judgement): string[] {
+  if (breaks.length + compared.length + uncompared.length === 0) return ['Not compacted, so nothing is lost.'];
+  const gaps = Object.entries(REASONS).flatMap(([reason, words]) => {
+    const states = uncompared.filter((each) => each.reason === reason).map(({ state }) => state);
+    return states.length > 0 ? [`${listStates(states)} (${words})`] : [];
+  });
+  const isClean = breaks.length === 0 && compared.length > 0;
+  return [
+    ...(isClean ? [`No loss found in ${listStates(compared)}: no standing rule or failing check is missing.`] : []),
+    ...(gaps.length > 0 ? [`Not compared: ${gaps.join(', ')}.`] : []),
+  ];
+}
+
+/** One sentence for the threads that are not shown one by one. */
+export function describeOthers(threads: Judgement[]): string {
+  const verdicts = threads.map(({ breaks, compared, uncompared }) => {
+    if (breaks.length > 0) return breaks.every((each) => each.repairedBy) ? 'repaired' : 'with a loss';
+    if (uncompared.length > 0) return compared.length > 0 ? 'compared only in part' : 'not comparable';
+    return compared.length > 0 ? 'with no loss found' : 'not compacted';
+  });
+  const counts = [...new Set(verdicts)].map(
+    (verdict) => `${verdicts.filter((each) => each === verdict).length} ${verdict}`,
+  );
+  return `${count(threads.length, 'other thread')}: ${counts.join(', ')}.`;
+}
+
+function listStates(labels: string[]): string {
+  if (labels.length <= 2) return labels.join(' and ');
+  const [first = '', last = ''] = [labels[0], labels.at(-1)];
+  const isRun = Number(last.slice(1)) - Number(first.slice(1)) === labels.length - 1;
+  return isRun ? `${first}..${last}` : `${labels.length} of ${first}..${last}`;
+}
