@@ -7,6 +7,7 @@ import { startImportIfDue } from './import.js';
 import { parsePayload, type Payload } from './payload.js';
 import type { Jobs } from './work.js';
 
+const MAX_INPUT_BYTES = 128 << 20;
 const HOOKED_HOSTS = ['claude', 'codex'];
 
 const FOR_THE_SUMMARISER = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:
@@ -83,13 +84,21 @@ async function jobsFor(
 async function readInput(): Promise<string> {
   if (fs.fstatSync(0).isCharacterDevice()) return '';
   const chunks: Buffer[] = [];
+  let total = 0;
+  const keep = (chunk: Buffer): boolean => {
+    chunks.push(chunk);
+    total += chunk.length;
+    return chunk.length > 0 && total <= MAX_INPUT_BYTES;
+  };
   try {
     // Node's streams take longer to load than all the rest of an idle hook.
-    for (let chunk, size; (size = fs.readSync(0, (chunk = Buffer.allocUnsafe(1 << 16)))) > 0;)
-      chunks.push(chunk.subarray(0, size));
+    const buffer = Buffer.allocUnsafe(1 << 16);
+    let wantsMore = true;
+    while (wantsMore) wantsMore = keep(Buffer.from(buffer.subarray(0, fs.readSync(0, buffer))));
   } catch {
-    for await (const chunk of process.stdin) chunks.push(chunk as Buffer);
+    for await (const chunk of process.stdin) if (!keep(chunk as Buffer)) break;
   }
+  if (total > MAX_INPUT_BYTES) throw new Error('its input is over the limit of 128 MiB');
   return Buffer.concat(chunks).toString();
 }
 

@@ -46,6 +46,18 @@ test.each([
   expect(result.stderr).not.toMatch(/^\s+at /m);
 });
 
+test('queries without end, or in an encoding that is not declared, are refused', () => {
+  const { cli } = newHome();
+  const ask = (file, input) => cli(['recall', '--queries', file], { input }).stderr;
+  expect(ask('/dev/zero')).toMatch(/over the limit of 16 MiB/);
+  expect(ask('-', 'y\n'.repeat(100_001))).toMatch(/over the limit of 100,000 lines/);
+  expect(ask('-', Buffer.from('lock\n', 'utf16le'))).toMatch(/UTF-16 without a BOM/);
+  const bigEndian = Buffer.from('\uFEFFlock\n', 'utf16le').swap16();
+  expect(JSON.parse(cli(['--json', 'recall', '--queries', '-'], { input: bigEndian }).stdout)).toMatchObject([
+    { query: 'lock' },
+  ]);
+});
+
 test('records and queries come from standard input, and a query may look like a flag', () => {
   const { cli } = newHome();
   const imported = cli(['import', '-'], { input: jsonl([user('pass --allow-lock to it'), '{oops', user('second')]) });

@@ -1,15 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import type { Answer, RecallOptions } from '../../app/types.js';
 import { MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
 import { defuse, displayable } from '../../core/frame.js';
 import { count, oneLine } from '../../core/tokens.js';
+import { HAS_NULS, readStreamText } from '../../io/text.js';
 import type { Hit } from '../../recall/hit.js';
 import { example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
 import { ageOf, complain, indented, nameOf, paint } from '../terminal.js';
+
+const MAX_QUERY_FILE_BYTES = 16 << 20;
+const MAX_QUERIES = 100_000;
 
 interface Options extends RecallOptions {
   queries?: string;
@@ -80,11 +83,16 @@ function refuseMisspeltOption(words: string[], command: Command): void {
 
 async function readQueries(file: string, folder: string): Promise<string[]> {
   try {
-    const bytes = file === '-' ? await buffer(process.stdin) : fs.readFileSync(path.resolve(folder, file));
-    const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-    return text.split(/\r?\n/).filter((line) => line.trim());
+    const stream = file === '-' ? process.stdin : fs.createReadStream(path.resolve(folder, file));
+    const text = await readStreamText(stream, MAX_QUERY_FILE_BYTES);
+    if (text === null) throw new Error('it is over the limit of 16 MiB. Send them in smaller batches.');
+    if (text.includes('\0')) throw new Error(`it ${HAS_NULS}.`);
+    const lines = text.trimEnd().split(/\r\n?|\n/, MAX_QUERIES + 1);
+    if (lines.length > MAX_QUERIES)
+      throw new Error('it is over the limit of 100,000 lines. Send them in smaller batches.');
+    return lines.filter((line) => line.trim());
   } catch (error) {
-    throw new MemoryctlError(`Cannot read the queries in ${file}: ${messageOf(error)}`);
+    throw new MemoryctlError(`Cannot read the queries in ${file === '-' ? 'stdin' : file}: ${messageOf(error)}`);
   }
 }
 
