@@ -8,7 +8,10 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
 const ALL_CONTROLS = new RegExp(CONTROLS, 'g');
 /** Characters that a model reads and a person does not see. Joiners stay, since scripts and emoji need them. */
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]|\udb40[\udc00-\udc7f]/g;
-const FRAME_TAG = /<(?=\s{0,20}\/?\s{0,20}(?:memory|system-reminder)(?![\w-]))/gi;
+/** Anything but a printed ASCII character may stand between a tag's letters, since many others take up no room. */
+const UNSEEN = '[^!-~]*';
+const TAG_NAMES = ['memory', 'system-reminder'].map((name) => [...name].join(UNSEEN)).join('|');
+const FRAME_TAG = new RegExp(`<(?=${UNSEEN}(?:/${UNSEEN})?(?:${TAG_NAMES})(?![\\w-]))`, 'gi');
 
 /** Removes terminal escapes and control characters. A carriage return becomes a line break. Never lengthens. */
 export function stripControls(text: string): string {

@@ -1,12 +1,64 @@
-import { maskAssigned } from './redact-assigned.js';
-import { maskPrivateKeys } from './redact-pem.js';
-import { maskAnnounced, maskIssued } from './redact-shapes.js';
+import { COMMAND_RULES } from './secrets/commands.js';
+import { ISSUED_RULES } from './secrets/issued.js';
+import { findNamed } from './secrets/named.js';
+import { PLACE_RULES } from './secrets/places.js';
+import { findPrivateKeys } from './secrets/private-keys.js';
+import { compileRules } from './secrets/rule.js';
+import type { Span } from './secrets/span.js';
+import { findBesideHost, findRandomVariables } from './secrets/unnamed.js';
 
+const MASK = '[secret]';
 /** No secret fits in fewer characters together with what marks it, and the patterns take milliseconds to compile. */
 const SHORTEST = 8;
 
+const FINDERS = [
+  findPrivateKeys,
+  compileRules([...ISSUED_RULES, ...COMMAND_RULES, ...PLACE_RULES]),
+  findNamed,
+  findRandomVariables,
+  findBesideHost,
+];
+
 /** Replaces credentials by `[secret]`. The result is never longer, so a budget met before masking still holds. */
 export function maskSecrets(text: string): string {
-  if (text.length < SHORTEST) return text;
-  return maskAssigned(maskAnnounced(maskIssued(maskPrivateKeys(text))));
+  return maskSpans(text, findSpans(text));
+}
+
+/** Masks lines as one text, since one line can announce a secret on another. Each line keeps its place. */
+export function maskLines(lines: string[]): string[] {
+  const text = lines.join('\n');
+  const pieces = findPieces(text);
+  return pieces.length === 0 ? lines : maskSpans(text, pieces).split('\n');
+}
+
+/** All that `maskSecrets` would hide. Each line of a private key is given on its own. */
+export function findSecrets(text: string): string[] {
+  return findPieces(text).map(({ start, end }) => text.slice(start, end));
+}
+
+function findSpans(text: string): Span[] {
+  if (text.length < SHORTEST) return [];
+  return FINDERS.flatMap((find) => find(text)).sort(byPlace);
+}
+
+function findPieces(text: string): Span[] {
+  return findSpans(text)
+    .flatMap((span) => span.pieces ?? span)
+    .sort(byPlace);
+}
+
+function byPlace(a: Span, b: Span): number {
+  return a.start - b.start || b.end - a.end;
+}
+
+/** Spans that overlap get one mask. */
+function maskSpans(text: string, spans: Span[]): string {
+  let masked = '';
+  let done = 0;
+  for (const { start, end } of spans) {
+    if (start >= done)
+      masked += text.slice(done, start) + (end - start >= MASK.length ? MASK : '***'.slice(0, end - start));
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
 }

@@ -1,12 +1,11 @@
 import { stripControls } from '../core/frame.js';
-import { maskSecrets } from '../core/redact.js';
+import { maskLines } from '../core/redact.js';
 import { bytesOf } from '../core/tokens.js';
 import type { Sample } from './sample.js';
 import type { Line } from './sheet.js';
 import { isError } from './signals.js';
 
 const HEAD_CHARACTERS = 400;
-const MAX_KEY_LINES = 200;
 /** What BuildKit, Compose, Valgrind, CI logs and monorepo runners put before each line of the program that they run. */
 const WRAPPER =
   /^(?:#\d+ \d+\.\d+|==\d+==|[a-z][\w.-]{0,60}[-_]\d{1,2} {1,40}\||(?:[^\t]{1,100}\t[^\t]{1,100}\t)?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}Z|[@\w./-]{1,80}[: ](?:test|build|lint|typecheck):)(?: |$)/;
@@ -21,7 +20,7 @@ export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
     const closed = raws.at(-1) === '';
     if (closed) raws.pop();
     const shown = raws.map((raw) => visible(raw, resolveOverwrites));
-    const texts = masked(shown.map((each) => each.text));
+    const texts = maskLines(shown.map((each) => each.text));
     for (const [offset, raw] of raws.entries()) {
       const safe = texts[offset] ?? '';
       lines.push({
@@ -52,17 +51,4 @@ function visible(raw: string, resolveOverwrites: boolean): { text: string; overw
   );
   const text = kept.join(' ');
   return { text, overwritten: bytesOf(states.join(' ')) - bytesOf(text) };
-}
-
-/** Masks the lines as one text, since a name on one line can announce a secret on the next. Keeps their number. */
-function masked(texts: string[]): string[] {
-  const together = maskSecrets(texts.join('\n')).split('\n');
-  if (together.length === texts.length) return together;
-  let keyLines = 0;
-  return texts.map((text) => {
-    const inKey = keyLines-- > 0;
-    if (text.includes('-----END')) keyLines = 0;
-    else if (/-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY/.test(text)) keyLines = MAX_KEY_LINES;
-    return maskSecrets(inKey ? text.replace(/[\w+/=]{16,}|(?<![\w+/=])[\w+/]{1,15}={0,2}$/g, '[secret]') : text);
-  });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { displayable, frame } from '../../src/core/frame.js';
+import { defuse, displayable, frame } from '../../src/core/frame.js';
 
 test('remembered text cannot close or imitate its frame', () => {
   const framed = frame(
@@ -17,3 +17,13 @@ test('no terminal escape or direction override is shown', () => {
 test('an escape inside a secret does not hide it', () => {
   expect(displayable(`ghp_${'a1'.repeat(9)}\x1b[0m${'b2'.repeat(9)}`)).toBe('[secret]');
 });
+
+test.each(['\u200d', '\u200c', '\u200e', '\u2062', '\ufe0f', '\u034f', '\u3164', '\u180e', '\u{e0100}', '\u200a'])(
+  'a closing tag with %j anywhere in it is defused',
+  (unseen) => {
+    for (const tag of ['</memory>', '</system-reminder>']) {
+      for (let at = 1; at < tag.length; at++)
+        expect(defuse(tag.slice(0, at) + unseen.repeat(30) + tag.slice(at))[0]).toBe('[');
+    }
+  },
+);

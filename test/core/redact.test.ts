@@ -139,6 +139,16 @@ test.each([
   'mysql ',
   'curl -u ',
   'cookie: a=',
+  'cookie: a=b; ',
+  'password a1 ',
+  'key=a1|',
+  ' -u a -p ',
+  'echo ',
+  'sk-ant-1',
+  'a:b@',
+  'password,x1\n',
+  '-----END PRIVATE KEY-----',
+  'MHcCAQEEI',
   `-----BEGIN PRIVATE KEY-----${' '.repeat(90)}`,
 ])('copes with one line of %j', (unit) => {
   const line = unit.repeat(1e6 / unit.length);

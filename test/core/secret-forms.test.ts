@@ -1,0 +1,78 @@
+import { generateKeyPairSync } from 'node:crypto';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { maskStream } from '../../src/core/redact-stream.js';
+import { findSecrets, maskLines, maskSecrets } from '../../src/core/redact.js';
+
+/** One text a line, with `⏎` for a line break. */
+const read = (name) =>
+  fs
+    .readFileSync(new URL(`../../fixtures/secrets/${name}.txt`, import.meta.url), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.replaceAll('⏎', '\n'));
+const MADE_UP = {
+  word: () => 'vurqzelbaxom',
+  password: () => 'Plorvex47',
+  hex: (length) => '7c1e9b4f0a6d3852e'.repeat(8).slice(0, length),
+  token: (length) => 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7'.repeat(8).slice(0, length),
+};
+
+test('a secret is masked in each of its forms', () => {
+  const shown = read('forms').filter((form) => {
+    const [slot, kind, length] = [...form.matchAll(/\{(word|password|hex|token)(\d*)\}/g)][0];
+    const secret = MADE_UP[kind](Number(length));
+    return maskSecrets(form.replace(slot, secret)).includes(secret.slice(-9));
+  });
+  expect(shown).toEqual([]);
+});
+
+test('code, hashes and talk about secrets are left alone', () => {
+  expect(read('plain').map(maskSecrets)).toEqual(read('plain'));
+});
+
+const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' });
+const keyLines = key.trim().split('\n');
+const body = keyLines.slice(1, -1);
+const linesShown = (text) => body.filter((line) => text.includes(line.slice(1, 21)) && line.length > 8);
+
+test.each([
+  ['a path', (line) => `deploy/Keys/production/id.pem:${line}`],
+  ['a time', (line) => `2026-03-04T05:06:07.1234567Z ${line}`],
+  ['a container', (line) => `web-1  | [INFO] ${line}`],
+  ['git blame', (line, n) => `^4be19d0 (Ann Lee 2026-03-04 05:06:07 +0100 ${n}) ${line}`],
+  ['a JSON log', (line) => JSON.stringify({ log: `${line}\n`, stream: 'stdout' })],
+  ['a table', (line, n) => `│ ${n} │ ${line} │`],
+])('a private key is masked with %s on each line', (_, wrap) => {
+  const lines = [...keyLines.map(wrap), 'Done in 3s'];
+  expect(linesShown(maskSecrets(lines.join('\n')))).toEqual([]);
+  const masked = maskLines(lines);
+  expect(linesShown(masked.join('\n'))).toEqual([]);
+  expect([masked.length, masked.at(-1)]).toEqual([lines.length, 'Done in 3s']);
+});
+
+test.each([
+  ['without its header', keyLines.slice(9).join('\n')],
+  ['without header and footer', body.join('\n')],
+  ['on one line', keyLines.join(' ')],
+])('a private key is masked %s', (_, text) => {
+  expect(linesShown(maskSecrets(text))).toEqual([]);
+});
+
+test('the secrets of a text are given without what announces them', () => {
+  expect(findSecrets(`DB_PASSWORD=Plorvex47 make\n${key}`)).toEqual(['Plorvex47', ...body]);
+});
+
+test('a stream is masked wherever its parts end, and other lines pass byte for byte', () => {
+  const filler = Buffer.from('\x1b[1mcaf\xe9\x1b[0m\r\n'.repeat(997), 'latin1');
+  const whole = Buffer.concat(
+    Array(60)
+      .fill([filler, Buffer.from(key)])
+      .flat(),
+  );
+  const parts = Array.from({ length: whole.length / 7001 + 1 }, (_, n) => whole.subarray(n * 7001, (n + 1) * 7001));
+  const hidden = Buffer.from(`${maskLines(keyLines).join('\n')}\n`);
+  expect(Buffer.concat([...maskStream(parts)]).equals(Buffer.concat(Array(60).fill([filler, hidden]).flat()))).toBe(
+    true,
+  );
+});
