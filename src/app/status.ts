@@ -18,7 +18,6 @@ import { embedInBackground, modelStatus } from './embed.js';
 import { discoverAll, sync } from './import/sync.js';
 import { callerThread, handleOf, requireThread, threadInfos } from './naming.js';
 import { selectorFor } from './resolve.js';
-import { describeSetupFaults } from './setup/faults.js';
 import { stagedFiles } from './staged.js';
 import type { BreakInfo, Status, StatusOptions } from './types.js';
 
@@ -26,7 +25,9 @@ export interface ThreadBreak extends Break {
   repairedBy: Thread | undefined;
 }
 
-export function status(context: Context, options: StatusOptions): Status {
+export async function status(context: Context, options: StatusOptions): Promise<Status> {
+  // Loaded here, since the hook needs this file's breaks and none of that.
+  const { describeSetupFaults } = await import('./setup/faults.js');
   sync(context, { all: options.all, threads: [options.thread] });
   embedInBackground(context);
   const { store } = context;

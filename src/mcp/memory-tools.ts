@@ -113,7 +113,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: { thread: name.describe('Only this thread') },
       annotations: READS,
     },
-    (options, call) => answerOn(call, [], options, () => statusText(status(context, options))),
+    (options, call) => answerOn(call, [], options, async () => statusText(await status(context, options))),
   );
 
   server.registerTool(
