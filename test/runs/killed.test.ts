@@ -13,15 +13,11 @@ async function startHanging(home, output) {
     detached: true,
   });
   await appears(home, 'ready');
-  const folder = `${home.env.MEMORYCTL_HOME}/${journals(home)[0]}`;
-  const rawParts = () => fs.readdirSync(folder).filter((name) => name.endsWith('.raw'));
-  await eventually(() =>
-    expect(
-      rawParts()
-        .map((name) => fs.readFileSync(`${folder}/${name}`))
-        .join(),
-    ).toContain('upsert'),
-  );
+  await eventually(() => {
+    const folder = `${home.env.MEMORYCTL_HOME}/${journals(home)[0]}`;
+    const rawParts = fs.readdirSync(folder).filter((name) => name.endsWith('.raw'));
+    expect(rawParts.map((name) => fs.readFileSync(`${folder}/${name}`)).join()).toContain('upsert');
+  });
   return { running };
 }
 
