@@ -142,7 +142,12 @@ test.each([3_000_000, 30_000_000])(
   'when the disk fills under an output of %i bytes, all of it is passed on',
   (size) => {
     const home = newHome();
-    const bytes = randomBytes(size);
+    // Text that hardly compresses. Random bytes would now and then look like a secret.
+    const bytes = Buffer.from(
+      randomBytes(size / 2)
+        .toString('hex')
+        .replace(/.(.{39})/g, '\n$1'),
+    );
     home.write('work/data', bytes);
     // The limit on a file's size makes writes fail as on a full disk.
     const { stdout, stderr } = shell(

@@ -1,5 +1,6 @@
 import { quote } from 'shell-quote';
 import { messageOf, UsageError } from '../../core/errors.js';
+import { StreamMasker } from '../../core/redact-stream.js';
 import { capture } from '../../evidence/capture.js';
 import { splitAssignments } from '../../evidence/launch.js';
 import { readable } from '../../evidence/outcome.js';
@@ -89,7 +90,9 @@ async function take(
     caller: callerIds(context.env)[0] ?? '',
   };
   const onUncut = options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk));
-  const recording = new Recording(tempOf(context.env), onUncut, () => openJournal(context, header));
+  const masker = new StreamMasker();
+  const passOn = (chunk: Buffer): void | Promise<void> => onUncut(masker.push(chunk));
+  const recording = new Recording(tempOf(context.env), passOn, () => openJournal(context, header));
   try {
     const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
     let cause = 'there is no room for it in the temporary folder';
@@ -103,6 +106,7 @@ async function take(
       }
     }
     await recording.abandon();
+    await onUncut(masker.end());
     context.warn(
       `The output could not be saved, so none of it was cut: ${captured ? cause : 'nothing can be written here'}`,
     );

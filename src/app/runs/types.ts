@@ -10,7 +10,7 @@ export interface OutputOptions {
   label?: string;
   /** A server to filter and keep the output. If it cannot, that is done here. */
   remote?: string;
-  /** If the original cannot be saved, it goes here, whole, instead of into the result's `text`. */
+  /** If the original cannot be saved, it goes here, whole but masked, instead of into the result's `text`. */
   onUncut?: (chunk: Uint8Array) => void | Promise<void>;
 }
 
