@@ -3,22 +3,31 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { run, states, transcripts } from './commands.mjs';
 import { embedding } from './embedding.mjs';
+import { losses } from './losses.mjs';
 import { crowded, locomo, outputs } from './ranking.mjs';
 import { scale } from './scale.mjs';
 import { failures, search } from './search.mjs';
 
-const SUITES = { outputs, crowded, search, failures, run, transcripts, states, embedding, locomo, scale };
-const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--model <name or folder>] [--embed-all]
-Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and locomo only if its file is given.`;
+const SUITES = { outputs, crowded, search, failures, run, transcripts, states, embedding, locomo, losses, scale };
+/** The option that gives a suite its data. */
+const NEEDS = { locomo: 'locomo', losses: 'sessions' };
+const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--sessions <folder>] [--summaries <folder>] [--model <name or folder>] [--embed-all]
+Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and those on real data only if it is given.`;
 
 try {
   const { values: options, positionals } = parseArgs({
-    options: { locomo: { type: 'string' }, model: { type: 'string' }, 'embed-all': { type: 'boolean' } },
+    options: {
+      locomo: { type: 'string' },
+      sessions: { type: 'string' },
+      summaries: { type: 'string' },
+      model: { type: 'string' },
+      'embed-all': { type: 'boolean' },
+    },
     allowPositionals: true,
   });
   const unknown = positionals.find((name) => !Object.hasOwn(SUITES, name));
   if (unknown) throw new Error(`There is no suite "${unknown}".`);
-  const usual = Object.keys(SUITES).filter((name) => name !== 'scale' && (name !== 'locomo' || options.locomo));
+  const usual = Object.keys(SUITES).filter((name) => name !== 'scale' && (!NEEDS[name] || options[NEEDS[name]]));
   const machine = `${os.cpus()[0]?.model}, ${os.availableParallelism()} cores, ${os.type()}, Node ${process.version}`;
   console.log(`${machine}; load ${os.loadavg()[0].toFixed(1)}. Unless said otherwise, 1x is node -e 0.`);
   for (const name of positionals.length > 0 ? positionals : usual) (await SUITES[name](options)).forEach(print);
