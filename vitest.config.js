@@ -6,12 +6,17 @@ const alias = [{ find: /^better-sqlite3$/, replacement: DRIVER }];
 const project = (name, test) => ({ test: { name, alias, ...test } });
 const globalSetup = 'test/support/require-tools.ts';
 
+/** The other unit tests start `sh`, or expect POSIX's paths, signals and file modes. */
+const PORTABLE = 'test/{core,filters,merge,states}';
+const onWindows = process.platform === 'win32';
+if (onWindows) console.warn(`On Windows, only the tests in ${PORTABLE} run. The others need Linux or macOS.`);
+
 export default defineConfig({
   test: {
     projects: [
       project('unit', {
         globalSetup: 'test/support/hide-tools.ts',
-        include: ['test/**/*.test.ts'],
+        include: [`${onWindows ? PORTABLE : 'test'}/**/*.test.ts`],
         exclude: ['test/real-hosts/**', 'test/package/**', 'test/windows/**', '**/*.system.test.ts'],
         testTimeout: 120_000,
         hookTimeout: 120_000,

@@ -4,8 +4,10 @@ import { installOpenCode2 } from '../test/real-hosts/rig/install-opencode2.mjs';
 import { installOtherHosts } from '../test/real-hosts/rig/install-others.mjs';
 import { installHosts } from '../test/real-hosts/rig/install.mjs';
 import { runIsolated } from '../test/real-hosts/rig/isolation.mjs';
+import { requireTools } from './system-tools.mjs';
 
 try {
+  requireTools('hosts');
   installHosts();
   installOtherHosts();
   installOpenCode2();

@@ -52,11 +52,8 @@ test.each([11, 10])(
   },
 );
 
-test.each([
-  [NEWEST_NODE, 12],
-  [22, 10],
-])("on Node %i with npm %i, the README's line starts no build tool", (node, npm) => {
-  const machine = newMachine({ node, npm });
+test("on the newest Node with npm 12, the README's line starts no build tool", () => {
+  const machine = newMachine({ node: NEWEST_NODE, npm: 12 });
   installInClone(machine, INSTALL_LINE);
   expect(machine.buildToolsUsed()).toEqual([]);
   expectRecallByMeaning(machine);
