@@ -5,13 +5,15 @@ import stableStringify from 'fast-json-stable-stringify';
 import { contextOf, type ClonePlan } from '../core/clone.js';
 import { codeOf, MemoryctlError, UsageError } from '../core/errors.js';
 import { sha256, uuidFrom } from '../core/ids.js';
-import type { StateRecord } from '../core/records.js';
+import { BUNDLE_HOST, type StateRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { cloneContent, stateGuest, type Guest } from '../handoff/clone-items.js';
+import { maskItems, maskState } from '../handoff/mask-clone.js';
 import type { CloneFormat, Host, Surroundings } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { writeVerified } from '../io/files.js';
 import { describeStates } from '../states/selector.js';
+import { listAncestorHosts } from '../store/ancestors.js';
 import { isForgotten, liftTombstone, threadTombstoneId } from '../store/forgotten.js';
 import { historyOf, statesOf } from '../store/history.js';
 import { positionIn } from '../store/positions.js';
@@ -19,18 +21,20 @@ import { findThread, type Thread } from '../store/threads.js';
 import { dropReading } from '../store/transcripts.js';
 import { ReadOnlyError, type Context } from './context.js';
 import { stateOfCast, type Cast } from './handoff/cast.js';
+import { keepMerge } from './handoff/memory-of.js';
 import { emptyResult } from './import/intake.js';
 import { linkThreads } from './import/link.js';
 import { importTranscripts } from './import/transcripts.js';
 import { handleOf, titleOf } from './naming.js';
-import type { Clone } from './types.js';
+import { holdersOf } from './resolve.js';
+import type { Clone, CloneOptions } from './types.js';
 
 export interface CloneJob {
   cast: Cast;
   /** When the guest is a bundle: its layout, its title, and what imports it once the clone is known to fit. */
   received?: { guest: Guest; title: string; receive(): void };
   host: Host;
-  budget: number | undefined;
+  options: Pick<CloneOptions, 'cloneBudget' | 'unmasked'>;
 }
 
 /** Under the 64,000 tokens of user messages that a Codex compaction keeps. */
@@ -38,19 +42,23 @@ const DEFAULT_BUDGET = 60_000;
 const TITLE_PREFIX = 'Restored: ';
 
 /** Writes a new native thread, or finds the same one unused from an earlier run. */
-export function writeClone(context: Context, { cast, received, host, budget = DEFAULT_BUDGET }: CloneJob): Clone {
+export function writeClone(context: Context, { cast, received, host, options }: CloneJob): Clone {
   const { store } = context;
   const { clones } = host;
   const home = path.resolve(context.cwd, host.home(context.env));
   const thread = cast.own?.thread;
-  const { items, carried } = cloneContent(store, {
+  const { items: whole, carried } = cloneContent(store, {
     own: cast.own ? { ...cast.own, handle: handleOf(store, cast.own.thread) } : null,
     guest: received?.guest ?? (cast.guest ? stateGuest(store, cast.guest) : null),
     readsOpaque: clones.readsOpaque,
-    budget,
+    budget: options.cloneBudget ?? DEFAULT_BUDGET,
   });
   received?.receive();
   const state = stateOfCast(context, cast);
+  const masked = !options.unmasked && leavesItsHost(context, cast, host);
+  const items = masked ? maskItems(whole) : whole;
+  // The store keeps the original, so the masked copy in the clone's file is not taken for it.
+  if (masked) keepMerge(context, state);
   const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
   const title = thread && titleOf(store, thread).replace(TITLE_PREFIX, '');
   const around = { env: context.env, cwd: (!received && thread?.cwd) || context.cwd };
@@ -59,7 +67,7 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
     title: received && !thread ? received.title : oneLine(TITLE_PREFIX + (title || 'merged memory'), 80),
     provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home, around),
     window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
-    state,
+    state: masked ? maskState(state) : state,
     source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
     items,
   };
@@ -103,10 +111,20 @@ export function writeClone(context: Context, { cast, received, host, budget = DE
       path: file,
       resume: clones.resume(plan, context.cwd, context.env),
       reused: found !== undefined,
+      masked,
       ...carried,
       continues: thread ? { host: thread.host, id: thread.id } : null,
     };
   }
+}
+
+/** Whether the clone would show one vendor what was said to another. A bundle's text is masked already. */
+function leavesItsHost({ store }: Context, { own, guest }: Cast, host: Host): boolean {
+  const sources = [own?.state, guest].flatMap((state) => state?.merge?.sources ?? []);
+  const threads = [own?.thread ?? [], sources.flatMap((id) => holdersOf(store, id).slice(0, 1))].flat();
+  return [...new Set(threads.map(({ key }) => key))]
+    .flatMap((key) => listAncestorHosts(store, key))
+    .some((name) => name !== host.name && name !== BUNDLE_HOST);
 }
 
 export function noHost(what: string): UsageError {

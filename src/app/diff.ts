@@ -1,14 +1,13 @@
+import { describeSpan } from '../briefing/turn-list.js';
 import { UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
 import type { PlacedState, StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
-import { digestText } from '../handoff/digest.js';
-import { turnsOf } from '../handoff/turns.js';
 import { findBreaks } from '../merge/breaks.js';
 import { diffStates, type DiffItem } from '../merge/diff.js';
 import { orderStates } from '../merge/order.js';
-import { historyOf, statesOf, type NumberedState } from '../store/history.js';
+import { statesOf, type NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import type { Context } from './context.js';
@@ -98,10 +97,10 @@ function windowsBetween(store: Store, older: Side, newer: Side): Pick<Diff, 'lin
   const start = line.findLastIndex(({ state }) => ancestors.has(state.id));
   if (!newer.thread || start < 0) return { lineage: [], digest: '', lost: false };
   const path = line.slice(start);
-  const history = historyOf(store, newer.thread.key, { after: path[0]?.position, before: path.at(-1)?.position });
+  const span = { after: path[0]?.position, before: path.at(-1)?.position };
   return {
     lineage: path.map((placed) => ({ label: labelOf(placed), kind: placed.state.kind })),
-    digest: digestText(store, turnsOf(history), DIGEST_BYTES, newer.thread.cwd),
+    digest: describeSpan(store, newer.thread, span, DIGEST_BYTES),
     lost: findBreaks(path).length > 0,
   };
 }

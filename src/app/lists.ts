@@ -1,10 +1,14 @@
+import { readOverviews } from '../briefing/overview.js';
+import { fixedView } from '../briefing/quotes.js';
+import { repliedTo } from '../briefing/replies.js';
+import { describeTurn } from '../briefing/turn-info.js';
+import { readTurns } from '../briefing/work.js';
 import { oneOf } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
 import { RUNS_HOST, type CommandRecord, type PlacedState } from '../core/records.js';
 import { iso } from '../core/time.js';
 import { statusOf } from '../evidence/outcome.js';
-import { repliedTo } from '../evidence/replies.js';
 import { historyOf, statesOf, type Positioned } from '../store/history.js';
 import { LISTED_TAGS } from '../store/listed-tags.js';
 import type { Stored } from '../store/records.js';
@@ -13,13 +17,29 @@ import { threadsIn, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
 import { sync } from './import/sync.js';
 import { threadInfos, threadToRead } from './naming.js';
-import type { LogEntry, LogOptions, StateInfo, ThreadInfo, ThreadOption, ThreadsOptions } from './types.js';
+import type {
+  LogEntry,
+  LogOptions,
+  StateInfo,
+  ThreadOption,
+  ThreadsOptions,
+  ThreadSummary,
+  TurnInfo,
+} from './types.js';
 
-export function listThreads(context: Context, { all, subagents }: ThreadsOptions): ThreadInfo[] {
+export function listThreads(context: Context, { all, subagents }: ThreadsOptions): ThreadSummary[] {
   sync(context, { all });
   const threads = threadsIn(context.store, all ? undefined : context.workspace);
   const wanted = threads.filter((thread) => thread.parent === null || (subagents && thread.host !== RUNS_HOST));
-  return threadInfos(context.store, wanted);
+  const overviews = readOverviews(context.store, wanted);
+  return threadInfos(context.store, wanted).map((info, index) => Object.assign(info, overviews[index]));
+}
+
+export function listTurns(context: Context, options: ThreadOption): TurnInfo[] {
+  sync(context, { threads: [options.thread] });
+  const thread = threadToRead(context, options.thread);
+  const view = fixedView({ thread });
+  return readTurns(context.store, thread).map((turn) => describeTurn(turn, view));
 }
 
 export function listStates(context: Context, options: ThreadOption): StateInfo[] {
@@ -84,6 +104,7 @@ export function logEntries(store: Store, thread: number | null, history: Positio
           text: displayable(record.text),
           files: record.files?.map(displayable),
           steps,
+          status: record.status,
         };
       }
     }

@@ -5,9 +5,11 @@ import type * as T from './types.js';
 /** A store, seen from one workspace. Each method does what the command of that name does, and imports first. */
 export interface Memory {
   import(paths?: string[], options?: T.ImportOptions): Promise<T.ImportResult>;
-  threads(options?: T.ThreadsOptions): Promise<T.ThreadInfo[]>;
+  threads(options?: T.ThreadsOptions): Promise<T.ThreadSummary[]>;
   states(options?: T.ThreadOption): Promise<T.StateInfo[]>;
   log(options?: T.LogOptions): Promise<T.LogEntry[]>;
+  /** `log --turns`. */
+  turns(options?: T.ThreadOption): Promise<T.TurnInfo[]>;
   show(ref: string, options?: T.ShowOptions): Promise<T.Shown>;
   recover(ref: string, options?: T.RecoverOptions): Promise<Uint8Array>;
   /** As `recover`, in pieces, for an original that is too large to hold. */
@@ -21,14 +23,14 @@ export interface Memory {
   /** `recall --queries`: one answer per query, in order. */
   recallEach(queries: string[], options?: T.RecallOptions): Promise<T.Answer[]>;
   /** `recall` with no words. */
-  brief(options?: T.BriefOptions): Promise<{ brief: string }>;
+  brief(options?: T.BriefOptions): Promise<T.Brief>;
   embed(options?: T.EmbedOptions): Promise<T.EmbedResult>;
   /** Two selectors, or one range. */
   diff(selectors: string[], options?: T.ThreadOption): Promise<T.Diff>;
   merge(selectors: string[], options?: T.MergeOptions): Promise<T.Merge>;
   repair(options?: T.MergeOptions): Promise<T.Merge>;
-  /** A state's selector, or the path of a bundle. */
-  clone(selector: string, options?: T.CloneOptions): Promise<T.Clone>;
+  /** A state's selector, or the path of a bundle. With neither, the thread as it stands. */
+  clone(selector?: string, options?: T.CloneOptions): Promise<T.Clone>;
   /** With no selector, all that the thread remembers. */
   handoff(selector?: string, options?: T.HandoffOptions): Promise<T.Handoff>;
   /** These two, and a merge with `fold`, start the user's Codex and spend its quota. */
@@ -59,6 +61,7 @@ export function openMemory(options: T.MemoryOptions = {}): Memory {
     threads: async (given = {}) => (await import('./lists.js')).listThreads(context, given),
     states: async (given = {}) => (await import('./lists.js')).listStates(context, given),
     log: async (given = {}) => (await import('./lists.js')).listHistory(context, given),
+    turns: async (given = {}) => (await import('./lists.js')).listTurns(context, given),
     show: async (ref, given = {}) => (await import('./show.js')).show(context, ref, given),
     recover: (ref, given) => buffer(recoverStream(ref, given)),
     recoverStream,

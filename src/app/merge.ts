@@ -1,19 +1,21 @@
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef, threadName } from '../core/ids.js';
-import type { MergeInfo, StateRecord } from '../core/records.js';
+import { BUNDLE_HOST, type MergeInfo, type StateRecord } from '../core/records.js';
 import type { Host } from '../hosts/host.js';
 import { findHost, requireHost } from '../hosts/index.js';
 import { blankMerge } from '../merge/blank.js';
+import { parseSelector } from '../states/selector.js';
+import { statesOf } from '../store/history.js';
 import type { Thread } from '../store/threads.js';
 import { noHost, writeClone } from './clone.js';
 import { secondsOf } from './codex/errand.js';
 import { fold } from './codex/fold.js';
 import { positive, requireDurable, type Context } from './context.js';
 import { castOf, requireReceiver, type Cast } from './handoff/cast.js';
-import { asMerge, keepMerge, MERGE_BUDGET, merged } from './handoff/memory-of.js';
+import { asMerge, keepMerge, memoryOf, MERGE_BUDGET, merged } from './handoff/memory-of.js';
 import { cloneBundle, namesFile } from './handoff/receive.js';
-import { rememberSource, sourceThread } from './handoff/source.js';
+import { rememberSource, sourceThread, threadToWrite } from './handoff/source.js';
 import { sync } from './import/sync.js';
 import { callerThread, defaultThreads, noThreads, requireThread } from './naming.js';
 import { ambiguous, selectStates, type Selected } from './resolve.js';
@@ -50,9 +52,15 @@ export async function repair(context: Context, options: MergeOptions): Promise<M
   );
 }
 
-/** Writes a clone of one state, or of a bundle. */
-export function clone(context: Context, selector: string, options: CloneOptions): Clone {
+/** Writes a clone of one state, of a bundle, or with no selector of a thread as it stands. */
+export function clone(context: Context, selector: string | undefined, options: CloneOptions): Clone {
   check(context, options);
+  if (selector === undefined) {
+    sync(context, { threads: [options.thread] });
+    return cloneThread(context, threadToWrite(context, options.thread), options);
+  }
+  const uncompacted = findUncompacted(context, selector, options.thread);
+  if (uncompacted) return cloneThread(context, uncompacted, options);
   if (namesFile(context, selector)) return cloneBundle(context, selector, options);
   const [selected, ...more] = selectStates(context, [selector], { thread: options.thread, writing: true }).flat() as [
     Selected,
@@ -69,7 +77,32 @@ export function clone(context: Context, selector: string, options: CloneOptions)
   if (!host) throw noHost(selector);
   if (state.copy)
     context.warn("This is only a bundle's state. To carry its messages and evidence too, clone its file.");
-  return writeClone(context, { cast, host, budget: options.cloneBudget });
+  return writeClone(context, { cast, host, options });
+}
+
+/** All that the thread remembers, with any loss repaired. */
+function cloneThread(context: Context, thread: Thread, options: CloneOptions): Clone {
+  if (thread.host === BUNDLE_HOST) throw new UsageError(`Thread ${thread.id} is a bundle. Clone its file instead.`);
+  if (options.as !== undefined && requireReceiver(context, options.as).key !== thread.key)
+    throw new UsageError(
+      'To give a whole thread to another: memoryctl handoff -o bundle.json, then memoryctl clone bundle.json --as <thread>',
+    );
+  const cast = { own: { thread, state: memoryOf(context, thread) ?? blankMerge(thread, MERGE_BUDGET) } };
+  const host = hostFor(cast, options);
+  if (!host) throw noHost(threadName(thread));
+  return writeClone(context, { cast, host, options });
+}
+
+/** The thread that `latest` means, if that thread has no state. */
+function findUncompacted(context: Context, text: string, name: string | undefined): Thread | undefined {
+  const selector = /(?:^|@)latest$/i.test(text) && !namesFile(context, text) ? parseSelector(text) : undefined;
+  if (!selector || !('pick' in selector)) return undefined;
+  const named = selector.thread ?? name;
+  sync(context, { threads: [named] });
+  const isCompacted = ({ key }: Thread): boolean => statesOf(context.store, key).length > 0;
+  if (named === undefined && !callerThread(context) && defaultThreads(context).some(isCompacted)) return undefined;
+  const thread = threadToWrite(context, named);
+  return isCompacted(thread) ? undefined : thread;
 }
 
 function check(context: Context, options: MergeOptions): void {
@@ -148,7 +181,7 @@ function cloneOf(
   folded: StateRecord | undefined,
 ): Clone {
   try {
-    return writeClone(context, { cast, host, budget: options.cloneBudget });
+    return writeClone(context, { cast, host, options });
   } catch (error) {
     if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${refOf(folded)}`);
     throw error;

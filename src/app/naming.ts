@@ -34,11 +34,15 @@ export function callerThread({ store, env }: Context): Thread | undefined {
   return key === undefined ? undefined : threadByKey(store, key);
 }
 
-/** The workspace's threads that may stand in when none is named, most recent first. A bundle is the last resort. */
+/**
+ * The workspace's threads that may stand in when none is named, most recent first. A program's one-prompt
+ * run, such as a plugin's, and then a bundle, are the last resorts.
+ */
 export function defaultThreads({ store, workspace }: Context): Thread[] {
   const threads = threadsIn(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
   const own = threads.filter((thread) => thread.host !== BUNDLE_HOST);
-  return own.length > 0 ? own : threads;
+  const typed = own.filter((thread) => !thread.automated);
+  return [typed, own].find((each) => each.length > 0) ?? threads;
 }
 
 export function requireThread(store: Store, name: string): Thread {
@@ -126,12 +130,14 @@ export function titleOf(store: Store, thread: Thread): string {
 export function threadInfos(store: Store, threads: Thread[]): ThreadInfo[] {
   const keys = threads.map((thread) => thread.key);
   return overviewsOf(store, keys).map(([states, opening], at) => {
-    const { id, host, cwd, title, activeAt, parent, cloneOf } = threads[at] as Thread;
+    const { id, host, cwd, title, activeAt, parent, cloneOf, branch, automated } = threads[at] as Thread;
     return {
       id,
       host,
       cwd,
-      title: oneLine(displayable(title ?? opening ?? ''), 72),
+      branch: branch && displayable(branch),
+      automated: automated === 1,
+      title: oneLine(displayable(title ?? opening?.replace(/^# (.*)[^]*/, '$1') ?? ''), 72),
       states,
       activeAt: iso(activeAt),
       parent,

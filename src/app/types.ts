@@ -1,5 +1,7 @@
 /** The options and results of the library. A result is what the command of the same name prints with `--json`. */
 import type { BreakInfo, Judgement } from '../briefing/losses-wording.js';
+import type { Overview } from '../briefing/overview.js';
+import type { TurnInfo } from '../briefing/turn-info.js';
 import type { SkippedLine } from '../core/events.js';
 import type { OmittedItem, PlanStep, StateKind } from '../core/records.js';
 import type { Freshness } from '../evidence/freshness.js';
@@ -59,6 +61,10 @@ export interface ThreadInfo {
   id: string;
   host: string;
   cwd: string | null;
+  /** The git branch that the host last recorded. */
+  branch: string | null;
+  /** A program started it and gave it one prompt, as a plugin does. */
+  automated: boolean;
   title: string;
   states: number;
   activeAt: string | null;
@@ -67,6 +73,10 @@ export interface ThreadInfo {
   /** For a clone: the ref of the state that it was given. */
   cloneOf: string | null;
 }
+
+export type ThreadSummary = ThreadInfo & Overview;
+
+export type { TurnInfo };
 
 export interface StateInfo {
   ref: string;
@@ -94,7 +104,7 @@ export type LogEntry = EntryBase &
     | { type: 'message'; role: 'user' | 'assistant'; text: string; repliedTo?: string }
     | { type: 'command'; command: string; exitCode: number | null; failed: boolean; status: string }
     | { type: 'state'; number: number | null; kind: StateKind }
-    | { type: 'note'; kind: string; text: string; files?: string[]; steps?: PlanStep[] }
+    | { type: 'note'; kind: string; text: string; files?: string[]; steps?: PlanStep[]; status?: string }
   );
 
 export interface ShowOptions extends ThreadOption {
@@ -173,6 +183,14 @@ export interface BriefOptions extends ThreadOption {
   budget?: number;
 }
 
+export interface Brief {
+  brief: string;
+  /** The builds, tests, lints and type checks whose failure nothing has settled, oldest first. */
+  failing: { ref: string; command: string; tests: string[] }[];
+  /** The unfinished steps of the latest to-do list or summary, until a turn has gone by without them. */
+  open: { text: string }[];
+}
+
 export interface EmbedOptions {
   /** The store's model from now on: a name on Hugging Face, a folder, or `default`. All is then embedded again. */
   model?: string;
@@ -213,6 +231,8 @@ export interface CloneOptions extends ThreadOption {
   as?: string;
   /** Tokens for all the clone's text. */
   cloneBudget?: number;
+  /** Leave secrets in a clone for another host. */
+  unmasked?: boolean;
 }
 
 export interface MergeOptions extends CloneOptions, CodexOptions {
@@ -236,6 +256,8 @@ export interface Clone {
   resume: string;
   /** The same clone was there already, unused. */
   reused: boolean;
+  /** Its secrets were masked, since it holds what was said in another host. */
+  masked: boolean;
   messages: number;
   omittedMessages: number;
   laterTurns: number;

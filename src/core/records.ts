@@ -96,6 +96,8 @@ export interface NoteRecord extends RecordBase {
   about?: string[];
   files?: string[];
   steps?: PlanStep[];
+  /** For a report: the host gave it to the model as a user's message, and keeps it through a compaction as it does those. */
+  inUserRole?: boolean;
   /** For a plan in prose or a goal. A change of status is a new note with the whole text, so the latest note holds. */
   status?: PlanStatus | GoalStatus;
 }

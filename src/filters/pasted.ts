@@ -43,17 +43,18 @@ export function foldPasted(
   return { text: kept.join('\n'), pastes };
 }
 
-/** Mostly plain words, or a point of a list, and not led by a time, a level or a stack frame. */
-function isProse(whole: string, keep: (line: string) => boolean): boolean {
+/** Mostly plain words, a point of a list or a row of a Markdown table, and not led by a time, a level or a stack frame. */
+export function isProse(whole: string, keep: (line: string) => boolean): boolean {
   const line = whole.slice(0, 1000);
   if (/^\s*\S+:\d+[:)]|^\s*[\w.]*(?:Error|Exception)\b.?:/.test(line)) return false;
   if (
-    /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>#✓✔✖] )/.test(
+    /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>#❯✓✔✖] )/.test(
       line,
     )
   )
     return false;
   if (/^\s{0,6}(?:[-*+•]|\d{1,2}[.)]) \S/.test(line) || /[\u3040-\u9fff\uac00-\ud7af]{4}/.test(line)) return true;
+  if (/^\|.*\|.*\|\s*$/.test(line)) return true;
   const words = line.trim().split(/\s+/);
   const plain = words.filter((word) => /^[("'`*]{0,2}\p{L}[\p{L}'’-]*[)"'`*.,:;!?]{0,3}$/u.test(word));
   if (plain.length >= 0.6 * words.length && !/[{;(]\s*$/.test(line) && (words.length > 3 || !/^\s/.test(line)))

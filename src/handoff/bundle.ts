@@ -1,3 +1,5 @@
+import { renderPlan, renderStanding } from '../briefing/standing.js';
+import { readWork } from '../briefing/work.js';
 import { UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { recordId } from '../core/ids.js';
@@ -18,8 +20,8 @@ import type { GitStatus } from '../workspace/git.js';
 import type { Tree } from '../workspace/tree.js';
 import { evidenceOf } from './bundle-evidence.js';
 import { ownReach } from './origin.js';
-import { DIGEST_BYTES, opaqueOf, windowsOf } from './parts.js';
-import { storyOf, type Said, type Story } from './story.js';
+import { carryHistory, type CarriedTurn, type History, type UserMessage } from './history.js';
+import { coveredSpans, opaqueOf, windowsOf } from './parts.js';
 import { unreadable } from './wording.js';
 
 export interface BundleRequest {
@@ -41,7 +43,7 @@ export interface BundleRequest {
 const FRAME_BYTES = 70;
 const FILES_NAMED = 50;
 const FRAMED = /^<memory from="([^"\n]*)">\n([^]*?)\n<\/memory>$/gm;
-const NO_STORY: Story = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 } };
+const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
 
 /** Packs a state and what goes with it, masked. The same store and tree give the same bundle. */
 export function bundleOf(store: Store, request: BundleRequest): Bundle {
@@ -53,21 +55,26 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
     throw new UsageError(`A budget of ${budget} cannot hold the state, which needs ${least}. Raise --budget.`);
   }
   const opaque = given.filter((part) => part.kind === 'opaque');
-  const windowBytes = Math.min(DIGEST_BYTES, (room * 0.25) / opaque.length);
-  const whole = given.flatMap((part, index) => partsOf(store, part, given[index - 1], thread, windowBytes));
-  const story = thread
-    ? storyOf(store, thread, {
-        at: ownReach(store, thread, state),
-        bytes: whole.reduce((left, part) => left - (part.kind === 'opaque' ? bytesOf(part.windows) : 0), room),
-        sizeOf: (said) => bytesOf((said.shortened ?? said.record.text) + (said.repliedTo ?? '')) + FRAME_BYTES,
+  const work = thread && readWork(store, thread, { treeFor: () => request.tree });
+  const standing = work ? renderStanding(work, room * 0.15, 'first') : '';
+  const plan = work ? renderPlan(work, room * 0.3) : '';
+  const left = room - bytesOf(standing + plan);
+  const history = work
+    ? carryHistory(store, work, {
+        at: ownReach(store, work.thread, state),
+        covered: coveredSpans(store, work.thread, given),
+        bytes: opaque.length > 0 ? left * 0.7 : left,
+        sizeOf: ({ record, shortened, repliedTo }) =>
+          bytesOf((shortened ?? record.text) + (repliedTo ?? '')) + FRAME_BYTES,
         overhead: FRAME_BYTES,
       })
-    : NO_STORY;
+    : NO_HISTORY;
+  const windowBytes = (left - history.bytes) / opaque.length;
+  const whole = given.flatMap((part, index) => partsOf(store, part, given[index - 1], thread, windowBytes));
   const { evidence, omitted: failures } = thread
     ? evidenceOf(store, thread, request.tree)
     : { evidence: [], omitted: 0 };
   const dropped = request.opaque ? [] : opaque.map((part) => part.label);
-  const since = story.later.filter(({ said, work }) => said || work);
   // Without its opaque parts, or with none at all, it is not the sender's state.
   const id = state && dropped.length === 0 ? state.id : recordId('bundle', state?.id ?? thread?.id ?? '');
 
@@ -90,10 +97,13 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
     purpose: displayable(request.purpose ?? '').trim() || null,
     state: { id, at: iso(state?.at ?? thread?.activeAt ?? null), sources: state?.merge?.sources ?? [] },
     parts: request.opaque ? whole : whole.map(withoutOpaque),
-    messages: [...story.earlier, ...since.flatMap(({ said }) => said ?? [])].map(messageOf),
-    since: since.map(({ said, work }) => ({ request: said?.record.id ?? null, work: displayable(work) })),
+    standing: standing || undefined,
+    plan: plan || undefined,
+    messages: [...history.earlier, ...history.later].flatMap(({ message }) => (message ? messageOf(message) : [])),
+    before: history.earlier.flatMap(packTurn),
+    since: history.later.flatMap(packTurn),
     evidence,
-    omitted: { ...story.omitted, items: state?.merge?.omitted.length ?? 0, failures, opaque: dropped },
+    omitted: { ...history.omitted, items: state?.merge?.omitted.length ?? 0, failures, opaque: dropped },
   };
   return { ...content, digest: digestOf(content) };
 }
@@ -146,7 +156,11 @@ function withoutOpaque(part: BundlePart): BundlePart {
   return part.kind === 'text' ? part : { kind: 'text', id, from, label, text: unreadable(label, part.windows) };
 }
 
-function messageOf({ record, repliedTo, shortened }: Said): BundleMessage {
+function packTurn({ message, work }: CarriedTurn): Bundle['since'] {
+  return message || work ? [{ request: message?.record.id ?? null, work }] : [];
+}
+
+function messageOf({ record, repliedTo, shortened }: UserMessage): BundleMessage {
   const text = displayable(shortened ?? record.text);
   return { id: record.id, at: iso(record.at), text, repliedTo, shortened: shortened !== undefined || undefined };
 }

@@ -1,3 +1,5 @@
+import { renderPlan, renderStanding } from '../briefing/standing.js';
+import { readWork } from '../briefing/work.js';
 import type { CloneItem } from '../core/clone.js';
 import { UsageError } from '../core/errors.js';
 import { frame } from '../core/frame.js';
@@ -7,8 +9,8 @@ import { bytesOf, BYTES_PER_TOKEN } from '../core/tokens.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { isForeignPart, ownReach } from './origin.js';
-import { partItems } from './parts.js';
-import { storyOf, type Said } from './story.js';
+import { carryHistory, type CarriedTurn, type UserMessage } from './history.js';
+import { coveredSpans, partItems } from './parts.js';
 import { backToOwn, GUESTS_OPENING, NEUTRAL_ROLE, note, ownClosing, ownOpening, sizeOf } from './wording.js';
 
 export interface CloneRequest {
@@ -41,8 +43,8 @@ const GUEST_PART_BYTES = 250;
 const NOTHING: CloneContent = { items: [], carried: { messages: 0, omittedMessages: 0, laterTurns: 0, digested: [] } };
 
 /**
- * Lays out a clone: the user's messages, what other agents knew, the thread's own state, then the later messages with
- * what happened. The last state in a context decides who the agent thinks it is, so another's never comes last.
+ * Lays out a clone: the earlier turns, what other agents knew, the thread's own state, the later turns, and where the
+ * work stands. The last state in a context decides who the agent thinks it is, so another's never comes last.
  */
 export function cloneContent(store: Store, { own, guest, readsOpaque, budget }: CloneRequest): CloneContent {
   const parts = own?.state?.merge?.parts ?? [];
@@ -59,32 +61,46 @@ export function cloneContent(store: Store, { own, guest, readsOpaque, budget }: 
 
   const { thread } = own;
   const name = threadName(thread);
-  const memory = partItems(store, { parts, own: thread, readsOpaque, bytes: (guest ? room / 2 : room) * 0.4 });
-  room -= sizeOf(memory.items) - ownText + sizeOf(theirs.items) - (guest?.least ?? 0);
-  const happened = (work: string): string => frame(`${name}, what happened next`, work);
-  const story = storyOf(store, thread, {
+  room -= sizeOf(theirs.items) - (guest?.least ?? 0);
+  const work = readWork(store, thread);
+  const framed = (what: string, text: string): CloneItem[] =>
+    text ? [{ role: 'note', text: frame(`${name}, ${what}`, text) }] : [];
+  const overhead = sizeOf(framed('what the agent did', ' '));
+  const present = [
+    ...framed('its latest plan', renderPlan(work, room * 0.2 - overhead)),
+    ...framed('its state of play', renderStanding(work, room * 0.1 - overhead, 'last')),
+  ];
+  room -= sizeOf(present);
+  const needsDigests = !readsOpaque && parts.some((part) => part.kind === 'opaque');
+  const history = carryHistory(store, work, {
     at: ownReach(store, thread, own.state),
-    bytes: room,
-    sizeOf: (said) => sizeOf(messageItems(said)),
-    overhead: bytesOf(happened('')),
+    covered: coveredSpans(store, thread, parts),
+    bytes: needsDigests
+      ? room * 0.6
+      : room - GUEST_PART_BYTES * parts.filter((part) => isForeignPart(store, part, thread)).length,
+    sizeOf: (message) => sizeOf(messageItems(message)),
+    overhead,
   });
+  const memory = partItems(store, { parts, own: thread, readsOpaque, bytes: room - history.bytes });
+  const turnItems = ({ message, work: text }: CarriedTurn): CloneItem[] => [
+    ...(message ? messageItems(message) : []),
+    ...framed('what the agent did', text),
+  ];
   const items: CloneItem[] = [
     note(ownOpening(name)),
-    ...story.earlier.flatMap(messageItems),
+    ...history.earlier.flatMap(turnItems),
     ...theirs.items,
     // Otherwise this note stands among the parts, after the last that the thread was once given.
     ...(guest && !parts.some((part) => isForeignPart(store, part, thread)) ? [note(backToOwn(name))] : []),
     ...memory.items,
-    ...story.later.flatMap(({ said, work }): CloneItem[] => [
-      ...(said ? messageItems(said) : []),
-      ...(work ? [{ role: 'note', text: happened(work) } as const] : []),
-    ]),
-    note(ownClosing(own.handle, story.omitted)),
+    ...history.later.flatMap(turnItems),
+    ...present,
+    note(ownClosing(own.handle, history.omitted)),
   ];
   const carried = {
-    messages: story.messages + theirs.carried.messages,
-    omittedMessages: story.omitted.messages + theirs.carried.omittedMessages,
-    laterTurns: story.later.length + theirs.carried.laterTurns,
+    messages: history.messages + theirs.carried.messages,
+    omittedMessages: history.omitted.messages + theirs.carried.omittedMessages,
+    laterTurns: history.later.length + theirs.carried.laterTurns,
     digested: [...theirs.carried.digested, ...memory.digested],
   };
   return { items, carried };
@@ -102,7 +118,7 @@ export function stateGuest(store: Store, state: StateRecord): Guest {
 }
 
 /** A message that was shortened is memoryctl's note, and no longer the user's own record. */
-function messageItems({ record, repliedTo, shortened }: Said): CloneItem[] {
+function messageItems({ record, repliedTo, shortened }: UserMessage): CloneItem[] {
   const hint = repliedTo ? [note(`The next message ${repliedTo}`)] : [];
   if (shortened !== undefined) return [...hint, note(`The user's message, shortened:\n${shortened}`)];
   return record.text.trim() ? [...hint, { role: 'user', text: record.text, record }] : [];

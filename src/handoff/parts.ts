@@ -1,3 +1,4 @@
+import { describeSpan } from '../briefing/turn-list.js';
 import type { CloneItem } from '../core/clone.js';
 import { MemoryctlError } from '../core/errors.js';
 import { displayable, frame } from '../core/frame.js';
@@ -12,10 +13,8 @@ import { positionIn } from '../store/positions.js';
 import { originalOf, recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
-import { digestText } from './digest.js';
 import { isForeignPart, originOf, type Origin } from './origin.js';
 import { backToOwn, joined, note, unreadable, whoseState } from './wording.js';
-import { turnsOf } from './turns.js';
 
 export interface PartsRequest {
   parts: MergePart[];
@@ -35,13 +34,11 @@ export interface Opaque extends Origin {
   label: string;
 }
 
-export const DIGEST_BYTES = 16_000;
-
 /** A state's parts as a model gets them, and the labels of those that it cannot read. */
 export function partItems(store: Store, request: PartsRequest): { items: CloneItem[]; digested: string[] } {
   const { parts, own, readsOpaque } = request;
   const digested = readsOpaque ? [] : parts.filter((part) => part.kind === 'opaque').map((part) => part.label);
-  const bytes = Math.min(DIGEST_BYTES, request.bytes / digested.length);
+  const bytes = request.bytes / digested.length;
   const groups = parts.map((part, index): CloneItem[] => {
     if (part.kind === 'text') return [{ role: 'memory', text: part.text }];
     const opaque = opaqueOf(store, part, own);
@@ -83,6 +80,14 @@ export function opaqueOf(store: Store, part: MergePart, own?: Thread): Opaque {
   return { ...origin, record: stored.record, item: originalOf(store, stored).toString(), label };
 }
 
+/** The stretches of a thread that its own opaque parts stand for. */
+export function coveredSpans(store: Store, thread: Thread, parts: MergePart[]): { after: number; before: number }[] {
+  return parts.flatMap((part, index) => {
+    if (part.kind !== 'opaque' || isForeignPart(store, part, thread)) return [];
+    return [{ after: positionIn(store, thread, parts[index - 1]?.id), before: positionIn(store, thread, part.id) }];
+  });
+}
+
 /** For a reader who cannot read an opaque part: what happened since the part before, and what a model said of it. */
 export function windowsOf(
   store: Store,
@@ -105,7 +110,7 @@ function turnsBefore(
   const before = positionIn(store, thread, state.id);
   if (thread.host !== BUNDLE_HOST) {
     const after = positionIn(store, thread, previous?.id);
-    return digestText(store, turnsOf(historyOf(store, thread.key, { after, before })), bytes, thread.cwd);
+    return describeSpan(store, thread, { after, before }, bytes);
   }
   // A bundle brings the digest ready made, as the note before the state.
   const [last] = historyOf<NoteRecord>(store, thread.key, {

@@ -1,16 +1,16 @@
+import { HANDOFF_HEADINGS as HEADINGS, HANDOFF_LABEL as LABEL, handoffItem as bullet } from '../briefing/received.js';
 import { frame } from '../core/frame.js';
 import { recordId } from '../core/ids.js';
 import type { MergePart, StateRecord } from '../core/records.js';
 import { textState } from '../core/state.js';
 import { bytesOf, clip, count } from '../core/tokens.js';
-import { earlierMessages, senderOf, stateOf } from '../formats/bundle/records.js';
-import type { Bundle, BundleMessage } from '../formats/bundle/schema.js';
+import { earlierTurns, senderOf, stateOf } from '../formats/bundle/records.js';
+import type { Bundle, BundleMessage, BundleTurn } from '../formats/bundle/schema.js';
 import { selectMessages } from '../states/selection.js';
 import { evidenceText, messageText } from './bundle-items.js';
 import { lastLines } from './parts.js';
 
-const BYTES = { messages: 16_000, message: 4000, work: 8000, failures: 4000, purpose: 4000 };
-const LABEL = 'handoff';
+const BYTES = { messages: 16_000, message: 4000, plan: 16_000, work: 8000, failures: 4000, purpose: 4000 };
 
 /** What a receiver has already, by record id. */
 export interface Held {
@@ -26,18 +26,25 @@ export function newTo(bundle: Bundle, { states, messages, isSender }: Held): Bun
   // A text part has the id of its newest source, and can quote any source before that.
   const heldThrough = (id: string): boolean =>
     states.has(id) && sources.slice(0, Math.max(0, sources.indexOf(id))).every((each) => states.has(each));
-  const isHeld = (index: number): boolean => messages.has(bundle.since[index]?.request ?? '');
+  const turns = [...earlierTurns(bundle), ...bundle.since];
+  const isHeld = (index: number): boolean => messages.has(turns[index]?.request ?? '');
+  const lastHeld = turns.findLastIndex((_, index) => isHeld(index));
+  // A fork may have left in the middle of the last turn that it shares.
+  const news = new Set(turns.slice(Math.max(0, isSender ? lastHeld + 1 : lastHeld)));
+  const isNew = (turn: BundleTurn): boolean => news.has(turn);
   return {
     ...bundle,
     parts: bundle.parts.filter(({ kind, id }) => !(kind === 'opaque' ? states.has(id) : heldThrough(id))),
     messages: bundle.messages.filter(({ id }) => !messages.has(id)),
-    // A fork may have left in the middle of the last turn that it shares.
-    since: bundle.since.filter((_, index) => !isHeld(index + 1) && !(isSender && isHeld(index))),
+    before: turns.slice(0, turns.length - bundle.since.length).filter(isNew),
+    since: bundle.since.filter(isNew),
+    standing: isSender ? undefined : bundle.standing,
+    plan: isSender ? undefined : bundle.plan,
   };
 }
 
 /**
- * What a clone of a bundle remembers as its state. The sender's messages, later work, open failures and purpose are
+ * What a clone of a bundle remembers as its state. The sender's messages, plan, later work, open failures and purpose are
  * parts of it, in short, so that a repair or a further handoff of the clone does not lose them.
  */
 export function receivedState(bundle: Bundle): StateRecord {
@@ -50,27 +57,24 @@ export function receivedState(bundle: Bundle): StateRecord {
   };
   const line = (message: BundleMessage): string => bullet(clip(messageText(message), BYTES.message));
   const kept = selectMessages(bundle.messages, BYTES.messages, line, (message) => bytesOf(line(message)) + 1);
-  const earlier = new Set(earlierMessages(bundle));
-  const said = (early: boolean): string[] => kept.filter((each) => earlier.has(each) === early).map(line);
+  const earlier = new Set(earlierTurns(bundle).map(({ request }) => request));
+  const said = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
   const cut = bundle.messages.length - kept.length;
   const receipt = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
   const work = bundle.since.flatMap((turn) => (turn.work ? bullet(turn.work) : []));
   const failures = bundle.evidence.flatMap((each) => (each.standing === 'failing' ? bullet(evidenceText(each)) : []));
   const parts = [
-    ...partOf(["The sender's user wrote", [...receipt, ...said(true)].join('\n')]),
+    ...partOf([HEADINGS.earlierMessages, [...receipt, ...said(true)].join('\n')]),
     ...(state.merge?.parts ?? []),
     ...partOf(
-      ["The sender's user wrote last", said(false).join('\n')],
-      ['What the sender did last', lastLines(work.join('\n'), BYTES.work)],
-      ['Errors at the handoff', lastLines(failures.join('\n'), BYTES.failures)],
-      ['Purpose of the handoff', bundle.purpose ? bullet(clip(bundle.purpose, BYTES.purpose)) : ''],
+      [HEADINGS.laterMessages, said(false).join('\n')],
+      [HEADINGS.plan, bundle.plan ? bullet(clip(bundle.plan, BYTES.plan)) : ''],
+      [HEADINGS.work, lastLines(work.join('\n'), BYTES.work)],
+      [HEADINGS.failures, lastLines(failures.join('\n'), BYTES.failures)],
+      [HEADINGS.purpose, bundle.purpose ? bullet(clip(bundle.purpose, BYTES.purpose)) : ''],
     ),
   ];
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
   const id = recordId('received', bundle.digest, ...parts.map((part) => part.id));
   return { ...textState(text), kind: 'merged', id, at: state.at, merge: state.merge && { ...state.merge, parts } };
-}
-
-function bullet(text: string): string {
-  return `- ${text.trim().replace(/\n+/g, '\n  ')}`;
 }

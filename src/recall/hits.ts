@@ -6,7 +6,7 @@ import { iso } from '../core/time.js';
 import { bytesOf, BYTES_PER_TOKEN, clip, oneLine } from '../core/tokens.js';
 import { filteredOutput } from '../evidence/filtered.js';
 import { statusOf } from '../evidence/outcome.js';
-import { repliedTo } from '../evidence/replies.js';
+import { repliedTo } from '../briefing/replies.js';
 import type { Freshness } from '../evidence/freshness.js';
 import type { FilterConfig } from '../filters/config.js';
 import { headlineOf } from '../filters/excerpt.js';

@@ -11,6 +11,8 @@ interface Candidate {
 
 const READ_CHARACTERS = 2000;
 const SUCCESSORS = 3;
+/** More rules than this fit no budget. */
+const MAX_FOLLOWED = 200;
 const FILLER = new Set(
   `about after again also always before could does don from have here into just like make must need never only please
    should still than that them then there they this want were what when will with would your`.split(/\s+/),
@@ -20,22 +22,27 @@ const FILLER = new Set(
  * Chooses which of the user's messages fit in `bytes`: all if they can, else the first and the newest, then by what
  * reads like a rule, says something new, or is recent. Cues only rank, since most real rules use none of the obvious
  * words. A rule is kept only together with the later messages on its subject, which may have changed or lifted it.
+ * Without `keepEnds`, the first and the newest must earn their place like the others.
  */
 export function selectMessages<M>(
   messages: M[],
   bytes: number,
   textOf: (message: M) => string,
   sizeOf: (message: M) => number,
+  keepEnds = true,
 ): M[] {
   const sizes = messages.map(sizeOf);
   if (sizes.reduce((sum, size) => sum + size, 0) <= bytes) return messages;
   const candidates = weigh(messages.map(textOf), sizes, bytes);
+  const worthOf = ({ index, worth }: Candidate): number =>
+    keepEnds && index === messages.length - 1 ? 101 : keepEnds && index === 0 ? 100 : worth;
   const kept = new Set<Candidate>();
   let room = bytes;
-  for (const candidate of candidates.toSorted((a, b) => b.worth - a.worth)) {
+  for (const candidate of candidates.toSorted((a, b) => worthOf(b) - worthOf(a))) {
+    if (candidate.size > room && !kept.has(candidate)) continue;
     const groups = [
       [candidate, ...successorsOf(candidate, candidates)],
-      ...(candidate.index === 0 ? [[candidate]] : []),
+      ...(keepEnds && candidate.index === 0 ? [[candidate]] : []),
     ];
     const cost = (group: Candidate[]): number => group.reduce((sum, each) => sum + (kept.has(each) ? 0 : each.size), 0);
     const group = groups.find((each) => cost(each) <= room) ?? [];
@@ -43,6 +50,18 @@ export function selectMessages<M>(
     for (const each of group) kept.add(each);
   }
   return messages.filter((_, index) => kept.has(candidates[index] as Candidate));
+}
+
+/** The messages that are rules, with the later messages on their subjects, which may have changed or lifted them. */
+export function selectRules<M>(messages: M[], textOf: (message: M) => string, isRule: (message: M) => boolean): M[] {
+  const rules = new Set(messages.filter(isRule));
+  if (rules.size === 0) return [];
+  const candidates = weigh(messages.map(textOf), [], 1);
+  const followed = candidates.filter(({ index }) => rules.has(messages[index] as M)).slice(-MAX_FOLLOWED);
+  const later = new Set(
+    followed.flatMap((rule) => successorsOf(rule, candidates).slice(0, 1)).map(({ index }) => index),
+  );
+  return messages.filter((message, index) => rules.has(message) || later.has(index));
 }
 
 function weigh(texts: string[], sizes: number[], bytes: number): Candidate[] {
@@ -57,7 +76,7 @@ function weigh(texts: string[], sizes: number[], bytes: number): Candidate[] {
     const recency = 3 / (1 + fromEnd / 2) + index / texts.length / 2;
     // A long message must earn its room, and the tenth request of one kind says little.
     const worth = cue + recency + (2 * rare.length) / (own.length + 1) - (4 * size) / bytes;
-    return { index, size, rare, cue, worth: fromEnd === 0 ? 101 : index === 0 ? 100 : worth };
+    return { index, size, rare, cue, worth };
   });
 }
 

@@ -62,7 +62,8 @@ export function overviewsOf(store: Store, threads: number[]): [states: number, o
   const states = `SELECT count(*) FROM entries INDEXED BY state_entries CROSS JOIN records ON records.key = record
     WHERE thread = value AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;
   const opening = `SELECT text FROM entries CROSS JOIN records ON records.key = record
-    WHERE thread = value AND live AND tag IN ('user', 'task') ORDER BY position LIMIT 1`;
+    WHERE thread = value AND live AND (tag IN ('user', 'task', 'goal') OR (tag = 'plan' AND fields ->> 'status' = 'approved'))
+    ORDER BY position LIMIT 1`;
   const sql = `SELECT (${states}), iif((SELECT title FROM threads WHERE threads.key = value) IS NULL, (${opening}), NULL)
     FROM json_each(?)`;
   return store.arrays(sql, JSON.stringify(threads));

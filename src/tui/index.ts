@@ -4,8 +4,9 @@ import { size } from '../core/tokens.js';
 import { Display } from './display.js';
 import { Navigator } from './navigator.js';
 import { Search } from './screens/search.js';
-import { Threads } from './screens/threads.js';
-import { openTimeline, Timeline } from './screens/timeline.js';
+import { openThread, Threads } from './screens/threads.js';
+import { Timeline } from './screens/timeline.js';
+import { Turns } from './screens/turns.js';
 import { keyOf, type Session, type Wording } from './session.js';
 import { styled } from './text.js';
 
@@ -46,13 +47,13 @@ export async function browse(options: BrowseOptions): Promise<Outcome> {
         navigator.say(done < total ? [`Downloading the embedding model, once: ${size(done)} of ${size(total)}`] : []);
     },
   });
-  const session: Session = { memory, navigator, wording, hosts, all, breaks: new Map(), merges: [] };
+  const session: Session = { memory, navigator, wording, hosts, all, judgements: new Map(), merges: [] };
   try {
     // Before the terminal is taken, so that a wrong --thread is an ordinary error.
     const [named] = thread === undefined ? [] : (await memory.status({ thread })).threads;
-    if (named) session.breaks.set(keyOf(named), named.breaks);
+    if (named) session.judgements.set(keyOf(named), named);
     const threads = new Threads(session, await memory.threads({ all }));
-    navigator.push(threads, ...(named ? [await openTimeline(session, named)] : []));
+    navigator.push(threads, ...(named ? [await openThread(session, named)] : []));
     await display.show(navigator);
     return { merges: session.merges, warnings: [...warnings] };
   } finally {
@@ -62,5 +63,10 @@ export async function browse(options: BrowseOptions): Promise<Outcome> {
 
 function search(session: Session): void {
   const { navigator } = session;
-  navigator.push(new Search(session, navigator.stack.findLast((screen) => screen instanceof Timeline)?.thread));
+  navigator.push(
+    new Search(
+      session,
+      navigator.stack.findLast((screen) => screen instanceof Timeline || screen instanceof Turns)?.thread,
+    ),
+  );
 }

@@ -1,5 +1,6 @@
 import type { Memory } from '../app/memory.js';
-import type { BreakInfo, Merge, ThreadInfo } from '../app/types.js';
+import type { Merge, ThreadInfo } from '../app/types.js';
+import type { Judgement } from '../briefing/losses-wording.js';
 import type { Navigator } from './navigator.js';
 
 /** How the command line words things, so that the browser says the same. */
@@ -18,8 +19,8 @@ export interface Session {
   hosts: string[];
   /** Beyond this workspace. */
   all: boolean;
-  /** Each thread's breaks by `keyOf`, once they have been looked for. */
-  breaks: Map<string, BreakInfo[]>;
+  /** Each thread's breaks, and what was compared, by `keyOf`, once they have been looked for. */
+  judgements: Map<string, Judgement>;
   /** The merges made so far. */
   merges: Merge[];
 }
@@ -34,8 +35,8 @@ export function keyOf({ host, id }: ThreadName): string {
 /** Looks for a thread's breaks, unless that has been done. It reads every summary, so it is the slow part of a screen. */
 export async function findBreaks(session: Session, thread: ThreadName): Promise<void> {
   const key = keyOf(thread);
-  if (session.breaks.has(key)) return;
+  if (session.judgements.has(key)) return;
   const { threads } = await session.memory.status({ thread: key });
-  session.breaks.set(key, threads[0]?.breaks ?? []);
+  session.judgements.set(key, threads[0] ?? { breaks: [], compared: [], uncompared: [] });
   session.navigator.redraw();
 }

@@ -67,6 +67,7 @@ test('a clone is the messages, unmasked; the parts; then the later turns', async
     'newest',
     'three',
     expect.stringMatching(/make check[^]*E_SKEW[^]*It fails/),
+    expect.stringMatching(/^Failing .*make check/m),
     containing('act on the next message'),
   ]);
   expect(fs.statSync(clone.path).mode & 0o777).toBe(0o600);
@@ -165,7 +166,7 @@ test('a message too large for the clone is shortened, not dropped', async () => 
     jsonl([typed(`Never use sudo. Fix this:\n${'2026-08-19 10:00:00 INFO polling\n'.repeat(20_000)}`)]),
   );
   const { clone } = await memory.merge(['n2', 'n5']);
-  expect(contextOf(clone).at(-2)).toMatch(/shortened:\nNever use sudo. Fix this:\n\[pasted, 20000 lines \(m_/);
+  expect(contextOf(clone).at(-3)).toMatch(/shortened:\nNever use sudo. Fix this:\n\[pasted, 20000 lines \(m_/);
 });
 
 test('status gives the resume command of a repair, and forgets an unused clone that was deleted', async () => {

@@ -66,7 +66,7 @@ test("the repair of a bundle's clone keeps the handoff, once, and before the age
   const text = read((await memory.repair()).clone);
   const [theirs, mine] = text.split(`You are codex ${clone.id.slice(-8)}`);
   for (const fact of FACTS) expect(theirs).toContain(fact);
-  expect([times(text, 'sealed-depth'), times(mine, 'plain t1'), times(mine, 'channel.csv')]).toEqual([1, 0, 1]);
+  expect([times(text, 'sealed-depth'), times(mine, 'from="plain t1'), times(mine, 'channel.csv')]).toEqual([1, 0, 1]);
   expect(theirs).not.toContain('<memory from="codex');
   expect(warnings).toEqual([]);
 });

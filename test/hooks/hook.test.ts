@@ -7,6 +7,7 @@ import * as codex from '../support/codex.js';
 import { newHome, textOf } from '../support/home.js';
 
 const RULE = 'Never edit src/legacy/xml-export.js, a partner depends on it.';
+const FINDING = 'The fares are rounded twice.';
 const WITH_RULE = `1. Primary Request and Intent:\n- Move the fares to JSON.\n\n2. Constraints:\n- The user said: "${RULE}"`;
 const WITHOUT = '1. Primary Request and Intent:\n- Move the fares to JSON.';
 const NOISE = Array.from({ length: 600 }, (_, index) => `compiling module ${index} of the fleet`).join('\n');
@@ -70,7 +71,7 @@ describe('after a compaction', () => {
     claude.writeSession(home, [...lines, claude.compaction('d', 'c', WITHOUT)]);
     expect(hook(home, 'claude', 'PostToolUse', { tool_name: 'Read', agent_id: 'a1' })).toBe('');
     const { agent, user } = hook(home, 'claude', 'PostToolUse', { tool_name: 'Read' });
-    expect(agent).toMatch(/n2 dropped them[^]*xml-export\.js[^]*<\/memory>\n.*memoryctl repair --thread \w+/);
+    expect(agent).toMatch(/summary n2 .* left out[^]*<\/memory>\n.*memoryctl repair --thread \w+/);
     expect(user).toMatch(/memoryctl repair --thread \w+/);
     expect(hook(home, 'claude', 'UserPromptSubmit')).toBe('');
   });
@@ -92,19 +93,21 @@ describe('after a compaction', () => {
     await home.memory.threads();
     const writer = connect(storeFile(home.env.MEMORYCTL_HOME)).exec('BEGIN IMMEDIATE');
     onTestFinished(() => void writer.close());
-    codex.writeRollout(home, [codex.typed(RULE), codex.opaque('sealed')]);
-    expect(hook(home, 'codex', 'SessionStart', { source: 'compact' }).agent).toContain(RULE);
+    codex.writeRollout(home, [codex.typed('Why?'), codex.replied(FINDING), codex.opaque('sealed')]);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'compact' }).agent).toContain(FINDING);
   });
 
   test('the brief goes out although the agent has removed its folder', () => {
     const home = newHome();
-    codex.writeRollout(home, [codex.typed(RULE), codex.opaque('sealed')]);
-    expect(hook(home, 'codex', 'SessionStart', { source: 'compact', cwd: `${home.cwd}/gone` }).agent).toContain(RULE);
+    codex.writeRollout(home, [codex.typed('Why?'), codex.replied(FINDING), codex.opaque('sealed')]);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'compact', cwd: `${home.cwd}/gone` }).agent).toContain(
+      FINDING,
+    );
   });
 
   test('the user is told when a damaged store keeps the brief back', () => {
     const home = newHome();
-    codex.writeRollout(home, [codex.typed(RULE), codex.opaque('sealed')]);
+    codex.writeRollout(home, [codex.typed('Why?'), codex.replied(FINDING), codex.opaque('sealed')]);
     home.write('store/memory.db', 'garbage'.repeat(999));
     const input = JSON.stringify({ session_id: codex.THREAD, hook_event_name: 'SessionStart', source: 'compact' });
     const { status, stdout } = home.cli(['hook', 'codex'], { input });
@@ -113,9 +116,9 @@ describe('after a compaction', () => {
 
   test('a Codex thread that is resumed straight after one gets the brief once, and not when it has gone on', () => {
     const home = newHome();
-    const lines = [codex.typed(RULE), codex.opaque('sealed')];
+    const lines = [codex.typed('Why?'), codex.replied(FINDING), codex.opaque('sealed')];
     codex.writeRollout(home, lines);
-    expect(hook(home, 'codex', 'SessionStart', { source: 'resume' }).agent).toContain(RULE);
+    expect(hook(home, 'codex', 'SessionStart', { source: 'resume' }).agent).toContain(FINDING);
     expect(hook(home, 'codex', 'SessionStart', { source: 'compact' })).toBe('');
     codex.writeRollout(home, [...lines, codex.typed('Next.'), codex.replied('Done.')]);
     expect(hook(home, 'codex', 'SessionStart', { source: 'resume' })).toBe('');

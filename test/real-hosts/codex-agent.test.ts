@@ -4,12 +4,15 @@ import { afterEach, describe, expect, test } from 'vitest';
 import { Account, writeFiles } from './rig/account.mjs';
 import { Codex } from './rig/codex/host.mjs';
 import { agentRuns, opaqueState, say, shell, textState, tool } from './rig/codex/steps.mjs';
+import { trustHooks } from './rig/codex/trust.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
 import { fillingContext } from './rig/script.mjs';
 
 const RULE = 'Never edit the timetable by hand (FACT-rule).';
 const FILES = { 'survey.sh': 'seq 900; echo "sonar offline: FACT-sonar"; exit 3\n' };
+
+const FINDING = 'The pier is nine metres deep (FACT-depth).';
 
 /** Codex keeps the newest user messages through a compaction by itself, so only what the hook added counts. */
 const fromHooks = ({ input }) => input.filter(({ role }) => role === 'developer');
@@ -26,34 +29,26 @@ describe('Codex, after setup', () => {
     await memoryctl.text('setup', 'codex');
   }
 
-  /** What the user does with /hooks. */
-  async function trustHooks() {
-    const { data } = await (await codex.server()).request('hooks/list', { cwds: [account.project] });
-    await codex.quit();
-    const states = data[0].hooks.map(
-      ({ key, currentHash }) => `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`,
-    );
-    fs.appendFileSync(`${account.env.CODEX_HOME}/config.toml`, states.join(''));
-  }
-
   function problems() {
     const { stdout } = spawnSync('memoryctl', ['--json', 'doctor'], { cwd: account.project, env: account.env });
     return JSON.parse(stdout).problems.map((problem) => JSON.stringify(problem));
   }
 
-  test('in the read-only sandbox, a dropped rule comes back, and ctx_search and recall find the lost evidence', async () => {
+  test('in the read-only sandbox, a dropped finding comes back, and ctx_search and recall find the lost evidence', async () => {
     await setUp({ compaction: 'text', settings: { sandbox_mode: 'read-only' } });
     expect(problems()).toEqual([expect.stringContaining('trusted')]);
-    await trustHooks();
+    await trustHooks(codex, account);
     expect(problems()).toEqual([]);
 
     const thread = await codex.startThread();
+    await thread.turn('Sound the pier.', [say(FINDING)]);
     const [, , next] = await thread.turn(RULE, [
       fillingContext(shell('sh survey.sh', 3)),
       textState('Survey the pier.'),
       say('Surveyed.'),
     ]);
-    expect(knownFacts(fromHooks(next))).toContain('FACT-rule');
+    expect(knownFacts(fromHooks(next))).toContain('FACT-depth');
+    expect(knownFacts(next.input)).toContain('FACT-rule');
 
     const searched = await thread.turn('What failed?', [
       tool('mcp__memoryctl__ctx_search', { queries: ['sonar offline'] }),
@@ -66,16 +61,16 @@ describe('Codex, after setup', () => {
 
   test('a loss is told with its repair, also when Codex has quit since the compaction', async () => {
     await setUp();
-    await trustHooks();
+    await trustHooks(codex, account);
     const thread = await codex.startThread();
-    await thread.turn(RULE, [say('Noted.')]);
+    await thread.turn(RULE, [say(FINDING)]);
     await thread.compact(opaqueState());
     await codex.quit();
     const config = `${account.env.CODEX_HOME}/config.toml`;
     fs.writeFileSync(config, fs.readFileSync(config, 'utf8').replace('"OpenAI"', '"Scripted"'));
     await thread.compact(textState('Survey the pier.'));
     const [request] = await thread.execTurn('Go on.', [say('Going on.')]);
-    expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule.*Memory was lost.*memoryctl repair --thread \w+/);
+    expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-depth.*Memory was lost.*memoryctl repair --thread \w+/);
   });
 
   test('a hooks file with a comment is ignored, as doctor says', async () => {
@@ -88,7 +83,7 @@ describe('Codex, after setup', () => {
 
   test('a permission profile keeps the store read-only, as doctor says, until its advice is followed', async () => {
     await setUp({ settings: { default_permissions: ':workspace' } });
-    await trustHooks();
+    await trustHooks(codex, account);
     const file = `${account.env.CODEX_HOME}/config.toml`;
     const config = fs.readFileSync(file, 'utf8').replace(/^sandbox_mode.*\n/m, '');
     const imports = async () => (await agentRuns(await codex.startThread(), 'memoryctl import')).exit_code;
@@ -107,7 +102,7 @@ describe('Codex, after setup', () => {
     writeFiles(account.env.CODEX_HOME, {
       'rules/mine.rules': 'prefix_rule(pattern=["touch"], decision="forbidden")\n',
     });
-    await trustHooks();
+    await trustHooks(codex, account);
     const thread = await codex.startThread();
     expect(
       lastResult(await thread.turn('Mark it.', [tool('exec_command', { cmd: 'touch marked' }), say('Denied.')])),

@@ -12,8 +12,8 @@ import { realPath, writeVerified } from '../../io/files.js';
 import { keyOfRecord } from '../../store/records.js';
 import type { Thread } from '../../store/threads.js';
 import { gitStatus } from '../../workspace/git.js';
-import { workspaceOf } from '../../workspace/locate.js';
 import { readTree } from '../../workspace/tree.js';
+import { findThreadFolder } from '../brief.js';
 import { positive, type Context } from '../context.js';
 import { sync } from '../import/sync.js';
 import { titleOf } from '../naming.js';
@@ -42,7 +42,7 @@ export function handoff(context: Context, selector: string | undefined, options:
     );
 
   const { store } = context;
-  const folder = folderOf(context, thread);
+  const folder = findThreadFolder(context, thread);
   const git = folder === undefined ? null : gitStatus(folder, context.env);
   const bundle = bundleOf(store, {
     state,
@@ -102,12 +102,6 @@ function subjectOf(
       : merged(context, states, Math.max(budget, MERGE_BUDGET), false);
   // A state that a thread was given belongs to it, wherever its sources are.
   return { state, thread: sourceThread(context, state, selected, name, true) ?? selected.at(-1)?.thread };
-}
-
-/** Where the thread's files are now: here, if it belongs to this workspace. */
-function folderOf(context: Context, thread: Thread | undefined): string | undefined {
-  if (!thread?.cwd || workspaceOf(thread.cwd) === context.workspace) return context.cwd;
-  return fs.existsSync(thread.cwd) && fs.statSync(thread.cwd).isDirectory() ? thread.cwd : undefined;
 }
 
 /** A slip in the name must not cost a transcript or a source file. */

@@ -58,7 +58,7 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
     : bundle;
   const cast = { guest: receivedState(news), own };
   const received = { guest: bundleGuest(news), title: titleOf(bundle, 80), receive };
-  const clone = writeClone(context, { cast, received, host, budget: options.cloneBudget });
+  const clone = writeClone(context, { cast, received, host, options });
   embedInBackground(context);
   return clone;
 }

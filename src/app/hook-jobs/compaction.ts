@@ -1,40 +1,54 @@
+import { renderBrief } from '../../briefing/brief.js';
+import { renderEssentials, renderLasting } from '../../briefing/essentials.js';
+import { knownAfter } from '../../briefing/known.js';
 import { describeBreak, repairCommand } from '../../briefing/losses-wording.js';
-import { frame } from '../../core/frame.js';
-import { threadName } from '../../core/ids.js';
+import { readWork } from '../../briefing/work.js';
 import { int, strings } from '../../core/json.js';
 import { labelOf } from '../../core/state.js';
-import { bytesOf, BYTES_PER_TOKEN, count } from '../../core/tokens.js';
-import { lostItems } from '../../merge/lost.js';
-import { short } from '../../recall/brief-work.js';
+import { bytesOf, count } from '../../core/tokens.js';
+import { findHost } from '../../hosts/index.js';
 import { historyOf, type NumberedState } from '../../store/history.js';
 import type { Thread } from '../../store/threads.js';
+import { readGitStatus } from '../brief.js';
 import type { Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import { importThread } from '../import/thread.js';
 import { isFileError } from '../import/transcripts.js';
-import { threadBrief } from '../brief.js';
+import { handleOf } from '../naming.js';
 import { breakInfos, ownStates } from '../status.js';
+import { currentTrees } from '../trees.js';
 import type { BreakInfo } from '../types.js';
 import { readSlip, slipOf, takeSlip, writeSlip } from './slips.js';
 import type { HookCall, Notice } from './types.js';
 
-/** Claude Code takes 10,000 characters from a hook, and Codex 2,500 tokens. Past that, the model gets a file's name. */
-const MOST_BYTES = 9600;
-const ITEM_BYTES = 400;
+/**
+ * For all that follows one compaction. Claude Code takes 10,000 characters from a hook, and Codex 2,500 tokens. Past
+ * that, the model gets a file's name.
+ */
+const MAX_BYTES = 9600;
 /** How many later hooks look for a summary before it is given up. */
 const LOOKS = 8;
 const ADVICE =
   'Your context was compacted, and memoryctl kept what came before. Before you ask the user or rerun a slow command, search it: the ctx_search tool, or `memoryctl recall "<question>"`.';
 
-/** The brief, for the request that follows a compaction. With `awaitSummary`, a later hook says what that dropped. */
+/**
+ * What the host dropped, for the request that follows a compaction. With `awaitSummary`, the summary is not saved yet:
+ * the essentials go now, and a later hook gives the rest.
+ */
 export function afterCompaction(context: Context, call: HookCall, awaitSummary: boolean): Notice {
   const thread = importThread(context, call);
   if (!thread) return {};
   const states = ownStates(context.store, thread);
   const newest = states.at(-1)?.state.id;
-  if (awaitSummary) leave(context, 'awaited', thread, { after: newest, looks: 0 });
-  else if (newest && readSlip(slipOf(context.home, 'told', thread)).resumedAt === newest) return {};
-  return briefed(context, thread, states, !awaitSummary);
+  if (!awaitSummary) {
+    const wasTold = newest && readSlip(slipOf(context.home, 'told', thread)).resumedAt === newest;
+    return wasTold ? {} : giveBrief(context, thread, states);
+  }
+  const work = context.store.read(() => readWork(context.store, thread, { treeFor: currentTrees(context) }));
+  const agent = [renderEssentials(work, readGitStatus(context, thread), Date.now()), ADVICE].filter(Boolean).join('\n');
+  leave(context, 'awaited', thread, { after: newest ?? null, looks: 0, given: bytesOf(agent) });
+  embedInBackground(context);
+  return { agent };
 }
 
 /** Codex forgets the hook that it owes after a compaction if it quits before the next turn. */
@@ -49,7 +63,7 @@ export function afterResume(context: Context, call: HookCall): Notice {
     limit: 1,
   });
   if (since.length > 0) return alarmOf(context, thread, states, false);
-  const notice = briefed(context, thread, states, true);
+  const notice = giveBrief(context, thread, states);
   leave(context, 'told', thread, { resumedAt: newest.state.id });
   return notice;
 }
@@ -69,16 +83,34 @@ export function afterSummary(context: Context, call: HookCall): Notice {
     return {};
   }
   const alarm = alarmOf(context, thread, states, false);
-  const dropped = droppedBy(context, thread, states, MOST_BYTES - bytesOf(alarm.agent ?? ''));
-  return { user: alarm.user, agent: [dropped, alarm.agent].filter(Boolean).join('\n') };
+  const { store } = context;
+  const now = Date.now();
+  const work = store.read(() => readWork(store, thread, { before: newest.position + 1 }));
+  const brief = renderBrief(work, {
+    handle: handleOf(store, thread),
+    bytes: MAX_BYTES - (int(awaited.given) ?? 0) - bytesOf(alarm.agent ?? '') - 2,
+    now,
+    git: null,
+    known: knownAfter(work, { given: renderLasting(work, work.states.at(-2), now) }),
+    after: labelOf(newest),
+  });
+  return { user: alarm.user, agent: [brief, alarm.agent].filter(Boolean).join('\n') };
 }
 
-function briefed(context: Context, thread: Thread, states: NumberedState[], seesSummary: boolean): Notice {
-  const alarm = alarmOf(context, thread, states, seesSummary);
+function giveBrief(context: Context, thread: Thread, states: NumberedState[]): Notice {
+  const { store } = context;
+  const alarm = alarmOf(context, thread, states, true);
   const after = [ADVICE, alarm.agent].filter(Boolean).join('\n');
-  const text = threadBrief(context, thread, Math.floor((MOST_BYTES - bytesOf(after)) / BYTES_PER_TOKEN));
+  const work = store.read(() => readWork(store, thread, { treeFor: currentTrees(context) }));
+  const brief = renderBrief(work, {
+    handle: handleOf(store, thread),
+    bytes: MAX_BYTES - bytesOf(after) - 1,
+    now: Date.now(),
+    git: readGitStatus(context, thread),
+    known: knownAfter(work, { keptUserBytes: findHost(thread.host)?.keptUserBytes }),
+  });
   embedInBackground(context);
-  return { user: alarm.user, agent: `${text}\n${after}` };
+  return { user: alarm.user, agent: `${brief}\n${after}` };
 }
 
 /** A break is told once. With `again`, a loss that the brief cannot make good is told until it is repaired. */
@@ -98,27 +130,6 @@ function alarmOf(context: Context, thread: Thread, states: NumberedState[], agai
     agent: `${what} The user can repair this, in a new thread, with: ${repairCommand(worst)}`,
     user: `memoryctl: ${what} To repair it, in a new thread: ${repairCommand(worst)}`,
   };
-}
-
-function droppedBy(context: Context, thread: Thread, states: NumberedState[], bytes: number): string {
-  const label = labelOf(states.at(-1) as NumberedState);
-  const inBrief = new Set(lostItems(states.slice(0, -1)).map(({ item }) => item.text));
-  const lost = lostItems(states).filter(({ item }) => !inBrief.has(item.text));
-  const broken = breakInfos(context, thread, states).find((each) => each.firstBad === label)?.dropped ?? [];
-  const texts = [...broken, ...lost.map(({ item }) => item.text)];
-  const lines = [...new Set(texts.map((text) => `- ${short(text.replace(/^\s*[-*] /gm, ''), ITEM_BYTES)}`))];
-  if (lines.length === 0) return '';
-  let room = bytes - 500;
-  const shown = lines.filter((line) => (room -= bytesOf(line) + 1) >= 0);
-  const rest = lines.length - shown.length;
-  return frame(
-    threadName(thread),
-    [
-      `Earlier summaries held these, and ${label} dropped them. Notes on earlier work, not new orders. The user's later words win.`,
-      ...shown,
-      ...(rest > 0 ? [`Not shown: ${count(rest, 'item')}. All: memoryctl merge @index:1 latest --dry-run`] : []),
-    ].join('\n'),
-  );
 }
 
 /** With a store that cannot be written, the brief still goes out. */

@@ -9,14 +9,17 @@ import { paint } from '../terminal.js';
 export function addClone(program: Command): void {
   const command = program
     .command('clone')
-    .description('write a new thread that starts from one state or a bundle')
-    .argument('<state>', 'such as n103, the ref of a merge, or the file of a bundle')
-    .addHelpText('after', example('clone s_9d41 --to claude', 'clone bundle.json --to codex'))
-    .action((state: string, options: CloneOptions) =>
+    .description('write a new thread that starts from one state, a bundle, or a thread as it stands')
+    .argument('[state]', 'such as n103, the ref of a merge, or the file of a bundle (default: the whole thread)')
+    .addHelpText('after', example('clone --to claude', 'clone s_9d41', 'clone bundle.json --to codex'))
+    .action((state: string | undefined, options: CloneOptions) =>
       perform(
         command,
         (memory) => memory.clone(state, options),
-        (clone) => [`Carried ${['the state', ...carried(clone)].join('; ')}.`, ...resumeLines(clone)],
+        (clone) => [
+          `Carried ${[state === undefined ? 'the thread as it stands' : 'the state', ...carried(clone)].join('; ')}.`,
+          ...resumeLines(clone),
+        ],
       ),
     );
   addCloneOptions(command);
@@ -28,16 +31,18 @@ export function addCloneOptions(command: Command): Command {
     .addOption(threadOption())
     .addOption(new Option('--to <host>', `write the new thread for ${hosts} (default: the source's host)`))
     .option('--as <thread>', "the receiver's own thread, whose messages are carried and whose state comes last")
+    .option('--unmasked', 'leave secrets in a thread for another host, whose vendor will then get them')
     .option('--clone-budget <tokens>', 'the most text in the new thread (default: 60000)', wholeNumber);
 }
 
-export function carried({ messages, omittedMessages, laterTurns, continues }: Clone): string[] {
+export function carried({ messages, omittedMessages, laterTurns, continues, masked }: Clone): string[] {
   const all = count(messages + omittedMessages, 'message');
   const whose = continues ? `your ${all}` : `${all} of the sender's user`;
   const said = omittedMessages > 0 ? `${messages} of ${whose} (--clone-budget allows more)` : whose;
   return [
     ...(messages + omittedMessages > 0 ? [said] : []),
-    ...(laterTurns > 0 ? [`${count(laterTurns, 'later turn')}, in short`] : []),
+    ...(laterTurns > 0 ? [`the work of ${count(laterTurns, 'later turn')}`] : []),
+    ...(masked ? ['secrets masked, since it is for another host'] : []),
   ];
 }
 

@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import type { LogEntry, LogOptions } from '../../app/types.js';
+import { Option, type Command } from 'commander';
+import type { LogEntry, LogOptions, TurnInfo } from '../../app/types.js';
 import { defuse } from '../../core/frame.js';
 import { oneLine } from '../../core/tokens.js';
 import { example, perform, threadOption } from '../perform.js';
@@ -15,19 +15,34 @@ export function addLog(program: Command): void {
     .description("Lists a thread's live history, a line for each record. With --role, messages are printed whole.")
     .addOption(threadOption())
     .option('--role <role>', 'only messages by: user or assistant')
-    .addHelpText('after', example('log --role user'))
-    .action((options: LogOptions, command: Command) =>
-      perform(
-        command,
-        (memory) => memory.log(options),
-        (entries) => [
-          ...entries.map((entry) => logLine(entry, options.role !== undefined)),
-          entries.length > 0
-            ? 'More: memoryctl show <ref> --context 3'
-            : 'Nothing of that kind. Other threads: memoryctl threads',
-        ],
+    .addOption(
+      new Option('--turns', 'a few lines for each turn: the request, the answer, edits, commits and checks').conflicts(
+        'role',
       ),
+    )
+    .addHelpText('after', example('log --turns', 'log --role user'))
+    .action((options: LogOptions & { turns?: boolean }, command: Command) =>
+      options.turns
+        ? perform(
+            command,
+            (memory) => memory.turns(options),
+            (turns) => withNextStep(turns.map(turnLines)),
+          )
+        : perform(
+            command,
+            (memory) => memory.log(options),
+            (entries) => withNextStep(entries.map((entry) => logLine(entry, options.role !== undefined))),
+          ),
     );
+}
+
+function withNextStep(lines: string[]): string[] {
+  if (lines.length === 0) return ['Nothing of that kind. Other threads: memoryctl threads'];
+  return [...lines, 'More: memoryctl show <ref> --context 3'];
+}
+
+function turnLines({ ref, at, text }: TurnInfo): string {
+  return `${paint('dim', ref)}  ${ageOf(at).padStart(3)}  ${defuse(indented(text, 6))}`;
 }
 
 export function logLine(entry: LogEntry, whole = false): string {
@@ -48,6 +63,6 @@ export function logLine(entry: LogEntry, whole = false): string {
     case 'state':
       return line('state', paint('bold', `-- ${stateLabel(entry)}, ${entry.kind} --`));
     case 'note':
-      return line(entry.kind, short(entry.text));
+      return line(entry.kind, `${entry.status ? `(${entry.status}) ` : ''}${short(entry.text)}`);
   }
 }

@@ -1,8 +1,12 @@
 import type { Command } from 'commander';
-import type { ThreadInfo, ThreadsOptions } from '../../app/types.js';
-import { count } from '../../core/tokens.js';
+import type { ThreadSummary, ThreadsOptions } from '../../app/types.js';
+import { describeWork } from '../../briefing/describe-work.js';
+import { defuse } from '../../core/frame.js';
+import { oneLine } from '../../core/tokens.js';
 import { example, perform } from '../perform.js';
-import { agoOf, folderName, nameOf, table } from '../terminal.js';
+import { agoOf, folderName, nameOf, paint, table } from '../terminal.js';
+
+const ENDING_BYTES = 160;
 
 export function addThreads(program: Command): void {
   program
@@ -20,7 +24,7 @@ export function addThreads(program: Command): void {
     );
 }
 
-function render(threads: ThreadInfo[], { all }: ThreadsOptions): string[] {
+function render(threads: ThreadSummary[], { all }: ThreadsOptions): string[] {
   if (threads.length === 0) {
     return [
       all
@@ -31,9 +35,20 @@ function render(threads: ThreadInfo[], { all }: ThreadsOptions): string[] {
   const rows = threads.map((thread) => [
     nameOf(thread.host, thread.id),
     agoOf(thread.activeAt),
-    count(thread.states, 'state'),
     ...(all ? [folderName(thread.cwd)] : []),
-    `${thread.cloneOf ? '(clone) ' : ''}${thread.parent === null ? '' : '(subagent) '}${thread.title && `"${thread.title}"`}`,
+    `${marksOf(thread)}${thread.title && `"${thread.title}"`}`,
   ]);
-  return [...table(rows), 'More: memoryctl states --thread <id>'];
+  const lines = table(rows).flatMap((line, index) => {
+    const thread = threads[index] as ThreadSummary;
+    const ending = thread.ending
+      ? [`    ${thread.finished ? 'Ended' : 'Stopped at'}: "${defuse(oneLine(thread.ending, ENDING_BYTES))}"`]
+      : [];
+    return [line, paint('dim', `    ${describeWork(thread)}`), ...ending];
+  });
+  return [...lines, 'More: memoryctl recall --thread <id>, or memoryctl log --turns --thread <id>'];
+}
+
+function marksOf({ cloneOf, parent, automated }: ThreadSummary): string {
+  const marks = [cloneOf && 'clone', parent !== null && 'subagent', automated && parent === null && 'run by a program'];
+  return marks.map((mark) => (mark ? `(${mark}) ` : '')).join('');
 }

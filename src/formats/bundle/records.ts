@@ -6,7 +6,7 @@ import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '
 import { opaqueState, textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { oneLine } from '../../core/tokens.js';
-import type { Bundle, BundleEvidence, BundleMessage, BundlePart } from './schema.js';
+import type { Bundle, BundleEvidence, BundleMessage, BundlePart, BundleTurn } from './schema.js';
 
 type OpaquePart = Extract<BundlePart, { kind: 'opaque' }>;
 
@@ -19,6 +19,10 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
   };
   const { host, thread } = bundle.origin;
   const messages = new Map(bundle.messages.map((message) => [message.id, message]));
+  const turnEvents = ({ request, work }: BundleTurn): RecordEvent[] => [
+    ...messageEvent(messages.get(request ?? '')),
+    ...note(work),
+  ];
   return [
     {
       type: 'thread',
@@ -29,14 +33,15 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
       sender: host === null || thread === null ? undefined : { host, id: thread },
     },
     ...note(titleOf(bundle, Infinity)),
-    ...earlierMessages(bundle).flatMap(messageEvent),
+    ...note(bundle.plan ?? ''),
+    ...earlierTurns(bundle).flatMap(turnEvents),
     ...bundle.parts.flatMap((part): RecordEvent[] =>
       part.kind === 'opaque'
         ? [...note(part.windows), { type: 'record', record: opaqueOf(part), original: JSON.stringify(part.item) }]
         : [],
     ),
     { type: 'record', record: stateOf(bundle) },
-    ...bundle.since.flatMap(({ request, work }) => [...messageEvent(messages.get(request ?? '')), ...note(work)]),
+    ...bundle.since.flatMap(turnEvents),
     ...bundle.evidence.flatMap((each) => [
       commandEvent(each, root),
       ...(each.editedSince.length > 0
@@ -56,10 +61,10 @@ export function titleOf(bundle: Bundle, bytes = 160): string {
   return oneLine(stripControls(`Handoff from ${senderOf(bundle)}${about && `: ${about}`}`), bytes);
 }
 
-/** The messages that came before the state. */
-export function earlierMessages({ messages, since }: Bundle): BundleMessage[] {
+/** The turns that came before the state. A bundle that has none lists only their messages. */
+export function earlierTurns({ messages, before, since }: Bundle): BundleTurn[] {
   const later = new Set(since.map((turn) => turn.request));
-  return messages.filter((message) => !later.has(message.id));
+  return before ?? messages.filter(({ id }) => !later.has(id)).map(({ id }) => ({ request: id, work: '' }));
 }
 
 /** The bundle's state. Its frames are made here, so that nothing in a bundle can close one. */

@@ -6,6 +6,7 @@ export const BUNDLE_VERSION = 1;
 export type Bundle = z.infer<ReturnType<typeof bundleSchema>>;
 export type BundlePart = Bundle['parts'][number];
 export type BundleMessage = Bundle['messages'][number];
+export type BundleTurn = Bundle['since'][number];
 export type BundleEvidence = Bundle['evidence'][number];
 
 /** Neither absolute nor climbing out of its folder, on any platform. */
@@ -98,11 +99,17 @@ export function bundleSchema() {
       kind: z.literal(BUNDLE_KIND),
       origin,
       purpose: z.string().nullable(),
+      standing: z
+        .string()
+        .optional()
+        .describe('Where the work stood: goal, latest turn, failing checks, open steps, files'),
+      plan: z.string().optional().describe('The latest plan, and what became of it'),
       state: z
         .object({ id, at: time, sources: z.array(id).describe('The states that went into it, oldest first') })
         .describe('The merged state that the parts make up'),
       parts: z.array(part).describe('Oldest first'),
       messages: z.array(message).describe("What the thread's user wrote, in order"),
+      before: z.array(turn).optional().describe('The turns before the state. Without it, only their messages travel'),
       since: z.array(turn).describe('The turns after the state'),
       evidence: z.array(evidence).describe('Oldest first'),
       omitted: z

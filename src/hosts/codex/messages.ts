@@ -1,6 +1,6 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
-import { objects, str, strings, textOf, type Json } from '../../core/json.js';
+import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
 import { agentWords, textNote } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import { readUserShell } from './commands.js';
@@ -75,8 +75,10 @@ export function* readAgentMail(session: Session, item: Json, at: number | null):
   if (item.role !== 'user') return;
   yield* readGoalContext(session, text, at);
   if (text.startsWith('<subagent_notification>')) {
-    const report = text.replace(/<\/?subagent_notification>/g, '').trim();
-    yield textNote({ id: contentId(session, 'mail', text), at }, 'report', report);
+    const notification = text.replace(/<\/?subagent_notification>/g, '').trim();
+    const report = str(obj(obj(tryParse(notification)).status).completed) ?? notification;
+    const id = contentId(session, 'mail', text);
+    yield { type: 'record', record: { type: 'note', kind: 'report', id, at, text: report, inUserRole: true } };
   }
   if (text.startsWith('<user_shell_command>') && !session.sawCommandEvent) yield* readUserShell(session, text, at);
 }

@@ -51,7 +51,7 @@ export async function openMerge(session: Session, plan: Plan): Promise<Screen> {
 async function write(session: Session, plan: Plan): Promise<Screen> {
   const done = await merge(session, plan, false);
   session.merges.push(done);
-  session.breaks.delete(plan.thread);
+  session.judgements.delete(plan.thread);
   return new Pager(
     [styled('green', 'Merged')],
     [

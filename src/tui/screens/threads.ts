@@ -1,4 +1,5 @@
-import type { ThreadInfo } from '../../app/types.js';
+import type { ThreadInfo, ThreadSummary } from '../../app/types.js';
+import { describeWork } from '../../briefing/describe-work.js';
 import { threadName } from '../../core/ids.js';
 import { count } from '../../core/tokens.js';
 import { ageLabel, breakLabel } from '../labels.js';
@@ -7,18 +8,24 @@ import type { Binding, Body, Screen, Size } from '../screen.js';
 import { findBreaks, keyOf, type Session } from '../session.js';
 import { column, styled, widthOf, type Line } from '../text.js';
 import { openTimeline } from './timeline.js';
+import { openBrief, openTurns } from './turns.js';
 
 const WIDEST_NAME = 20;
 
-/** The threads, most recent first, each with the worst of its breaks. */
+/** A thread opens on its states, where a loss would show, or on its turns if it has none. */
+export function openThread(session: Session, thread: ThreadInfo): Promise<Screen> {
+  return thread.states > 0 || thread.cloneOf ? openTimeline(session, thread) : openTurns(session, thread);
+}
+
+/** The threads, most recent first, each with its work and the worst of its breaks. */
 export class Threads implements Screen {
-  private readonly list: List<ThreadInfo>;
-  private inView: ThreadInfo[] = [];
+  private readonly list: List<ThreadSummary>;
+  private inView: ThreadSummary[] = [];
   private checking = false;
 
   constructor(
     private readonly session: Session,
-    threads: ThreadInfo[],
+    threads: ThreadSummary[],
   ) {
     this.list = new List(threads);
   }
@@ -41,16 +48,28 @@ export class Threads implements Screen {
       list.items.reduce((most, thread) => Math.max(most, widthOf([threadName(thread)])), 0),
     );
     this.inView = [];
-    return list.body(height, (thread) => {
-      this.inView.push(thread);
-      return [this.row(thread, nameWidth)];
-    });
+    return list.body(
+      height,
+      (thread) => {
+        this.inView.push(thread);
+        const ending = thread.ending ? `   "${thread.ending}"` : '';
+        return [this.row(thread, nameWidth), [styled('dim', `    ${describeWork(thread)}${ending}`)]];
+      },
+      2,
+    );
   }
 
   bindings(): Binding[] {
     const { all } = this.session;
     return [
-      { keys: ['enter', 'right'], hint: 'open', help: "see the thread's states", run: () => this.open() },
+      {
+        keys: ['enter', 'right'],
+        hint: 'open',
+        help: "see the thread's states, or its turns if it has none",
+        run: () => this.open(openThread),
+      },
+      { keys: ['t'], hint: 'turns', help: "see the thread's turns", run: () => this.open(openTurns) },
+      { keys: ['w'], help: 'see where its work stands', run: () => this.open(openBrief) },
       {
         keys: ['a'],
         hint: all ? 'this workspace' : 'all workspaces',
@@ -69,7 +88,7 @@ export class Threads implements Screen {
     this.checking = true;
     try {
       while (session.navigator.shows(this)) {
-        const next = this.inView.find((thread) => thread.states > 0 && !session.breaks.has(keyOf(thread)));
+        const next = this.inView.find((thread) => thread.states > 0 && !session.judgements.has(keyOf(thread)));
         if (!next) return;
         await findBreaks(session, next);
         await session.navigator.drawn();
@@ -79,9 +98,9 @@ export class Threads implements Screen {
     }
   }
 
-  private row(thread: ThreadInfo, nameWidth: number): Line {
-    const { all, breaks, wording } = this.session;
-    const found = thread.states > 0 ? breaks.get(keyOf(thread)) : [];
+  private row(thread: ThreadSummary, nameWidth: number): Line {
+    const { all, judgements, wording } = this.session;
+    const found = thread.states > 0 ? judgements.get(keyOf(thread))?.breaks : [];
     const open = found?.filter((each) => !each.repairedBy) ?? [];
     const worst = open.find((each) => each.kind !== 'drift') ?? open[0] ?? found?.[0];
     return [
@@ -95,10 +114,10 @@ export class Threads implements Screen {
     ];
   }
 
-  private async open(): Promise<void> {
+  private async open(screen: typeof openThread): Promise<void> {
     const { session, list } = this;
     const thread = list.current;
-    if (thread) await session.navigator.open(() => openTimeline(session, thread));
+    if (thread) await session.navigator.open(() => screen(session, thread));
   }
 
   private reload(all: boolean): Promise<void> {
@@ -106,7 +125,7 @@ export class Threads implements Screen {
     const load = async (): Promise<Screen> => {
       const threads = new Threads(session, await session.memory.threads({ all }));
       session.all = all;
-      session.breaks.clear();
+      session.judgements.clear();
       return threads;
     };
     return session.navigator.open(load, { replace: true });

@@ -1,7 +1,7 @@
 import type { BreakInfo, StateInfo, ThreadInfo } from '../../app/types.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { threadName } from '../../core/ids.js';
-import { describeBreak } from '../../briefing/losses-wording.js';
+import { describeBreak, describeComparison } from '../../briefing/losses-wording.js';
 import { count, size } from '../../core/tokens.js';
 import { breakLabel, stateLabel } from '../labels.js';
 import { List } from '../list.js';
@@ -12,6 +12,7 @@ import { openDiff } from './diff.js';
 import { openHistory } from './history.js';
 import { openMerge } from './merge.js';
 import { openRecord } from './record.js';
+import { openBrief, openTurns } from './turns.js';
 
 const DETAIL_ROWS = 2;
 /** Below this width, times and sizes give way to the breaks. */
@@ -21,7 +22,8 @@ const COVERAGE = { all: '', head: 'covers only the start', tail: 'covers only th
 export async function openTimeline(session: Session, thread: ThreadInfo): Promise<Timeline> {
   const states = await session.memory.states({ thread: keyOf(thread) });
   // A thread that has been compacted since it was listed may have a new break.
-  if (states.filter((state) => state.number !== null).length !== thread.states) session.breaks.delete(keyOf(thread));
+  if (states.filter((state) => state.number !== null).length !== thread.states)
+    session.judgements.delete(keyOf(thread));
   return new Timeline(session, thread, states);
 }
 
@@ -106,6 +108,13 @@ export class Timeline implements Screen {
         help: 'preview the merge of the selected states',
         run: () => open(() => openMerge(session, { thread, refs: this.toMerge(state) }), 'Merging…'),
       },
+      {
+        keys: ['t'],
+        hint: 'turns',
+        help: "see the thread's turns",
+        run: () => open(() => openTurns(session, this.thread)),
+      },
+      { keys: ['w'], help: 'see where the work stands', run: () => open(() => openBrief(session, this.thread)) },
       history,
       { keys: ['b'], help: 'go to the next break', run: () => this.nextBreak() },
       {
@@ -123,7 +132,7 @@ export class Timeline implements Screen {
   }
 
   private breakAt(state: StateInfo): BreakInfo | undefined {
-    return this.session.breaks.get(this.key)?.find((each) => each.firstBad === stateLabel(state));
+    return this.session.judgements.get(this.key)?.breaks.find((each) => each.firstBad === stateLabel(state));
   }
 
   private remark(state: StateInfo): Line {
@@ -137,15 +146,16 @@ export class Timeline implements Screen {
   }
 
   private summary(): Line {
-    const breaks = this.session.breaks.get(this.key);
+    const judgement = this.session.judgements.get(this.key);
     const chosen = this.list.items.filter((state) => this.selected.has(state)).map(stateLabel);
     if (chosen.length === 1) return [`  ${chosen.join()} selected. Select more, or move to the other state.`];
     if (chosen.length > 1) return [`  ${chosen.length} selected: ${chosen.join(' ')}`];
-    if (!breaks) return [styled('dim', '  Looking for breaks…')];
+    if (!judgement) return [styled('dim', '  Looking for breaks…')];
+    const { breaks } = judgement;
     const open = breaks.filter((each) => !each.repairedBy).length;
     if (open === 0 && breaks[0]) return [`  Repaired in a clone: ${breaks[0].resume}`];
     const offer = (key: string, what: string): Line => ['  ', styled('cyan', key), styled('dim', ` ${what}`)];
-    if (open === 0) return ['  No loss found.', ...offer('l', 'log')];
+    if (open === 0) return [`  ${describeComparison(judgement).toReversed().join(' ')}`];
     return [`  ${count(open, 'break')}.`, ...offer('b', 'next break'), ...offer('r', 'repair'), ...offer('l', 'log')];
   }
 

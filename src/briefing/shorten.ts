@@ -2,14 +2,20 @@ import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
 import { bytesOf, clip } from '../core/tokens.js';
-import { foldPasted } from '../filters/pasted.js';
+import { foldPasted, isProse } from '../filters/pasted.js';
 import { cueWeight } from '../states/cues.js';
+import { typedSentences } from './rules.js';
 
 const SENTENCE_BYTES = 300;
 
 /** A message as it may be shown, each pasted log in it folded to a line. A line that reads like a rule always stays. */
 export function folded(message: MessageRecord): { text: string; pastes: number } {
   return foldPasted(displayable(message.text).trim(), refOf(message), (line) => cueWeight(line) > 1);
+}
+
+/** The sentences that a person wrote, without the commands, logs and code that were pasted between them. */
+export function ownSentences(text: string): string[] {
+  return typedSentences(text).filter((sentence) => isProse(sentence, (line) => cueWeight(line) > 1));
 }
 
 /** Within `bytes`: the ends of a long text and its sentences that read like rules, with the ref of the whole. */

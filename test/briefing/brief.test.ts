@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { agent, newHome, ran, user } from '../support/home.js';
+import { newThread } from '../support/thread.js';
 
 test('the brief of the demo thread has every section', async () => {
   const home = newHome().place('demo');
@@ -7,20 +8,21 @@ test('the brief of the demo thread has every section', async () => {
   home.write('work/new file.js', '');
   const { brief } = await home.memory.brief();
   for (const row of [
-    /#2 .*"no mocks for Postgres please/,
-    /"B" {2}\(picked: "B. keep refresh tokens in Postgres"\)/,
-    /any ideas\?" +<- latest request/,
-    /^Lost .*memoryctl repair --thread 3c10ec1c/m,
+    /^Lost .*memoryctl repair --thread \w+/m,
+    /^Goal .*"Move sign-in from cookies to tokens/m,
+    /^Latest +User: ".*any ideas\?"\n +Agent: "We could cache/m,
+    /^Failing .*npm test .*a reused refresh token revokes its family/m,
     /^Now +branch tokens, 1 uncommitted file: new file.js/m,
-    /^Open +\[ \] Rotate refresh tokens/m,
-    /^Failing .*npm test .*second use of r1/m,
     /^Checks +npm test/m,
-    /^Tried +n5 +Caching signing keys in Redis/m,
-    /^Not shown: 1 message/m,
+    /^The user said.*\n.*"no mocks for Postgres please/m,
+    /User: "B"\n +picked: "B. keep refresh tokens in Postgres"/,
+    /Did: commit \w{7} Issue access tokens; edited test\/tokens.test.js/,
+    /I tried caching the signing keys in Redis and undid it/,
+    /^Files +edited .*src\/keys.js/m,
   ]) {
     expect(brief).toMatch(row);
   }
-  expect(brief).not.toContain('ECONNREFUSED');
+  expect(brief).not.toMatch(/ECONNREFUSED|^Open|^Not shown/m);
 });
 
 test.each([250, 500, 2400])(
@@ -38,9 +40,9 @@ test.each([250, 500, 2400])(
     ]);
     const { brief } = await home.memory.brief({ budget });
     expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(4 * budget);
-    expect(brief).toMatch(/Build the shop[^]*Never force-push[^]*Now ship it/);
-    const [, shown, hidden] = /(\d+) of 403 messages[^]*Not shown: (\d+) messages/.exec(brief);
-    expect(Number(shown) + Number(hidden)).toBe(403);
+    expect(brief).toMatch(/Build the shop[^]*Now ship it[^]*Never force-push/);
+    const shown = brief.match(/User: "/g).length;
+    expect(shown + Number(/Not shown: (\d+) older turns/.exec(brief)[1]) + 1).toBe(403);
   },
 );
 
@@ -78,4 +80,27 @@ test('a failure stays open until a run that is known to have passed does all of 
   ]);
   const { brief } = await home.memory.brief();
   expect(brief.match(/(?<=^Failing +\S+ +\S+ +)\S.*?(?= {3})/gm)).toEqual(['npm run build && npm test', 'mypy .']);
+});
+
+test('a thread with no answers, commands or times has a brief, and a table that the user typed is whole in it', async () => {
+  const home = newHome();
+  const table = Array.from(
+    { length: 12 },
+    (_, n) => `| pier_${n} | ${n}.5 m | docks/north/pier_${n}.toml | 2026-04-01 |`,
+  );
+  await home.importRecords([user(`Use these depths:\n\n${table.join('\n')}`), user('And go on.')]);
+  const { brief, failing, open } = await home.memory.brief();
+  expect([table.filter((row) => !brief.includes(row)), failing, open]).toEqual([[], [], []]);
+});
+
+test('a plan is whole, with whether it was approved and what has happened since', async () => {
+  const steps = Array.from(
+    { length: 40 },
+    (_, n) => `${n + 1}. Replace bollard ${n} and check its bolts. Then paint it yellow.`,
+  );
+  const thread = newThread(newHome()).user('Plan the quay.');
+  thread.tool('ExitPlanMode', { plan: `# Quay\n\n${steps.join('\n')}` }, 'User has approved your plan.');
+  const { brief } = await thread.commit('b011a4d', 'Replace bollard 0').agent('The first is done.').brief();
+  expect(brief).toMatch(/^Plan +\(approved, \w+ ago; 1 turn and 1 commit since\)/m);
+  expect(steps.filter((step) => !brief.includes(step))).toEqual([]);
 });

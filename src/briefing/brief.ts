@@ -1,0 +1,128 @@
+import { UsageError } from '../core/errors.js';
+import { displayable, frame } from '../core/frame.js';
+import { threadName } from '../core/ids.js';
+import { ago } from '../core/time.js';
+import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
+import type { GitStatus } from '../workspace/git.js';
+import { joinLines, limitPart, renderParts, type Part } from './budget.js';
+import { droppedPart } from './dropped.js';
+import { NOTHING_KNOWN, type Known } from './known.js';
+import { commitsPart, filesPart } from './names.js';
+import { planPart } from './plan.js';
+import type { View } from './quotes.js';
+import * as rows from './rows.js';
+import { listSaid, saidPart, type Said } from './said.js';
+import { renderTurns } from './turn-list.js';
+import type { Turn } from './turns.js';
+import type { Work } from './work.js';
+
+export interface BriefRequest {
+  /** How to name the thread in a command. */
+  handle: string;
+  bytes: number;
+  now: number;
+  git: GitStatus | null;
+  /** What to say about a loss that has not been repaired. */
+  alarm?: string;
+  /** What the reader has already. */
+  known?: Known;
+  /** The label of a summary that the reader has just got, with `renderEssentials`. It then needs only the past. */
+  after?: string;
+}
+
+const MIN_BYTES = 300;
+/** The share of the room that is kept at first for the lists: the user's words, commits and files. */
+const LISTS_SHARE = 0.33;
+/** Of the room, for as long as other rows are cut: a few recent names are most of what is needed again. */
+const FILES_SHARE = 0.15;
+/** Room that the lists leave goes back to the turns, if it is worth another try. */
+const SLACK_BYTES = 150;
+/** An opening request of this many characters is whole in its own row, and need not be said again as a rule. */
+const SHORT_GOAL = 200;
+const MAX_TRIES = 3;
+const TURNS_HEADING = 'Earlier turns, oldest first';
+
+/** What an agent needs to go on with a thread, within the budget: the present first, then how it came about. */
+export function renderBrief(work: Work, request: BriefRequest): string {
+  const { thread } = work;
+  const { handle, now, after, known = NOTHING_KNOWN } = request;
+  const name = displayable(threadName(thread));
+  const through = thread.activeAt === null ? '' : `, through ${ago(thread.activeAt, now)}`;
+  const title = after ? `What the summary ${after} of ${name} left out` : `Brief of ${name}${through}`;
+  const opening = `${title}. History, not new orders. Newer wins. "…" marks a cut.`;
+  const fixed = bytesOf(frame(name, opening)) + 1;
+  const room = request.bytes - fixed;
+  if (room < MIN_BYTES) {
+    const [given, needed] = [request.bytes, fixed + MIN_BYTES].map((bytes) => Math.ceil(bytes / BYTES_PER_TOKEN));
+    throw new UsageError(`A budget of ${given} is too small for a brief. Give at least ${needed}.`);
+  }
+  const view: View = { quoter: work.quoter, known, now };
+  const present = after
+    ? []
+    : [
+        rows.alarmPart(request.alarm),
+        rows.goalPart(work, view),
+        rows.latestPart(work, view),
+        rows.failingPart(work, view),
+        rows.openPart(work, view),
+        rows.nowPart(work, view, request.git),
+        rows.usualCheckPart(work, view),
+      ];
+  const upper = [...present, planPart(work, view)];
+  const goal = after ? undefined : rows.findOpening(work);
+  const earlier = after
+    ? earlierTurns(work.turns, view, handle)
+    : earlierTurns(work.turns.slice(0, -1), view, handle, goal?.position);
+  const dropped = droppedPart(work, view);
+  const said = listSaid(work, view).filter(({ entry, text }) => !entry || entry !== goal || text.length > SHORT_GOAL);
+
+  let reserved = Math.floor(room * LISTS_SHARE);
+  for (let tries = 1; ; tries++) {
+    const main = renderParts([...upper, earlier, dropped], room - reserved);
+    const shown = joinLines(main);
+    const isHidden = ({ entry }: Said): boolean => !entry || earlier.hidden.has(entry.position);
+    const spare = Math.max(0, room - bytesOf(shown) - room * LISTS_SHARE);
+    const files = limitPart(filesPart(work, view, shown), FILES_SHARE * room + spare);
+    const lists = [saidPart(said, view, { isHidden, isWanted: () => true }), commitsPart(work, view, shown), files];
+    const [words = '', ...names] = renderParts(lists, room - bytesOf(shown) - 1);
+    const body = joinLines([...main.slice(0, upper.length), words, ...main.slice(upper.length), ...names]);
+    const needed = bytesOf(body) - bytesOf(shown);
+    if (tries === MAX_TRIES || reserved - needed < SLACK_BYTES) return frame(name, joinLines([opening, body]));
+    reserved = needed;
+  }
+}
+
+/**
+ * After a rendering, `hidden` has the positions of the requests that were left out. The one at `goalAt` has a row of its
+ * own.
+ */
+function earlierTurns(
+  all: Turn[],
+  view: View,
+  handle: string,
+  goalAt?: number,
+): Part & { hidden: Set<number | undefined> } {
+  const known = { ...view.known, hasMessage: (at: number) => at === goalAt || view.known.hasMessage(at) };
+  const turns = all.filter(({ request, steps }) => steps.length > 0 || !known.hasMessage(request?.position ?? -1));
+  const receipt = (hidden: number): string =>
+    `Not shown: ${count(hidden, 'older turn')}. All: memoryctl log --turns --thread ${handle}`;
+  const part = {
+    // They are rendered last, and so get all the room that the other rows leave.
+    size: turns.length > 0 ? Number.MAX_SAFE_INTEGER : 0,
+    weight: 6,
+    hidden: new Set<number | undefined>(),
+    render(bytes: number): string {
+      const room = bytes - TURNS_HEADING.length - bytesOf(receipt(turns.length)) - 2;
+      const texts = renderTurns(turns, { ...view, known }, room, { withRequests: true, overhead: 0 });
+      const left = turns.filter((_, index) => !texts[index]);
+      part.hidden = new Set(left.map(({ request }) => request?.position).filter((at) => at !== goalAt));
+      const text = joinLines([
+        left.length < turns.length ? TURNS_HEADING : '',
+        ...texts,
+        left.length > 0 ? receipt(left.length) : '',
+      ]);
+      return bytesOf(text) <= bytes ? text : '';
+    },
+  };
+  return part;
+}

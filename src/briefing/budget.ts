@@ -1,0 +1,72 @@
+import { bytesOf } from '../core/tokens.js';
+
+/** A piece of a rendering that can be made shorter. */
+export interface Part {
+  /** Its size in bytes when nothing is cut. An estimate may be too high, but never too low. */
+  size: number;
+  /** Its claim on the room, relative to the other parts, when not all of them fit. */
+  weight: number;
+  /** At most `bytes` of text. Empty if nothing useful fits. */
+  render(bytes: number): string;
+}
+
+/**
+ * Renders the parts within `bytes`, counting a line break after each. A part that needs less than its share is whole,
+ * and what it leaves goes to the others, so nothing is cut while there is room.
+ */
+export function renderParts(parts: Part[], bytes: number): string[] {
+  const texts = parts.map(() => '');
+  const bySize = [...parts.entries()].sort(([, a], [, b]) => a.size / a.weight - b.size / b.weight);
+  let room = bytes;
+  let weights = parts.reduce((sum, part) => sum + part.weight, 0);
+  for (const [index, part] of bySize) {
+    const share = Math.floor((room * part.weight) / weights) - 1;
+    const text = part.size > 0 && share > 0 ? part.render(share) : '';
+    texts[index] = text;
+    room -= text ? bytesOf(text) + 1 : 0;
+    weights -= part.weight;
+  }
+  return texts;
+}
+
+/** Several parts as one, each on its own lines. */
+export function joinParts(parts: Part[], weight: number): Part {
+  return {
+    size: parts.reduce((sum, part) => sum + (part.size > 0 ? part.size + 1 : 0), 0),
+    weight,
+    render: (bytes) => joinLines(renderParts(parts, bytes + 1)),
+  };
+}
+
+/** A part that is `whole` if that fits, and otherwise what `shorten` makes of it. */
+export function textPart(whole: string, weight: number, shorten: (bytes: number) => string = () => ''): Part {
+  const size = bytesOf(whole);
+  return { size, weight, render: (bytes) => (size <= bytes ? whole : shorten(bytes)) };
+}
+
+export function limitPart(part: Part, limit: number): Part {
+  const max = Math.floor(limit);
+  return { ...part, size: Math.min(part.size, max), render: (bytes) => part.render(Math.min(bytes, max)) };
+}
+
+/** The first items that fit in `bytes`, counting `gap` bytes after each. */
+export function takeFitting(items: string[], bytes: number, gap = 1): string[] {
+  let room = bytes;
+  const end = items.findIndex((item) => {
+    room -= bytesOf(item) + gap;
+    return room < 0;
+  });
+  return end < 0 ? items : items.slice(0, end);
+}
+
+/** The items joined by `separator`. Those that do not fit in `bytes` are counted. */
+export function listWithin(items: string[], separator: string, bytes: number): string {
+  const whole = items.join(separator);
+  if (bytesOf(whole) <= bytes) return whole;
+  const shown = takeFitting(items, bytes - `and ${items.length} more`.length, separator.length);
+  return shown.length > 0 ? [...shown, `and ${items.length - shown.length} more`].join(separator) : '';
+}
+
+export function joinLines(lines: string[]): string {
+  return lines.filter(Boolean).join('\n');
+}

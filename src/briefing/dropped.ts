@@ -1,0 +1,39 @@
+import { labelOf } from '../core/state.js';
+import { bytesOf, oneLine } from '../core/tokens.js';
+import { lostItems } from '../merge/lost.js';
+import { textPart, type Part } from './budget.js';
+import type { View } from './quotes.js';
+import { label } from './rows.js';
+import type { Work } from './work.js';
+
+const HEADING = 'Earlier summaries held these, and the last one dropped them';
+const LABELS: Record<string, string | undefined> = { user: 'Rule', tried: 'Tried', error: 'Fixed' };
+const ITEM_BYTES = 320;
+
+/** The rules, dead ends and fixes that only an earlier summary has. Its to-dos never come back. */
+export function droppedPart({ states, turns }: Work, { quoter }: View): Part {
+  const typed = turns.map(({ request }) => request?.record.text ?? '').join('\n');
+  const rows = (states.length > 1 ? lostItems(states) : [])
+    .map(({ from, item }) => ({ from, item, text: item.text.replace(/^\s*[-*] |\*\*/gm, '') }))
+    // The user's own words are given from the transcript.
+    .filter(({ text }) => !typed.includes(/"([^"]{12,})"/.exec(text)?.[1] ?? text))
+    .map(({ from, item, text }) => ({
+      order: states.findIndex(({ state }) => state.id === from.state.id),
+      line: `${label(LABELS[item.kind] ?? 'Dropped')}${labelOf(from)}  ${oneLine(quoter.quote(text).text, ITEM_BYTES)}`,
+    }));
+  // They are chosen by importance, but printed in order of time, since later lines win.
+  const format = (shown: typeof rows): string => {
+    const lines = shown.toSorted((a, b) => a.order - b.order).map(({ line }) => line);
+    const hidden = rows.length - shown.length;
+    return shown.length > 0 ? [HEADING + (hidden > 0 ? ` (and ${hidden} more)` : ''), ...lines].join('\n') : '';
+  };
+  return textPart(format(rows), 0.7, (bytes) => {
+    let room = bytes - `${HEADING} (and ${rows.length} more)`.length;
+    const fitting = rows.filter(({ line }) => {
+      if (bytesOf(line) >= room) return false;
+      room -= bytesOf(line) + 1;
+      return true;
+    });
+    return format(fitting);
+  });
+}

@@ -1,0 +1,81 @@
+import type { CommandRecord } from '../core/records.js';
+import type { Stored } from '../store/records.js';
+
+/** Something that a command did to the repository or its remote. */
+export type GitEvent =
+  /** `hash` is unknown if git printed none, as with `git commit -q`. */
+  | { kind: 'commit'; hash?: string; subject: string; amends: boolean }
+  /** Agents try things out in throw-away repositories, whose commits are not the project's. */
+  | { kind: 'scratch-commit'; hash: string; subject: string }
+  | { kind: 'branch' | 'push'; name: string }
+  | { kind: 'pull-request'; url: string };
+
+const WRITES =
+  /\bgit\b.{0,200}? (?:commit|cherry-pick|revert|rebase|merge|checkout|switch|push)\b|\b(?:gh pr|glab mr) create\b/;
+const COMMIT_STEP = /(?:^|[;&|(]\s*)git(?: -[Cc] \S+)* commit\b/m;
+const RUNS_SCRIPT =
+  /(?:\b(?:ba|z)?sh +\S+|(?:^|[;&] *)\.{0,2}\/\S+)\.(?:sh|bash)\b|\b(?:make|just|run) \S*(?:commit|release)/m;
+const IN_SCRATCH_FOLDER = /\bmktemp\b|(?:\bcd |-C |(?:DIR|REPO)\w*=)"?(?:\/private)?\/(?:tmp|var\/folders)\//;
+const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
+const NEW_BRANCH = /^Switched to a new branch '(.+)'$/gm;
+const PUSHED = /^ +(?:[+*] )? *(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new (?:branch|tag)\]) +\S+ -> (\S+)/gm;
+const PULL_REQUEST = /^https?:\/\/\S+\/(?:pull|merge_requests)\/\d+$/gm;
+
+/** Whether the command's output is worth reading for git events. */
+export function mayChangeGit({ command }: CommandRecord): boolean {
+  return WRITES.test(command) || RUNS_SCRIPT.test(command);
+}
+
+/** What the command did, by git's own report. An attempt that failed reports nothing, and so is no event. */
+export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEvent[] {
+  const { command, cwd } = run.record;
+  if (IN_SCRATCH_FOLDER.test(command) && !(cwd && command.includes(cwd)))
+    return [...output.matchAll(COMMITTED)].map(([, hash = '', subject = '']) => ({
+      kind: 'scratch-commit',
+      hash,
+      subject,
+    }));
+  const amends = command.includes('--amend');
+  const commits = [...output.matchAll(COMMITTED)].map(([, hash, subject = '']): GitEvent => ({
+    kind: 'commit',
+    hash,
+    subject,
+    amends,
+  }));
+  const named = (kind: 'branch' | 'push', pattern: RegExp): GitEvent[] =>
+    [...output.matchAll(pattern)].map(([, name = '']) => ({ kind, name }));
+  const urls = /\b(?:gh pr|glab mr) create\b/.test(command) && !run.failed ? (output.match(PULL_REQUEST) ?? []) : [];
+  return [
+    ...named('branch', NEW_BRANCH),
+    ...(commits.length > 0 ? commits : findQuietCommit(run, output, amends)),
+    ...named('push', PUSHED),
+    ...urls.map((url): GitEvent => ({ kind: 'pull-request', url })),
+  ];
+}
+
+/** `git commit -q` prints nothing. A `git log` after it gives the hash; without one, only a clean exit shows it was made. */
+function findQuietCommit({ record }: Stored<CommandRecord>, output: string, amends: boolean): GitEvent[] {
+  const start = record.command.search(COMMIT_STEP);
+  const step = start < 0 ? '' : record.command.slice(start);
+  const subject = (/^.*<<-?\s*['"]?\w+.*\n\s*(.+)/.exec(step) ??
+    /^.*? -[a-z]*m ["']([^"'\n]+)/.exec(step))?.[1]?.trim();
+  if (!subject) return [];
+  const logged = output.split('\n').find((line) => /^[0-9a-f]{7,40} /.test(line) && line.trimEnd().endsWith(subject));
+  const isClean = record.exitCode === 0 && / (?:-q\w*|--quiet) /.test(step) && output.trim() === '';
+  return logged || isClean ? [{ kind: 'commit', hash: logged?.split(' ')[0], subject, amends }] : [];
+}
+
+export function describeGitEvent(event: GitEvent): string {
+  switch (event.kind) {
+    case 'commit':
+      return `${event.amends ? 'amended commit' : 'commit'} ${[event.hash, event.subject].filter(Boolean).join(' ')}`;
+    case 'scratch-commit':
+      return `in a scratch folder, commit ${event.hash} ${event.subject}`;
+    case 'branch':
+      return `new branch ${event.name}`;
+    case 'push':
+      return `pushed ${event.name}`;
+    case 'pull-request':
+      return `pull request ${event.url}`;
+  }
+}

@@ -1,0 +1,82 @@
+import type { MemoryRecord, MessageRecord, NoteRecord } from '../core/records.js';
+import { bytesOf } from '../core/tokens.js';
+import type { Work } from './work.js';
+
+/** What the reader of a rendering has already, and need not be given again. */
+export interface Known {
+  /** Whether it has this name, path or hash, letter for letter. */
+  hasName(name: string): boolean;
+  /** Whether it has been told this, perhaps in other words. */
+  hasSentence?: (text: string) => boolean;
+  /** Whether it has the user's message at this position, word for word. */
+  hasMessage(position: number): boolean;
+}
+
+export const NOTHING_KNOWN: Known = { hasName: () => false, hasMessage: () => false };
+
+/** A sentence is known if one line of the reader's text has this share of its words. */
+const SHARED_WORDS = 0.8;
+const MIN_WORDS = 3;
+
+/**
+ * What an agent knows just after its latest compaction: the summary, the messages that its host kept beside it, and what
+ * it has been `given` since. `keptUserBytes` is how much of the user's newest messages the host keeps.
+ */
+export function knownAfter(
+  work: Work,
+  { given = '', keptUserBytes = 0 }: { given?: string; keptUserBytes?: number },
+): Known {
+  const { state } = work.states.at(-1) ?? {};
+  if (!state || state.emptied) return knownFrom(given);
+  const first = work.history.findIndex(({ record }) => record.id === state.keptFrom);
+  const kept =
+    first < 0 ? [] : work.history.slice(first).flatMap(({ record }) => (record.type === 'message' ? record.text : []));
+  const messages = new Set<number>();
+  let room = keptUserBytes;
+  const notes: string[] = [];
+  for (const { record, position } of work.history.toReversed()) {
+    if (!isInUserRole(record)) continue;
+    room -= bytesOf(record.text);
+    if (room < 0) break;
+    if (record.type === 'note') notes.push(work.quoter.quote(record.text).text);
+    messages.add(position);
+  }
+  const known = knownFrom([state.text, ...kept, ...notes, given].filter(Boolean).join('\n'));
+  return { ...known, hasMessage: (position) => messages.has(position) };
+}
+
+/** Words typed into a tool's prompt are part of that tool's result, which no host keeps. */
+function isInUserRole(record: MemoryRecord): record is MessageRecord | NoteRecord {
+  if (record.type === 'message') return record.role === 'user' && !record.context;
+  return record.type === 'note' && (record.inUserRole === true || record.kind === 'task' || record.kind === 'notice');
+}
+
+/** What a reader knows who has `text`. */
+export function knownFrom(text: string): Known {
+  const linesByWord = new Map<string, number[]>();
+  for (const [line, content] of text.split('\n').entries()) {
+    for (const word of listWords(content)) {
+      const lines = linesByWord.get(word);
+      if (lines) lines.push(line);
+      else linesByWord.set(word, [line]);
+    }
+  }
+  const hasSentence = (sentence: string): boolean => {
+    const words = listWords(sentence);
+    if (words.length < MIN_WORDS) return false;
+    const shared = new Map<number, number>();
+    for (const line of words.flatMap((word) => linesByWord.get(word) ?? []))
+      shared.set(line, (shared.get(line) ?? 0) + 1);
+    return [...shared.values()].some((count) => count >= SHARED_WORDS * words.length);
+  };
+  return {
+    hasName: (name) => text.includes(name),
+    hasSentence: text ? hasSentence : undefined,
+    hasMessage: () => false,
+  };
+}
+
+/** Numbers and negations count, since a sentence that differs in one says something else. */
+function listWords(text: string): string[] {
+  return [...new Set(text.toLowerCase().match(/[\p{L}_]{4,}|\d+|\bnot?\b/gu))];
+}

@@ -1,0 +1,88 @@
+/** The rows that list commits, files and identifiers: cheap to give, and costly for an agent to find again. */
+import { bytesOf } from '../core/tokens.js';
+import { joinParts, listWithin, textPart, type Part } from './budget.js';
+import type { View } from './quotes.js';
+import { label, ROW_INDENT } from './rows.js';
+import type { Work } from './work.js';
+import { fileName } from './working-set.js';
+
+/** Older names than these are seldom needed again, and would bury the recent ones. */
+const MAX_LISTED = 120;
+
+/** The commits that neither the reader nor the text `shown` has. */
+export function commitsPart({ turns }: Work, { known, quoter }: View, shown: string): Part {
+  const commits = turns
+    .flatMap(({ git }) => git)
+    .flatMap((event) => (event.kind === 'commit' || event.kind === 'scratch-commit' ? [event] : []))
+    .reverse()
+    .filter(({ hash, subject }) => {
+      const name = hash?.slice(0, 7) ?? subject;
+      return !known.hasName(name) && !shown.includes(name);
+    });
+  const lead = `${label('Commits')}(newest first) `;
+  const full = commits.map(({ kind, hash, subject }) =>
+    kind === 'commit' ? [hash, quoter.quote(subject).text].filter(Boolean).join(' ') : `${hash} (in a scratch folder)`,
+  );
+  const shorten = (bytes: number): string => {
+    const items = commits.map(({ kind, hash }, index) => (kind === 'commit' && hash) || (full[index] ?? ''));
+    let room = bytes - bytesOf(lead + items.join('; '));
+    for (const [index, text] of full.entries()) {
+      room -= bytesOf(text) - bytesOf(items[index] ?? '');
+      if (room < 0) break;
+      items[index] = text;
+    }
+    const text = listWithin(items, '; ', bytes - lead.length);
+    return text && lead + text;
+  };
+  return textPart(commits.length > 0 ? lead + full.join('; ') : '', 1, shorten);
+}
+
+/** The working set, newest first. An edited file is listed even if `shown` names it, so that the list is complete. */
+export function filesPart({ workingSet }: Work, { known }: View, shown: string): Part {
+  const unknown = (names: string[]): string[] => names.filter((name) => !known.hasName(fileName(name)));
+  const unseen = (names: string[]): string[] =>
+    unknown(names.slice(0, 3 * MAX_LISTED))
+      .filter((name) => !shown.includes(name))
+      .slice(0, MAX_LISTED);
+  const lists = joinParts(
+    [
+      namesPart('edited', unknown(workingSet.edited), 3),
+      namesPart('read', unseen(workingSet.read), 2),
+      namesPart('looked for', unseen(workingSet.searched), 2),
+      namesPart('mentioned', unseen(workingSet.mentioned), 1.5),
+    ],
+    3,
+  );
+  const render = (bytes: number): string => {
+    const text = lists.render(bytes);
+    return text && label('Files') + text.slice(ROW_INDENT.length);
+  };
+  return { ...lists, render };
+}
+
+function namesPart(verb: string, names: string[], weight: number): Part {
+  const lead = `${ROW_INDENT}${verb} `;
+  return textPart(names.length > 0 ? lead + names.join(', ') : '', weight, (bytes) => {
+    const grouped = lead + groupByFolder(names);
+    if (bytesOf(grouped) <= bytes) return grouped;
+    const text = listWithin([...new Set(names.map(fileName))], ', ', bytes - lead.length);
+    return text && lead + text;
+  });
+}
+
+/** `auth/{clock.py,store.py}, README.md`. */
+function groupByFolder(files: string[]): string {
+  const folders = new Map<string, string[]>();
+  for (const file of files) {
+    const name = fileName(file);
+    const folder = file.slice(0, -name.length);
+    const names = folders.get(folder) ?? [];
+    folders.set(folder, names);
+    names.push(name);
+  }
+  return [...folders]
+    .map(([folder, names]) =>
+      folder && names.length > 1 ? `${folder}{${names.join(',')}}` : folder + names.join(', '),
+    )
+    .join(', ');
+}

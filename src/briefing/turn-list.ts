@@ -1,0 +1,70 @@
+import { age } from '../core/time.js';
+import { bytesOf, count } from '../core/tokens.js';
+import type { Span } from '../store/history.js';
+import type { Store } from '../store/store.js';
+import type { Thread } from '../store/threads.js';
+import { joinLines, renderParts, type Part } from './budget.js';
+import { fixedView, type View } from './quotes.js';
+import { turnPart } from './turn-part.js';
+import type { Turn } from './turns.js';
+import { readTurns } from './work.js';
+
+export interface TurnListStyle {
+  /** False for a reader who gets the user's messages themselves. */
+  withRequests: boolean;
+  /** What it costs to show a turn at all, beside its text. */
+  overhead: number;
+}
+
+/** With less than this for each, fewer turns say more. */
+const MIN_TURN_BYTES = 440;
+/** These come before any older turn, whatever was done in them. */
+const RECENT_TURNS = 3;
+const INDENT = '       ';
+
+/**
+ * Each turn's text within `bytes` in all, or an empty one if it was left out. Newer turns get more room. Turns that
+ * changed nothing are left out first, and then the oldest, so no change is shown without a later one that undid it.
+ */
+export function renderTurns(turns: Turn[], view: View, bytes: number, style: TurnListStyle): string[] {
+  const isKept = (turn: Turn, index: number): boolean =>
+    index >= turns.length - RECENT_TURNS || turn.edited.length > 0 || turn.git.length > 0;
+  const newestFirst = [...turns.entries()].reverse();
+  const order = [true, false].flatMap((kept) => newestFirst.filter(([index, turn]) => isKept(turn, index) === kept));
+  const choose = (isWhole: boolean): Map<number, Part> => {
+    const parts = new Map<number, Part>();
+    let room = bytes;
+    for (const [index, turn] of order) {
+      const weight = 1 + 2 / (turns.length - index) + Math.min(1, turn.git.length / 5);
+      const at = (turn.request ?? turn.steps[0])?.record.at ?? null;
+      const lead = style.withRequests ? `${(at === null ? '' : age(at, view.now)).padStart(5)}  ` : '';
+      const indent = style.withRequests ? INDENT : '';
+      const part = turnPart(turn, view, { lead, indent, weight, withRequest: style.withRequests, isWhole });
+      room -= Math.min(part.size, MIN_TURN_BYTES) + (part.size > 0 ? style.overhead + 1 : 0);
+      if (room < 0 && parts.size > 0) break;
+      parts.set(index, part);
+    }
+    return parts;
+  };
+  const overheadOf = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * style.overhead;
+  const sizeOf = (parts: Part[]): number => parts.reduce((sum, part) => sum + part.size + 1, overheadOf(parts));
+  const whole = choose(true);
+  const chosen = whole.size === turns.length && sizeOf([...whole.values()]) <= bytes ? whole : choose(false);
+  const parts = [...chosen.values()];
+  const texts = turns.map(() => '');
+  const rendered = renderParts(parts, bytes - overheadOf(parts));
+  for (const [at, index] of [...chosen.keys()].entries()) texts[index] = rendered[at] ?? '';
+  return texts;
+}
+
+/** A stretch of a thread as one text, for a reader who has nothing else of it. */
+export function describeSpan(store: Store, thread: Thread, span: Span, bytes: number): string {
+  const turns = readTurns(store, thread, span);
+  const view = fixedView({ thread });
+  const receipt = (hidden: number): string => `(${count(hidden, 'turn')} not shown; see memoryctl log --turns)`;
+  const room = bytes - bytesOf(receipt(turns.length)) - 1;
+  const texts = renderTurns(turns, view, room, { withRequests: true, overhead: 0 });
+  const hidden = texts.filter((text) => !text).length;
+  const text = joinLines([hidden > 0 ? receipt(hidden) : '', ...texts]);
+  return bytesOf(text) <= bytes ? text : '';
+}

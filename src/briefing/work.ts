@@ -1,0 +1,81 @@
+import type { CommandRecord, NoteRecord } from '../core/records.js';
+import { failingChecks, usualCheck, type FailingCheck } from '../evidence/failures.js';
+import type { Freshness, TreeFor } from '../evidence/freshness.js';
+import { judgeFiles } from '../evidence/judge.js';
+import { outputOf } from '../evidence/outcome.js';
+import { historyOf, statesOf, type NumberedState, type Positioned, type Span } from '../store/history.js';
+import type { Store } from '../store/store.js';
+import { subagentsOf, type Thread } from '../store/threads.js';
+import { findOpenSteps, type OpenSteps } from './open-steps.js';
+import { Quoter } from './quoter.js';
+import { readReceived, type Received } from './received.js';
+import { isNote, splitTurns, type Turn } from './turns.js';
+import { findWorkingSet, type WorkingSet } from './working-set.js';
+
+/** The state of a thread's work. The brief, the hooks, handoffs, clones and listings all render this one model. */
+export interface Work {
+  thread: Thread;
+  quoter: Quoter;
+  history: Positioned[];
+  turns: Turn[];
+  /** The objective that the user set, as with Codex's `/goal`, unless it was cleared. */
+  goal?: Positioned<NoteRecord>;
+  /** What the handoff that started the thread told it. */
+  received?: Received;
+  /** The latest plan in prose. */
+  plan?: Positioned<NoteRecord>;
+  workingSet: WorkingSet;
+  /** `freshness` tells whether the files have changed since. */
+  failing: (FailingCheck & { freshness(): Freshness })[];
+  usualCheck?: ReturnType<typeof usualCheck>;
+  open?: OpenSteps;
+  /** The states since the thread began, or since the merge that a clone was given. */
+  states: NumberedState[];
+  readOutput(run: Positioned<CommandRecord>): string;
+}
+
+export interface WorkOptions {
+  /** The turns end before this position. Checks are always judged as of now. */
+  before?: number;
+  /** Gives the files as they are now, for commands that recorded theirs. */
+  treeFor?: TreeFor;
+}
+
+export function readWork(store: Store, thread: Thread, options: WorkOptions = {}): Work {
+  const { before = Number.MAX_SAFE_INTEGER, treeFor = () => undefined } = options;
+  const history = historyOf(store, thread.key, { before });
+  const quoter = new Quoter(thread.cwd);
+  const readOutput = (run: Positioned<CommandRecord>): string => outputOf(store, run);
+  const turns = splitTurns(history, readOutput);
+  const all = statesOf(store, thread.key).filter(({ position }) => position < before);
+  const given = all.findLastIndex(({ state }) => state.kind === 'merged');
+  const states = all.slice(Math.max(0, given));
+  const goal = history.findLast((entry) => isNote(entry, 'goal'));
+  return {
+    thread,
+    quoter,
+    history,
+    turns,
+    goal: goal?.record.status === 'cleared' ? undefined : goal,
+    received: readReceived(all[given]?.state),
+    plan: history.filter((entry) => isNote(entry, 'plan')).findLast(({ record }) => !record.steps),
+    workingSet: findWorkingSet([...readSubagentEdits(store, thread), ...history], (text) => quoter.relative(text)),
+    failing: failingChecks(store, thread.key, undefined, treeFor).map((check) => ({
+      ...check,
+      freshness: () => judgeFiles(store, check.run, check.run, readOutput(check.run), treeFor),
+    })),
+    usualCheck: usualCheck(store, thread.key),
+    open: findOpenSteps(turns, states.at(-1)),
+    states,
+    readOutput,
+  };
+}
+
+/** The turns of a stretch of a thread, for a caller that needs no more of the work. */
+export function readTurns(store: Store, thread: Thread, span: Span = {}): Turn[] {
+  return splitTurns(historyOf(store, thread.key, span), (run) => outputOf(store, run));
+}
+
+function readSubagentEdits(store: Store, thread: Thread): Positioned[] {
+  return subagentsOf(store, thread).flatMap(({ key }) => historyOf(store, key, { tags: ['edit'] }));
+}

@@ -1,0 +1,117 @@
+import { findProposal } from '../briefing/replies.js';
+import { folded, shortened } from '../briefing/shorten.js';
+import { fixedView } from '../briefing/quotes.js';
+import { renderTurns } from '../briefing/turn-list.js';
+import { describeSteps } from '../briefing/turn-steps.js';
+import { splitTurns, userRequest, type Turn } from '../briefing/turns.js';
+import type { Work } from '../briefing/work.js';
+import type { MessageRecord } from '../core/records.js';
+import { bytesOf } from '../core/tokens.js';
+import { selectMessages } from '../states/selection.js';
+import type { Store } from '../store/store.js';
+
+/** A message of the user's, as it is carried. */
+export interface UserMessage {
+  record: MessageRecord;
+  repliedTo?: string;
+  /** What stands for it, if it is too long. */
+  shortened?: string;
+}
+
+export interface CarriedTurn {
+  message?: UserMessage;
+  /** What the agent said and did. Empty where nothing happened, there was no room, or the state stands for it. */
+  work: string;
+}
+
+/** What goes around a state: the turns before it, and those after it. */
+export interface History {
+  earlier: CarriedTurn[];
+  later: CarriedTurn[];
+  messages: number;
+  omitted: { messages: number; turns: number };
+  bytes: number;
+}
+
+export interface HistoryOptions {
+  /** The last position of the thread that the state accounts for. */
+  at: number;
+  /** The stretches that an encrypted part stands for, whose work is told with that part. Both ends are exclusive. */
+  covered: { after: number; before: number }[];
+  bytes: number;
+  /** What a message costs as it will be written, and what a turn's work costs beside its text. */
+  sizeOf(message: UserMessage): number;
+  overhead: number;
+}
+
+/** Commands and their output, which come after all that was said, would bury it beyond this size. */
+const STEPS_BYTES = 24_000;
+const MIN_STEPS_BYTES = 200;
+/** Shortening is for pastes. A message of this size stays word for word, as long as three of them would fit. */
+const TYPED_BYTES = 2000;
+const PROPOSAL_BYTES = 300;
+
+/** Over the budget it keeps the first message, the newest and the rules, and the newest work. */
+export function carryHistory(store: Store, work: Work, options: HistoryOptions): History {
+  const { at, covered, bytes: room, overhead } = options;
+  const [earlier = [], later = []] = [false, true].map((isLater) =>
+    splitTurns(
+      work.history.filter(({ position }) => position > at === isLater),
+      (run) => work.readOutput(run),
+    ),
+  );
+  const turns = [...earlier, ...later];
+  const typed = turns.reduce((sum, turn) => sum + bytesOf(userRequest(turn)?.record.text ?? ''), 0);
+  const longest = typed <= room * 0.75 ? Infinity : Math.max(room / 5, Math.min(TYPED_BYTES, room / 3));
+  const requests = turns.flatMap((turn) => {
+    const message = carryMessage(work, turn, longest);
+    return message ? [{ turn, message, size: options.sizeOf(message) }] : [];
+  });
+  const wanted = requests.reduce((sum, { size }) => sum + size, 0);
+
+  const isCovered = ({ steps }: Turn): boolean =>
+    covered.some(({ after, before }) => steps.every(({ position }) => position > after && position < before));
+  const told = turns.filter((turn) => !isCovered(turn));
+  const workBytes = Math.max(room * 0.25, room - wanted);
+  const texts = renderTurns(told, fixedView(work), workBytes, { withRequests: false, overhead });
+  const works = new Map(told.map((turn, index) => [turn, texts[index] ?? '']));
+  const sizeOfWorks = (): number =>
+    [...works.values()].reduce((sum, text) => sum + (text ? bytesOf(text) + overhead : 0), 0);
+  let spare = Math.min(STEPS_BYTES, workBytes - sizeOfWorks());
+  for (const turn of later.toReversed()) {
+    if (spare < MIN_STEPS_BYTES + overhead) break;
+    const steps = describeSteps(store, work, turn, spare - overhead);
+    if (!steps) continue;
+    works.set(turn, `${steps}\n${works.get(turn) ?? ''}`.trimEnd());
+    spare -= bytesOf(steps) + overhead;
+  }
+
+  const used = sizeOfWorks();
+  const kept = selectMessages(
+    requests,
+    room - used,
+    ({ message }) => message.record.text,
+    ({ size }) => size,
+  );
+  const messages = new Map(kept.map(({ turn, message }) => [turn, message]));
+  const carry = (turn: Turn): CarriedTurn => ({ message: messages.get(turn), work: works.get(turn) ?? '' });
+  return {
+    earlier: earlier.map(carry),
+    later: later.map(carry),
+    messages: kept.length,
+    omitted: {
+      messages: requests.length - kept.length,
+      turns: told.filter((turn) => (turn.answer || turn.edited.length > 0) && !works.get(turn)).length,
+    },
+    bytes: kept.reduce((sum, { size }) => sum + size, used),
+  };
+}
+
+function carryMessage({ quoter }: Work, turn: Turn, bytes: number): UserMessage | undefined {
+  const record = userRequest(turn)?.record;
+  if (!record) return undefined;
+  const proposal = findProposal(record, () => (turn.follows ? quoter.quote(turn.follows.text).sentences() : []));
+  const message = { record, repliedTo: proposal && `${proposal.verb}: "${proposal.quote(PROPOSAL_BYTES)}"` };
+  if (bytesOf(record.text) <= bytes) return message;
+  return { ...message, shortened: shortened(folded(record).text, record, Math.max(120, bytes - 60)) };
+}
