@@ -52,10 +52,8 @@ test('queries without end, or in an encoding that is not declared, are refused',
   expect(ask('/dev/zero')).toMatch(/over the limit of 16 MiB/);
   expect(ask('-', 'y\n'.repeat(100_001))).toMatch(/over the limit of 100,000 lines/);
   expect(ask('-', Buffer.from('lock\n', 'utf16le'))).toMatch(/UTF-16 without a BOM/);
-  const bigEndian = Buffer.from('\uFEFFlock\n', 'utf16le').swap16();
-  expect(JSON.parse(cli(['--json', 'recall', '--queries', '-'], { input: bigEndian }).stdout)).toMatchObject([
-    { query: 'lock' },
-  ]);
+  const bigEndian = Buffer.from('\uFEFFlock\r\nkey\r\n', 'utf16le').swap16();
+  expect(JSON.parse(cli(['--json', 'recall', '--queries', '-'], { input: bigEndian }).stdout)).toHaveLength(2);
 });
 
 test('records and queries come from standard input, and a query may look like a flag', () => {

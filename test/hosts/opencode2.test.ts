@@ -157,9 +157,11 @@ test('an upgrade doubles nothing, keeps what the copies lost, and follows both v
   };
   const lastPrompt = rows.findLast((row) => JSON.parse(row.data).role === 'user');
   db.prepare('DELETE FROM session_message WHERE time_created >= ?').run(lastPrompt.time_created);
+  db.exec("CREATE TABLE kv (key, value, time_updated); INSERT INTO kv VALUES ('migration.v1-v2', '{}', 1.85e12)");
+  sayInV1('first in version 1', 1_860_000_000_000);
   say('instead, in version 2');
   sayInV1('then in version 1', 1_950_000_000_000);
-  const said = [...userMessages.slice(0, -1), 'instead, in version 2', 'then in version 1'];
+  const said = [...userMessages.slice(0, -1), 'first in version 1', 'instead, in version 2', 'then in version 1'];
   expect(userTexts(await log())).toEqual(said);
   const fresh = newHome();
   await fresh.memory.import([db.name]);

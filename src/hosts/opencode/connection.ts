@@ -6,7 +6,7 @@ import { UnreadableError } from '../host.js';
 import type { Message, MessageHead } from './session.js';
 
 // The database also holds the user's credentials. It is opened read-only and in place, since the newest rows may be
-// only in its log, and queries name only the tables of sessions, and a goal's key in the table kv.
+// only in its log, and queries name only the tables of sessions, and two keys of the table kv.
 
 const BUSY_MS = 2000;
 

@@ -4,6 +4,7 @@
  */
 import type { Database } from 'better-sqlite3';
 import { str } from '../../core/json.js';
+import { listNames } from './connection.js';
 import type { Message, MessageHead, Messages, Session } from './session.js';
 import { readMessagesV1 } from './tables-v1.js';
 
@@ -39,7 +40,8 @@ export function withOriginals(db: Database, id: string, session: Session): Sessi
   const end = oldHeads.findIndex((head) => head.id === (summary ?? last?.id)) + 1;
   // OpenCode 1 can also have gone on with the session since.
   const wentOnAt = own.find((head) => head.created > (last?.created ?? 0))?.created ?? 0;
-  const later = origin === id ? oldHeads.slice(end).filter((head) => head.created > wentOnAt) : [];
+  const since = Math.min(wentOnAt, readUpgradeTime(db) ?? Infinity);
+  const later = origin === id ? oldHeads.slice(end).filter((head) => head.created > since) : [];
   const rest = later.length > 0 ? [...own, ...later].sort((a, b) => a.created - b.created) : own;
   const outline = [...oldHeads.slice(0, end), ...rest];
 
@@ -53,6 +55,11 @@ export function withOriginals(db: Database, id: string, session: Session): Sessi
         yield { ...message, info: { ...message.info, keepID: toOriginal(message.info.keepID) } };
     },
   };
+}
+
+function readUpgradeTime(db: Database): number | undefined {
+  if (!listNames(db).includes('kv')) return undefined;
+  return db.prepare<[], number>("SELECT time_updated FROM kv WHERE key = 'migration.v1-v2'").pluck().get();
 }
 
 function listHeads(source: Messages): Head[] {
