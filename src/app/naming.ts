@@ -5,8 +5,7 @@ import { shortThreadId, stateRef, threadName } from '../core/ids.js';
 import { BUNDLE_HOST, RUNS_HOST } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
-import { HOSTS } from '../hosts/index.js';
-import type { Environment } from '../io/files.js';
+import { callerIds } from '../hosts/caller.js';
 import { forgottenCauses } from '../store/forgotten.js';
 import { overviewsOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
@@ -20,11 +19,6 @@ const CANDIDATES_SHOWN = 8;
 /** Codex's ids begin alike, so an id matches by either end. */
 export function isNamedBy(id: string, name: string): boolean {
   return name !== '' && (id.startsWith(name) || id.endsWith(name));
-}
-
-/** The ids by which the hosts say which of their threads runs this command. */
-export function callerIds(env: Environment): string[] {
-  return HOSTS.flatMap(({ threadVariable }) => (threadVariable && env[threadVariable]) || []);
 }
 
 /** The thread of the agent that runs this command. When agents are nested, the innermost wrote last. */

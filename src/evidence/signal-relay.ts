@@ -5,8 +5,11 @@ import type { Started } from './launch.js';
 const RELAYED: NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];
 /** `timeout` signals its child and then the whole group. Signals this close together count as one. */
 const SETTLE_MS = 20;
-/** Reads the command's process id and then waits for a second line. If its input ends first, memoryctl was killed. */
-const WITNESS_SCRIPT = 'ulimit -c 0; read pid && { read done || kill -KILL "$pid"; }; exit 0';
+/**
+ * Reads the command's process id and then waits for a second line. If its input ends first, memoryctl was killed.
+ * Without the trap, bash would ignore SIGQUIT and dash would dump core.
+ */
+const WITNESS_SCRIPT = 'trap "exit 1" QUIT; read pid && { read done || kill -KILL "$pid"; }; exit 0';
 
 interface Witness {
   child: ChildProcessByStdio<Writable, null, null>;

@@ -44,8 +44,6 @@ export interface Host {
   /** As typed after `--to`. */
   name: string;
   title: string;
-  /** The variable in which the host tells a command which thread runs it, if it does. */
-  threadVariable?: string;
   /** How much of the user's newest messages the host keeps word for word beside a text summary, if any. */
   keptUserBytes?: number;
   home(env: Environment): string;

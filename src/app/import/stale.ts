@@ -1,12 +1,13 @@
 /** Which transcripts a read must import first. This runs over thousands before every read, so it does little for each. */
 import type { ThreadKey } from '../../core/records.js';
+import { callerIds } from '../../hosts/caller.js';
 import type { Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { subagentsOf, threadsLike } from '../../store/threads.js';
 import { glanceOf, isAttached, readingOf, saveGlance, signaturesOf } from '../../store/transcripts.js';
 import { workspaceOf } from '../../workspace/locate.js';
 import type { Context } from '../context.js';
-import { callerIds, isNamedBy } from '../naming.js';
+import { isNamedBy } from '../naming.js';
 import { isFileError, signatureOf } from './transcripts.js';
 
 export interface Reach {

@@ -10,7 +10,6 @@ import { claudeSetup } from './setup.js';
 export const claude: Host = {
   name: 'claude',
   title: 'Claude Code',
-  threadVariable: 'CLAUDE_CODE_SESSION_ID',
   home: (env) => env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude'),
   discover: discoverSessions,
   recognizes: (head) =>

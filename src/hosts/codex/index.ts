@@ -13,7 +13,6 @@ const LINE_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg
 export const codex: Host = {
   name: 'codex',
   title: 'Codex',
-  threadVariable: 'CODEX_THREAD_ID',
   keptUserBytes: 80_000,
   home: (env) => env.CODEX_HOME || path.join(homeOf(env), '.codex'),
   discover: discoverRollouts,

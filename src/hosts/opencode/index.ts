@@ -7,7 +7,6 @@ import { opencodeSetup } from './setup.js';
 export const opencode: Host = {
   name: 'opencode',
   title: 'OpenCode',
-  threadVariable: 'OPENCODE_SESSION_ID',
   home: dataFolder,
   discover: discoverSessions,
   recognizesFile: isOwnFile,

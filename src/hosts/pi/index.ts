@@ -8,7 +8,6 @@ import { piSetup } from './setup.js';
 export const pi: Host = {
   name: 'pi',
   title: 'pi',
-  threadVariable: 'PI_SESSION_ID',
   home: piHome,
   discover: discoverSessions,
   recognizes: (head) => head.some((line) => isHeader(line) || ('parentId' in line && isObject(line.message))),
