@@ -16,7 +16,7 @@ export function checksumSql(prefix = ''): string {
 
 /** Stored checksums depend on this: it must never change. A damaged row can have values of any type. */
 export function recordChecksum(id: unknown, tag: unknown, at: unknown, fields: unknown, text: unknown): number {
-  return zlib.crc32(`${tag} ${at} ${fields} ${text}`, Buffer.isBuffer(id) ? zlib.crc32(id) : 0);
+  return zlib.crc32([tag, at, fields, text].map(String).join(' '), Buffer.isBuffer(id) ? zlib.crc32(id) : 0);
 }
 
 export function addFunctions(db: Database.Database): Database.Database {

@@ -85,6 +85,7 @@ test('a setup is called out of date or broken, and one in order is not mentioned
   expect(faults()).toEqual([]);
   edit(home, 'claude/settings.json', (text) => text.replace('"Stop"', '"Other"'));
   expect(faults()).toEqual([expect.stringMatching(/out of date.*memoryctl setup claude --filter-output$/)]);
+  expect(home.cli(['status']).stdout).toContain(faults()[0]);
   edit(home, 'claude/settings.json', (text) => text.replaceAll(CLI, '/gone/memoryctl/cli.cjs'));
   expect(faults()).toEqual([expect.stringMatching(/Claude Code is not working.*memoryctl doctor$/)]);
 });

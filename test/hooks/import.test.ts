@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openContext } from '../../src/app/context.js';
+import { keepImporting } from '../../src/mcp/importing.js';
 import { connect as connectStore } from '../../src/store/open.js';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
@@ -91,4 +93,18 @@ test('an MCP server that is never called imports at its start and after its end'
   codex.writeRollout(home, [...lines, codex.typed('The last turn.')]);
   await client.close();
   await expect.poll(() => storedTexts(home), PATIENTLY).toEqual(['An earlier turn.', 'The last turn.']);
+});
+
+test('a running MCP server has a transcript that changed imported within a minute', async () => {
+  const home = newHome();
+  home.cli(['setup', 'codex']);
+  const lines = [codex.typed('An earlier turn.')];
+  codex.writeRollout(home, lines);
+  vi.useFakeTimers({ toFake: ['setInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  keepImporting(openContext(home));
+  await expect.poll(() => storedTexts(home), PATIENTLY).toHaveLength(1);
+  codex.writeRollout(home, [...lines, codex.typed('A later turn.')]);
+  vi.advanceTimersByTime(60_000);
+  await expect.poll(() => storedTexts(home), PATIENTLY).toHaveLength(2);
 });
