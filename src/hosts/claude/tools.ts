@@ -75,7 +75,10 @@ function* readOutcome(
 ): Generator<ImportEvent, void> {
   const { name, input } = call;
   const { text, details } = outcome;
-  if (name === 'Bash' || name === 'PowerShell') return yield readBash(session, call, identity, outcome);
+  if (name === 'Bash' || name === 'PowerShell') {
+    yield readBash(session, call, identity, outcome);
+    return;
+  }
   if (outcome.isError) return;
   const files = strings([input.file_path ?? input.notebook_path ?? input.filePath]);
   switch (name) {

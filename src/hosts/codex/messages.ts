@@ -32,9 +32,15 @@ export function* readMessage(
   if (repeated) return;
   const id = contentId(session, role, text);
   const identity = { id, at, externalId };
-  if (role === 'assistant') return yield agentWords(identity, text);
+  if (role === 'assistant') {
+    yield agentWords(identity, text);
+    return;
+  }
   session.prompts.push(id);
-  if (session.subagent) return yield textNote({ id: recordId('task', id), at }, 'task', text);
+  if (session.subagent) {
+    yield textNote({ id: recordId('task', id), at }, 'task', text);
+    return;
+  }
   yield* readUserText(identity, text);
   yield* readApproval(session, identity, text);
   if (session.automated && session.prompts.length > 1) {

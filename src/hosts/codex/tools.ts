@@ -19,7 +19,10 @@ export function* readToolResult(
   output: string,
 ): Generator<ImportEvent, void> {
   const args = obj(input);
-  if (name.startsWith('mcp__')) return yield toolNote(identity, name, input, output);
+  if (name.startsWith('mcp__')) {
+    yield toolNote(identity, name, input, output);
+    return;
+  }
   // A code cell calls a tool with its namespace in front.
   switch (name.replace(/^\w+__/, '')) {
     case 'apply_patch':

@@ -55,7 +55,8 @@ export function* readTool(chat: Chat, call: Call, identity: Identity): Generator
         yield searchNote(identity, input.pattern, str(input.dir_path ?? input.path));
       return;
     case 'write_todos':
-      return yield listTodos(identity, input.todos);
+      yield listTodos(identity, input.todos);
+      return;
     case 'tracker_create_task':
     case 'tracker_update_task':
       if (Array.isArray(display.todos)) yield listTodos(identity, display.todos);
@@ -65,7 +66,8 @@ export function* readTool(chat: Chat, call: Call, identity: Identity): Generator
     case 'ask_user':
       return yield* readAnswers(input, output, identity);
     case 'invoke_agent':
-      return yield textNote(identity, 'report', output);
+      yield textNote(identity, 'report', output);
+      return;
     default:
       if (name.startsWith('mcp_') || name === 'web_fetch' || name === 'google_web_search')
         yield toolNote(identity, name, input, output);
