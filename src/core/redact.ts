@@ -7,7 +7,7 @@ import { compileRules } from './secrets/rule.js';
 import type { Span } from './secrets/span.js';
 import { findBesideHost, findRandomVariables } from './secrets/unnamed.js';
 
-const MASK = '[secret]';
+export const MASK = '[secret]';
 /** No secret fits in fewer characters together with what marks it, and the patterns take milliseconds to compile. */
 const SHORTEST = 8;
 

@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../core/errors.js';
 import { obj, str, tryParse } from '../core/json.js';
+import { isSecretMark } from '../core/wiper.js';
 import { writeVerified } from '../io/files.js';
 import { addExcluded, excludedFolders } from './excluded.js';
 import { addTombstone, allTombstones, isForgotten } from './forgotten.js';
@@ -13,6 +14,7 @@ import { keyOfRecord } from './records.js';
 import { removeRecords } from './remove.js';
 import { setSetting, setting } from './settings.js';
 import type { Store } from './store.js';
+import { UNSWEPT } from './wiping.js';
 
 const FILE_NAME = 'kept-out.jsonl';
 /** Set by triggers whenever either table changes. */
@@ -52,6 +54,7 @@ function load(store: Store, file: string): void {
     if (folder) addExcluded(store, folder);
     if (!id || !HEX.test(id) || cause === undefined || isForgotten(store, id)) continue;
     addTombstone(store, { id, after: after ?? null, cause });
+    if (isSecretMark(id)) setSetting(store, UNSWEPT, '');
     const key = keyOfRecord(store, id);
     if (key !== undefined) returned.add(key);
   }

@@ -2,6 +2,7 @@ import type { CommandRecord } from '../core/records.js';
 import type { Cut } from '../filters/cuts.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
+import { withoutForgotten } from './wiping.js';
 
 /** What the filters did to one output. */
 export interface Decision {
@@ -20,8 +21,10 @@ export interface LedgerEntry {
   decision: Decision;
 }
 
-export function saveDecision(store: Store, record: number, { filter, bytesIn, bytesOut, ...details }: Decision): void {
-  store.run('INSERT INTO ledger VALUES (?, ?, ?, ?, ?)', record, filter, bytesIn, bytesOut, JSON.stringify(details));
+/** Takes the place of any that the record had. */
+export function saveDecision(store: Store, record: number, decision: Decision): void {
+  const { filter, bytesIn, bytesOut, ...details } = withoutForgotten(store, decision);
+  store.run('REPLACE INTO ledger VALUES (?, ?, ?, ?, ?)', record, filter, bytesIn, bytesOut, JSON.stringify(details));
 }
 
 export function decisionOf(store: Store, record: number): Decision | undefined {

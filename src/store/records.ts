@@ -3,6 +3,8 @@ import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js
 import { index, unindex, type Indexed } from './derived.js';
 import { checksumSql, recordChecksum } from './functions.js';
 import type { Store } from './store.js';
+import { queueWiped } from './unindexed.js';
+import { findWiper, hasReadableOriginal, wipeBlob, wipeRecord } from './wiping.js';
 
 /** A record as this store holds it. */
 export interface Stored<R extends MemoryRecord = MemoryRecord> {
@@ -112,6 +114,37 @@ export function insertRecord(
   original: PackedBlob | null,
   derived: Derived,
 ): number | undefined {
+  return writeWiped(store, [record, original, derived], insertAsGiven);
+}
+
+/** Completes a command that was stored while it was running, unless the store already knows more of it. */
+export function completeRecord(
+  store: Store,
+  record: MemoryRecord,
+  original: PackedBlob | null,
+  derived: Derived,
+): void {
+  writeWiped(store, [record, original, derived], completeAsGiven);
+}
+
+type Content = [record: MemoryRecord, original: PackedBlob | null, derived: Derived];
+
+/** Whatever its source, no record brings a forgotten secret back. One that held any is indexed later, without it. */
+function writeWiped<T>(store: Store, content: Content, write: (store: Store, ...content: Content) => T): T {
+  const wiper = findWiper(store);
+  if (!wiper) return write(store, ...content);
+  const [given, packed, derived] = content;
+  const record = wipeRecord(wiper, given);
+  const original = packed && hasReadableOriginal(record) ? wipeBlob(wiper, packed) : packed;
+  if (record === given && original?.sha256 === packed?.sha256) return write(store, record, original, derived);
+  const words = derived.words && { head: '', body: '' };
+  const result = write(store, record, original, { verdict: derived.verdict, words, urgency: derived.urgency });
+  const key = keyOfRecord(store, record.id);
+  if (key !== undefined) queueWiped(store, key);
+  return result;
+}
+
+function insertAsGiven(store: Store, ...[record, original, derived]: Content): number | undefined {
   const blob = original && putBlob(store, original);
   const [fields, text] = columnsOf(record);
   const { changes, lastInsertRowid } = store.run(
@@ -139,13 +172,7 @@ export function insertRecord(
   return Number(lastInsertRowid);
 }
 
-/** Completes a command that was stored while it was running, unless the store already knows more of it. */
-export function completeRecord(
-  store: Store,
-  record: MemoryRecord,
-  original: PackedBlob | null,
-  derived: Derived,
-): void {
+function completeAsGiven(store: Store, ...[record, original, derived]: Content): void {
   const known = recordById(store, record.id);
   if (known?.record.type !== 'command' || !known.record.running || record.type !== 'command' || record.copy) return;
   if (record.running && (original?.bytes ?? 0) < originalSize(store, known)) return;

@@ -29,7 +29,7 @@ export function removeRecords(store: Store, keys: Set<number>): void {
     if (typeof blob === 'number') dropBlobIfUnused(store, blob);
   }
   markRemoval(store);
-  setSetting(store, UNWIPED, 'yes');
+  markUnwiped(store);
 }
 
 /** Call inside a transaction. Its records stay. */
@@ -71,6 +71,12 @@ export function expireOriginal(store: Store, stored: Stored, at: number, notice:
   if (blob !== null) dropBlobIfUnused(store, blob);
   unindex(store, key);
   index(store, key, derived);
+  markUnwiped(store);
+}
+
+/** Call with any removal. The overviews go too, since they quote records and titles. */
+export function markUnwiped(store: Store): void {
+  store.run('DELETE FROM overviews');
   setSetting(store, UNWIPED, 'yes');
 }
 

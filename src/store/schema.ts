@@ -169,5 +169,14 @@ export const MIGRATIONS: readonly string[] = [
     BEGIN DELETE FROM overviews WHERE thread = old.key; END;
   CREATE TRIGGER overview_of_record AFTER UPDATE OF tag, text, fields, blob ON records
     BEGIN DELETE FROM overviews WHERE thread IN (SELECT thread FROM entries WHERE record = old.key); END;
+
+  -- A row of forgotten with an id of 32 bytes is the mark of a wiped secret. This setting tells when to read them again.
+  CREATE TRIGGER mark_added AFTER INSERT ON forgotten WHEN length(new.id) = 32
+    BEGIN DELETE FROM settings WHERE name = 'secret marks'; INSERT INTO settings VALUES ('secret marks', hex(randomblob(8))); END;
+  CREATE TRIGGER mark_lifted AFTER DELETE ON forgotten WHEN length(old.id) = 32
+    BEGIN UPDATE settings SET value = hex(randomblob(8)) WHERE name = 'secret marks'; END;
+  -- The records whose words and vectors may hold a secret: one that was wiped, or one that earlier patterns missed.
+  CREATE TABLE unindexed (record INTEGER PRIMARY KEY, wiped INTEGER NOT NULL) STRICT;
+  INSERT INTO unindexed SELECT key, 0 FROM records;
   `,
 ];

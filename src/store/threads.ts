@@ -1,6 +1,7 @@
 import type { InheritEvent, ThreadFacts } from '../core/events.js';
 import { BUNDLE_HOST, CONSULT_HOST, RUNS_HOST, type ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
+import { withoutForgotten } from './wiping.js';
 
 export interface Thread extends ThreadKey {
   key: number;
@@ -87,7 +88,8 @@ export function clonesOf(store: Store, { host, id }: ThreadKey): Thread[] {
 }
 
 /** Creates the thread or adds to what is known of it. */
-export function saveThread(store: Store, { host, id }: ThreadKey, facts: ThreadFacts): Thread {
+export function saveThread(store: Store, { host, id }: ThreadKey, given: ThreadFacts): Thread {
+  const facts = { ...given, ...withoutForgotten(store, { title: given.title, branch: given.branch }) };
   store.run(
     `INSERT INTO threads (host, id, cwd, title, parent, provider, clone_of, branch, automated)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, coalesce(@automated, 0))

@@ -1,6 +1,7 @@
 import type { Json } from '../core/json.js';
 import type { ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
+import { withoutForgotten } from './wiping.js';
 
 /**
  * By id, a host's transcripts whose workspace is known. One that is in these workspaces, by its start or because it was
@@ -42,19 +43,21 @@ export function saveGlance(store: Store, { host, id }: ThreadKey, workspace: str
   store.run(sql, host, id, workspace);
 }
 
+/** A cursor that holds a forgotten secret is left out, and the next reading starts over. */
 export function saveReading(
   store: Store,
   { host, id }: ThreadKey,
   signature: string | null,
   cursor: Json | null,
 ): void {
+  const text = cursor && JSON.stringify(cursor);
   store.run(
     `INSERT INTO transcripts (host, id, signature, cursor) VALUES (?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET signature = excluded.signature, cursor = excluded.cursor`,
     host,
     id,
     signature,
-    cursor && JSON.stringify(cursor),
+    withoutForgotten(store, text) === text ? text : null,
   );
 }
 

@@ -44,7 +44,7 @@ test("a forgotten thread's records leave its imported bundle too", async () => {
 
 test("a forgotten thread's bundle is kept out whole, with its title and summary", async () => {
   const { home, bundle } = await sender();
-  await home.memory.forget((await home.memory.forget([THREAD])).merges);
+  await home.memory.forget([THREAD]);
   expect(await home.memory.import([bundle])).toMatchObject({ threads: 0, keptOut: { forgottenThreads: 1 } });
   await expect(home.memory.clone(bundle)).rejects.toThrow(/was forgotten/);
   expect(filesHolding(home, 'mend the build')).toEqual([]);

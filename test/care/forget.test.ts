@@ -121,7 +121,7 @@ test('a thread goes with its runs and from its clones, and stays out as it grows
   await home.memory.filter(WORD, { command: 'cat key' });
   const clone = await home.memory.clone('n1');
   const forgotten = await home.memory.forget([THREAD]);
-  expect(forgotten).toMatchObject({ records: 4, clones: [{ id: clone.id }], forks: [], files: [file] });
+  expect(forgotten).toMatchObject({ records: 5, clones: [{ id: clone.id }], forks: [], files: [file] });
   expect(forgotten.threads.map((each) => each.host)).toEqual(['codex', 'run']);
 
   fs.appendFileSync(file, jsonl([typed(`${WORD} again`)]));

@@ -15,6 +15,7 @@ import { stagedFiles } from '../staged.js';
 import { textIn, type Plan } from './forget-plan.js';
 import { setAsideStores } from './store-files.js';
 import type { Forgotten } from './types.js';
+import type { Wiping } from './wipe-secrets.js';
 
 /** Anything shorter, such as "yes", is everywhere and tells nothing. */
 const TELLING_BYTES = 12;
@@ -26,6 +27,7 @@ export function holdersOf(
   context: Context,
   plan: Plan,
   transcripts: Transcript[],
+  wiping: Wiping,
 ): Pick<Forgotten, 'merges' | 'clones' | 'forks' | 'copies' | 'files'> {
   const { store } = context;
   const ids = new Set([...plan.records.values()].map((each) => each.id));
@@ -35,8 +37,12 @@ export function holdersOf(
     .map((key) => recordByKey(store, key));
   const merges = others.filter(({ record }) => record.type === 'state' && (record.merge ?? record.made));
   const given = merges.flatMap(({ key }) => placesOf(store, key)).map((place) => threadByKey(store, place.thread));
+  const wiped = wiping.holders.flatMap((key) => placesOf(store, key)).map((place) => threadByKey(store, place.thread));
   const threads = new Map(
-    [...plan.threads.map((each) => each.thread), ...plan.touched, ...given].map((thread) => [thread.key, thread]),
+    [...plan.threads.map((each) => each.thread), ...plan.touched, ...given, ...wiped].map((thread) => [
+      thread.key,
+      thread,
+    ]),
   );
   const filesOf = ({ host, id }: ThreadKey): string[] => [
     ...stagedFiles(context, { host, id }),
@@ -59,7 +65,7 @@ export function holdersOf(
       ...clones.flatMap((clone) => stagedFiles(context, clone).filter((file) => file !== filesOf(clone).at(-1))),
       ...setAsideStores(context).flatMap((file) => [file, `${file}-wal`].filter((each) => fs.existsSync(each))),
       ...keptHandoffs(context, plan),
-    ],
+    ].filter((file) => !wiping.report.deleted.includes(file)),
   };
 }
 

@@ -2,7 +2,7 @@ import { UsageError } from '../../core/errors.js';
 import { refOf } from '../../core/ids.js';
 import { BUNDLE_HOST, type MemoryRecord } from '../../core/records.js';
 import { entriesOfThread, placesOf } from '../../store/entries.js';
-import { idOfRecord } from '../../store/mentions.js';
+import { idOfRecord, madeFrom } from '../../store/mentions.js';
 import { recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { clonesOf, subagentsOf, threadByKey, threadsIn, type Thread } from '../../store/threads.js';
@@ -47,7 +47,7 @@ export function targetsOf(context: Context, names: string[], thread: string | un
 }
 
 /**
- * A record leaves every thread. A thread goes with its subagents and runs, and its records leave its clones too. What
+ * A record leaves every thread. A thread goes with its subagents, runs and merges, and its records leave its clones too. What
  * it shares with a fork or with its own source stays, because that is the other thread's history as well.
  */
 export function planForgetting(store: Store, targets: Target[]): Plan {
@@ -73,6 +73,7 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
         records.set(record, { id: idOfRecord(store, record), cause: isCopy(record) ? undefined : cause });
     }
   }
+  addDerivedStates(store, records, named);
   const touched = [...new Set([...records.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)))]
     .map((key) => threadByKey(store, key))
     .sort((a, b) => Number(a.cloneOf !== null) - Number(b.cloneOf !== null) || a.key - b.key);
@@ -90,6 +91,23 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
 
 export function textIn(record: MemoryRecord): string {
   return record.type === 'command' ? record.command : record.text;
+}
+
+/** Adds the merges, checkpoints, folds and answers that were made from the forgotten threads, and from those in turn. */
+function addDerivedStates(store: Store, records: Plan['records'], named: Stored[]): void {
+  const namedKeys = new Set(named.map(({ key }) => key));
+  const idsByCause = new Map<string | undefined, Set<string>>();
+  for (const [key, { id, cause }] of records)
+    if (!namedKeys.has(key)) idsByCause.set(cause, (idsByCause.get(cause) ?? new Set<string>()).add(id));
+  for (const [cause, ids] of idsByCause) {
+    for (let sources = ids; sources.size > 0;) {
+      const made = madeFrom(store, sources)
+        .map((key) => recordByKey(store, key))
+        .filter(({ key, record }) => !records.has(key) && (record.type !== 'state' || (record.merge ?? record.made)));
+      for (const { key, record } of made) records.set(key, { id: record.id, cause });
+      sources = new Set(made.map(({ record }) => record.id));
+    }
+  }
 }
 
 function causeOf(record: MemoryRecord): string {

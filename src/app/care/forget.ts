@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { MemoryctlError, nearest, UsageError } from '../../core/errors.js';
 import { parseRef, stateRef } from '../../core/ids.js';
@@ -16,17 +17,23 @@ import type { Store } from '../../store/store.js';
 import { dropReading, dropReadings } from '../../store/transcripts.js';
 import { requireDurable, type Context } from '../context.js';
 import { Gate } from '../import/gate.js';
+import { reindexQueued } from '../import/reindex.js';
 import { discoverAll } from '../import/sync.js';
 import { forgottenAs } from '../naming.js';
 import { holdersOf } from './forget-holders.js';
 import { planForgetting, SELECTOR, targetsOf, type Plan } from './forget-plan.js';
+import { findPlannedSecrets, readGivenSecrets } from './forget-secrets.js';
 import { wipeOrWarn } from './gc.js';
 import { ownLeftovers } from './store-files.js';
 import type { ForgetOptions, Forgotten } from './types.js';
+import { planWiping } from './wipe-secrets.js';
 
-/** Removes records and threads for good, and says what else still holds them. */
+/** Removes records and threads for good, wipes their secrets from all that stays, and says what else still holds them. */
 export function forget(context: Context, names: string[], options: ForgetOptions): Forgotten {
-  if (names.length === 0) throw new UsageError('Name what to forget: a ref such as c_812f, or a thread.');
+  if (names.length === 0 && options.text === undefined)
+    throw new UsageError('Name what to forget: a ref such as c_812f, a thread, or with --text what is on stdin.');
+  const given = options.text === undefined ? [] : readGivenSecrets(options.text);
+  const textCause = `text_${randomUUID().slice(0, 8)}`;
   if (!options.dryRun) requireDurable(context);
   const gate = new Gate(context.store);
   const targets = targetsOf(context, names, options.thread);
@@ -35,21 +42,31 @@ export function forget(context: Context, names: string[], options: ForgetOptions
   const work = (): Omit<Forgotten, 'wiped'> => {
     gate.requireCurrent();
     const plan = planForgetting(store, targets);
-    const holders = holdersOf(context, plan, transcripts);
-    if (!options.dryRun) carryOut(store, plan);
+    const { causes, spared } = findPlannedSecrets(store, plan);
+    for (const secret of given) causes.set(secret, textCause);
+    const wiping = planWiping(context, { causes, spared }, plan.records);
+    const holders = holdersOf(context, plan, transcripts, wiping);
+    if (!options.dryRun) {
+      carryOut(store, plan);
+      wiping.carryOut();
+    }
     return {
       records: plan.records.size,
       threads: plan.threads.map(({ thread: { host, id } }) => ({ host, id })),
+      secrets: { ...wiping.report, ...(given.length > 0 && !options.dryRun && { undo: textCause }) },
       ...holders,
     };
   };
   if (options.dryRun) return { ...work(), wiped: false };
   for (const file of ownLeftovers(context)) fs.rmSync(file, { recursive: true, force: true });
-  return { ...store.write(work), wiped: wipeOrWarn(context) };
+  const forgotten = store.write(work);
+  reindexQueued(context);
+  return { ...forgotten, wiped: wipeOrWarn(context) };
 }
 
 /** Lets later imports bring back what was forgotten under these names, if a transcript or a backup still has it. */
 export function unforget(context: Context, names: string[]): { allowed: string[] } {
+  if (names.length === 0) throw new UsageError('Name what may come back: a ref such as c_812f, or a thread.');
   requireDurable(context);
   const { store } = context;
   const causes = forgottenCauses(store);

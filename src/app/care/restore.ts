@@ -9,6 +9,7 @@ import { SnapshotReader, type SnapshotThread } from '../../store/snapshot-reader
 import { openSnapshot } from '../../store/snapshot.js';
 import type { Store } from '../../store/store.js';
 import { attachThread, findThread, saveThread, setBase, summariseThread, threadsIn } from '../../store/threads.js';
+import { queueAllRecords } from '../../store/unindexed.js';
 import type { Context } from '../context.js';
 import { adoptSources, MERGE_THREADS } from '../handoff/source.js';
 import { arrange } from '../import/arrange.js';
@@ -47,6 +48,8 @@ export function restore(
     store.write(() => {
       restoreBars(store, reader);
       if (reader.hasUncheckedMessages()) correctUserMessages(store);
+      // Its vectors and merges were made under earlier patterns of masking.
+      if (!source.has('unindexed')) queueAllRecords(store);
       adoptSources(store, reader.setting(MERGE_THREADS));
     });
     mentionModel(context, reader);

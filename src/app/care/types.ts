@@ -35,6 +35,23 @@ export interface ForgetOptions {
   thread?: string;
   /** Only say what would be removed. */
   dryRun?: boolean;
+  /** A secret that no pattern knows. It is wiped from every record, and no name need be given. */
+  text?: string;
+}
+
+export interface WipedSecrets {
+  /** How many secrets were wiped, or would be. Each line of a private key counts. */
+  count: number;
+  /** How many were left where they stand, since they are also ordinary words such as `postgres`. */
+  spared: number;
+  /** The refs of the records that stay, with `[forgotten]` in the place of a secret. */
+  records: string[];
+  /** The files of the store's folder that were wiped in the same way. */
+  files: string[];
+  /** The damaged stores that were deleted, since they cannot be wiped. */
+  deleted: string[];
+  /** For a `text`: the name under which `unforget` lets later imports have it again. */
+  undo?: string;
 }
 
 export interface NamedThread {
@@ -49,7 +66,9 @@ export interface Forgotten {
   threads: NamedThread[];
   /** False while the removed bytes are still in the store's free pages or its log; `gc` then finishes. */
   wiped: boolean;
-  /** The refs of the merges, checkpoints and folds that were made from it or quote it. They stay. */
+  /** The secrets of what was removed, and where else they stood. */
+  secrets: WipedSecrets;
+  /** The refs of the merges, checkpoints and folds that stay, though they were made from it or quote it. */
   merges: string[];
   /** The clones and imported bundles that were made from it. Files are never changed; `path` is null if there is none. */
   clones: (NamedThread & { path: string | null })[];

@@ -13,6 +13,7 @@ import {
   replaceRecord,
 } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
+import { findWiper, hasReadableOriginal, wipeRecord } from '../../store/wiping.js';
 import type { ImportResult } from '../types.js';
 import { wasDamagedEarlier } from './changed-bytes.js';
 import type { Gate } from './gate.js';
@@ -70,7 +71,11 @@ export class RecordWriter {
 
   #prepare(event: RecordEvent, entry: Entry): void {
     const { store } = this;
-    const { record, original, redate, line } = event;
+    // Wiped first, so that it compares equal with what the store has of it.
+    const wiper = findWiper(store);
+    const { redate, line } = event;
+    const record = wiper ? wipeRecord(wiper, event.record) : event.record;
+    const original = wiper && hasReadableOriginal(record) ? wiper.wipe(event.original) : event.original;
     const known = keyOfRecord(store, record.id);
     entry.record = known ?? -1;
     const found = known === undefined ? undefined : recordByKey(store, known);

@@ -8,6 +8,7 @@ import { collectSpool } from '../runs/spool.js';
 import { emptyResult } from './intake.js';
 import { linkThreads } from './link.js';
 import { refileThreads } from './refile.js';
+import { reindexQueued } from './reindex.js';
 import { rejudgeCommands } from './rejudge.js';
 import { staleAmong, type Reach } from './stale.js';
 import { importTranscripts, isFileError } from './transcripts.js';
@@ -21,6 +22,7 @@ export function sync(context: Context, reach: Reach = {}): void {
   rejudgeCommands(context);
   importNew(context, reach);
   attachTreeMarks(context);
+  reindexQueued(context);
 }
 
 function importNew(context: Context, reach: Reach): void {

@@ -6,28 +6,33 @@ import type { ForgetOptions, Forgotten, NamedThread } from '../../app/types.js';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { shortThreadId } from '../../core/ids.js';
-import { count } from '../../core/tokens.js';
+import { count, size } from '../../core/tokens.js';
+import { readStreamText } from '../../io/text.js';
 import { example, perform, threadOption } from '../perform.js';
 import { complain, folderName, nameOf } from '../terminal.js';
 
-type Flags = ForgetOptions & { yes?: boolean; undo?: boolean };
+type Flags = Omit<ForgetOptions, 'text'> & { yes?: boolean; undo?: boolean; text?: boolean };
 
 const SHOWN = 10;
+const STDIN_BYTES = 1 << 20;
 
 export function addForget(program: Command): void {
   program
     .command('forget')
     .summary('remove a record or a thread for good')
     .description(
-      'Removes records or threads from the store, its indexes and its free pages, keeps them out of later imports, ' +
-        "and names what else still holds them. A thread's subagents and runs go with it. Transcripts are never changed.",
+      'Removes records or threads from the store, its indexes and its free pages, wipes their secrets from all other records, keeps both out of later imports, ' +
+        "and names what else still holds them. A thread's subagents, runs and merges go with it. Transcripts are never changed.",
     )
-    .argument('<ref-or-thread...>', 'refs, states such as n103, or threads')
+    .argument('[ref-or-thread...]', 'refs, states such as n103, or threads')
+    .option('--text', 'wipe the text on stdin from every record: for a secret that no pattern knows')
     .option('--yes', 'do not ask')
     .option('--dry-run', 'only say what would be removed')
-    .addOption(new Option('--undo', 'let imports bring it back, if a transcript or backup has it').conflicts('dryRun'))
+    .addOption(
+      new Option('--undo', 'let imports bring it back, if a transcript or backup has it').conflicts(['dryRun', 'text']),
+    )
     .addOption(threadOption())
-    .addHelpText('after', example('forget c_812f', 'forget 7f3a91c2 --yes'))
+    .addHelpText('after', example('forget c_812f', 'forget 7f3a91c2 --yes', 'forget --text --yes < secret.txt'))
     .action((names: string[], flags: Flags, command: Command) =>
       flags.undo
         ? perform(
@@ -48,22 +53,66 @@ export function wordFor({ id }: NamedThread): string {
   return quote([stripControls(shortThreadId(id))]);
 }
 
-async function forgetOnceAgreed(memory: Memory, names: string[], { yes, dryRun, thread }: Flags): Promise<Forgotten> {
+async function forgetOnceAgreed(memory: Memory, names: string[], flags: Flags): Promise<Forgotten> {
+  const { yes, dryRun, thread } = flags;
+  const text = flags.text ? await readSecret() : undefined;
   if (!yes && !dryRun) {
-    complain(render(await memory.forget(names, { thread, dryRun: true }), true).join('\n'));
+    complain(render(await memory.forget(names, { thread, text, dryRun: true }), true).join('\n'));
     if (!process.stdin.isTTY) throw new UsageError('Nothing was removed. To go ahead, add --yes.');
-    const terminal = createInterface({ input: process.stdin, output: process.stderr });
-    const answer = await terminal.question('Forget it for good? [y/N] ').catch(() => '');
-    terminal.close();
+    const answer = await ask('Forget it for good? [y/N] ');
     if (!/^y(?:es)?$/i.test(answer.trim())) throw new MemoryctlError('Nothing was removed.');
   }
-  const forgotten = await memory.forget(names, { thread, dryRun });
+  const forgotten = await memory.forget(names, { thread, text, dryRun });
   if (!forgotten.wiped && !dryRun) process.exitCode = 1;
   return forgotten;
 }
 
+/** Never an argument, which the shell's history and an agent's transcript would keep. */
+async function readSecret(): Promise<string> {
+  if (process.stdin.isTTY) return ask('The text to forget: ');
+  const text = await readStreamText(process.stdin, STDIN_BYTES);
+  if (text === null) throw new UsageError(`The text to forget is longer than ${size(STDIN_BYTES)}.`);
+  return text;
+}
+
+async function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(question).catch(() => '');
+  terminal.close();
+  return answer;
+}
+
+function renderSecrets(
+  { count: secrets, spared, records, files, deleted, undo }: Forgotten['secrets'],
+  planned: boolean,
+): string[] {
+  const places = [...records, ...files.map(folderName)];
+  const what = `${planned ? 'Would wipe' : 'Wiped'} ${count(secrets, 'secret')}`;
+  const where = `from ${count(records.length, 'record')}${files.length > 0 ? ` and ${count(files.length, 'file')}` : ''}`;
+  return [
+    ...(places.length > 0 ? [`${what} ${where}, keeping the rest of each:`, ...some(places)] : []),
+    ...(places.length === 0 && secrets > 0
+      ? [
+          `No stored record that stays has ${secrets > 1 ? `any of the ${secrets} secrets` : 'the secret'}. Later imports are wiped too.`,
+        ]
+      : []),
+    ...(deleted.length > 0
+      ? [
+          `${planned ? 'Would delete' : 'Deleted'} what a repair had set aside, since it cannot be wiped:`,
+          ...some(deleted.map(folderName)),
+        ]
+      : []),
+    ...(spared > 0
+      ? [
+          `Left in other records: ${count(spared, 'password')} too short or too common to tell from other text. To wipe one: memoryctl forget --text`,
+        ]
+      : []),
+    ...(undo ? [`To let later imports have the text again: memoryctl forget --undo ${undo}`] : []),
+  ];
+}
+
 function render(
-  { records, threads, wiped, merges, clones, forks, copies, files }: Forgotten,
+  { records, threads, wiped, secrets, merges, clones, forks, copies, files }: Forgotten,
   planned: boolean,
 ): string[] {
   const named = threads.slice(0, SHOWN).map(({ host, id }) => nameOf(host, id));
@@ -76,10 +125,12 @@ function render(
     ...some(files.map((file) => `file   ${folderName(file)}`)),
   ];
   const more = [...merges, ...copies].slice(0, 2 * SHOWN);
+  const removed = planned
+    ? `Would forget ${what}.`
+    : `Forgot ${what}${wiped ? ', and wiped the free pages' : ''}. Imports will not bring it back.`;
   return [
-    planned
-      ? `Would forget ${what}.`
-      : `Forgot ${what}${wiped ? ', and wiped the free pages' : ''}. Imports will not bring it back.`,
+    ...(records + threads.length > 0 || secrets.count === 0 ? [removed] : []),
+    ...renderSecrets(secrets, planned),
     ...(held.length > 0
       ? [`${planned ? 'It would still be' : 'It is still'} held, whole or in part, by:`, ...held]
       : []),

@@ -1,0 +1,100 @@
+/** Finds forgotten secrets in any text without knowing them: a mark holds only a length and two hashes. */
+import { createHash, randomBytes } from 'node:crypto';
+
+export const WIPED = '[forgotten]';
+/** In bytes. A hash of this many of a secret's last bytes says where it may end. */
+export const SHORTEST_SECRET = 6;
+export const LONGEST_SECRET = 0xffff;
+
+/** A mark has two bytes of length, two of the short hash, the salt, and the start of the salted SHA-256. */
+const [SALT_AT, DIGEST_AT, MARK_BYTES] = [4, 16, 32];
+const MULTIPLIER = 0x01000193;
+const LEAVING = Array<number>(SHORTEST_SECRET)
+  .fill(MULTIPLIER)
+  .reduce((power, factor) => Math.imul(power, factor));
+/** These hold ids and codes, which must stay valid whatever text is forgotten. */
+const NOT_TEXT = new Set(
+  'id type kind role status covers reason by digest source sources leaves about keptFrom through of'.split(' '),
+);
+
+/** The mark of a secret, in hex. */
+export function markSecret(secret: string): string {
+  const bytes = Buffer.from(secret);
+  const head = Buffer.concat([Buffer.alloc(SALT_AT), randomBytes(DIGEST_AT - SALT_AT)]);
+  const ending = bytes.subarray(-SHORTEST_SECRET).reduce((hash, byte) => Math.imul(hash + byte, MULTIPLIER), 0);
+  head.writeUInt16BE(bytes.length, 0);
+  head.writeUInt16BE(ending >>> 16, 2);
+  return Buffer.concat([head, digest(head, bytes)]).toString('hex');
+}
+
+export function isSecretMark(id: string): boolean {
+  return id.length === 2 * MARK_BYTES;
+}
+
+/** Puts `[forgotten]` in the place of the marked secrets. Each method returns its argument itself if it holds none. */
+export class Wiper {
+  /** The length of the longest secret, in bytes. */
+  readonly longest: number = 0;
+  readonly #isEnding = new Uint8Array(1 << 16);
+  readonly #byEnding = new Map<number, Buffer[]>();
+
+  constructor(
+    marks: string[],
+    private readonly replacement = WIPED,
+  ) {
+    for (const mark of marks.map((each) => Buffer.from(each, 'hex'))) {
+      // Marks also come from backups, which anyone may have written.
+      if (mark.readUInt16BE(0) < SHORTEST_SECRET) continue;
+      const ending = mark.readUInt16BE(2);
+      this.#isEnding[ending] = 1;
+      this.#byEnding.set(ending, [...(this.#byEnding.get(ending) ?? []), mark]);
+      this.longest = Math.max(this.longest, mark.readUInt16BE(0));
+    }
+  }
+
+  wipeBytes(data: Buffer): Buffer {
+    const kept: Buffer[] = [];
+    let done = 0;
+    for (const [start, end] of this.#find(data).sort((a, b) => a[0] - b[0])) {
+      if (start >= done) kept.push(data.subarray(done, start), Buffer.from(this.replacement));
+      done = Math.max(done, end);
+    }
+    return kept.length === 0 ? data : Buffer.concat([...kept, data.subarray(done)]);
+  }
+
+  /** Wipes a string, or every string in a JSON value. */
+  wipe<T>(value: T): T {
+    if (typeof value === 'string') {
+      const bytes = Buffer.from(value);
+      const wiped = this.wipeBytes(bytes);
+      return wiped === bytes ? value : (wiped.toString() as T);
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    const before = Object.entries(value as Record<string, unknown>);
+    const after = before.map(([name, each]) => [name, NOT_TEXT.has(name) ? each : this.wipe(each)] as const);
+    if (after.every(([, each], index) => each === before[index]?.[1])) return value;
+    return (Array.isArray(value) ? after.map(([, each]) => each) : Object.fromEntries(after)) as T;
+  }
+
+  #find(data: Buffer): [number, number][] {
+    const found: [number, number][] = [];
+    const isEnding = this.#isEnding;
+    let hash = 0;
+    for (let end = 1; end <= data.length; end++) {
+      const leaving = end > SHORTEST_SECRET ? (data[end - 1 - SHORTEST_SECRET] as number) : 0;
+      hash = Math.imul(hash + (data[end - 1] as number) - Math.imul(leaving, LEAVING), MULTIPLIER);
+      if (isEnding[hash >>> 16] === 0) continue;
+      for (const mark of this.#byEnding.get(hash >>> 16) ?? []) {
+        const start = end - mark.readUInt16BE(0);
+        if (start >= 0 && digest(mark, data.subarray(start, end)).equals(mark.subarray(DIGEST_AT)))
+          found.push([start, end]);
+      }
+    }
+    return found;
+  }
+}
+
+function digest(mark: Buffer, secret: Buffer): Buffer {
+  const hash = createHash('sha256').update(mark.subarray(SALT_AT, DIGEST_AT)).update(secret);
+  return hash.digest().subarray(0, MARK_BYTES - DIGEST_AT);
+}

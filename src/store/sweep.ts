@@ -1,0 +1,76 @@
+/** Takes forgotten secrets out of what the store holds already. Each function reads a whole table. */
+import type { Wiper } from '../core/wiper.js';
+import { isUnreadable, putBlob, readBlob } from './blobs.js';
+import { markRemoval } from './forgotten.js';
+import { decisionOf, saveDecision } from './ledger.js';
+import { fromRow, markDamaged, recordByKey, replaceRecord, type RecordRow } from './records.js';
+import { markUnwiped } from './remove.js';
+import type { Store } from './store.js';
+import { queueWiped } from './unindexed.js';
+import { hasReadableOriginal, holdsSecret, packWiped, wipeRecord } from './wiping.js';
+
+const PAGE_ROWS = 500;
+
+/** The keys of the records that hold one of the secrets, in their text, their fields or their original. */
+export function findHolders(store: Store, wiper: Wiper): number[] {
+  const keys: number[] = [];
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const rows: RecordRow[] = store.all(`SELECT * FROM records WHERE key > ? ORDER BY key LIMIT ${PAGE_ROWS}`, after);
+    for (const { key, record, blob } of rows.map(fromRow)) {
+      if (wiper.wipe(record) !== record || (hasReadableOriginal(record) && blobHolds(store, wiper, blob)))
+        keys.push(key);
+    }
+    after = rows.at(-1)?.key;
+  }
+  return keys;
+}
+
+/** Call inside a transaction, with the marks stored. Wipes these records, queues them for indexing, and wipes the ledger, titles and cursors. */
+export function sweep(store: Store, wiper: Wiper, holders: number[]): void {
+  for (const key of holders) {
+    const stored = recordByKey(store, key);
+    const { record, blob, failed, passed } = stored;
+    const isInBlob = blob !== null && hasReadableOriginal(record) && blobHolds(store, wiper, blob);
+    const wipedBlob = isInBlob ? putBlob(store, packWiped(wiper, readableParts(store, blob))) : blob;
+    const verdict = record.type === 'command' ? (failed ? 'failed' : passed ? 'passed' : 'unknown') : null;
+    replaceRecord(store, stored, wipeRecord(wiper, record), wipedBlob, { verdict, words: null, urgency: null });
+    if (stored.damaged) markDamaged(store, key);
+    queueWiped(store, key);
+    const decision = decisionOf(store, key);
+    if (decision) saveDecision(store, key, decision);
+  }
+  for (const row of store.all<ThreadNames>('SELECT key, title, branch FROM threads')) {
+    const wiped = wiper.wipe(row);
+    if (wiped !== row) store.run('UPDATE threads SET title = @title, branch = @branch WHERE key = @key', wiped);
+  }
+  const cursors = store.all<{ rowid: number; cursor: string }>('SELECT rowid, cursor FROM transcripts');
+  for (const { rowid, cursor } of cursors) {
+    if (wiper.wipe(cursor) !== cursor) store.run('UPDATE transcripts SET cursor = NULL WHERE rowid = ?', rowid);
+  }
+  markRemoval(store);
+  markUnwiped(store);
+}
+
+/** How many records have this word in the index, up to `limit`. A secret that is masked wherever it stands is in none. */
+export function countIndexed(store: Store, word: string, limit: number): number {
+  return store.all('SELECT 1 FROM words WHERE words MATCH ? LIMIT ?', `"${word.replaceAll('"', '""')}"`, limit).length;
+}
+
+interface ThreadNames {
+  key: number;
+  title: string | null;
+  branch: string | null;
+}
+
+function blobHolds(store: Store, wiper: Wiper, blob: number | null): boolean {
+  return blob !== null && holdsSecret(wiper, readableParts(store, blob));
+}
+
+/** An original as far as it can be read. One that is damaged must not keep the others from being wiped. */
+export function* readableParts(store: Store, blob: number): Generator<Buffer, void> {
+  try {
+    yield* readBlob(store, blob);
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+  }
+}

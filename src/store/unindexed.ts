@@ -1,0 +1,24 @@
+/** The queue of records whose derived text is out of date. `sync` works it off. */
+import type { Store } from './store.js';
+
+export interface Unindexed {
+  record: number;
+  /** 1 if a secret was wiped from it. 0 if it was only masked by earlier patterns, which seldom makes a difference. */
+  wiped: number;
+}
+
+export function queueWiped(store: Store, key: number): void {
+  store.run('REPLACE INTO unindexed VALUES (?, 1)', key);
+}
+
+export function queueAllRecords(store: Store): void {
+  store.run('INSERT OR IGNORE INTO unindexed SELECT key, 0 FROM records');
+}
+
+export function listUnindexed(store: Store, limit: number): Unindexed[] {
+  return store.has('unindexed') ? store.all('SELECT record, wiped FROM unindexed LIMIT ?', limit) : [];
+}
+
+export function dequeue(store: Store, key: number): void {
+  store.run('DELETE FROM unindexed WHERE record = ?', key);
+}
