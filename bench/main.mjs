@@ -1,6 +1,7 @@
 // npm run bench [-- suite...]: prints each figure beside its target, and exits 1 if one is missed.
 import os from 'node:os';
 import { parseArgs } from 'node:util';
+import { briefs } from './briefs.mjs';
 import { run, states, transcripts } from './commands.mjs';
 import { embedding } from './embedding.mjs';
 import { losses } from './losses.mjs';
@@ -8,9 +9,22 @@ import { crowded, locomo, outputs } from './ranking.mjs';
 import { scale } from './scale.mjs';
 import { failures, search } from './search.mjs';
 
-const SUITES = { outputs, crowded, search, failures, run, transcripts, states, embedding, locomo, losses, scale };
+const SUITES = {
+  outputs,
+  crowded,
+  search,
+  failures,
+  run,
+  transcripts,
+  states,
+  embedding,
+  locomo,
+  losses,
+  briefs,
+  scale,
+};
 /** The option that gives a suite its data. */
-const NEEDS = { locomo: 'locomo', losses: 'sessions' };
+const NEEDS = { locomo: 'locomo', losses: 'sessions', briefs: 'sessions' };
 const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--sessions <folder>] [--summaries <folder>] [--model <name or folder>] [--embed-all]
 Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and those on real data only if it is given.`;
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { findLosses, listComparisons } from '../briefing/losses.js';
 import type { Judgement } from '../briefing/losses-wording.js';
+import { readOverviews } from '../briefing/overview.js';
 import { displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
@@ -40,6 +41,7 @@ export async function status(context: Context, options: StatusOptions): Promise<
         info.states > 0 ? judgeThread(context, threads[at] as Thread) : { breaks: [], compared: [], uncompared: [] },
       ),
     ),
+    work: readOverviews(store, threads.slice(0, 1))[0] ?? null,
     search: { model: modelStatus(context), pending: countUnembedded(store) },
     setup: describeSetupFaults(context),
     ...(threads.length === 0 && { searched: listSearched(context) }),

@@ -149,6 +149,8 @@ export type { BreakInfo };
 
 export interface Status {
   threads: (ThreadInfo & Judgement)[];
+  /** Of the first thread. */
+  work: Overview | null;
   /** A line for each host whose setup is broken or out of date. */
   setup: string[];
   /** When there are no threads: each host's folder, and how many transcripts of any workspace it has. */

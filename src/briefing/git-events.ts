@@ -1,10 +1,17 @@
 import type { CommandRecord } from '../core/records.js';
 import type { Stored } from '../store/records.js';
 
+export interface Commit {
+  kind: 'commit';
+  /** Unknown if git printed none, as with `git commit -q`. */
+  hash?: string;
+  subject: string;
+  amends: boolean;
+}
+
 /** Something that a command did to the repository or its remote. */
 export type GitEvent =
-  /** `hash` is unknown if git printed none, as with `git commit -q`. */
-  | { kind: 'commit'; hash?: string; subject: string; amends: boolean }
+  | Commit
   /** Agents try things out in throw-away repositories, whose commits are not the project's. */
   | { kind: 'scratch-commit'; hash: string; subject: string }
   | { kind: 'branch' | 'push'; name: string }
@@ -19,6 +26,8 @@ const IN_SCRATCH_FOLDER = /\bmktemp\b|(?:\bcd |-C |(?:DIR|REPO)\w*=)"?(?:\/priva
 const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
 const NEW_BRANCH = /^Switched to a new branch '(.+)'$/gm;
 const PUSHED = /^ +(?:[+*] )? *(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new (?:branch|tag)\]) +\S+ -> (\S+)/gm;
+const PUSHED_TO_SERVER = /^To (?!\/|file:)\S+:/m;
+const MOVED_TO = /^ +(?:\+ )?[0-9a-f]{7,}\.{2,3}([0-9a-f]{7,}) /m;
 const PULL_REQUEST = /^https?:\/\/\S+\/(?:pull|merge_requests)\/\d+$/gm;
 
 /** Whether the command's output is worth reading for git events. */
@@ -29,40 +38,40 @@ export function mayChangeGit({ command }: CommandRecord): boolean {
 /** What the command did, by git's own report. An attempt that failed reports nothing, and so is no event. */
 export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEvent[] {
   const { command, cwd } = run.record;
-  if (IN_SCRATCH_FOLDER.test(command) && !(cwd && command.includes(cwd)))
-    return [...output.matchAll(COMMITTED)].map(([, hash = '', subject = '']) => ({
-      kind: 'scratch-commit',
-      hash,
-      subject,
-    }));
   const amends = command.includes('--amend');
-  const commits = [...output.matchAll(COMMITTED)].map(([, hash, subject = '']): GitEvent => ({
+  const commits = [...output.matchAll(COMMITTED)].map(([, hash, subject = '']): Commit => ({
     kind: 'commit',
     hash,
     subject,
     amends,
   }));
+  const made = commits.length > 0 ? commits : findQuietCommit(run, output, amends);
+  if (IN_SCRATCH_FOLDER.test(command) && !(cwd && command.includes(cwd)) && !PUSHED_TO_SERVER.test(output))
+    return made.flatMap(({ hash, subject }) => (hash ? { kind: 'scratch-commit', hash, subject } : []));
   const named = (kind: 'branch' | 'push', pattern: RegExp): GitEvent[] =>
     [...output.matchAll(pattern)].map(([, name = '']) => ({ kind, name }));
   const urls = /\b(?:gh pr|glab mr) create\b/.test(command) && !run.failed ? (output.match(PULL_REQUEST) ?? []) : [];
   return [
     ...named('branch', NEW_BRANCH),
-    ...(commits.length > 0 ? commits : findQuietCommit(run, output, amends)),
+    ...made,
     ...named('push', PUSHED),
     ...urls.map((url): GitEvent => ({ kind: 'pull-request', url })),
   ];
 }
 
-/** `git commit -q` prints nothing. A `git log` after it gives the hash; without one, only a clean exit shows it was made. */
-function findQuietCommit({ record }: Stored<CommandRecord>, output: string, amends: boolean): GitEvent[] {
+/** `git commit -q` prints nothing. A `git log` or `git push` after it gives the hash; else only a clean exit shows it. */
+function findQuietCommit({ record }: Stored<CommandRecord>, output: string, amends: boolean): Commit[] {
   const start = record.command.search(COMMIT_STEP);
   const step = start < 0 ? '' : record.command.slice(start);
   const subject = (/^.*<<-?\s*['"]?\w+.*\n\s*(.+)/.exec(step) ??
     /^.*? -[a-z]*m ["']([^"'\n]+)/.exec(step))?.[1]?.trim();
   if (!subject) return [];
   const logged = output.split('\n').find((line) => /^[0-9a-f]{7,40} /.test(line) && line.trimEnd().endsWith(subject));
-  const isClean = record.exitCode === 0 && / (?:-q\w*|--quiet) /.test(step) && output.trim() === '';
-  return logged || isClean ? [{ kind: 'commit', hash: logged?.split(' ')[0], subject, amends }] : [];
+  const isQuiet = record.exitCode === 0 && / (?:-q\w*|--quiet) /.test(step);
+  const hash =
+    logged?.split(' ')[0] ??
+    (isQuiet && !output.includes('nothing to commit') ? MOVED_TO.exec(output)?.[1] : undefined);
+  return hash || (isQuiet && output.trim() === '') ? [{ kind: 'commit', hash, subject, amends }] : [];
 }
 
 export function describeGitEvent(event: GitEvent): string {

@@ -11,20 +11,26 @@ const MAX_LISTED = 120;
 
 /** The commits that neither the reader nor the text `shown` has. */
 export function commitsPart({ turns }: Work, { known, quoter }: View, shown: string): Part {
-  const commits = turns
+  const all = turns
     .flatMap(({ git }) => git)
-    .flatMap((event) => (event.kind === 'commit' || event.kind === 'scratch-commit' ? [event] : []))
+    .filter((event) => event.kind === 'commit' || event.kind === 'scratch-commit');
+  const commits = all
+    .map((commit, index) => {
+      const next = all[index + 1];
+      const isAmended = next?.kind === 'commit' && next.amends;
+      return { ...commit, remark: commit.kind === 'commit' ? isAmended && 'since amended' : 'in a scratch folder' };
+    })
     .reverse()
     .filter(({ hash, subject }) => {
       const name = hash?.slice(0, 7) ?? subject;
       return !known.hasName(name) && !shown.includes(name);
     });
   const lead = `${label('Commits')}(newest first) `;
-  const full = commits.map(({ kind, hash, subject }) =>
-    kind === 'commit' ? [hash, quoter.quote(subject).text].filter(Boolean).join(' ') : `${hash} (in a scratch folder)`,
+  const full = commits.map(({ hash, subject, remark }) =>
+    [hash, remark ? `(${remark})` : quoter.quote(subject).text].filter(Boolean).join(' '),
   );
   const shorten = (bytes: number): string => {
-    const items = commits.map(({ kind, hash }, index) => (kind === 'commit' && hash) || (full[index] ?? ''));
+    const items = commits.map(({ hash, remark }, index) => (!remark && hash) || (full[index] ?? ''));
     let room = bytes - bytesOf(lead + items.join('; '));
     for (const [index, text] of full.entries()) {
       room -= bytesOf(text) - bytesOf(items[index] ?? '');

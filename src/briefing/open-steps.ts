@@ -1,6 +1,7 @@
+import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { parseSummary } from '../states/summary.js';
-import type { NumberedState } from '../store/history.js';
+import type { NumberedState, Positioned } from '../store/history.js';
 import { isNote, type Turn } from './turns.js';
 
 /** What is left to do, and who said so. */
@@ -12,34 +13,62 @@ export interface OpenSteps {
   at: number | null;
 }
 
+interface Progress {
+  ownAnswer: MessageRecord | undefined;
+  laterAnswers: number;
+  /** Edits, git events and subagents' reports. */
+  changes: number;
+  commits: number;
+}
+
 const NOTHING_LEFT = /^\W*(?:none\b|no\b|nothing\b|n\/a\b|all\b.{0,60}\b(?:complete|done))|^\W*(?:\[x\]|✅|~~)/i;
 
 /** The unfinished steps of the latest to-do list or else of the latest summary, until a turn has gone by without them. */
 export function findOpenSteps(turns: Turn[], summary: NumberedState | undefined): OpenSteps | undefined {
-  const at = turns.findLastIndex((turn) => turn.steps.some((step) => isNote(step, 'plan') && step.record.steps));
-  const list = turns[at]?.steps.findLast((step) => isNote(step, 'plan') && step.record.steps);
-  const isCurrent = !turns.slice(at + 1).some((turn) => turn.answer);
-  if (list && isNote(list, 'plan') && (isCurrent || list.position > (summary?.position ?? -1))) {
-    const steps = (list.record.steps ?? []).filter((step) => step.status !== 'completed').map((step) => step.text);
-    if (isCurrent && steps.length > 0) return { steps, source: 'to-do list', fromSummary: false, at: list.record.at };
-    if (list.position > (summary?.position ?? -1)) return undefined;
-  }
-  return summary && findPending(turns, summary);
+  const list = turns
+    .flatMap(({ steps }) => steps.filter((step) => isNote(step, 'plan')))
+    .findLast(({ record }) => record.steps);
+  const steps = (list?.record.steps ?? []).filter(({ status }) => status !== 'completed').map(({ text }) => text);
+  if (list && steps.length > 0 && isKeptUp(turns, list))
+    return { steps, source: 'to-do list', fromSummary: false, at: list.record.at };
+  return summary && summary.position > (list?.position ?? -1) ? findPending(turns, summary) : undefined;
+}
+
+/**
+ * Agents often stop ticking a list off. One that a turn's changes or several commits went past says nothing any more.
+ * Nor does a last step in progress, once the agent has closed the turn without a question.
+ */
+function isKeptUp(turns: Turn[], { position, record }: Positioned<NoteRecord>): boolean {
+  const { ownAnswer, laterAnswers, changes, commits } = measureSince(turns, position);
+  if (laterAnswers > 0 || commits > 1) return false;
+  if (!ownAnswer) return true;
+  return changes === 0 && (record.steps?.some(({ status }) => status === 'pending') || ownAnswer.text.includes('?'));
+}
+
+/** What has happened after a position. `ownAnswer` is that of the turn which the position lies in. */
+function measureSince(turns: Turn[], position: number): Progress {
+  const isAfter = (each: { position: number } | undefined): boolean => (each?.position ?? -1) > position;
+  const answered = turns.filter(({ answer }) => isAfter(answer));
+  const laterAnswers = answered.filter(({ request }) => isAfter(request)).length;
+  const events = turns.flatMap(({ git }) => git).filter(isAfter);
+  const notes = turns.flatMap(({ steps }) =>
+    steps.filter((step) => isAfter(step) && (isNote(step, 'edit') || isNote(step, 'report'))),
+  );
+  return {
+    ownAnswer: answered.find(({ request }) => !isAfter(request))?.answer?.record,
+    laterAnswers,
+    changes: events.length + notes.length,
+    commits: events.filter(({ kind }) => kind === 'commit').length,
+  };
 }
 
 /** Nothing ticks off a summary's steps, so they hold only until the agent answers or changes something. */
 function findPending(turns: Turn[], summary: NumberedState): OpenSteps | undefined {
-  const hasMovedOn = turns.some(
-    ({ steps, answer, git }) =>
-      (steps.at(-1)?.position ?? -1) > summary.position &&
-      ((answer?.position ?? -1) > summary.position ||
-        git.some((event) => event.position > summary.position) ||
-        steps.some((step) => step.position > summary.position && isNote(step, 'edit'))),
-  );
-  if (summary.state.kind !== 'text' || hasMovedOn) return undefined;
+  const { ownAnswer, laterAnswers, changes } = measureSince(turns, summary.position);
+  if (summary.state.kind !== 'text' || ownAnswer || laterAnswers + changes > 0) return undefined;
   const steps = parseSummary(summary.state.text)
     .filter(({ kind, section }) => kind === 'todo' && /pending|to.?do|next|remain|open/i.test(section))
     .filter(({ text, section }) => !/optional/i.test(section) && !NOTHING_LEFT.test(text))
-    .map(({ text }) => text.replace(/^\s*[-*] (?:\[ \] )?/, ''));
+    .map(({ text }) => text.replace(/^\s*[-*] (?:\[ \] )?|\*\*/g, ''));
   return steps.length > 0 ? { steps, source: labelOf(summary), fromSummary: true, at: summary.state.at } : undefined;
 }

@@ -13,6 +13,8 @@ test.each([
     ['Paint the deck'],
   ],
   ['a list that a turn went by without', (thread) => thread.todo(LIST).agent('Sanded.').user('Why?').agent('So.'), []],
+  ['a list that its turn worked past', (thread) => thread.todo(LIST).edit('deck.js').agent('Painted.'), []],
+  ['a list, in the middle of the work', (thread) => thread.todo(LIST).edit('deck.js'), ['Paint the deck']],
   ['a list that is done', (thread) => thread.compact(pending('Oil the winch')).todo({ Sand: 'completed' }), []],
   ['a summary with no work since', (thread) => thread.compact(pending('Oil the winch')), ['Oil the winch']],
   ['a summary that has none', (thread) => thread.compact(pending('None. All was done.')), []],

@@ -39,6 +39,12 @@ test.each([
   ['git commit -q -m "Add piers" && git log --oneline -2', '3333333 Add piers\n4444444 Older', 0, ['3333333']],
   ["git commit -q -F - <<'EOF'\nAdd piers\n\nWhy.\nEOF", '', 0, [null]],
   ['git commit -q -m "Add piers" | tail -1', 'nothing to commit', 0, []],
+  [
+    'git commit -qm "Add piers" && git push',
+    'To example.test:f.git\n   4444444..6666666  main -> main',
+    0,
+    ['6666666'],
+  ],
   ['git commit -m "Start"', '[main (root-commit) 5555555] Start', 0, ['5555555']],
 ])('commits of `%s`', async (command, output, code, hashes) => {
   const home = newHome();

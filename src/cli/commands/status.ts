@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { BreakInfo, Status, StatusOptions } from '../../app/types.js';
+import { describeWork } from '../../briefing/describe-work.js';
 import {
   describeBreak,
   describeComparison,
@@ -37,7 +38,7 @@ function render(status: Status): string[] {
   return [...statusLines(status), ...status.setup.map((fault) => paint('yellow', stripControls(fault)))];
 }
 
-function statusLines({ threads, search, searched = [] }: Status): string[] {
+function statusLines({ threads, work, search, searched = [] }: Status): string[] {
   const [first] = threads;
   if (!first) return noThreadLines(searched);
   const worst = (thread: Checked): BreakInfo | undefined => openBreaks(thread.breaks)[0];
@@ -47,7 +48,7 @@ function statusLines({ threads, search, searched = [] }: Status): string[] {
   const rest = threads.filter((thread) => !shown.includes(thread));
   const repairs = shown.flatMap((thread) => worst(thread) ?? []).map((each) => stripControls(repairCommand(each)));
   return [
-    ...shown.flatMap(threadLines),
+    ...shown.flatMap((thread) => threadLines(thread, thread === first ? work : null)),
     `${rest.length > 0 ? `${describeOthers(rest)}  ` : ''}Search: ${searchState(search)}.`,
     ...(rest.some(worst) ? ['Every loss: memoryctl status --json'] : []),
     ...repairs.map((repair) => `Repair: ${paint('bold', repair)}   (new thread; this one is untouched)`),
@@ -73,7 +74,7 @@ function noThreadLines(searched: NonNullable<Status['searched']>): string[] {
   ];
 }
 
-function threadLines(thread: Checked): string[] {
+function threadLines(thread: Checked, work: Status['work']): string[] {
   const name = [
     folderName(thread.cwd),
     `${nameOf(thread.host, thread.id)}${thread.title && ` "${defuse(thread.title)}"`}`,
@@ -90,6 +91,7 @@ function threadLines(thread: Checked): string[] {
     [...name, `${count(thread.states, 'compaction')}${activity}${thread.cloneOf ? ', a clone' : ''}`]
       .filter(Boolean)
       .join('   '),
+    ...(work ? [paint('dim', `  ${describeWork({ ...work, branch: thread.branch, states: 0 })}`)] : []),
     ...(repaired.length > 0
       ? [`  ${paint('green', 'FIXED')} What was lost at ${where} is back in a clone: ${resume}`]
       : []),
