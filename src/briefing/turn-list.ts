@@ -48,8 +48,10 @@ export function renderTurns(turns: Turn[], view: View, bytes: number, style: Tur
   };
   const overheadOf = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * style.overhead;
   const sizeOf = (parts: Part[]): number => parts.reduce((sum, part) => sum + part.size + 1, overheadOf(parts));
-  const whole = choose(true);
-  const chosen = whole.size === turns.length && sizeOf([...whole.values()]) <= bytes ? whole : choose(false);
+  // Preparing a turn costs more than this estimate. Relative paths can halve an answer, but hardly more.
+  const mayFit = turns.reduce((sum, { answer }) => sum + (answer?.record.text.length ?? 0), 0) <= 2 * bytes;
+  const whole = mayFit ? choose(true) : undefined;
+  const chosen = whole?.size === turns.length && sizeOf([...whole.values()]) <= bytes ? whole : choose(false);
   const parts = [...chosen.values()];
   const texts = turns.map(() => '');
   const rendered = renderParts(parts, bytes - overheadOf(parts));

@@ -59,7 +59,7 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
     goal: goal?.record.status === 'cleared' ? undefined : goal,
     received: readReceived(all[given]?.state),
     plan: history.filter((entry) => isNote(entry, 'plan')).findLast(({ record }) => !record.steps),
-    workingSet: findWorkingSet([...readSubagentEdits(store, thread), ...history], (text) => quoter.relative(text)),
+    workingSet: findWorkingSet([...readSubagentEdits(store, thread), ...history], quoter),
     failing: failingChecks(store, thread.key, undefined, treeFor).map((check) => ({
       ...check,
       freshness: () => judgeFiles(store, check.run, check.run, readOutput(check.run), treeFor),

@@ -1,5 +1,5 @@
-import { displayable } from '../core/frame.js';
 import type { Positioned } from '../store/history.js';
+import type { Quoter } from './quoter.js';
 import { listPlanFiles } from './turns.js';
 
 /** What the agent had in hand, newest first. Each name stands once, in the first list that it belongs to. */
@@ -12,8 +12,8 @@ export interface WorkingSet {
   mentioned: string[];
 }
 
-/** Older names than these could not be shown within any budget that a brief has. */
-const MAX_NAMES = 400;
+/** Names are taken from this much of the latest commands, and of the latest messages. Older ones would not be shown. */
+const READ_CHARACTERS = 24_000;
 const MAX_COMMAND_CHARACTERS = 600;
 const EXTENSIONS =
   'go|[cm]?[jt]sx?|py|rs|rb|java|kt|swift|[ch](?:pp)?|cc|cs|php|exs?|scala|lua|zig|dart|vue|svelte|s?css|html|sql|proto|tf|sh|md|json|toml|ya?ml';
@@ -27,8 +27,7 @@ const IDENTIFIER =
 const READS_FILES = /(?:^|[;&|]\s*)(?:cat|sed|head|tail|nl|bat|less|awk|wc|Get-Content)\s/;
 const SCRATCH_FILE = /^(?:\/private)?\/(?:tmp|var\/folders)\//;
 
-/** `relative` shortens a path, or the paths in a text. */
-export function findWorkingSet(history: Positioned[], relative: (text: string) => string): WorkingSet {
+export function findWorkingSet(history: Positioned[], quoter: Quoter): WorkingSet {
   const lists = {
     edited: new Set<string>(),
     read: new Set<string>(),
@@ -37,13 +36,21 @@ export function findWorkingSet(history: Positioned[], relative: (text: string) =
   };
   const planFiles = listPlanFiles(history);
   const addFiles = (list: Set<string>, files: string[] = []): void => {
-    for (const file of files.filter((each) => !planFiles.has(each)).map(relative))
-      if (!SCRATCH_FILE.test(file)) list.add(displayable(file));
+    for (const file of files.filter((each) => !planFiles.has(each))) {
+      const { text } = quoter.quote(file);
+      if (!SCRATCH_FILE.test(text)) list.add(text);
+    }
   };
+  const read = new Map<Set<string>, number>();
   const addNames = (files: Set<string>, names: Set<string>, source: string): void => {
-    if (names.size >= MAX_NAMES) return;
-    const text = relative(displayable(source)).replace(/\\[bswd]/g, ' ');
-    addFiles(files, text.match(FILE) ?? []);
+    const before = read.get(names) ?? 0;
+    if (before >= READ_CHARACTERS) return;
+    read.set(names, before + source.length);
+    const text = quoter
+      .quote(source)
+      .text.slice(0, READ_CHARACTERS)
+      .replace(/```[^]*?```|\]\([^)\s]*\)|\\[bswd]/g, ' ');
+    for (const file of text.match(FILE) ?? []) if (!SCRATCH_FILE.test(file)) files.add(file);
     for (const name of text.match(IDENTIFIER) ?? []) names.add(name);
   };
   for (const { record } of history.toReversed()) {
@@ -52,7 +59,7 @@ export function findWorkingSet(history: Positioned[], relative: (text: string) =
       if (command.length > MAX_COMMAND_CHARACTERS || command.includes('<<')) continue;
       addNames(READS_FILES.test(command) ? lists.read : lists.searched, lists.searched, command);
     } else if (record.type === 'message' && record.role === 'assistant') {
-      addNames(lists.mentioned, lists.mentioned, record.text.replace(/```[^]*?```|\]\([^)\s]*\)/g, ' '));
+      addNames(lists.mentioned, lists.mentioned, record.text);
     } else if (record.type === 'note' && record.kind === 'search') {
       addNames(lists.searched, lists.searched, [record.text, ...(record.files ?? [])].join(' '));
     } else if (record.type === 'note' && (record.kind === 'edit' || record.kind === 'read')) {
