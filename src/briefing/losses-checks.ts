@@ -1,28 +1,29 @@
 import { oneLine } from '../core/tokens.js';
-import { checkSteps, failingChecks, type FailingCheck } from '../evidence/failures.js';
+import { checkSteps, failingChecks } from '../evidence/failures.js';
+import { historyOf } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { traceDrop, type Dropped, type Summary } from './losses-summaries.js';
 
 const TESTS_NAMED = 3;
-const FAILURE = /\bfail|\berror|\bbroken\b|\bred\b/;
+const FAILURE = /\bfail|\berror/;
 
-/** The checks that still fail, have not been run since a summary, and are not in it. */
+/** The checks that failed before a summary and are not in it. One that was followed by an edit may be fixed. */
 export function findDroppedChecks(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
-  return failingChecks(store, thread.key).flatMap((check) => {
-    if (check.run.thread !== thread.key) return [];
-    const command = checkSteps(check.run.record.command) ?? check.run.record.command;
-    const tests = check.tests.length > 0 ? ` (${check.tests.slice(0, TESTS_NAMED).join(', ')})` : '';
-    const later = summaries.filter((summary) => summary.keptFrom > check.run.position);
-    const text = `\`${oneLine(command, 120)}\` fails${tests}`;
-    return traceDrop(text, later, (summary) => tellsOf(summary, check, command)) ?? [];
+  const lastEdit = historyOf(store, thread.key, { tags: ['edit'], limit: 1, last: true })[0]?.position ?? -1;
+  if (!summaries.some((summary) => summary.keptFrom > lastEdit)) return [];
+  return failingChecks(store, thread.key).flatMap(({ run, tests }) => {
+    if (run.thread !== thread.key || run.position < lastEdit) return [];
+    const command = checkSteps(run.record.command) ?? run.record.command;
+    const named = tests.length > 0 ? ` (${tests.slice(0, TESTS_NAMED).join(', ')})` : '';
+    const later = summaries.filter((summary) => summary.keptFrom > run.position);
+    return traceDrop(`\`${oneLine(command, 120)}\` fails${named}`, later, (summary) => tellsOf(summary, tests)) ?? [];
   });
 }
 
-/** A summary tells of a failure if it names one of the tests, or says of the command that it failed. */
-function tellsOf(summary: Summary, { tests }: FailingCheck, command: string): boolean {
+/** Summaries seldom quote the command, so any failure in their open work counts, as does the name of a failing test. */
+function tellsOf(summary: Summary, tests: string[]): boolean {
   const names = tests.map((test) => test.split('::').at(-1) ?? test);
   if (names.some((name) => summary.placed.state.text.includes(name))) return true;
-  const program = command.toLowerCase().split(' ')[0] ?? '';
-  return summary.statements().some(({ lower }) => FAILURE.test(lower) && lower.includes(program));
+  return summary.statements().some(({ piece, lower }) => piece.open && FAILURE.test(lower));
 }

@@ -92,6 +92,7 @@ describe('a dropped failure', () => {
     ['one that the summary tells of', [FAILED, summary('`pytest` fails in test_winter.')]],
     ['one that was fixed', [FAILED, summary('test_winter is still failing.'), ran('pytest -q', 0, '9 passed'), OTHER]],
     ['one that the agent has run into again', [FAILED, OTHER, FAILED]],
+    ['one that the open work speaks of', [FAILED, summary('## Pending Tasks\n- Mend the failing suite')]],
     ['a look-up', [ran('ls data', 2, 'ls: no such file'), OTHER]],
   ])('is not %s', async (_, records) => expect((await judge(user('Test it.'), ...records)).breaks).toEqual([]));
 });
