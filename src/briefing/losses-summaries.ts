@@ -1,4 +1,5 @@
 import { statementsOf, type Statements } from '../merge/claims.js';
+import { liftings } from '../merge/lifts.js';
 import { summaryOf } from '../merge/wording.js';
 import { parseSummary } from '../states/summary.js';
 import type { NumberedState } from '../store/history.js';
@@ -13,8 +14,12 @@ export interface Summary {
   replacesAll: boolean;
   /** The records from this position on stayed in the context word for word. */
   keptFrom: number;
+  /** Its text in lower case. */
+  lower: string;
   /** Parsed at first use, since most judgements need few summaries. */
   statements(): Statements;
+  /** Those that take a rule back. */
+  liftings(): Statements;
 }
 
 /** Something that the agent knew, and that none of its summaries since `droppedBy` holds. */
@@ -32,13 +37,20 @@ export function readSummaries(store: Store, thread: Thread, states: NumberedStat
       const { state, position } = placed;
       const kept = positionIn(store, thread, state.keptFrom);
       let parsed: Statements | undefined;
+      let lifts: Statements | undefined;
+      const statements = (): Statements => {
+        parsed ??= statementsOf(parseSummary(summaryOf(state)));
+        return parsed;
+      };
       return {
         placed,
         replacesAll: state.kind !== 'merged' && state.covers === 'all',
         keptFrom: kept < 0 ? position : kept,
-        statements() {
-          parsed ??= statementsOf(parseSummary(summaryOf(state)));
-          return parsed;
+        lower: state.text.toLowerCase(),
+        statements,
+        liftings() {
+          lifts ??= liftings(statements());
+          return lifts;
         },
       };
     });

@@ -1,4 +1,5 @@
 import { BYTES_PER_TOKEN, bytesOf, clip, size } from '../core/tokens.js';
+import { isSmallAnswer } from './answers.js';
 import { stepsOf } from './command-line.js';
 import type { FilterConfig } from './config.js';
 import { cutsOf, type Cut } from './cuts.js';
@@ -58,9 +59,13 @@ export function filterOutput(sample: Sample, options: FilterOptions, tools: read
   const filter = readTools(sheet, tools);
   readGeneral(sheet);
 
-  const short = bytesIn(lines) <= sheet.limit('general.short');
+  const isWanted = !options.focus?.trim() && isSmallAnswer(sheet, filter.split('+'), bytesIn(lines));
+  const short = isWanted || bytesIn(lines) <= sheet.limit('general.short');
   const saving = bytesIn(lines.filter((line) => line.cut));
-  const untouched = lines.length === sample.lines && (short || saving < LEAST_SAVING) && bytesIn(lines) <= budget + 1;
+  const untouched =
+    lines.length === sample.lines &&
+    (short || (saving < LEAST_SAVING && sheet.notes.length === 0)) &&
+    bytesIn(lines) <= budget + 1;
   if (untouched) showAll(sheet);
   applyPatterns(sheet, config, command);
   const focus = short ? '' : (options.focus?.trim() ?? '');

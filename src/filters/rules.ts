@@ -3,6 +3,11 @@ import { TOOLS } from './tools/index.js';
 
 const GENERAL: Rule[] = [
   { key: 'general.short', description: 'Bytes up to which an output passes untouched', limit: 1000 },
+  {
+    key: 'general.answer',
+    description: 'Bytes up to which a table, search, list, patch or JSON answer passes untouched',
+    limit: 8000,
+  },
   { key: 'general.bytes', description: 'Bytes of a result, when no budget is given', limit: 8000 },
   { key: 'general.width', description: 'Bytes of a line; an error may take twice as many', limit: 300 },
   { key: 'general.repeats', description: 'Examples shown of lines that follow one pattern', limit: 1 },

@@ -36,7 +36,7 @@ const LINE_END_BYTES = 16 * 1024;
 const END = { bytes: 400_000, lines: 4000 };
 const WHOLE = { bytes: 2_600_000, lines: 40_000 };
 // eslint-disable-next-line no-control-regex -- control characters are what marks binary data
-const NOT_TEXT = /[\x00-\x06\x0e-\x1a\x1c-\x1f\ufffd]+/g;
+const CONTROLS = /[\x00-\x06\x0e-\x1a\x1c-\x1f]+/g;
 
 export function sampleOf(data: Buffer | string, options: SampleOptions = {}): Sample {
   const sampler = new Sampler(options);
@@ -96,7 +96,9 @@ export class Sampler {
     }
     const text = segments.map((segment) => segment.text).join('');
     const { bytes, lines, shortened } = this;
-    if (isBinary(text, damaged)) return { bytes, lines, text: '', segments: [], shortened, encoding: 'binary' };
+    const isUtf16 = /^(?:\xff\xfe|\xfe\xff)/.test(this.head[0]?.latin1 ?? '');
+    if (isUtf16 || isBinary(text, damaged))
+      return { bytes, lines, text: '', segments: [], shortened, encoding: 'binary' };
     return { bytes, lines, text, segments, shortened, encoding: damaged ? 'damaged' : 'text' };
   }
 
@@ -142,8 +144,10 @@ export class Sampler {
   }
 }
 
+/** Bytes that are not UTF-8 prove nothing, since text in a code page is full of them. Random bytes are 9% controls. */
 function isBinary(text: string, damaged: boolean): boolean {
   if (!damaged && !text.includes('\0')) return false;
-  const odd = text.length - text.replace(NOT_TEXT, '').length;
-  return odd > text.length * (odd < 8 ? 0.3 : 0.15);
+  const controls = text.length - text.replace(CONTROLS, '').length;
+  if (controls < 8) return controls > text.length * (damaged ? 0.1 : 0.3);
+  return controls > text.length * (damaged ? 0.03 : 0.15);
 }

@@ -3,6 +3,8 @@ import type { FilterConfig } from './config.js';
 /** How long a line stays when room runs out. */
 export const RANK = { sample: 1, detail: 2, odd: 3, context: 4, error: 5, total: 6, asked: 7 } as const;
 
+const PROTECTING = new Set(['general.short', 'general.answer']);
+
 export interface Line {
   /** Its number in the original, from 1. */
   number: number;
@@ -68,8 +70,8 @@ export class Sheet {
     for (const { key, limit = 0 } of rules) {
       const shared = settings[key.slice(0, key.indexOf('.'))];
       const setting = settings[key] ?? (typeof shared === 'number' ? Math.max(shared, limit) : shared) ?? limit;
-      // Turning off the rule that protects short output leaves none short.
-      this.limits.set(key, setting !== false ? setting : key === 'general.short' ? 0 : Infinity);
+      // Turning off a rule that protects small output leaves none protected.
+      this.limits.set(key, setting !== false ? setting : PROTECTING.has(key) ? 0 : Infinity);
       if (limit === 0) this.spared.set(key, this.limit(key));
     }
   }

@@ -43,19 +43,30 @@ const WRITTEN = [
     output: lines(80, (at) => `diff --git a/${at} b/${at}\nindex 1..2\n@@ -1 +1 @@\n+${word(at).repeat(20)}`),
     exitCode: 0,
   },
-  { output: lines(200, (at) => ` M src/${at}.ts`), command: 'git status -s', exitCode: 0 },
+  { output: `  (use "git add")\n${lines(900, (at) => ` M src/${at}.ts`)}`, command: 'git status -s', exitCode: 0 },
+  { output: lines(900, (at) => `./src/${at}.ts`), command: 'find .', exitCode: 0 },
+  {
+    output: JSON.stringify(
+      Array.from({ length: 60 }, (_, at) => ({ title: word(at), status: 'failed' })),
+      null,
+      2,
+    ),
+  },
   { output: routine(900), command: 'cat a.py', exitCode: 0 },
 ];
 const CASES = [...FIXTURES, ...WRITTEN].map((each) => ({ ...each, cuts: filtered(each.output, each).cuts }));
 
-test.each(RULES.filter(({ key }) => key !== 'general.short'))('$key cuts, and nothing once it is off', ({ key }) => {
-  const cutting = CASES.filter(({ cuts }) => cuts.some(({ rule }) => rule === key));
-  expect(cutting.length).toBeGreaterThan(0);
-  for (const each of cutting.slice(0, 3)) {
-    const { cuts } = filtered(each.output, { ...each, settings: { rules: { [key]: false } } });
-    expect(cuts.map(({ rule }) => rule)).not.toContain(key);
-  }
-});
+test.each(RULES.filter(({ key }) => !['general.short', 'general.answer', 'json-report.failed'].includes(key)))(
+  '$key cuts, and nothing once it is off',
+  ({ key }) => {
+    const cutting = CASES.filter(({ cuts }) => cuts.some(({ rule }) => rule === key));
+    expect(cutting.length).toBeGreaterThan(0);
+    for (const each of cutting.slice(0, 3)) {
+      const { cuts } = filtered(each.output, { ...each, settings: { rules: { [key]: false } } });
+      expect(cuts.map(({ rule }) => rule)).not.toContain(key);
+    }
+  },
+);
 
 test('every rule is listed once, and in the manual', () => {
   const manual = fs.readFileSync(new URL('../../docs/filters.md', import.meta.url), 'utf8');

@@ -73,5 +73,7 @@ test('a large patch names every file, and a long list says what it holds', () =>
   const { text } = filtered(patch.output, patch);
   for (const title of String(patch.output).match(/^diff --git .*/gm) ?? []) expect(text).toContain(title);
   const list = fixture('find-source-tree');
-  expect(filtered(list.output, list).text).toMatch(/\n\[\d+ entries: \S+ \d+, /);
+  expect(filtered(list.output, { ...list, settings: { rules: { 'general.answer': 0 } } }).text).toMatch(
+    /\n\[\d+ entries: \S+ \d+, /,
+  );
 });

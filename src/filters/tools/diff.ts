@@ -13,8 +13,8 @@ export const diff: Tool = {
   rules: [
     {
       key: 'diff.bytes',
-      description: 'Bytes of changed lines shown; a patch up to twice this stays whole',
-      limit: 2500,
+      description: 'Bytes of changed lines shown; a patch of this size stays whole',
+      limit: 6500,
     },
     { key: 'diff.files', description: 'Files named', limit: 50 },
     { key: 'diff.context', description: 'Unchanged lines and headers of a large patch' },
@@ -30,7 +30,7 @@ export const diff: Tool = {
         body: sheet.following(title, ({ head }) => PART.test(head) && !/^--- (?:FAIL|PASS)/.test(head)),
       }));
     const all = files.flatMap(({ title, body }) => [title, ...body]);
-    if (costOf(all) <= 2 * sheet.limit('diff.bytes')) return sheet.keep(all, RANK.context);
+    if (costOf(all) <= sheet.limit('diff.bytes')) return sheet.keep(all, RANK.context);
 
     const named = files.slice(0, sheet.limit('diff.files'));
     for (const { title, body } of files.slice(named.length)) sheet.cut([title, ...body], 'diff.files');
@@ -69,7 +69,8 @@ function shareRoom(sheet: Sheet, files: Line[][][]): void {
     )
     .sort((a, b) => a.turn - b.turn);
   let room = sheet.limit('diff.bytes');
-  const share = Math.max(500, room / hunks.length);
+  const fits = costOf(hunks.flatMap(({ lines }) => lines)) <= room;
+  const share = fits ? room : Math.max(500, room / hunks.length);
   for (const { lines } of hunks) {
     let cost = 0;
     const shown = lines.filter((line) => (cost += costOf([line])) <= share);

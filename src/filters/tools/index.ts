@@ -9,6 +9,7 @@ import { go } from './go.js';
 import { gradle } from './gradle.js';
 import { install } from './install.js';
 import { jest } from './jest.js';
+import { jsonReport } from './json-report.js';
 import { listing } from './listing.js';
 import { make } from './make.js';
 import { maven } from './maven.js';
@@ -28,6 +29,7 @@ export const TOOLS: readonly Tool[] = [
   listing,
   diff,
   git,
+  jsonReport,
   traces,
   pytest,
   unittest,
