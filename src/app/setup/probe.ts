@@ -13,7 +13,8 @@ import type { Context } from '../context.js';
 import { PROBE_EVENT } from '../hook-jobs/types.js';
 import { launchOf, readServerVariables } from './launch.js';
 
-const TIMEOUT_MS = 20_000;
+/** Long, so that a busy machine is not taken for a broken setup. */
+const TIMEOUT_MS = 60_000;
 const NO_ANSWER = 'it gave no answer, so it may be another version of memoryctl';
 
 /** A sandbox keeps this process from starting programs, which says nothing about the host. */
