@@ -149,7 +149,7 @@ test.each([
 ])('with a model that is %s, search works by words and doctor names the file', async (_, harm) => {
   await newHome({ embed: true }).memory.embed();
   const hub = http.createServer((request, response) => {
-    const data = fs.readFileSync(path.join(MODELS, request.url.replace('/resolve/main', '')));
+    const data = fs.readFileSync(path.join(MODELS, request.url.replace(/\/resolve\/\w+/, '')));
     response.writeHead(200, { 'content-length': data.length });
     if (hub.whole) response.end(data);
     else response.write(data.subarray(0, data.length >> 1), () => response.destroy());
