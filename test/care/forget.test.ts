@@ -127,7 +127,7 @@ test('a thread goes with its runs and from its clones, and stays out as it grows
   fs.appendFileSync(file, jsonl([typed(`${WORD} again`)]));
   for (let round = 0; round < 2; round++)
     expect(await home.memory.import()).toMatchObject({ messages: 0, keptOut: { forgottenThreads: 1 } });
-  expect((await home.memory.threads()).map((each) => each.id).sort()).toEqual([clone.id, 't1'].sort());
+  expect((await home.memory.threads()).map((each) => each.id)).toEqual(['t1']);
   expect(filesHolding(home, TRACE)).toEqual([]);
   await expectSound(home);
 });
