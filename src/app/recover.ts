@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
 import { refOf } from '../core/ids.js';
+import { maskStream } from '../core/redact-stream.js';
 import { stamp } from '../core/time.js';
 import { originalParts, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
@@ -9,11 +10,15 @@ import { selectRecord } from './resolve.js';
 import { recoverRemotely } from './runs/remote.js';
 import type { RecoverOptions } from './types.js';
 
-/** Streams a record's original, unmasked: a command's output, an edit's patch, an opaque item, or else its text. */
+/**
+ * Streams a record's original: a command's output, an edit's patch, an opaque item, or else its text. With `masked`,
+ * a local one is masked before `lines` and `grep` choose from it, so that neither can reach or probe a secret.
+ */
 export async function* recover(
   context: Context,
   ref: string,
   options: RecoverOptions,
+  masked = false,
 ): AsyncGenerator<Uint8Array, void> {
   const narrow = lineFilter(options);
   if (options.remote !== undefined) return yield* recoverRemotely(context.env, options.remote, ref, options);
@@ -25,7 +30,8 @@ export async function* recover(
     context.warn(`${refOf(record)} came in a bundle, masked and perhaps shortened. Its sender has the original.`);
   if (record.type === 'command' && record.running)
     context.warn(`${refOf(record)} was not seen to end. This is its output so far.`);
-  yield* narrow(partsOf(context.store, stored));
+  const parts = partsOf(context.store, stored);
+  yield* narrow(masked ? maskStream(parts) : parts);
 }
 
 export function partsOf(store: Store, stored: Stored): Iterable<Buffer> {

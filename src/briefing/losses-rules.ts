@@ -65,7 +65,7 @@ function collectRules(messages: Message[], summaries: Summary[]): Rule[] {
   const rules = new Map<string, Rule>();
   const keyOf = (claim: Claim): string => claim.words.toSorted().join(' ');
   for (const { record, position } of messages) {
-    for (const piece of standingRules(record.text).map((sentence) => asPiece(displayable(sentence)))) {
+    for (const piece of standingRules(displayable(record.text)).map((sentence) => asPiece(sentence))) {
       for (const claim of claimsOf(piece)) rules.set(keyOf(claim), { claim, piece, position });
     }
   }

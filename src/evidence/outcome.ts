@@ -47,17 +47,17 @@ export function textOf(store: Store, stored: Stored): string {
  * Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. With `unusual`,
  * also each line that differs in more than its numbers from all before it.
  */
-export function readable(output: string, unusual = false): string {
-  if (output.length <= 2 * READ_CHARACTERS) return displayable(output);
-  // Cut at blanks, so that no half of a secret escapes its pattern.
+export function readable(original: string, unusual = false): string {
+  const output = displayable(original);
+  if (output.length <= 2 * READ_CHARACTERS) return output;
   const blank = (from: number): number => from + Math.max(0, output.slice(from, from + 10_000).search(/\s/));
   const [start, end] = [blank(READ_CHARACTERS / 2), blank(output.length - READ_CHARACTERS / 2)];
   let trouble = '';
   for (const line of troubleLines(output.slice(start, end))) {
     if (line.length < 2000 && (trouble += `\n${line}`).length > READ_CHARACTERS / 4) break;
   }
-  const middle = unusual ? unusualLines(displayable(output.slice(start, end))) : '';
-  return displayable(`${output.slice(0, start)}\n${MIDDLE_RECEIPT}${trouble}${middle}\n${output.slice(end)}`);
+  const middle = unusual ? unusualLines(output.slice(start, end)) : '';
+  return `${output.slice(0, start)}\n${MIDDLE_RECEIPT}${trouble}${middle}\n${output.slice(end)}`;
 }
 
 function unusualLines(text: string): string {

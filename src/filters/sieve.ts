@@ -1,3 +1,4 @@
+import { maskLines } from '../core/redact.js';
 import { termsOf } from './focus.js';
 import { matcherOf, type Matcher } from './patterns.js';
 import type { SampleOptions } from './sample.js';
@@ -54,13 +55,16 @@ export class Sieve {
         spans.push(span);
       }
     }
+    // Masked while the lines around them are still there, which may be all that marks a secret.
+    const masked = spans.length > 0 ? maskLines(latin1.split('\n')) : [];
     let done = 0;
     let number = first;
     for (const [from, to] of spans.sort((a, b) => a[0] - b[0])) {
       if (to <= done) continue;
       number += countLines(latin1.slice(done, Math.max(done, from)));
-      const text = detached(latin1.slice(Math.max(done, from), to));
-      const lines = countLines(text);
+      const lines = countLines(latin1.slice(Math.max(done, from), to));
+      const lineEnd = latin1[to - 1] === '\n' ? '\n' : '';
+      const text = detached(masked.slice(number - first, number - first + lines).join('\n') + lineEnd);
       this.kept.push({ first: number, lines, latin1: text });
       number += lines;
       done = to;

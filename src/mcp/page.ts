@@ -1,21 +1,21 @@
 import type { Context } from '../app/context.js';
 import { recover } from '../app/recover.js';
 import type { RecoverOptions } from '../app/types.js';
-import { displayable, frame } from '../core/frame.js';
+import { frame, stripControls } from '../core/frame.js';
 import { grouped, size } from '../core/tokens.js';
 
 const PAGE_CHARACTERS = 12_000;
 const RECOVERED_BYTES = 8e6;
 
-/** A part of an original. Secrets are masked before the page is cut, so that none straddles its edge. */
+/** A part of an original, which is masked as a whole first. */
 export async function pageOf(context: Context, ref: string, options: RecoverOptions, offset: number): Promise<string> {
   const parts: Uint8Array[] = [];
   let bytes = 0;
-  for await (const part of recover(context, ref, options)) {
+  for await (const part of recover(context, ref, options, true)) {
     parts.push(part);
     if ((bytes += part.length) > RECOVERED_BYTES) break;
   }
-  const text = displayable(Buffer.concat(parts).toString());
+  const text = stripControls(Buffer.concat(parts).toString());
   if (offset >= text.length)
     return offset > 0
       ? `There are only ${grouped(text.length)} characters.`

@@ -7,7 +7,7 @@ import { unwrap } from '../states/wrapper.js';
 import { candidatesOf, type Candidate, type Summary } from './candidates.js';
 import { rangeOf, type Source } from './labels.js';
 import { pick, type Picked, type Room } from './pick.js';
-import { newestHeading, NOTICE, olderHeading, quotable, receipt, summaryOf } from './wording.js';
+import { newestHeading, NOTICE, olderHeading, quotable, receipt, summaryOf, unmaskedSummary } from './wording.js';
 
 export interface Restored {
   /** The parts, with `ref` in the receipt. Any two refs give parts of the same size. */
@@ -37,7 +37,8 @@ export function restore(sources: Source[], budget: number, overtaken: boolean): 
   const frames = runsOf(sources, sameFrame).filter((run) => run[0]?.state.kind !== 'opaque');
   const heading = newest ? `\n${newestHeading(newest, overtaken)}` : '';
   const room = roomFor(texts, frames, budget, `\n${receipt(candidates.length, REF_PLACEHOLDER)}${heading}`);
-  const body = newest ? `\n${quoted.at(-1)?.body}` : '';
+  // Carried whole, the newest summary keeps its secrets for a clone on the same host, and can still be masked later.
+  const body = newest ? `\n${quotable(unwrap(unmaskedSummary(newest.state)).body)}` : '';
   const whole = bytesOf(body) <= room.left;
   if (whole) room.left -= bytesOf(body);
   const picked = pick(candidates, whole ? candidates.filter(({ live }) => live) : [], room);

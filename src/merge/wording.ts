@@ -1,4 +1,4 @@
-import { defuse } from '../core/frame.js';
+import { defuse, displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { stamp } from '../core/time.js';
 import { count } from '../core/tokens.js';
@@ -45,8 +45,13 @@ export function receipt(items: number, ref: string): string {
   return `${count(items, 'item')} left out: memoryctl show ${ref} --omitted`;
 }
 
-/** A state's summary. For a merged state, that is its text without the frames and receipt. */
+/** A state's summary, masked while it is whole: an item on its own may no longer show that it is a secret. */
 export function summaryOf(state: StateRecord): string {
+  return displayable(unmaskedSummary(state));
+}
+
+/** For a merged state, that is its text without the frames and receipt. */
+export function unmaskedSummary(state: StateRecord): string {
   if (state.kind !== 'merged') return state.text;
   return state.text.replace(OWN_LINE, '').replace(/^## (?:From|Newest summary,) .*$/gm, '## Notes');
 }

@@ -19,14 +19,19 @@ const PATCH_CHARACTERS = 4000;
 /** A hook replaced this output, and the original is a record of its own. */
 const REPLACED = /; the rest: memoryctl recover c_[\da-f]+\]\s*$/;
 
-/** Null for a record that is not searched: what cannot be read, and what memoryctl itself wrote. */
-export function searchableOf(record: MemoryRecord, original: string, failed: boolean): Searchable | null {
+/** Null for a record that is not searched: what cannot be read, and what memoryctl itself wrote. `masked` spares masking a command's output twice. */
+export function searchableOf(
+  record: MemoryRecord,
+  original: string,
+  failed: boolean,
+  masked?: string,
+): Searchable | null {
   switch (record.type) {
     case 'message':
       return { head: '', body: displayable(withoutFrames(record.text)) };
     case 'state':
       // The summaries that a bundle's merge was made from did not come with it.
-      if (record.copy && record.merge) return { head: '', body: displayable(summaryOf(record)) };
+      if (record.copy && record.merge) return { head: '', body: summaryOf(record) };
       return record.kind === 'text' ? { head: '', body: displayable(withoutFrames(summaryBody(record.text))) } : null;
     case 'command': {
       if (isOwnOutput(record.command) || REPLACED.test(original.slice(-200))) return null;
@@ -34,7 +39,7 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
         const head = displayable(record.label ? `[${record.label}] ${record.command}` : record.command);
         return { head, body: withoutFrames(readable(original, true)) };
       }
-      const body = !failed && isFileRead(record.command) ? '' : withoutFrames(readable(original));
+      const body = !failed && isFileRead(record.command) ? '' : withoutFrames(masked ?? readable(original));
       return { head: displayable(record.command), body };
     }
     case 'note': {
@@ -48,9 +53,10 @@ export function searchableOf(record: MemoryRecord, original: string, failed: boo
 
 /** All that the store derives from a record. */
 export function derive(record: MemoryRecord, original = ''): Derived {
-  const { verdict = null, facts } = record.type === 'command' ? judgeCommand(record, readable(original)) : {};
+  const masked = record.type === 'command' ? readable(original) : '';
+  const { verdict = null, facts } = record.type === 'command' ? judgeCommand(record, masked) : {};
   const failed = verdict === 'failed';
-  const searchable = searchableOf(record, original, failed);
+  const searchable = searchableOf(record, original, failed, masked);
   const isLookup = record.type === 'note' && LOOKUP_TAGS.includes(record.kind);
   if (!searchable || isLookup) return { verdict, facts, words: null, urgency: null };
   const asked = record.type === 'message' && record.context ? `\n${displayable(record.context.text)}` : '';

@@ -1,4 +1,5 @@
-import { displayable } from '../../core/frame.js';
+import { stripControls } from '../../core/frame.js';
+import { maskLines } from '../../core/redact.js';
 import { count, size } from '../../core/tokens.js';
 import { Pager } from '../pager.js';
 import type { Screen } from '../screen.js';
@@ -8,8 +9,6 @@ import { paragraphs, styled, type Paragraph } from '../text.js';
 /** An original can be gigabytes. This much of each end is shown. */
 const END_BYTES = 1_000_000;
 const NEWLINE = 10;
-const KEY_EDGE = /-----(BEGIN|END) [A-Z ]{0,30}PRIVATE KEY/;
-const BEFORE_KEY = /\n(?=.*-----BEGIN [A-Z ]{0,30}PRIVATE KEY)/;
 
 /** A record's original with numbered lines. Unlike `recover`, it masks secrets and drops escapes. */
 export async function openOriginal({ memory }: Session, ref: string): Promise<Screen> {
@@ -48,9 +47,6 @@ async function endsOf(
   }
   const lines = newlines + (last === NEWLINE ? 0 : 1);
   if (bytes === head.length + tail.length) return { head, tail, bytes, lines };
-  // The rest of a key whose header was left out would not be masked.
-  const edge = KEY_EDGE.exec(tail.toString('latin1'));
-  if (edge?.[1] === 'END') tail = tail.subarray(edge.index);
   return {
     head: head.subarray(0, head.lastIndexOf(NEWLINE) + 1 || head.length),
     tail: tail.subarray(tail.subarray(0, -1).indexOf(NEWLINE) + 1),
@@ -59,14 +55,10 @@ async function endsOf(
   };
 }
 
-/** Masked, and as many as `recover` counts, though a progress bar has carriage returns and a key's mask is one line. */
+/** Masked, and as many as `recover` counts, though a progress bar has carriage returns. */
 function linesOf(part: Buffer): string[] {
   const text = part.toString().replace(/\r\n/g, '\n').replaceAll('\r', ' ').replace(/\n$/, '');
-  return text.split(BEFORE_KEY).flatMap((piece) => {
-    const [first = '', ...rest] = displayable(piece).split('\n');
-    const folded = Math.max(0, piece.split('\n').length - 1 - rest.length);
-    return [first, ...Array<string>(folded).fill(''), ...rest];
-  });
+  return maskLines(text.split('\n').map(stripControls));
 }
 
 function newlinesIn(part: Uint8Array): number {
