@@ -1,3 +1,4 @@
+import { displayable } from '../core/frame.js';
 import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { parseSummary } from '../states/summary.js';
@@ -66,7 +67,7 @@ function measureSince(turns: Turn[], position: number): Progress {
 function findPending(turns: Turn[], summary: NumberedState): OpenSteps | undefined {
   const { ownAnswer, laterAnswers, changes } = measureSince(turns, summary.position);
   if (summary.state.kind !== 'text' || ownAnswer || laterAnswers + changes > 0) return undefined;
-  const steps = parseSummary(summary.state.text)
+  const steps = parseSummary(displayable(summary.state.text))
     .filter(({ kind, section }) => kind === 'todo' && /pending|to.?do|next|remain|open/i.test(section))
     .filter(({ text, section }) => !/optional/i.test(section) && !NOTHING_LEFT.test(text))
     .map(({ text }) => text.replace(/^\s*[-*] (?:\[ \] )?|\*\*/g, ''));

@@ -27,7 +27,9 @@ test('a key in a summary is in no diff, merge or list of what a merge left out',
   await home.importRecords([summary(`## Notes\nThe deploy key:\n\n${key}`), summary('## Notes\n- Fares.')]);
   const diff = await home.memory.diff(['n1', 'n2']);
   expect(diff.dropped).not.toEqual([]);
-  const merges = await Promise.all([150, 8000].map((budget) => home.memory.merge(['n1', 'n2'], { budget, clone: false })));
+  const merges = await Promise.all(
+    [150, 8000].map((budget) => home.memory.merge(['n1', 'n2'], { budget, clone: false })),
+  );
   const omitted = await Promise.all(merges.map(({ ref }) => home.memory.show(ref, { omitted: true })));
   expect(shown([diff, merges, omitted])).toEqual([]);
 });
