@@ -9,7 +9,7 @@ import { SignalRelay } from './signal-relay.js';
 
 export interface Launch extends Program {
   /** Takes the output. If it returns a promise, no more is read until that settles. */
-  onOutput(chunk: Buffer): Promise<void> | undefined;
+  onOutput: (chunk: Buffer) => Promise<void> | undefined;
   /** Where nothing can be captured faithfully, let the command write to this process's own streams. */
   mayInherit: boolean;
   /** This process stands in for the command: signals that it gets go on to the command. */

@@ -2,25 +2,23 @@
  * A copy on disk of a run's output so far, which outlasts a SIGKILL. A journal is a folder with:
  *
  *     run.json   what the caller wants to know of the run later
- *     lock       an empty database, locked for as long as the run lives
+ *     lock       locked for as long as the run lives
  *     N.raw      part N of the output as it came, until it is compressed
  *     N.z        part N, compressed
- *
- * A process id would not tell whether the run lives, since a sandbox has ids of its own. The system drops a lock when
- * its holder dies, in any sandbox, and SQLite is the portable way to take one.
  */
 import fs from 'node:fs';
 import path from 'node:path';
 import { inflateRawSync } from 'node:zlib';
-import { codeOf } from '../core/errors.js';
-import { openDatabase } from '../io/sqlite.js';
+import { PART_BYTES } from '../store/blobs.js';
+import { isLocked, takeLock, type FileLock } from '../store/file-lock.js';
 
 const HEADER = 'run.json';
+const LOCK = 'lock';
 /** Opening a journal takes a moment. One that has no header after this long will never get one. */
 const OPENING_MS = 600_000;
 
 export class Journal {
-  #lock?: { close(): unknown };
+  #lock?: FileLock;
   #raw?: number;
   #part = 0;
   #closed = false;
@@ -31,9 +29,7 @@ export class Journal {
     header: unknown,
   ) {
     this.#attempt(() => {
-      const lock = openDatabase(path.join(folder, 'lock'), {});
-      this.#lock = lock;
-      lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+      this.#lock = takeLock(path.join(folder, LOCK));
       fs.writeFileSync(path.join(folder, 'draft'), JSON.stringify(header), { mode: 0o600 });
       fs.renameSync(path.join(folder, 'draft'), path.join(folder, HEADER));
     });
@@ -87,8 +83,8 @@ export class Journal {
 
 /** The header of a journal whose run has died. Undefined while it lives, and for a journal that has none. */
 export function readAbandonedHeader(folder: string): unknown {
-  if (!hasHeader(folder) || isLocked(folder)) return undefined;
-  return JSON.parse(fs.readFileSync(path.join(folder, HEADER), 'utf8'));
+  if (!hasHeader(folder) || isLocked(path.join(folder, LOCK))) return undefined;
+  return JSON.parse(readOwnFile(path.join(folder, HEADER)).toString());
 }
 
 export function hasHeader(folder: string): boolean {
@@ -104,8 +100,9 @@ export function* readJournal(folder: string): Generator<Buffer, void> {
   for (let part = 0; ; part++) {
     const base = path.join(folder, String(part));
     // Where both are there, the compressed one may be unfinished.
-    if (fs.existsSync(`${base}.raw`)) yield fs.readFileSync(`${base}.raw`);
-    else if (fs.existsSync(`${base}.z`)) yield inflateRawSync(fs.readFileSync(`${base}.z`));
+    if (fs.existsSync(`${base}.raw`)) yield readOwnFile(`${base}.raw`);
+    else if (fs.existsSync(`${base}.z`))
+      yield inflateRawSync(readOwnFile(`${base}.z`), { maxOutputLength: PART_BYTES });
     else return;
   }
 }
@@ -115,15 +112,12 @@ export function removeJournal(folder: string): void {
   fs.rmSync(folder, { recursive: true, force: true });
 }
 
-function isLocked(folder: string): boolean {
-  const lock = openDatabase(path.join(folder, 'lock'), { readonly: true, timeout: 0 });
+/** A sandboxed command can write a journal in the spool, and must not get a file that is closed to it read by a link. */
+function readOwnFile(file: string): Buffer {
+  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
   try {
-    lock.pragma('schema_version');
-    return false;
-  } catch (error) {
-    if (codeOf(error).startsWith('SQLITE_BUSY')) return true;
-    throw error;
+    return fs.readFileSync(descriptor);
   } finally {
-    lock.close();
+    fs.closeSync(descriptor);
   }
 }

@@ -26,7 +26,7 @@ export interface Started {
   pid: number;
   /** Its output, if the target is `pipe`. */
   streams: Readable[];
-  kill(signal: NodeJS.Signals): void;
+  kill: (signal: NodeJS.Signals) => void;
   /** 128 plus the number after a signal. */
   exitCode: Promise<number>;
 }
@@ -99,7 +99,8 @@ async function startBelowShell({ argv, cwd, env, ignoreHangUp }: Program, target
   const exitCode = awaitExit(child);
   const [, stdout, , reporter, stderr] = child.stdio as (Readable | null)[];
   const streams = [stdout, stderr].filter((each) => each != null);
-  const pid = (await readPid(reporter as Readable)) ?? (child.pid as number);
+  const shellPid = child.pid as number;
+  const pid = (await readPid(reporter as Readable)) ?? shellPid;
   const kill = (signal: NodeJS.Signals): void => {
     if (child.exitCode === null && child.signalCode === null) sendSignal(pid, signal);
   };

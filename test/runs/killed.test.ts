@@ -48,3 +48,15 @@ test('a run that still lives is left alone, and leaves no journal when it ends',
   expect(journals(home)).toEqual([]);
   expect(json(home, ['ledger']).rows).toMatchObject([{ exitCode: 143 }]);
 });
+
+test('a link in a journal is not followed', async () => {
+  const home = newHome();
+  const { running } = await startHanging(home, '');
+  process.kill(-running.child.pid, 'SIGKILL');
+  await running;
+  const part = `${home.env.MEMORYCTL_HOME}/${journals(home)[0]}/0.raw`;
+  fs.rmSync(part);
+  fs.symlinkSync(home.write('private.txt', 'not for the agent'), part);
+  const { stdout, stderr } = home.cli(['--json', 'ledger']);
+  expect([JSON.parse(stdout).rows, stderr]).toEqual([[], expect.stringContaining('Cannot take in the killed run')]);
+});

@@ -64,23 +64,20 @@ export function collectSpool(context: Context): void {
     .filter(mayHaveSpool)
     .map((temp) => spoolFolder(context, temp))
     .filter(isPrivate);
+  for (const spool of spools) collectFinished(context, spool);
   for (const folder of [...spools, context.home]) {
-    const names = listNames(folder);
-    if (folder !== context.home)
-      collectFinished(
-        context,
-        folder,
-        names.filter((name) => name.endsWith('.json')),
-      );
-    for (const name of names) if (name.startsWith(JOURNAL_PREFIX)) collectKilledRun(context, path.join(folder, name));
+    const journals = listNames(folder).filter((name) => name.startsWith(JOURNAL_PREFIX));
+    for (const name of journals) collectKilledRun(context, path.join(folder, name));
   }
 }
 
-function collectFinished(context: Context, folder: string, names: string[]): void {
+function collectFinished(context: Context, folder: string): void {
+  const names = listNames(folder).filter((name) => name.endsWith('.json'));
   if (names.length === 0 || !allowWrites(context)) return;
   for (const name of names.sort()) {
     const [file, partsFile] = [path.join(folder, name), path.join(folder, name.replace(/json$/, 'parts'))];
     try {
+      if (![file, partsFile].every((each) => fs.lstatSync(each).isFile())) throw new Error('it is not a plain file');
       const { run, sha256, bytes, parts } = JSON.parse(fs.readFileSync(file, 'utf8')) as Spooled;
       saveRun(context.store, run, { sha256: Buffer.from(sha256, 'hex'), bytes, parts: partsIn(partsFile, parts) });
       if (context.store.durable) for (const each of [file, partsFile]) fs.rmSync(each, { force: true });

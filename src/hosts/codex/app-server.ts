@@ -40,7 +40,7 @@ export class AppServer {
       env,
       detached: process.platform !== 'win32',
       windowsHide: true,
-    }) as ChildProcessWithoutNullStreams;
+    });
     this.#child = child;
     child.stdin.on('error', () => {}); // its exit says why
     child.stderr.on('data', (chunk) => (this.#stderr = (this.#stderr + String(chunk)).slice(-STDERR_CHARACTERS)));

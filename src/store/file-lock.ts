@@ -1,0 +1,27 @@
+/**
+ * A lock that the system drops when its holder dies, and that holds across sandboxes, where process ids mean nothing.
+ * Node has no such lock of its own, so it is SQLite's, on an empty database.
+ */
+import { codeOf } from '../core/errors.js';
+import { openDatabase } from '../io/sqlite.js';
+
+export interface FileLock {
+  close(): unknown;
+}
+
+export function takeLock(file: string): FileLock {
+  return openDatabase(file, {}).exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+}
+
+export function isLocked(file: string): boolean {
+  const db = openDatabase(file, { readonly: true, timeout: 0 });
+  try {
+    db.pragma('schema_version');
+    return false;
+  } catch (error) {
+    if (codeOf(error).startsWith('SQLITE_BUSY')) return true;
+    throw error;
+  } finally {
+    db.close();
+  }
+}
