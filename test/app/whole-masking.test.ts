@@ -55,3 +55,18 @@ test('a secret that earlier patterns let into the index is taken out, and the re
   expect((await home.memory.recall('Plorvex47')).results).toEqual([]);
   expect((await home.memory.recall('ferry')).results).toHaveLength(1);
 });
+
+test("an earlier release's merge loses the lines of a key that it had split off", async () => {
+  const home = newHome();
+  await home.importRecords([summary(`## Notes\n${key}`), summary('## Notes\n- Fares.')]);
+  const { ref } = await home.memory.merge(['n1', 'n2'], { budget: 150, clone: false });
+  const store = openStore(home.env.MEMORYCTL_HOME);
+  store.write(() => {
+    const sql =
+      "UPDATE records SET fields = json_set(fields, '$.merge.omitted', json(?)) WHERE fields ->> 'kind' = 'merged'";
+    store.run(sql, JSON.stringify([{ source: 'a'.repeat(32), label: 'n1', reason: 'budget', text: lines[7] }]));
+    queueAllRecords(store);
+  });
+  store.close();
+  expect((await home.memory.show(ref, { omitted: true })).omitted[0].text).toBe('[secret]');
+});

@@ -96,6 +96,14 @@ test('each line of a private key is wiped, wherever a part of a long original en
   expect((await originals(home)).slice(-18)).toBe('--\n[forgotten]\nend');
 });
 
+test('a token that was pasted with no name is wiped too, and a commit id beside it is not', async () => {
+  const [token, commit] = ['Zq4vTx9Lm2Bn8Rc5Wd1Yf3Hg', '4be19d0c2f7a8b1e3d5f60718293a4b5c6d7e8f9'];
+  const said = `here: ${token}, for ${commit}.`;
+  const { home, ref } = await stored([typed('hello'), typed(said), exec('c1', 'make', 0, said)]);
+  await home.memory.forget([ref]);
+  expect(await originals(home)).toBe(`hello\nhere: [forgotten], for ${commit}.`);
+});
+
 test('a password that is also an ordinary word is left in other records, and that is said', async () => {
   const { home, ref } = await stored([typed('we use postgres'), typed('POSTGRES_PASSWORD=postgres')]);
   expect((await home.memory.forget([ref])).secrets).toMatchObject({ count: 0, spared: 1 });

@@ -2,6 +2,7 @@
 import { UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { findSecrets } from '../../core/redact.js';
+import { isHash, looksLikeToken } from '../../core/secrets/looks.js';
 import { LONGEST_SECRET, SHORTEST_SECRET, WIPED } from '../../core/wiper.js';
 import { recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
@@ -22,15 +23,21 @@ const COMMON =
 const MOST_MENTIONS = 5;
 /** Every OpenSSH key without a passphrase starts with the same line. */
 const SHARED_KEY_LINE = /^b3BlbnNzaC1rZXktdjEAAAAABG5vbmU/;
+const BARE_TOKEN = 20;
 const CONTEXT_BYTES = 32 << 10;
 
-/** The secrets that masking finds in the records of the plan. */
-export function findPlannedSecrets(store: Store, { records }: Plan): Secrets {
+/** The secrets that masking finds in the records of the plan, and any token that was pasted into a named message. */
+export function findPlannedSecrets(store: Store, { records, named }: Plan): Secrets {
   const causes = new Map<string, string>();
   for (const [key, { cause }] of records) {
     if (cause === undefined) continue;
     for (const text of textsIn(store, recordByKey(store, key)))
       for (const secret of findSecrets(stripControls(text))) causes.set(secret, causes.get(secret) ?? cause);
+  }
+  for (const { key, record } of named) {
+    const cause = records.get(key)?.cause;
+    if (record.type !== 'message' || record.role !== 'user' || cause === undefined) continue;
+    for (const token of findBareTokens(record.text)) causes.set(token, cause);
   }
   const found = [...causes].filter(([secret]) => !SHARED_KEY_LINE.test(secret));
   const wiped = found.filter(([secret]) => !isOrdinary(store, secret));
@@ -57,6 +64,15 @@ export function listSpellings(secret: string): string[] {
   const inUrl = encodeURIComponent(Buffer.from(secret).toString());
   const all = new Set([secret, JSON.stringify(secret).slice(1, -1), inUrl, base64]);
   return [...all].filter((each) => Buffer.byteLength(each) <= LONGEST_SECRET);
+}
+
+/** Masking leaves a random word with no name alone, since it may be an id. In what a user wants forgotten, it is none. */
+function findBareTokens(text: string): string[] {
+  const words = text.split(/[\s"'`,;()<>]+/).map((word) => word.replace(/[.!?:]+$/, ''));
+  return words.filter(
+    (word) =>
+      word.length >= BARE_TOKEN && !/^\w+[=:]./.test(word.replace(/=+$/, '')) && looksLikeToken(word) && !isHash(word),
+  );
 }
 
 function isOrdinary(store: Store, secret: string): boolean {
