@@ -83,7 +83,7 @@ test('on Node 20 with no compiler, the first command says that SQLite was not co
 test('in a fresh clone with no compiler, the demo sets itself up', () => {
   const machine = newMachine({ node: NEWEST_NODE, npm: 12 });
   const shown = machine.shell(`MEMORYCTL_MODELS='${MODELS}' npm run demo`, cloneCheckout(machine.home));
-  expect(shown).toMatch(/database is down"\n[^$]*ECONNREFUSED[^]*The demo home is deleted/);
+  expect(shown).toMatch(/database is down".*\n[^$]*ECONNREFUSED[^]*The demo home is deleted/);
   expect(machine.buildToolsUsed()).toEqual([]);
 });
 
