@@ -58,7 +58,7 @@ export async function briefs({ sessions }) {
   ];
 }
 
-function* readThreads(folder) {
+export function* readThreads(folder) {
   const names = fs
     .readdirSync(folder, { recursive: true })
     .filter((name) => /^(?:claude|codex).*[\da-f-]{36}\.jsonl$/.test(name));
@@ -69,7 +69,7 @@ function* readThreads(folder) {
   }
 }
 
-function writeUpTo(home, { name, rows }, end) {
+export function writeUpTo(home, { name, rows }, end) {
   fs.rmSync(path.join(home.root, name), { force: true });
   return home.write(name, jsonl(rows.slice(0, end)));
 }

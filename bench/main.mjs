@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { briefs } from './briefs.mjs';
 import { run, states, transcripts } from './commands.mjs';
 import { embedding } from './embedding.mjs';
+import { failing } from './failing.mjs';
 import { losses } from './losses.mjs';
 import { crowded, locomo, outputs } from './ranking.mjs';
 import { scale } from './scale.mjs';
@@ -21,10 +22,11 @@ const SUITES = {
   locomo,
   losses,
   briefs,
+  failing,
   scale,
 };
 /** The option that gives a suite its data. */
-const NEEDS = { locomo: 'locomo', losses: 'sessions', briefs: 'sessions' };
+const NEEDS = { locomo: 'locomo', losses: 'sessions', briefs: 'sessions', failing: 'sessions' };
 const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--sessions <folder>] [--summaries <folder>] [--model <name or folder>] [--embed-all]
 Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and those on real data only if it is given.`;
 

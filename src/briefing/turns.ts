@@ -15,16 +15,15 @@ export interface Turn {
   /** In the order of their first edit. */
   edited: string[];
   git: (GitEvent & { position: number })[];
+  /** Gives the masked output of one of its commands. */
+  readOutput: (run: Positioned<CommandRecord>) => string;
 }
 
 /** A host may write these after the agent's closing message. */
 const BOOKKEEPING = new Set<NoteKind>(['plan', 'goal', 'pull-request', 'notice']);
 
-/**
- * Splits a stretch of history into turns. The first has no request if the stretch starts in the middle of one.
- * `readOutput` gives a command's masked output.
- */
-export function splitTurns(history: Positioned[], readOutput: (run: Positioned<CommandRecord>) => string): Turn[] {
+/** Splits a stretch of history into turns. The first has no request if the stretch starts in the middle of one. */
+export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']): Turn[] {
   const turns: Turn[] = [];
   const pullRequests = new Set<string>();
   for (const entry of history) {
@@ -34,10 +33,17 @@ export function splitTurns(history: Positioned[], readOutput: (run: Positioned<C
     if (record.type !== 'command' && opensTurn(record, current)) {
       // Words typed into a tool's prompt come in the middle of the agent's work.
       if (current && record.type === 'message' && record.context) current.answer = undefined;
-      turns.push({ request: { ...entry, record }, follows: lastWords(current), steps: [], edited: [], git: [] });
+      turns.push({
+        request: { ...entry, record },
+        follows: lastWords(current),
+        steps: [],
+        edited: [],
+        git: [],
+        readOutput,
+      });
       continue;
     }
-    const turn = current ?? { steps: [], edited: [], git: [] };
+    const turn = current ?? { steps: [], edited: [], git: [], readOutput };
     if (!current) turns.push(turn);
     turn.steps.push(entry);
     if (isAgentMessage(entry)) turn.answer = /[:：]\s*$/.test(entry.record.text.slice(-9)) ? undefined : entry;

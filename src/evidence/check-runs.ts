@@ -2,20 +2,13 @@
 import path from 'node:path';
 import type { Check } from '../core/checks.js';
 import type { CommandRecord } from '../core/records.js';
-import {
-  listCheckRows,
-  listCheckRowsSince,
-  listRunThreads,
-  listThreadsOnBranch,
-  readChecks,
-  type CheckRow,
-} from '../store/checks.js';
-import { historyOf } from '../store/history.js';
+import { listCheckRows, listCheckRowsSince, listThreadsOnBranch, readChecks, type CheckRow } from '../store/checks.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { toPosix } from './check-facts.js';
 import type { TreeFor } from './freshness.js';
+import { addRuns, mergeByTime } from './thread-commands.js';
 
 export type CheckRun = Pick<CheckRow, 'key' | 'thread' | 'position' | 'at'>;
 
@@ -34,21 +27,12 @@ export class CheckRuns {
   listOwn(thread: number): CheckRun[] {
     const known = this.#own.get(thread);
     if (known) return known;
-    const { store } = this;
-    const own = listCheckRows(store, thread);
-    const began = historyOf(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
-    const runs = listRunThreads(store, thread)
-      .flatMap((key) => listCheckRows(store, key))
-      .filter(({ at }) => (at ?? 0) >= began)
-      .sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
-    // The transcript's line for such a run is a second copy of it, with no tree.
-    const merged =
-      runs.length === 0
-        ? own
-        : mergeByTime(
-            own.filter((row) => !row.wrapped),
-            runs,
-          );
+    const merged = addRuns(
+      this.store,
+      thread,
+      (key) => listCheckRows(this.store, key),
+      (row) => row,
+    );
     const listed = dropStashed(merged, () => thread);
     this.#own.set(thread, listed);
     return listed;
@@ -64,7 +48,11 @@ export class CheckRuns {
   /** The runs of the thread and of its workspace that followed `run`. */
   listAfter(run: CheckRun): CheckRun[] {
     const isLater = (each: CheckRun): boolean => this.follows(each, run);
-    return mergeByTime(this.listOwn(run.thread).filter(isLater), this.listOthers(run.thread, 0).filter(isLater));
+    return mergeByTime(
+      this.listOwn(run.thread).filter(isLater),
+      this.listOthers(run.thread, 0).filter(isLater),
+      ({ at }) => at ?? 0,
+    );
   }
 
   listInThreads(threads: number[], since: number): CheckRow[] {
@@ -107,17 +95,6 @@ export class CheckRuns {
     if (!then?.digest || !since?.digest || then.digest === since.digest) return false;
     return treeFor(then)?.digest === then.digest;
   }
-}
-
-/** Keeps the order of `own`, whose times may step back. */
-function mergeByTime<Run extends CheckRun>(own: Run[], others: Run[]): Run[] {
-  const merged: Run[] = [];
-  const waiting = others.toReversed();
-  for (const row of own) {
-    while (waiting.length > 0 && (waiting.at(-1)?.at ?? 0) < (row.at ?? 0)) merged.push(waiting.pop() as Run);
-    merged.push(row);
-  }
-  return merged.concat(waiting.reverse());
 }
 
 /** Leaves out what ran between a `git stash` and its `pop`, since those files are gone again. */

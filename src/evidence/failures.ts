@@ -11,7 +11,6 @@ import { findEffect, isWithin } from './settle.js';
 import type { ThreadCommand } from './thread-commands.js';
 
 export { usualCheck } from './usual-check.js';
-export { unresolvedFailures } from './reruns.js';
 
 export interface FailingCheck {
   run: ThreadCommand;

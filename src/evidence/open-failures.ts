@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Check, Problem } from '../core/checks.js';
 import { splitWords } from '../filters/checks/programs.js';
 import type { CheckRun } from './check-runs.js';
-import { listOpenProblems } from './settle.js';
+import { listOpenProblems, nameFamily } from './settle.js';
 
 /** A failed check, and those of its problems that nothing has settled. */
 export interface OpenFailure {
@@ -37,15 +37,7 @@ export class OpenFailures {
   findCandidates(later: Check): OpenFailure[] {
     // Splitting a run's names costs more than a few comparisons.
     if (this.all.size < 10) return [...this.all];
-    const selections = later.scopes.flatMap(({ targets, names, limits }) =>
-      (targets.length > 0 ? targets : ['']).flatMap((target) => {
-        const place = [...splitName(target), ...splitWords(limits.join(' '))];
-        return names.length > 0 ? [[...place, COMPILE], ...names.map(splitWords), names.flatMap(splitWords)] : [place];
-      }),
-    );
-    const failed = later.problems.map(({ test, unit }) => test ?? unit ?? '');
-    const named = [...later.passedUnits, ...later.passedTests, ...failed].map(splitName);
-    const found = [...selections, ...named].map((words) => this.#findRarest([...words, ...later.variables]));
+    const found = listQueries(later).map((words) => this.#findRarest([...words, ...later.variables]));
     return [...new Set([...new Set(found)].flatMap((each) => [...each]))];
   }
 
@@ -59,6 +51,24 @@ export class OpenFailures {
   }
 }
 
+/** A failure that `later` has an effect on holds all the words of one of these. */
+function listQueries({ scopes, problems, passedUnits, passedTests }: Check): string[][] {
+  const failed = problems.map(({ test, unit }) => splitName(test ?? unit ?? ''));
+  const units = passedUnits.map(splitName);
+  const queries = [...failed, ...units].map((words) => [...words, COMPILE]);
+  for (const { tool, targets, names, limits } of scopes) {
+    const places = (targets.length > 0 ? targets : ['']).map((target) => [
+      ...splitName(target),
+      ...splitWords(limits.join(' ')),
+    ]);
+    const selected = names.length > 0 ? names.map(splitWords) : [...places, ...units];
+    for (const words of places) queries.push([...words, COMPILE]);
+    for (const words of [...selected, ...failed, ...passedTests.map(splitName)])
+      queries.push([...words, nameFamily(tool)]);
+  }
+  return queries;
+}
+
 function listWords({ kind, folder, variables, scopes, problems }: Check): Set<string> {
   const texts = [
     folder,
@@ -66,7 +76,12 @@ function listWords({ kind, folder, variables, scopes, problems }: Check): Set<st
     ...problems.map(({ unit = '', test = '' }) => `${unit} ${test}`),
   ];
   const compile = kind === 'build' || problems.some((each) => each.compile) ? [COMPILE] : [];
-  return new Set([...splitWords(texts.join(' ')), ...variables, ...compile]);
+  return new Set([
+    ...splitWords(texts.join(' ')),
+    ...scopes.map(({ tool }) => nameFamily(tool)),
+    ...variables,
+    ...compile,
+  ]);
 }
 
 /** The words of a path's last part, which is the same from any folder. */

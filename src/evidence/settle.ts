@@ -15,6 +15,8 @@ const COMPILERS = new Map([
   ['.cs', 'dotnet'],
 ]);
 const COMPILES = /^(?:go|cargo|dotnet|swift|mvn|gradle|sbt|mix|zig|bazel)(?= |langci)/;
+const LATER_PHASE = /^(mvn|gradle) (?:test|check|build|package|verify|install)$/;
+const EARLIER_PHASE = /[ :](?:test|compile\w*)$/;
 const TEST_FILE = /_test\.\w+$|(?:^|\/)tests?\/|Tests?\.\w+$/;
 const NESTED_WORKTREE = /\/\.?worktrees\/[^/]+/g;
 
@@ -72,9 +74,18 @@ function pairScopes(later: Check, earlier: Check, fits: (wide: Scope, narrow: Sc
   return pairs;
 }
 
-/** `lint` runs `lint:go`. `test` need not run `test:e2e`. */
-function isSameTool(wide: Scope, narrow: Scope): boolean {
-  return wide.tool === narrow.tool || (wide.tool.endsWith(' lint') && narrow.tool.startsWith(`${wide.tool}:`));
+/** Equal for any two tools of which one may run the other. */
+export function nameFamily(tool: string): string {
+  return `tool ${/^(?:mvn|gradle)|^[^:]*/.exec(tool)?.[0]}`;
+}
+
+function isSameTool({ tool: wide }: Scope, { tool: narrow }: Scope): boolean {
+  if (wide === narrow) return true;
+  // `lint` runs `lint:go`, but `test` need not run `test:e2e`.
+  if (wide.endsWith(' lint') && narrow.startsWith(`${wide}:`)) return true;
+  // Maven and Gradle run a task in every module, and their later phases run the earlier ones.
+  const builder = LATER_PHASE.exec(wide)?.[1];
+  return builder !== undefined && narrow.startsWith(builder) && EARLIER_PHASE.test(narrow);
 }
 
 /** `go test` compiles what `go build` does, but `go build` compiles no tests. */
@@ -106,7 +117,9 @@ function reaches(wide: Placed, narrow: Placed, problem: Problem): boolean {
   const { unit, compile } = problem;
   if (wide.listed && unit !== undefined) return false;
   if ((wide.opaque || narrow.opaque) && wide.folder !== narrow.folder && wide.targets.length === 0) return false;
-  const aimed = unit !== undefined && wide.targets.some((target) => endsAlike(locate(wide, target), unit));
+  const aimed =
+    unit !== undefined &&
+    wide.targets.some((target) => endsAlike(locate(wide, target), unit) || endsAlike(unit, target));
   const modes = aimed || compile ? narrow.modes.filter(isOption) : narrow.modes;
   if (!isSubset(modes, wide.modes) || !isSubset(wide.limits, narrow.limits)) return false;
   if (!compile && !hasNames(wide, narrow, problem)) return false;

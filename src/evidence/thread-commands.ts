@@ -1,28 +1,44 @@
-import { RUNS_HOST, type CommandRecord } from '../core/records.js';
+import type { CommandRecord } from '../core/records.js';
 import { isOwnOutput } from '../filters/command-line.js';
+import { listRunThreads } from '../store/checks.js';
 import { historyOf, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { threadByKey, threadsBeside } from '../store/threads.js';
 
 /** A command, and the thread in which it has that position. */
 export type ThreadCommand = Positioned<CommandRecord> & { thread: number };
 
-const COMMANDS_READ = 1000;
+/** The thread's commands, and among them by time what its agent or a person ran through memoryctl since it began. */
+export function listThreadCommands(store: Store, thread: number): ThreadCommand[] {
+  const list = (key: number): ThreadCommand[] =>
+    historyOf<CommandRecord>(store, key, { tags: ['command'] }).map((each) => ({ ...each, thread: key }));
+  return addRuns(store, thread, list, ({ record }) => ({ at: record.at, wrapped: isOwnOutput(record.command) }));
+}
 
-/** The thread's commands, and among them by time what was run through memoryctl in its workspace since it began. */
-export function commandsFor(store: Store, thread: number): ThreadCommand[] {
-  const recent = (key: number): ThreadCommand[] =>
-    historyOf<CommandRecord>(store, key, { tags: ['command'], limit: COMMANDS_READ, last: true }).map((each) => ({
-      ...each,
-      thread: key,
-    }));
+/** What `list` gives for the thread, and among it what it gives for the runs that count as the thread's own. */
+export function addRuns<Row>(
+  store: Store,
+  thread: number,
+  list: (thread: number) => Row[],
+  describe: (row: Row) => { at: number | null; wrapped: boolean | number },
+): Row[] {
+  const time = (row: Row): number => describe(row).at ?? 0;
   const began = historyOf(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
-  const runs = threadsBeside(store, thread)
-    .filter((key) => key !== thread && threadByKey(store, key).host === RUNS_HOST)
-    .flatMap(recent)
-    .filter(({ record }) => record.tree && (record.at ?? 0) >= began);
-  if (runs.length === 0) return recent(thread);
-  // The transcript's own line for such a run is a second copy of it, with no tree.
-  const own = recent(thread).filter(({ record }) => !isOwnOutput(record.command));
-  return [...own, ...runs].sort((a, b) => (a.record.at ?? 0) - (b.record.at ?? 0));
+  const runs = listRunThreads(store, thread)
+    .flatMap(list)
+    .filter((row) => time(row) >= began)
+    .sort((a, b) => time(a) - time(b));
+  // The transcript's line for such a run is a second copy of it, with no tree.
+  const own = list(thread).filter((row) => runs.length === 0 || !describe(row).wrapped);
+  return mergeByTime(own, runs, time);
+}
+
+/** Keeps the order of `own`, whose times may step back. */
+export function mergeByTime<Row>(own: Row[], others: Row[], time: (row: Row) => number): Row[] {
+  const merged: Row[] = [];
+  let next = 0;
+  for (const row of own) {
+    for (; next < others.length && time(others[next] as Row) < time(row); next++) merged.push(others[next] as Row);
+    merged.push(row);
+  }
+  return merged.concat(others.slice(next));
 }

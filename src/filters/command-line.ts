@@ -22,7 +22,7 @@ export interface Pipeline extends Pick<Step, 'words' | 'folders' | 'variables'> 
   redirected: boolean;
 }
 
-const MAX_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 10_000;
 /** `memoryctl run -- pytest` is a run of pytest. */
 const WRAPPER = /(?<=^|[\s;&(])(?:npx )?\S{0,200}?memoryctl (?:--json )?run (?:-[^\n;&|]{0,300}? )??-- /;
 const SEPARATORS = new Set(['&&', '||', ';', '&', '(', ')']);

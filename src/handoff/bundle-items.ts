@@ -172,5 +172,5 @@ export function evidenceText(evidence: BundleEvidence): string {
     keptLines < lines + evidence.omittedLines && `${keptLines} of ${lines + evidence.omittedLines} lines`,
     refOf({ type: 'command', id: evidence.id }),
   ];
-  return `${STANDINGS[standing]}: \`${oneLine(command, 400)}\` (${facts.filter(Boolean).join('; ')})\n${text}`.trimEnd();
+  return `${evidence.check === false ? 'Failed, and was not run again' : STANDINGS[standing]}: \`${oneLine(command, 400)}\` (${facts.filter(Boolean).join('; ')})\n${text}`.trimEnd();
 }

@@ -62,7 +62,9 @@ export function receivedState(bundle: Bundle): StateRecord {
   const cut = bundle.messages.length - kept.length;
   const receipt = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
   const work = bundle.since.flatMap((turn) => (turn.work ? bullet(turn.work) : []));
-  const failures = bundle.evidence.flatMap((each) => (each.standing === 'failing' ? bullet(evidenceText(each)) : []));
+  const failures = bundle.evidence.flatMap((each) =>
+    each.standing === 'failing' && each.check !== false ? bullet(evidenceText(each)) : [],
+  );
   const parts = [
     ...partOf([HEADINGS.earlierMessages, [...receipt, ...said(true)].join('\n')]),
     ...(state.merge?.parts ?? []),

@@ -64,9 +64,11 @@ export function listRunThreads(store: Store, thread: number): number[] {
   return store.all<{ key: number }>(sql, { thread }).map((row) => row.key);
 }
 
-/** Some of the commands that were judged under earlier rules. */
-export function listUnjudged(store: Store, limit: number): number[] {
-  return store.all<{ record: number }>('SELECT record FROM unjudged LIMIT +?', limit).map((row) => row.record);
+/** Some of the commands that were judged under earlier rules, in one thread or in any. */
+export function listUnjudged(store: Store, limit: number, thread?: number): number[] {
+  const sql = `SELECT record FROM unjudged WHERE @thread IS NULL
+    OR EXISTS (SELECT 1 FROM entries WHERE entries.record = unjudged.record AND thread = @thread) LIMIT +@limit`;
+  return store.all<{ record: number }>(sql, { limit, thread: thread ?? null }).map((row) => row.record);
 }
 
 /** Call inside a transaction. A null verdict leaves the stored one. */

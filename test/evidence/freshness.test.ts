@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { repeats, runOf } from '../../src/evidence/reruns.js';
 import { prompt, tool, writeSession } from '../support/claude.js';
 import { newHome, ran } from '../support/home.js';
 
@@ -8,6 +7,8 @@ test.each([
   ['pytest tests/auth/test_a.py::test_b', 'pytest tests/auth', true],
   ['go test ./cart -run TestTotal', 'go test ./...', true],
   ['npm test', 'npm run lint && npm test', true],
+  ['./deploy', 'git pull && ./deploy', true],
+  ['./deploy', 'STAGE=live ./deploy', false],
   ['pytest', 'pytest tests/auth', false],
   ['pytest tests/auth', 'pytest -k login', false],
   ['pytest tests/auth', 'pytest tests/authz', false],
@@ -21,9 +22,12 @@ test.each([
   ['cat a.json | node check.js', 'cat a.json | wc -l', false],
   ['sh < bad.sh', 'sh < ok.sh', false],
   ['pytest', "memoryctl run --quiet -- bash -euc 'pytest | tail'", true],
-])('%s is run again by %s: %s', (earlier, later, expected) => {
-  const run = (command) => runOf({ type: 'command', id: '', at: null, command, exitCode: 0, cwd: '/shop' });
-  expect(repeats(run(later), run(earlier))).toBe(expected);
+])('%s is run again by %s: %s', async (earlier, later, expected) => {
+  const home = newHome();
+  const passed = (command) => (/pytest/.test(command) ? '1 passed' : '');
+  await home.importRecords([earlier, later].map((command) => ran(command, 0, passed(command), { cwd: '/shop' })));
+  const [{ ref }] = await home.memory.log();
+  expect((await home.memory.show(ref)).freshness.verdict === 'superseded').toBe(expected);
 });
 
 test('an imported command is unknown, then stale after an edit, then superseded; never fresh', async () => {

@@ -141,7 +141,7 @@ test("a run that the agent's transcript also shows is found once, and the brief 
   expect((await home.memory.recall('TokenExpired')).results.map((each) => each.ref)).toEqual([ref]);
   expect((await home.memory.recall('', { files: ['auth.py'] })).results.map((each) => each.ref)).toEqual([ref]);
   expect((await home.memory.brief()).brief.match(/^Failing.*/gm)).toEqual([
-    expect.stringMatching(new RegExp(`${ref}.*fresh`)),
+    expect.stringMatching(new RegExp(`${ref}.*the files are the same`)),
   ]);
   expect(await home.memory.threads()).toHaveLength(1);
 });

@@ -89,14 +89,14 @@ function isSettled(known: Stored | undefined): boolean {
   return record.expiredAt !== undefined || !(record.copy || (record.type === 'command' && record.running));
 }
 
-/** The verdict is the one that was stored, since the output that it came from may have expired. */
+/** A command whose output has expired keeps the verdict that was stored. */
 export function derivedOf(store: Store, stored: Stored): Derived {
   const { record, failed, passed } = stored;
   const derived = derive(
     record,
     record.expiredAt === undefined && record.type !== 'state' ? textOf(store, stored) : '',
   );
-  return record.type === 'command'
+  return record.type === 'command' && record.expiredAt !== undefined
     ? { ...derived, verdict: failed ? 'failed' : passed ? 'passed' : 'unknown' }
     : derived;
 }

@@ -78,7 +78,7 @@ export function handoff(context: Context, selector: string | undefined, options:
     messages: bundle.messages.length,
     laterTurns: bundle.since.length,
     commands: bundle.evidence.length,
-    failing: bundle.evidence.filter(({ standing }) => standing === 'failing').length,
+    failing: bundle.evidence.filter(({ standing, check }) => standing === 'failing' && check !== false).length,
     omitted: bundle.omitted,
   };
 }

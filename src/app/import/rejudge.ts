@@ -10,10 +10,12 @@ import { allowWrites, type Context } from '../context.js';
 const BATCH_COMMANDS = 500;
 
 /** Derives verdicts and checks again for the commands that an earlier version stored. It goes on after an interruption. */
-export function rejudgeCommands(context: Context): void {
-  if (!context.store.has('unjudged') || listUnjudged(context.store, 1).length === 0 || !allowWrites(context)) return;
+export function rejudgeCommands(context: Context, thread?: number): void {
+  if (!context.store.has('unjudged') || listUnjudged(context.store, 1, thread).length === 0 || !allowWrites(context))
+    return;
   const { store } = context;
-  for (let keys = listUnjudged(store, BATCH_COMMANDS); keys.length > 0; keys = listUnjudged(store, BATCH_COMMANDS)) {
+  const listBatch = (): number[] => listUnjudged(store, BATCH_COMMANDS, thread);
+  for (let keys = listBatch(); keys.length > 0; keys = listBatch()) {
     const commands = recordsByKeys(store, keys) as Stored<CommandRecord>[];
     const judged = new Map(commands.map((stored) => [stored.key, rejudge(store, stored)]));
     store.write(() => {

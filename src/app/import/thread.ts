@@ -9,6 +9,7 @@ import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
 import { PATIENCE_MS, type HookCall } from '../hook-jobs/types.js';
 import { collectSpool } from '../runs/spool.js';
 import { importWithAncestors } from './ancestors.js';
+import { rejudgeCommands } from './rejudge.js';
 import { correctMigratedStore } from './user-messages.js';
 
 /** Only this thread and its ancestors, since the agent is waiting. Undefined if it is not saved, or is kept out of the store. */
@@ -30,5 +31,7 @@ export function importThread(
   for (const transcript of transcripts) importWithAncestors(context, transcript);
   collectSpool(context);
   attachTreeMarks(context);
-  return findThread(context.store, transcripts[0] ?? key);
+  const thread = findThread(context.store, transcripts[0] ?? key);
+  if (thread) rejudgeCommands(context, thread.key);
+  return thread;
 }

@@ -277,7 +277,7 @@ export const FORMATS: Format[] = [
 /** Totals of a runner that has no format above, and the lines with which programs and task runners give up. */
 export const FAILED = line(
   /[^\w\n]{0,80}(?:[A-Za-z ]{1,20}[:!|] +)?(?:\d+ [a-z ]{1,20}[,;|] +){0,6}[1-9]\d* (?:tests? |specs? )?(?:failed|failing|failures?|errors?)\b/,
-  /[^\n]{0,80}\b(?:[Ff]ailed|[Ff]ailures|[Ee]rrors): +[1-9]\d*(?:,|$)/,
+  /[^\n]{0,80}\b(?:[Ff]ailed|[Ff]ailures|[Ee]rrors):? +[1-9]\d*(?:,|$)/,
   /FAIL(?:$|[\t ]+\S)|FAILED[ (]|panic: |Traceback \(most recent call last\):|Exception in thread |CONFLICT \(/,
   /npm (?:ERR!|error) |\s?(?:ERR_PNPM_|ELIFECYCLE)|g?make(?:\[\d+\])?: \*\*\* |(?:mise )?ERROR task failed|task: Failed to run|rake aborted!/,
   /error Command failed|(?:\[\w+\] |\*\* )?BUILD FAIL(?:URE|ED)|Found [1-9]\d* errors?\b(?! \(\d+ fixed, 0)|.*Some tests failed/,
@@ -286,7 +286,7 @@ export const FAILED = line(
 /** The same for a pass. */
 export const PASSED = line(
   /[^\w\n]{0,80}(?:[A-Za-z ]{1,20}[:!|] +)?(?:\d+ [a-z ]{1,20}[,;|] +){0,6}[1-9]\d* (?:tests? |specs? )?(?:passed|passing)\b/,
-  /[1-9]\d* (?:tests?|specs?), 0 failures|(?:\[INFO\] )?BUILD SUCCESS|\*\* BUILD SUCCEEDED|.{0,40}All (?:tests|specs) passed/,
+  /[1-9]\d* (?:tests?|specs?), 0 failures|(?:\[INFO\] )?BUILD SUCCESS|\*\* BUILD SUCCEEDED|.{0,40}(?:All (?:tests|specs) passed|Passed: Total [1-9])/,
   / *Tasks: +(\d+) successful, \1 total/,
 );
 /** The program was not found, did not take its arguments, or was kept from its work. That says nothing of the code. */

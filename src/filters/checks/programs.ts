@@ -66,6 +66,8 @@ const LAUNCHER = new RegExp(
     'py(?= -m)|(?:npm|pnpm|yarn|bun) (?:exec|dlx|x)|(?:uv|poetry|pipenv|pipx|rye|conda) run|(?:bundle|composer) exec',
   ].join('|')})(?= )`,
 );
+/** These put options and names of their own before the program. */
+const WRAPPER = /^(?:docker(?:[ -]compose)? (?:exec|run)|mise (?:exec|x)|nix (?:develop|shell)|dotenv|direnv exec) /;
 /** Options of launchers and task runners that are followed by a value. */
 const TAKES_VALUE =
   /^(?:-[CFfw]|-pl|--(?:filter|workspace|prefix|cwd|dir|directory|project|package|with|extra|group|python|scope|file))$/;
@@ -178,13 +180,18 @@ function stripLaunchers(step: string[]): string[] {
     const start = rest.findIndex((word, at) => !/^-|^\w+=/.test(word) && !TAKES_VALUE.test(rest[at - 1] ?? ''));
     return start < 0 ? [] : stripLaunchers(rest.slice(start));
   }
-  // These put options and names of their own before the program.
-  const wraps = /^(?:docker(?:[ -]compose)? (?:exec|run)|mise (?:exec|x)|nix (?:develop|shell)|dotenv|direnv exec) /;
-  if (!wraps.test(`${step.slice(0, 3).join(' ')} `)) return step;
-  const start = step.findIndex(
-    (word, at) => at > 1 && at < 30 && /^[\w./-]+$/.test(word) && recogniseChecks(step.slice(at)).length > 0,
-  );
+  if (!isWrapper(step)) return step;
+  const isProgram = (word: string, at: number): boolean =>
+    at > 1 &&
+    /^[\w./-]+$/.test(word) &&
+    !isWrapper(step.slice(at)) &&
+    recogniseChecks(step.slice(at, at + 4)).length > 0;
+  const start = step.findIndex(isProgram);
   return start < 0 ? [] : stripLaunchers(step.slice(start));
+}
+
+function isWrapper(step: string[]): boolean {
+  return WRAPPER.test(`${step.slice(0, 3).join(' ')} `);
 }
 
 function nameProgram(file: string): string {

@@ -85,7 +85,7 @@ function addSelection(scope: Scope, runsTests: boolean, word: string): void {
   } else if (/^go/.test(tool)) {
     scope.targets.push(word.endsWith('...') ? word.slice(0, -3) || '.' : `${word.replace(/\/$/, '')}/.`);
   } else {
-    const [file = '', ...test] = word.split('::');
+    const [file = '', ...test] = word.split(/::|:(?=\d+$)/);
     scope.targets.push(/^(?:unittest|manage)/.test(tool) && !/\/|\.py$/.test(file) ? file.replaceAll('.', '/') : file);
     if (test.length > 0) scope.names.push(test.join(' '));
   }

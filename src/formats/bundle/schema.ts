@@ -76,6 +76,10 @@ export function bundleSchema() {
     id,
     at: time,
     standing: z.enum(['failing', 'rerun', 'passing']).describe('rerun: it failed, and a later run went on from it'),
+    check: z
+      .boolean()
+      .optional()
+      .describe('false: it failed and was not run again, but is no build, test, lint or type check'),
     command: z.string(),
     folder: path.describe("Where it ran, from the project's root"),
     exitCode: z.int().nullable(),
