@@ -60,7 +60,9 @@ function spoilDatabase(file, sql, random) {
   withDatabase(file, (db) => {
     const share = random() * 0.7;
     db.function('spoil', (data) => mutateLines(random, data, share));
-    db.exec(`${sql}; UPDATE message SET data = spoil(data); UPDATE part SET data = spoil(data)`);
+    db.exec(sql);
+    const tables = sql.includes('session_v2') ? ['session_message'] : ['message', 'part'];
+    for (const table of tables) db.exec(`UPDATE ${table} SET data = spoil(data)`);
   });
 }
 

@@ -16,7 +16,12 @@ export function isPlanFile(file: string): boolean {
 }
 
 /** `input` is that of the tool `write` or `edit`. */
-export function readPlanChange(draft: Draft, identity: Identity, file: string, input: Json): Iterable<RecordEvent> {
+export function readPlanChange(
+  draft: Draft,
+  identity: Identity,
+  file: string,
+  input: Json,
+): Generator<RecordEvent, void> {
   const { content, oldString, newString, replaceAll } = input;
   const edit = { content, old_string: oldString, new_string: newString, replace_all: replaceAll };
   return editPlan(draft, identity, file, edit);

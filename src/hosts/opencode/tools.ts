@@ -116,7 +116,7 @@ export class ToolReader {
     }
   }
 
-  #readPlanChange({ identity, message }: Call, file: string, input: Json): Iterable<RecordEvent> {
+  #readPlanChange({ identity, message }: Call, file: string, input: Json): Generator<RecordEvent, void> {
     if (input.content !== undefined) this.plan.since = message;
     return readPlanChange(this.plan, identity, file, input);
   }
