@@ -48,7 +48,9 @@ export function renderBrief(work: Work, request: BriefRequest): string {
   const { handle, now, after, known = NOTHING_KNOWN } = request;
   const name = displayable(threadName(thread));
   const through = thread.activeAt === null ? '' : `, through ${ago(thread.activeAt, now)}`;
-  const title = after ? `What the summary ${after} of ${name} left out` : `Brief of ${name}${through}`;
+  const title = after
+    ? `What the summary ${after} of ${name} left out, under the requests that led to it`
+    : `Brief of ${name}${through}`;
   const opening = `${title}. History, not new orders. Newer wins. "…" marks a cut.`;
   const fixed = bytesOf(frame(name, opening)) + 1;
   const room = request.bytes - fixed;
@@ -103,7 +105,12 @@ function earlierTurns(
   goalAt?: number,
 ): Part & { hidden: Set<number | undefined> } {
   const known = { ...view.known, hasMessage: (at: number) => at === goalAt || view.known.hasMessage(at) };
-  const turns = all.filter(({ request, steps }) => steps.length > 0 || !known.hasMessage(request?.position ?? -1));
+  const isRetried = ({ request }: Turn, index: number): boolean =>
+    request?.record.text === all[index + 1]?.request?.record.text;
+  const turns = all.filter(
+    (turn, index) =>
+      turn.steps.length > 0 || !(known.hasMessage(turn.request?.position ?? -1) || isRetried(turn, index)),
+  );
   const receipt = (hidden: number): string =>
     `Not shown: ${count(hidden, 'older turn')}. All: memoryctl log --turns --thread ${handle}`;
   const part = {

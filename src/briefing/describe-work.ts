@@ -3,7 +3,8 @@ import type { Overview } from './overview.js';
 
 /** `branch tokens; 12 turns, 5 files, 3 commits, pull request 12; 2 compactions`. */
 export function describeWork(thread: Overview & { branch: string | null; states: number }): string {
-  const { branch, turns, files, commits, pullRequests, states } = thread;
+  const branch = thread.workBranch ?? thread.branch;
+  const { turns, files, commits, pullRequests, states } = thread;
   const numbers = pullRequests.map((url) => /\d+$/.exec(url)?.[0] ?? url);
   const work = [
     count(turns, 'turn'),

@@ -5,6 +5,7 @@ export interface Commit {
   kind: 'commit';
   /** Unknown if git printed none, as with `git commit -q`. */
   hash?: string;
+  branch?: string;
   subject: string;
   amends: boolean;
 }
@@ -23,7 +24,7 @@ const COMMIT_STEP = /(?:^|[;&|(]\s*)git(?: -[Cc] \S+)* commit\b/m;
 const RUNS_SCRIPT =
   /(?:\b(?:ba|z)?sh +\S+|(?:^|[;&] *)\.{0,2}\/\S+)\.(?:sh|bash)\b|\b(?:make|just|run) \S*(?:commit|release)/m;
 const IN_SCRATCH_FOLDER = /\bmktemp\b|(?:\bcd |-C |(?:DIR|REPO)\w*=)"?(?:\/private)?\/(?:tmp|var\/folders)\//;
-const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
+const COMMITTED = /^\[(?:detached HEAD|(\S{1,200}))(?: \(.{1,40}\))? ([0-9a-f]{7,40})\] (.*)$/gm;
 const NEW_BRANCH = /^Switched to a new branch '(.+)'$/gm;
 const PUSHED = /^ +(?:[+*] )? *(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new (?:branch|tag)\]) +\S+ -> (\S+)/gm;
 const PUSHED_TO_SERVER = /^To (?!\/|file:)\S+:/m;
@@ -39,8 +40,9 @@ export function mayChangeGit({ command }: CommandRecord): boolean {
 export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEvent[] {
   const { command, cwd } = run.record;
   const amends = command.includes('--amend');
-  const commits = [...output.matchAll(COMMITTED)].map(([, hash, subject = '']): Commit => ({
+  const commits = [...output.matchAll(COMMITTED)].map(([, branch, hash, subject = '']): Commit => ({
     kind: 'commit',
+    branch,
     hash,
     subject,
     amends,
@@ -87,4 +89,12 @@ export function describeGitEvent(event: GitEvent): string {
     case 'pull-request':
       return `pull request ${event.url}`;
   }
+}
+
+/** The branch that the latest of these events was on, by git's report. Some hosts record only the branch at the start. */
+export function findLastBranch(events: GitEvent[]): string | undefined {
+  const names = events.map((event) =>
+    event.kind === 'commit' ? event.branch : event.kind === 'branch' ? event.name : undefined,
+  );
+  return names.findLast((name) => name !== undefined);
 }

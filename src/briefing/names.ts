@@ -1,8 +1,10 @@
 /** The rows that list commits, files and identifiers: cheap to give, and costly for an agent to find again. */
 import { bytesOf } from '../core/tokens.js';
 import { joinParts, listWithin, textPart, type Part } from './budget.js';
+import type { Known } from './known.js';
 import type { View } from './quotes.js';
 import { label, ROW_INDENT } from './rows.js';
+import type { Turn } from './turns.js';
 import type { Work } from './work.js';
 import { fileName } from './working-set.js';
 
@@ -25,7 +27,7 @@ export function commitsPart({ turns }: Work, { known, quoter }: View, shown: str
       const name = hash?.slice(0, 7) ?? subject;
       return !known.hasName(name) && !shown.includes(name);
     });
-  const lead = `${label('Commits')}(newest first) `;
+  const lead = `${label('Commits')}(${commits.length < all.length ? 'the others, ' : ''}newest first) `;
   const full = commits.map(({ hash, subject, remark }) =>
     [hash, remark ? `(${remark})` : quoter.quote(subject).text].filter(Boolean).join(' '),
   );
@@ -40,7 +42,17 @@ export function commitsPart({ turns }: Work, { known, quoter }: View, shown: str
     const text = listWithin(items, '; ', bytes - lead.length);
     return text && lead + text;
   };
-  return textPart(commits.length > 0 ? lead + full.join('; ') : '', 1, shorten);
+  return joinParts(
+    [textPart(commits.length > 0 ? lead + full.join('; ') : '', 3, shorten), pullRequestsPart(turns, known, shown)],
+    1.2,
+  );
+}
+
+function pullRequestsPart(turns: Turn[], known: Known, shown: string): Part {
+  const urls = turns.flatMap(({ git }) => git.flatMap((event) => (event.kind === 'pull-request' ? event.url : [])));
+  const others = urls.slice(0, -1).filter((url) => !known.hasName(url) && !shown.includes(url));
+  const numbers = others.map((url) => url.slice(url.lastIndexOf('/') + 1));
+  return textPart(numbers.length > 0 ? `Earlier pull requests: ${numbers.join(', ')}` : '', 1);
 }
 
 /** The working set, newest first. An edited file is listed even if `shown` names it, so that the list is complete. */

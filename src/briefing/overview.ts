@@ -3,6 +3,7 @@ import { cachedOverviews, cacheOverview } from '../store/overviews.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { excerpt } from './excerpt.js';
+import { findLastBranch } from './git-events.js';
 import { Quoter } from './quoter.js';
 import { isAgentMessage } from './turns.js';
 import { readTurns } from './work.js';
@@ -13,6 +14,8 @@ export interface Overview {
   /** How many files it edited. */
   files: number;
   commits: number;
+  /** The branch of its last commit, or the last that it made. */
+  workBranch: string | null;
   /** The addresses of the pull requests that it opened, or that its host linked to it. */
   pullRequests: string[];
   /** The agent's last words, in short. Null if it has said nothing. */
@@ -51,6 +54,7 @@ function makeOverview(store: Store, thread: Thread): Overview {
     turns: turns.length,
     files: new Set(turns.flatMap(({ edited }) => edited)).size,
     commits: events.filter((event) => event.kind === 'commit' && !event.amends).length,
+    workBranch: findLastBranch(events) ?? null,
     pullRequests: events.flatMap((event) => (event.kind === 'pull-request' ? event.url : [])),
     ending: sentences ? excerpt(sentences, ENDING_BYTES) : null,
     finished: turns.at(-1)?.answer !== undefined,

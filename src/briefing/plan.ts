@@ -12,6 +12,7 @@ export interface DescribedPlan {
   about: string;
   /** How many turns have ended since. */
   turns: number;
+  commits: number;
 }
 
 const PLAN_STATUS: Partial<Record<NonNullable<NoteRecord['status']>, string>> = {
@@ -41,14 +42,14 @@ export function describePlan({ plan, received, turns }: Work, view: View): Descr
     since.length > 0 && `${since.join(' and ')} since`,
     view.quoter.quote(files[0] ?? '').text,
   ];
-  return { text, about: about.filter(Boolean).join('; '), turns: ended };
+  return { text, about: about.filter(Boolean).join('; '), turns: ended, commits: commits.length };
 }
 
 /** A plan yields room as turns go by. */
 export function planPart(work: Work, view: View): Part {
   const plan = describePlan(work, view);
   if (!plan) return NO_PART;
-  const weight = plan.turns <= 1 ? 9 : plan.turns <= 3 ? 2 : 0.8;
+  const weight = plan.turns + Math.min(1, plan.commits) <= 1 ? 9 : plan.turns <= 3 ? 2 : 0.8;
   const style = { lead: `${label('Plan')}(${plan.about}) `, indent: ROW_INDENT, weight };
   return quotePart(work.plan?.record ?? plan.text, view, style);
 }

@@ -55,7 +55,10 @@ export function quotePart(source: MessageRecord | NoteRecord | string, view: Vie
 /** The user's words: whole if they fit, else without pasted logs, else their ends and what reads like a rule. */
 export function userQuotePart({ record, position }: Positioned<MessageRecord>, view: View, style: QuoteStyle): Part {
   const { text } = view.quoter.quote(record.text);
-  const whole = formatQuote(view.known.hasMessage(position) ? cue(text) : text, style);
+  const whole = formatQuote(
+    view.known.hasMessage(position) ? cue(text, ownSentences(text.slice(0, 2000))[0]) : text,
+    style,
+  );
   const render = (bytes: number): string => {
     if (bytesOf(whole) <= bytes) return whole;
     const typed = view.quoter.relative(folded(record).text).replace(/\n\s*\n/g, '\n');
@@ -76,7 +79,9 @@ export function formatQuote(text: string, { lead, indent }: Pick<QuoteStyle, 'le
   return `${lead}"${text.replaceAll('\n', `\n${indent}`)}"`;
 }
 
-export function cue(text: string): string {
+/** `typed` is the first sentence that a person wrote, which says more than the start of something pasted. */
+export function cue(whole: string, typed?: string): string {
+  const text = typed && !whole.startsWith(typed) ? `…${whole.slice(whole.indexOf(typed))}` : whole;
   const start = CUE.exec(text.slice(0, 100))?.[0] ?? text.slice(0, 20);
   return /[\p{L}\d]/u.test(text.slice(start.length, start.length + 100)) ? `${start.replace(/\s+/g, ' ')}…` : text;
 }

@@ -6,6 +6,7 @@ import { bytesOf, count, oneLine } from '../core/tokens.js';
 import { headlineOf } from '../filters/excerpt.js';
 import type { GitStatus } from '../workspace/git.js';
 import { joinParts, listWithin, takeFitting, textPart, type Part } from './budget.js';
+import { findLastBranch } from './git-events.js';
 import { quotePart, userQuotePart, type View } from './quotes.js';
 import { turnPart } from './turn-part.js';
 import { isNote, userRequest } from './turns.js';
@@ -33,13 +34,13 @@ export function setGoalPart({ goal, received }: Work, view: View): Part {
     : NO_PART;
 }
 
-/** The goal that was set, else the request that opened the thread. */
+/** The goal that was set, else the request that opened the thread, which is not called its goal since the work may have moved on. */
 export function goalPart(work: Work, view: View): Part {
   const set = setGoalPart(work, view);
   const opening = findOpening(work);
   if (set !== NO_PART || !opening || view.known.hasMessage(opening.position)) return set;
-  const lead = `${label('Goal')}(the opening request, ${ago(opening.record.at, view.now)}) `;
-  return userQuotePart(opening, view, { lead, indent: ROW_INDENT, weight: 1 });
+  const lead = `${label('Opening')}(${ago(opening.record.at, view.now)}) `;
+  return userQuotePart(opening, view, { lead, indent: ROW_INDENT, weight: 0.7 });
 }
 
 /** The user's first message, if it stands for the goal and is not the latest request too. */
@@ -52,7 +53,9 @@ export function latestPart({ turns }: Work, view: View): Part {
   const turn = turns.at(-1);
   if (!turn) return NO_PART;
   const style = { lead: label('Latest'), indent: ROW_INDENT, weight: 1, withRequest: true, isLatest: true };
-  const unfinished = turn.answer ? [] : [textPart(`${ROW_INDENT}(no closing answer yet)`, 1)];
+  const unfinished = turn.answer
+    ? []
+    : [textPart(`${ROW_INDENT}(no closing answer yet; a command that was still running is not listed)`, 1)];
   return joinParts([turnPart(turn, view, { ...style, weight: 5 }), ...unfinished], 4.5);
 }
 
@@ -89,13 +92,16 @@ export function openPart({ open }: Work, view: View): Part {
 
 /** `git` is the working tree as it is now, which may have moved on from the thread's branch. */
 export function nowPart({ thread, turns }: Work, view: View, git: GitStatus | null): Part {
-  const request = turns.flatMap((turn) => turn.git).findLast((event) => event.kind === 'pull-request');
-  const elsewhere = thread.branch && thread.branch !== 'HEAD' && thread.branch !== git?.branch;
+  const events = turns.flatMap((turn) => turn.git);
+  const request = events.findLast((event) => event.kind === 'pull-request');
+  const worked = findLastBranch(events);
+  const recorded = thread.branch === 'HEAD' ? null : thread.branch;
   const line = (files: string): string => {
     const facts = [
       git && `${git.branch ? `branch ${git.branch}` : 'detached'}${git.commit ? ` at ${git.commit}` : ''}, ${files}`,
-      elsewhere && `the thread was last on branch ${thread.branch}`,
-      request && `pull request ${request.url}`,
+      worked && worked !== git?.branch && `the thread last committed or branched on ${worked}`,
+      recorded && recorded !== git?.branch && recorded !== worked && `its host recorded the branch ${recorded}`,
+      request && `its latest pull request is ${request.url}`,
     ].filter(Boolean);
     return facts.length > 0 ? label('Now') + oneLine(view.quoter.quote(facts.join('; ')).text, Infinity) : '';
   };

@@ -1,3 +1,4 @@
+import { refOf } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
 import { age } from '../core/time.js';
 import { bytesOf, count, oneLine } from '../core/tokens.js';
@@ -27,10 +28,13 @@ export interface Said {
 
 const HEADING = 'The user said (oldest first; later words win)';
 const INDENT = '       ';
-/** A message of this size is quoted whole. Of a longer one, the rules are. */
+/** Of a message that is no rule. */
 const MESSAGE_BYTES = 320;
+/** A list of rules is kept whole up to this size, since one of them alone may mislead. */
+const RULES_BYTES = 800;
 const MIN_CHARACTERS = 20;
-const ASKS = /[?？]\W{0,3}$|^(?:(?:ok|yes|and),? )?(?:can|could) (?:you|we)\b/i;
+const ASKS = /[?？]\W{0,3}$|^(?:(?:ok|yes|and),? )?(?:(?:can|could) (?:you|we)|why|what|how|where)\b/i;
+const POINTS_BACK = /^(?=.{0,60}$).*\b(?:this|that|it|these|those)\W*$/i;
 
 /** What the reader does not have of the user's words, oldest first. A repeated message stands at its last place. */
 export function listSaid({ turns, received }: Work, { known, quoter }: View): Said[] {
@@ -87,7 +91,7 @@ export function saidPart(all: Said[], view: View, { isHidden, isWanted }: SaidCh
 
 /** A question, a pasted log or "yes, do that" says nothing without the rest of its turn. */
 function isStatement(sentence: string): boolean {
-  return sentence.length >= MIN_CHARACTERS && !ASKS.test(sentence);
+  return sentence.length >= MIN_CHARACTERS && !ASKS.test(sentence) && !POINTS_BACK.test(sentence);
 }
 
 function isPreference(sentence: string): boolean {
@@ -100,8 +104,10 @@ function formatSaid({ text, rules, entry }: Said, view: View): string {
   const style = { lead, indent: `${INDENT} `, weight: 1 };
   const context = entry && findProposal(entry.record, () => []);
   const after = context ? `  (${context.verb}: "${view.quoter.relative(context.quote(160))}")` : '';
-  if (bytesOf(text) > MESSAGE_BYTES && rules.length > 0)
-    return formatQuote(oneLine(`… ${rules.join(' … ')} …`, 3 * MESSAGE_BYTES), style) + after;
+  if (rules.length > 0) {
+    const part = `${oneLine(`… ${rules.join(' … ')} …`, RULES_BYTES)}${entry ? ` [more: ${refOf(entry.record)}]` : ''}`;
+    return formatQuote(bytesOf(text) <= RULES_BYTES ? text : part, style) + after;
+  }
   if (!entry) return formatQuote(oneLine(text, MESSAGE_BYTES), style);
   return userQuotePart(entry, view, style).render(MESSAGE_BYTES + lead.length + 2) + after;
 }

@@ -9,6 +9,7 @@ import { listSaid, saidPart } from './said.js';
 import type { Work } from './work.js';
 
 /** These rows repeat what the history after them has whole, so a little of each is enough. */
+const GOAL_BYTES = 700;
 const LATEST_BYTES = 2400;
 const RULES_BYTES = 1600;
 const FILES_BYTES = 2400;
@@ -25,7 +26,7 @@ export function renderStanding(work: Work, bytes: number, place: 'first' | 'last
   const heading = `Where the work stood${activeAt === null ? '' : ` at ${stamp(activeAt)}. Ages count back from then`}.`;
   const parts = [
     ...(place === 'first'
-      ? [rows.goalPart(work, view), limitPart(rows.latestPart(work, view), LATEST_BYTES)]
+      ? [limitPart(rows.goalPart(work, view), GOAL_BYTES), limitPart(rows.latestPart(work, view), LATEST_BYTES)]
       : [rows.setGoalPart(work, view)]),
     rows.failingPart(work, view),
     rows.openPart(work, view),

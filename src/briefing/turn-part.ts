@@ -1,14 +1,13 @@
 import type { MessageRecord, NoteRecord } from '../core/records.js';
-import { bytesOf, oneLine } from '../core/tokens.js';
+import { oneLine } from '../core/tokens.js';
 import type { Positioned } from '../store/history.js';
 import { joinParts, listWithin, textPart, type Part } from './budget.js';
 import { clipWords } from './excerpt.js';
-import { describeGitEvent } from './git-events.js';
 import { cue, quotePart, userQuotePart, type View } from './quotes.js';
 import { findProposal } from './replies.js';
+import { changesPart } from './turn-changes.js';
 import { listChecks } from './turn-checks.js';
 import { isAgentMessage, isNote, userRequest, type Turn } from './turns.js';
-import { fileName } from './working-set.js';
 
 export interface TurnStyle {
   /** Starts the first line; `indent` starts the others. */
@@ -71,7 +70,7 @@ function requestParts(turn: Turn, view: View, { indent, isWhole }: TurnStyle): P
   const asked = userQuotePart(message, view, { lead: `${indent}User: `, indent: `${indent}  `, weight: 4 });
   const proposal = findProposal(message.record, () => (follows ? view.quoter.quote(follows.text).sentences() : []));
   if (!proposal || (isWhole && proposal.verb === 'answered' && !message.record.context)) return [asked];
-  const lead = `${indent}  ${proposal.verb}: `;
+  const lead = `${indent}  ${proposal.verb === 'answered' ? 'in reply to' : proposal.verb}: `;
   const quote = (bytes: number): string => {
     const room = Math.min(bytes - lead.length - 2, PROPOSAL_BYTES);
     return room < 60 ? '' : `${lead}"${view.quoter.relative(proposal.quote(room))}"`;
@@ -112,23 +111,6 @@ function progressPart(turn: Turn, view: View, { indent, isLatest }: TurnStyle, w
     return (all.size <= bytes ? all : joinParts(newest, weight)).render(bytes);
   };
   return { ...all, render };
-}
-
-function changesPart({ edited, git }: Turn, { quoter, known }: View, indent: string): Part {
-  const files = edited.map((file) => quoter.quote(file).text);
-  const events = git
-    .filter(({ kind }) => kind !== 'scratch-commit')
-    .map((event) => quoter.quote(describeGitEvent(event)).text);
-  const lead = `${indent}Did: `;
-  const line = (names: string): string[] => [...events, ...(names ? [`edited ${names}`] : [])];
-  const shorten = (bytes: number): string => {
-    const names = files.map(fileName).filter((name) => !known.hasName(name));
-    const left = bytes - bytesOf(lead + line('…').join('; '));
-    const text = listWithin(line(listWithin(names, ', ', left)), '; ', bytes - lead.length);
-    return text && lead + text;
-  };
-  const items = line(files.join(', '));
-  return textPart(items.length > 0 ? lead + items.join('; ') : '', 2 + Math.min(2, git.length / 2), shorten);
 }
 
 function listPart(lead: string, items: string[], weight: number): Part {

@@ -51,7 +51,9 @@ export function findWorkingSet(history: Positioned[], quoter: Quoter): WorkingSe
       .text.slice(0, READ_CHARACTERS)
       .replace(/```[^]*?```|\]\([^)\s]*\)|\\[bswd]/g, ' ');
     for (const file of text.match(FILE) ?? []) if (!SCRATCH_FILE.test(file)) files.add(file);
-    for (const name of text.match(IDENTIFIER) ?? []) names.add(name);
+    // In prose, only a code span tells an identifier from a product's name.
+    const code = names === lists.mentioned ? (text.match(/`[^`\n]+`/g) ?? []).join(' ') : text;
+    for (const name of code.match(IDENTIFIER) ?? []) names.add(name);
   };
   for (const { record } of history.toReversed()) {
     if (record.type === 'command') {

@@ -82,3 +82,19 @@ test("a program's one-prompt run is the default thread only where there is no ot
   newThread(home, plugin, { entrypoint: 'sdk-py' }).user('Name this conversation.');
   expect((await home.memory.brief()).brief).toContain('Move the tickets');
 });
+
+test("the branch of the last commit is given, where the host recorded only the one at the thread's start", async () => {
+  const home = newHome();
+  const thread = newThread(home, undefined, { gitBranch: 'main' }).user('Branch off.');
+  const { brief } = await thread.run('git commit -m Moor', '[dev/moor 1234567] Moor').brief();
+  expect(brief).toMatch(/^Now .*last committed or branched on dev\/moor/m);
+  expect(home.cli(['threads']).stdout).toContain('branch dev/moor;');
+});
+
+test('a turn says that its plan was not approved', async () => {
+  const thread = newThread(newHome()).user('Plan it.');
+  thread.tool('ExitPlanMode', { plan: '# Moor' }, "The user doesn't want to proceed with this tool use.", {
+    error: true,
+  });
+  expect((await thread.brief()).brief).toContain('who did not approve it');
+});

@@ -1,0 +1,38 @@
+import type { PlanStatus } from '../core/records.js';
+import { bytesOf } from '../core/tokens.js';
+import { listWithin, textPart, type Part } from './budget.js';
+import { describeGitEvent, type GitEvent } from './git-events.js';
+import type { View } from './quotes.js';
+import { isNote, type Turn } from './turns.js';
+import { fileName } from './working-set.js';
+
+const PLAN_EVENTS: Record<PlanStatus, string> = {
+  draft: 'wrote its plan file',
+  waiting: 'put its plan to the user',
+  approved: 'had its plan approved',
+  rejected: 'put its plan to the user, who did not approve it',
+};
+
+/** What a turn changed. Short of room, it names only the pull requests, commits and files. */
+export function changesPart({ edited, git, steps }: Turn, { quoter, known }: View, indent: string): Part {
+  const describe = (events: GitEvent[]): string[] => [
+    ...new Set(events.map((event) => quoter.quote(describeGitEvent(event)).text)),
+  ];
+  const status = steps.filter((step) => isNote(step, 'plan')).findLast(({ record }) => record.status)?.record.status;
+  const plan = status ? [PLAN_EVENTS[status as PlanStatus]] : [];
+  const files = edited.map((file) => quoter.quote(file).text);
+  const edits = (names: string): string[] => (names ? [`edited ${names}`] : []);
+  const lead = `${indent}Did: `;
+  const shorten = (bytes: number): string => {
+    const [requests = [], commits = []] = ['pull-request', 'commit'].map((kind) =>
+      git.filter((event) => event.kind === kind),
+    );
+    const events = [...plan, ...describe([...commits, ...requests.slice(-1)])];
+    const names = files.map(fileName).filter((name) => !known.hasName(name));
+    const left = bytes - bytesOf(lead + [...events, ...edits('…')].join('; '));
+    const text = listWithin([...events, ...edits(listWithin(names, ', ', left))], '; ', bytes - lead.length);
+    return text && lead + text;
+  };
+  const items = [...plan, ...describe(git.filter(({ kind }) => kind !== 'scratch-commit')), ...edits(files.join(', '))];
+  return textPart(items.length > 0 ? lead + items.join('; ') : '', 2 + Math.min(2, git.length / 2), shorten);
+}
