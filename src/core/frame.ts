@@ -21,7 +21,11 @@ export function stripControls(text: string): string {
 
 /** Remembered text as it may be shown or indexed: no escapes, no secrets. Never lengthens. */
 export function displayable(text: string): string {
-  return maskSecrets(stripControls(text));
+  const plain = stripControls(text);
+  // An invisible character inside a secret would hide it from the patterns, and `defuse` would then join its halves.
+  const visible = plain.replace(INVISIBLE, '');
+  const masked = maskSecrets(visible);
+  return masked === visible ? plain : masked;
 }
 
 /** Makes `text` unable to open or close a frame, ours or a host's. Never lengthens. */

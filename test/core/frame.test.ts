@@ -14,7 +14,8 @@ test('no terminal escape or direction override is shown', () => {
   expect(displayable('\x1b[31mred\x1b[0m \x1b]52;c;aGk=\x07\x9b2Ka\u202e\x08b\rc')).toBe('red ab\nc');
 });
 
-test('an escape inside a secret does not hide it', () => {
+test('an escape or an invisible character inside a secret does not hide it', () => {
+  expect(displayable(`ghp_${'a1'.repeat(9)}\u200b${'b2'.repeat(9)}`)).toBe('[secret]');
   expect(displayable(`ghp_${'a1'.repeat(9)}\x1b[0m${'b2'.repeat(9)}`)).toBe('[secret]');
 });
 
