@@ -80,7 +80,7 @@ async function startDirectly(
 
 /**
  * Node reports death by a real-time signal as exit 0, and cannot start a child with a signal ignored. So a shell is
- * the parent. Its child reports its process id on descriptor 3, takes descriptor 4 as its stderr, and becomes the
+ * the parent. Its child reports its process id on one spare descriptor, takes another as its stderr, and becomes the
  * command. The parent's own stderr, where it would print "Terminated", goes nowhere.
  */
 async function startBelowShell({ argv, cwd, env, ignoreHangUp }: Program, target: Target): Promise<Started> {
@@ -89,15 +89,23 @@ async function startBelowShell({ argv, cwd, env, ignoreHangUp }: Program, target
   const { shellEnv, restore } = carryVariables(env);
   // env would take a program's name with an equals sign for a variable.
   const words = [...restore, ...(name.includes('=') ? ['/usr/bin/nice -n 0'] : [])].join(' ');
-  const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&3; exec /usr/bin/env ${words} "$@" 2>&4 3>&- 4>&-`;
+  const named = listNamedDescriptors(argv);
+  // A shell's redirections reach no higher than 9.
+  const [pidFd = 3, errorFd = 4] = [3, 4, 5, 6, 7, 8, 9].filter((each) => !named.includes(each));
+  const become = `exec /usr/bin/env ${words} "$@" 2>&${errorFd} ${pidFd}>&- ${errorFd}>&-`;
+  const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${become}`;
+  const stdio = Array.from({ length: Math.max(errorFd, ...named) + 1 }, (_, each): Target | 'ignore' =>
+    each > 2 && named.includes(each) ? each : 'ignore',
+  );
+  Object.assign(stdio, { 0: 'inherit', 1: target, [pidFd]: 'pipe', [errorFd]: target === 'inherit' ? 2 : target });
   const child = spawn('/bin/sh', ['-c', PARENT_SCRIPT, script, ...argv], {
     cwd,
     env: shellEnv,
-    stdio: ['inherit', target, 'ignore', 'pipe', target === 'inherit' ? 2 : target, ...listNamedDescriptors(argv)],
+    stdio,
   });
   await once(child, 'spawn');
   const exitCode = awaitExit(child);
-  const [, stdout, , reporter, stderr] = child.stdio as (Readable | null)[];
+  const [stdout, reporter, stderr] = [1, pidFd, errorFd].map((each) => (child.stdio as (Readable | null)[])[each]);
   const streams = [stdout, stderr].filter((each) => each != null);
   const shellPid = child.pid as number;
   const pid = (await readPid(reporter as Readable)) ?? shellPid;
@@ -125,14 +133,12 @@ function carryVariables(env: Environment): { shellEnv: Environment; restore: str
 }
 
 /**
- * The descriptors from 5 on, as far as the last one that an argument names. zsh's `<(...)` gives `/dev/fd/11`, and Node
+ * The open descriptors that arguments name. zsh's `<(...)` gives `/dev/fd/11`, and Node
  * passes no such low descriptor on unless it is told to.
  */
-function listNamedDescriptors(argv: string[]): (number | 'ignore')[] {
+function listNamedDescriptors(argv: string[]): number[] {
   const paths = argv.flatMap((word) => /\/(?:dev|proc\/self)\/fd\/\d+$/.exec(word) ?? []);
-  const named = paths.filter((file) => fs.existsSync(file)).map((file) => Number(path.basename(file)));
-  const all = Array.from({ length: Math.max(0, ...named) + 1 }, (_, each) => (named.includes(each) ? each : 'ignore'));
-  return all.slice(5);
+  return paths.filter((file) => fs.existsSync(file)).map((file) => Number(path.basename(file)));
 }
 
 function isFound(name: string, cwd: string, { PATH = '/usr/bin:/bin' }: Environment): boolean {
