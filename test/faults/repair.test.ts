@@ -142,6 +142,17 @@ describe('a changed byte', () => {
     expect(await said()).toContain('cookies');
   });
 
+  test('in a store from before checksums is mended by its transcript also after a repair of the header', async () => {
+    const home = newHome();
+    const file = storeOfFormat(4).place(home);
+    fs.chmodSync(file, 0o600);
+    withDatabase(file, (db) => db.exec("UPDATE records SET text = replace(text, 'cookies', 'cookiez')"));
+    fs.writeFileSync(file, fs.readFileSync(file).fill(0, 0, 100));
+    home.place('demo');
+    await home.memory.doctor({ repair: true });
+    expect(userTexts(await home.memory.log({ thread: '3c10ec1c' }))[0]).toContain('cookies');
+  });
+
   test('is not suspected in odd text, or in a row that memoryctl rewrote', async () => {
     const home = newHome();
     await home.importRecords([user('half \ud83d a pair, \0 and 船', { at: '2026-01-02T03:04:05Z' })]);

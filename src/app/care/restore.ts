@@ -1,5 +1,5 @@
-import { quote } from 'shell-quote';
 import { obj, str, tryParse } from '../../core/json.js';
+import { quoteWord } from '../../io/command-text.js';
 import { chooseModel, chosenModel, MODEL, type ModelChoice } from '../../recall/model-choice.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
 import { addExcluded } from '../../store/excluded.js';
@@ -13,6 +13,7 @@ import { queueAllRecords } from '../../store/unindexed.js';
 import type { Context } from '../context.js';
 import { adoptSources, MERGE_THREADS } from '../handoff/source.js';
 import { arrange } from '../import/arrange.js';
+import { carryUnchecked, LAST_UNCHECKED } from '../import/changed-bytes.js';
 import { countKeptOut, Gate } from '../import/gate.js';
 import { correctUserMessages } from '../import/user-messages.js';
 import type { ImportResult } from '../types.js';
@@ -48,8 +49,10 @@ export function restore(
     store.write(() => {
       restoreBars(store, reader);
       if (reader.hasUncheckedMessages()) correctUserMessages(store);
+      const isBeforeFormat5 = !source.has('unindexed');
       // Its vectors and merges were made under earlier patterns of masking.
-      if (!source.has('unindexed')) queueAllRecords(store);
+      if (isBeforeFormat5) queueAllRecords(store);
+      carryUnchecked(store, keys, isBeforeFormat5 ? Infinity : Number(reader.setting(LAST_UNCHECKED) ?? 0));
       adoptSources(store, reader.setting(MERGE_THREADS));
     });
     mentionModel(context, reader);
@@ -68,7 +71,7 @@ function keepModel(store: Store, reader: SnapshotReader): void {
 function mentionModel(context: Context, reader: SnapshotReader): void {
   const name = str(obj(tryParse(reader.setting(MODEL) ?? '{}')).name);
   if (name === undefined || name === chosenModel(context.store).name) return;
-  context.warn(`That store searched with another model. To use it here: memoryctl embed --model ${quote([name])}`);
+  context.warn(`That store searched with another model. To use it here: memoryctl embed --model ${quoteWord(name)}`);
 }
 
 /** The records that only threads other than these hold. */
