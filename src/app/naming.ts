@@ -1,10 +1,10 @@
-import { quote } from 'shell-quote';
 import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { shortThreadId, stateRef, threadName } from '../core/ids.js';
 import { BUNDLE_HOST, RUNS_HOST } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
+import { quoteWord } from '../io/command-text.js';
 import { callerIds } from '../hosts/caller.js';
 import { forgottenCauses } from '../store/forgotten.js';
 import { overviewsOf } from '../store/history.js';
@@ -66,7 +66,7 @@ export function forgottenAs(store: Store, name: string): string[] {
 export function refuseIfForgotten(store: Store, name: string): void {
   if (forgottenAs(store, name).length === 0) return;
   throw new MemoryctlError(
-    `${name} was forgotten. To let imports bring it back: memoryctl forget --undo ${quote([name])}`,
+    `${name} was forgotten. To let imports bring it back: memoryctl forget --undo ${quoteWord(name)}`,
   );
 }
 
@@ -102,7 +102,7 @@ export function noThreads({ cwd }: Context): MemoryctlError {
 export function handleOf(store: Store, thread: Thread): string {
   const names = [shortThreadId(thread.id), thread.id];
   const name = names.find((each) => matching(store, each).length === 1) ?? `${thread.host}:${thread.id}`;
-  return /^[\w.:@/-]+$/.test(name) ? name : quote([name]);
+  return /^[\w.:@/-]+$/.test(name) ? name : quoteWord(name);
 }
 
 export function candidateList(store: Store, threads: Thread[], wholeIds = false): string {

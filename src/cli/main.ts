@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
-import { quote } from 'shell-quote';
 import { ReadOnlyError } from '../app/context.js';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { quoteWord } from '../io/command-text.js';
 import { commandIn } from './command-name.js';
 import { buildProgram } from './program.js';
 import { useStdoutStream } from './stdout.js';
@@ -28,12 +28,14 @@ buildProgram(args)
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (process.env.MEMORYCTL_DEBUG) console.error(error);
-  const again =
-    error instanceof ReadOnlyError
-      ? `\n  ${quote(['memoryctl', ...process.argv.slice(2)]).replaceAll('\\@', '@')}`
-      : '';
+  const again = error instanceof ReadOnlyError ? `\n  ${['memoryctl', ...given].map(quoteArgument).join(' ')}` : '';
   complain(`memoryctl: ${messageOf(error)}${again}${error instanceof MemoryctlError ? '' : adviceFor(codeOf(error))}`);
   return error instanceof MemoryctlError ? error.exitCode : 1;
+}
+
+/** A ref such as `@3` is plain in a POSIX shell. PowerShell would expand it, so there it stays quoted. */
+function quoteArgument(word: string): string {
+  return process.platform === 'win32' ? quoteWord(word) : quoteWord(word).replaceAll('\\@', '@');
 }
 
 function adviceFor(code: string): string {

@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline/promises';
 import { Option, type Command } from 'commander';
-import { quote } from 'shell-quote';
 import type { Memory } from '../../app/memory.js';
 import type { ForgetOptions, Forgotten, NamedThread } from '../../app/types.js';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { shortThreadId } from '../../core/ids.js';
 import { count, size } from '../../core/tokens.js';
+import { quoteWord } from '../../io/command-text.js';
 import { readStreamText } from '../../io/text.js';
 import { example, perform, threadOption } from '../perform.js';
 import { complain, folderName, nameOf } from '../terminal.js';
@@ -50,7 +50,7 @@ export function addForget(program: Command): void {
 
 /** A thread as one word of a command. */
 export function wordFor({ id }: NamedThread): string {
-  return quote([stripControls(shortThreadId(id))]);
+  return quoteWord(stripControls(shortThreadId(id)));
 }
 
 async function forgetOnceAgreed(memory: Memory, names: string[], flags: Flags): Promise<Forgotten> {

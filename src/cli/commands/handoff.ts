@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { quote } from 'shell-quote';
 import type { Handoff, HandoffOptions } from '../../app/types.js';
 import { UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { count, size } from '../../core/tokens.js';
+import { quoteWord } from '../../io/command-text.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';
 import { folderName, nameOf } from '../terminal.js';
 
@@ -61,7 +61,7 @@ function render(result: Handoff): string[] {
     `  secrets   masked by pattern${unmasked}`,
     result.format === 'md'
       ? 'Read it over, then paste it into any agent as your first message.'
-      : `In the receiver's project: memoryctl clone ${quote([path.basename(file)])} --to <host>`,
+      : `In the receiver's project: memoryctl clone ${quoteWord(path.basename(file))} --to <host>`,
   ].map(stripControls);
 }
 
