@@ -10,7 +10,8 @@ import { countUnembedded, hasVectorsOf, type Share } from '../store/vectors.js';
 import { requireDurable, type Context } from './context.js';
 import { startBackground, startPartners } from './embedders.js';
 import { sync } from './import/sync.js';
-import { isEmbeddingOff, modelStatus, obtainModel, switchModel } from './model.js';
+import { isEmbeddingOff } from './embedding-switch.js';
+import { modelStatus, obtainModel, switchModel } from './model.js';
 import type { EmbedOptions, EmbedResult } from './types.js';
 
 export { modelStatus };

@@ -7,13 +7,10 @@ import { chooseModel, chosenModel, DEFAULT_MODEL, isDefault, modelId } from '../
 import { downloadModel, findModel, gatherModel } from '../recall/model-files.js';
 import { examineModel, loadModel, type Model } from '../recall/model.js';
 import type { Context } from './context.js';
+import { isEmbeddingOff } from './embedding-switch.js';
 import type { Status } from './types.js';
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
-
-export function isEmbeddingOff({ env }: Context): boolean {
-  return /^(?:off|0|false|no)$/i.test(env.MEMORYCTL_EMBED ?? '');
-}
 
 export function modelStatus(context: Context): Status['search']['model'] {
   if (isEmbeddingOff(context)) return 'off';

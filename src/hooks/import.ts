@@ -1,5 +1,6 @@
-/** Which hooks start an import. It runs in a process of its own, so the agent does not wait for it. */
+/** Which hooks start an import. Unless background work is off, it runs in a process of its own. */
 import fs from 'node:fs';
+import { isEmbeddingOff } from '../app/embedding-switch.js';
 import { slipOf, writeSlip } from '../app/hook-jobs/slips.js';
 import { startBackgroundImport } from '../app/import/start-background.js';
 import type { Payload } from './payload.js';
@@ -11,7 +12,12 @@ const END_WAIT_MS = 2500;
 
 export async function startImportIfDue(payload: Payload, home: string): Promise<void> {
   if (!isDue(payload, home)) return;
-  const child = startBackgroundImport({ home, cwd: payload.cwd, env: process.env }, payload);
+  const place = { home, cwd: payload.cwd, env: process.env };
+  if (isEmbeddingOff(place)) {
+    const { importInForeground } = await import('../app/import/background.js');
+    return importInForeground(place, payload, { catchUp: ['SessionStart', 'SessionEnd'].includes(payload.event) });
+  }
+  const child = startBackgroundImport(place, payload);
   if (payload.event !== 'SessionEnd') return;
   // No agent is waiting now, and a container may stop with its host.
   await new Promise<void>((resolve) => {

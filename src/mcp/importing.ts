@@ -1,4 +1,6 @@
 import type { Context } from '../app/context.js';
+import { isEmbeddingOff } from '../app/embedding-switch.js';
+import { importInForeground } from '../app/import/background.js';
 import { startBackgroundImport } from '../app/import/start-background.js';
 import { discoverAll } from '../app/import/sync.js';
 import { signatureOf } from '../app/import/transcripts.js';
@@ -7,6 +9,8 @@ import { messageOf } from '../core/errors.js';
 import { sha256 } from '../core/ids.js';
 
 const INTERVAL_MS = 60_000;
+/** An import in this process lets the host's first requests go before it. */
+const FIRST_DELAY_MS = 1000;
 
 /**
  * Has the threads of the hosts that are set up imported now, whenever they have changed, and when the returned function
@@ -14,6 +18,22 @@ const INTERVAL_MS = 60_000;
  */
 export function keepImporting(context: Context): () => void {
   if (listSetUpHosts(context).length === 0) return () => {};
+  return isEmbeddingOff(context) ? keepImportingHere(context) : keepStartingImports(context);
+}
+
+/** With background work off, the server imports between requests. */
+function keepImportingHere(context: Context): () => void {
+  const catchUp = (): void => reporting(() => importInForeground(context, {}, { catchUp: true }));
+  const first = setTimeout(catchUp, FIRST_DELAY_MS).unref();
+  const timer = setInterval(catchUp, INTERVAL_MS).unref();
+  return () => {
+    clearTimeout(first);
+    clearInterval(timer);
+    catchUp();
+  };
+}
+
+function keepStartingImports(context: Context): () => void {
   let seen: string | undefined;
   const start = (): void => void startBackgroundImport(context);
   const startIfChanged = (): void => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openContext } from '../../src/app/context.js';
 import { keepImporting } from '../../src/mcp/importing.js';
 import { connect as connectStore } from '../../src/store/open.js';
@@ -12,6 +12,7 @@ import { storeFile } from '../support/store.js';
 import { storedTexts } from '../support/stored.js';
 
 const PATIENTLY = { timeout: 30_000 };
+const IN_BACKGROUND = { env: { MEMORYCTL_EMBED: '' } };
 const OTHER_SESSION = '22222222-2222-4222-8222-222222222222';
 
 function fire(home, event, fields = {}, flags = []) {
@@ -33,7 +34,7 @@ test.each([
   ['SessionStart', { source: 'startup' }],
   ['UserPromptSubmit', {}],
 ])('%s stores the thread, its subagents and the threads of other projects', async (event, fields) => {
-  const home = newHome();
+  const home = newHome(IN_BACKGROUND);
   claude.writeSession(home, [claude.prompt('a', null, 'We chose kafka.')]);
   const task = { ...claude.prompt('s', null, 'Compare brokers.'), isSidechain: true, agentId: 'a1234567890abcdef' };
   home.write(claude.sessionName().replace('.jsonl', '/subagents/agent-a1234567890abcdef.jsonl'), jsonl([task]));
@@ -46,7 +47,7 @@ test.each([
 });
 
 test('the end of a turn does not wait for a locked store, and the import follows', async () => {
-  const home = newHome();
+  const home = newHome(IN_BACKGROUND);
   await home.memory.threads();
   const writer = connectStore(storeFile(home)).exec('BEGIN IMMEDIATE');
   onTestFinished(() => void writer.close());
@@ -58,7 +59,7 @@ test('the end of a turn does not wait for a locked store, and the import follows
 });
 
 test('an excluded project stays out, and the store can be named by an argument', async () => {
-  const home = newHome();
+  const home = newHome(IN_BACKGROUND);
   await home.memory.exclude([home.cwd]);
   claude.writeSession(home, [{ ...claude.prompt('a', null, 'A secret project.'), cwd: home.cwd }]);
   writeOtherProject(home, 'Elsewhere.');
@@ -71,7 +72,7 @@ test('an excluded project stays out, and the store can be named by an argument',
 });
 
 test('a line that the import skips is left for doctor to mention', async () => {
-  const home = newHome();
+  const home = newHome(IN_BACKGROUND);
   claude.writeSession(home, [
     claude.prompt('a', null, 'One.'),
     '{"type": "user", "mess',
@@ -84,7 +85,7 @@ test('a line that the import skips is left for doctor to mention', async () => {
 });
 
 test('an MCP server that is never called imports at its start and after its end', async () => {
-  const home = newHome();
+  const home = newHome(IN_BACKGROUND);
   home.cli(['setup', 'codex']);
   const lines = [codex.typed('An earlier turn.')];
   codex.writeRollout(home, lines);
@@ -96,7 +97,7 @@ test('an MCP server that is never called imports at its start and after its end'
 });
 
 test('a running MCP server has a transcript that changed imported within a minute', async () => {
-  const home = newHome();
+  const home = newHome(IN_BACKGROUND);
   home.cli(['setup', 'codex']);
   const lines = [codex.typed('An earlier turn.')];
   codex.writeRollout(home, lines);
@@ -107,4 +108,50 @@ test('a running MCP server has a transcript that changed imported within a minut
   codex.writeRollout(home, [...lines, codex.typed('A later turn.')]);
   vi.advanceTimersByTime(60_000);
   await expect.poll(() => storedTexts(home), PATIENTLY).toHaveLength(2);
+});
+
+describe('with background work off', () => {
+  test.each([
+    ['Stop', {}, []],
+    ['UserPromptSubmit', {}, []],
+    ['SessionEnd', {}, ['Elsewhere.']],
+    ['SessionStart', { source: 'startup' }, ['Elsewhere.']],
+  ])('%s has stored the thread when it returns, and starts no process', (event, fields, others) => {
+    const home = newHome();
+    const starts = path.join(home.root, 'starts');
+    const counter = home.write('count.cjs', `require('fs').appendFileSync(${JSON.stringify(starts)}, 'x');`);
+    home.env.NODE_OPTIONS = `--require ${JSON.stringify(counter)}`;
+    claude.writeSession(home, [claude.prompt('a', null, 'We chose kafka.')]);
+    const task = { ...claude.prompt('s', null, 'Compare brokers.'), isSidechain: true, agentId: 'a1234567890abcdef' };
+    home.write(claude.sessionName().replace('.jsonl', '/subagents/agent-a1234567890abcdef.jsonl'), jsonl([task]));
+    writeOtherProject(home, 'Elsewhere.');
+    fire(home, event, fields);
+    expect(storedTexts(home).sort()).toEqual(['Compare brokers.', ...others, 'We chose kafka.']);
+    expect(fs.readFileSync(starts, 'utf8')).toBe('x');
+  });
+
+  test('a locked store is no fault, and the next session makes up for it', async () => {
+    const home = newHome();
+    await home.memory.threads();
+    const writer = connectStore(storeFile(home)).exec('BEGIN IMMEDIATE');
+    onTestFinished(() => void writer.close());
+    claude.writeSession(home, [claude.prompt('a', null, 'We chose kafka.')]);
+    fire(home, 'Stop');
+    writer.exec('ROLLBACK');
+    fire(home, 'SessionStart', { source: 'startup', session_id: OTHER_SESSION, transcript_path: undefined });
+    expect(storedTexts(home)).toEqual(['We chose kafka.']);
+    expect((await home.memory.doctor()).problems).toEqual([]);
+  });
+
+  test('the MCP server imports at its start, and before it exits', async () => {
+    const home = newHome();
+    home.cli(['setup', 'codex']);
+    const lines = [codex.typed('An earlier turn.')];
+    codex.writeRollout(home, lines);
+    const { client } = await connect(home);
+    await expect.poll(() => storedTexts(home), PATIENTLY).toEqual(['An earlier turn.']);
+    codex.writeRollout(home, [...lines, codex.typed('The last turn.')]);
+    await client.close();
+    expect(storedTexts(home)).toEqual(['An earlier turn.', 'The last turn.']);
+  });
 });

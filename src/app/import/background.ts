@@ -1,49 +1,105 @@
 /** The import that hooks and the MCP server start, so that a thread is stored before its host deletes it. */
 import fs from 'node:fs';
 import os from 'node:os';
-import { messageOf } from '../../core/errors.js';
+import { codeOf, messageOf } from '../../core/errors.js';
 import { displayable } from '../../core/frame.js';
 import { strings } from '../../core/json.js';
 import type { Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { dropLease, holdLease } from '../../recall/lease.js';
 import { isDamage } from '../../store/damage.js';
+import { withoutWaiting } from '../../store/open.js';
 import { setSetting, setting } from '../../store/settings.js';
-import type { Context } from '../context.js';
+import { openContext, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import { logHookFault, logSkippedLines } from '../hook-jobs/log.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
-import type { HookCall } from '../hook-jobs/types.js';
+import { PATIENCE_MS, type HookCall } from '../hook-jobs/types.js';
 import { collectSpool } from '../runs/spool.js';
 import { listSetUpHosts } from '../setup/installed.js';
 import { emptyResult } from './intake.js';
 import { linkThreads } from './link.js';
 import { staleAmong } from './stale.js';
+import type { Place } from './start-background.js';
 import { discoverAll } from './sync.js';
 import { importTranscripts } from './transcripts.js';
 
 const LEASE = 'importer';
 /** A process that finds the lease taken sets this, and the holder then makes another pass. */
 const WANTED = 'import wanted';
+/** In the foreground, no other thread's import is begun after this long. */
+const CATCH_UP_MS = 1000;
 
 /** Imports the calling thread, and then what is new in any project of its host and of the hosts that are set up. */
 export function importInBackground(context: Context, call: Partial<HookCall>): void {
   // The folder was there when this process was started. If it has been deleted since, it must not come back.
   if (!fs.existsSync(context.home)) return;
-  try {
-    const hosts = new Set(strings([call.thread?.host, ...listSetUpHosts(context).map(({ name }) => name)]));
-    if (hosts.size === 0 || !context.store.durable) return;
-    const discover = (): Transcript[] => discoverAll(context).filter(({ host }) => hosts.has(host));
-    if (call.thread) importNow(context, findOwn(discover(), call.thread, call.transcript));
-    collectSpool(context);
-    attachTreeMarks(context);
+  loggingFaults(context, call, () => {
+    const discover = makeDiscoverer(context, call);
+    if (!discover || !context.store.durable) return;
+    importOwn(context, call, call.thread ? discover() : []);
     importAllInTurn(context, discover);
     embedInBackground(context);
+  });
+}
+
+/**
+ * For when background work is off, so that the caller waits. Imports the calling thread, and with `catchUp` as many
+ * others as a moment allows. What is left, also because the store is locked, waits for the next call.
+ */
+export function importInForeground(place: Place, call: Partial<HookCall>, { catchUp }: { catchUp: boolean }): void {
+  const env = { ...place.env, MEMORYCTL_HOME: place.home };
+  // The agent may have removed the folder that it stood in.
+  const context = openContext({ cwd: fs.existsSync(place.cwd) ? place.cwd : os.tmpdir(), env });
+  loggingFaults(context, call, () => {
+    const discover = makeDiscoverer(context, call);
+    if (!discover) return;
+    try {
+      context.store = withoutWaiting(context.store, PATIENCE_MS);
+      if (!context.store.durable) return;
+      const discovered = discover();
+      importOwn(context, call, discovered);
+      if (catchUp) importBriefly(context, staleAmong(context, discovered, { all: true }));
+    } catch (error) {
+      if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+    } finally {
+      context.close();
+    }
+  });
+}
+
+function loggingFaults({ home }: Context, call: Partial<HookCall>, work: () => void): void {
+  try {
+    work();
   } catch (error) {
     // `doctor` finds damage by itself, and the entry would outlast the repair.
-    if (isDamage(error) || !fs.existsSync(context.home)) return;
+    if (isDamage(error) || !fs.existsSync(home)) return;
     const reason = displayable(messageOf(error)).slice(0, 400);
-    logHookFault(context.home, call.thread?.host ?? 'mcp', `the import failed: ${reason}`);
+    logHookFault(home, call.thread?.host ?? 'mcp', `the import failed: ${reason}`);
+  }
+}
+
+/** What lists the transcripts of the calling host and of those that are set up. Undefined if there is no such host. */
+function makeDiscoverer(context: Context, call: Partial<HookCall>): (() => Transcript[]) | undefined {
+  const hosts = new Set(strings([call.thread?.host, ...listSetUpHosts(context).map(({ name }) => name)]));
+  return hosts.size === 0 ? undefined : () => discoverAll(context).filter(({ host }) => hosts.has(host));
+}
+
+function importOwn(context: Context, call: Partial<HookCall>, discovered: Transcript[]): void {
+  if (call.thread) importNow(context, findOwn(discovered, call.thread, call.transcript));
+  collectSpool(context);
+  attachTreeMarks(context);
+}
+
+/** The smallest go first, so that one long transcript holds up no others. */
+function importBriefly(context: Context, transcripts: Transcript[]): void {
+  const measure = ({ files }: Transcript): number =>
+    files.reduce((sum, file) => sum + (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+  const sized = transcripts.map((transcript) => ({ transcript, bytes: measure(transcript) }));
+  const deadline = Date.now() + CATCH_UP_MS;
+  for (const { transcript } of sized.sort((one, other) => one.bytes - other.bytes)) {
+    importNow(context, [transcript]);
+    if (Date.now() > deadline) return;
   }
 }
 

@@ -5,11 +5,15 @@ import { createRequire } from 'node:module';
 import { makeFolder, type Environment } from '../../io/files.js';
 import type { HookCall } from '../hook-jobs/types.js';
 
+/** Where an import runs. `home` is the store's folder. */
+export interface Place {
+  home: string;
+  cwd: string;
+  env: Environment;
+}
+
 /** The process outlives its caller and the host. `call` names a thread to import first. */
-export function startBackgroundImport(
-  { home, cwd, env }: { home: string; cwd: string; env: Environment },
-  call?: HookCall,
-): ChildProcess {
+export function startBackgroundImport({ home, cwd, env }: Place, call?: HookCall): ChildProcess {
   const cli = createRequire(import.meta.url).resolve('#cli');
   const first = call ? JSON.stringify({ thread: call.thread, transcript: call.transcript }) : '{}';
   makeFolder(home);
