@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openContext } from '../../src/app/context.js';
+import { importInForeground } from '../../src/app/import/background.js';
+import { requireHost } from '../../src/hosts/index.js';
 import { keepImporting } from '../../src/mcp/importing.js';
 import { connect as connectStore } from '../../src/store/open.js';
 import * as claude from '../support/claude.js';
@@ -128,6 +130,23 @@ describe('with background work off', () => {
     fire(home, event, fields);
     expect(storedTexts(home).sort()).toEqual(['Compare brokers.', ...others, 'We chose kafka.']);
     expect(fs.readFileSync(starts, 'utf8')).toBe('x');
+  });
+
+  test('a transcript that trips its reader keeps no other out, and doctor names it', async () => {
+    const home = newHome();
+    claude.writeSession(home, [claude.prompt('a', null, 'We chose kafka.')]);
+    writeOtherProject(home, 'Elsewhere.');
+    const host = requireHost('claude');
+    const { read } = host;
+    const spy = vi.spyOn(host, 'read').mockImplementation((transcript, cursor) => {
+      if (transcript.id === claude.SESSION) throw new TypeError('an unforeseen line');
+      return read(transcript, cursor);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const place = { home: home.env.MEMORYCTL_HOME, cwd: home.cwd, env: home.env };
+    importInForeground(place, { thread: { host: 'claude', id: claude.SESSION } }, { catchUp: true });
+    expect(storedTexts(home)).toEqual(['Elsewhere.']);
+    expect(JSON.stringify((await home.memory.doctor()).problems)).toContain(`${claude.SESSION}.jsonl: an unforeseen`);
   });
 
   test('a locked store is no fault, and the next session makes up for it', async () => {

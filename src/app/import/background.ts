@@ -1,7 +1,7 @@
 /** The import that hooks and the MCP server start, so that a thread is stored before its host deletes it. */
 import fs from 'node:fs';
 import os from 'node:os';
-import { codeOf, messageOf } from '../../core/errors.js';
+import { codeOf, MemoryctlError, messageOf } from '../../core/errors.js';
 import { displayable } from '../../core/frame.js';
 import { strings } from '../../core/json.js';
 import type { Transcript } from '../../hosts/host.js';
@@ -74,9 +74,12 @@ function loggingFaults({ home }: Context, call: Partial<HookCall>, work: () => v
   } catch (error) {
     // `doctor` finds damage by itself, and the entry would outlast the repair.
     if (isDamage(error) || !fs.existsSync(home)) return;
-    const reason = displayable(messageOf(error)).slice(0, 400);
-    logHookFault(home, call.thread?.host ?? 'mcp', `the import failed: ${reason}`);
+    logImportFault(home, call.thread?.host ?? 'mcp', messageOf(error));
   }
+}
+
+function logImportFault(home: string, host: string, reason: string): void {
+  logHookFault(home, host, `the import failed: ${displayable(reason).slice(0, 400)}`);
 }
 
 /** What lists the transcripts of the calling host and of those that are set up. Undefined if there is no such host. */
@@ -136,7 +139,15 @@ function importAllInTurn(context: Context, discover: () => Transcript[]): void {
 function importNow(context: Context, transcripts: Transcript[]): void {
   if (transcripts.length === 0) return;
   const result = emptyResult();
-  importTranscripts(context, transcripts, result, { attach: false, onWarning: () => {} });
+  for (const transcript of transcripts) {
+    try {
+      importTranscripts(context, [transcript], result, { attach: false, onWarning: () => {} });
+    } catch (error) {
+      if (codeOf(error).startsWith('SQLITE_') || error instanceof MemoryctlError || isDamage(error)) throw error;
+      // A transcript that trips its reader would otherwise keep all that follow it out, on every pass.
+      logImportFault(context.home, transcript.host, `${transcript.files.at(-1)}: ${messageOf(error)}`);
+    }
+  }
   linkThreads(context.store);
   // A file that could not be read at all is tried again, and named, by the next command that needs it.
   const reasons = result.skipped.flatMap(({ file, line, reason }) =>
