@@ -134,7 +134,9 @@ export function noHost(what: string): UsageError {
 
 function warnOfLaterStates(context: Context, thread: Thread, state: StateRecord): void {
   const at = positionIn(context.store, thread, state.merge?.sources.at(-1));
-  const later = statesOf(context.store, thread.key).filter(({ number, position }) => number !== null && position > at);
+  const later = statesOf(context.store, thread.key).filter(
+    (each) => each.number !== null && each.position > at && each.state.kind !== 'unreadable',
+  );
   if (later.length === 0) return;
   context.warn(
     `The clone has the turns after its state only in short, and not ${describeStates(later)}. To carry those too, merge through latest.`,

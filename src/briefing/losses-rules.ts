@@ -25,6 +25,7 @@ interface Rule {
 }
 
 const REPORTED = /^.{0,40}?\buser (?:\w+ly )?(?:sa(?:id|ys)|wants|asked|set (?:\w+ )?rules?)(?: that)?:? /i;
+const SAME_WORDS = 0.75;
 const NON_LATIN = /(?!\p{Script=Latin})\p{L}/u;
 /** A rewording is free to drop these. */
 const GENERIC = new Set(wordsOf('anything everything something under inside file folder directory code again'));
@@ -72,17 +73,20 @@ function collectRules(messages: Message[], summaries: Summary[]): Rule[] {
   for (const summary of summaries.slice(0, -1)) {
     for (const { piece } of summary.statements().filter((each) => reportsRule(each.piece))) {
       for (const claim of claimsOf(piece)) {
-        if (rules.has(keyOf(claim)) || liftedBy(claim, liftsBeside(piece, liftings(summary.statements())))) continue;
+        if (rules.has(keyOf(claim)) || liftedBy(claim, liftsBeside(piece, summary.liftings()))) continue;
+        if ([...rules.values()].some((rule) => isSameRule(rule.claim, claim))) continue;
         const position = findOrigin(claim, summary, messages);
-        const isKnown = [...rules.values()].some(
-          (rule) =>
-            isRestated(rule.claim, [asStatement(piece.text)]) && isRestated(claim, [asStatement(rule.piece.text)]),
-        );
-        if (position !== undefined && !isKnown) rules.set(keyOf(claim), { claim, piece, position });
+        if (position !== undefined) rules.set(keyOf(claim), { claim, piece, position });
       }
     }
   }
   return [...rules.values()];
+}
+
+function isSameRule(a: Claim, b: Claim): boolean {
+  if (a.names.length > 0 && b.names.length > 0 && a.names.join() !== b.names.join()) return false;
+  const shared = a.words.filter((word) => b.words.includes(word)).length;
+  return shared >= SAME_WORDS * Math.min(a.words.length, b.words.length);
 }
 
 function reportsRule({ kind, open, text }: Piece): boolean {
@@ -110,7 +114,10 @@ function findOrigin(claim: Claim, { keptFrom }: Summary, messages: Message[]): n
 function holdsRule(summary: Summary, { claim, piece }: Rule): boolean {
   const { text, emptied } = summary.placed.state;
   if (piece.role === 'messages' && !emptied && NON_LATIN.test(claim.text) && !NON_LATIN.test(text)) return true;
-  return isRestated(claim, summary.statements());
+  // Most summaries of a long thread lack the name that the rule is about, which is far quicker to tell.
+  const mentions = (word: string): boolean => summary.lower.includes(word);
+  const subjects = claim.names.length > 0 ? claim.names.map((name) => name.split(/[.-]/)[0] ?? name) : claim.words;
+  return subjects.some(mentions) && isRestated(claim, summary.statements());
 }
 
 /** Summaries reword freely, so a rule's verb may be missing if its subject is there. */
@@ -126,8 +133,7 @@ function isLifted({ claim, position }: Rule, messages: Message[], later: Summary
   const said = messages
     .filter((message) => message.position > position)
     .flatMap(({ record }) => typedSentences(record.text).map(asStatement));
-  const reported = later.flatMap((summary) => summary.statements());
-  return liftedBy(claim, liftings([...said, ...reported])) !== undefined;
+  return liftedBy(claim, [...liftings(said), ...later.flatMap((summary) => summary.liftings())]) !== undefined;
 }
 
 function asPiece(text: string): Piece {

@@ -5,7 +5,7 @@ const CLAUSE = String.raw`(?:^[\W\d]{0,6}|[,;:(] ?| [-–—] |\b(?:and|but|so|p
 /** A plain verb follows, as in an order. "Never mind" and "always fails" are not orders. */
 const VERB = String.raw`(?!(?:mind|the|an?|been|seen|had|got|ran|true|false|[a-z]+[^e]ed|[a-z]+[^su]s|[a-z]{3,}ing)\b)[a-z]`;
 /** These follow "don't" in remarks and encouragement. */
-const NOT_A_DEED = String.raw`(?!(?:know|think|see|understand|worry|care|have|mind|get|remember|forget|bother|need|want|like|work|be|stop|we|you|i)\b)`;
+const NOT_A_DEED = String.raw`(?!(?:know|think|see|understand|worry|care|have|mind|get|remember|forget|bother|need|want|like|work|be|stop|do|let|we|you|i)\b)`;
 
 /** Wording that says by itself that it lasts. */
 const LASTING = [

@@ -24,6 +24,7 @@ it.each([
   "Don't edit the schema, just tell me what is wrong.",
   "I don't think that is the cause",
   "don't forget the changelog",
+  "push it, don't do a release",
   'never mind',
   'it retries and never stops',
   'the job hangs, always failing on CI',
