@@ -39,7 +39,7 @@ export function goalPart(work: Work, view: View): Part {
   const set = setGoalPart(work, view);
   const opening = findOpening(work);
   if (set !== NO_PART || !opening || view.known.hasMessage(opening.position)) return set;
-  const lead = `${label('Opening')}(${ago(opening.record.at, view.now)}) `;
+  const lead = `${label('Began')}(${ago(opening.record.at, view.now)}) `;
   return userQuotePart(opening, view, { lead, indent: ROW_INDENT, weight: 0.7 });
 }
 

@@ -9,7 +9,7 @@ test('the brief of the demo thread has every section', async () => {
   const { brief } = await home.memory.brief();
   for (const row of [
     /^Lost .*memoryctl repair --thread \w+/m,
-    /^Opening .*"Move sign-in from cookies to tokens/m,
+    /^Began .*"Move sign-in from cookies to tokens/m,
     /^Latest +User: ".*any ideas\?"\n +Agent: "We could cache/m,
     /^Failing .*npm test .*a reused refresh token revokes its family/m,
     /^Now +branch tokens, 1 uncommitted file: new file.js/m,

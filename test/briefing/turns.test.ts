@@ -4,7 +4,7 @@ import { newThread } from '../support/thread.js';
 
 test('a turn has its request, answer, edits, commits, pull request and how its checks ended', async () => {
   const home = newHome();
-  newThread(home, undefined, { gitBranch: 'fares' })
+  newThread(home, undefined, { gitBranch: 'main' })
     .user('Make the fare search faster.')
     .agent('I will look at the index first.')
     .run('npm test', '1 failing', 1)
@@ -28,7 +28,7 @@ test('a turn has its request, answer, edits, commits, pull request and how its c
   ]);
   expect(home.cli(['log', '--turns']).stdout).toMatch(/User: "Make the fare[^]*Did: commit 5e1f00d Index the fares/);
   expect(home.cli(['threads']).stdout).toMatch(
-    /branch fares; 2 turns, 1 file, 1 commit, pull request 4\n +Stopped at: "The search uses an index/,
+    /branch main; 2 turns, 1 file, 1 commit, pull request 4\n +Stopped at: "The search uses an index/,
   );
 });
 
