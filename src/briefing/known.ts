@@ -1,5 +1,7 @@
 import type { MemoryRecord, MessageRecord, NoteRecord } from '../core/records.js';
+import { shortHash } from '../core/state.js';
 import { bytesOf } from '../core/tokens.js';
+import { isAgentMessage } from './turns.js';
 import type { Work } from './work.js';
 
 /** What the reader of a rendering has already, and need not be given again. */
@@ -8,7 +10,7 @@ export interface Known {
   hasName(name: string): boolean;
   /** Whether it has been told this, perhaps in other words. */
   hasSentence?: (text: string) => boolean;
-  /** Whether it has the user's message at this position, word for word. */
+  /** Whether it has the message at this position, word for word. */
   hasMessage(position: number): boolean;
 }
 
@@ -40,6 +42,12 @@ export function knownAfter(
     if (room < 0) break;
     if (record.type === 'note') notes.push(work.quoter.quote(record.text).text);
     messages.add(position);
+  }
+  const answers = new Set(state.keptAnswers);
+  for (const { record, position } of answers.size > 0 ? work.history.filter(isAgentMessage) : []) {
+    if (!answers.has(shortHash(record.text))) continue;
+    messages.add(position);
+    notes.push(work.quoter.quote(record.text).text);
   }
   const known = knownFrom([state.text, ...kept, ...notes, given].filter(Boolean).join('\n'));
   return { ...known, hasMessage: (position) => messages.has(position) };

@@ -95,7 +95,7 @@ export function nowPart({ thread, turns }: Work, view: View, git: GitStatus | nu
   const events = turns.flatMap((turn) => turn.git);
   const request = events.findLast((event) => event.kind === 'pull-request');
   const worked = findLastBranch(events);
-  const recorded = thread.branch === 'HEAD' ? null : thread.branch;
+  const recorded = thread.branch === 'HEAD' || (worked && worked === git?.branch) ? null : thread.branch;
   const line = (files: string): string => {
     const facts = [
       git && `${git.branch ? `branch ${git.branch}` : 'detached'}${git.commit ? ` at ${git.commit}` : ''}, ${files}`,

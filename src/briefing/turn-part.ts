@@ -40,10 +40,12 @@ export function turnPart(turn: Turn, view: View, style: TurnStyle): Part {
   const { indent, weight, isLatest } = style;
   const inner = `${indent}  `;
   const request = style.withRequest || !userRequest(turn) ? requestParts(turn, view, style) : [];
-  const answer = turn.answer
-    ? [quotePart(turn.answer.record, view, { lead: `${indent}Agent: `, indent: inner, weight: 5, isLatest })]
-    : [];
-  const isTerse = (turn.answer?.record.text.length ?? 0) < FINDING_CHARACTERS / 2;
+  const isKept = view.known.hasMessage(turn.answer?.position ?? -1);
+  const answer =
+    turn.answer && !isKept
+      ? [quotePart(turn.answer.record, view, { lead: `${indent}Agent: `, indent: inner, weight: 5, isLatest })]
+      : [];
+  const isTerse = isKept || (turn.answer?.record.text.length ?? 0) < FINDING_CHARACTERS / 2;
   const progress = progressPart(turn, view, style, isTerse ? 4 : 1.5);
   const changes = changesPart(turn, view, indent);
   const checks = listChecks(turn);
@@ -68,8 +70,11 @@ function requestParts(turn: Turn, view: View, { indent, isWhole }: TurnStyle): P
   }
   const { follows } = turn;
   const asked = userQuotePart(message, view, { lead: `${indent}User: `, indent: `${indent}  `, weight: 4 });
-  const proposal = findProposal(message.record, () => (follows ? view.quoter.quote(follows.text).sentences() : []));
-  if (!proposal || (isWhole && proposal.verb === 'answered' && !message.record.context)) return [asked];
+  const proposal = findProposal(message.record, () =>
+    follows ? view.quoter.quote(follows.record.text).sentences() : [],
+  );
+  const isAbove = isWhole || view.known.hasMessage(follows?.position ?? -1);
+  if (!proposal || (isAbove && proposal.verb === 'answered' && !message.record.context)) return [asked];
   const lead = `${indent}  ${proposal.verb === 'answered' ? 'in reply to' : proposal.verb}: `;
   const quote = (bytes: number): string => {
     const room = Math.min(bytes - lead.length - 2, PROPOSAL_BYTES);
@@ -96,7 +101,7 @@ function notePart({ record: note, position }: Positioned<NoteRecord>, view: View
 function progressPart(turn: Turn, view: View, { indent, isLatest }: TurnStyle, weight: number): Part {
   const said = turn.steps.filter(
     (step): step is Positioned<MessageRecord | NoteRecord> =>
-      step !== turn.answer && (isAgentMessage(step) || isNote(step, 'report')),
+      step !== turn.answer && !view.known.hasMessage(step.position) && (isAgentMessage(step) || isNote(step, 'report')),
   );
   const lastWords = turn.answer ? 0 : isLatest ? 4 : 1;
   const parts = said

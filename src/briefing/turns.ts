@@ -7,7 +7,7 @@ export interface Turn {
   /** What set the agent to work: the user's message, or else a goal, an approved plan or a notice. */
   request?: Positioned<MessageRecord | NoteRecord>;
   /** The agent's last message before the request, which a short request may be a reply to. */
-  follows?: MessageRecord;
+  follows?: Positioned<MessageRecord>;
   /** All that came after the request. */
   steps: Positioned[];
   /** The agent's closing message. Absent if it was interrupted, or is still at work. */
@@ -35,7 +35,7 @@ export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']
       if (current && record.type === 'message' && record.context) current.answer = undefined;
       turns.push({
         request: { ...entry, record },
-        follows: lastWords(current),
+        follows: current?.steps.findLast(isAgentMessage),
         steps: [],
         edited: [],
         git: [],
@@ -89,10 +89,6 @@ function opensTurn(record: MessageRecord | NoteRecord, current: Turn | undefined
   if (current && !current.answer) return false;
   if (record.kind === 'plan') return record.status === 'approved';
   return record.kind === 'notice' || (record.kind === 'goal' && record.status === 'active');
-}
-
-function lastWords(turn: Turn | undefined): MessageRecord | undefined {
-  return turn?.steps.findLast(isAgentMessage)?.record;
 }
 
 function gitEventsIn(entry: Positioned, readOutput: (run: Positioned<CommandRecord>) => string): GitEvent[] {

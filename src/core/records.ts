@@ -127,6 +127,8 @@ export interface StateRecord extends RecordBase {
   covers: 'all' | 'head' | 'tail';
   /** The id of the first record that the host kept word for word beside this summary, and so left out of it. */
   keptFrom?: string;
+  /** The `shortHash` of each of the agent's messages that the host kept word for word, as some versions of Codex do. */
+  keptAnswers?: string[];
   /** The host started afresh, with no summary and none of the conversation. Its kind is `unreadable`. */
   emptied?: boolean;
   /** The host's own window number. */

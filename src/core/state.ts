@@ -26,6 +26,11 @@ export function compactionId(itemId: string, digest: string): string {
   return recordId('compaction', itemId, digest);
 }
 
+/** Tells the messages of one thread apart. */
+export function shortHash(text: string): string {
+  return sha256(text.trim()).slice(0, 8);
+}
+
 /** `n103`, or the ref of a state that has no number. */
 export function labelOf({ state, number }: PlacedState): string {
   return number === null ? stateRef(state.id) : `n${number}`;

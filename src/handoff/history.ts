@@ -110,7 +110,7 @@ export function carryHistory(store: Store, work: Work, options: HistoryOptions):
 function carryMessage({ quoter }: Work, turn: Turn, bytes: number): UserMessage | undefined {
   const record = userRequest(turn)?.record;
   if (!record) return undefined;
-  const proposal = findProposal(record, () => (turn.follows ? quoter.quote(turn.follows.text).sentences() : []));
+  const proposal = findProposal(record, () => (turn.follows ? quoter.quote(turn.follows.record.text).sentences() : []));
   const message = { record, repliedTo: proposal && `${proposal.verb}: "${proposal.quote(PROPOSAL_BYTES)}"` };
   if (bytesOf(record.text) <= bytes) return message;
   return { ...message, shortened: shortened(folded(record).text, record, Math.max(120, bytes - 60)) };

@@ -57,6 +57,17 @@ test('Codex, which keeps the messages of the user, gets only their first words b
   expect(given).toContain('"Please work out why the night ferry…"');
 });
 
+test('a Codex that kept the answers too is given what led up to them instead', () => {
+  const home = newHome();
+  const finding = `${DROPPED} ${'The logs of both workers show it. '.repeat(8)}`;
+  const answer = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: KEPT }] };
+  const replacement_history = [answer, { type: 'compaction', encrypted_content: 'sealed' }];
+  const said = [codex.typed('Store them.'), codex.replied(finding), codex.replied(KEPT)];
+  codex.writeRollout(home, [...said, codex.opaque('sealed', { replacement_history })]);
+  const given = startHook(home, 'codex', codex.THREAD);
+  expect([given.includes(DROPPED), given.includes(KEPT)]).toEqual([true, false]);
+});
+
 test("the receiver of a handoff has the sender's rule, plan and purpose after its own compaction", async () => {
   const home = newHome();
   newThread(home)

@@ -2,7 +2,7 @@ import type { RecordEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { int, obj, objects, str, textOf, type Json } from '../../core/json.js';
 import type { StateRecord } from '../../core/records.js';
-import { compactionId, isCompactionItem, opaqueState, textState } from '../../core/state.js';
+import { compactionId, isCompactionItem, opaqueState, shortHash, textState } from '../../core/state.js';
 import { contentId, type Session } from './session.js';
 
 const SUMMARY_PREFIX = 'Another language model started to solve this problem';
@@ -14,17 +14,22 @@ export function readCompacted(session: Session, payload: Json, at: number | null
   const index = history.findLastIndex(isCompactionItem);
   const item = history[index];
   const message = str(payload.message) ?? '';
+  const answers = history.filter(({ role }) => role === 'assistant').map(({ content }) => shortHash(textOf(content)));
+  const keptAnswers = answers.length > 0 ? answers : undefined;
   if (item && !message.trim()) {
     const metadata = Array.isArray(payload.replacement_history_metadata) ? payload.replacement_history_metadata : [];
     const compHash = str(obj(metadata[index]).compaction_model_hash) ?? session.compHash;
-    return opaqueEvent(session, item, { at, window, compHash });
+    return opaqueEvent(session, item, { at, window, compHash, keptAnswers });
   }
   const last = textOf(history.at(-1)?.content);
   const content = textState(message || (last.startsWith(SUMMARY_PREFIX) ? last : ''));
   const externalId = str(payload.window_id);
   const id = externalId ? recordId('codex', 'window', externalId) : contentId(session, 'state', content.digest);
   const emptied = (content.kind === 'unreadable' && history.length > 0 && history.every(isFreshContext)) || undefined;
-  return { type: 'record', record: { ...content, ...originOf(session), id, at, externalId, window, emptied } };
+  return {
+    type: 'record',
+    record: { ...content, ...originOf(session), id, at, externalId, window, emptied, keptAnswers },
+  };
 }
 
 /** What Codex puts at the start of every context. With `features.token_budget`, a compaction leaves nothing else. */
@@ -40,7 +45,7 @@ export function readInjectedState(session: Session, item: Json, at: number | nul
 function opaqueEvent(
   session: Session,
   item: Json,
-  facts: Pick<StateRecord, 'at' | 'window' | 'compHash'>,
+  facts: Pick<StateRecord, 'at' | 'window' | 'compHash' | 'keptAnswers'>,
 ): RecordEvent {
   const content = opaqueState(str(item.encrypted_content));
   const externalId = str(item.id);
