@@ -119,6 +119,7 @@ test.each([
   red('git merge main', 'CONFLICT (content): Merge conflict in a.go'),
   red('gh run view 7 --log-failed', GO_RED),
   red('grep -rn pytest docs'),
+  red('go test ./...', `listen tcp 127.0.0.1:0: bind: operation not permitted\n${GO_RED}`),
   red('cd gone && pytest', 'bash: line 1: cd: gone: No such file or directory'),
   red('cd /tmp/probe && go test ./...', GO_RED),
   red('git stash -q && pytest; git stash pop', PY_RED),

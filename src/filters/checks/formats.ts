@@ -300,6 +300,9 @@ export const NOT_STARTED = line(
   /FAIL\t.*\[setup failed\]|go: (?:cannot|unsupported)|cannot write test binary|level=error msg="Running error/,
   /.*(?:exec format error|[Oo]peration not permitted|Read-only file system)/,
 );
+/** A sandbox closed a socket that tests need, so they fail whatever the code does. */
+export const SANDBOXED =
+  /\b(?:bind|connect): operation not permitted|\b(?:listen|connect) EPERM\b|permission denied while trying to connect/;
 export const NO_TESTS = line(
   /.*\[no test(?:s to run| files)\]$|testing: warning: no tests to run| *--- SKIP: |=* ?no tests ran|=* ?(?:\d+ (?:skipped|deselected|warnings?),? )+in \d/,
   /No tests? (?:files |were )?(?:found|executed|to run|matches)|(?:\[INFO\] )?(?:No tests to run|Tests are skipped)|Ran 0 tests|test result: ok\. 0 passed|(?:#|ℹ) pass 0/,

@@ -118,6 +118,7 @@ function blameSteps(record: CommandRecord, { pipelines, steps, report }: Ending)
 
 /** Whether the failure names a test or a source file, and so is one of the code. */
 function namesCode(report: Report, format: Format): boolean {
+  if (report.sandboxed && format.kind === 'test') return false;
   return listProblems(report, [format]).some(({ test, unit = '' }) => test !== undefined || /\.\w+$/.test(unit));
 }
 

@@ -1,5 +1,5 @@
 import type { Problem } from '../../core/checks.js';
-import { FAILED, FORMATS, NO_TESTS, NOT_STARTED, PASSED, type Format } from './formats.js';
+import { FAILED, FORMATS, NO_TESTS, NOT_STARTED, PASSED, SANDBOXED, type Format } from './formats.js';
 
 /** What an output says of the checks that wrote it. */
 export interface Report {
@@ -11,6 +11,7 @@ export interface Report {
   showsFailure: boolean;
   showsPass: boolean;
   notStarted: boolean;
+  sandboxed: boolean;
   noTests: boolean;
 }
 
@@ -24,7 +25,8 @@ export function readReport(output: string): Report {
   const text = output.replace(LONG_LINE, '$1').replace(TASK_PREFIX, '');
   const failed = FORMATS.filter((format) => format.failed.test(text));
   const passed = FORMATS.filter((format) => !failed.includes(format) && format.passed?.test(text));
-  const notStarted = NOT_STARTED.test(text);
+  const sandboxed = SANDBOXED.test(text);
+  const notStarted = sandboxed || NOT_STARTED.test(text);
   const testsPassed = passed.some(({ kind }) => kind === 'test') && !onlySkipped(text);
   return {
     text,
@@ -33,6 +35,7 @@ export function readReport(output: string): Report {
     showsFailure: failed.length > 0 || FAILED.test(text),
     showsPass: !notStarted && (passed.length > 0 || PASSED.test(text)),
     notStarted,
+    sandboxed,
     noTests: !testsPassed && NO_TESTS.test(text),
   };
 }
