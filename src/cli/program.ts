@@ -48,7 +48,10 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     exclude: async () => (await import('./commands/exclude.js')).addExclude,
   },
   'Your shell:': {
-    completion: async () => (await import('./commands/completion.js')).addCompletion,
+    completion: async () => {
+      const { addCompletion } = await import('./commands/completion.js');
+      return (program) => addCompletion(program, buildProgram);
+    },
   },
 };
 

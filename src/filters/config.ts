@@ -1,22 +1,10 @@
 import { MemoryctlError, nearest } from '../core/errors.js';
 import { compile } from './patterns.js';
 import { RULES } from './rules.js';
+import type { FilterConfig, UserPattern } from './types.js';
 
 export { OTHER_CUTS, RULES } from './rules.js';
-
-export interface UserPattern {
-  /** In RE2 syntax, searched for in each line. */
-  pattern: string;
-  /** In RE2 syntax, searched for in the command line. Without it the pattern applies to every command. */
-  command?: string;
-}
-
-export interface FilterConfig {
-  /** By rule key or filter name: `false` turns it off, a number is its limit. */
-  rules: Record<string, false | number>;
-  keep: UserPattern[];
-  drop: UserPattern[];
-}
+export type { FilterConfig };
 
 /** Checks the `filters` table of a config. `origin` names the file in errors. */
 export function parseFilterConfig(value: unknown, origin: string): FilterConfig {

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { UserPattern } from './config.js';
+import type { UserPattern } from './types.js';
 
 export type Matcher = (text: string) => boolean;
 

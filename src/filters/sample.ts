@@ -1,5 +1,5 @@
-import type { FilterConfig } from './config.js';
 import { Sieve, countLines, type Block } from './sieve.js';
+import type { SampleOptions } from './types.js';
 
 /** Consecutive lines of an output. */
 export interface Segment {
@@ -21,11 +21,6 @@ export interface Sample {
   shortened: Map<number, number>;
   /** `damaged` is text with some bytes that are not UTF-8. */
   encoding: 'text' | 'damaged' | 'binary';
-}
-
-export interface SampleOptions {
-  focus?: string;
-  config?: FilterConfig;
 }
 
 const NEWLINE = 10;

@@ -1,4 +1,4 @@
-import type { FilterConfig } from './config.js';
+import type { FilterConfig } from './types.js';
 
 /** How long a line stays when room runs out. */
 export const RANK = { sample: 1, detail: 2, odd: 3, context: 4, error: 5, total: 6, asked: 7 } as const;

@@ -1,7 +1,7 @@
 import { maskLines } from '../core/redact.js';
 import { termsOf } from './focus.js';
 import { matcherOf, type Matcher } from './patterns.js';
-import type { SampleOptions } from './sample.js';
+import type { SampleOptions } from './types.js';
 import { troubleIn } from './trouble-words.js';
 
 /** Whole lines, one character per byte, which is the fastest form to search. */

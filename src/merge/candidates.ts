@@ -3,9 +3,10 @@ import { FIRM } from '../states/cues.js';
 import { describesDesign } from '../states/kinds.js';
 import { antecedentsOf } from '../states/replies.js';
 import { isLeadIn, layOut, type Item, type Piece } from '../states/summary.js';
-import { anchorsOf, type Anchors } from '../states/terms.js';
-import { link } from './links.js';
-import { findReplacements, type Replacement } from './replacements.js';
+import { anchorsOf } from '../states/terms.js';
+import { link, type Candidate } from './links.js';
+import { findReplacements } from './replacements.js';
+import type { Replacement } from './reversals.js';
 import { isMarkedOutdated, MARKS, splitMark } from './wording.js';
 
 /** A text source, parsed. */
@@ -17,26 +18,6 @@ export interface Summary {
   live: boolean;
   /** Only partial summaries follow it, so most of it still holds. */
   standing: boolean;
-}
-
-/** A piece that could go into the merged text. */
-export interface Candidate {
-  piece: Piece;
-  item: Item;
-  summary: number;
-  live: boolean;
-  standing: boolean;
-  anchors: Anchors;
-  /** The piece as it would be written, with its marks. */
-  line: string;
-  /** Follows the line if it introduces a list or a listing and none of that is kept. */
-  ifBare: string;
-  bytes: number;
-  /** What has to be kept if this is: its parent, its fix, and what later summaries say of the same thing. */
-  needs: Candidate[];
-  replacedBy: Piece | undefined;
-  /** A later summary says the same word for word, or, for a listing, speaks of its file again. */
-  superseded: boolean;
 }
 
 const VERDICT = /^(?:all|the) (?:\w+ ){0,2}(?:tests|suite|checks) (?:now )?(?:pass|is green|are green)/i;

@@ -1,7 +1,26 @@
 import { isFix } from '../states/kinds.js';
-import { isLeadIn, type Piece } from '../states/summary.js';
-import { plain } from '../states/terms.js';
-import type { Candidate } from './candidates.js';
+import { isLeadIn, type Item, type Piece } from '../states/summary.js';
+import { plain, type Anchors } from '../states/terms.js';
+
+/** A piece that could go into the merged text. */
+export interface Candidate {
+  piece: Piece;
+  item: Item;
+  summary: number;
+  live: boolean;
+  standing: boolean;
+  anchors: Anchors;
+  /** The piece as it would be written, with its marks. */
+  line: string;
+  /** Follows the line if it introduces a list or a listing and none of that is kept. */
+  ifBare: string;
+  bytes: number;
+  /** What has to be kept if this is: its parent, its fix, and what later summaries say of the same thing. */
+  needs: Candidate[];
+  replacedBy: Piece | undefined;
+  /** A later summary says the same word for word, or, for a listing, speaks of its file again. */
+  superseded: boolean;
+}
 
 /** An identifier in more pieces than this is a topic, not one thing with a history. */
 const RARE = 4;

@@ -1,5 +1,5 @@
 import type { OmittedItem } from '../core/records.js';
-import type { Candidate } from './candidates.js';
+import type { Candidate } from './links.js';
 import { appraiser, type Worth } from './worth.js';
 
 /** The bytes left, and what it costs to bring in a summary for the first time: its heading, and perhaps a frame. */

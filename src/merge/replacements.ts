@@ -2,18 +2,7 @@ import type { Item, Piece } from '../states/summary.js';
 import { anchorsOf, pairsOf, wordsOf } from '../states/terms.js';
 import { claimsOf, statementsOf } from './claims.js';
 import { liftedBy, liftings, liftsBeside } from './lifts.js';
-import { findReversals } from './reversals.js';
-
-/** A later piece that makes an older one false: it gives another value, takes it back, or retires a name in it. */
-export interface Replacement {
-  by: Piece;
-  /** Index of the summary that holds it. */
-  summary: number;
-  /** The identifier that is gone, if that is the reason. */
-  name?: string;
-  /** Only the wording suggests it. */
-  unsure?: boolean;
-}
+import { findReversals, type Replacement } from './reversals.js';
 
 interface Setting {
   key: string;

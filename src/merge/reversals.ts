@@ -1,8 +1,18 @@
 import { describesDesign, isFix } from '../states/kinds.js';
 import type { Item, Piece } from '../states/summary.js';
 import { pairsOf, wordsOf } from '../states/terms.js';
-import type { Replacement } from './replacements.js';
 import { sharedCount } from './term-index.js';
+
+/** A later piece that makes an older one false: it gives another value, takes it back, or retires a name in it. */
+export interface Replacement {
+  by: Piece;
+  /** Index of the summary that holds it. */
+  summary: number;
+  /** The identifier that is gone, if that is the reason. */
+  name?: string;
+  /** Only the wording suggests it. */
+  unsure?: boolean;
+}
 
 type Finder = (piece: Piece, summary: number) => Replacement | undefined;
 

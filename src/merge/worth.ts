@@ -2,7 +2,7 @@ import { FIRM } from '../states/cues.js';
 import { saysNothing, type Kind } from '../states/kinds.js';
 import { isLeadIn } from '../states/summary.js';
 import { wordsOf } from '../states/terms.js';
-import type { Candidate } from './candidates.js';
+import type { Candidate } from './links.js';
 
 /** What a piece would tell a reader, as numbered features with their worth. A feature counts only the first time. */
 export interface Worth {

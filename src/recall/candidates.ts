@@ -7,7 +7,7 @@ import { threadByKey } from '../store/threads.js';
 import { searchableIn } from './chunks.js';
 import { endingOf } from './fold.js';
 import type { Intent } from './intent.js';
-import type { Ranked } from './rank.js';
+import type { Ranked } from './neighbours.js';
 import type { Searchable } from './searchable.js';
 
 export interface Choice {

@@ -20,7 +20,7 @@ import { foldedBest, weighEvidence, type Candidate, type Choice } from './candid
 import { chunksOf, searchableIn } from './chunks.js';
 import type { Hit } from './hit.js';
 import { beyond, matchingLines } from './passage.js';
-import type { Ranked } from './rank.js';
+import type { Ranked } from './neighbours.js';
 import type { Searchable } from './searchable.js';
 
 export interface HitOptions extends Choice {

@@ -1,8 +1,19 @@
 /** In a conversation, the question's words are often in one message and the answer in the next. */
 import { neighboursOf } from '../store/search.js';
 import type { Store } from '../store/store.js';
-import { weightOf, type WeightedTerm } from './by-words.js';
-import type { Ranked } from './rank.js';
+import { weightOf, type WeightedTerm, type WordMatch } from './by-words.js';
+
+export interface Ranked {
+  key: number;
+  score: number;
+  /** The chunk nearest in meaning, if the record has vectors. */
+  chunk?: number;
+  words?: WordMatch;
+  /** It is from the time that the query names. */
+  timely?: boolean;
+  /** It keeps its place in the ranking, ahead of all that go by their scores. */
+  pinned?: boolean;
+}
 
 /** By a neighbour's offset, from -2 to 2: its share of a message's score, and of that message's words. */
 const SCORE_SHARES = [0.1, 0.2, 0, 0.2, 0.2];

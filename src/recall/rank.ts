@@ -2,7 +2,7 @@ import { outlinesOf, type Outline } from '../store/search.js';
 import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
 import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
 import type { Field } from './field.js';
-import { liftsOf } from './neighbours.js';
+import { liftsOf, type Ranked } from './neighbours.js';
 import type { Period } from './period.js';
 
 export interface Query {
@@ -11,18 +11,6 @@ export interface Query {
   period?: Period;
   /** The newest of the fullest matches must be among the results. */
   latest?: boolean;
-}
-
-export interface Ranked {
-  key: number;
-  score: number;
-  /** The chunk nearest in meaning, if the record has vectors. */
-  chunk?: number;
-  words?: WordMatch;
-  /** It is from the time that the query names. */
-  timely?: boolean;
-  /** It keeps its place in the ranking, ahead of all that go by their scores. */
-  pinned?: boolean;
 }
 
 /** Cosines: what any two texts reach, and a close match. */

@@ -2,9 +2,11 @@ import { Argument, Option, type Command } from 'commander';
 import { complete } from '../completion/complete.js';
 import { SCRIPTS } from '../completion/scripts.js';
 import { example } from '../perform.js';
-import { buildProgram } from '../program.js';
 
-export function addCompletion(program: Command): void {
+/** Builds the program with all its commands. */
+type BuildProgram = () => Promise<Command>;
+
+export function addCompletion(program: Command, buildProgram: BuildProgram): void {
   program
     .command('completion')
     .description('print the script that makes a shell complete commands, options, threads and states')
@@ -18,16 +20,15 @@ export function addCompletion(program: Command): void {
         'completion fish > ~/.config/fish/completions/memoryctl.fish',
       ),
     )
-    .action(act);
-}
-
-async function act(shell: keyof typeof SCRIPTS, { line }: { line?: string }, command: Command): Promise<void> {
-  if (line === undefined) {
-    const script = SCRIPTS[shell];
-    process.stdout.write(command.optsWithGlobals().json ? `${JSON.stringify({ shell, script })}\n` : script);
-    return;
-  }
-  const found = await complete(await buildProgram(), line, process.env);
-  const lines = typeof found === 'string' ? [found] : ['words', ...found.map(({ word, note }) => `${word}\t${note}`)];
-  process.stdout.write(`${lines.join('\n')}\n`);
+    .action(async (shell: keyof typeof SCRIPTS, { line }: { line?: string }, command: Command) => {
+      if (line === undefined) {
+        const script = SCRIPTS[shell];
+        process.stdout.write(command.optsWithGlobals().json ? `${JSON.stringify({ shell, script })}\n` : script);
+        return;
+      }
+      const found = await complete(await buildProgram(), line, process.env);
+      const lines =
+        typeof found === 'string' ? [found] : ['words', ...found.map(({ word, note }) => `${word}\t${note}`)];
+      process.stdout.write(`${lines.join('\n')}\n`);
+    });
 }

@@ -1,18 +1,10 @@
 import type { RecordEvent } from '../../core/events.js';
-import { str, type Json } from '../../core/json.js';
+import { str } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
 import { keepLast } from '../lines.js';
 import type { Identity } from '../notes.js';
 import { sideFile } from './files.js';
-import type { Call, Session } from './session.js';
-
-export interface Outcome {
-  /** What the model was told. */
-  text: string;
-  isError: boolean;
-  /** The record's `toolUseResult`, which subagents and failures lack. */
-  details: Json;
-}
+import type { Call, Outcome, Session } from './session.js';
 
 const OPEN_JOBS = 32;
 const CUT = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./;

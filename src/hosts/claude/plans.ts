@@ -4,8 +4,7 @@ import { recordId } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
 import type { GoalStatus, PlanStatus } from '../../core/records.js';
 import { goalNote, planNote, planStep, prosePlanNote, type Identity } from '../notes.js';
-import type { Outcome } from './bash.js';
-import type { Call, Session } from './session.js';
+import type { Call, Session, Outcome } from './session.js';
 
 const GOAL_OUTPUT = /^<local-command-stdout>Goal (set|cleared|paused): ([^]*)<\/local-command-stdout>$/;
 

@@ -2,8 +2,15 @@ import type { Json } from '../../core/json.js';
 import type { CommandRecord, PlanStep } from '../../core/records.js';
 import type { Identity } from '../notes.js';
 import type { Plan } from '../plan-file.js';
-import type { Outcome } from './bash.js';
 import { newTree, type Tree } from './tree.js';
+
+export interface Outcome {
+  /** What the model was told. */
+  text: string;
+  isError: boolean;
+  /** The record's `toolUseResult`, which subagents and failures lack. */
+  details: Json;
+}
 
 /** What the reader must remember from one line of a transcript to the next. It is saved in the cursor. */
 export interface Session {

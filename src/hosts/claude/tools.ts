@@ -17,9 +17,9 @@ import {
 import { editPlan } from '../plan-file.js';
 import { readUserText } from '../user-text.js';
 import { readPoll } from './background.js';
-import { readBash, type Outcome } from './bash.js';
+import { readBash } from './bash.js';
 import { isPlanFile, readPlan, readTask, readTaskList } from './plans.js';
-import type { Call, Session } from './session.js';
+import type { Call, Session, Outcome } from './session.js';
 
 const OPEN_CALLS = 64;
 const EARLY_RESULTS = 16;

@@ -5,15 +5,19 @@ import { List } from '../list.js';
 import type { Screen } from '../screen.js';
 import { keyOf, type Session, type ThreadName } from '../session.js';
 import { flat, styled, type Line } from '../text.js';
-import { openRecord } from './record.js';
 
 /** A thread's live history, with the cursor on the record `ref`, or else on the last. */
-export async function openHistory(session: Session, thread: ThreadName, ref: string | undefined): Promise<Screen> {
+export async function listHistory(
+  session: Session,
+  thread: ThreadName,
+  ref: string | undefined,
+  openEntry: (ref: string) => Promise<Screen>,
+): Promise<Screen> {
   const list = new List(await session.memory.log({ thread: keyOf(thread) }));
   const start = list.items.findIndex((entry) => entry.ref === ref);
   list.moveTo(start < 0 ? Infinity : start);
   const open = async (entry: LogEntry | undefined): Promise<void> => {
-    if (entry) await session.navigator.open(() => openRecord(session, entry.ref, thread));
+    if (entry) await session.navigator.open(() => openEntry(entry.ref));
   };
   return {
     title: () => [styled('bold', 'History'), ` of ${threadName(thread)}`],

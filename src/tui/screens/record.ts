@@ -7,7 +7,7 @@ import { Pager } from '../pager.js';
 import type { Binding, Screen } from '../screen.js';
 import { keyOf, type Session, type ThreadName } from '../session.js';
 import { BLANK, paragraphs, styled, type Paragraph } from '../text.js';
-import { openHistory } from './history.js';
+import { listHistory } from './history.js';
 import { openOriginal } from './original.js';
 
 /** One record: a state's items, a message, a note, or a command with its short output. */
@@ -32,6 +32,10 @@ export async function openRecord(session: Session, ref: string, thread: ThreadNa
     ...(hasOriginal ? [original] : []),
     ...(shown.undone ? [] : [history]),
   ]);
+}
+
+export function openHistory(session: Session, thread: ThreadName, ref: string | undefined): Promise<Screen> {
+  return listHistory(session, thread, ref, (entry) => openRecord(session, entry, thread));
 }
 
 function nameOf(shown: Shown): string {

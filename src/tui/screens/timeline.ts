@@ -9,9 +9,8 @@ import type { Binding, Body, Screen, Size } from '../screen.js';
 import { findBreaks, keyOf, type Session } from '../session.js';
 import { flat, styled, wrap, type Line } from '../text.js';
 import { openDiff } from './diff.js';
-import { openHistory } from './history.js';
 import { openMerge } from './merge.js';
-import { openRecord } from './record.js';
+import { openHistory, openRecord } from './record.js';
 import { openBrief, openTurns } from './turns.js';
 
 const DETAIL_ROWS = 2;

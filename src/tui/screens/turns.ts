@@ -7,7 +7,7 @@ import { Pager } from '../pager.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
 import { keyOf, type Session } from '../session.js';
 import { flat, paragraphs, styled, type Line } from '../text.js';
-import { openHistory } from './history.js';
+import { openHistory } from './record.js';
 
 const LINES_EACH = 3;
 
