@@ -6,6 +6,8 @@ step(
   'A Codex thread has been compacted seven times, and now proposes what it already tried. Where did it lose memory?',
   'status',
 );
+// A search embeds for only a moment itself, too little on a slow machine. Offline, this fails and the demo goes on by words.
+spawnSync(process.execPath, [CLI, 'embed'], { cwd: project, env, stdio: ['ignore', 'ignore', 'inherit'] });
 step('Get one fact back.', 'recall', 'did we try redis');
 step(
   'Search works by meaning too: the thread never says "database" or "down".',
