@@ -6,7 +6,7 @@ import type { SkippedLine } from '../core/events.js';
 import type { OmittedItem, PlanStep, StateKind } from '../core/records.js';
 import type { Freshness } from '../evidence/freshness.js';
 import type { Hit } from '../recall/hit.js';
-import type { CodexOptions } from './handoff/types.js';
+import type { CodexOptions, ThreadOption } from './handoff/types.js';
 
 export type * from './handoff/types.js';
 export type * from './care/types.js';
@@ -26,11 +26,6 @@ export interface Progress {
   task: 'import' | 'download' | 'embed' | 'check' | 'index';
   done: number;
   total: number;
-}
-
-export interface ThreadOption {
-  /** A thread's id, or a unique start or end of it. */
-  thread?: string;
 }
 
 export interface ImportOptions extends ThreadOption {

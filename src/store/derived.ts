@@ -2,10 +2,9 @@
 import type { CheckFacts } from '../core/checks.js';
 import { removeChecks, saveChecks } from './checks.js';
 import { MIGRATIONS } from './schema.js';
-import { setSetting } from './settings.js';
+import { setSetting, VECTOR_TAG } from './settings.js';
 import { mendSketches } from './sketches.js';
 import type { Store } from './store.js';
-import { VECTOR_TAG } from './vectors.js';
 
 export interface Indexed {
   /** The text for the word index; null for a record that is not searchable. */

@@ -1,5 +1,8 @@
 import type { Store } from './store.js';
 
+/** The setting that names the model and the chunker of the stored vectors. */
+export const VECTOR_TAG = 'vectors';
+
 export function setting(store: Store, name: string): string | undefined {
   return store.get<{ value: string }>('SELECT value FROM settings WHERE name = ?', name)?.value;
 }

@@ -1,10 +1,7 @@
 import type { RecordRow, Stored } from './records.js';
-import { setting, setSetting } from './settings.js';
+import { setting, setSetting, VECTOR_TAG } from './settings.js';
 import { withSketch } from './sketches.js';
 import type { Store } from './store.js';
-
-/** The setting that names the model and the chunker of the stored vectors. */
-export const VECTOR_TAG = 'vectors';
 
 /** The records whose key leaves `part` when divided by `of`. */
 export interface Share {

@@ -12,10 +12,10 @@ import {
   type Derived,
   type Stored,
 } from '../../store/records.js';
-import { setting } from '../../store/settings.js';
+import { setting, VECTOR_TAG } from '../../store/settings.js';
 import type { SnapshotReader } from '../../store/snapshot-reader.js';
 import type { Store } from '../../store/store.js';
-import { adoptVectorTag, modelIn, putVectors, VECTOR_TAG } from '../../store/vectors.js';
+import { adoptVectorTag, modelIn, putVectors } from '../../store/vectors.js';
 import type { Context } from '../context.js';
 import { countKeptOut, type Gate } from '../import/gate.js';
 import { COUNTERS } from '../import/record-writer.js';

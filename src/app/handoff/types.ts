@@ -1,4 +1,7 @@
-import type { ThreadOption } from '../types.js';
+export interface ThreadOption {
+  /** A thread's id, or a unique start or end of it. */
+  thread?: string;
+}
 
 export interface HandoffOptions extends ThreadOption {
   /** What the receiver is to do with it. */
