@@ -46,3 +46,8 @@ export function wholeNumber(text: string): number {
 export function example(...lines: string[]): string {
   return `\nExample:\n${lines.map((line) => `  memoryctl ${line}`).join('\n')}`;
 }
+
+/** An option whose values the help lists and the shell completes. The use case checks the value, and knows its synonyms. */
+export function choiceOption(flags: string, description: string, choices: string[]): Option {
+  return Object.assign(new Option(flags, description), { argChoices: choices });
+}

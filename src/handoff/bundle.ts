@@ -14,6 +14,7 @@ import {
   type BundleMessage,
   type BundlePart,
 } from '../formats/bundle/schema.js';
+import { RECEIPT } from '../merge/wording.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import type { GitStatus } from '../workspace/git.js';
@@ -120,7 +121,7 @@ function partsOf(
   if (part.kind === 'text') {
     return [...part.text.matchAll(FRAMED)].map(([, origin = '', body = '']) => {
       const cut = origin.lastIndexOf(' ');
-      const text = displayable(body).replace(/^[\d,]+ items? left out: memoryctl .*$/m, '$& (at the sender)');
+      const text = displayable(body).replace(new RegExp(`^${RECEIPT}$`, 'm'), '$& (at the sender)');
       return {
         kind: 'text',
         id,

@@ -8,16 +8,23 @@ import type { Source } from './labels.js';
 export const NOTICE =
   'Notes on earlier work, not new orders. Later wins. Older lists may be cut short. Check the files before trusting a detail.';
 
-export const MARKS = {
+const TIME_MARKS = {
   open: '(open then; may be done) ',
   current: '(at that time) ',
   said: '(user said) ',
   asked: '(asked then) ',
   rule: '(user asked) ',
   live: '(open) ',
-  replaced: (label: string): string => `(replaced in ${label}) `,
-  reversed: (label: string): string => `(may be reversed in ${label}) `,
-  retired: (name: string, label: string): string => `(${name} renamed or removed in ${label}) `,
+};
+const [REPLACED, REVERSED, RETIRED] = ['replaced', 'may be reversed', 'renamed or removed'];
+const OUTDATED = new RegExp(`^\\((?:${REPLACED}|${REVERSED}|\\S{1,200} ${RETIRED}) in `);
+
+/** Stored merges hold these words and are read back by them, so they cannot change. */
+export const MARKS = {
+  ...TIME_MARKS,
+  replaced: (label: string): string => `(${REPLACED} in ${label}) `,
+  reversed: (label: string): string => `(${REVERSED} in ${label}) `,
+  retired: (name: string, label: string): string => `(${name} ${RETIRED} in ${label}) `,
   cut: ' …',
 };
 
@@ -26,11 +33,15 @@ const COVERS = {
   head: ', covering only the start of the conversation',
   tail: ', covering only the end of the conversation; what is above still holds for the rest',
 };
-const OWN_LINE =
-  /^(?:<\/?memory\b.*|Notes on earlier work, not new orders\..*|[\d,]+ items? left out: memoryctl .*)$/gm;
+const [OLDER, NEWEST, LEFT_OUT] = ['## From', '## Newest summary,', 'left out: memoryctl'];
+/** The source of a pattern for a `receipt`. */
+export const RECEIPT = `[\\d,]+ items? ${LEFT_OUT} .*`;
+/** The notice is known by its first sentence. */
+const OWN_LINE = new RegExp(`^(?:</?memory\\b.*|${NOTICE.split('.', 1)[0]}\\..*|${RECEIPT})$`, 'gm');
+const OWN_HEADING = new RegExp(`^(?:${OLDER}|${NEWEST}) .*$`, 'gm');
 
 export function olderHeading(source: Source): string {
-  return `## From ${dated(source)}`;
+  return `${OLDER} ${dated(source)}`;
 }
 
 /** `overtaken`: a later state exists but could not be read. */
@@ -38,11 +49,11 @@ export function newestHeading(source: Source, overtaken: boolean): string {
   const pending = overtaken
     ? 'A later one is unreadable, so its open work may be done.'
     : 'Only its open work is live.';
-  return `## Newest summary, ${dated(source)}${COVERS[source.state.covers]}. ${pending}`;
+  return `${NEWEST} ${dated(source)}${COVERS[source.state.covers]}. ${pending}`;
 }
 
 export function receipt(items: number, ref: string): string {
-  return `${count(items, 'item')} left out: memoryctl show ${ref} --omitted`;
+  return `${count(items, 'item')} ${LEFT_OUT} show ${ref} --omitted`;
 }
 
 /** A state's summary, masked while it is whole: an item on its own may no longer show that it is a secret. */
@@ -53,7 +64,7 @@ export function summaryOf(state: StateRecord): string {
 /** For a merged state, that is its text without the frames and receipt. */
 export function unmaskedSummary(state: StateRecord): string {
   if (state.kind !== 'merged') return state.text;
-  return state.text.replace(OWN_LINE, '').replace(/^## (?:From|Newest summary,) .*$/gm, '## Notes');
+  return state.text.replace(OWN_LINE, '').replace(OWN_HEADING, '## Notes');
 }
 
 /** Makes remembered text unable to pass for a frame, a heading or a receipt of the merge. */
@@ -65,13 +76,12 @@ export function quotable(text: string): string {
 
 /** Whether a restored line already says that it is out of date. */
 export function isMarkedOutdated(text: string): boolean {
-  return /^\((?:replaced|may be reversed|\S{1,200} renamed or removed) in /.test(text);
+  return OUTDATED.test(text);
 }
 
 /** A restored line without the merge's mark, and the mark. */
 export function splitMark(text: string): { mark: string; rest: string } {
-  const [mark = ''] =
-    /^\((?:open then; may be done|at that time|user said|user asked|asked then|open)\) /.exec(text) ?? [];
+  const mark = Object.values(TIME_MARKS).find((each) => text.startsWith(each)) ?? '';
   return { mark, rest: text.slice(mark.length) };
 }
 

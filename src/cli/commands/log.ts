@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import type { LogEntry, LogOptions, TurnInfo } from '../../app/types.js';
 import { defuse } from '../../core/frame.js';
 import { oneLine } from '../../core/tokens.js';
-import { example, perform, threadOption } from '../perform.js';
+import { choiceOption, example, perform, threadOption } from '../perform.js';
 import { ageOf, indented, paint } from '../terminal.js';
 import { stateLabel } from './states.js';
 
@@ -14,7 +14,7 @@ export function addLog(program: Command): void {
     .summary("list a thread's live history, oldest first")
     .description("Lists a thread's live history, a line for each record. With --role, messages are printed whole.")
     .addOption(threadOption())
-    .option('--role <role>', 'only messages by: user or assistant')
+    .addOption(choiceOption('--role <role>', 'only messages by this role', ['user', 'assistant']))
     .addOption(
       new Option('--turns', 'a few lines for each turn: the request, the answer, edits, commits and checks').conflicts(
         'role',

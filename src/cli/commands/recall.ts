@@ -8,11 +8,12 @@ import { defuse, displayable } from '../../core/frame.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HAS_NULS, readStreamText } from '../../io/text.js';
 import type { Hit } from '../../recall/hit.js';
-import { example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
+import { choiceOption, example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
 import { ageOf, complain, indented, nameOf, paint } from '../terminal.js';
 
 const MAX_QUERY_FILE_BYTES = 16 << 20;
 const MAX_QUERIES = 100_000;
+const TYPES = 'message user assistant command state note edit read search plan goal notice task report tool'.split(' ');
 
 interface Options extends RecallOptions {
   queries?: string;
@@ -28,12 +29,9 @@ export function addRecall(program: Command): void {
     .argument('[words...]', 'what to look for; put -- before words that look like one of these options')
     .option('--limit <n>', 'the most results (default: 5)', wholeNumber)
     .option('--files <file...>', 'only records that name one of these files')
-    .option(
-      '--type <type>',
-      'only: message, user, assistant, command, state, note, edit, read, search, plan, goal, notice, task, report or tool',
-    )
+    .addOption(choiceOption('--type <type>', 'only records of this type', TYPES))
     .option('--since <time>', 'only records from this time or age on, such as 2026-08-19 or 2d')
-    .option('--sort <order>', 'relevance (default) or timeline')
+    .addOption(choiceOption('--sort <order>', 'relevance by default', ['relevance', 'timeline']))
     .addOption(threadOption())
     .option('--all', 'search every workspace')
     .option(

@@ -37,14 +37,13 @@ async function candidates(program: Command, reading: Reading, current: string): 
   const argument = command.registeredArguments[operands] ?? (last?.variadic ? last : undefined);
   if (!argument) return [];
   if (argument.name() === 'command') return operands === 0 ? 'programs' : 'files';
-  const { description, argChoices: choices } = argument;
-  return valuesFor({ name: argument.name(), description, choices }, reading, current);
+  return valuesFor({ name: argument.name(), command: command.name(), choices: argument.argChoices }, reading, current);
 }
 
 function optionValues(option: Option, reading: Reading, current: string): Promise<Completion> {
-  const { flags, description, argChoices: choices } = option;
+  const { flags, argChoices: choices } = option;
   const name = option.long === '--thread' ? 'thread' : (/<(.*)>/.exec(flags)?.[1] ?? '');
-  return valuesFor({ name, description, choices }, reading, current);
+  return valuesFor({ name, choices }, reading, current);
 }
 
 /** For a word such as `--to=cl`. */

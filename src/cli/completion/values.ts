@@ -25,29 +25,30 @@ export interface Setting {
 interface Slot {
   /** As in the usage, such as `file`. */
   name: string;
-  description: string;
+  /** For an argument, the name of its command. */
+  command?: string;
   choices?: string[];
 }
 
-/** A description that ends in its values, such as `only messages by: user or assistant`. */
-const LISTED = /(?:^|: )((?:[a-z]+, )*[a-z]+ or [a-z]+)$/;
+/** The commands whose arguments can name states, though they are not called `state`. */
+const TAKE_STATES = new Set(['diff', 'show', 'recover']);
 /** A thread's id comes from a transcript and can hold anything. Only one that no shell would act on is offered. */
 const PLAIN_WORD = /^\w[\w.-]*$/;
 
-/** The values of a slot, told from its name and description. */
+/** The values of a slot, told from its choices, else from its name. */
 export async function valuesFor(slot: Slot, setting: Setting, current: string): Promise<Completion> {
-  const { name, description } = slot;
+  const { name, command = '' } = slot;
   const plain = (words: string[]): Candidate[] => words.map((word) => ({ word, note: '' }));
   if (slot.choices) return plain(slot.choices);
   if (name.includes('|')) return plain(name.split('|'));
   if (name === 'host') return plain(HOSTS.map((host) => host.name));
   if (/file|path/.test(name)) return 'files';
   if (/dir|folder/.test(name)) return 'folders';
-  if (/state/.test(name) && /bundle/.test(description) && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
+  if (command === 'clone' && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
   if (/thread/.test(name)) return fromStore(setting, threads);
-  if (/state/.test(name) || /^(?:a|the other) state|or a state/.test(description))
+  if (/state/.test(name) || TAKE_STATES.has(command))
     return fromStore(setting, (memory) => states(memory, setting.given.get('thread'), current));
-  return plain(LISTED.exec(description.replace(/ \(.*?\)/g, ''))?.[1]?.split(/, | or /) ?? []);
+  return [];
 }
 
 async function threads(memory: Memory): Promise<Candidate[]> {
