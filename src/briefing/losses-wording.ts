@@ -1,5 +1,5 @@
 import { count, oneLine } from '../core/tokens.js';
-import type { UncomparedReason } from './losses.js';
+import type { UncomparedReason } from './uncompared-reason.js';
 
 /** A break, as `status` gives it. */
 export interface BreakInfo {

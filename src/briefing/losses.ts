@@ -6,9 +6,7 @@ import type { Thread } from '../store/threads.js';
 import { findDroppedChecks } from './losses-checks.js';
 import { findDroppedRules } from './losses-rules.js';
 import { readSummaries } from './losses-summaries.js';
-
-/** Why a compaction was not compared with what came before it. */
-export type UncomparedReason = 'encrypted' | 'unreadable' | 'partial' | 'no-transcript';
+import type { UncomparedReason } from './uncompared-reason.js';
 
 /**
  * Where a thread lost memory, in order. `states` are those that make up its memory. A summary drifts if it drops a

@@ -28,7 +28,10 @@ const ENDING_BYTES = 240;
 /** Raised when overviews are made differently, so that cached ones are made again. */
 const VERSION = 1;
 
-/** The threads' overviews, in order. They are cached, since a list may have thousands. */
+/**
+ * The threads' overviews, in order. They are cached, since a list may have thousands.
+ * @internal
+ */
 export function readOverviews(store: Store, threads: Thread[]): Overview[] {
   return store.read(() => {
     const cached = cachedOverviews(

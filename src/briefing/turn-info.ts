@@ -30,6 +30,7 @@ export interface TurnInfo {
 const TEXT_BYTES = 1200;
 const CONCLUSION_BYTES = 240;
 
+/** @internal */
 export function describeTurn(turn: Turn, view: View): TurnInfo {
   const { quoter } = view;
   const { request, answer, steps, edited, git } = turn;

@@ -1,7 +1,10 @@
 import type { TreeMark } from '../core/records.js';
 import type { Tree } from '../workspace/tree.js';
 
-/** Gives the tree to compare a mark with, if there still is one. */
+/**
+ * Gives the tree to compare a mark with, if there still is one.
+ * @internal
+ */
 export type TreeFor = (mark: TreeMark) => Tree | undefined;
 
 /** Whether a command's result still holds. An imported command has no record of its files, so it is never `fresh`. */
