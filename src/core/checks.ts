@@ -4,25 +4,25 @@ import type { Verdict } from './records.js';
 export type CheckKind = 'test' | 'lint' | 'types' | 'build' | 'mixed';
 
 /**
- * `quiet`: its output went through a search for failures, which found none. `unknown` also stands for a check that did
- * not start, ran no test, or ran between a `git stash` and its `pop`.
+ * `quiet` means that the output was piped through a search for failures, which found none. `unknown` includes a check
+ * that did not start, ran no test, or ran between a `git stash` and its `pop`.
  */
 export type CheckOutcome = Verdict | 'quiet';
 
 /** What one tool was asked to check. */
 export interface Scope {
   tool: string;
-  /** Paths from the check's folder; none for all of it. A Go package without its subfolders ends in `/.`. */
+  /** Paths relative to the check's folder; empty for all of it. A Go package without its subfolders ends in `/.`. */
   targets: string[];
-  /** Parts of names, of which a test must have one; none for all tests. */
+  /** Test name filters: a test runs if its name contains one of them. Empty for all tests. */
   names: string[];
-  /** Options that may leave something out. */
+  /** Options that may cause some tests or files to be skipped. */
   limits: string[];
   /** Options that check other code, or check it in another way, such as build tags. */
   modes: string[];
-  /** It is a task that is known only by its name or by the form of its output. */
+  /** The tool is not recognised: the check is known only by its task name or by the format of its output. */
   opaque?: true;
-  /** Its output names every unit that it ran. */
+  /** The output lists every file or package that was checked. */
   listed?: true;
 }
 
@@ -43,18 +43,18 @@ export interface Check {
   folder: string;
   /** The `NAME=value` words that may change its result, sorted. */
   variables: string[];
-  /** As the command line has it, and then what the output shows that a task ran. */
+  /** The scopes on the command line, followed by those that a task's output shows that it ran. */
   scopes: Scope[];
   problems: Problem[];
-  /** What the output names as passed. */
+  /** The files or packages, and the tests, that the output reports as passed. */
   passedUnits: string[];
   passedTests: string[];
 }
 
-/** What is stored of a command that checks, or that stashes files. */
+/** What is stored about a command that runs checks or stashes files. */
 export interface CheckFacts {
   checks: Check[];
-  /** How many stashes it made, less those that it brought back. */
+  /** The number of stashes that it pushed, minus the number that it popped. */
   stashes: number;
   /** It ran through `memoryctl run`, which keeps a record of its own. */
   wrapped: boolean;

@@ -1,9 +1,9 @@
 import type { MemoryRecord, ThreadKey } from './records.js';
 
-/** What a reader tells the store. Every event applies to the thread that the last `thread` event named. */
+/** The events that a reader yields. Each applies to the thread named by the most recent `thread` event. */
 export type ImportEvent = ThreadEvent | RecordEvent | UndoEvent | InheritEvent | SkipEvent | WarningEvent;
 
-/** Names the thread that follows, and adds to what is known of it. */
+/** Selects the thread that the following events apply to, and updates its metadata. */
 export interface ThreadEvent extends ThreadKey, ThreadFacts {
   type: 'thread';
   /** For a bundle: the thread that it was made from. */
@@ -32,13 +32,13 @@ export interface RecordEvent {
   original?: string;
   /** The record was already undone when it was read. */
   undone?: boolean;
-  /** It may be a clone's or a fork's poorer copy of the record, so it never corrects a stored one. */
+  /** The record may be an incomplete copy from a clone or a fork, so it never overwrites a stored one. */
   secondhand?: boolean;
   /** The user supplied the record's time, so it replaces a stored one. */
   redate?: boolean;
-  /** A state that came on its own: it takes its place among the thread's states by number or time. */
+  /** The state was imported from a file of its own, so it is sorted into the thread by its number or time. */
   loose?: boolean;
-  /** The user chose the record's id. If another record has it already, this line is reported. */
+  /** Set when the user chose the record's id: the line to report if another record already has that id. */
   line?: Omit<SkippedLine, 'reason'>;
 }
 
@@ -50,11 +50,11 @@ export interface UndoEvent {
   until?: string;
 }
 
-/** The thread continues another one, whose live history through `record` goes before its own. */
+/** The thread continues another one, and starts with that thread's history up to and including `record`. */
 export interface InheritEvent {
   type: 'inherit';
   record: string;
-  /** Absent when the transcript does not say: then it is whichever thread holds `record` and what came before. */
+  /** Absent if the transcript does not name it. The thread that holds `record` and its history is then used. */
   thread?: ThreadKey;
 }
 
@@ -68,7 +68,7 @@ export interface SkipEvent extends SkippedLine {
   type: 'skip';
 }
 
-/** Something to tell the user that cost no line. */
+/** A problem to report that did not cause a line to be skipped. */
 export interface WarningEvent {
   type: 'warning';
   message: string;

@@ -8,10 +8,10 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
 const ALL_CONTROLS = new RegExp(CONTROLS, 'g');
 /** Characters that a model reads and a person does not see. Joiners stay, since scripts and emoji need them. */
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]|\udb40[\udc00-\udc7f]/g;
-/** Anything but a printed ASCII character may stand between a tag's letters, since many others take up no room. */
-const UNSEEN = '[^!-~]*';
-const TAG_NAMES = ['memory', 'system-reminder'].map((name) => [...name].join(UNSEEN)).join('|');
-const FRAME_TAG = new RegExp(`<(?=${UNSEEN}(?:/${UNSEEN})?(?:${TAG_NAMES})(?![\\w-]))`, 'gi');
+/** Many characters have no width, so a tag is matched with any but printable ASCII between its letters. */
+const PADDING = '[^!-~]*';
+const TAG_NAMES = ['memory', 'system-reminder'].map((name) => [...name].join(PADDING)).join('|');
+const FRAME_TAG = new RegExp(`<(?=${PADDING}(?:/${PADDING})?(?:${TAG_NAMES})(?![\\w-]))`, 'gi');
 
 /** Removes terminal escapes and control characters. A carriage return becomes a line break. Never lengthens. */
 export function stripControls(text: string): string {
@@ -19,16 +19,16 @@ export function stripControls(text: string): string {
   return stripVTControlCharacters(text.replace(STRING_ESCAPES, '')).replace(/\r\n?/g, '\n').replace(ALL_CONTROLS, '');
 }
 
-/** Remembered text as it may be shown or indexed: no escapes, no secrets. Never lengthens. */
+/** Removes terminal escapes and masks secrets, for stored text that is shown or indexed. Never lengthens the text. */
 export function displayable(text: string): string {
   const plain = stripControls(text);
-  // An invisible character inside a secret would hide it from the patterns, and `defuse` would then join its halves.
+  // An invisible character can hide a secret from the patterns, and is removed later when tags are escaped.
   const visible = plain.replace(INVISIBLE, '');
   const masked = maskSecrets(visible);
   return masked === visible ? plain : masked;
 }
 
-/** Makes `text` unable to open or close a frame, ours or a host's. Never lengthens. */
+/** Escapes `<memory>` and `<system-reminder>` tags, so that `text` cannot open or close one. Never lengthens it. */
 export function defuse(text: string): string {
   return stripControls(text)
     .replace(INVISIBLE, '')

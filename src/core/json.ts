@@ -43,23 +43,23 @@ export function tryParse(text: string | undefined): unknown {
   }
 }
 
-/** Told from the text, since parsing millions of brackets takes seconds and gigabytes. */
+/** Scans the text without parsing it, since parsing millions of brackets takes seconds and gigabytes. */
 export function isTooDeep(text: string): boolean {
   let opened = 0;
   for (const bracket of '{[')
-    for (let at = -1; opened <= MAX_DEPTH && (at = text.indexOf(bracket, at + 1)) >= 0;) opened++;
+    for (let at = text.indexOf(bracket); at >= 0 && opened <= MAX_DEPTH; at = text.indexOf(bracket, at + 1)) opened++;
   if (opened <= MAX_DEPTH) return false;
   for (let at = 0, depth = 0; at < text.length; at++) {
     const character = text[at];
-    if (character === '"') at = endOfString(text, at);
+    if (character === '"') at = findClosingQuote(text, at);
     else if (character === '}' || character === ']') depth--;
     else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH) return true;
   }
   return false;
 }
 
-function endOfString(text: string, start: number): number {
-  for (let at = start; (at = text.indexOf('"', at + 1)) >= 0;) {
+function findClosingQuote(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
     while (text[before] === '\\') before--;
     if ((at - before) % 2 === 1) return at;

@@ -8,9 +8,9 @@ interface RecordBase {
   at: number | null;
   /** The id that the source gave this record. */
   externalId?: string;
-  /** It came in a bundle, masked and perhaps shortened. Its original takes its place if that is ever imported. */
+  /** The record came from a bundle, masked and perhaps shortened. Importing the original replaces it. */
   copy?: boolean;
-  /** When `gc` removed its original. A line that says so stands in its place. */
+  /** When `gc` replaced the record's original (such as a command's output) with a one-line notice. */
   expiredAt?: number;
 }
 
@@ -37,23 +37,23 @@ export interface CommandRecord extends RecordBase {
   cutByHost?: boolean;
   /** The user ran it, not the agent. */
   byUser?: boolean;
-  /** A process that it left behind still had the output open, and what that wrote later was not kept. */
+  /** A background process still had the output open when the command ended. Its later output was not saved. */
   outlived?: boolean;
-  /** Set, if only to nothing, for what the MCP tools ran. Its output is searchable even if it only shows a file. */
+  /** Set (possibly empty) on commands run by the MCP tools. Their output is indexed even if it only shows a file. */
   label?: string;
   /** Only for a command that memoryctl or its hook saw run. */
   tree?: TreeMark;
 }
 
-/** What a command remembers of the files that it ran on. */
+/** A snapshot of the working tree that a command ran in. */
 export interface TreeMark {
   root: string;
   branch: string | null;
-  /** Of all the content that git does not ignore; null when that could not be hashed. */
+  /** A hash of all the content that git does not ignore; null if it could not be computed. */
   digest: string | null;
   /** Hashes of the files that the command or its output names, and of the lockfiles, by path from the root. */
   files: Record<string, string>;
-  /** The same for ignored files and uncommitted secrets, of which only a stamp is kept. No bundle carries these. */
+  /** Inode and change time of ignored files and of uncommitted files with secrets. Never written to a bundle. */
   local?: Record<string, string>;
   /** A tracked file changed while it ran. */
   moved?: boolean;
@@ -83,7 +83,7 @@ export type NoteKind =
   | 'report'
   /** The result of an MCP call. */
   | 'tool'
-  /** What a bundle tells of another thread. */
+  /** Text about another thread, imported from a bundle. */
   | 'relayed'
   /** What a model wrote when it was consulted. */
   | 'answer';
@@ -96,13 +96,13 @@ export interface NoteRecord extends RecordBase {
   about?: string[];
   files?: string[];
   steps?: PlanStep[];
-  /** For a report: the host gave it to the model as a user's message, and keeps it through a compaction as it does those. */
+  /** For a report: the host sent it in the user's role, so it survives a compaction as user messages do. */
   inUserRole?: boolean;
-  /** For a plan in prose or a goal. A change of status is a new note with the whole text, so the latest note holds. */
+  /** For a plan in prose or a goal. Each change of status adds a note with the whole text; the latest is current. */
   status?: PlanStatus | GoalStatus;
 }
 
-/** A `draft` was written to a plan file, and has not been put to the user. */
+/** A `draft` was written to a plan file, and has not been shown to the user for approval. */
 export type PlanStatus = 'draft' | 'waiting' | 'approved' | 'rejected';
 
 export type GoalStatus = 'active' | 'paused' | 'complete' | 'cleared';
@@ -143,18 +143,18 @@ export interface StateRecord extends RecordBase {
   made?: Made;
 }
 
-/** How a state came about that Codex made at memoryctl's request, outside any thread. */
+/** The provenance of a state that Codex made at memoryctl's request, outside any thread. */
 export interface Made {
   by: 'checkpoint' | 'fold';
   /** The ids of the states that were folded, oldest first. */
   sources: string[];
-  /** The thread whose memory it is, and the last record of that thread which it covers. */
+  /** The thread that the state summarises, and the last record of that thread that it covers. */
   of?: { thread: ThreadKey; through: string };
 }
 
 /** How a merged state was made. Ids are record ids. */
 export interface MergeInfo {
-  /** The states that this merge stands for when it is merged again. */
+  /** The states that replace this merged state when it is used in another merge. */
   leaves: string[];
   /** Every state that went in, oldest first. */
   sources: string[];
@@ -163,7 +163,7 @@ export interface MergeInfo {
   /** How many items of older summaries were brought back. */
   restored: number;
   omitted: OmittedItem[];
-  /** Some of it came in a bundle and is in none of its sources, so they never take its place. */
+  /** Part of its text came from a bundle and is in none of its sources, so they cannot replace it in a merge. */
   received?: boolean;
 }
 
@@ -187,7 +187,7 @@ export interface OmittedItem {
 export const RUNS_HOST = 'run';
 /** The host name of the threads that hold an imported bundle. */
 export const BUNDLE_HOST = 'bundle';
-/** The host name of the threads that hold what `consult` was told of a thread's states. */
+/** The host name of the threads that hold the answers that `consult` received. */
 export const CONSULT_HOST = 'consult';
 
 /** A thread's name outside the store: its host, and the host's own id for it. */
@@ -196,7 +196,7 @@ export interface ThreadKey {
   id: string;
 }
 
-/** A state at its place in a thread. */
+/** A state with its number in a thread. */
 export interface PlacedState {
   state: StateRecord;
   /** The N of `nN`. Merges, checkpoints and folds have none. */

@@ -8,8 +8,8 @@ import type { Span } from './secrets/span.js';
 import { findBesideHost, findRandomVariables } from './secrets/unnamed.js';
 
 export const MASK = '[secret]';
-/** No secret fits in fewer characters together with what marks it, and the patterns take milliseconds to compile. */
-const SHORTEST = 8;
+/** Shorter text cannot hold a secret and its name. Skipping it saves compiling the patterns, which is slow. */
+const MIN_TEXT_LENGTH = 8;
 
 const FINDERS = [
   findPrivateKeys,
@@ -24,30 +24,30 @@ export function maskSecrets(text: string): string {
   return maskSpans(text, findSpans(text));
 }
 
-/** Masks lines as one text, since one line can announce a secret on another. Each line keeps its place. */
+/** Masks the lines as one text, since a secret's name may be on another line. Returns as many lines as it got. */
 export function maskLines(lines: string[]): string[] {
   const text = lines.join('\n');
   const pieces = findPieces(text);
   return pieces.length === 0 ? lines : maskSpans(text, pieces).split('\n');
 }
 
-/** All that `maskSecrets` would hide. Each line of a private key is given on its own. */
+/** The strings that `maskSecrets` would hide. Each line of a private key is a separate string. */
 export function findSecrets(text: string): string[] {
   return findPieces(text).map(({ start, end }) => text.slice(start, end));
 }
 
 function findSpans(text: string): Span[] {
-  if (text.length < SHORTEST) return [];
-  return FINDERS.flatMap((find) => find(text)).sort(byPlace);
+  if (text.length < MIN_TEXT_LENGTH) return [];
+  return FINDERS.flatMap((find) => find(text)).sort(byPosition);
 }
 
 function findPieces(text: string): Span[] {
   return findSpans(text)
     .flatMap((span) => span.pieces ?? span)
-    .sort(byPlace);
+    .sort(byPosition);
 }
 
-function byPlace(a: Span, b: Span): number {
+function byPosition(a: Span, b: Span): number {
   return a.start - b.start || b.end - a.end;
 }
 

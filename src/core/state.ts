@@ -7,12 +7,12 @@ type Content = Pick<StateRecord, 'type' | 'kind' | 'text' | 'digest' | 'bytes' |
 
 /** The fields of a state that follow from its summary. An empty summary is unreadable. */
 export function textState(text: string): Content {
-  return contentOf(text.trim() ? 'text' : 'unreadable', text, text);
+  return buildContent(text.trim() ? 'text' : 'unreadable', text, text);
 }
 
 /** The fields of a state that follow from its encrypted content. Without any, it is unreadable. */
 export function opaqueState(encrypted: string | undefined): Content {
-  return contentOf(encrypted ? 'opaque' : 'unreadable', '', encrypted ?? '');
+  return buildContent(encrypted ? 'opaque' : 'unreadable', '', encrypted ?? '');
 }
 
 /** Whether `item` is the Responses API item that holds an opaque state. */
@@ -26,7 +26,7 @@ export function compactionId(itemId: string, digest: string): string {
   return recordId('compaction', itemId, digest);
 }
 
-/** Tells the messages of one thread apart. */
+/** A hash that is long enough to tell apart the messages of one thread. */
 export function shortHash(text: string): string {
   return sha256(text.trim()).slice(0, 8);
 }
@@ -36,6 +36,6 @@ export function labelOf({ state, number }: PlacedState): string {
   return number === null ? stateRef(state.id) : `n${number}`;
 }
 
-function contentOf(kind: StateRecord['kind'], text: string, content: string): Content {
+function buildContent(kind: StateRecord['kind'], text: string, content: string): Content {
   return { type: 'state', kind, text, digest: `sha256:${sha256(content)}`, bytes: bytesOf(content), covers: 'all' };
 }

@@ -7,7 +7,7 @@ const DATE_FORMATS = [
   ...['d MMM yyyy', 'MMM d yyyy', 'yyyy MMM d', 'MMM yyyy'].flatMap((format) => [format, format.replace('M', 'MM')]),
   ...['d-MMM-yyyy', 'd/MMM/yyyy', 'yyyy-MMM-d', 'MMM-d-yyyy', 'MMM/d/yyyy'],
 ];
-/** A clock is read as of the year 1970, which makes it the time since midnight. */
+/** Times of day are parsed on 1 January 1970, so the result is the time since midnight. */
 const CLOCK_FORMATS = ['H:mm', 'H:mm:ss', 'H:mm:ss.u', 'ha', 'h:mma', 'h:mm:ssa', 'h:mm:ss.ua'].map(
   (format) => `yyyy ${format}`,
 );
@@ -17,7 +17,7 @@ const ZONE_HOURS = { EST: -5, EDT: -4, CST: -6, CDT: -5, MST: -7, MDT: -6, PST: 
 const ISO_WITH_CLOCK = /^(\d{4}-\d\d-\d\d|\d{8})[T ]?(\d{4}(?:\d\d)?(?:[.,]\d+)?(?:Z|[+-][\d:]+)?)$/;
 const CLOCK = /(?:^|[ T]|(?<=\d{4}):)(\d\d?(?::\d\d){1,2}(?:[.,]\d+)?(?: ?[AP]M)?|\d\d? ?[AP]M)/;
 const ZONE = / ?(?:(?:UTC|GMT)?([+-]\d\d?):?(\d\d)?(?: UTC)?|Z|UTC|GMT|([ECMP][SD]T))(?= |$)/;
-/** What adds nothing: a weekday, the ending of an ordinal, a zone's long name in brackets, and filler. */
+/** Removed before parsing: weekdays, ordinal suffixes, a zone's long name in brackets, "at", "of" and commas. */
 const NOISE =
   /^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*\.?|(?<=\d)(?:ST|ND|RD|TH)\b|\(.*\)$|\b(?:AT|OF)\b|(?<!\d\d:\d\d|T\d{6}),|,(?!\d)/g;
 const MAX_LENGTH = 100;
@@ -49,7 +49,7 @@ export function parseSpelledTime(given: string): number | null {
   return day.toMillis() + time.toMillis() - offset * 60_000;
 }
 
-/** Undefined unless the formats that fit all agree. */
+/** Parses `text` with every format. Undefined if none matches, or if those that match disagree. */
 function readFormats(text: string, formats: string[]): DateTime | undefined {
   const [first, ...others] = formats
     .map((format) => {

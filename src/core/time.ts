@@ -1,6 +1,6 @@
 import { parseSpelledTime } from './time-spellings.js';
 
-const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
+const UNIT_MS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
 const UTC_TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
 const EPOCH = /^(?!(?:19|20)\d{12}$)\d{9,}(?:\.\d+)?$/;
 
@@ -9,10 +9,10 @@ const EPOCH = /^(?!(?:19|20)\d{12}$)\d{9,}(?:\.\d+)?$/;
  * milliseconds since the epoch. A time with no zone is UTC. Null if it is not a time, or is ambiguous (01/02/2026).
  */
 export function parseTime(value: unknown): number | null {
-  if (typeof value === 'number') return fromEpoch(value);
+  if (typeof value === 'number') return parseEpoch(value);
   if (typeof value !== 'string') return null;
   const text = value.trim();
-  if (EPOCH.test(text)) return fromEpoch(Number(text));
+  if (EPOCH.test(text)) return parseEpoch(Number(text));
   if (!UTC_TIMESTAMP.test(text)) return parseSpelledTime(text);
   // Hosts write this form, so a hook never loads the date library. Date.parse turns 30 February into 2 March.
   const time = Date.parse(text);
@@ -25,7 +25,7 @@ export function parseTimeOrAge(text: string, now: number): number | null {
     /^(\d+(?:\.\d+)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:ours?)?|(d)(?:ays?)?|(w)(?:eeks?)?)(?: ago)?$/.exec(
       text.trim().toLowerCase(),
     );
-  const unit = UNITS[age?.slice(2).find(Boolean) ?? ''];
+  const unit = UNIT_MS[age?.slice(2).find(Boolean) ?? ''];
   return age && unit ? now - Number(age[1]) * unit : parseTime(text);
 }
 
@@ -52,7 +52,7 @@ export function ago(at: number | null, now: number): string {
   return at === null ? 'undated' : `${age(at, now)} ago`;
 }
 
-function fromEpoch(value: number): number | null {
+function parseEpoch(value: number): number | null {
   let time = value < 1e11 ? value * 1000 : value;
   while (time >= 1e14 && Number.isFinite(time)) time /= 1000;
   return time >= 0 && Number.isFinite(time) ? Math.round(time) : null;

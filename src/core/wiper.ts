@@ -1,37 +1,37 @@
-/** Finds forgotten secrets in any text without knowing them: a mark holds only a length and two hashes. */
+/** Finds forgotten secrets in text without storing them. Each is known by a mark: its length and two hashes. */
 import { createHash, randomBytes } from 'node:crypto';
 
 export const WIPED = '[forgotten]';
-/** In bytes. A hash of this many of a secret's last bytes says where it may end. */
+/** In bytes. It is also the window of the rolling hash that finds where a secret may end. */
 export const SHORTEST_SECRET = 6;
 export const LONGEST_SECRET = 0xffff;
 
-/** A mark has two bytes of length, two of the short hash, the salt, and the start of the salted SHA-256. */
-const [SALT_AT, DIGEST_AT, MARK_BYTES] = [4, 16, 32];
+/** Layout of a mark: length (2 bytes), rolling hash (2), salt (12), truncated salted SHA-256 (16). */
+const [SALT_AT, HASH_AT, MARK_BYTES] = [4, 16, 32];
 const MULTIPLIER = 0x01000193;
-const LEAVING = Array<number>(SHORTEST_SECRET)
+const OLDEST_BYTE_FACTOR = Array<number>(SHORTEST_SECRET)
   .fill(MULTIPLIER)
   .reduce((power, factor) => Math.imul(power, factor));
 /** These hold ids and codes, which must stay valid whatever text is forgotten. */
-const NOT_TEXT = new Set(
+const ID_FIELDS = new Set(
   'id type kind role status covers reason by digest source sources leaves about keptFrom through of'.split(' '),
 );
 
 /** The mark of a secret, in hex. */
 export function markSecret(secret: string): string {
   const bytes = Buffer.from(secret);
-  const head = Buffer.concat([Buffer.alloc(SALT_AT), randomBytes(DIGEST_AT - SALT_AT)]);
+  const head = Buffer.concat([Buffer.alloc(SALT_AT), randomBytes(HASH_AT - SALT_AT)]);
   const ending = bytes.subarray(-SHORTEST_SECRET).reduce((hash, byte) => Math.imul(hash + byte, MULTIPLIER), 0);
   head.writeUInt16BE(bytes.length, 0);
   head.writeUInt16BE(ending >>> 16, 2);
-  return Buffer.concat([head, digest(head, bytes)]).toString('hex');
+  return Buffer.concat([head, hashWithSalt(head, bytes)]).toString('hex');
 }
 
 export function isSecretMark(id: string): boolean {
   return id.length === 2 * MARK_BYTES;
 }
 
-/** Puts `[forgotten]` in the place of the marked secrets. Each method returns its argument itself if it holds none. */
+/** Replaces the marked secrets with `[forgotten]`. Each method returns the same object if it finds none. */
 export class Wiper {
   /** The length of the longest secret, in bytes. */
   readonly longest: number = 0;
@@ -71,7 +71,7 @@ export class Wiper {
     }
     if (typeof value !== 'object' || value === null) return value;
     const before = Object.entries(value as Record<string, unknown>);
-    const after = before.map(([name, each]) => [name, NOT_TEXT.has(name) ? each : this.wipe(each)] as const);
+    const after = before.map(([name, each]) => [name, ID_FIELDS.has(name) ? each : this.wipe(each)] as const);
     if (after.every(([, each], index) => each === before[index]?.[1])) return value;
     return (Array.isArray(value) ? after.map(([, each]) => each) : Object.fromEntries(after)) as T;
   }
@@ -81,12 +81,12 @@ export class Wiper {
     const isEnding = this.#isEnding;
     let hash = 0;
     for (let end = 1; end <= data.length; end++) {
-      const leaving = end > SHORTEST_SECRET ? (data[end - 1 - SHORTEST_SECRET] as number) : 0;
-      hash = Math.imul(hash + (data[end - 1] as number) - Math.imul(leaving, LEAVING), MULTIPLIER);
+      const oldest = end > SHORTEST_SECRET ? (data[end - 1 - SHORTEST_SECRET] as number) : 0;
+      hash = Math.imul(hash + (data[end - 1] as number) - Math.imul(oldest, OLDEST_BYTE_FACTOR), MULTIPLIER);
       if (isEnding[hash >>> 16] === 0) continue;
       for (const mark of this.#byEnding.get(hash >>> 16) ?? []) {
         const start = end - mark.readUInt16BE(0);
-        if (start >= 0 && digest(mark, data.subarray(start, end)).equals(mark.subarray(DIGEST_AT)))
+        if (start >= 0 && hashWithSalt(mark, data.subarray(start, end)).equals(mark.subarray(HASH_AT)))
           found.push([start, end]);
       }
     }
@@ -94,7 +94,7 @@ export class Wiper {
   }
 }
 
-function digest(mark: Buffer, secret: Buffer): Buffer {
-  const hash = createHash('sha256').update(mark.subarray(SALT_AT, DIGEST_AT)).update(secret);
-  return hash.digest().subarray(0, MARK_BYTES - DIGEST_AT);
+function hashWithSalt(mark: Buffer, secret: Buffer): Buffer {
+  const hash = createHash('sha256').update(mark.subarray(SALT_AT, HASH_AT)).update(secret);
+  return hash.digest().subarray(0, MARK_BYTES - HASH_AT);
 }

@@ -17,19 +17,19 @@ export class CompressionError extends MemoryctlError {
   }
 }
 
-/** Tells how a file is stored from its first bytes. */
+/** Detects a file's encoding or compression from its first bytes. */
 export function encodingOf(file: string): Encoding {
   const magic = readBytes(file, 0, 4);
   return magic.toString('hex') === '28b52ffd' ? 'zstd' : readBom(magic);
 }
 
-/** Streams a file's content as UTF-8. Only a plain UTF-8 file can be entered at an `offset`. */
+/** Streams a file's content as UTF-8. `offset` applies only to an uncompressed UTF-8 file. */
 export function* readChunks(file: string, offset = 0): Generator<Buffer, void> {
   const encoding = encodingOf(file);
-  if (encoding === 'utf-8') return yield* rawChunks(file, offset, CHUNK_BYTES);
-  if (encoding === 'zstd') return yield* decompressed(file);
+  if (encoding === 'utf-8') return yield* readRawChunks(file, offset, CHUNK_BYTES);
+  if (encoding === 'zstd') return yield* readZstdChunks(file);
   const decoder = new TextDecoder(encoding);
-  for (const chunk of rawChunks(file, 0, CHUNK_BYTES)) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+  for (const chunk of readRawChunks(file, 0, CHUNK_BYTES)) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
 /** A file's text without its BOM, or null if it is longer than `limit` bytes. */
@@ -54,8 +54,8 @@ export function readBytes(file: string, offset: number, length: number): Buffer 
   }
 }
 
-/** Each read overlaps the last. If they disagree, the file was rewritten, and this ends rather than splice the two. */
-function* rawChunks(file: string, offset: number, size: number): Generator<Buffer, void> {
+/** Each read overlaps the previous one. If the overlap differs, the file was rewritten, and reading stops. */
+function* readRawChunks(file: string, offset: number, size: number): Generator<Buffer, void> {
   const descriptor = fs.openSync(file, 'r');
   try {
     for (let position = offset, overlap = Buffer.alloc(0); ;) {
@@ -72,9 +72,9 @@ function* rawChunks(file: string, offset: number, size: number): Generator<Buffe
   }
 }
 
-function* decompressed(file: string): Generator<Buffer, void> {
+function* readZstdChunks(file: string): Generator<Buffer, void> {
   try {
-    yield* decompress(rawChunks(file, 0, ZSTD_PIECE_BYTES));
+    yield* decompress(readRawChunks(file, 0, ZSTD_PIECE_BYTES));
   } catch (error) {
     throw error instanceof ZstdError ? new CompressionError(file, error.message) : error;
   }

@@ -2,10 +2,10 @@
 import { quote } from 'shell-quote';
 
 const PLAIN_WORD = /^[\w.:\\/-]+$/;
-/** What one of the two shells expands, or takes for a quotation mark, even between double quotes. */
-const ACTIVE = /["$`%!\u2018-\u201e]/g;
+/** Characters that cmd.exe or PowerShell expands or treats as a quote, even inside double quotes. */
+const SPECIAL_IN_QUOTES = /["$`%!\u2018-\u201e]/g;
 
-/** One argument, such as a path. */
+/** Quotes one argument, such as a path. */
 export function quoteWord(word: string): string {
   if (process.platform !== 'win32') return quote([word]);
   return PLAIN_WORD.test(word) ? word : `"${word}"`;
@@ -17,9 +17,9 @@ export function joinCommands(commands: string[][], folder?: string): string {
     return [...(folder === undefined ? [] : [['cd', folder]]), ...commands].map((words) => quote(words)).join(' && ');
   }
   // cmd.exe cannot make a network path its current folder.
-  const suitsCmd = folder === undefined || (folder.search(ACTIVE) < 0 && !folder.startsWith('\\\\'));
+  const worksInCmd = folder === undefined || (folder.search(SPECIAL_IN_QUOTES) < 0 && !folder.startsWith('\\\\'));
   const plain = commands.flat().every((word) => PLAIN_WORD.test(word));
-  return suitsCmd && plain ? joinForCmd(commands, folder) : joinForPowerShell(commands, folder);
+  return worksInCmd && plain ? joinForCmd(commands, folder) : joinForPowerShell(commands, folder);
 }
 
 /** PowerShell 5.1 has no `&&`, and its `cd` no `/d`. Both shells pass one quoted argument on to cmd.exe as it is. */
@@ -41,6 +41,6 @@ function joinForPowerShell(commands: string[][], folder: string | undefined): st
 
 function quoteForPowerShell(word: string): string {
   if (PLAIN_WORD.test(word)) return word;
-  const text = word.replaceAll("'", "''").replace(ACTIVE, (mark) => `'+[char]${mark.charCodeAt(0)}+'`);
-  return word.search(ACTIVE) < 0 ? `'${text}'` : `('${text}')`;
+  const text = word.replaceAll("'", "''").replace(SPECIAL_IN_QUOTES, (mark) => `'+[char]${mark.charCodeAt(0)}+'`);
+  return word.search(SPECIAL_IN_QUOTES) < 0 ? `'${text}'` : `('${text}')`;
 }

@@ -2,7 +2,7 @@ import { parse as parseToPatch, patch } from '@decimalturn/toml-patch';
 import stableJson from 'fast-json-stable-stringify';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { isObject, type Json } from '../core/json.js';
-import { lineEndOf, type KeyPath } from './edit-json.js';
+import { detectLineEnding, type KeyPath } from './edit-json.js';
 
 const HEADER = /^\s*\[/;
 
@@ -20,33 +20,33 @@ export function parseToml(text: string): Json {
 export function editToml(text: string, path: KeyPath, value: unknown): string {
   const wanted = fingerprint(assign(parseToml(text), path, value));
   const edited = rewrite(text, path, value);
-  if (fingerprint(parseToml(edited)) === wanted && commentsIn(edited) === commentsIn(text)) return edited;
+  if (fingerprint(parseToml(edited)) === wanted && countComments(edited) === countComments(text)) return edited;
   throw new Error(`${path.join('.')} cannot be edited without changing other settings`);
 }
 
 /**
- * The library's patch changes values. It would take the comments next to a key that it removes, and leave a header
- * or a blank line behind one that it had added, so keys on lines of their own are added and removed here.
+ * Changes values with the library's `patch`, but adds and removes keys by editing lines: `patch` deletes the comments
+ * next to a removed key, and leaves a header or a blank line behind when it removes a key that it added.
  */
 function rewrite(text: string, path: KeyPath, value: unknown): string {
-  const held = valueAt(parseToml(text), path);
-  if (isObject(held) && isObject(value)) {
-    const changed = Object.keys({ ...held, ...value }).filter(
-      (key) => fingerprint({ key: held[key] }) !== fingerprint({ key: value[key] }),
+  const current = valueAt(parseToml(text), path);
+  if (isObject(current) && isObject(value)) {
+    const changed = Object.keys({ ...current, ...value }).filter(
+      (key) => fingerprint({ key: current[key] }) !== fingerprint({ key: value[key] }),
     );
     return changed.reduce((rest, key) => rewrite(rest, [...path, key], value[key]), text);
   }
-  if (value === undefined || held === undefined) {
-    const edited = value === undefined ? without(text, path) : withNewKey(text, path, value);
+  if (value === undefined || current === undefined) {
+    const edited = value === undefined ? removeKey(text, path) : addKey(text, path, value);
     if (edited !== text) return edited;
   }
   return patch(text, assign(parseToPatch(text) as Json, path, value), { inlineTableStart: 2 });
 }
 
 /** Adds a section at the end, or a line below its table's header. Unchanged if that table is written inline. */
-function withNewKey(text: string, path: KeyPath, value: unknown): string {
-  const [table, key, eol] = [path.slice(0, -1), path.at(-1) ?? '', lineEndOf(text)];
-  const statements = statementsOf(text);
+function addKey(text: string, path: KeyPath, value: unknown): string {
+  const [table, key, eol] = [path.slice(0, -1), path.at(-1) ?? '', detectLineEnding(text)];
+  const statements = splitStatements(text);
   const headers = statements.map((each) => (HEADER.test(each) ? valueAt(parseToml(each), table) : undefined));
   if (valueAt(parseToml(text), table) === undefined || (isObject(value) && headers.some(isObject)))
     return (text && text + eol) + `${stringify(assign({}, path, value)).trim()}\n`.replaceAll('\n', eol);
@@ -57,38 +57,39 @@ function withNewKey(text: string, path: KeyPath, value: unknown): string {
 
 export function valueAt(root: unknown, path: KeyPath): unknown {
   return path.reduce(
-    (held, key) => (typeof held === 'object' && held !== null ? (held as Json)[key] : undefined),
+    (current, key) => (typeof current === 'object' && current !== null ? (current as Json)[key] : undefined),
     root,
   );
 }
 
-/** Drops the headers and the keys at or below `path`. A header takes one blank line with it, before it or else after. */
-function without(text: string, path: KeyPath): string {
+/** Removes the headers and keys at or below `path`, and one blank line before or after each removed header. */
+function removeKey(text: string, path: KeyPath): string {
   const isBelow = (toml: string): boolean => valueAt(parseToml(toml), path) !== undefined;
   const kept: string[] = [];
-  let [header, owesBlank] = ['', false];
-  for (const statement of statementsOf(text)) {
+  let [header, skipsNextBlank] = ['', false];
+  for (const statement of splitStatements(text)) {
     const isHeader = HEADER.test(statement);
     const key = /^(?:"(?:\\.|[^"])*"|'[^']*'|[^"'#=])+=/.exec(statement)?.[0];
     if (isHeader) header = statement;
     if (isHeader && isBelow(header)) {
-      owesBlank = kept.at(-1)?.trim() !== '';
-      if (!owesBlank) kept.pop();
+      skipsNextBlank = kept.at(-1)?.trim() !== '';
+      if (!skipsNextBlank) kept.pop();
     } else if (isHeader || !key || !isBelow(`${header}${key} 0`)) {
-      if (statement.trim() || !owesBlank) kept.push(statement);
-      owesBlank = false;
+      if (statement.trim() || !skipsNextBlank) kept.push(statement);
+      skipsNextBlank = false;
     }
   }
-  return owesBlank ? kept.join('').replace(/\r?\n$/, '') : kept.join('');
+  return skipsNextBlank ? kept.join('').replace(/\r?\n$/, '') : kept.join('');
 }
 
-/** Its lines, with their ends. Those of one list or string stay together. */
-function statementsOf(text: string): string[] {
+/** Splits the text into lines with their line endings. A multi-line list or string stays in one piece. */
+function splitStatements(text: string): string[] {
   const statements: string[] = [];
   let open = '';
   for (const line of text.split(/(?<=\n)/)) {
+    open += line;
     try {
-      parse((open += line), { integersAsBigInt: 'asNeeded' });
+      parse(open, { integersAsBigInt: 'asNeeded' });
     } catch {
       continue;
     }
@@ -98,14 +99,16 @@ function statementsOf(text: string): string[] {
   return statements;
 }
 
-function commentsIn(text: string): number {
+function countComments(text: string): number {
   return text.match(/^[ \t]*#/gm)?.length ?? 0;
 }
 
 function assign(root: Json, path: KeyPath, value: unknown): Json {
   let parent = root;
-  for (const [index, key] of path.slice(0, -1).entries())
-    parent = (parent[key] ??= typeof path[index + 1] === 'number' ? [] : {}) as Json;
+  for (const [index, key] of path.slice(0, -1).entries()) {
+    parent[key] ??= typeof path[index + 1] === 'number' ? [] : {};
+    parent = parent[key] as Json;
+  }
   const key = path.at(-1) ?? '';
   if (value !== undefined) parent[key] = value;
   else if (Array.isArray(parent)) parent.splice(Number(key), 1);
@@ -113,7 +116,7 @@ function assign(root: Json, path: KeyPath, value: unknown): Json {
   return root;
 }
 
-/** Equal for equal settings. An empty table is none, since TOML leaves the outer ones unwritten. */
+/** A canonical form for comparing settings. Empty tables are ignored, since TOML may leave outer tables implicit. */
 function fingerprint(settings: Json): string {
   const plain = (value: unknown): unknown => {
     if (typeof value === 'bigint' || value instanceof Date) return String(value);

@@ -9,7 +9,7 @@ export function homeOf(env: Environment): string {
   return env.HOME || env.USERPROFILE || os.homedir();
 }
 
-/** The path with a leading `~` spelt out. */
+/** Expands a leading `~` to the home folder. */
 export function withHome(file: string, env: Environment): string {
   return file.replace(/^~(?=$|[/\\])/, () => homeOf(env));
 }
@@ -41,18 +41,18 @@ export function filesBelow(
   const files: string[] = [];
   const root = realPath(folder);
   const seen = new Set<string>();
-  const links: { link: string; left: number }[] = [];
-  const walk = (current: string, real: string, left: number): void => {
+  const links: { link: string; depthLeft: number }[] = [];
+  const walk = (current: string, real: string, depthLeft: number): void => {
     if (seen.has(real)) return;
     seen.add(real);
     try {
       for (const entry of entriesOf(current)) {
         const full = `${current}${path.sep}${entry.name}`;
-        const kind = entry.isSymbolicLink() ? targetOf(full) : entry;
+        const kind = entry.isSymbolicLink() ? statTarget(full) : entry;
         if (kind?.isFile()) files.push(full);
-        if (!kind?.isDirectory() || left === 0 || !enter(entry.name)) continue;
-        if (entry.isSymbolicLink()) links.push({ link: full, left: left - 1 });
-        else walk(full, `${real}${path.sep}${entry.name}`, left - 1);
+        if (!kind?.isDirectory() || depthLeft === 0 || !enter(entry.name)) continue;
+        if (entry.isSymbolicLink()) links.push({ link: full, depthLeft: depthLeft - 1 });
+        else walk(full, `${real}${path.sep}${entry.name}`, depthLeft - 1);
       }
     } catch (error) {
       if (!onUnreadable || current === folder) throw error;
@@ -60,10 +60,10 @@ export function filesBelow(
     }
   };
   walk(folder, root, depth);
-  // Links come last, so that a folder is found under its own name if it has one here. The list grows meanwhile.
-  for (const { link, left } of links) {
+  // Links are followed last, so that a folder is listed under its real path if possible. `walk` adds to `links`.
+  for (const { link, depthLeft } of links) {
     const real = realPath(link);
-    if (!isWithin(real, root)) walk(link, real, left);
+    if (!isWithin(real, root)) walk(link, real, depthLeft);
   }
   return files;
 }
@@ -99,28 +99,28 @@ export function findProgram(name: string, env: Environment): string | undefined 
   return folders
     .map((folder) => path.join(folder, name))
     .find((file) => {
-      const stats = targetOf(file);
+      const stats = statTarget(file);
       return stats?.isFile() && (process.platform === 'win32' || (stats.mode & 0o111) !== 0);
     });
 }
 
-/** Writes a private file whole: it appears under its name only after `verify` has accepted what is on the disk. */
+/** Writes a private file atomically: to a temporary file, which is renamed once `verify` has accepted it. */
 export function writeVerified(file: string, content: string, verify: (written: string) => void): void {
   makeFolder(path.dirname(file));
-  const draft = path.join(path.dirname(file), `.memoryctl-${process.pid}.tmp`);
+  const temporary = path.join(path.dirname(file), `.memoryctl-${process.pid}.tmp`);
   try {
-    // Never through a link that someone else has left under this name.
-    fs.rmSync(draft, { force: true });
-    fs.writeFileSync(draft, content, { mode: 0o600, flush: true, flag: 'wx' });
-    verify(draft);
-    fs.renameSync(draft, file);
+    // Remove first, so as not to write through a link that someone else has left under this name.
+    fs.rmSync(temporary, { force: true });
+    fs.writeFileSync(temporary, content, { mode: 0o600, flush: true, flag: 'wx' });
+    verify(temporary);
+    fs.renameSync(temporary, file);
   } finally {
-    fs.rmSync(draft, { force: true });
+    fs.rmSync(temporary, { force: true });
   }
 }
 
-/** A link that is dead or circular leads to nothing. */
-function targetOf(link: string): fs.Stats | undefined {
+/** Undefined for a broken or circular link. */
+function statTarget(link: string): fs.Stats | undefined {
   try {
     return fs.statSync(link);
   } catch {

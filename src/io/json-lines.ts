@@ -15,7 +15,7 @@ export interface Position {
   line: number;
 }
 
-/** A position that can be trusted later, because it knows the bytes around it. */
+/** A position with a hash of the file's first bytes and of the bytes before the position, to detect a rewrite. */
 export interface Bookmark extends Position {
   check: string;
 }
@@ -34,29 +34,31 @@ export function start(): Position {
 export function* readJsonLines(file: string, position: Position = start()): Generator<JsonLine, void> {
   let pieces: Buffer[] = [];
   let length = 0;
-  const take = (piece: Buffer): void => {
-    if ((length += piece.length) <= MAX_LINE_BYTES) pieces.push(piece);
+  const append = (piece: Buffer): void => {
+    length += piece.length;
+    if (length <= MAX_LINE_BYTES) pieces.push(piece);
     else pieces = [];
   };
   try {
     for (const chunk of readChunks(file, position.offset)) {
       let from = 0;
-      for (let end = chunk.indexOf(10); end >= 0; from = end + 1, end = chunk.indexOf(10, from)) {
-        take(chunk.subarray(from, end));
-        if (length > 0) yield* parsed(pieces, length, position.line);
+      for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, from)) {
+        append(chunk.subarray(from, end));
+        from = end + 1;
+        if (length > 0) yield* parsePieces(pieces, length, position.line);
         position.offset += length + 1;
         position.line++;
         pieces = [];
         length = 0;
       }
-      take(chunk.subarray(from));
+      append(chunk.subarray(from));
     }
   } catch (error) {
     if (!(error instanceof CompressionError)) throw error;
     yield { type: 'broken', line: position.line, reason: error.reason };
     return;
   }
-  const last = parsed(pieces, length, position.line);
+  const last = parsePieces(pieces, length, position.line);
   const broken = last.find((each) => each.type === 'broken');
   if (broken && length > MAX_LINE_BYTES) {
     yield broken;
@@ -68,7 +70,7 @@ export function* readJsonLines(file: string, position: Position = start()): Gene
   }
 }
 
-/** The first records of a file, for telling what it is. Prose that quotes a line of JSON has none. */
+/** Reads a file's first records, to detect its format. Returns none for prose that merely quotes a line of JSON. */
 export function headOf(file: string, lines: number): Json[] {
   const values: Json[] = [];
   let broken = 0;
@@ -82,26 +84,26 @@ export function headOf(file: string, lines: number): Json[] {
 }
 
 export function bookmark(file: string, position: Position): Bookmark {
-  return { offset: position.offset, line: position.line, check: checkOf(file, position.offset) };
+  return { offset: position.offset, line: position.line, check: hashEnds(file, position.offset) };
 }
 
 /** Whether the file has only grown since the bookmark was made. */
 export function hasOnlyGrown(file: string, mark: Bookmark): boolean {
   return (
-    encodingOf(file) === 'utf-8' && fs.statSync(file).size > mark.offset && checkOf(file, mark.offset) === mark.check
+    encodingOf(file) === 'utf-8' && fs.statSync(file).size > mark.offset && hashEnds(file, mark.offset) === mark.check
   );
 }
 
-/** Gives a function that tells whether anything but growth has happened to the files since this call. */
+/** Returns a function that tells whether any of the files has changed since this call, other than by appending. */
 export function watchForRewrite(files: string[]): () => boolean {
   const marks = files.map((file) => {
     const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    return { file, size, check: checkOf(file, size) };
+    return { file, size, check: hashEnds(file, size) };
   });
-  return () => marks.some(({ file, size, check }) => checkOf(file, size) !== check);
+  return () => marks.some(({ file, size, check }) => hashEnds(file, size) !== check);
 }
 
-function checkOf(file: string, offset: number): string {
+function hashEnds(file: string, offset: number): string {
   const length = Math.min(offset, CHECK_BYTES);
   try {
     return sha256(Buffer.concat([readBytes(file, 0, length), readBytes(file, offset - length, length)])).slice(0, 16);
@@ -111,7 +113,7 @@ function checkOf(file: string, offset: number): string {
   }
 }
 
-function parsed(pieces: Buffer[], length: number, line: number): JsonLine[] {
+function parsePieces(pieces: Buffer[], length: number, line: number): JsonLine[] {
   if (length > MAX_LINE_BYTES) return [{ type: 'broken', line, reason: 'the line is longer than the limit of 64 MiB' }];
   const bytes = pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
   const text = bytes.toString();

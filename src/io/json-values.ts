@@ -7,11 +7,11 @@ export interface ParsedLine {
   problem?: string;
 }
 
-const SALVAGE_ATTEMPTS = 30;
-/** Of records that lost the line ends between them. */
-const MOST_RECORDS = 100_000;
+const MAX_SALVAGE_ATTEMPTS = 30;
+/** A line holds several records when the line breaks between them were lost. */
+const MAX_RECORDS_PER_LINE = 100_000;
 
-/** Parses one line of JSON Lines, saving what it can from the ways in which crashes and racing writers damage one. */
+/** Parses one line of JSON Lines, and recovers what it can from a line damaged by a crash or by concurrent writers. */
 export function parseLine(line: string): ParsedLine {
   if (isTooDeep(line)) return { values: [], problem: `the record is ${TOO_DEEP}` };
   try {
@@ -22,22 +22,22 @@ export function parseLine(line: string): ParsedLine {
     const text = line.replace(/\0{2,}|^\0|\0$/g, '').trim();
     const values: Json[] = [];
     let end = 0;
-    for (const span of objectSpans(text)) {
+    for (const span of findObjectSpans(text)) {
       const value = text.slice(end, span.start).trim() ? undefined : tryParse(text.slice(span.start, span.end));
-      if (!isObject(value) || values.length === MOST_RECORDS) break;
+      if (!isObject(value) || values.length === MAX_RECORDS_PER_LINE) break;
       values.push(value);
       end = span.end;
     }
     if (end === text.length) return { values };
     // The parser's message can quote the line, which may hold anything.
     const cause = /^(?:Unterminated string|Unexpected end)/.test(messageOf(error)) ? 'cut short' : 'not valid JSON';
-    const flaw = cause === 'cut short' ? undefined : flawIn(text.slice(end, end + 100_000));
-    const problem = `the record is ${cause}${flaw ? `: ${flaw}` : ''}`;
-    return { values: [...values, ...trailingRecord(text.slice(end))], problem };
+    const mistake = cause === 'cut short' ? undefined : flawIn(text.slice(end, end + 100_000));
+    const problem = `the record is ${cause}${mistake ? `: ${mistake}` : ''}`;
+    return { values: [...values, ...findTrailingRecord(text.slice(end))], problem };
   }
 }
 
-/** The usual ways in which a person or a program gets JSON wrong. */
+/** Describes a common JSON syntax mistake in `text`, if it has one. */
 export function flawIn(text: string): string | undefined {
   if (/^(?:\/\/|#|```)/.test(text)) return 'it is a comment or a code fence';
   const bare = text.replace(/"(?:[^"\\]|\\.)*"?/g, '""');
@@ -47,7 +47,7 @@ export function flawIn(text: string): string | undefined {
 }
 
 /** Where the outermost `{...}` of `text` start and end. */
-function* objectSpans(text: string): Generator<{ start: number; end: number }> {
+function* findObjectSpans(text: string): Generator<{ start: number; end: number }> {
   let depth = 0;
   let start = 0;
   let inString = false;
@@ -62,9 +62,9 @@ function* objectSpans(text: string): Generator<{ start: number; end: number }> {
   }
 }
 
-/** A whole record that was appended to a torn one. */
-function trailingRecord(text: string): Json[] {
-  let attempts = SALVAGE_ATTEMPTS;
+/** Finds a complete record that was appended to a truncated one. */
+function findTrailingRecord(text: string): Json[] {
+  let attempts = MAX_SALVAGE_ATTEMPTS;
   for (const { index } of text.matchAll(/\{"(?:timestamp|parentUuid|uuid|type)":/g)) {
     const value = tryParse(text.slice(index));
     if (isObject(value)) return [value];

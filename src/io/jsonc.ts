@@ -3,7 +3,7 @@ import { createScanner, printParseErrorCode, visit, type ParseError } from 'json
 
 export const JSONC_OPTIONS = { allowTrailingComma: true };
 
-/** What a text opens like, after any comments. A Markdown link or a `{placeholder}` is neither. */
+/** Whether a text starts like a JSON array or object, after any comments. A Markdown link or `{name}` does not. */
 export function readOpening(text: string): 'array' | 'object' | undefined {
   const scanner = createScanner(text, true);
   const nextCharacter = (): string => {
@@ -15,7 +15,7 @@ export function readOpening(text: string): 'array' | 'object' | undefined {
   return ['{"', '{}'].includes(opening) ? 'object' : undefined;
 }
 
-/** `comma expected`, and the line. */
+/** A parse error in words, such as `comma expected`, and its line number. */
 export function describeParseError(text: string, { error, offset }: ParseError): { cause: string; line: number } {
   const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
   return { cause: cause.toLowerCase(), line: text.slice(0, offset).split('\n').length };

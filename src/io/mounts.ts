@@ -21,10 +21,10 @@ export function findNetworkFileSystem(folder: string): string | undefined {
 export function findNetworkMount(table: string, folder: string): string | undefined {
   const mounts = table.split('\n').flatMap((line) => {
     const [, point, type] = / on (\/.*) \(([^,)]+)[^(]*$/.exec(line) ?? /^\S+ (\/\S*) (\S+)/.exec(line) ?? [];
-    const place = point?.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
-    return place && type && isWithin(place, folder) ? { place, type: type.replace(/^fuse\./, '') } : [];
+    const mountPoint = point?.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
+    return mountPoint && type && isWithin(mountPoint, folder) ? { mountPoint, type: type.replace(/^fuse\./, '') } : [];
   });
-  // The deepest mount holds the folder, and of two at one place the later.
-  const type = mounts.sort((a, b) => a.place.length - b.place.length).at(-1)?.type;
+  // The deepest mount contains the folder. Of two at the same mount point, the later one is in effect.
+  const type = mounts.sort((a, b) => a.mountPoint.length - b.mountPoint.length).at(-1)?.type;
   return type && NETWORK.test(type) ? type : undefined;
 }

@@ -13,7 +13,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(process.platform === 'win32' ? Math.abs(pid) : pid, signal);
   } catch (error) {
-    // It has ended, or has become another user's, as sudo does.
+    // The process has ended, or now belongs to another user, as after sudo.
     if (!['ESRCH', 'EPERM'].includes(codeOf(error))) throw error;
   }
 }

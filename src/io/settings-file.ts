@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import type { Json } from '../core/json.js';
-import { editJson, hollowAt, parseJson, withHollow, type KeyPath } from './edit-json.js';
+import { editJson, parseJson, readEmptyText, restoreEmptyText, type KeyPath } from './edit-json.js';
 import { editToml, parseToml, valueAt } from './edit-toml.js';
 import { realPath, writeVerified } from './files.js';
 
@@ -10,7 +10,7 @@ const BOM = '\uFEFF';
 
 /** Another program's file, edited in memory until it is saved. TOML if its name says so, else JSON with comments. */
 export class SettingsFile {
-  /** Without the BOM. Undefined for a file that is not there. */
+  /** The text as it was read, without the BOM. Undefined if the file does not exist. */
   readonly before: string | undefined;
   text: string | undefined;
   readonly #original: string | undefined;
@@ -18,7 +18,8 @@ export class SettingsFile {
 
   constructor(readonly file: string) {
     this.#original = this.#read();
-    this.before = this.text = this.#original?.replace(/^\uFEFF/, '');
+    this.before = this.#original?.replace(/^\uFEFF/, '');
+    this.text = this.before;
   }
 
   get changed(): boolean {
@@ -34,41 +35,42 @@ export class SettingsFile {
     if (this.#parsed?.text !== text)
       this.#parsed = {
         text,
-        value: this.#naming('does not parse', () => (this.#isToml ? parseToml : parseJson)(text)),
+        value: this.#withFileError('does not parse', () => (this.#isToml ? parseToml : parseJson)(text)),
       };
     return this.#parsed.value;
   }
 
   /** Undefined removes the value. */
   set(keys: KeyPath, value: unknown): void {
-    this.text = this.#naming('cannot be edited', () =>
+    this.text = this.#withFileError('cannot be edited', () =>
       (this.#isToml ? editToml : editJson)(this.text ?? '', keys, value),
     );
   }
 
-  /** How an empty object or list is written in a JSON file. Filling and emptying it loses its blanks. */
+  /** The exact text of an empty object or list in a JSON file, whose white space is lost when it is edited. */
   hollowAt(keys: KeyPath): string | undefined {
-    return this.#isToml ? undefined : hollowAt(this.text ?? '', keys);
+    return this.#isToml ? undefined : readEmptyText(this.text ?? '', keys);
   }
 
   restoreHollow(keys: KeyPath, written: string): void {
-    if (!this.#isToml && this.text !== undefined) this.text = withHollow(this.text, keys, written);
+    if (!this.#isToml && this.text !== undefined) this.text = restoreEmptyText(this.text, keys, written);
   }
 
-  /** Fails if saving would: the file is read-only, or its owner has written it since it was read. */
+  /** Throws if the file is read-only, or if another program has written it since it was read. */
   checkSavable(): void {
     if (this.#read() !== this.#original)
       throw new MemoryctlError(`${this.file} changed while it was being edited. Run the command again.`);
-    let existing = endOfLinks(this.file);
-    if (fs.existsSync(existing)) this.#naming('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
+    let existing = resolveLinks(this.file);
+    if (fs.existsSync(existing))
+      this.#withFileError('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
     do existing = path.dirname(existing);
     while (!fs.existsSync(existing));
-    this.#naming('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
+    this.#withFileError('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
   }
 
   /** Writes through a symbolic link, as dotfiles often are, and keeps the file's mode. */
   save(): void {
-    const target = endOfLinks(this.file);
+    const target = resolveLinks(this.file);
     const isLink = fs.lstatSync(this.file, { throwIfNoEntry: false })?.isSymbolicLink();
     if (this.text === undefined && !isLink) return fs.rmSync(target, { force: true });
     const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600;
@@ -81,7 +83,7 @@ export class SettingsFile {
   }
 
   #read(): string | undefined {
-    return this.#naming('cannot be read', () => {
+    return this.#withFileError('cannot be read', () => {
       try {
         return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(this.file));
       } catch (error) {
@@ -91,17 +93,17 @@ export class SettingsFile {
     });
   }
 
-  #naming<T>(trouble: string, work: () => T): T {
+  #withFileError<T>(problem: string, work: () => T): T {
     try {
       return work();
     } catch (error) {
-      throw new MemoryctlError(`${this.file} ${trouble}: ${messageOf(error)}.`);
+      throw new MemoryctlError(`${this.file} ${problem}: ${messageOf(error)}.`);
     }
   }
 }
 
-/** Where a write lands, also through a link whose target is yet to be made. A circle of links has failed the read. */
-function endOfLinks(file: string): string {
+/** Follows symbolic links, even to a target that does not exist yet. A link cycle has already failed the read. */
+function resolveLinks(file: string): string {
   if (fs.existsSync(file) || !fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return realPath(file);
-  return endOfLinks(path.resolve(realPath(path.dirname(file)), fs.readlinkSync(file)));
+  return resolveLinks(path.resolve(realPath(path.dirname(file)), fs.readlinkSync(file)));
 }

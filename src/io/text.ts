@@ -5,7 +5,7 @@ const UTF16_BOMS: Record<string, TextEncoding> = { fffe: 'utf-16le', feff: 'utf-
 /** Why a text with NULs is refused. Encodings are never guessed. */
 export const HAS_NULS = 'holds NUL bytes, like a binary file or UTF-16 without a BOM; save text as UTF-8';
 
-/** What the BOM at the start of these bytes names, else UTF-8. */
+/** The encoding that a leading BOM indicates; UTF-8 if there is none. */
 export function readBom(bytes: Buffer): TextEncoding {
   return UTF16_BOMS[bytes.toString('hex', 0, 2)] ?? 'utf-8';
 }

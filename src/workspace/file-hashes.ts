@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 
-/** A larger file is known by its size and time. */
+/** A larger file is identified by its size and modification time, without being read. */
 const MAX_READ_BYTES = 4 << 20;
 
-/** Of a file's raw bytes and mode. Undefined if there is no such file. */
+/** Hashes a file's raw bytes and executable bit. Undefined if there is no such file. */
 export function hashContent(file: string): string | undefined {
   try {
     const stats = fs.statSync(file);
@@ -17,7 +17,7 @@ export function hashContent(file: string): string | undefined {
   }
 }
 
-/** Changes whenever the file is written, and tells nothing of its content. Undefined if there is no such file. */
+/** Inode and change time, which change on every write but reveal no content. Undefined if there is no such file. */
 export function stampFile(file: string): string | undefined {
   try {
     const { ino, ctimeNs } = fs.statSync(file, { bigint: true });
@@ -27,12 +27,12 @@ export function stampFile(file: string): string | undefined {
   }
 }
 
-/** As git names this content. */
+/** The object id that git gives this content. */
 export function hashBlob(data: Buffer, algorithm = 'sha1'): string {
   return createHash(algorithm).update(`blob ${data.length}\0`).update(data).digest('hex');
 }
 
-/** As git names the pointer that Git LFS commits in a file's place. */
+/** The object id of the pointer that Git LFS commits in place of the file. */
 export function hashLfsPointer(file: string, algorithm: string): string {
   const data = fs.readFileSync(file);
   const oid = createHash('sha256').update(data).digest('hex');

@@ -15,16 +15,16 @@ export interface GitStatus {
 
 /** The settings that decide how git hashes a repository's files. */
 export interface GitConfig {
-  /** Whether git heeds the executable bit. */
+  /** Whether git tracks the executable bit. */
   fileMode: boolean;
   objectFormat: string;
-  /** The names of the clean filters, and the options that turn them off: they are programs, and may write. */
+  /** The names of the clean filters, and options that disable them. Filters are programs, and may write files. */
   filters: string[];
   withoutFilters: string[];
 }
 
 /** How many fields stand before the path in each kind of `--porcelain=v2` entry. */
-const FIELDS: Record<string, number | undefined> = { '1': 8, u: 10, '?': 1, '!': 1 };
+const FIELDS_BEFORE_PATH: Record<string, number | undefined> = { '1': 8, u: 10, '?': 1, '!': 1 };
 const TIMEOUT_MS = 5000;
 
 export function readGitConfig(folder: string, env: Environment): GitConfig {
@@ -43,8 +43,8 @@ export function readGitConfig(folder: string, env: Environment): GitConfig {
 }
 
 /**
- * Where the repository around `folder` stands now; null if there is none, or git does not answer. With `config` it
- * also lists ignored files, looks into every submodule, and runs no filter.
+ * The status of the repository that contains `folder`; null if there is none or git fails. With `config` it also lists
+ * ignored files, checks every submodule, and runs no filter.
  */
 export function gitStatus(folder: string, env: Environment, config?: GitConfig): GitStatus | null {
   const status = ['status', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-uall', '-z'];
@@ -57,21 +57,21 @@ export function gitStatus(folder: string, env: Environment, config?: GitConfig):
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(' ')[2];
     return value === undefined || value.startsWith('(') ? null : value;
   };
-  const pathsOf = (kinds: string): string[] =>
+  const listPaths = (kinds: string): string[] =>
     entries
       .filter((entry) => entry && kinds.includes(entry[0] ?? ''))
       .map((entry) =>
         entry
           .split(' ')
-          .slice(FIELDS[entry[0] ?? ''])
+          .slice(FIELDS_BEFORE_PATH[entry[0] ?? ''])
           .join(' '),
       );
   return {
     branch: header('head'),
     commit: header('oid')?.slice(0, 7) ?? null,
-    uncommitted: pathsOf('1u?'),
-    modified: pathsOf('1u'),
-    ignored: pathsOf('!'),
+    uncommitted: listPaths('1u?'),
+    modified: listPaths('1u'),
+    ignored: listPaths('!'),
   };
 }
 

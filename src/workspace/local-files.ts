@@ -5,16 +5,16 @@ const SECRET =
 const TEMPLATE = /\.(?:example|sample|template|dist)$/;
 const SETTINGS =
   /(?:\.(?:json|ya?ml|toml|ini|cfg|conf|properties|work)|(?:^|\/)\.\w+rc|(?:local|config|settings)[^/]*\.(?:py|rb|php|[cm]?[jt]s|exs|sh|mk|xml))$/i;
-/** What checks, editors and agents write by themselves. */
-const BY_PRODUCT =
+/** Files that checks, editors and agents generate. */
+const GENERATED =
   /(?:^|\/)\.(?:claude|codex|cursor|gemini|idea|vscode)\/|(?:cover|report|result|cache|junit|stats|\.d\.ts$)[^/]*$/i;
 
-/** Whether no hash of the file's content may be kept, since a short secret can be guessed from one. */
+/** Whether a file may hold secrets. Its content is never hashed, since a short secret can be guessed from a hash. */
 export function isSecretFile(file: string): boolean {
   return SECRET.test(file) && !TEMPLATE.test(file);
 }
 
 /** Whether an ignored file holds settings. */
 export function isLocalSettings(file: string): boolean {
-  return isSecretFile(file) || (SETTINGS.test(file) && !BY_PRODUCT.test(file));
+  return isSecretFile(file) || (SETTINGS.test(file) && !GENERATED.test(file));
 }

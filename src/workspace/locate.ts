@@ -7,20 +7,20 @@ export function workspaceOf(folder: string): string {
   // A path from another platform means nothing here, and must not resolve against the current folder.
   if (!path.isAbsolute(folder)) return folder;
   const root = worktreeOf(folder);
-  const gitDir = root && gitDirIn(root);
+  const gitDir = root && findGitDir(root);
   return realPath(gitDir ? path.resolve(gitDir, readLine(path.join(gitDir, 'commondir')) ?? '.') : folder);
 }
 
 /** The top of the git working tree that holds `folder`. */
 export function worktreeOf(folder: string): string | undefined {
   for (let current = realPath(folder); ; current = path.dirname(current)) {
-    if (gitDirIn(current)) return current;
+    if (findGitDir(current)) return current;
     if (current === path.dirname(current)) return undefined;
   }
 }
 
-/** Read from the files, because starting git costs more than the rest of a query. */
-function gitDirIn(folder: string): string | undefined {
+/** Reads `.git` directly, because starting git takes longer than the rest of a query. */
+function findGitDir(folder: string): string | undefined {
   const dotGit = path.join(folder, '.git');
   if (fs.existsSync(path.join(dotGit, 'HEAD'))) return dotGit;
   const target = readLine(dotGit)?.match(/^gitdir: (.+)/)?.[1];

@@ -13,17 +13,17 @@ export { statsOf };
 export interface Tree {
   root: string;
   branch: string | null;
-  /** Equal for equal content, whatever is staged or committed. Null when that cannot be proved. */
+  /** A hash of the content, the same whatever is staged or committed. Null if some file could not be hashed. */
   digest: string | null;
-  /** Why git has told nothing of it. */
+  /** Why git's view of the tree could not be read. */
   unread?: 'no-repository' | 'git-failed';
   /** Mode and hash of each file that git knows or does not ignore, by path from the root. Empty outside a repository. */
   files: Map<string, string>;
-  /** The settings that `digest` says nothing of: ignored ones, and uncommitted ones that may hold secrets. */
+  /** Settings files that `digest` does not cover: ignored ones, and uncommitted ones that may hold secrets. */
   local: string[];
   /** The tracked files that differ from the last commit. */
   modified: string[];
-  /** Of any file's raw bytes and mode, ignored ones included. Undefined if there is no such file. */
+  /** Hashes any file, even an ignored one. Undefined if there is no such file. */
   hashOf(file: string): string | undefined;
 }
 
@@ -34,7 +34,7 @@ interface Repository {
   status: GitStatus;
 }
 
-/** Past these, hashing what is uncommitted would take too long. */
+/** Limits on the uncommitted files that are hashed, since more would take too long. */
 const MAX_DIRTY_FILES = 5000;
 const MAX_DIRTY_BYTES = 64 << 20;
 const FILES_PER_CALL = 500;
@@ -77,13 +77,13 @@ function readContent(repository: Repository): Pick<Tree, 'files' | 'digest'> | u
     files.set(file, entry.slice(2, entry.indexOf(' ', 9)));
     if (unwatched) dirty.add(file);
   }
-  const proved = overlay(files, dirty, repository);
+  const isComplete = hashDirtyFiles(files, dirty, repository);
   const lines = [...files.keys()].sort().map((file) => `${files.get(file)} ${file}\0`);
-  return { files, digest: proved ? sha256(lines.join('')).slice(0, 32) : null };
+  return { files, digest: isComplete ? sha256(lines.join('')).slice(0, 32) : null };
 }
 
-/** Replaces the index's entries by what is on the disk. False if some of that could not be hashed. */
-function overlay(files: Map<string, string>, dirty: Set<string>, repository: Repository): boolean {
+/** Replaces the index's hashes of the dirty files with hashes from the disk. False if some could not be hashed. */
+function hashDirtyFiles(files: Map<string, string>, dirty: Set<string>, repository: Repository): boolean {
   const { root, env, config } = repository;
   const filters = listFilteredFiles(repository);
   // A filter may drop some of a file's content, so its hash in the index proves nothing. Git LFS drops none.
@@ -91,27 +91,27 @@ function overlay(files: Map<string, string>, dirty: Set<string>, repository: Rep
   const regular: [file: string, mode: string][] = [];
   let bytes = 0;
   // A name that is not UTF-8 cannot be looked up again.
-  let proved = dirty.size <= MAX_DIRTY_FILES && ![...dirty].some((file) => file.includes('\uFFFD'));
+  let isComplete = dirty.size <= MAX_DIRTY_FILES && ![...dirty].some((file) => file.includes('\uFFFD'));
   for (const file of dirty) {
-    const place = path.join(root, file);
-    const stats = statsOf(place);
+    const fullPath = path.join(root, file);
+    const stats = statsOf(fullPath);
     const indexMode = files.get(file)?.slice(0, 6);
     // Anyone who has the other files could guess a secret from the digest.
     if (!stats || isSecretFile(file)) files.delete(file);
     else if (stats.isSymbolicLink())
-      files.set(file, `120000 ${hashBlob(fs.readlinkSync(place, 'buffer'), config.objectFormat)}`);
+      files.set(file, `120000 ${hashBlob(fs.readlinkSync(fullPath, 'buffer'), config.objectFormat)}`);
     else if (stats.isFile()) {
       const diskMode = stats.mode & 0o100 ? '100755' : '100644';
       regular.push([file, config.fileMode ? diskMode : (indexMode ?? '100644')]);
       files.set(file, '');
       bytes += stats.size;
     } else if (indexMode === SUBMODULE) {
-      const hash = hashSubmodule(place, env);
+      const hash = hashSubmodule(fullPath, env);
       files.set(file, `${SUBMODULE} ${hash}`);
-      proved &&= hash !== undefined;
-    } else if (workspaceOf(place) !== workspaceOf(root)) proved = false; // a repository that is not one of its worktrees
+      isComplete &&= hash !== undefined;
+    } else if (workspaceOf(fullPath) !== workspaceOf(root)) isComplete = false; // a repository that is not one of its worktrees
   }
-  if (!proved || bytes > MAX_DIRTY_BYTES) return false;
+  if (!isComplete || bytes > MAX_DIRTY_BYTES) return false;
   const pointers = regular.filter(([file]) => filters.get(file) === 'lfs');
   for (const [file, mode] of pointers)
     files.set(file, `${mode} ${hashLfsPointer(path.join(root, file), config.objectFormat)}`);
@@ -134,7 +134,7 @@ function hashFiles(files: Map<string, string>, wanted: [string, string][], { roo
   return true;
 }
 
-/** Its commit if it has nothing uncommitted, which is what the index would hold; else the digest of its files. */
+/** A submodule's commit if it is clean, as the index would have it; otherwise the hash of its content. */
 function hashSubmodule(folder: string, env: Environment): string | undefined {
   const repository = worktreeOf(folder) === folder ? openRepository(folder, env) : undefined;
   if (!repository) return undefined;
