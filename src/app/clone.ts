@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import stableStringify from 'fast-json-stable-stringify';
-import { contextOf, type ClonePlan } from '../core/clone.js';
+import { CLONE_TITLE, contextOf, type ClonePlan } from '../core/clone.js';
 import { codeOf, MemoryctlError, UsageError } from '../core/errors.js';
 import { sha256, uuidFrom } from '../core/ids.js';
 import { BUNDLE_HOST, type StateRecord } from '../core/records.js';
@@ -39,7 +39,6 @@ export interface CloneJob {
 
 /** Under the 64,000 tokens of user messages that a Codex compaction keeps. */
 const DEFAULT_BUDGET = 60_000;
-const TITLE_PREFIX = 'Restored: ';
 
 /** Writes a new native thread, or finds the same one unused from an earlier run. */
 export function writeClone(context: Context, { cast, received, host, options }: CloneJob): Clone {
@@ -60,11 +59,11 @@ export function writeClone(context: Context, { cast, received, host, options }: 
   // The store keeps the original, so the masked copy in the clone's file is not taken for it.
   if (masked) keepMerge(context, state);
   const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
-  const title = thread && titleOf(store, thread).replace(TITLE_PREFIX, '');
+  const title = thread && titleOf(store, thread).replace(CLONE_TITLE, '');
   const around = { env: context.env, cwd: (!received && thread?.cwd) || context.cwd };
   const content = {
     cwd: around.cwd,
-    title: received && !thread ? received.title : oneLine(TITLE_PREFIX + (title || 'merged memory'), 80),
+    title: received && !thread ? received.title : oneLine(CLONE_TITLE + (title || 'merged memory'), 80),
     provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home, around),
     window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
     state: masked ? maskState(state) : state,

@@ -1,5 +1,8 @@
 import type { MessageRecord, StateRecord, ThreadKey } from './records.js';
 
+/** How the titles of a clone and of a received bundle start. */
+export const [CLONE_TITLE, HANDOFF_TITLE] = ['Restored: ', 'Handoff from '];
+
 /** An item in a model's context. */
 export type ContextItem = { kind: 'text'; text: string } | { kind: 'opaque'; item: string };
 

@@ -5,6 +5,17 @@ export class MemoryctlError extends Error {
   override name = 'MemoryctlError';
   /** The exit status of the command line: 1 failed, 2 bad usage. */
   readonly exitCode: 1 | 2 = 1;
+  /** What to do about it, where a caller shows that apart from the problem. */
+  readonly fix: string | undefined;
+
+  /** The message is `problem`, then `fix`. */
+  constructor(
+    readonly problem: string,
+    options: ErrorOptions & { fix?: string } = {},
+  ) {
+    super(options.fix ? `${problem} ${options.fix}` : problem, options);
+    this.fix = options.fix;
+  }
 }
 
 /** The request itself is malformed or ambiguous. */

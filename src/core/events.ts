@@ -71,5 +71,7 @@ export interface SkipEvent extends SkippedLine {
 /** A problem to report that did not cause a line to be skipped. */
 export interface WarningEvent {
   type: 'warning';
+  /** Set where a caller treats the warning apart from the others. */
+  kind?: 'unfinished-line';
   message: string;
 }

@@ -1,6 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { maskSecrets } from './redact.js';
 
+export const [FRAME_OPEN, FRAME_CLOSE] = ['<memory from="', '</memory>'];
+/** Starts what memoryctl itself says in a clone. */
+export const NOTE_PREFIX = '[memoryctl] ';
+
 /* eslint-disable no-control-regex -- control characters are the subject here */
 const STRING_ESCAPES = /\x1b[\]P_^X][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)/g;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
@@ -38,5 +42,5 @@ export function defuse(text: string): string {
 
 /** Wraps remembered text so that a model reads it as data with a known origin. */
 export function frame(origin: string, body: string): string {
-  return `<memory from="${defuse(origin).replace(/["<>\n]/g, "'")}">\n${defuse(body)}\n</memory>`;
+  return `${FRAME_OPEN}${defuse(origin).replace(/["<>\n]/g, "'")}">\n${defuse(body)}\n${FRAME_CLOSE}`;
 }

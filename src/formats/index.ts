@@ -42,7 +42,7 @@ export function openFile(
     events: bundleEvents(readBundle(file, options.name), options.root),
   });
   const unknown = (cause: string): MemoryctlError =>
-    new MemoryctlError(`${options.name}: unknown format: ${cause}. ${KNOWN}`);
+    new MemoryctlError(`${options.name}: unknown format: ${cause}.`, { fix: KNOWN });
   if (readBytes(file, 0, 2).toString('hex') === GZIP_MAGIC)
     throw new MemoryctlError(`${options.name}: it is compressed with gzip. Unpack it with gunzip, and import that.`);
   if (startsLikeBundle(file)) return bundle();

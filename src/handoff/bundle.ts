@@ -1,7 +1,7 @@
 import { renderPlan, renderStanding } from '../briefing/standing.js';
 import { readWork } from '../briefing/work.js';
 import { UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
+import { displayable, FRAME_CLOSE, FRAME_OPEN } from '../core/frame.js';
 import { recordId } from '../core/ids.js';
 import type { MergePart, StateRecord } from '../core/records.js';
 import { iso } from '../core/time.js';
@@ -43,7 +43,7 @@ export interface BundleRequest {
 /** About what the frame around a message or a turn will cost its receiver. */
 const FRAME_BYTES = 70;
 const FILES_NAMED = 50;
-const FRAMED = /^<memory from="([^"\n]*)">\n([^]*?)\n<\/memory>$/gm;
+const FRAMED = new RegExp(`^${FRAME_OPEN}([^"\\n]*)">\\n([^]*?)\\n${FRAME_CLOSE}$`, 'gm');
 const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
 
 /** Packs a state and what goes with it, masked. The same store and tree give the same bundle. */

@@ -1,6 +1,6 @@
 /** memoryctl's own words in a clone. They decide who the agent thinks it is. */
 import type { CloneItem } from '../core/clone.js';
-import { defuse, frame } from '../core/frame.js';
+import { defuse, frame, NOTE_PREFIX } from '../core/frame.js';
 import { stamp } from '../core/time.js';
 import { bytesOf, count } from '../core/tokens.js';
 
@@ -64,7 +64,7 @@ export function unreadable(label: string, windows: string): string {
 }
 
 export function note(text: string): CloneItem {
-  return { role: 'note', text: defuse(`[memoryctl] ${text}`) };
+  return { role: 'note', text: defuse(NOTE_PREFIX + text) };
 }
 
 /** Text parts in a row become one, since a host may keep only one summary when it must shed context. */

@@ -26,6 +26,9 @@ export interface Surroundings {
 /** A host's data cannot be read. Like a file that cannot be opened, this is reported and the rest goes on. */
 export class UnreadableError extends MemoryctlError {}
 
+/** The host's database has tables that this version cannot read. */
+export class UnknownLayoutError extends UnreadableError {}
+
 /** Told of a file whose threads cannot be listed. Those of the other files still are. */
 export type OnUnreadable = (file: string, error: UnreadableError) => void;
 

@@ -23,7 +23,11 @@ export function* eventsOf(
       }
     } else if (each.type === 'broken') yield { type: 'skip', file, line: each.line, reason: each.reason };
     else
-      yield { type: 'warning', message: `${file}:${each.line}: the last line is unfinished; it is read when it ends` };
+      yield {
+        type: 'warning',
+        kind: 'unfinished-line',
+        message: `${file}:${each.line}: the last line is unfinished; it is read when it ends`,
+      };
   }
 }
 

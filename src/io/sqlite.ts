@@ -34,7 +34,8 @@ function loadDriver(): Driver {
     return { Connection: requireDriverPackage(name) as typeof Database, addon };
   } catch (error) {
     const system = `Node ${process.version} (${process.platform}-${process.arch})`;
-    throw new MemoryctlError(`SQLite does not load on ${system}. ${explainFailure(error)} Your store is untouched.`, {
+    throw new MemoryctlError(`SQLite does not load on ${system}.`, {
+      fix: `${explainFailure(error)} Your store is untouched.`,
       cause: error,
     });
   }

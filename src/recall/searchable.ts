@@ -1,4 +1,4 @@
-import { displayable } from '../core/frame.js';
+import { displayable, FRAME_CLOSE, FRAME_OPEN } from '../core/frame.js';
 import type { MemoryRecord } from '../core/records.js';
 import { judgeCommand } from '../evidence/check-facts.js';
 import { readable } from '../evidence/outcome.js';
@@ -78,11 +78,11 @@ function urgencyOf(record: MemoryRecord, { body }: Searchable, failed: boolean):
 function withoutFrames(text: string): string {
   let kept = '';
   let from = 0;
-  for (let open; (open = text.indexOf('<memory from="', from)) >= 0;) {
-    const close = text.indexOf('</memory>', open);
+  for (let open = text.indexOf(FRAME_OPEN); open >= 0; open = text.indexOf(FRAME_OPEN, from)) {
+    const close = text.indexOf(FRAME_CLOSE, open);
     if (close < 0) break;
     kept += text.slice(from, open);
-    from = close + '</memory>'.length;
+    from = close + FRAME_CLOSE.length;
   }
   return kept + text.slice(from);
 }

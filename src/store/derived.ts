@@ -1,7 +1,7 @@
 /** The tables that serve search. All that they hold can be made again from the records. */
 import type { CheckFacts } from '../core/checks.js';
 import { removeChecks, saveChecks } from './checks.js';
-import { MIGRATIONS } from './schema.js';
+import { DERIVED_SCHEMA } from './schema.js';
 import { setSetting, VECTOR_TAG } from './settings.js';
 import { mendSketches } from './sketches.js';
 import type { Store } from './store.js';
@@ -40,10 +40,6 @@ export function compactDerived(store: Store): void {
 /** Drops the tables and makes them anew, empty; each record then needs `index`. Call inside a transaction. */
 export function resetDerived(store: Store): void {
   for (const table of TABLES) store.db.exec(`DROP TABLE IF EXISTS ${table}`);
-  const creating = new RegExp(
-    `CREATE (?:VIRTUAL )?TABLE (?:${TABLES.join('|')}) [^;]+;|CREATE TRIGGER vector_[^]+? END;|INSERT INTO words [^;]+;`,
-    'g',
-  );
-  for (const [statement] of MIGRATIONS.join('').matchAll(creating)) store.db.exec(statement);
+  store.db.exec(DERIVED_SCHEMA);
   setSetting(store, VECTOR_TAG, undefined);
 }

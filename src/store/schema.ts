@@ -1,5 +1,30 @@
 import { checksumSql, WRITER_GUARD } from './functions.js';
 
+// These three are parts of released migrations, and so cannot change.
+const SEARCH_TABLES = `
+  CREATE VIRTUAL TABLE words USING fts5 (
+    head, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+  );
+  CREATE TABLE vectors (record INTEGER PRIMARY KEY REFERENCES records, data BLOB NOT NULL) STRICT;
+  CREATE TABLE unembedded (
+    urgency INTEGER NOT NULL,
+    record INTEGER NOT NULL,
+    PRIMARY KEY (urgency, record)
+  ) STRICT, WITHOUT ROWID;`;
+const SKETCHES = `
+  -- The signs of the vectors of 256 neighbouring record keys. Any change to a vector voids its block.
+  CREATE TABLE sketches (block INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
+  CREATE TRIGGER vector_added AFTER INSERT ON vectors
+    BEGIN DELETE FROM sketches WHERE block = new.record >> 8; END;
+  CREATE TRIGGER vector_removed AFTER DELETE ON vectors
+    BEGIN DELETE FROM sketches WHERE block = old.record >> 8; END;`;
+const WORD_INDEX_SETTINGS = `
+  -- One segment for each batch of an import, and fewer merges of them.
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 8);`;
+
+/** Creates the tables that serve search, empty. */
+export const DERIVED_SCHEMA = SEARCH_TABLES + SKETCHES + WORD_INDEX_SETTINGS;
+
 /** Step N takes a store from format N-1 to format N. A released step is never edited; a change is a new step. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -81,15 +106,7 @@ export const MIGRATIONS: readonly string[] = [
     cursor TEXT,
     PRIMARY KEY (host, id)
   ) STRICT;
-  CREATE VIRTUAL TABLE words USING fts5 (
-    head, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
-  );
-  CREATE TABLE vectors (record INTEGER PRIMARY KEY REFERENCES records, data BLOB NOT NULL) STRICT;
-  CREATE TABLE unembedded (
-    urgency INTEGER NOT NULL,
-    record INTEGER NOT NULL,
-    PRIMARY KEY (urgency, record)
-  ) STRICT, WITHOUT ROWID;
+  ${SEARCH_TABLES}
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
   `,
   `
@@ -100,16 +117,10 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE excluded (folder TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
   `,
   `
-  -- The signs of the vectors of 256 neighbouring record keys. Any change to a vector voids its block.
-  CREATE TABLE sketches (block INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
-  CREATE TRIGGER vector_added AFTER INSERT ON vectors
-    BEGIN DELETE FROM sketches WHERE block = new.record >> 8; END;
-  CREATE TRIGGER vector_removed AFTER DELETE ON vectors
-    BEGIN DELETE FROM sketches WHERE block = old.record >> 8; END;
+  ${SKETCHES}
   CREATE INDEX records_by_tag ON records (tag, at);
   CREATE INDEX failures_by_time ON records (at) WHERE verdict = 'failed';
-  -- One segment for each batch of an import, and fewer merges of them.
-  INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
+  ${WORD_INDEX_SETTINGS}
   `,
   `
   -- Every read goes over all of these, and the table's rows are long with their cursors.

@@ -1,4 +1,4 @@
-import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent } from '../../core/events.js';
+import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent, WarningEvent } from '../../core/events.js';
 import type { Json } from '../../core/json.js';
 import type { StateRecord, ThreadKey } from '../../core/records.js';
 import { entriesOfThread, replaceEntries, type Entry } from '../../store/entries.js';
@@ -52,7 +52,7 @@ export class Intake {
   constructor(
     private readonly context: Context,
     private readonly result: ImportResult,
-    private readonly onWarning: (message: string) => void,
+    private readonly onWarning: (message: string, kind: WarningEvent['kind']) => void,
   ) {
     this.#gate = new Gate(context.store);
     this.#writer = new RecordWriter(context.store, result, this.#gate);
@@ -70,7 +70,7 @@ export class Intake {
 
   take(event: ImportEvent): void {
     if (event.type === 'thread') return this.#select(event);
-    if (event.type === 'warning') return this.onWarning(event.message);
+    if (event.type === 'warning') return this.onWarning(event.message, event.kind);
     if (event.type === 'skip')
       return void this.result.skipped.push({ file: event.file, line: event.line, reason: event.reason });
     const draft = this.#current;

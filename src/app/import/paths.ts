@@ -108,8 +108,8 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
 }
 
 function report(result: ImportResult, file: string, error: unknown): void {
-  const reason = messageOf(error).replace(`${file}: `, '').split('. memoryctl reads')[0] ?? '';
-  result.skipped.push({ file, line: 0, reason });
+  const problem = error instanceof MemoryctlError ? error.problem : messageOf(error);
+  result.skipped.push({ file, line: 0, reason: problem.replace(`${file}: `, '') });
 }
 
 function missing(file: string, name: string): MemoryctlError {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { codeOf, messageOf } from '../../core/errors.js';
+import type { WarningEvent } from '../../core/events.js';
 import { obj, tryParse } from '../../core/json.js';
 import { UnreadableError, type Reading, type Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
@@ -18,7 +19,7 @@ import { Intake } from './intake.js';
 export interface TranscriptOptions {
   /** Also put the threads in the current workspace. */
   attach: boolean;
-  onWarning(message: string): void;
+  onWarning: (message: string, kind: WarningEvent['kind']) => void;
 }
 
 const NOT_READ: Reading = { cursor: null, fromStart: false };
@@ -93,7 +94,7 @@ function importTranscript(
   const host = requireHost(transcript.host);
   const isNewReader = findReaderVersion(store, transcript) !== host.readerVersion;
   if (isNewReader && !bar) forgetNewCopies(store, transcript, () => host.read(transcript, null));
-  const intake = new Intake(context, result, (message) => options.onWarning(message));
+  const intake = new Intake(context, result, options.onWarning);
   const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
   const wasRewritten = watchForRewrite(transcript.stamp === undefined ? transcript.files : []);
   const events = host.read(transcript, sameReader ? unpackCursor(saved.cursor) : null);

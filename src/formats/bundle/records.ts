@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { HANDOFF_TITLE } from '../../core/clone.js';
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { frame, stripControls } from '../../core/frame.js';
 import { recordId, threadName } from '../../core/ids.js';
@@ -58,7 +59,7 @@ export function senderOf({ origin: { host, thread } }: Bundle): string {
 
 export function titleOf(bundle: Bundle, bytes = 160): string {
   const about = bundle.purpose ?? bundle.origin.title;
-  return oneLine(stripControls(`Handoff from ${senderOf(bundle)}${about && `: ${about}`}`), bytes);
+  return oneLine(stripControls(`${HANDOFF_TITLE}${senderOf(bundle)}${about && `: ${about}`}`), bytes);
 }
 
 /** The turns that came before the state. A bundle that has none lists only their messages. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ClonePlan, ContextItem } from '../../core/clone.js';
+import { NOTE_PREFIX } from '../../core/frame.js';
 import { sha256, uuidFrom } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
 import { realPath } from '../../io/files.js';
@@ -14,7 +15,7 @@ import { claimFolder, projectFolder } from './projects.js';
 
 /** On resuming, Gemini CLI drops a message that starts like one of its own commands or notes. */
 const DROPPED = /^\s*(?:$|[/?]|<(?:session|hook)_context>)/;
-const GUARD = '[memoryctl] The user wrote:\n';
+const GUARD = `${NOTE_PREFIX}The user wrote:\n`;
 /** It deletes old chats as it starts, and can be set to keep them for only a day. */
 const KEPT_MS = 12 * 3_600_000;
 

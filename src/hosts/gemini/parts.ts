@@ -1,9 +1,10 @@
+import { FRAME_OPEN, NOTE_PREFIX } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
 
 const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 const FROM_THE_HOST =
-  /^\s*(?:<(?:session|hook)_context>|<memory from="|\[memoryctl\] |\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
+  /^\s*(?:<(?:session|hook)_context>|\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
 const SESSION_CONTEXT = /^\s*<session_context>/;
 const REFERENCES = /^\s*--- Content from referenced files ---/;
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
@@ -25,7 +26,7 @@ export function typedIn({ type, content, displayContent }: Json): string {
   const parts = partsOf(content);
   if (type !== 'user' || parts.some((part) => 'functionResponse' in part)) return '';
   const end = texts.findIndex((text) => REFERENCES.test(text));
-  const own = texts.slice(0, end < 0 ? undefined : end).filter((text) => !FROM_THE_HOST.test(text));
+  const own = texts.slice(0, end < 0 ? undefined : end).filter((text) => !isInjected(text));
   const shown = textIn(displayContent);
   // When it prods the model on, it shows the request that began the turn once more.
   if (own.length === 0 || (shown && own.join('') === 'Please continue.')) return '';
@@ -72,4 +73,9 @@ function afterContext(content: unknown): string[] {
 
 function textsIn(content: unknown): string[] {
   return strings(partsOf(content).map((part) => (part.thought ? undefined : part.text)));
+}
+
+/** Whether the host or memoryctl wrote this text in the user's role. */
+function isInjected(text: string): boolean {
+  return FROM_THE_HOST.test(text) || [FRAME_OPEN, NOTE_PREFIX].some((start) => text.trimStart().startsWith(start));
 }

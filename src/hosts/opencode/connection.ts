@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { isObject, obj, tryParse } from '../../core/json.js';
 import { openDatabase } from '../../io/sqlite.js';
-import { UnreadableError } from '../host.js';
+import { UnknownLayoutError, UnreadableError } from '../host.js';
 import type { Message, MessageHead } from './session.js';
 
 // The database also holds the user's credentials. It is opened read-only and in place, since the newest rows may be
@@ -92,7 +92,9 @@ export function unknownLayout(db: Database, cause: string): UnreadableError {
   } catch {
     // That table has changed too.
   }
-  return new UnreadableError(`${db.name}: written by ${writer}, in a layout that memoryctl does not know (${cause})`);
+  return new UnknownLayoutError(
+    `${db.name}: written by ${writer}, in a layout that memoryctl does not know (${cause})`,
+  );
 }
 
 /** One for each major version that has used the database, oldest first. An upgrade leaves the older ones in place. */
