@@ -2,8 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { realPath, type Environment } from '../io/files.js';
-import type { Model } from '../recall/model.js';
-import { openStore, writableCopy } from '../store/open.js';
+import { makeWritable, openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import { workspaceOf } from '../workspace/locate.js';
 import { storeFolder } from './home.js';
@@ -12,8 +11,10 @@ import type { MemoryOptions, Progress } from './types.js';
 /** What every use case works with. */
 export interface Context {
   /** Opened at first use, so that a store which cannot be opened does not keep `run` from running. */
-  store: Store;
+  readonly store: Store;
   close(): void;
+  /** Opens the store's file again, after it was replaced. `store` stays the same object. */
+  reopen(): void;
   cwd: string;
   workspace: string;
   env: Environment;
@@ -21,8 +22,8 @@ export interface Context {
   home: string;
   warn(message: string): void;
   progress(progress: Progress): void;
-  /** The embedding model, once it has been loaded. */
-  model?: Model;
+  /** Set by a caller that has already imported what is new, so that the command does not do so again. */
+  readonly synced?: boolean;
   /** Told of each background process, by a server that must not leave one behind. */
   adopt?(child: ChildProcess): void;
 }
@@ -35,12 +36,15 @@ export function openContext(options: MemoryOptions): Context {
   let store: Store | undefined;
   return {
     get store() {
-      return (store ??= openStore(home));
-    },
-    set store(copy) {
-      store = copy;
+      store ??= openStore(home);
+      return store;
     },
     close: () => store?.close(),
+    reopen() {
+      store?.close();
+      if (store) store.switchTo(openStore(home));
+      else store = openStore(home);
+    },
     cwd,
     workspace: workspaceOf(cwd),
     env,
@@ -52,9 +56,7 @@ export function openContext(options: MemoryOptions): Context {
 
 /** Makes sure that `context.store` takes writes, if only in memory. False if it cannot. */
 export function allowWrites(context: Context): boolean {
-  const copy = writableCopy(context.store);
-  if (copy) context.store = copy;
-  return copy !== null;
+  return makeWritable(context.store);
 }
 
 /** The place that memoryctl must write to is closed to it, as inside Codex's sandbox. */

@@ -11,6 +11,7 @@ import { statesOf, type NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import type { Context } from './context.js';
+import { sync } from './import/sync.js';
 import { stateInfo } from './lists.js';
 import { handleOf } from './naming.js';
 import { holdersOf, selectorFor, selectStates, timelinesOf, type Selected } from './resolve.js';
@@ -26,6 +27,7 @@ interface Side {
 
 /** Compares two states, or the two ends of a range. Time decides which is the older. */
 export function diff(context: Context, selectors: string[], options: ThreadOption): Diff {
+  sync(context, { threads: [options.thread], selectors });
   const groups = selectStates(context, selectors, { thread: options.thread, writing: false });
   const { store } = context;
   const chosen = groups.flatMap((group) => (group.length > 1 ? [group[0], group.at(-1)] : group)) as Selected[];

@@ -6,7 +6,6 @@ import { recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { subagentsOf, threadsEverHolding, threadsIn } from '../store/threads.js';
 import type { Context } from './context.js';
-import { sync } from './import/sync.js';
 import { callerThread, candidateList, defaultThreads, requireThread } from './naming.js';
 import { requireRecord } from './resolve.js';
 
@@ -21,7 +20,6 @@ export function requireInWorkspace(context: Context, selectors: string[], thread
     (name) => name !== undefined,
   );
   if (refs.length + names.length === 0) return;
-  sync(context);
   const { store } = context;
   const caller = callerThread(context);
   const threads = [...threadsIn(store, context.workspace), ...(caller ? [caller, ...subagentsOf(store, caller)] : [])];

@@ -26,6 +26,7 @@ import type { Clone, CloneOptions, Merge, MergeOptions } from './types.js';
 export async function merge(context: Context, selectors: string[], options: MergeOptions): Promise<Merge> {
   if (selectors.length === 0) throw new UsageError('Name the states to merge, such as: memoryctl merge n103 n109');
   check(context, options);
+  sync(context, { threads: [options.thread, options.as], selectors });
   return mergeSelected(
     context,
     selectStates(context, selectors, { thread: options.thread, writing: true }).flat(),
@@ -36,7 +37,7 @@ export async function merge(context: Context, selectors: string[], options: Merg
 /** The merge that `status` proposes. */
 export async function repair(context: Context, options: MergeOptions): Promise<Merge> {
   check(context, options);
-  sync(context, { threads: [options.thread] });
+  sync(context, { threads: [options.thread, options.as] });
   const thread = threadToRepair(context, options.thread);
   const states = ownStates(context.store, thread);
   const breaks = breaksOf(context, thread, states);
@@ -55,10 +56,8 @@ export async function repair(context: Context, options: MergeOptions): Promise<M
 /** Writes a clone of one state, of a bundle, or with no selector of a thread as it stands. */
 export function clone(context: Context, selector: string | undefined, options: CloneOptions): Clone {
   check(context, options);
-  if (selector === undefined) {
-    sync(context, { threads: [options.thread] });
-    return cloneThread(context, threadToWrite(context, options.thread), options);
-  }
+  sync(context, { threads: [options.thread, options.as], selectors: selector === undefined ? [] : [selector] });
+  if (selector === undefined) return cloneThread(context, threadToWrite(context, options.thread), options);
   const uncompacted = findUncompacted(context, selector, options.thread);
   if (uncompacted) return cloneThread(context, uncompacted, options);
   if (namesFile(context, selector)) return cloneBundle(context, selector, options);
@@ -98,7 +97,6 @@ function findUncompacted(context: Context, text: string, name: string | undefine
   const selector = /(?:^|@)latest$/i.test(text) && !namesFile(context, text) ? parseSelector(text) : undefined;
   if (!selector || !('pick' in selector)) return undefined;
   const named = selector.thread ?? name;
-  sync(context, { threads: [named] });
   const isCompacted = ({ key }: Thread): boolean => statesOf(context.store, key).length > 0;
   if (named === undefined && !callerThread(context) && defaultThreads(context).some(isCompacted)) return undefined;
   const thread = threadToWrite(context, named);
@@ -111,7 +109,6 @@ function check(context: Context, options: MergeOptions): void {
   if (options.cloneBudget !== undefined) positive('clone budget', options.cloneBudget);
   secondsOf(options);
   if (!options.dryRun) requireDurable(context);
-  if (options.as !== undefined) sync(context, { threads: [options.as] });
 }
 
 async function mergeSelected(context: Context, selected: Selected[], options: MergeOptions): Promise<Merge> {

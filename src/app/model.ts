@@ -6,11 +6,15 @@ import type { Hub } from '../recall/hub.js';
 import { chooseModel, chosenModel, DEFAULT_MODEL, isDefault, modelId } from '../recall/model-choice.js';
 import { downloadModel, findModel, gatherModel } from '../recall/model-files.js';
 import { examineModel, loadModel, type Model } from '../recall/model.js';
+import type { Store } from '../store/store.js';
 import type { Context } from './context.js';
 import { isEmbeddingOff } from './embedding-switch.js';
 import type { Status } from './types.js';
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
+
+/** The model that was last loaded for each open store. */
+const loadedModels = new WeakMap<Store, Model>();
 
 export function modelStatus(context: Context): Status['search']['model'] {
   if (isEmbeddingOff(context)) return 'off';
@@ -20,11 +24,13 @@ export function modelStatus(context: Context): Status['search']['model'] {
 /** Loads the store's model, downloading it first if need be. */
 export async function obtainModel(context: Context, bulk = false): Promise<Model> {
   const choice = chosenModel(context.store);
-  if (!bulk && context.model?.id === modelId(choice)) return context.model;
+  const loaded = loadedModels.get(context.store);
+  if (!bulk && loaded?.id === modelId(choice)) return loaded;
   const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
   // A server embeds many queries, which repays the longer load.
-  context.model = await loadModel(folder, choice, bulk || context.adopt !== undefined);
-  return context.model;
+  const model = await loadModel(folder, choice, bulk || context.adopt !== undefined);
+  loadedModels.set(context.store, model);
+  return model;
 }
 
 /** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */

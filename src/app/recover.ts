@@ -6,6 +6,7 @@ import { stamp } from '../core/time.js';
 import { originalParts, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Context } from './context.js';
+import { sync } from './import/sync.js';
 import { selectRecord } from './resolve.js';
 import { recoverRemotely } from './runs/remote.js';
 import type { RecoverOptions } from './types.js';
@@ -22,6 +23,7 @@ export async function* recover(
 ): AsyncGenerator<Uint8Array, void> {
   const narrow = lineFilter(options);
   if (options.remote !== undefined) return yield* recoverRemotely(context.env, options.remote, ref, options);
+  sync(context, { threads: [options.thread], selectors: [ref] });
   const { stored } = selectRecord(context, ref, options.thread);
   const { record } = stored;
   if (record.type === 'command' && record.cutByHost)

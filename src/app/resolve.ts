@@ -9,7 +9,6 @@ import { NOTE_TAGS, recordById, recordsByPrefix, type Stored } from '../store/re
 import type { Store } from '../store/store.js';
 import { threadsHolding, type Thread } from '../store/threads.js';
 import type { Context } from './context.js';
-import { sync } from './import/sync.js';
 import {
   callerThread,
   defaultThreads,
@@ -38,11 +37,10 @@ const TAGS: Record<string, readonly string[]> = {
   m: ['user', 'assistant', ...NOTE_TAGS],
 };
 
-/** Imports what is new, then finds the states that each selector names. */
+/** Finds the states that each selector names. */
 export function selectStates(context: Context, texts: string[], purpose: Purpose): Selected[][] {
   const selectors = texts.map(parseSelector);
   const names = selectors.flatMap((each) => ('pick' in each ? (each.thread ?? []) : []));
-  sync(context, { threads: [purpose.thread, ...names] });
   const { store } = context;
   const bare = selectors.flatMap((each) => ('pick' in each && each.thread === undefined ? [each] : []));
   const common = bare.length > 0 ? threadForBare(context, bare, purpose, names) : undefined;
@@ -69,7 +67,6 @@ export function selectRecord(
   thread: string | undefined,
 ): { stored: Stored; thread?: Thread } {
   if (/^[scm]_/i.test(text) && !text.includes('@')) {
-    sync(context, { threads: [thread] });
     return {
       stored: requireRecord(context.store, text),
       thread: thread === undefined ? undefined : requireThread(context.store, thread),

@@ -15,6 +15,7 @@ import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { filterConfig } from './config.js';
 import { positive, type Context } from './context.js';
+import { sync } from './import/sync.js';
 import { logEntries } from './lists.js';
 import { selectRecord } from './resolve.js';
 import { currentTrees } from './trees.js';
@@ -24,6 +25,7 @@ const EXCERPT_BYTES = 4000;
 
 export function show(context: Context, ref: string, options: ShowOptions): Shown {
   const reach = options.context ? positive('context', options.context) : 0;
+  sync(context, { threads: [options.thread], selectors: [ref] });
   const { stored, thread: named } = selectRecord(context, ref, options.thread);
   const { store } = context;
   const { record } = stored;

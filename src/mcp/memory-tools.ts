@@ -1,9 +1,11 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import type { Context } from '../app/context.js';
 import { diff } from '../app/diff.js';
 import { requireInWorkspace } from '../app/fence.js';
 import { handoffInStore } from '../app/handoff/in-store.js';
+import { sync } from '../app/import/sync.js';
 import { merge } from '../app/merge.js';
 import { brief } from '../app/brief.js';
 import { recall } from '../app/recall.js';
@@ -44,14 +46,20 @@ const name = z
 const thread = name.describe("A thread's id. Default: yours");
 
 export function addMemoryTools(server: McpServer, session: Session): void {
-  const { context } = session;
+  // `answerOn` imports before it checks the workspace, so the commands that it calls need not.
+  const context = Object.create(session.context, { synced: { value: true } }) as Context;
   let searching: Promise<unknown> = Promise.resolve();
   const answerOn = (
     call: Call,
     selectors: string[],
     { thread }: { thread?: string },
     work: () => string | Promise<string>,
-  ): Promise<CallToolResult> => session.answer(call, () => (requireInWorkspace(context, selectors, thread), work()));
+  ): Promise<CallToolResult> =>
+    session.answer(call, () => {
+      sync(session.context);
+      requireInWorkspace(context, selectors, thread);
+      return work();
+    });
 
   server.registerTool(
     'ctx_search',
@@ -73,7 +81,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         const budget = Math.floor(Math.min(RESULT_BUDGET * limit, SEARCH_BUDGET / queries.length));
         const from = source && (TYPES.includes(source) ? { type: source } : { files: [source] });
         // One at a time, or two first searches would each load the model.
-        const answers = searching.then(() => recall(context, queries, { limit, sort, budget, ...from }));
+        const answers = searching.then(() => recall(session.context, queries, { limit, sort, budget, ...from }));
         searching = answers.catch(() => {});
         return answersText(queries, await answers);
       }),

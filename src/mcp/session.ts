@@ -8,7 +8,7 @@ import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';
 import { withSafePath } from '../evidence/confine.js';
 import { realPath, type Environment } from '../io/files.js';
-import { openStore, storeFile } from '../store/open.js';
+import { storeFile } from '../store/open.js';
 import { statsOf } from '../workspace/tree.js';
 
 /** What the SDK tells a tool about its call. */
@@ -76,8 +76,7 @@ export class Session {
   #followStore(): void {
     if (this.#storeInode === undefined) return;
     if (this.#storeInode === this.#inodeNow() || this.#running.size > 0) return this.context.store.requireKnownFormat();
-    this.context.close();
-    this.context.store = openStore(this.context.home);
+    this.context.reopen();
     this.#storeInode = this.#inodeNow();
   }
 

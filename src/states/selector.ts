@@ -19,14 +19,18 @@ export function parseSelector(text: string): Selector {
     .trim()
     .toLowerCase();
   const [from, to, ...more] = rest.split('..').map(parsePoint);
-  if (from && !rest.includes('..')) return { text, thread: text.slice(0, Math.max(0, at)) || undefined, pick: from };
-  if (from && to && more.length === 0)
-    return { text, thread: text.slice(0, Math.max(0, at)) || undefined, pick: { by: 'range', from, to } };
+  if (from && !rest.includes('..')) return { text, thread: threadPart(text), pick: from };
+  if (from && to && more.length === 0) return { text, thread: threadPart(text), pick: { by: 'range', from, to } };
   const digits = /\d+/.exec(rest)?.[0];
   const [guess] = nearest(rest, ['latest', `n${digits ?? 1}`], (choice) => [choice]);
   throw new UsageError(
     `"${text}" is not a selector. Did you mean ${text.slice(0, at + 1)}${guess}? Selectors are ${FORMS}.`,
   );
+}
+
+/** The `<thread>` of `<thread>@n103`. */
+export function threadPart(selector: string): string | undefined {
+  return selector.slice(0, Math.max(0, selector.lastIndexOf('@'))) || undefined;
 }
 
 /** The states that `pick` names, oldest first; none if the thread lacks any of them. */

@@ -60,8 +60,6 @@ export function damagedBlobs(store: Store, onProgress: (done: number, total: num
 
 /** The keys of the records whose rows do not match their checksums. */
 export function damagedRecords(store: Store): number[] {
-  // A store of an earlier format that can be neither migrated nor copied has no checksums.
-  if (!store.has('record_changed')) return [];
   const sql = `SELECT key FROM records WHERE checksum IS NOT ${checksumSql()}`;
   return store.all<{ key: number }>(sql).map((row) => row.key);
 }

@@ -19,7 +19,7 @@ export function countStrayDerived(store: Store, vectorBytes: number): number {
   const sql = `SELECT
     (SELECT count(*) FROM words WHERE rowid NOT IN (SELECT key FROM records)) +
     (SELECT count(*) FROM unembedded WHERE record NOT IN (SELECT key FROM records)) +
-    ${store.has('sketches') ? sketches : 0} +
+    ${sketches} +
     (SELECT count(*) FROM vectors WHERE length(data) % ? OR record NOT IN (SELECT key FROM records)) AS strays`;
   return store.get<{ strays: number }>(sql, vectorBytes)?.strays ?? 0;
 }

@@ -2,7 +2,6 @@ import type { Store } from './store.js';
 
 /** The folders whose threads are not imported. */
 export function excludedFolders(store: Store): string[] {
-  if (!store.has('excluded')) return [];
   return store.all<{ folder: string }>('SELECT folder FROM excluded ORDER BY folder').map((row) => row.folder);
 }
 

@@ -33,7 +33,7 @@ export function allTombstones(store: Store): Tombstone[] {
 }
 
 export function hasTombstones(store: Store): boolean {
-  return store.has('forgotten') && store.get('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
+  return store.get('SELECT 1 FROM forgotten LIMIT 1') !== undefined;
 }
 
 export function isForgotten(store: Store, id: string): boolean {
@@ -42,7 +42,7 @@ export function isForgotten(store: Store, id: string): boolean {
 
 export function tombstoneOf(store: Store, id: string): Tombstone | undefined {
   const sql = "SELECT @id AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten WHERE id = unhex(@id)";
-  return store.has('forgotten') ? store.get(sql, { id }) : undefined;
+  return store.get(sql, { id });
 }
 
 /** The key of the nearest record before a forgotten one; null if none is left, undefined if `id` is not forgotten. */
@@ -59,7 +59,6 @@ export function keyBeforeForgotten(store: Store, id: string): number | null | un
 
 /** All that was ever named to `forget`. */
 export function forgottenCauses(store: Store): string[] {
-  if (!store.has('forgotten')) return [];
   return store.all<{ cause: string }>('SELECT DISTINCT cause FROM forgotten ORDER BY cause').map((row) => row.cause);
 }
 

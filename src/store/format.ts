@@ -25,25 +25,3 @@ export function migrate(db: Database.Database, name: string): void {
     db.pragma(`user_version = ${MIGRATIONS.length}`);
   }).immediate();
 }
-
-/**
- * Lets a store of an earlier format be read where it cannot be migrated. Temporary views stand in for the
- * tables and columns that it lacks. `current` is an empty store of the present format.
- */
-export function addStandIns(db: Database.Database, current: Database.Database): void {
-  const listColumns = (source: Database.Database, table: string): { name: string; dflt_value: string | null }[] =>
-    source.pragma(`table_info(${table})`) as ReturnType<typeof listColumns>;
-  db.pragma('temp_store = MEMORY');
-  for (const table of current
-    .prepare("SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
-    .pluck()
-    .all() as string[]) {
-    const present = listColumns(db, table).map(({ name }) => name);
-    // A row without a checksum is not checked, while one with a null checksum would be damaged.
-    const missing = listColumns(current, table).filter(({ name }) => name !== 'checksum' && !present.includes(name));
-    if (missing.length === 0) continue;
-    const defaults = missing.map(({ name, dflt_value }) => `${dflt_value ?? 'NULL'} AS "${name}"`).join(', ');
-    const select = present.length > 0 ? `SELECT *, ${defaults} FROM main.${table}` : `SELECT ${defaults} WHERE 0`;
-    db.exec(`CREATE TEMP VIEW ${table} AS ${select}`);
-  }
-}

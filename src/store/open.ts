@@ -5,7 +5,7 @@ import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
 import { openDatabase } from '../io/sqlite.js';
 import { isDamage } from './damage.js';
-import { addStandIns, migrate, readFormat } from './format.js';
+import { migrate, readFormat } from './format.js';
 import { addFunctions } from './functions.js';
 import { saveKeptOut, syncKeptOut } from './kept-out.js';
 import { claimForMachine } from './machine.js';
@@ -38,31 +38,26 @@ export function openStore(home: string): Store {
   }
 }
 
-/** A copy in memory of a store that cannot be written, for adding what is new; null if it is too large for that. */
-export function writableCopy(store: Store): Store | null {
-  return store.writable ? store : copyOf(store);
+/** Makes sure that the store takes writes, if only in a copy in memory. False if it is too large to copy. */
+export function makeWritable(store: Store): boolean {
+  return store.writable || switchToCopy(store);
 }
 
-/** For a caller that cannot wait: the store with less patience, or a copy in memory while another writer keeps it. */
-export function withoutWaiting(store: Store, milliseconds: number): Store {
-  store.db.pragma(`busy_timeout = ${milliseconds}`);
+/** For a caller that cannot wait long: if another writer holds the store past the timeout, it becomes a copy in memory. */
+export function limitWaiting(store: Store, timeoutMs: number): void {
+  store.db.pragma(`busy_timeout = ${timeoutMs}`);
   try {
     if (store.durable) store.write(() => {});
-    return store;
   } catch (error) {
-    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
-    const copy = copyOf(store);
-    if (copy) return copy;
-    throw error;
+    if (!codeOf(error).startsWith('SQLITE_BUSY') || !switchToCopy(store)) throw error;
   }
 }
 
-function copyOf(store: Store): Store | null {
+function switchToCopy(store: Store): boolean {
   const pages = (name: string): number => store.db.pragma(name, { simple: true }) as number;
-  if (pages('page_count') * pages('page_size') > COPY_LIMIT_BYTES) return null;
-  const copy = inMemory(store.db.serialize());
-  store.close();
-  return copy;
+  if (pages('page_count') * pages('page_size') > COPY_LIMIT_BYTES) return false;
+  store.switchTo(inMemory(store.db.serialize()));
+  return true;
 }
 
 function adviceOn(error: unknown): string {
@@ -123,7 +118,10 @@ function openReadOnly(file: string): Store {
       const db = connect(file, { readonly: true });
       const store = new Store(db, false, () => db.close());
       try {
-        return readFormat(db, file) === MIGRATIONS.length ? store : (writableCopy(store) ?? withStandIns(store));
+        if (readFormat(db, file) === MIGRATIONS.length || switchToCopy(store)) return store;
+        throw new MemoryctlError(
+          `The store ${file} must be upgraded, but it cannot be written here and is too large to copy. Run memoryctl status once in a terminal outside the sandbox.`,
+        );
       } catch (error) {
         db.close();
         throw error;
@@ -135,14 +133,6 @@ function openReadOnly(file: string): Store {
     if (complete && NOT_WRITABLE.test(codeOf(error))) return inMemory(fs.readFileSync(file));
     throw error;
   }
-}
-
-/** For a store of an earlier format that can be neither migrated nor copied. */
-export function withStandIns(store: Store): Store {
-  const current = inMemory();
-  addStandIns(store.db, current.db);
-  current.close();
-  return store;
 }
 
 function inMemory(image?: Buffer): Store {

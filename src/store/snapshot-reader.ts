@@ -25,18 +25,18 @@ export class SnapshotReader {
 
   constructor(readonly store: Store) {}
 
-  get #format(): number {
+  get format(): number {
     return this.store.db.pragma('user_version', { simple: true }) as number;
   }
 
   /** Format 1 has neither. */
   get #forgets(): boolean {
-    return this.#format > 1;
+    return this.format > 1;
   }
 
   /** Whether it may hold, as the user's, messages that no person wrote. */
   hasUncheckedMessages(): boolean {
-    return this.#format < 5 || this.setting(UNCHECKED_MESSAGES) !== undefined;
+    return this.format < 5 || this.setting(UNCHECKED_MESSAGES) !== undefined;
   }
 
   tombstones(): Tombstone[] {
@@ -52,7 +52,7 @@ export class SnapshotReader {
     const workspaces = new Map<number, string[]>();
     for (const { thread, workspace } of this.#rows<{ thread: number; workspace: string }>('SELECT * FROM workspaces'))
       workspaces.set(thread, [...(workspaces.get(thread) ?? []), String(workspace)]);
-    const facts = this.#format < 5 ? 'NULL AS branch, 0 AS automated' : 'branch, automated';
+    const facts = this.format < 5 ? 'NULL AS branch, 0 AS automated' : 'branch, automated';
     const sql = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, base, ${facts} FROM threads WHERE`;
     return [...this.#scan<Thread & { base: string | null }>(sql, 'key')]
       .filter((row) => this.#holds(row.key > 0 && areTexts(row) && row.host !== null && row.id !== null))

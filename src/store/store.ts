@@ -1,18 +1,44 @@
 import type Database from 'better-sqlite3';
 import { readFormat } from './format.js';
 
-/** An open database. Only the files of this folder write SQL against it. */
+interface Connection {
+  db: Database.Database;
+  durable: boolean;
+  close(): void;
+  afterCommit?(store: Store): void;
+}
+
+/**
+ * An open database. Only the files of this folder write SQL against it. A caller may keep a `Store`, but not its `db`,
+ * which `switchTo` replaces.
+ */
 export class Store {
+  #connection: Connection;
   readonly #statements = new Map<string, Database.Statement>();
   #memo: { version?: string; values: Map<string, unknown> } = { values: new Map() };
 
-  constructor(
-    readonly db: Database.Database,
-    /** False when the file cannot be written, as in Codex's sandbox, or when this is a copy in memory. */
-    readonly durable: boolean,
-    readonly close: () => void,
-    private readonly afterCommit?: (store: Store) => void,
-  ) {}
+  constructor(db: Database.Database, durable: boolean, close: () => void, afterCommit?: (store: Store) => void) {
+    this.#connection = { db, durable, close, afterCommit };
+  }
+
+  get db(): Database.Database {
+    return this.#connection.db;
+  }
+
+  /** False when the file cannot be written, as in Codex's sandbox, or when this is a copy in memory. */
+  get durable(): boolean {
+    return this.#connection.durable;
+  }
+
+  readonly close = (): void => this.#connection.close();
+
+  /** Closes this store's connection and takes over that of `other`, which must not be used afterwards. */
+  switchTo(other: Store): void {
+    this.close();
+    this.#connection = other.#connection;
+    this.#statements.clear();
+    this.#memo = { values: new Map() };
+  }
 
   /** Whether writes are taken at all, if only in memory. */
   get writable(): boolean {
@@ -43,14 +69,9 @@ export class Store {
     return this.db.inTransaction ? statement.run(...parameters) : this.write(() => statement.run(...parameters));
   }
 
-  /** A store of an earlier format lacks some tables while it can be neither written nor copied into memory. */
-  has(table: string): boolean {
-    return this.writable || this.get('SELECT 1 FROM sqlite_schema WHERE name = ?', table) !== undefined;
-  }
-
   write<T>(work: () => T): T {
     const result = this.transaction(work);
-    if (!this.db.inTransaction) this.afterCommit?.(this);
+    if (!this.db.inTransaction) this.#connection.afterCommit?.(this);
     return result;
   }
 

@@ -16,7 +16,7 @@ export function queueAllRecords(store: Store): void {
 }
 
 export function listUnindexed(store: Store, limit: number): Unindexed[] {
-  return store.has('unindexed') ? store.all('SELECT record, wiped FROM unindexed LIMIT ?', limit) : [];
+  return store.all('SELECT record, wiped FROM unindexed LIMIT ?', limit);
 }
 
 export function dequeue(store: Store, key: number): void {

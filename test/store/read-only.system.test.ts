@@ -1,21 +1,15 @@
 // Codex's sandbox shows the store on a read-only mount, where it cannot be migrated either.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
-import { doctor } from '../../src/app/care/doctor.js';
-import { exclude } from '../../src/app/care/exclude.js';
-import { forget } from '../../src/app/care/forget.js';
-import { openContext } from '../../src/app/context.js';
-import { requireRecord } from '../../src/app/resolve.js';
+import { expect, test } from 'vitest';
 import { CONSULT_HOST } from '../../src/core/records.js';
 import { derive } from '../../src/recall/searchable.js';
 import { appendEntry } from '../../src/store/entries.js';
-import { connect, openStore, withStandIns } from '../../src/store/open.js';
+import { openStore } from '../../src/store/open.js';
 import { insertRecord, recordsByPrefix } from '../../src/store/records.js';
-import { Store } from '../../src/store/store.js';
 import { saveThread } from '../../src/store/threads.js';
 import { CLI, newHome, summary } from '../support/home.js';
-import { placeReleasedStore, released } from '../support/released-store.js';
+import { placeReleasedStore } from '../support/released-store.js';
 
 /** Runs the CLI where only the project can be written. */
 function confined({ cwd, env }, ...args) {
@@ -37,18 +31,32 @@ test('a store of format 1 answers on a read-only mount, and refuses to forget', 
   expect(fs.readFileSync(file).equals(before)).toBe(true);
 });
 
-test('one that is too large to copy is read as it is, without the later tables', async () => {
+test('one that is too large to copy is refused, with the way to upgrade it', () => {
   const home = newHome();
   const file = placeReleasedStore(home);
+  const [image, bytes] = [fs.readFileSync(file), 513 << 20];
+  image.fill(1, 18, 20); // no WAL, whose files could not be made on the mount
+  image.writeUInt32BE(bytes / image.readUInt16BE(16), 28); // the count of pages
   fs.chmodSync(file, 0o600);
-  const db = connect(file, { readonly: true });
-  onTestFinished(() => void db.close());
-  const context = openContext({ cwd: home.cwd, env: home.env });
-  context.store = withStandIns(new Store(db, false, () => {}));
-  expect((await doctor(context, {})).problems).toEqual([]);
-  expect(exclude(context, [], {})).toEqual({ excluded: [] });
-  expect(forget(context, [released.merge], { dryRun: true }).records).toBe(1);
-  expect(() => requireRecord(context.store, 'c_ffffffff')).toThrow(/c_ffffffff/);
+  fs.writeFileSync(file, image);
+  fs.truncateSync(file, bytes);
+  expect(confined(home, 'threads')).toMatchObject({
+    status: 1,
+    answer: expect.stringMatching(/must be upgraded.*once in a terminal outside the sandbox/),
+  });
+});
+
+test('forget --dry-run answers on a read-only mount while there is something to import', async () => {
+  const home = newHome();
+  await home.importRecords([summary('- Use `fares.js`.')]);
+  const [{ ref }] = await home.memory.states();
+  home.memory.close();
+  // Keeps the WAL's files in place, so that the store is opened for reading and copied only for the import.
+  const store = openStore(home.env.MEMORYCTL_HOME);
+  store.run('INSERT INTO unindexed SELECT key, 0 FROM records');
+  const { answer } = confined(home, 'forget', ref, '--dry-run');
+  store.close();
+  expect(answer).toMatchObject({ records: 1, wiped: false });
 });
 
 test("consult gives a stored answer there, and handoff says that its receipt's merge was not saved", async () => {

@@ -7,7 +7,6 @@ import { recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { clonesOf, subagentsOf, threadByKey, threadsIn, type Thread } from '../../store/threads.js';
 import type { Context } from '../context.js';
-import { sync } from '../import/sync.js';
 import { requireThread, titleOf } from '../naming.js';
 import { requireRecord, selectStates } from '../resolve.js';
 
@@ -32,9 +31,8 @@ export interface Plan {
 export const SELECTOR = /@|^(?:latest|n\d+)(?:$|\.\.)/;
 const TITLE_CHARACTERS = 8;
 
-/** Imports what is new, then finds what each name means: a ref, a state's selector, or else a thread. */
+/** Finds what each name means: a ref, a state's selector, or else a thread. */
 export function targetsOf(context: Context, names: string[], thread: string | undefined): Target[] {
-  sync(context, { threads: [thread, ...names] });
   const { store } = context;
   return names.flatMap((name): Target[] => {
     if (name.trim() === '') throw new UsageError('The name of what to forget is empty.');

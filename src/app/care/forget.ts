@@ -18,7 +18,7 @@ import { dropReading, dropReadings } from '../../store/transcripts.js';
 import { requireDurable, type Context } from '../context.js';
 import { Gate } from '../import/gate.js';
 import { reindexQueued } from '../import/reindex.js';
-import { discoverAll } from '../import/sync.js';
+import { discoverAll, sync } from '../import/sync.js';
 import { forgottenAs } from '../naming.js';
 import { holdersOf } from './forget-holders.js';
 import { planForgetting, SELECTOR, targetsOf, type Plan } from './forget-plan.js';
@@ -36,6 +36,7 @@ export function forget(context: Context, names: string[], options: ForgetOptions
   const textCause = `text_${randomUUID().slice(0, 8)}`;
   if (!options.dryRun) requireDurable(context);
   const gate = new Gate(context.store);
+  sync(context, { threads: [options.thread, ...names], selectors: names });
   const targets = targetsOf(context, names, options.thread);
   const transcripts = discoverAll(context);
   const { store } = context;

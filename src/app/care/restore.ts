@@ -49,7 +49,7 @@ export function restore(
     store.write(() => {
       restoreBars(store, reader);
       if (reader.hasUncheckedMessages()) correctUserMessages(store);
-      const isBeforeFormat5 = !source.has('unindexed');
+      const isBeforeFormat5 = reader.format < 5;
       // Its vectors and merges were made under earlier patterns of masking.
       if (isBeforeFormat5) queueAllRecords(store);
       carryUnchecked(store, keys, isBeforeFormat5 ? Infinity : Number(reader.setting(LAST_UNCHECKED) ?? 0));

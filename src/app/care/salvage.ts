@@ -47,7 +47,7 @@ export async function salvage(context: Context): Promise<string> {
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
-  context.store = openStore(context.home);
+  context.reopen();
   const { states, messages, commands, notes } = await importPaths(context, [], {});
   const adrift = gatherUnplaced(context);
   return [

@@ -17,6 +17,7 @@ import { insertRecord } from '../../store/records.js';
 import { attachThread, saveThread, summariseThread, workspacesOf } from '../../store/threads.js';
 import { requireDurable, type Context } from '../context.js';
 import { MERGE_BUDGET, merged } from '../handoff/memory-of.js';
+import { sync } from '../import/sync.js';
 import { holdersOf, selectStates, timelinesOf } from '../resolve.js';
 import type { Consultation, ConsultOptions } from '../types.js';
 import { secondsOf, withCodex } from './errand.js';
@@ -41,6 +42,7 @@ export async function consult(context: Context, selectors: string[], options: Co
   if (options.ask?.trim() === '')
     throw new UsageError('--ask is empty. Give a question, or leave it out for a description.');
   secondsOf(options);
+  sync(context, { threads: [options.thread], selectors });
   const named = selectStates(context, selectors, { thread: options.thread, writing: false })
     .flat()
     .map(({ state }) => state);

@@ -35,6 +35,7 @@ export function handoff(context: Context, selector: string | undefined, options:
   ]);
   const budget = positive('budget', options.budget ?? DEFAULT_BUDGET);
   if (file !== undefined) checkTarget(file, options);
+  sync(context, { threads: [options.thread], selectors: selector === undefined ? [] : [selector] });
   const { state, thread } = subjectOf(context, selector, options.thread, Math.round(budget * STATE_SHARE));
   if (thread?.host === BUNDLE_HOST)
     throw new UsageError(
@@ -90,7 +91,6 @@ function subjectOf(
   budget: number,
 ): { state?: StateRecord; thread?: Thread } {
   if (selector === undefined) {
-    sync(context, { threads: [name] });
     const thread = threadToWrite(context, name);
     return { thread, state: memoryOf(context, thread, [], budget) };
   }

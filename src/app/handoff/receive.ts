@@ -13,7 +13,6 @@ import { noHost, writeClone } from '../clone.js';
 import type { Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
 import { emptyResult, Intake } from '../import/intake.js';
-import { sync } from '../import/sync.js';
 import type { Clone, CloneOptions } from '../types.js';
 import { heldBy, requireReceiver } from './cast.js';
 import { memoryOf } from './memory-of.js';
@@ -34,7 +33,6 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())
     throw new MemoryctlError(`${name}: no such file. Name a bundle that memoryctl handoff wrote.`);
   const bundle = readBundle(file, name);
-  if (options.as !== undefined) sync(context, { threads: [options.as] });
   const thread = options.as === undefined ? undefined : requireReceiver(context, options.as);
   const host = findHost(options.to ?? thread?.host ?? bundle.origin.host ?? '');
   if (!host) throw noHost(name);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { Recording } from '../../evidence/recording.js';
 import { tempOf } from '../../io/files.js';
-import { withoutWaiting } from '../../store/open.js';
+import { limitWaiting } from '../../store/open.js';
 import type { Tree } from '../../workspace/tree.js';
 import { filterConfig } from '../config.js';
 import { requireDurable, type Context } from '../context.js';
@@ -12,7 +12,7 @@ import { PATIENCE_MS, type EndedCommand } from './types.js';
 /** Saves a successful command's output, and gives its filtered form. Throws if it cannot be saved: then nothing is cut. */
 export async function filterEnded(context: Context, ended: EndedCommand, tree: Tree | undefined): Promise<string> {
   const { command, outputFile, startedAt } = ended;
-  context.store = withoutWaiting(context.store, PATIENCE_MS);
+  limitWaiting(context.store, PATIENCE_MS);
   requireDurable(context);
   const input = outputFile === undefined ? ended.output : fs.createReadStream(outputFile);
   const recording = new Recording(tempOf(context.env), () => {});

@@ -8,7 +8,7 @@ import type { Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { dropLease, holdLease } from '../../recall/lease.js';
 import { isDamage } from '../../store/damage.js';
-import { withoutWaiting } from '../../store/open.js';
+import { limitWaiting } from '../../store/open.js';
 import { setSetting, setting } from '../../store/settings.js';
 import { openContext, type Context } from '../context.js';
 import { embedInBackground } from '../embed.js';
@@ -55,7 +55,7 @@ export function importInForeground(place: Place, call: Partial<HookCall>, { catc
     const discover = makeDiscoverer(context, call);
     if (!discover) return;
     try {
-      context.store = withoutWaiting(context.store, PATIENCE_MS);
+      limitWaiting(context.store, PATIENCE_MS);
       if (!context.store.durable) return;
       const discovered = discover();
       importOwn(context, call, discovered);

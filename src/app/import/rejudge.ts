@@ -11,8 +11,7 @@ const BATCH_COMMANDS = 500;
 
 /** Derives verdicts and checks again for the commands that an earlier version stored. It goes on after an interruption. */
 export function rejudgeCommands(context: Context, thread?: number): void {
-  if (!context.store.has('unjudged') || listUnjudged(context.store, 1, thread).length === 0 || !allowWrites(context))
-    return;
+  if (listUnjudged(context.store, 1, thread).length === 0 || !allowWrites(context)) return;
   const { store } = context;
   const listBatch = (): number[] => listUnjudged(store, BATCH_COMMANDS, thread);
   for (let keys = listBatch(); keys.length > 0; keys = listBatch()) {

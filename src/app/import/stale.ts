@@ -3,6 +3,7 @@ import type { ThreadKey } from '../../core/records.js';
 import { callerIds } from '../../hosts/caller.js';
 import type { Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
+import { threadPart } from '../../states/selector.js';
 import { subagentsOf, threadsLike } from '../../store/threads.js';
 import { glanceOf, isAttached, readingOf, saveGlance, signaturesOf } from '../../store/transcripts.js';
 import { workspaceOf } from '../../workspace/locate.js';
@@ -15,6 +16,8 @@ export interface Reach {
   all?: boolean;
   /** Threads named by the user, wherever they are. */
   threads?: (string | undefined)[];
+  /** Selectors, which may name threads too. */
+  selectors?: string[];
 }
 
 /** Those within reach that have changed since they were read. */
@@ -52,9 +55,9 @@ export function staleAmong(context: Context, transcripts: Transcript[], reach: R
 function namedAmong(
   { store, env }: Context,
   transcripts: Transcript[],
-  reach: Reach,
+  { threads = [], selectors = [] }: Reach,
 ): { named: Transcript[]; subagents: Transcript[] } {
-  const names = [...(reach.threads ?? []), ...callerIds(env)].filter((name) => name !== undefined);
+  const names = [...threads, ...selectors.map(threadPart), ...callerIds(env)].filter((name) => name !== undefined);
   if (names.length === 0) return { named: [], subagents: [] };
   const isNamed = ({ host, id }: ThreadKey): boolean =>
     names.some((name) => isNamedBy(id, name) || name === `${host}:${id}`);

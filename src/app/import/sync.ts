@@ -14,8 +14,9 @@ import { staleAmong, type Reach } from './stale.js';
 import { importTranscripts, isFileError } from './transcripts.js';
 import { correctMigratedStore } from './user-messages.js';
 
-/** Imports what is new in this workspace, the calling agent's thread and the named threads. Runs before every read. */
+/** Imports what is new in this workspace, the calling agent's thread and the named threads. A command calls it once, first. */
 export function sync(context: Context, reach: Reach = {}): void {
+  if (context.synced) return;
   correctMigratedStore(context);
   collectSpool(context);
   refileThreads(context);

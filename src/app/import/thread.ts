@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
 import { requireHost } from '../../hosts/index.js';
-import { withoutWaiting } from '../../store/open.js';
+import { limitWaiting } from '../../store/open.js';
 import { findThread, type Thread } from '../../store/threads.js';
 import { allowWrites, type Context } from '../context.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
@@ -25,7 +25,7 @@ export function importThread(
   if (!found && !fs.statSync(file ?? '', { throwIfNoEntry: false })?.isFile())
     throw new MemoryctlError(`the transcript ${file} is not there`);
   const transcripts = found ? [found] : host.group([file ?? '']);
-  context.store = withoutWaiting(context.store, PATIENCE_MS);
+  limitWaiting(context.store, PATIENCE_MS);
   if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
   correctMigratedStore(context);
   for (const transcript of transcripts) importWithAncestors(context, transcript);

@@ -12,6 +12,7 @@ import type { Stored } from '../../store/records.js';
 import { threadsIn } from '../../store/threads.js';
 import { filterConfig } from '../config.js';
 import { positive, type Context } from '../context.js';
+import { sync } from '../import/sync.js';
 import { selectRecord } from '../resolve.js';
 import type { Ledger, LedgerOptions, LedgerRow, LedgerTotal } from '../types.js';
 import { collectSpool } from './spool.js';
@@ -20,7 +21,10 @@ const DEFAULT_ROWS = 20;
 
 /** What the filters did in this workspace, or to one output. */
 export function ledger(context: Context, { ref, all, limit }: LedgerOptions): Ledger {
-  if (ref !== undefined) return ledgerOfOne(context, selectRecord(context, ref, undefined).stored);
+  if (ref !== undefined) {
+    sync(context, { selectors: [ref] });
+    return ledgerOfOne(context, selectRecord(context, ref, undefined).stored);
+  }
   collectSpool(context);
   return ledgerOf(context, all ? undefined : context.workspace, limit);
 }
