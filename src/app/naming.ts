@@ -5,7 +5,7 @@ import { BUNDLE_HOST, RUNS_HOST } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { quoteWord } from '../io/command-text.js';
-import { callerIds } from '../hosts/caller.js';
+import { callerIds } from '../hosts/runtimes.js';
 import { forgottenCauses } from '../store/forgotten.js';
 import { overviewsOf } from '../store/history.js';
 import type { Store } from '../store/store.js';

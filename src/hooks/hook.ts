@@ -3,20 +3,12 @@ import { storeFolder } from '../app/home.js';
 import { noteSession } from '../app/hook-jobs/current.js';
 import { slipOf } from '../app/hook-jobs/slips.js';
 import { PROBE_EVENT } from '../app/hook-jobs/types.js';
+import { requireHooks } from '../hosts/runtimes.js';
 import { startImportIfDue } from './import.js';
 import { parsePayload, type Payload } from './payload.js';
 import type { Jobs } from './work.js';
 
 const MAX_INPUT_BYTES = 128 << 20;
-const HOOKED_HOSTS = ['claude', 'codex'];
-
-const FOR_THE_SUMMARISER = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:
-- every rule, preference and correction that the user gave and has not withdrawn, in the user's own words;
-- what was tried and given up, and why;
-- failures that are still open, with the exact command and error;
-- the commands that build and check the project, and the paths, names and values that were decided.
-Leave out file contents and long outputs: they can be read or recalled again.
-`;
 
 /**
  * Answers the payload on stdin. It never throws, and never gives a decision on a tool call or a changed input: a host's
@@ -25,13 +17,12 @@ Leave out file contents and long outputs: they can be read or recalled again.
 export async function runHook(host: string, flags: string[]): Promise<void> {
   try {
     const options = flags.filter((flag) => !takeVariable(flag));
-    if (!HOOKED_HOSTS.includes(host))
-      throw new Error(`"${host}" has no hooks; choose from: ${HOOKED_HOSTS.join(', ')}`);
+    const hooks = requireHooks(host);
     const unknown = options.find((flag) => flag !== '--filter-output' && flag !== '--json');
     if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
-    const payload = parsePayload(host, await readInput());
+    const payload = parsePayload(host, hooks, await readInput());
     if (payload.event === PROBE_EVENT) return await answerProbe();
-    if (payload.event === 'PreCompact') return host === 'claude' ? write(1, FOR_THE_SUMMARISER) : undefined;
+    if (payload.event === 'PreCompact') return write(1, hooks.summaryPrompt ?? '');
     followSession(payload);
     const jobs = await jobsFor(payload, flags.includes('--filter-output'));
     if (Object.values(jobs).some(Boolean))
@@ -58,15 +49,15 @@ async function answerProbe(): Promise<void> {
   }
 }
 
-function followSession({ event, source, thread, cwd, inSubagent }: Payload): void {
-  const pid = Number(process.env.CLAUDE_PID);
+function followSession({ event, source, thread, cwd, inSubagent, hooks }: Payload): void {
+  const pid = hooks.pidVariable ? Number(process.env[hooks.pidVariable]) : 0;
   const changed = event === 'SessionStart' && !inSubagent && source !== 'startup' && source !== 'compact';
-  if (changed && thread.host === 'claude' && pid > 0) noteSession(storeFolder(cwd, process.env), pid, thread.id);
+  if (changed && pid > 0) noteSession(storeFolder(cwd, process.env), pid, thread.id);
 }
 
 /** Most calls end here, having read no more than one file's name. */
 async function jobsFor(
-  { event, source, thread, cwd, inSubagent, ended, transcript }: Payload,
+  { event, source, thread, cwd, inSubagent, ended, transcript, hooks }: Payload,
   filter: boolean,
 ): Promise<Jobs> {
   const starting = event === 'SessionStart' && !inSubagent;
@@ -74,7 +65,7 @@ async function jobsFor(
   const worth = ended && (await import('../app/hook-jobs/worth.js'));
   return {
     compacted: starting && source === 'compact',
-    resumed: starting && source === 'resume' && thread.host === 'codex',
+    resumed: starting && source === 'resume' && Boolean(hooks.losesHookOnQuit),
     awaited: canSpeak && fs.existsSync(slipOf(storeFolder(cwd, process.env), 'awaited', thread)),
     tree: Boolean(ended?.id && transcript && worth?.isWorthATree(ended)),
     filter: Boolean(filter && ended && worth?.isWorthFiltering(ended)),

@@ -51,8 +51,7 @@ export function probe(): string {
 async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
   if (!jobs.compacted && !jobs.resumed && !jobs.awaited) return {};
   const { afterCompaction, afterResume, afterSummary } = await import('../app/hook-jobs/compaction.js');
-  // Claude Code writes a summary only after the hooks of its compaction have run.
-  if (jobs.compacted) return afterCompaction(context, payload, payload.thread.host === 'claude');
+  if (jobs.compacted) return afterCompaction(context, payload, Boolean(payload.hooks.savesSummaryLate));
   return (jobs.resumed ? afterResume : afterSummary)(context, payload);
 }
 

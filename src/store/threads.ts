@@ -1,10 +1,14 @@
 import type { InheritEvent, ThreadFacts } from '../core/events.js';
-import { BUNDLE_HOST, CONSULT_HOST, RUNS_HOST, type ThreadKey } from '../core/records.js';
+import { CONSULT_HOST, RUNS_HOST, type ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 import { withoutForgotten } from './wiping.js';
 
+/** A `session` is a host's own thread. The others have no host, and their kind is stored in its place. */
+export type ThreadKind = 'session' | 'bundle' | 'run' | 'consult' | 'plain';
+
 export interface Thread extends ThreadKey {
   key: number;
+  kind: ThreadKind;
   cwd: string | null;
   title: string | null;
   /** Set for a subagent, and for a thread of runs. Such a thread is never a default. */
@@ -24,7 +28,7 @@ export interface Thread extends ThreadKey {
 export type Base = Omit<InheritEvent, 'type'>;
 
 const THREADS = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, unused, active_at AS activeAt,
-  branch, automated FROM threads`;
+  branch, automated, iif(host IN ('bundle', 'run', 'consult', 'plain'), host, 'session') AS kind FROM threads`;
 const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
 /** Most recently active first. With no workspace, all threads. */
@@ -42,8 +46,8 @@ export function threadsLike(store: Store, text: string): Thread[] {
 function listed(store: Store, condition: string, ...parameters: string[]): Thread[] {
   const rows = store.arrays(`${THREADS} WHERE ${condition} ${RECENT_FIRST}`, ...parameters);
   return rows.map(
-    ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated]) =>
-      ({ key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated }) as Thread,
+    ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated, kind]) =>
+      ({ key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated, kind }) as Thread,
   );
 }
 
@@ -58,10 +62,7 @@ export function findThread(store: Store, { host, id }: ThreadKey): Thread | unde
 /** The threads whose live history holds a record: first the originals, oldest first, then clones and bundles. */
 export function threadsHolding(store: Store, record: number): Thread[] {
   const holders = 'SELECT thread FROM entries WHERE record = ? AND live';
-  return store.all(
-    `${THREADS} WHERE key IN (${holders}) ORDER BY host = '${BUNDLE_HOST}', clone_of IS NOT NULL, key`,
-    record,
-  );
+  return store.all(`${THREADS} WHERE key IN (${holders}) ORDER BY kind = 'bundle', clone_of IS NOT NULL, key`, record);
 }
 
 /** The keys of the threads that hold a record, in their live history or an undone part. */

@@ -4,6 +4,7 @@ import { recordId } from '../../core/ids.js';
 import type { CommandRecord, ThreadKey, TreeMark } from '../../core/records.js';
 import { markTree } from '../../evidence/tree-mark.js';
 import { stepsOf } from '../../filters/command-line.js';
+import { findProjectFolder } from '../../hosts/runtimes.js';
 import { excludedFolders } from '../../store/excluded.js';
 import { historyOf, type Positioned } from '../../store/history.js';
 import { setTreeMark } from '../../store/tree-marks.js';
@@ -39,7 +40,7 @@ export function isOffLimits({ cwd, store }: Context): boolean {
 export function treeAfter({ cwd, env }: Context, { command }: EndedCommand): Tree | undefined {
   const root = worktreeOf(cwd);
   // git runs what a repository's config names, so it is not started in one that a sandboxed command could have made.
-  if (root === undefined || workspaceOf(env.CLAUDE_PROJECT_DIR ?? cwd) !== workspaceOf(cwd)) return undefined;
+  if (root === undefined || workspaceOf(findProjectFolder(env) ?? cwd) !== workspaceOf(cwd)) return undefined;
   const leaves = stepsOf(command).some(
     ({ folders }) =>
       folders.some((folder) => /^[~$-]/.test(folder)) || worktreeOf(path.resolve(cwd, ...folders)) !== root,

@@ -8,7 +8,7 @@ import { Recording } from '../../evidence/recording.js';
 import type { FilterConfig } from '../../filters/config.js';
 import { Sampler } from '../../filters/sample.js';
 import { verdictOf } from '../../filters/verdict.js';
-import { callerIds } from '../../hosts/caller.js';
+import { callerIds } from '../../hosts/runtimes.js';
 import { tempOf } from '../../io/files.js';
 import { readTree } from '../../workspace/tree.js';
 import { filterConfig } from '../config.js';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { recordId } from '../../core/ids.js';
 import { Journal } from '../../evidence/journal.js';
-import { hasLastingTemp, listSandboxTemps } from '../../hosts/sandboxes.js';
+import { hasLastingTemp, listSandboxTemps } from '../../hosts/runtimes.js';
 import { readBytes } from '../../io/chunks.js';
 import { makeFolder, tempOf, writeVerified } from '../../io/files.js';
 import type { PackedBlob } from '../../store/blobs.js';

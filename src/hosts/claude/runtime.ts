@@ -1,0 +1,42 @@
+import path from 'node:path';
+import { obj, str } from '../../core/json.js';
+import { tempOf, type Environment } from '../../io/files.js';
+import type { HostRuntime } from '../runtime.js';
+
+const SUMMARY_PROMPT = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:
+- every rule, preference and correction that the user gave and has not withdrawn, in the user's own words;
+- what was tried and given up, and why;
+- failures that are still open, with the exact command and error;
+- the commands that build and check the project, and the paths, names and values that were decided.
+Leave out file contents and long outputs: they can be read or recalled again.
+`;
+
+export const claudeRuntime: HostRuntime = {
+  name: 'claude',
+  threadVariable: 'CLAUDE_CODE_SESSION_ID',
+  sandbox: { variables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'SANDBOX_RUNTIME'], listTemps },
+  hooks: {
+    summaryPrompt: SUMMARY_PROMPT,
+    savesSummaryLate: true,
+    pidVariable: 'CLAUDE_PID',
+    projectVariable: 'CLAUDE_PROJECT_DIR',
+    // The second is for Windows. Their inputs and results have the same fields.
+    shellTools: ['Bash', 'PowerShell'],
+    readShellResult(payload) {
+      const response = obj(payload.tool_response);
+      if (response.backgroundTaskId || response.interrupted || response.isImage || payload.is_interrupt)
+        return undefined;
+      return {
+        // Claude Code reports grep's status 1 as success, with an interpretation.
+        succeeded:
+          payload.hook_event_name === 'PostToolUse' && 'stdout' in response && !response.returnCodeInterpretation,
+        outputFile: str(response.persistedOutputPath),
+      };
+    },
+  },
+};
+
+function listTemps(env: Environment): string[] {
+  const parents = [env.CLAUDE_CODE_TMPDIR, tempOf(env), process.platform === 'darwin' ? '/tmp' : undefined];
+  return parents.flatMap((parent) => (parent ? path.join(parent, `claude-${process.getuid?.() ?? 0}`) : []));
+}

@@ -1,0 +1,14 @@
+import type { HostRuntime } from '../runtime.js';
+
+export const codexRuntime: HostRuntime = {
+  name: 'codex',
+  threadVariable: 'CODEX_THREAD_ID',
+  mcpThreadKey: 'threadId',
+  sandbox: { variables: ['CODEX_THREAD_ID'] },
+  hooks: {
+    losesHookOnQuit: true,
+    shellTools: ['Bash'],
+    // Codex does not say how a command ended.
+    readShellResult: () => ({ succeeded: false }),
+  },
+};

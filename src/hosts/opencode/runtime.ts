@@ -1,0 +1,7 @@
+import type { HostRuntime } from '../runtime.js';
+
+export const opencodeRuntime: HostRuntime = {
+  name: 'opencode',
+  threadVariable: 'OPENCODE_SESSION_ID',
+  mcpThreadKey: 'ai.opencode/sessionID',
+};

@@ -1,0 +1,36 @@
+/** The hosts that identify themselves to what they start. Apart from `HOSTS`, so that `run` and an idle hook load no reader. */
+import { tempOf, type Environment } from '../io/files.js';
+import { claudeRuntime } from './claude/runtime.js';
+import { codexRuntime } from './codex/runtime.js';
+import { opencodeRuntime } from './opencode/runtime.js';
+import { piRuntime } from './pi/runtime.js';
+import type { HostHooks, HostRuntime } from './runtime.js';
+
+export const RUNTIMES: readonly HostRuntime[] = [codexRuntime, claudeRuntime, piRuntime, opencodeRuntime];
+
+export function requireHooks(host: string): HostHooks {
+  const hooks = RUNTIMES.find(({ name }) => name === host)?.hooks;
+  if (hooks) return hooks;
+  const names = RUNTIMES.filter((each) => each.hooks).map(({ name }) => name);
+  throw new Error(`"${host}" has no hooks; choose from: ${names.sort().join(', ')}`);
+}
+
+/** The ids of the threads whose agents started this process. */
+export function callerIds(env: Environment): string[] {
+  return RUNTIMES.flatMap(({ threadVariable }) => env[threadVariable] || []);
+}
+
+/** The folder in which the host that runs this hook was started, if it says. */
+export function findProjectFolder(env: Environment): string | undefined {
+  return RUNTIMES.flatMap(({ hooks }) => (hooks?.projectVariable ? (env[hooks.projectVariable] ?? []) : []))[0];
+}
+
+/** Whether a host with a sandbox started this process. Another sandbox's temporary folder may vanish with the command. */
+export function hasLastingTemp(env: Environment): boolean {
+  return RUNTIMES.some(({ sandbox }) => sandbox?.variables.some((name) => env[name] !== undefined));
+}
+
+/** The temporary folders that a sandboxed command may have had. */
+export function listSandboxTemps(env: Environment): string[] {
+  return [...new Set([tempOf(env), ...RUNTIMES.flatMap(({ sandbox }) => sandbox?.listTemps?.(env) ?? [])])];
+}
