@@ -7,5 +7,5 @@ export function listAncestorHosts(store: Store, thread: number): string[] {
       UNION SELECT threads.key, threads.host, threads.base FROM line
         JOIN threads ON threads.id = line.base ->> '$.thread.id' AND threads.host = line.base ->> '$.thread.host')
     SELECT DISTINCT host FROM line`;
-  return store.arrays<[string]>(sql, thread).map(([host]) => host);
+  return store.column<string>(sql, thread);
 }

@@ -2,7 +2,7 @@ import { CONSULT_HOST, type NoteRecord } from '../core/records.js';
 import { fromRow, type RecordRow } from './records.js';
 import type { Store } from './store.js';
 
-/** The newest thing that a model wrote about exactly these states, which are given oldest first. */
+/** The newest `consult` answer about exactly these states, which are given oldest first. */
 export function answerAbout(store: Store, states: string[]): NoteRecord | undefined {
   const row = store.get<RecordRow>(
     `SELECT records.* FROM threads CROSS JOIN entries ON thread = threads.key CROSS JOIN records ON records.key = record

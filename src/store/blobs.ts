@@ -9,13 +9,13 @@ export const PART_BYTES = 1 << 20;
 export interface PackedBlob {
   sha256: Buffer;
   bytes: number;
-  /** A part may be overwritten when the next is asked for. */
+  /** The parts may share one buffer, so each is valid only until the next is read. */
   parts: Iterable<Buffer>;
 }
 
 class DamagedOriginal extends MemoryctlError {
   constructor() {
-    super('A stored original is damaged: it does not match its checksum. To mend it: memoryctl doctor --repair');
+    super('A stored original is damaged: it does not match its checksum. To repair it: memoryctl doctor --repair');
   }
 }
 
@@ -37,7 +37,7 @@ export function putBlob(store: Store, { sha256, bytes, parts }: PackedBlob): num
   return key;
 }
 
-/** Writes the parts again if the store has this original and its own are damaged. */
+/** Rewrites the stored parts of this original if they are damaged. */
 export function mendBlob(store: Store, { sha256, parts }: PackedBlob): void {
   const known = store.get<{ key: number }>('SELECT key FROM blobs WHERE sha256 = ?', sha256);
   if (!known || isBlobIntact(store, known.key)) return;
@@ -45,23 +45,34 @@ export function mendBlob(store: Store, { sha256, parts }: PackedBlob): void {
   putParts(store, known.key, parts);
 }
 
-/** A part at a time, each by a query of its own, so that the store is free for other work in between. */
+/** Reads an original part by part, with one query for each, so that the store can be used in between. */
 export function* readBlob(store: Store, key: number): Generator<Buffer, void> {
   const hash = createHash('sha256');
-  const sql = 'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?';
-  // Each part waits for the next, so that an original of one part is checked before any of it is given out.
-  let held: Buffer | undefined;
-  for (let index = 0, row; (row = store.get<{ deflated: Buffer }>(sql, key, index)); index++) {
-    if (held) yield held;
+  // Stay one part behind, so that a single-part original is verified before any of it is returned.
+  let previous: Buffer | undefined;
+  for (const deflated of readDeflatedParts(store, key)) {
+    if (previous) yield previous;
     try {
-      held = inflateRawSync(row.deflated, { maxOutputLength: PART_BYTES });
+      previous = inflateRawSync(deflated, { maxOutputLength: PART_BYTES });
     } catch {
       throw new DamagedOriginal();
     }
-    hash.update(held);
+    hash.update(previous);
   }
   if (!store.get('SELECT 1 FROM blobs WHERE key = ? AND sha256 = ?', key, hash.digest())) throw new DamagedOriginal();
-  if (held) yield held;
+  if (previous) yield previous;
+}
+
+export function* readDeflatedParts(store: Store, key: number): Generator<Buffer, void> {
+  for (let part = 0; ; part++) {
+    const row = store.get<{ deflated: Buffer }>(
+      'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?',
+      key,
+      part,
+    );
+    if (!row) return;
+    yield row.deflated;
+  }
 }
 
 export function isBlobIntact(store: Store, key: number): boolean {

@@ -1,9 +1,9 @@
-/** What was derived of the commands that build, test, lint or type-check. All of it can be made again. */
+/** The checks found in commands that build, test, lint or type-check. This is derived data, and can be rebuilt. */
 import type { Check, CheckFacts } from '../core/checks.js';
 import { BUNDLE_HOST, RUNS_HOST, type Verdict } from '../core/records.js';
 import type { Store } from './store.js';
 
-/** A command that checks or stashes, at one of its live places. */
+/** A live entry of a command that runs checks or stashes files. */
 export interface CheckRow {
   key: number;
   thread: number;
@@ -15,7 +15,7 @@ export interface CheckRow {
 }
 
 const COLUMNS = 'checks.record AS key, entries.thread, position, at, stashes, wrapped, failed';
-const BESIDE =
+const SAME_WORKSPACES =
   'SELECT thread FROM workspaces WHERE workspace IN (SELECT workspace FROM workspaces WHERE thread = @thread)';
 
 export function saveChecks(store: Store, key: number, { checks, stashes, wrapped }: CheckFacts): void {
@@ -40,7 +40,7 @@ export function listCheckRows(store: Store, thread: number): CheckRow[] {
   return store.all(sql, thread);
 }
 
-/** Those of all these threads, by time. What came in a bundle ran on another's files. */
+/** The rows of these threads, oldest first. Bundles are left out, since their commands ran on someone else's files. */
 export function listCheckRowsSince(store: Store, threads: number[], since: number): CheckRow[] {
   const wanted = `SELECT key FROM threads WHERE key IN (SELECT value FROM json_each(?)) AND host <> '${BUNDLE_HOST}'`;
   const sql = `SELECT ${COLUMNS} FROM checks INDEXED BY checks_by_time CROSS JOIN entries ON entries.record = checks.record
@@ -51,24 +51,24 @@ export function listCheckRowsSince(store: Store, threads: number[], since: numbe
 /** This thread, and those of its workspaces that are not known to work in another checkout or on another branch. */
 export function listThreadsOnBranch(store: Store, thread: number): number[] {
   const sql = `SELECT other.key FROM threads AS own, threads AS other
-    WHERE own.key = @thread AND other.key IN (SELECT @thread UNION ${BESIDE})
+    WHERE own.key = @thread AND other.key IN (SELECT @thread UNION ${SAME_WORKSPACES})
       AND coalesce(other.branch = own.branch, 1)
       AND coalesce(instr(other.cwd, own.cwd) = 1 OR instr(own.cwd, other.cwd) = 1, 1)`;
-  return store.all<{ key: number }>(sql, { thread }).map((row) => row.key);
+  return store.column(sql, { thread });
 }
 
 /** The threads that hold what was run through memoryctl in this thread's workspaces, by its agent or by a person. */
 export function listRunThreads(store: Store, thread: number): number[] {
-  const sql = `SELECT key FROM threads WHERE key IN (${BESIDE}) AND key <> @thread AND host = '${RUNS_HOST}'
+  const sql = `SELECT key FROM threads WHERE key IN (${SAME_WORKSPACES}) AND key <> @thread AND host = '${RUNS_HOST}'
     AND coalesce(parent, '') IN ('', (SELECT id FROM threads WHERE key = @thread))`;
-  return store.all<{ key: number }>(sql, { thread }).map((row) => row.key);
+  return store.column(sql, { thread });
 }
 
-/** Some of the commands that were judged under earlier rules, in one thread or in any. */
+/** Up to `limit` commands whose verdicts were derived by an earlier release, in one thread or in all. */
 export function listUnjudged(store: Store, limit: number, thread?: number): number[] {
   const sql = `SELECT record FROM unjudged WHERE @thread IS NULL
     OR EXISTS (SELECT 1 FROM entries WHERE entries.record = unjudged.record AND thread = @thread) LIMIT +@limit`;
-  return store.all<{ record: number }>(sql, { limit, thread: thread ?? null }).map((row) => row.record);
+  return store.column(sql, { limit, thread: thread ?? null });
 }
 
 /** Call inside a transaction. A null verdict leaves the stored one. */

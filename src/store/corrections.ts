@@ -1,4 +1,4 @@
-/** What brings the records of an earlier release up to date. */
+/** Queries for correcting records that an earlier release imported. */
 import type { ThreadKey } from '../core/records.js';
 import { entriesOfThread, placesOf, replaceEntries, type Entry } from './entries.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
@@ -21,7 +21,7 @@ export function* listUserMessages(store: Store, hosts: string[]): Generator<Stor
   }
 }
 
-/** Places new records right behind the record whose key they are listed under, in every thread that has it. */
+/** Inserts each list of records directly after the record that is its key, in every thread that has that record. */
 export function insertBehind(store: Store, followers: Map<number, number[]>): void {
   const threads = new Set([...followers.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)));
   for (const thread of threads) {
@@ -40,7 +40,7 @@ export function findReaderVersion(store: Store, { host, id }: ThreadKey): number
   return store.get<{ reader: number | null }>(sql, id, host)?.reader ?? undefined;
 }
 
-/** Also has the forks and clones that share the thread's start take its history again, which may have grown. */
+/** Also unlinks the forks and clones of the thread, so that they copy its history again, which may have grown. */
 export function saveReaderVersion(store: Store, thread: number, version: number): void {
   store.run('UPDATE threads SET reader = ? WHERE key = ?', version, thread);
   const first = 'SELECT record FROM entries WHERE thread = ? AND live ORDER BY position LIMIT 1';

@@ -1,6 +1,7 @@
 import { codeOf, messageOf } from '../core/errors.js';
 import { isBlobIntact } from './blobs.js';
 import { checksumSql } from './functions.js';
+import { sharingOriginal } from './mentions.js';
 import type { Store } from './store.js';
 
 /** An original that does not match its checksum, and the records that it belongs to. */
@@ -10,11 +11,11 @@ export interface DamagedBlob {
   records: number[];
 }
 
-/** Whether SQLite refused because of what is in the file. */
+/** Whether an error means that the database file is damaged. */
 export function isDamage(error: unknown): boolean {
   if (/^SQLITE_(?:CORRUPT|NOTADB|IOERR_(?:SHORT_)?READ)/.test(codeOf(error))) return true;
   const unreadable = /^(?:no such (?:table|column|index)|vtable constructor|unsupported file format|invalid fts5)/;
-  // A migration that finds its work done was sent by a header with the wrong format.
+  // If a migration finds its tables already there, the header has the wrong format number.
   const migrated = /^(?:duplicate column name|\w+ \w+ already exists)/;
   if (codeOf(error).startsWith('SQLITE_')) return [unreadable, migrated].some((each) => each.test(messageOf(error)));
   return error instanceof Error && error.cause !== undefined && isDamage(error.cause);
@@ -46,22 +47,22 @@ export function structuralFindings(store: Store): string[] {
   return [...new Set(findings)].filter((finding) => finding !== 'ok' && !finding.startsWith('***'));
 }
 
-/** Reads every original. */
+/** Verifies every original against its checksum. */
 export function damagedBlobs(store: Store, onProgress: (done: number, total: number) => void): DamagedBlob[] {
   const blobs = store.all<{ key: number; sha256: Buffer }>('SELECT key, sha256 FROM blobs ORDER BY key');
   return blobs
-    .filter(({ key }, done) => (onProgress(done, blobs.length), !isBlobIntact(store, key)))
-    .map((blob) => {
-      const records = store.all<{ key: number }>('SELECT key FROM records WHERE blob = ?', blob.key);
-      return { ...blob, records: records.map((row) => row.key) };
+    .filter(({ key }, done) => {
+      onProgress(done, blobs.length);
+      return !isBlobIntact(store, key);
     })
+    .map((blob) => ({ ...blob, records: sharingOriginal(store, blob.key) }))
     .filter(({ records }) => records.length > 0);
 }
 
 /** The keys of the records whose rows do not match their checksums. */
 export function damagedRecords(store: Store): number[] {
   const sql = `SELECT key FROM records WHERE checksum IS NOT ${checksumSql()}`;
-  return store.all<{ key: number }>(sql).map((row) => row.key);
+  return store.column(sql);
 }
 
 export function totalsOf(store: Store): { threads: number; records: number; originals: number } {
@@ -71,5 +72,5 @@ export function totalsOf(store: Store): { threads: number; records: number; orig
 }
 
 export function allRecordKeys(store: Store): number[] {
-  return store.all<{ key: number }>('SELECT key FROM records').map((row) => row.key);
+  return store.column('SELECT key FROM records');
 }

@@ -1,4 +1,4 @@
-/** What `doctor` asks of the word index and the vectors. */
+/** The checks that `doctor` makes of the word index and the vectors. */
 import { BLOCK_KEYS, HEADER_BYTES } from './sketches.js';
 import type { Store } from './store.js';
 
@@ -11,7 +11,7 @@ export function sparselyIndexed(store: Store): { key: number; hasWords: number; 
   );
 }
 
-/** How many rows of the indexes belong to no record, or cannot be what was written. */
+/** Counts the index rows that belong to no record, or have an impossible length. */
 export function countStrayDerived(store: Store, vectorBytes: number): number {
   const sketches = `(SELECT count(*) FROM sketches WHERE length(data) <> (
     SELECT total(${HEADER_BYTES} + length(vectors.data) / 8)

@@ -1,4 +1,4 @@
-/** The tables that serve search. All that they hold can be made again from the records. */
+/** The search indexes. They can be rebuilt from the records. */
 import type { CheckFacts } from '../core/checks.js';
 import { removeChecks, saveChecks } from './checks.js';
 import { DERIVED_SCHEMA } from './schema.js';
@@ -9,7 +9,7 @@ import type { Store } from './store.js';
 export interface Indexed {
   /** The text for the word index; null for a record that is not searchable. */
   words: { head: string; body: string } | null;
-  /** How soon it should get its vectors, higher first; null for never. */
+  /** Its priority in the embedding queue, highest first; null if it is not embedded. */
   urgency: number | null;
   /** For a command that checks or stashes. */
   facts?: CheckFacts;
@@ -37,7 +37,7 @@ export function compactDerived(store: Store): void {
   mendSketches(store);
 }
 
-/** Drops the tables and makes them anew, empty; each record then needs `index`. Call inside a transaction. */
+/** Recreates the tables empty; every record must then be indexed again. Call inside a transaction. */
 export function resetDerived(store: Store): void {
   for (const table of TABLES) store.db.exec(`DROP TABLE IF EXISTS ${table}`);
   store.db.exec(DERIVED_SCHEMA);

@@ -39,7 +39,7 @@ export function appendEntry(store: Store, thread: number, record: number): void 
   store.run(`INSERT INTO entries VALUES (@thread, (${next}), @record, 1, 0)`, { thread, record });
 }
 
-/** Where a record stands: live places first, and among them original threads before forks, clones and bundles. */
+/** A record's entries: live ones first, and among them original threads before forks, clones and bundles. */
 export function placesOf(store: Store, record: number): Place[] {
   return store.all(
     `SELECT thread, position, live FROM entries JOIN threads ON key = thread WHERE record = ?

@@ -2,7 +2,7 @@ import type { Store } from './store.js';
 
 /** The folders whose threads are not imported. */
 export function excludedFolders(store: Store): string[] {
-  return store.all<{ folder: string }>('SELECT folder FROM excluded ORDER BY folder').map((row) => row.folder);
+  return store.column<string>('SELECT folder FROM excluded ORDER BY folder');
 }
 
 export function addExcluded(store: Store, folder: string): void {

@@ -1,6 +1,6 @@
 /**
- * A lock that the system drops when its holder dies, and that holds across sandboxes, where process ids mean nothing.
- * Node has no such lock of its own, so it is SQLite's, on an empty database.
+ * A file lock that the system releases when its process dies. It works across sandboxes, where process ids cannot be
+ * compared. Node has no file locks, so this uses SQLite's lock on an empty database.
  */
 import { codeOf } from '../core/errors.js';
 import { openDatabase } from '../io/sqlite.js';

@@ -17,17 +17,17 @@ const HEADER_BYTES = 100;
 const [INTERIOR_PAGE, LEAF_PAGE] = [5, 13];
 const FORMAT_OFFSET = 60;
 /** For each format, a table, index or trigger that it added. */
-const FORMAT_SIGNS = ['records', 'forgotten', 'sketches', 'transcripts_as_seen', 'record_changed'];
+const FORMAT_MARKERS = ['records', 'forgotten', 'sketches', 'transcripts_as_seen', 'record_changed'];
 
 /** Makes a store's file readable, whatever its first page holds. Use it on a copy only. */
 export function rebuildFirstPage(file: string): void {
   rewriteHeader(file, 1);
   if (readSchemaNames(file).length === 0) rewriteSchemaRoot(file);
   const names = readSchemaNames(file);
-  rewriteHeader(file, Math.max(1, FORMAT_SIGNS.findLastIndex((name) => names.includes(name)) + 1));
+  rewriteHeader(file, Math.max(1, FORMAT_MARKERS.findLastIndex((name) => names.includes(name)) + 1));
 }
 
-/** As many as can be read. */
+/** The names in the schema, up to the first that cannot be read. */
 function readSchemaNames(file: string): string[] {
   const names: string[] = [];
   let store: Store | undefined;
@@ -48,7 +48,7 @@ function rewriteHeader(file: string, format: number): void {
     const header = Buffer.alloc(HEADER_BYTES);
     fs.readSync(descriptor, header, 0, HEADER_BYTES, 0);
     const named = header.readUInt32BE(FORMAT_OFFSET);
-    // A page count of zero has SQLite go by the file's size.
+    // With a page count of zero, SQLite uses the file's size.
     header.fill(0).write('SQLite format 3\0');
     header.writeUInt16BE(PAGE_BYTES, 16);
     header.set([2, 2, 0, 64, 32, 32], 18); // WAL, no reserved bytes, and the fixed payload fractions
@@ -71,7 +71,7 @@ function rewriteSchemaRoot(file: string): void {
     )
       if (isSchemaLeaf(page)) leaves.push(number);
     const last = leaves.pop();
-    if (last === undefined) return writeRoot(descriptor, firstPageOfFormat1());
+    if (last === undefined) return writeRoot(descriptor, buildFormat1FirstPage());
     // Each cell is a page's number and a key of one byte. A scan of the whole list does not compare the keys.
     const cells = leaves.slice(0, 127);
     const cellAt = (index: number): number => PAGE_BYTES - 5 * (index + 1);
@@ -90,7 +90,7 @@ function rewriteSchemaRoot(file: string): void {
 }
 
 /** In format 1 the whole list fits the first page, and the tables start at the same pages in every store. */
-function firstPageOfFormat1(): Buffer {
+function buildFormat1FirstPage(): Buffer {
   const db = connect(':memory:');
   try {
     return db.exec(MIGRATIONS[0] ?? '').serialize();
@@ -109,8 +109,8 @@ function writeRoot(descriptor: number, page: Buffer): void {
  */
 function isSchemaLeaf(page: Buffer): boolean {
   if (page[0] !== LEAF_PAGE || page.readUInt16BE(3) === 0) return false;
-  const skipNumber = (from: number): number => ((page[from] ?? 0) < 0x80 ? from + 1 : skipNumber(from + 1));
-  const row = skipNumber(skipNumber(page.readUInt16BE(8)));
+  const skipVarint = (from: number): number => ((page[from] ?? 0) < 0x80 ? from + 1 : skipVarint(from + 1));
+  const row = skipVarint(skipVarint(page.readUInt16BE(8)));
   const [headerBytes = 0, firstType = 0] = page.subarray(row);
   const kind = page.toString('latin1', row + headerBytes, row + headerBytes + (firstType - 13) / 2);
   return headerBytes >= 6 && headerBytes <= 9 && ['table', 'index', 'trigger'].includes(kind);

@@ -1,4 +1,4 @@
-/** What `forget` removed is remembered by id alone, so that no import brings it back. */
+/** Tombstones: the ids of what `forget` removed, kept so that no import brings it back. */
 import { randomUUID } from 'node:crypto';
 import { recordId } from '../core/ids.js';
 import type { ThreadKey } from '../core/records.js';
@@ -8,12 +8,14 @@ import type { Store } from './store.js';
 
 export interface Tombstone {
   id: string;
-  /** The record that it followed, which now marks its place. */
+  /** The id of the record that came before it. */
   after: string | null;
-  /** What was named to `forget`: a ref with all its digits, or `host:id`. */
+  /** The argument of `forget`: a ref with all its digits, or `host:id`. */
   cause: string;
 }
 
+export const SELECT_TOMBSTONES =
+  "SELECT lower(hex(id)) AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten";
 const REMOVALS = 'removals';
 
 export function threadTombstoneId({ host, id }: ThreadKey): string {
@@ -29,7 +31,7 @@ export function addTombstone(store: Store, { id, after, cause }: Tombstone): voi
 }
 
 export function allTombstones(store: Store): Tombstone[] {
-  return store.all("SELECT lower(hex(id)) AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten");
+  return store.all(SELECT_TOMBSTONES);
 }
 
 export function hasTombstones(store: Store): boolean {
@@ -48,18 +50,22 @@ export function tombstoneOf(store: Store, id: string): Tombstone | undefined {
 /** The key of the nearest record before a forgotten one; null if none is left, undefined if `id` is not forgotten. */
 export function keyBeforeForgotten(store: Store, id: string): number | null | undefined {
   const seen = new Set<string>();
-  for (let stone = tombstoneOf(store, id); stone && !seen.has(stone.id); stone = tombstoneOf(store, stone.after)) {
-    seen.add(stone.id);
-    if (stone.after === null) break;
-    const key = keyOfRecord(store, stone.after);
+  for (
+    let tombstone = tombstoneOf(store, id);
+    tombstone && !seen.has(tombstone.id);
+    tombstone = tombstoneOf(store, tombstone.after)
+  ) {
+    seen.add(tombstone.id);
+    if (tombstone.after === null) break;
+    const key = keyOfRecord(store, tombstone.after);
     if (key !== undefined) return key;
   }
   return seen.size > 0 ? null : undefined;
 }
 
-/** All that was ever named to `forget`. */
+/** Every ref and thread that was given to `forget`. */
 export function forgottenCauses(store: Store): string[] {
-  return store.all<{ cause: string }>('SELECT DISTINCT cause FROM forgotten ORDER BY cause').map((row) => row.cause);
+  return store.column<string>('SELECT DISTINCT cause FROM forgotten ORDER BY cause');
 }
 
 export function liftTombstones(store: Store, cause: string): void {
@@ -71,7 +77,7 @@ export function liftTombstone(store: Store, id: string): boolean {
   return store.run('DELETE FROM forgotten WHERE id = unhex(?)', id).changes > 0;
 }
 
-/** Changes whenever records are removed. Their keys can then be used again, so a key read before is void. */
+/** Changes whenever records are removed. Their keys may then be reused, so keys that were read earlier are invalid. */
 export function removalMark(store: Store): string | undefined {
   return setting(store, REMOVALS);
 }

@@ -29,7 +29,7 @@ export function historyOf<R extends MemoryRecord = MemoryRecord>(
   span: Span = {},
 ): Positioned<R>[] {
   const { after = -1, before = Number.MAX_SAFE_INTEGER, tags, limit = -1, last } = span;
-  // Without the plus, SQLite plans the statement again for each limit that is bound.
+  // The `+` before `@limit` stops SQLite from planning the statement again for each value.
   const rows = store.all<RecordRow & { position: number }>(
     `SELECT position, records.* FROM entries CROSS JOIN records ON key = record
      WHERE thread = @thread AND live AND position > @after AND position < @before
@@ -40,7 +40,7 @@ export function historyOf<R extends MemoryRecord = MemoryRecord>(
   return (last ? rows.reverse() : rows).map((row) => ({ ...(fromRow(row) as Stored<R>), position: row.position }));
 }
 
-/** A thread's live states. Each has the host's number for it, else that of the one before plus one. */
+/** A thread's live states. Each has its host's window number, or else the previous state's number plus one. */
 export function statesOf(store: Store, thread: number): NumberedState[] {
   const rows = store.all<RecordRow & { position: number }>(
     `SELECT position, records.* FROM entries INDEXED BY state_entries CROSS JOIN records ON key = record
@@ -50,14 +50,14 @@ export function statesOf(store: Store, thread: number): NumberedState[] {
   let previous = 0;
   return rows.map((row) => {
     const state = fromRow(row).record as StateRecord;
+    const isNumbered = state.kind !== 'merged' && !state.made;
     // A host that starts counting again (a clone, an upgrade) must not give two states one number.
-    const number =
-      state.kind === 'merged' || state.made ? null : (previous = Math.max(state.window ?? 0, previous + 1));
-    return { state, number, key: row.key, position: row.position };
+    if (isNumbered) previous = Math.max(state.window ?? 0, previous + 1);
+    return { state, number: isNumbered ? previous : null, key: row.key, position: row.position };
   });
 }
 
-/** For each thread, its number of compactions and, unless it has a title, what it was first asked. */
+/** For each thread, its number of compactions and, if it has no title, its first request. */
 export function overviewsOf(store: Store, threads: number[]): [states: number, opening: string | null][] {
   const states = `SELECT count(*) FROM entries INDEXED BY state_entries CROSS JOIN records ON records.key = record
     WHERE thread = value AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;

@@ -23,7 +23,7 @@ const CHANGED = 'kept out changed';
 const STAMP = 'kept out stamp';
 const HEX = /^(?:[0-9a-f]{2})+$/;
 
-/** Takes in a file that this database did not write, and writes the file if it is behind. */
+/** Loads the file if this database did not write it, and rewrites it if it is out of date. */
 export function syncKeptOut(store: Store, home: string): void {
   const file = path.join(home, FILE_NAME);
   const isOurs = (): boolean => readStamp(file) === setting(store, STAMP);
@@ -47,7 +47,7 @@ function readStamp(file: string): string | undefined {
 }
 
 function load(store: Store, file: string): void {
-  const returned = new Set<number>();
+  const reappeared = new Set<number>();
   for (const line of fs.readFileSync(file, 'utf8').split('\n')) {
     const row = obj(tryParse(line));
     const [folder, id, after, cause] = [str(row.excluded), str(row.id), str(row.after), str(row.cause)];
@@ -56,12 +56,12 @@ function load(store: Store, file: string): void {
     addTombstone(store, { id, after: after ?? null, cause });
     if (isSecretMark(id)) setSetting(store, UNSWEPT, '');
     const key = keyOfRecord(store, id);
-    if (key !== undefined) returned.add(key);
+    if (key !== undefined) reappeared.add(key);
   }
-  if (returned.size > 0) removeRecords(store, returned);
+  if (reappeared.size > 0) removeRecords(store, reappeared);
 }
 
-/** False on a full disk, which must not close the store: the next process tries again. */
+/** Returns false on a full disk, so that the store stays usable. The next process tries again. */
 function save(store: Store, file: string): boolean {
   const rows = [...excludedFolders(store).map((excluded) => ({ excluded })), ...allTombstones(store)];
   try {

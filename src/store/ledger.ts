@@ -21,7 +21,7 @@ export interface LedgerEntry {
   decision: Decision;
 }
 
-/** Takes the place of any that the record had. */
+/** Replaces any earlier decision for the record. */
 export function saveDecision(store: Store, record: number, decision: Decision): void {
   const { filter, bytesIn, bytesOut, ...details } = withoutForgotten(store, decision);
   store.run('REPLACE INTO ledger VALUES (?, ?, ?, ?, ?)', record, filter, bytesIn, bytesOut, JSON.stringify(details));
@@ -29,7 +29,7 @@ export function saveDecision(store: Store, record: number, decision: Decision): 
 
 export function decisionOf(store: Store, record: number): Decision | undefined {
   const row = store.get<Row>(`SELECT ${COLUMNS} FROM ledger WHERE record = ?`, record);
-  return row && decisionFrom(row);
+  return row && parseDecision(row);
 }
 
 /** Newest first. `threads` is null for all. */
@@ -41,12 +41,12 @@ export function* ledgerIn(store: Store, threads: number[] | null): Generator<Led
      ORDER BY ledger.record DESC`,
     { threads: threads && JSON.stringify(threads) },
   );
-  for (const row of rows) yield { stored: fromRow(row) as Stored<CommandRecord>, decision: decisionFrom(row) };
+  for (const row of rows) yield { stored: fromRow(row) as Stored<CommandRecord>, decision: parseDecision(row) };
 }
 
 const COLUMNS = 'filter, bytes_in AS bytesIn, bytes_out AS bytesOut, details';
 type Row = Pick<Decision, 'filter' | 'bytesIn' | 'bytesOut'> & { details: string };
 
-function decisionFrom({ filter, bytesIn, bytesOut, details }: Row): Decision {
+function parseDecision({ filter, bytesIn, bytesOut, details }: Row): Decision {
   return { ...(JSON.parse(details) as Decision), filter, bytesIn, bytesOut };
 }

@@ -1,6 +1,6 @@
 import { NOTE_TAGS } from './records.js';
 
-/** Notes of what the agent looked at. They make the working set, and are too many to search or to list unasked. */
+/** Notes of files read and searches made. They form the working set, but are too many to index or list by default. */
 export const LOOKUP_TAGS: readonly string[] = ['read', 'search'];
 
 /** The tags of all other records. */

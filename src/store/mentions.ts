@@ -1,4 +1,4 @@
-/** Finds what else in the store tells of a record. Each function reads a whole table, so only `forget` uses them. */
+/** Finds the records that refer to or quote another. Each function reads a whole table, so none is for routine use. */
 import type { Store } from './store.js';
 
 /** The states and notes that were made from any of these records, such as merges. */
@@ -12,7 +12,7 @@ export function madeFrom(store: Store, ids: Set<string>): number[] {
 
 export function quoting(store: Store, text: string): number[] {
   const sql = 'SELECT key FROM records WHERE instr(text, ?) OR instr(fields, ?)';
-  return store.all<{ key: number }>(sql, text, JSON.stringify(text).slice(1, -1)).map((row) => row.key);
+  return store.column(sql, text, JSON.stringify(text).slice(1, -1));
 }
 
 /** The merges with a part that came in a bundle, such as the state of a bundle's clone. */
@@ -21,7 +21,7 @@ export function receivedMerges(store: Store): { key: number; text: string }[] {
 }
 
 export function sharingOriginal(store: Store, blob: number): number[] {
-  return store.all<{ key: number }>('SELECT key FROM records WHERE blob = ?', blob).map((row) => row.key);
+  return store.column('SELECT key FROM records WHERE blob = ?', blob);
 }
 
 export function idOfRecord(store: Store, key: number): string {

@@ -12,7 +12,7 @@ export function positionIn(store: Store, thread: Thread, id: string | undefined)
   return entryPosition(store, thread, stored.key) ?? (made?.thread.key === thread.key ? made.position : -1);
 }
 
-/** A checkpoint or a fold has no entry in its thread. It stands half a place after the last record that it covers. */
+/** A checkpoint or a fold has no entry in its thread, so its position is that of the last record it covers plus 0.5. */
 export function madePlace(store: Store, record: MemoryRecord): { thread: Thread; position: number } | undefined {
   const of = record.type === 'state' ? record.made?.of : undefined;
   const thread = of && findThread(store, of.thread);
@@ -25,7 +25,7 @@ function entryPosition(store: Store, thread: Thread, record: number): number | u
   return placesOf(store, record).find((place) => place.thread === thread.key)?.position;
 }
 
-/** The last position that a state accounts for: its own, or the one before the turns that its host kept beside it. */
+/** The last position that a state summarises: its own, or the one before the turns that its host kept verbatim. */
 export function reachOf(store: Store, thread: Thread, id: string | undefined): number {
   const state = id === undefined ? undefined : recordById(store, id)?.record;
   const kept = positionIn(store, thread, state?.type === 'state' ? state.keptFrom : undefined);

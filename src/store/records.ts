@@ -10,11 +10,11 @@ import { findWiper, hasReadableOriginal, wipeBlob, wipeRecord } from './wiping.j
 export interface Stored<R extends MemoryRecord = MemoryRecord> {
   key: number;
   record: R;
-  /** For a command: its verdict, by its exit code or by what its output shows. It can be neither. */
+  /** For a command: its verdict, from its exit code or its output. Both are false if it is unknown. */
   failed: boolean;
   passed: boolean;
   blob: number | null;
-  /** Its row does not match its checksum. Its text then starts with a warning, and a sound copy replaces it. */
+  /** The row does not match its checksum. Its text then starts with a warning, and importing it again replaces it. */
   damaged?: true;
 }
 
@@ -36,7 +36,7 @@ export interface RecordRow {
   checksum?: number | null;
 }
 
-const DAMAGE_WARNING = '[Damaged in the store, so this may be wrong. To mend it: memoryctl doctor --repair] ';
+const DAMAGE_WARNING = '[Damaged in the store, so this may be wrong. To repair it: memoryctl doctor --repair] ';
 
 export const NOTE_TAGS = [
   'edit',
@@ -107,30 +107,32 @@ export function originalSize(store: Store, { blob }: Stored): number {
   return store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', blob)?.bytes ?? 0;
 }
 
-/** Adds a record, with all that is derived from it. Undefined if its id is there already; a copy or a damaged row then gives way. */
+/**
+ * Adds a record and its derived data. If the id exists, returns undefined and replaces only a copy or a damaged row.
+ */
 export function insertRecord(
   store: Store,
   record: MemoryRecord,
   original: PackedBlob | null,
   derived: Derived,
 ): number | undefined {
-  return writeWiped(store, [record, original, derived], insertAsGiven);
+  return writeWithoutForgotten(store, [record, original, derived], insertAsGiven);
 }
 
-/** Completes a command that was stored while it was running, unless the store already knows more of it. */
+/** Completes a command that was stored while it was running, unless the stored output is longer. */
 export function completeRecord(
   store: Store,
   record: MemoryRecord,
   original: PackedBlob | null,
   derived: Derived,
 ): void {
-  writeWiped(store, [record, original, derived], completeAsGiven);
+  writeWithoutForgotten(store, [record, original, derived], completeAsGiven);
 }
 
 type Content = [record: MemoryRecord, original: PackedBlob | null, derived: Derived];
 
-/** Whatever its source, no record brings a forgotten secret back. One that held any is indexed later, without it. */
-function writeWiped<T>(store: Store, content: Content, write: (store: Store, ...content: Content) => T): T {
+/** Removes forgotten secrets from a record before writing it. A record that had one is queued to be indexed later. */
+function writeWithoutForgotten<T>(store: Store, content: Content, write: (store: Store, ...content: Content) => T): T {
   const wiper = findWiper(store);
   if (!wiper) return write(store, ...content);
   const [given, packed, derived] = content;
@@ -146,7 +148,7 @@ function writeWiped<T>(store: Store, content: Content, write: (store: Store, ...
 
 function insertAsGiven(store: Store, ...[record, original, derived]: Content): number | undefined {
   const blob = original && putBlob(store, original);
-  const [fields, text] = columnsOf(record);
+  const [fields, text] = toColumns(record);
   const { changes, lastInsertRowid } = store.run(
     `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
      VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`,
@@ -193,7 +195,7 @@ export function replaceRecord(
     known.record.copy || known.damaged ? record.at : known.record.at,
     derived.verdict,
     blob,
-    ...columnsOf(record),
+    ...toColumns(record),
     key,
   );
   if (known.damaged) store.run(`UPDATE records SET checksum = ${checksumSql()} WHERE key = ?`, key);
@@ -220,7 +222,7 @@ function ownFields(tag: string, text: string): object {
     : { type: 'note', kind: tag, text };
 }
 
-function columnsOf(record: MemoryRecord): [fields: string, text: string] {
+function toColumns(record: MemoryRecord): [fields: string, text: string] {
   const text = record.type === 'command' ? record.command : record.text;
   const own = ownFields(tagOf(record), text);
   const rest: Record<string, unknown> = {};

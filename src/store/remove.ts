@@ -7,10 +7,10 @@ import { setSetting, setting } from './settings.js';
 import type { Store } from './store.js';
 import { summariseThread } from './threads.js';
 
-/** Set with a removal, and cleared once its bytes have left the file. */
+/** Set when data is removed, and cleared once its bytes are gone from the file. */
 const UNWIPED = 'unwiped';
-/** Writers wait while the log is emptied, so this is well under the time after which they give up. */
-const READER_WAIT_MS = 5000;
+/** Writers are blocked while the WAL is truncated, so this is well under their own timeout. */
+const READER_TIMEOUT_MS = 5000;
 
 /** Call inside a transaction. Removes records from every thread, and the threads that this leaves empty. */
 export function removeRecords(store: Store, keys: Set<number>): void {
@@ -32,7 +32,7 @@ export function removeRecords(store: Store, keys: Set<number>): void {
   markUnwiped(store);
 }
 
-/** Call inside a transaction. Its records stay. */
+/** Call inside a transaction. Removes a thread but not its records. */
 export function removeThread(store: Store, thread: number): void {
   store.run('DELETE FROM entries WHERE thread = ?', thread);
   store.run('DELETE FROM workspaces WHERE thread = ?', thread);
@@ -44,13 +44,13 @@ export function removeTitle(store: Store, thread: number): void {
 }
 
 /**
- * The messages and commands that an interrupted import stored and never placed. States and notes are left alone,
- * since a merge, for one, is in no thread.
+ * The records that an interrupted import stored but never added to a thread. States and most notes are left out, since
+ * some, such as merges, belong to no thread.
  */
 export function unplacedRecords(store: Store): number[] {
   const sql = `SELECT key FROM records WHERE tag IN ('user', 'assistant', 'command', 'edit', 'tool')
     AND NOT EXISTS (SELECT 1 FROM entries WHERE record = key) AND key NOT IN (SELECT record FROM ledger)`;
-  return store.all<{ key: number }>(sql).map((row) => row.key);
+  return store.column(sql);
 }
 
 /** The records from before `time` that still have an original. An opaque state's original is the state itself. */
@@ -74,7 +74,7 @@ export function expireOriginal(store: Store, stored: Stored, at: number, notice:
   markUnwiped(store);
 }
 
-/** Call with any removal. The overviews go too, since they quote records and titles. */
+/** Call after any removal. Also clears the cached overviews, since they quote records and titles. */
 export function markUnwiped(store: Store): void {
   store.run('DELETE FROM overviews');
   setSetting(store, UNWIPED, 'yes');
@@ -85,8 +85,8 @@ export function isUnwiped(store: Store): boolean {
 }
 
 /**
- * Writes the file afresh and empties its log, which leaves no byte of what was removed. `secure_delete` would not do:
- * earlier copies of a row lie in pages that were freed long ago. False if a reader still needs the old pages.
+ * Vacuums the file and truncates the WAL, so that no removed bytes remain. `secure_delete` is not enough: old copies of
+ * a row remain in pages that were freed earlier. False if a reader still needs the old pages.
  */
 export function wipe(store: Store): boolean {
   store.write(() => {
@@ -95,18 +95,18 @@ export function wipe(store: Store): boolean {
     if (isUnwiped(store)) setSetting(store, UNWIPED, String(process.pid));
   });
   store.db.exec('VACUUM');
-  if (!emptyLog(store)) return false;
+  if (!truncateWal(store)) return false;
   // A removal that another process has made since is still to be wiped.
   store.run('DELETE FROM settings WHERE name = ? AND value = ?', UNWIPED, String(process.pid));
   return true;
 }
 
-function emptyLog({ db }: Store): boolean {
-  const patience = db.pragma('busy_timeout', { simple: true }) as number;
-  db.pragma(`busy_timeout = ${READER_WAIT_MS}`);
+function truncateWal({ db }: Store): boolean {
+  const busyTimeout = db.pragma('busy_timeout', { simple: true }) as number;
+  db.pragma(`busy_timeout = ${READER_TIMEOUT_MS}`);
   try {
     return db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
   } finally {
-    db.pragma(`busy_timeout = ${patience}`);
+    db.pragma(`busy_timeout = ${busyTimeout}`);
   }
 }

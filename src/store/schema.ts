@@ -133,9 +133,9 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE threads ADD COLUMN reader INTEGER;
   INSERT INTO settings SELECT 'unchecked user messages', '' FROM records WHERE tag = 'user' LIMIT 1;
 
-  -- A row's checksum follows its changes, unless it was wrong before: an update must not make damage look sound.
+  -- An update refreshes a row's checksum, unless it was already wrong: an update must not hide damage.
   ALTER TABLE records ADD COLUMN checksum INTEGER;
-  -- A summary that no longer has its digest gets none. U+FFFD may stand for half a surrogate pair that was hashed.
+  -- A summary that does not match its digest gets no checksum. U+FFFD may replace a lone surrogate that was hashed.
   UPDATE records SET checksum = ${checksumSql()} WHERE NOT iif(
     tag = 'state' AND json_valid(fields) AND NOT instr(text, char(0xfffd)),
     fields ->> 'kind' IS 'text' AND fields ->> 'copy' IS NULL AND fields ->> 'digest' IS NOT 'sha256:' || sha256(text),
@@ -146,12 +146,12 @@ export const MIGRATIONS: readonly string[] = [
     WHEN old.checksum = ${checksumSql('old.')}
     BEGIN UPDATE records SET checksum = ${checksumSql()} WHERE key = new.key; END;
 
-  -- Every import passes one of these, and so fails in a release that knows an earlier format.
+  -- Every import fires one of these triggers, so it fails in a release that only knows an earlier format.
   CREATE TRIGGER guard_records BEFORE INSERT ON records BEGIN SELECT "${WRITER_GUARD}"(); END;
   CREATE TRIGGER guard_threads BEFORE INSERT ON threads BEGIN SELECT "${WRITER_GUARD}"(); END;
   CREATE TRIGGER guard_transcripts BEFORE INSERT ON transcripts BEGIN SELECT "${WRITER_GUARD}"(); END;
 
-  -- This setting has kept-out.ts write its file.
+  -- This setting tells kept-out.ts to rewrite its file.
   REPLACE INTO settings VALUES ('kept out changed', '');
   CREATE TRIGGER forgotten_added AFTER INSERT ON forgotten BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
   CREATE TRIGGER forgotten_lifted AFTER DELETE ON forgotten BEGIN REPLACE INTO settings VALUES ('kept out changed', ''); END;
@@ -174,7 +174,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE unjudged (record INTEGER PRIMARY KEY) STRICT;
   INSERT INTO unjudged SELECT key FROM records WHERE tag = 'command';
 
-  -- A cache of what a list of threads says of each, as JSON. A change to a thread's entries or records voids its row.
+  -- A cache of each thread's overview, as JSON. A change to the thread's entries or records deletes its row.
   CREATE TABLE overviews (thread INTEGER PRIMARY KEY REFERENCES threads ON DELETE CASCADE, overview TEXT NOT NULL) STRICT;
   CREATE TRIGGER overview_of_thread AFTER UPDATE OF active_at, cwd ON threads
     BEGIN DELETE FROM overviews WHERE thread = old.key; END;

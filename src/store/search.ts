@@ -14,12 +14,12 @@ export interface Scope {
   mentioning?: string[];
 }
 
-/** Words in a row. All search terms are phrases, which is what keeps a query's text from being read as syntax. */
+/** Quotes text as an FTS5 phrase. Every search term is quoted, so that it is never read as query syntax. */
 export function quoted(phrase: string): string {
   return `"${phrase.replaceAll('"', '""').replaceAll('\0', ' ')}"`;
 }
 
-function anyOf(phrases: string[]): string {
+function matchAny(phrases: string[]): string {
   return phrases.map(quoted).join(' OR ');
 }
 
@@ -42,7 +42,7 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
     tags: JSON.stringify(scope.tags ?? null),
     since: scope.since ?? null,
     until: scope.until ?? null,
-    mentioning: anyOf(scope.mentioning ?? []),
+    mentioning: matchAny(scope.mentioning ?? []),
   };
   return { condition: conditions.join(' AND '), parameters };
 }
@@ -53,7 +53,7 @@ export function listCommandsWith(store: Store, words: string[], threads: number[
     AND EXISTS (SELECT 1 FROM entries WHERE record = key AND live AND +thread IN (SELECT value FROM json_each(?)))
     ORDER BY at DESC, key DESC`;
   const match = `head: (${words.map(quoted).join(' ')})`;
-  return store.arrays<[number]>(sql, match, JSON.stringify(threads)).map(([key]) => key);
+  return store.column(sql, match, JSON.stringify(threads));
 }
 
 export function newestIn(store: Store, scope: Scope, limit: number): number[] {
@@ -72,14 +72,14 @@ export function newestIn(store: Store, scope: Scope, limit: number): number[] {
 /** These records, newest first. */
 export function byRecency(store: Store, keys: number[]): number[] {
   const sql = 'SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) ORDER BY at DESC, key DESC';
-  return store.all<{ key: number }>(sql, JSON.stringify(keys)).map((row) => row.key);
+  return store.column(sql, JSON.stringify(keys));
 }
 
 export interface Outline {
   key: number;
   tag: string;
   at: number | null;
-  /** Of its own text, without its original. */
+  /** The size of its text, without its original. */
   bytes: number;
 }
 
@@ -89,14 +89,14 @@ export function outlinesOf(store: Store, keys: number[]): Outline[] {
   return store.all(sql, JSON.stringify(keys));
 }
 
-/** For each condition of the scope that at most `most` records meet, their keys. */
-export function shortListsOf(store: Store, scope: Scope, most: number): number[][] {
+/** The keys that match each condition of the scope, for those conditions that at most `max` records meet. */
+export function shortListsOf(store: Store, scope: Scope, max: number): number[][] {
   const { parameters } = inScope('', scope);
   const size = 'SELECT total((SELECT max(position) + 1 FROM entries WHERE thread = value)) AS size FROM json_each(?)';
   const fewInThreads =
     scope.threads &&
-    scope.threads.length <= most / 20 &&
-    (store.get<{ size: number }>(size, parameters.threads)?.size ?? 0) <= most;
+    scope.threads.length <= max / 20 &&
+    (store.get<{ size: number }>(size, parameters.threads)?.size ?? 0) <= max;
   const tags = scope.tags ? 'SELECT value FROM json_each(@tags)' : 'SELECT DISTINCT tag FROM records';
   const since = scope.since === undefined ? '' : 'AND at >= @since';
   return [
@@ -105,8 +105,8 @@ export function shortListsOf(store: Store, scope: Scope, most: number): number[]
     (scope.tags || since) && `SELECT key FROM records WHERE tag IN (${tags}) ${since}`,
     scope.mentioning && 'SELECT rowid AS key FROM words WHERE words MATCH @mentioning',
   ]
-    .flatMap((sql) => (sql ? [keysOf(store, `${sql} LIMIT @limit`, { ...parameters, limit: most + 1 })] : []))
-    .filter((keys) => keys.length <= most);
+    .flatMap((sql) => (sql ? [keysOf(store, `${sql} LIMIT @limit`, { ...parameters, limit: max + 1 })] : []))
+    .filter((keys) => keys.length <= max);
 }
 
 /** The `key` column of a query. As one JSON value, many keys cross into JavaScript several times faster than as rows. */
@@ -140,7 +140,7 @@ export function neighboursOf(
   );
 }
 
-/** About how many records there are, which is all that weighing a term needs. */
+/** The approximate number of records, which is accurate enough for weighting terms. */
 export function recordCount(store: Store): number {
   return store.get<{ total: number | null }>('SELECT max(key) AS total FROM records')?.total ?? 0;
 }

@@ -1,7 +1,7 @@
 /**
- * A sketch is a record's vectors with only the sign of each component. Sketches are packed in blocks, so that a search
- * reads a few hundred rows and an eighth of the bytes. A block is a cache: where one is missing, the vectors serve.
- * In a block, each record has the low byte of its key, its sketch's length in two bytes, and the sketch.
+ * A sketch is a record's vectors reduced to the sign of each component. Sketches are packed in blocks, so that a search
+ * reads a few hundred rows and an eighth of the bytes. Blocks are a cache: a missing one is built from the vectors. In
+ * a block, each record has the low byte of its key, its sketch's length in two bytes, and the sketch.
  */
 import type { Store } from './store.js';
 
@@ -16,7 +16,7 @@ export interface SketchBlock {
 /** The blocks that cover these keys. */
 export function sketchBlocks(store: Store, first: number, last: number): SketchBlock[] {
   const blocks = store.remember('sketches', () => new Map<number, Buffer>());
-  const wanted = Array.from({ length: blockOf(last) - blockOf(first) + 1 }, (_, at) => blockOf(first) + at);
+  const wanted = Array.from({ length: blockNumber(last) - blockNumber(first) + 1 }, (_, at) => blockNumber(first) + at);
   const unread = wanted.filter((block) => !blocks.has(block));
   // A store of an earlier format that cannot be written has no such table.
   if (unread.length > 0 && store.get("SELECT 1 FROM sqlite_schema WHERE name = 'sketches'")) {
@@ -29,10 +29,10 @@ export function sketchBlocks(store: Store, first: number, last: number): SketchB
 
 /** Runs `insert`, which stores the first vectors of `key`, and keeps the record's block up to date. */
 export function withSketch(store: Store, key: number, vectors: Uint8Array, insert: () => void): void {
-  const block = blockOf(key);
+  const block = blockNumber(key);
   const before = store.get<SketchBlock>('SELECT data FROM sketches WHERE block = ?', block)?.data;
   insert();
-  saveBlock(store, block, before ? Buffer.concat([before, sketchOf(key, vectors)]) : buildBlock(store, block));
+  saveBlock(store, block, before ? Buffer.concat([before, buildSketch(key, vectors)]) : buildBlock(store, block));
 }
 
 /** Makes the blocks that a removal or a migration left missing. Call inside a transaction. */
@@ -41,14 +41,14 @@ export function mendSketches(store: Store): void {
 }
 
 export function missingBlocks(store: Store): number[] {
-  // One pass over the blocks' keys is enough for a store with no gap among them.
+  // If there are as many blocks as the highest key needs, none is missing.
   const gapless = `SELECT 1 WHERE (SELECT count(*) FROM sketches) > (SELECT max(record) FROM vectors) / ${BLOCK_KEYS}`;
   if (store.get(gapless)) return [];
   const sql = `WITH RECURSIVE blocks (block) AS (
       SELECT 0 UNION ALL SELECT block + 1 FROM blocks WHERE block < (SELECT max(record) FROM vectors) / ${BLOCK_KEYS})
     SELECT block FROM blocks WHERE block NOT IN (SELECT block FROM sketches) AND EXISTS (
       SELECT 1 FROM vectors WHERE record >= block * ${BLOCK_KEYS} AND record < (block + 1) * ${BLOCK_KEYS})`;
-  return store.all<{ block: number }>(sql).map((row) => row.block);
+  return store.column(sql);
 }
 
 function saveBlock(store: Store, block: number, data: Buffer): void {
@@ -61,11 +61,11 @@ function buildBlock(store: Store, block: number): Buffer {
     block * BLOCK_KEYS,
     (block + 1) * BLOCK_KEYS,
   );
-  return Buffer.concat(rows.map(({ record, data }) => sketchOf(record, data)));
+  return Buffer.concat(rows.map(({ record, data }) => buildSketch(record, data)));
 }
 
-/** Bit N of a byte is set where component N of its eight is negative. */
-function sketchOf(key: number, vectors: Uint8Array): Buffer {
+/** Each byte covers eight components. Bit N is set if the Nth of them is negative. */
+function buildSketch(key: number, vectors: Uint8Array): Buffer {
   const sketch = Buffer.alloc(HEADER_BYTES + vectors.length / 8);
   sketch[0] = key % BLOCK_KEYS;
   sketch.writeUInt16LE(vectors.length / 8, 1);
@@ -77,6 +77,6 @@ function sketchOf(key: number, vectors: Uint8Array): Buffer {
   return sketch;
 }
 
-function blockOf(key: number): number {
+function blockNumber(key: number): number {
   return Math.floor(key / BLOCK_KEYS);
 }

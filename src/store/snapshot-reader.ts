@@ -1,9 +1,9 @@
 import { isObject, tryParse } from '../core/json.js';
-import { isBlobIntact, type PackedBlob } from './blobs.js';
+import { isBlobIntact, readDeflatedParts, type PackedBlob } from './blobs.js';
 import { UNCHECKED_MESSAGES } from './corrections.js';
 import { isDamage } from './damage.js';
 import type { Entry } from './entries.js';
-import type { Tombstone } from './forgotten.js';
+import { SELECT_TOMBSTONES, type Tombstone } from './forgotten.js';
 import { decisionOf, type Decision } from './ledger.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
@@ -15,12 +15,12 @@ export interface SnapshotThread extends Omit<Thread, 'unused' | 'activeAt'> {
 }
 
 const PAGE_ROWS = 200;
-/** A scan gives up after this many tries in a row, by when it has leapt over some 100,000 keys. */
-const MOST_MISSES = 5000;
+/** A scan gives up after this many failed reads in a row, by which time it has skipped about 100,000 keys. */
+const MAX_FAILED_READS = 5000;
 
-/** Reads all that is not derived from a backup of any format, or from a damaged store. It steps over what is damaged. */
+/** Reads the non-derived data of a backup of any format, or of a damaged store. Skips what is damaged. */
 export class SnapshotReader {
-  /** Whether anything had to be stepped over. */
+  /** Whether anything had to be skipped. */
   damaged = false;
 
   constructor(readonly store: Store) {}
@@ -29,23 +29,26 @@ export class SnapshotReader {
     return this.store.db.pragma('user_version', { simple: true }) as number;
   }
 
-  /** Format 1 has neither. */
-  get #forgets(): boolean {
+  /** Format 1 has neither `forgotten` nor `excluded`. */
+  get #hasForgetTables(): boolean {
     return this.format > 1;
   }
 
-  /** Whether it may hold, as the user's, messages that no person wrote. */
+  /** Whether some of its user messages may have been written by a host or a program. */
   hasUncheckedMessages(): boolean {
     return this.format < 5 || this.setting(UNCHECKED_MESSAGES) !== undefined;
   }
 
   tombstones(): Tombstone[] {
-    const sql = "SELECT lower(hex(id)) AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten";
-    return this.#forgets ? this.#rows<Tombstone>(sql).filter((row) => typeof row.cause === 'string') : [];
+    return this.#hasForgetTables
+      ? this.#rows<Tombstone>(SELECT_TOMBSTONES).filter((row) => typeof row.cause === 'string')
+      : [];
   }
 
   excluded(): string[] {
-    return this.#forgets ? this.#rows<{ folder: string }>('SELECT folder FROM excluded').map((row) => row.folder) : [];
+    return this.#hasForgetTables
+      ? this.#rows<{ folder: string }>('SELECT folder FROM excluded').map((row) => row.folder)
+      : [];
   }
 
   threads(): SnapshotThread[] {
@@ -55,7 +58,7 @@ export class SnapshotReader {
     const facts = this.format < 5 ? 'NULL AS branch, 0 AS automated' : 'branch, automated';
     const sql = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, base, ${facts} FROM threads WHERE`;
     return [...this.#scan<Thread & { base: string | null }>(sql, 'key')]
-      .filter((row) => this.#holds(row.key > 0 && areTexts(row) && row.host !== null && row.id !== null))
+      .filter((row) => this.#verify(row.key > 0 && areAllText(row) && row.host !== null && row.id !== null))
       .map((row) => ({
         ...row,
         base: tryParse(row.base ?? undefined) as Base | undefined,
@@ -73,19 +76,19 @@ export class SnapshotReader {
     for (const row of this.#scan<RecordRow>('SELECT * FROM records WHERE', 'key')) {
       const { id, tag, at, fields, text } = row;
       const typed = Buffer.isBuffer(id) && id.length === 16 && (at === null || Number.isSafeInteger(at));
-      if (!this.#holds(typed && areTexts({ tag, text }) && text !== null && isObject(tryParse(fields)))) continue;
+      if (!this.#verify(typed && areAllText({ tag, text }) && text !== null && isObject(tryParse(fields)))) continue;
       const stored = fromRow(row);
-      this.#holds(!stored.damaged);
+      this.#verify(!stored.damaged);
       yield stored;
     }
   }
 
-  /** An original that is damaged has no parts, and keeps its checksum so that it can be mended later. */
+  /** A damaged original has no parts, but keeps its checksum so that it can be repaired later. */
   original(key: number): (PackedBlob & { intact: boolean }) | undefined {
     const [blob] = this.#rows<{ sha256: Buffer; bytes: number }>('SELECT sha256, bytes FROM blobs WHERE key = ?', key);
-    if (!blob || !this.#holds(Buffer.isBuffer(blob.sha256) && Number.isSafeInteger(blob.bytes))) return undefined;
-    const intact = this.#holds(isBlobIntact(this.store, key));
-    return { ...blob, intact, parts: intact ? { [Symbol.iterator]: () => this.#parts(key) } : [] };
+    if (!blob || !this.#verify(Buffer.isBuffer(blob.sha256) && Number.isSafeInteger(blob.bytes))) return undefined;
+    const intact = this.#verify(isBlobIntact(this.store, key));
+    return { ...blob, intact, parts: intact ? { [Symbol.iterator]: () => readDeflatedParts(this.store, key) } : [] };
   }
 
   decision(record: number): Decision | undefined {
@@ -102,39 +105,34 @@ export class SnapshotReader {
     return this.#rows<{ value: string }>('SELECT value FROM settings WHERE name = ?', name)[0]?.value;
   }
 
-  /** They can be made again, but that is the slow part of a restore. */
+  /** Vectors are derived, but are copied because embedding is the slow part of a restore. */
   vectors(record: number): Buffer | undefined {
-    const [row] = this.#attempt<{ data: Buffer }>('SELECT data FROM vectors WHERE record = ?', record).rows;
+    const [row] = this.#tryRead<{ data: Buffer }>('SELECT data FROM vectors WHERE record = ?', record).rows;
     return Buffer.isBuffer(row?.data) ? row.data : undefined;
   }
 
-  *#parts(key: number): Generator<Buffer, void> {
-    const sql = 'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?';
-    for (let part = 0, row; (row = this.store.get<{ deflated: Buffer }>(sql, key, part)); part++) yield row.deflated;
-  }
-
-  /** `select` ends where a condition may follow. */
+  /** Pages through a table by `column`, skipping unreadable rows. `select` must end in `WHERE` or `AND`. */
   *#scan<Row>(select: string, column: keyof Row & string): Generator<Row, void> {
     const sql = `${select} ${column} >= ? ORDER BY ${column} LIMIT ${PAGE_ROWS}`;
-    for (let from = 0, misses = 0; misses < MOST_MISSES;) {
-      const { rows, failed } = this.#attempt<Row>(sql, from);
+    for (let from = 0, failedReads = 0; failedReads < MAX_FAILED_READS;) {
+      const { rows, failed } = this.#tryRead<Row>(sql, from);
       this.damaged ||= failed;
       if (rows.length === 0 && !failed) return;
       const fresh = rows.filter((row) => Number(row[column]) >= from);
       yield* fresh;
-      from = Math.max(from + Math.floor(misses / 100), Number(fresh.at(-1)?.[column] ?? 0)) + 1;
-      misses = fresh.length > 0 ? 0 : misses + 1;
+      from = Math.max(from + Math.floor(failedReads / 100), Number(fresh.at(-1)?.[column] ?? 0)) + 1;
+      failedReads = fresh.length > 0 ? 0 : failedReads + 1;
     }
   }
 
   #rows<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    const { rows, failed } = this.#attempt<Row>(sql, ...parameters);
+    const { rows, failed } = this.#tryRead<Row>(sql, ...parameters);
     this.damaged ||= failed;
     return rows;
   }
 
   /** The rows up to the first that cannot be read. */
-  #attempt<Row>(sql: string, ...parameters: unknown[]): { rows: Row[]; failed: boolean } {
+  #tryRead<Row>(sql: string, ...parameters: unknown[]): { rows: Row[]; failed: boolean } {
     const rows: Row[] = [];
     try {
       for (const row of this.store.each<Row>(sql, ...parameters)) rows.push(row);
@@ -145,13 +143,13 @@ export class SnapshotReader {
     }
   }
 
-  #holds(condition: boolean): boolean {
+  #verify(condition: boolean): boolean {
     this.damaged ||= !condition;
     return condition;
   }
 }
 
-function areTexts(row: object): boolean {
+function areAllText(row: object): boolean {
   return Object.values({ ...row, key: null, automated: null }).every(
     (value) => value === null || typeof value === 'string',
   );

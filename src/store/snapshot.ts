@@ -33,7 +33,7 @@ export function writeSnapshot(store: Store, file: string): void {
 export function openSnapshot(file: string, name: string): Store {
   const db = connect(file, { readonly: true, fileMustExist: true });
   try {
-    // With this, SQLite reads a file that has lost its end as far as it goes. The connection still cannot write.
+    // This lets SQLite read what is left of a truncated file. The connection still cannot write.
     db.unsafeMode(true).pragma('writable_schema = ON');
     db.pragma('trusted_schema = OFF');
     // The limit stops the scan before the later pages of the schema, which may be lost.
@@ -49,20 +49,20 @@ export function openSnapshot(file: string, name: string): Store {
   }
 }
 
-/** Gives the database `file` the content of `store`, through SQLite, so that others who have it open follow. */
+/** Overwrites the database `file` with `store` through SQLite, so that other open connections see the new content. */
 export async function overwriteDatabase(store: Store, file: string): Promise<void> {
   try {
     const { totalPages } = await store.db.backup(file, { progress: () => 0x7fffffff });
     if (totalPages === 0) throw new MemoryctlError('Another memoryctl is writing to the store. Run the command again.');
   } catch (error) {
     if (!isDamage(error)) throw error;
-    // What SQLite cannot even open, nobody is using.
-    const draft = `${store.db.name}.new`;
-    fs.writeFileSync(draft, '', { mode: 0o600 });
-    writeSnapshot(store, draft);
-    flush(draft);
+    // SQLite cannot open the file, so no other process is using it, and it can be replaced directly.
+    const temporary = `${store.db.name}.new`;
+    fs.writeFileSync(temporary, '', { mode: 0o600 });
+    writeSnapshot(store, temporary);
+    flush(temporary);
     for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
-    fs.renameSync(draft, file);
+    fs.renameSync(temporary, file);
   }
 }
 

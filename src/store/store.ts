@@ -40,7 +40,7 @@ export class Store {
     this.#memo = { values: new Map() };
   }
 
-  /** Whether writes are taken at all, if only in memory. */
+  /** Whether writes are accepted, even if only in memory. */
   get writable(): boolean {
     return !this.db.readonly;
   }
@@ -54,6 +54,12 @@ export class Store {
     return this.#prepared(sql)
       .raw()
       .all(...parameters) as Row[];
+  }
+
+  /** The first column of each row. */
+  column<Value = number>(sql: string, ...parameters: unknown[]): Value[] {
+    const statement = this.#prepared(sql).pluck();
+    return statement.all(...parameters) as Value[];
   }
 
   each<Row>(sql: string, ...parameters: unknown[]): IterableIterator<Row> {
@@ -76,8 +82,8 @@ export class Store {
   }
 
   /**
-   * `write` without what follows a commit. It takes the write lock at once: upgrading a read transaction fails, without
-   * waiting, when another has written.
+   * Like `write`, but without calling `afterCommit`. It takes the write lock at once, because upgrading a read
+   * transaction fails without waiting if another connection has written.
    */
   transaction<T>(work: () => T): T {
     const isOutermost = !this.db.inTransaction;
@@ -93,7 +99,7 @@ export class Store {
     readFormat(this.db, this.db.name);
   }
 
-  /** What `make` gave under this name, for as long as neither this connection nor any other has written. */
+  /** Caches the result of `make` under `name` until any connection writes to the store. */
   remember<T>(name: string, make: () => T): T {
     const sql = `SELECT data_version || ' ' || schema_version || ' ' || total_changes() AS version
       FROM pragma_data_version, pragma_schema_version`;
@@ -104,14 +110,14 @@ export class Store {
     return values.get(name) as T;
   }
 
-  /** Many small reads cost less together, since each alone takes and drops a lock. */
+  /** Runs `work` in one read transaction, which saves taking a lock for each query. */
   read<T>(work: () => T): T {
     return this.db.inTransaction ? work() : this.db.transaction(work).deferred();
   }
 
   #prepared(sql: string): Database.Statement {
-    let statement = this.#statements.get(sql);
-    if (!statement) this.#statements.set(sql, (statement = this.db.prepare(sql)));
+    const statement = this.#statements.get(sql) ?? this.db.prepare(sql);
+    this.#statements.set(sql, statement);
     return statement;
   }
 }

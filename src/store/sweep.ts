@@ -1,4 +1,4 @@
-/** Takes forgotten secrets out of what the store holds already. Each function reads a whole table. */
+/** Removes forgotten secrets from the data that is already stored. Each function reads a whole table. */
 import type { Wiper } from '../core/wiper.js';
 import { isUnreadable, putBlob, readBlob } from './blobs.js';
 import { markRemoval } from './forgotten.js';
@@ -17,7 +17,7 @@ export function findHolders(store: Store, wiper: Wiper): number[] {
   for (let after: number | undefined = 0; after !== undefined;) {
     const rows: RecordRow[] = store.all(`SELECT * FROM records WHERE key > ? ORDER BY key LIMIT ${PAGE_ROWS}`, after);
     for (const { key, record, blob } of rows.map(fromRow)) {
-      if (wiper.wipe(record) !== record || (hasReadableOriginal(record) && blobHolds(store, wiper, blob)))
+      if (wiper.wipe(record) !== record || (hasReadableOriginal(record) && blobHasSecret(store, wiper, blob)))
         keys.push(key);
     }
     after = rows.at(-1)?.key;
@@ -25,12 +25,15 @@ export function findHolders(store: Store, wiper: Wiper): number[] {
   return keys;
 }
 
-/** Call inside a transaction, with the marks stored. Wipes these records, queues them for indexing, and wipes the ledger, titles and cursors. */
-export function sweep(store: Store, wiper: Wiper, holders: number[]): void {
-  for (const key of holders) {
+/**
+ * Wipes these records and queues them for indexing, then wipes the ledger, titles and cursors. Call inside a
+ * transaction, after storing the secrets' marks.
+ */
+export function sweep(store: Store, wiper: Wiper, keys: number[]): void {
+  for (const key of keys) {
     const stored = recordByKey(store, key);
     const { record, blob, failed, passed } = stored;
-    const isInBlob = blob !== null && hasReadableOriginal(record) && blobHolds(store, wiper, blob);
+    const isInBlob = blob !== null && hasReadableOriginal(record) && blobHasSecret(store, wiper, blob);
     const wipedBlob = isInBlob ? putBlob(store, packWiped(wiper, readableParts(store, blob))) : blob;
     const verdict = record.type === 'command' ? (failed ? 'failed' : passed ? 'passed' : 'unknown') : null;
     replaceRecord(store, stored, wipeRecord(wiper, record), wipedBlob, { verdict, words: null, urgency: null });
@@ -51,7 +54,7 @@ export function sweep(store: Store, wiper: Wiper, holders: number[]): void {
   markUnwiped(store);
 }
 
-/** How many records have this word in the index, up to `limit`. A secret that is masked wherever it stands is in none. */
+/** Counts the records that have this word in the index, up to `limit`. Masked secrets are never indexed. */
 export function countIndexed(store: Store, word: string, limit: number): number {
   return store.all('SELECT 1 FROM words WHERE words MATCH ? LIMIT ?', `"${word.replaceAll('"', '""')}"`, limit).length;
 }
@@ -62,11 +65,11 @@ interface ThreadNames {
   branch: string | null;
 }
 
-function blobHolds(store: Store, wiper: Wiper, blob: number | null): boolean {
+function blobHasSecret(store: Store, wiper: Wiper, blob: number | null): boolean {
   return blob !== null && holdsSecret(wiper, readableParts(store, blob));
 }
 
-/** An original as far as it can be read. One that is damaged must not keep the others from being wiped. */
+/** The readable parts of an original. Damage is ignored, so that it does not stop the others from being wiped. */
 export function* readableParts(store: Store, blob: number): Generator<Buffer, void> {
   try {
     yield* readBlob(store, blob);

@@ -1,4 +1,4 @@
-/** Every command asks these before its work, so none of them reads a row for each of thousands of threads. */
+/** Every command runs these queries first, so they return only keys: there may be thousands of threads. */
 import { keysOf } from './search.js';
 import type { Store } from './store.js';
 
@@ -9,5 +9,5 @@ export function threadKeysIn(store: Store, workspace: string): number[] {
 /** The threads with one of these ids, most recently active first. */
 export function threadKeysWithId(store: Store, ids: string[]): number[] {
   const sql = 'SELECT key FROM threads WHERE id IN (SELECT value FROM json_each(?)) ORDER BY active_at DESC, key DESC';
-  return store.all<{ key: number }>(sql, JSON.stringify(ids)).map((row) => row.key);
+  return store.column(sql, JSON.stringify(ids));
 }

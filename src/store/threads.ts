@@ -33,17 +33,17 @@ const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
 /** Most recently active first. With no workspace, all threads. */
 export function threadsIn(store: Store, workspace?: string): Thread[] {
-  if (workspace === undefined) return listed(store, '1');
-  return listed(store, 'key IN (SELECT thread FROM workspaces WHERE workspace = ?)', workspace);
+  if (workspace === undefined) return selectThreads(store, '1');
+  return selectThreads(store, 'key IN (SELECT thread FROM workspaces WHERE workspace = ?)', workspace);
 }
 
 /** The threads in whose `host:id` this text occurs, most recently active first. */
 export function threadsLike(store: Store, text: string): Thread[] {
-  return listed(store, "instr(host || ':' || id, ?)", text);
+  return selectThreads(store, "instr(host || ':' || id, ?)", text);
 }
 
-/** There may be thousands. */
-function listed(store: Store, condition: string, ...parameters: string[]): Thread[] {
+/** Reads rows as arrays, which is faster for thousands of threads. */
+function selectThreads(store: Store, condition: string, ...parameters: string[]): Thread[] {
   const rows = store.arrays(`${THREADS} WHERE ${condition} ${RECENT_FIRST}`, ...parameters);
   return rows.map(
     ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated, kind]) =>
@@ -67,10 +67,10 @@ export function threadsHolding(store: Store, record: number): Thread[] {
 
 /** The keys of the threads that hold a record, in their live history or an undone part. */
 export function threadsEverHolding(store: Store, record: number): number[] {
-  return store.all<{ thread: number }>('SELECT thread FROM entries WHERE record = ?', record).map((row) => row.thread);
+  return store.column('SELECT thread FROM entries WHERE record = ?', record);
 }
 
-/** A thread's subagents, and theirs, and the threads that hold what memoryctl ran or was told for any of them. */
+/** A thread's subagents at any depth, and the `run` and `consult` threads of any of them. */
 export function subagentsOf(store: Store, thread: Thread): Thread[] {
   const family = `WITH RECURSIVE family (id) AS (
     SELECT @id UNION SELECT threads.id FROM threads JOIN family ON parent = family.id WHERE host = @host)`;
@@ -106,7 +106,7 @@ export function saveThread(store: Store, { host, id }: ThreadKey, given: ThreadF
   return findThread(store, { host, id }) as Thread;
 }
 
-/** Brings up to date what a thread's row says about its entries. */
+/** Recomputes a thread's `active_at` and `unused` from its entries. */
 export function summariseThread(store: Store, thread: number): void {
   const latest =
     'SELECT id, at FROM entries JOIN records ON key = record WHERE thread = @thread ORDER BY position DESC';
@@ -123,7 +123,7 @@ export function setBase(store: Store, thread: number, base: Base): void {
   store.run('UPDATE threads SET base = ?, linked = 0 WHERE key = ?', JSON.stringify(base), thread);
 }
 
-/** The threads that continue a history which has not been put before their own yet. */
+/** The threads whose inherited history has not yet been inserted before their own. */
 export function unlinkedThreads(store: Store): { key: number; base: Base }[] {
   const rows = store.all<{ key: number; base: string }>(
     'SELECT key, base FROM threads WHERE base IS NOT NULL AND NOT linked',
@@ -140,13 +140,5 @@ export function attachThread(store: Store, thread: number, workspace: string): v
 }
 
 export function workspacesOf(store: Store, thread: number): string[] {
-  return store
-    .all<{ workspace: string }>('SELECT workspace FROM workspaces WHERE thread = ?', thread)
-    .map((row) => row.workspace);
-}
-
-/** The keys of the threads that share a workspace with this one. */
-export function threadsBeside(store: Store, thread: number): number[] {
-  const sql = 'SELECT thread FROM workspaces WHERE workspace IN (SELECT workspace FROM workspaces WHERE thread = ?)';
-  return store.all<{ thread: number }>(sql, thread).map((row) => row.thread);
+  return store.column<string>('SELECT workspace FROM workspaces WHERE thread = ?', thread);
 }

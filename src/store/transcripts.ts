@@ -4,9 +4,9 @@ import type { Store } from './store.js';
 import { withoutForgotten } from './wiping.js';
 
 /**
- * By id, a host's transcripts whose workspace is known. One that is in these workspaces, by its start or because it was
- * imported there, has the signature of its last reading, or '' if it was never read. Any other has null. With no
- * workspaces, all are in. As one JSON value, thousands of rows are read several times faster.
+ * Maps the id of each of a host's transcripts with a known workspace to its signature when it was last read, or to ''
+ * if it was never read. With `within`, transcripts that were neither started in nor imported into those workspaces map
+ * to null. The rows are read as one JSON value, which is several times faster.
  */
 export function signaturesOf(
   store: Store,
@@ -21,7 +21,7 @@ export function signaturesOf(
   return Object.setPrototypeOf(JSON.parse(row?.found ?? '{}'), null) as Record<string, string | null>;
 }
 
-/** Where a transcript was started, if that has been looked up. */
+/** The workspace in which a transcript was started, if that has been looked up. */
 export function glanceOf(store: Store, { host, id }: ThreadKey): string | undefined {
   const sql = 'SELECT workspace FROM transcripts WHERE host = ? AND id = ?';
   return store.get<{ workspace: string | null }>(sql, host, id)?.workspace ?? undefined;
@@ -43,7 +43,7 @@ export function saveGlance(store: Store, { host, id }: ThreadKey, workspace: str
   store.run(sql, host, id, workspace);
 }
 
-/** A cursor that holds a forgotten secret is left out, and the next reading starts over. */
+/** A cursor that contains a forgotten secret is not saved, so the transcript is next read from its start. */
 export function saveReading(
   store: Store,
   { host, id }: ThreadKey,
@@ -70,7 +70,7 @@ export function dropReadings(store: Store): void {
   store.run('DELETE FROM transcripts');
 }
 
-/** Of the transcripts that were passed over because they were forgotten or excluded. */
+/** Resets the transcripts that were skipped because they were forgotten or excluded, so that they are read again. */
 export function dropBarredReadings(store: Store): void {
   store.run(`DELETE FROM transcripts WHERE cursor LIKE '{"bar":%'`);
 }

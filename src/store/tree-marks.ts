@@ -1,7 +1,7 @@
 import type { TreeMark } from '../core/records.js';
 import type { Store } from './store.js';
 
-/** Gives an imported command the tree that a hook saw it run on. One that has a tree keeps it. */
+/** Adds the working tree that a hook recorded to an imported command, unless it already has one. */
 export function setTreeMark(store: Store, key: number, mark: TreeMark): void {
   store.run(
     "UPDATE records SET fields = json_insert(fields, '$.tree', json(?)) WHERE key = ?",

@@ -1,9 +1,9 @@
-/** The queue of records whose derived text is out of date. `sync` works it off. */
+/** The queue of records that must be indexed again. `sync` processes it. */
 import type { Store } from './store.js';
 
 export interface Unindexed {
   record: number;
-  /** 1 if a secret was wiped from it. 0 if it was only masked by earlier patterns, which seldom makes a difference. */
+  /** 1 if a secret was wiped from it. 0 if it was indexed with older secret patterns, which seldom changes anything. */
   wiped: number;
 }
 

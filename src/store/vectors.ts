@@ -3,7 +3,7 @@ import { setting, setSetting, VECTOR_TAG } from './settings.js';
 import { withSketch } from './sketches.js';
 import type { Store } from './store.js';
 
-/** The records whose key leaves `part` when divided by `of`. */
+/** A shard of the records: those for which `key % of === part`. */
 export interface Share {
   part: number;
   of: number;
@@ -27,11 +27,7 @@ export function putVectors(store: Store, key: number, data: Buffer): void {
   withSketch(store, key, data, () => store.run('INSERT INTO vectors VALUES (?, ?)', key, data));
 }
 
-export function vectorsOf(store: Store, key: number): Buffer | undefined {
-  return store.get<{ data: Buffer }>('SELECT data FROM vectors WHERE record = ?', key)?.data;
-}
-
-/** False once another process has embedded, completed or removed the record. Its key may by now be another's. */
+/** False once another process has embedded, completed or removed the record. Its key may have been reused. */
 export function stillWaits(store: Store, { key, record, blob }: Stored): boolean {
   const sql = `SELECT 1 FROM unembedded JOIN records ON key = record
     WHERE urgency IN (0, 1, 2, 3) AND record = ? AND id = unhex(?) AND blob IS ?`;
@@ -49,8 +45,8 @@ export function hasVectorsOf(store: Store, model: string): boolean {
 }
 
 /**
- * Has all vectors made again if the model or the chunker has changed. Those of another model go at once; those of
- * another chunker serve until then.
+ * Queues all records for embedding if the model or the chunker has changed. Vectors of another model are deleted at
+ * once; those of another chunker are used until they are replaced.
  */
 export function adoptVectorTag(store: Store, tag: string): void {
   if (setting(store, VECTOR_TAG) === tag) return;

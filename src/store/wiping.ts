@@ -8,7 +8,7 @@ import { PART_BYTES, type PackedBlob } from './blobs.js';
 import { setting } from './settings.js';
 import type { Store } from './store.js';
 
-/** Triggers give this setting a new value whenever a mark comes or goes. */
+/** Triggers change this setting whenever a mark is added or removed. */
 const MARKS_VERSION = 'secret marks';
 /** Set while records may hold a secret whose mark came from outside the database. */
 export const UNSWEPT = 'unswept';
@@ -21,7 +21,7 @@ export function findWiper(store: Store): Wiper | undefined {
   if (version === undefined) return undefined;
   if (wipers.get(store)?.version !== version) {
     const sql = 'SELECT lower(hex(id)) AS id FROM forgotten WHERE length(id) = 32';
-    const marks = store.all<{ id: string }>(sql).map(({ id }) => id);
+    const marks = store.column<string>(sql);
     wipers.set(store, { version, wiper: marks.length > 0 ? new Wiper(marks) : undefined });
   }
   return wipers.get(store)?.wiper;
@@ -47,11 +47,11 @@ export function hasReadableOriginal(record: MemoryRecord): boolean {
 
 /** Whether an original, given in parts, holds a forgotten secret. */
 export function holdsSecret(wiper: Wiper, parts: Iterable<Buffer>): boolean {
-  let carried: Buffer = Buffer.alloc(0);
+  let overlap: Buffer = Buffer.alloc(0);
   for (const part of parts) {
-    const data = Buffer.concat([carried, part]);
+    const data = Buffer.concat([overlap, part]);
     if (wiper.wipeBytes(data) !== data) return true;
-    carried = data.subarray(-wiper.longest);
+    overlap = data.subarray(-wiper.longest);
   }
   return false;
 }
@@ -71,14 +71,14 @@ export function packWiped(wiper: Wiper, parts: Iterable<Buffer>): PackedBlob {
   };
   for (const part of parts) {
     pending = wiper.wipeBytes(Buffer.concat([pending, part]));
-    // A secret may go on in the next part.
+    // Hold back the end, since a secret may continue in the next part.
     while (pending.length >= PART_BYTES + wiper.longest) pack();
   }
   while (pending.length > 0) pack();
   return { sha256: hash.digest(), bytes, parts: packed };
 }
 
-/** For an original that is about to be stored, and whose parts can be read only once. One that is damaged stays so. */
+/** Wipes an original that is about to be stored, whose parts can be read only once. A damaged one stays damaged. */
 export function wipeBlob(wiper: Wiper, blob: PackedBlob): PackedBlob {
   const parts = Array.from(blob.parts, (part) => Buffer.from(part));
   return holdsSecret(wiper, inflateParts(parts)) ? packWiped(wiper, inflateParts(parts)) : { ...blob, parts };

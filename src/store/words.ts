@@ -1,4 +1,4 @@
-/** Questions to the word index. Each reads only as much of it as it must. */
+/** Queries on the full-text index. Each reads as little of it as possible. */
 import { inScope, keysOf, quoted, type Scope } from './search.js';
 import type { Store } from './store.js';
 
@@ -12,19 +12,19 @@ export interface Phrase {
 /** The keys of the records that hold the phrase, ascending; with `limit`, the first so many. */
 export function holdersOf(store: Store, phrase: Phrase, limit = -1): number[] {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match LIMIT @limit';
-  return keysOf(store, sql, { match: joined([phrase], ''), limit });
+  return keysOf(store, sql, { match: buildMatch([phrase], ''), limit });
 }
 
-/** The key of the phrase's `nth` newest holder. */
+/** The key of the `nth` newest record that contains the phrase. */
 export function nthNewestHolder(store: Store, phrase: Phrase, nth: number): number | undefined {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?';
-  return store.get<{ key: number }>(sql, joined([phrase], ''), nth - 1)?.key;
+  return store.get<{ key: number }>(sql, buildMatch([phrase], ''), nth - 1)?.key;
 }
 
-/** The holders of a phrase, from key `first` on, that also hold one of `others`. The rarer side sets the cost. */
+/** The records from key `first` on that contain `phrase` and one of `others`. The cost depends on the rarer side. */
 export function holdersAmong(store: Store, phrase: Phrase, others: Phrase[], first: number): number[] {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid >= CAST(@first AS INTEGER)';
-  return keysOf(store, sql, { match: `(${joined(others, ' OR ')}) AND ${joined([phrase], '')}`, first });
+  return keysOf(store, sql, { match: `(${buildMatch(others, ' OR ')}) AND ${buildMatch([phrase], '')}`, first });
 }
 
 /** The newest records in scope that hold all the phrases. */
@@ -32,17 +32,19 @@ export function newestHolders(store: Store, phrases: Phrase[], scope: Scope, las
   const { condition, parameters } = inScope('words.rowid', scope);
   const sql = `SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid <= CAST(@last AS INTEGER)
     AND ${condition} ORDER BY rowid DESC LIMIT @limit`;
-  return keysOf(store, sql, { ...parameters, match: joined(phrases, ' AND '), last, limit });
+  return keysOf(store, sql, { ...parameters, match: buildMatch(phrases, ' AND '), last, limit });
 }
 
-/** These records by BM25, best first. FTS5 walks each phrase's whole list for its weight, so common ones do not belong here. */
+/**
+ * Scores these records by BM25, best first. Avoid common phrases: FTS5 reads all of a phrase's postings to weight it.
+ */
 export function scoresOf(store: Store, phrases: Phrase[], keys: number[]): { key: number; score: number }[] {
   const sql = `SELECT rowid AS key, -bm25(words, 2, 1) AS score FROM words WHERE words MATCH @match
     AND rowid >= CAST(@first AS INTEGER) AND +rowid IN (SELECT value FROM json_each(@keys))
     ORDER BY score DESC, key DESC`;
   const first = keys.reduce((least, key) => Math.min(least, key));
   const rows = store.arrays<[number, number]>(sql, {
-    match: joined(phrases, ' OR '),
+    match: buildMatch(phrases, ' OR '),
     first,
     keys: JSON.stringify(keys),
   });
@@ -74,7 +76,7 @@ export function countHolders(store: Store, words: string[]): number[] {
   }
 }
 
-function joined(phrases: Phrase[], operator: string): string {
+function buildMatch(phrases: Phrase[], operator: string): string {
   return phrases
     .map(({ phrase, prefix, also }) => `(${quoted(phrase)}${prefix ? ' *' : ''}${also ? ` OR ${quoted(also)}` : ''})`)
     .join(operator);

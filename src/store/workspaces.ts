@@ -1,10 +1,10 @@
 import type { Store } from './store.js';
 
-/** The workspaces, other than `except`, that threads or transcripts are filed under and whose names start so. */
+/** The workspaces of threads and transcripts whose names begin with `start`, other than `except`. */
 export function workspacesStartingWith(store: Store, start: string, except: string): string[] {
   const fits = 'workspace >= @start AND workspace < @start || char(1114111) AND workspace <> @except';
   const sql = `SELECT workspace FROM workspaces WHERE ${fits} UNION SELECT workspace FROM transcripts WHERE ${fits}`;
-  return store.all<{ workspace: string }>(sql, { start, except }).map((row) => row.workspace);
+  return store.column<string>(sql, { start, except });
 }
 
 /** Call inside a transaction. */
