@@ -9,7 +9,7 @@ import { BUNDLE_HOST, type StateRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { cloneContent, stateGuest, type Guest } from '../handoff/clone-items.js';
 import { maskItems, maskState } from '../handoff/mask-clone.js';
-import type { CloneFormat, Host, Surroundings } from '../hosts/host.js';
+import { resolveHome, type CloneFormat, type Host, type Surroundings } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { writeVerified } from '../io/files.js';
 import { describeStates } from '../states/selector.js';
@@ -44,7 +44,7 @@ const DEFAULT_BUDGET = 60_000;
 export function writeClone(context: Context, { cast, received, host, options }: CloneJob): Clone {
   const { store } = context;
   const { clones } = host;
-  const home = path.resolve(context.cwd, host.home(context.env));
+  const home = resolveHome(host, context);
   const thread = cast.own?.thread;
   const { items: whole, carried } = cloneContent(store, {
     own: cast.own ? { ...cast.own, handle: handleOf(store, cast.own.thread) } : null,

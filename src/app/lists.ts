@@ -6,7 +6,7 @@ import { readTurns } from '../briefing/work.js';
 import { oneOf } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import { RUNS_HOST, type CommandRecord, type PlacedState } from '../core/records.js';
+import type { CommandRecord, PlacedState } from '../core/records.js';
 import { iso } from '../core/time.js';
 import { statusOf } from '../evidence/outcome.js';
 import { historyOf, statesOf, type Positioned } from '../store/history.js';
@@ -30,7 +30,7 @@ import type {
 export function listThreads(context: Context, { all, subagents }: ThreadsOptions): ThreadSummary[] {
   sync(context, { all });
   const threads = threadsIn(context.store, all ? undefined : context.workspace);
-  const wanted = threads.filter((thread) => thread.parent === null || (subagents && thread.host !== RUNS_HOST));
+  const wanted = threads.filter((thread) => thread.parent === null || (subagents && thread.kind !== 'run'));
   const overviews = readOverviews(context.store, wanted);
   return threadInfos(context.store, wanted).map((info, index) => Object.assign(info, overviews[index]));
 }

@@ -1,7 +1,7 @@
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef, threadName } from '../core/ids.js';
-import { BUNDLE_HOST, type MergeInfo, type StateRecord } from '../core/records.js';
+import type { MergeInfo, StateRecord } from '../core/records.js';
 import type { Host } from '../hosts/host.js';
 import { findHost, requireHost } from '../hosts/index.js';
 import { blankMerge } from '../merge/blank.js';
@@ -81,7 +81,7 @@ export function clone(context: Context, selector: string | undefined, options: C
 
 /** All that the thread remembers, with any loss repaired. */
 function cloneThread(context: Context, thread: Thread, options: CloneOptions): Clone {
-  if (thread.host === BUNDLE_HOST) throw new UsageError(`Thread ${thread.id} is a bundle. Clone its file instead.`);
+  if (thread.kind === 'bundle') throw new UsageError(`Thread ${thread.id} is a bundle. Clone its file instead.`);
   if (options.as !== undefined && requireReceiver(context, options.as).key !== thread.key)
     throw new UsageError(
       'To give a whole thread to another: memoryctl handoff -o bundle.json, then memoryctl clone bundle.json --as <thread>',

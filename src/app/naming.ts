@@ -1,7 +1,6 @@
 import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { shortThreadId, stateRef, threadName } from '../core/ids.js';
-import { BUNDLE_HOST, RUNS_HOST } from '../core/records.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { quoteWord } from '../io/command-text.js';
@@ -34,7 +33,7 @@ export function callerThread({ store, env }: Context): Thread | undefined {
  */
 export function defaultThreads({ store, workspace }: Context): Thread[] {
   const threads = threadsIn(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
-  const own = threads.filter((thread) => thread.host !== BUNDLE_HOST);
+  const own = threads.filter((thread) => thread.kind !== 'bundle');
   const typed = own.filter((thread) => !thread.automated);
   return [typed, own].find((each) => each.length > 0) ?? threads;
 }
@@ -77,7 +76,7 @@ export function threadToRead(context: Context, name: string | undefined): Thread
   if (caller) return caller;
   const threads = defaultThreads(context);
   if (threads.length > 0) return mostRecent(context, threads);
-  const runs = threadsIn(context.store, context.workspace).find((thread) => thread.host === RUNS_HOST);
+  const runs = threadsIn(context.store, context.workspace).find((thread) => thread.kind === 'run');
   if (runs) return runs;
   throw noThreads(context);
 }

@@ -1,6 +1,6 @@
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { parseRef, refOf, threadName } from '../core/ids.js';
-import { BUNDLE_HOST, type StateRecord, type Timeline } from '../core/records.js';
+import type { StateRecord, Timeline } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { describeStates, parseSelector, pickStates, type Pick } from '../states/selector.js';
 import { statesOf } from '../store/history.js';
@@ -130,7 +130,7 @@ export function timelinesOf(store: Store, states: StateRecord[]): Timeline[] {
     branches.push(...branchOf(store, id));
   }
   // Originals come first, oldest first, so that a later fork or clone does not change how a merge labels its parts.
-  const rank = ({ host, cloneOf }: Thread): number => (host === BUNDLE_HOST ? 2 : Number(cloneOf !== null));
+  const rank = ({ kind, cloneOf }: Thread): number => (kind === 'bundle' ? 2 : Number(cloneOf !== null));
   const sorted = [...found.values()].sort((a, b) => rank(a.thread) - rank(b.thread) || a.thread.key - b.thread.key);
   const timelines = sorted.map(({ timeline }) => timeline);
   return timelines.toSpliced(sorted.filter(({ thread }) => rank(thread) === 0).length, 0, ...branches);

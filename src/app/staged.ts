@@ -1,11 +1,11 @@
-import path from 'node:path';
 import type { ThreadKey } from '../core/records.js';
+import { resolveHome } from '../hosts/host.js';
 import { findHost } from '../hosts/index.js';
 import type { Context } from './context.js';
 
 /** The file, if any, in which a clone waits for its host to take it in. It is no transcript, and it stays afterwards. */
 export function stagedFiles({ cwd, env }: Context, { host, id }: ThreadKey): string[] {
   const owner = findHost(host);
-  const file = owner?.clones.staged?.(path.resolve(cwd, owner.home(env)), id);
+  const file = owner?.clones.staged?.(resolveHome(owner, { cwd, env }), id);
   return file ? [file] : [];
 }

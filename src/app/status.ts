@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { findLosses, listComparisons } from '../briefing/losses.js';
 import type { Judgement } from '../briefing/losses-wording.js';
 import { readOverviews } from '../briefing/overview.js';
@@ -6,6 +5,7 @@ import { displayable } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { iso } from '../core/time.js';
+import { resolveHome } from '../hosts/host.js';
 import { HOSTS, requireHost } from '../hosts/index.js';
 import type { Break } from '../merge/breaks.js';
 import { statesOf, type NumberedState } from '../store/history.js';
@@ -119,7 +119,7 @@ function listSearched(context: Context): NonNullable<Status['searched']> {
   const transcripts = discoverAll(context);
   return HOSTS.map((host) => ({
     host: host.name,
-    folder: path.resolve(context.cwd, host.home(context.env)),
+    folder: resolveHome(host, context),
     transcripts: transcripts.filter((each) => each.host === host.name).length,
   }));
 }

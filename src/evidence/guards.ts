@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { resolveHome } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { entriesOf, realPath, type Environment } from '../io/files.js';
 import { git } from '../workspace/git.js';
@@ -16,7 +17,9 @@ export function settingsIn(workspace: string, env: Environment): string[] {
   const names = HOSTS.flatMap((host) =>
     (host.setup?.projectSettings ?? []).filter(
       (name) =>
-        name.startsWith('.') || statsOf(path.join(workspace, name)) || statsOf(path.resolve(workspace, host.home(env))),
+        name.startsWith('.') ||
+        statsOf(path.join(workspace, name)) ||
+        statsOf(resolveHome(host, { cwd: workspace, env })),
     ),
   );
   return [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
@@ -39,7 +42,7 @@ export function submodulesIn(folder: string, env: Environment): string[] {
 /** These matter only where someone keeps them inside a project. */
 export function ownFiles(workspace: string, store: string, env: Environment): string[] {
   const program = path.dirname(createRequire(import.meta.url).resolve('#cli'));
-  const homes = HOSTS.map((host) => path.resolve(workspace, host.home(env)));
+  const homes = HOSTS.map((host) => resolveHome(host, { cwd: workspace, env }));
   return [store, program, process.execPath, workspaceOf(workspace), ...homes]
     .map(realPath)
     .filter((each) => each !== workspace);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import { BUNDLE_HOST, type CommandRecord, type NoteRecord } from '../core/records.js';
+import type { CommandRecord, NoteRecord } from '../core/records.js';
 import { age } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import type { Place } from '../store/entries.js';
@@ -52,8 +52,8 @@ export function judgeFiles(
   const { tree: mark } = command.record;
   if (mark) {
     // What came in a bundle is judged against the folder that received it.
-    const { host, cwd } = threadByKey(store, place.thread);
-    const tree = treeFor(host === BUNDLE_HOST && cwd ? { ...mark, root: cwd } : mark);
+    const { kind, cwd } = threadByKey(store, place.thread);
+    const tree = treeFor(kind === 'bundle' && cwd ? { ...mark, root: cwd } : mark);
     return tree ? compareTrees(mark, tree) : { verdict: 'unknown', reason: 'the folder that it ran in is gone' };
   }
   const edits = historyOf<NoteRecord>(store, place.thread, { after: place.position, tags: ['edit'] });

@@ -1,5 +1,5 @@
 import { threadName } from '../core/ids.js';
-import { BUNDLE_HOST, type MergePart, type StateRecord } from '../core/records.js';
+import type { MergePart, StateRecord } from '../core/records.js';
 import { placesOf } from '../store/entries.js';
 import { statesOf } from '../store/history.js';
 import { madePlace, positionIn, reachOf } from '../store/positions.js';
@@ -19,7 +19,7 @@ export interface Origin {
 /** A clone can hold another agent's state too. That of its own source comes with the source's history. */
 export function originOf(store: Store, { key, record }: Stored<StateRecord>, own: Thread | undefined): Origin {
   const holders = record.made ? [] : placesOf(store, key).map((place) => threadByKey(store, place.thread));
-  const bundle = record.copy ? holders.find(({ host }) => host === BUNDLE_HOST) : undefined;
+  const bundle = record.copy ? holders.find(({ kind }) => kind === 'bundle') : undefined;
   const origin = madePlace(store, record)?.thread ?? bundle ?? holders[0];
   const foreign = !own || !origin || record.copy === true || !inherits(store, own, origin, holders);
   const thread = foreign ? origin : own;

@@ -3,7 +3,7 @@ import type { CloneItem } from '../core/clone.js';
 import { MemoryctlError } from '../core/errors.js';
 import { displayable, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
-import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '../core/records.js';
+import type { MergePart, NoteRecord, StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
 import { bytesOf, clip } from '../core/tokens.js';
 import { answerAbout } from '../store/answers.js';
@@ -108,7 +108,7 @@ function turnsBefore(
   bytes: number,
 ): string {
   const before = positionIn(store, thread, state.id);
-  if (thread.host !== BUNDLE_HOST) {
+  if (thread.kind !== 'bundle') {
     const after = positionIn(store, thread, previous?.id);
     return describeSpan(store, thread, { after, before }, bytes);
   }

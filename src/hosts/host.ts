@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
@@ -42,13 +43,14 @@ export interface Reading {
   fromStart: boolean;
 }
 
-/** Everything that memoryctl knows about one agent program. */
+/** One agent program's transcripts, clones and settings. How it behaves while it runs is its `HostRuntime`. */
 export interface Host {
   /** As typed after `--to`. */
   name: string;
   title: string;
   /** How much of the user's newest messages the host keeps word for word beside a text summary, if any. */
   keptUserBytes?: number;
+  /** May be relative: use `resolveHome`. */
   home(env: Environment): string;
   /**
    * The threads in a home folder. It runs before every command, so it reads no more than it takes to name them.
@@ -70,6 +72,11 @@ export interface Host {
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
   clones: CloneFormat;
   setup?: HostSetup;
+}
+
+/** The absolute path of a host's home folder. */
+export function resolveHome(host: Host, { cwd, env }: Surroundings): string {
+  return path.resolve(cwd, host.home(env));
 }
 
 export interface CloneFormat {

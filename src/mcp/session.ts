@@ -7,6 +7,7 @@ import { messageOf } from '../core/errors.js';
 import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';
 import { withSafePath } from '../evidence/confine.js';
+import { RUNTIMES } from '../hosts/runtimes.js';
 import { realPath, type Environment } from '../io/files.js';
 import { storeFile } from '../store/open.js';
 import { statsOf } from '../workspace/tree.js';
@@ -84,12 +85,14 @@ export class Session {
     return statsOf(realPath(storeFile(this.context.home)))?.ino;
   }
 
-  /** The variables that the caller's own shell would have. Codex gives a server none, and names the thread in each call. */
+  /** The variables that the caller's own shell would have. Some hosts give a server none, and name the thread in each call. */
   #callerOf({ _meta }: Call): Environment {
-    const thread = str(obj(_meta).threadId);
-    if (thread) return { CODEX_THREAD_ID: thread, CLAUDE_CODE_SESSION_ID: undefined };
-    const session = str(obj(_meta)['ai.opencode/sessionID']);
-    if (session) return { OPENCODE_SESSION_ID: session, CLAUDE_CODE_SESSION_ID: undefined };
-    return { CLAUDE_CODE_SESSION_ID: changedSession(this.context.home) ?? this.#env.CLAUDE_CODE_SESSION_ID };
+    const env: Record<string, string | undefined> = {};
+    const caller = RUNTIMES.find(({ mcpThreadKey }) => mcpThreadKey && str(obj(_meta)[mcpThreadKey]));
+    for (const { threadVariable, hooks } of RUNTIMES)
+      if (hooks?.pidVariable)
+        env[threadVariable] = caller ? undefined : (changedSession(this.context.home) ?? this.#env[threadVariable]);
+    if (caller?.mcpThreadKey) env[caller.threadVariable] = str(obj(_meta)[caller.mcpThreadKey]);
+    return env;
   }
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { displayable } from '../../core/frame.js';
 import { refOf, threadName } from '../../core/ids.js';
-import { BUNDLE_HOST, type MemoryRecord, type ThreadKey } from '../../core/records.js';
+import type { MemoryRecord, ThreadKey } from '../../core/records.js';
 import type { Transcript } from '../../hosts/host.js';
 import { filesBelow } from '../../io/files.js';
 import { placesOf } from '../../store/entries.js';
@@ -50,7 +50,7 @@ export function holdersOf(
   ];
   const isRemoved = (key: number): boolean => plan.threads.some(({ thread }) => thread.key === key);
   const clones = [...threads.values()].filter(
-    (thread) => (thread.cloneOf !== null || thread.host === BUNDLE_HOST) && !isRemoved(thread.key),
+    (thread) => (thread.cloneOf !== null || thread.kind === 'bundle') && !isRemoved(thread.key),
   );
   return {
     merges: merges.map(({ record }) => refOf(record)),

@@ -1,6 +1,6 @@
 import { UsageError } from '../../core/errors.js';
 import { refOf } from '../../core/ids.js';
-import { BUNDLE_HOST, type MemoryRecord } from '../../core/records.js';
+import type { MemoryRecord } from '../../core/records.js';
 import { entriesOfThread, placesOf } from '../../store/entries.js';
 import { idOfRecord, madeFrom } from '../../store/mentions.js';
 import { recordByKey, type Stored } from '../../store/records.js';
@@ -60,8 +60,7 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
   }
   const shared = new Map<number, number>();
   for (const { thread, cause } of threads.values()) {
-    const isCopy = (key: number): boolean =>
-      thread.host === BUNDLE_HOST && recordByKey(store, key).record.copy === true;
+    const isCopy = (key: number): boolean => thread.kind === 'bundle' && recordByKey(store, key).record.copy === true;
     const heirs = heirsOf(store, thread);
     for (const { record } of entriesOfThread(store, thread.key)) {
       if (records.has(record)) continue;
@@ -116,8 +115,8 @@ function causeOf(record: MemoryRecord): string {
 function heirsOf(store: Store, thread: Thread): Set<number> {
   const found = new Map([[thread.key, thread]]);
   for (const each of found.values()) for (const clone of clonesOf(store, each)) found.set(clone.key, clone);
-  const isSource = thread.host !== BUNDLE_HOST && thread.cloneOf === null;
-  const bundles = isSource ? threadsIn(store).filter(({ host }) => host === BUNDLE_HOST) : [];
+  const isSource = thread.kind !== 'bundle' && thread.cloneOf === null;
+  const bundles = isSource ? threadsIn(store).filter(({ kind }) => kind === 'bundle') : [];
   return new Set([...found.keys(), ...bundles.map(({ key }) => key)]);
 }
 

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { MemoryctlError, nearest, UsageError } from '../../core/errors.js';
 import { parseRef, stateRef } from '../../core/ids.js';
-import { CONSULT_HOST, RUNS_HOST } from '../../core/records.js';
 import { entriesOfThread } from '../../store/entries.js';
 import {
   addTombstone,
@@ -114,7 +113,7 @@ function carryOut(store: Store, { records, threads, touched, titles }: Plan): vo
   }
   for (const { thread, cause } of threads) {
     // Later runs and answers are new events, and are kept under the same name again.
-    if (thread.host !== RUNS_HOST && thread.host !== CONSULT_HOST)
+    if (thread.kind !== 'run' && thread.kind !== 'consult')
       addTombstone(store, { id: threadTombstoneId(thread), after: null, cause });
     dropReading(store, thread);
     removeThread(store, thread.key);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { resolveHome } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { entriesOf, filesBelow } from '../../io/files.js';
 import { isAlive } from '../../recall/lease.js';
@@ -33,7 +34,7 @@ export function setAsideStores({ home }: Context): string[] {
 /** The drafts of clones, models, handoffs and stores whose writers have died. */
 export function leftovers(context: Context): string[] {
   const { cwd, env } = context;
-  const folders = [modelsFolder(context), ...HOSTS.map((host) => path.resolve(cwd, host.home(env)))];
+  const folders = [modelsFolder(context), ...HOSTS.map((host) => resolveHome(host, { cwd, env }))];
   return [...ownLeftovers(context), ...abandoned(folders.flatMap(filesIn))];
 }
 

@@ -8,6 +8,7 @@ import { count } from '../../core/tokens.js';
 import { AppServer, CodexFailure } from '../../hosts/codex/app-server.js';
 import { codex } from '../../hosts/codex/index.js';
 import type { Errand } from '../../hosts/codex/transient.js';
+import { resolveHome } from '../../hosts/host.js';
 import { tempOf } from '../../io/files.js';
 import { setSetting, setting } from '../../store/settings.js';
 import { positive, type Context } from '../context.js';
@@ -77,7 +78,7 @@ async function remove(context: Context, server: AppServer, threads: string[]): P
   if (threads.length === 0) return [];
   const signal = AbortSignal.timeout(TIDY_MS);
   for (const threadId of threads) await server.request('thread/delete', { threadId }, signal).catch(() => {});
-  const there = new Set(codex.discover(path.resolve(context.cwd, codex.home(context.env))).map(({ id }) => id));
+  const there = new Set(codex.discover(resolveHome(codex, context)).map(({ id }) => id));
   updateTransients(context, (all) => threads.forEach((thread) => there.has(thread) || delete all[thread]));
   return threads.filter((thread) => there.has(thread));
 }

@@ -1,6 +1,6 @@
 import { UsageError } from '../../core/errors.js';
 import { recordId } from '../../core/ids.js';
-import { BUNDLE_HOST, type MergeInfo, type StateRecord } from '../../core/records.js';
+import type { MergeInfo, StateRecord } from '../../core/records.js';
 import { textState } from '../../core/state.js';
 import { isForeign } from '../../handoff/origin.js';
 import { positionIn } from '../../store/positions.js';
@@ -26,7 +26,7 @@ export function castOf(
   source: Thread | undefined,
   receiver: Thread | undefined,
 ): Cast {
-  if (!receiver) return source && source.host !== BUNDLE_HOST ? { own: { thread: source, state } } : { guest: state };
+  if (!receiver) return source && source.kind !== 'bundle' ? { own: { thread: source, state } } : { guest: state };
   const { store } = context;
   const { sources, budget } = state.merge as MergeInfo;
   const statesIn = (ids: string[]): StateRecord[] =>
@@ -42,7 +42,7 @@ export function castOf(
 /** The thread that `--as` names. */
 export function requireReceiver({ store }: Context, name: string): Thread {
   const thread = requireThread(store, name);
-  if (thread.host !== BUNDLE_HOST) return thread;
+  if (thread.kind !== 'bundle') return thread;
   throw new UsageError(`--as names the receiver's own thread, and ${name} is a bundle from another agent.`);
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, MemoryctlError, messageOf, oneOf, UsageError } from '../../core/errors.js';
 import { refOf } from '../../core/ids.js';
-import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
+import type { StateRecord } from '../../core/records.js';
 import { bytesOf, size } from '../../core/tokens.js';
 import { MAX_BUNDLE_BYTES, startsLikeBundle } from '../../formats/bundle/read.js';
 import { bundleOf } from '../../handoff/bundle.js';
@@ -37,7 +37,7 @@ export function handoff(context: Context, selector: string | undefined, options:
   if (file !== undefined) checkTarget(file, options);
   sync(context, { threads: [options.thread], selectors: selector === undefined ? [] : [selector] });
   const { state, thread } = subjectOf(context, selector, options.thread, Math.round(budget * STATE_SHARE));
-  if (thread?.host === BUNDLE_HOST)
+  if (thread?.kind === 'bundle')
     throw new UsageError(
       `Thread ${thread.id} is itself a bundle. Pass on its file, or name another thread with --thread.`,
     );

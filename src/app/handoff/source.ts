@@ -1,5 +1,5 @@
 import { obj, tryParse, type Json } from '../../core/json.js';
-import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
+import type { StateRecord } from '../../core/records.js';
 import { setSetting, setting } from '../../store/settings.js';
 import type { Store } from '../../store/store.js';
 import { findThread, type Thread } from '../../store/threads.js';
@@ -38,7 +38,7 @@ export function sourceThread(
   if (chosen) return chosen;
   const given = cloneGiven(selected) ?? rememberedSource(store, state, selected);
   if (given) return given;
-  const candidates = able.filter((thread) => !thread.unused && thread.parent === null && thread.host !== BUNDLE_HOST);
+  const candidates = able.filter((thread) => !thread.unused && thread.parent === null && thread.kind !== 'bundle');
   if (candidates.length > 1 && strict) throw ambiguous(store, 'these states', candidates);
   return candidates[0] ?? able[0];
 }

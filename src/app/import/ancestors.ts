@@ -1,6 +1,5 @@
-import path from 'node:path';
 import type { ThreadKey } from '../../core/records.js';
-import type { Transcript } from '../../hosts/host.js';
+import { resolveHome, type Transcript } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { findThread, unlinkedThreads, type Base } from '../../store/threads.js';
 import type { Context } from '../context.js';
@@ -37,7 +36,7 @@ function importLineage(context: Context, transcript: Transcript, seen: Set<strin
 
 function listCandidates(context: Context, transcript: Transcript, { thread }: Base): Iterable<Transcript> {
   const host = HOSTS.find(({ name }) => name === (thread ?? transcript).host);
-  const all = host?.discover(path.resolve(context.cwd, host.home(context.env)), context) ?? [];
+  const all = host?.discover(resolveHome(host, context), context) ?? [];
   return thread ? all.filter(({ id }) => id === thread.id) : (host?.findSources?.(transcript, all) ?? []);
 }
 

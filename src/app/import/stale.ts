@@ -1,6 +1,6 @@
 /** Which transcripts a read must import first. This runs over thousands before every read, so it does little for each. */
 import type { ThreadKey } from '../../core/records.js';
-import { callerIds } from '../../hosts/caller.js';
+import { callerIds } from '../../hosts/runtimes.js';
 import type { Transcript } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { threadPart } from '../../states/selector.js';

@@ -1,6 +1,5 @@
-import path from 'node:path';
 import { messageOf } from '../../core/errors.js';
-import type { Transcript } from '../../hosts/host.js';
+import { resolveHome, type Transcript } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { allowWrites, type Context } from '../context.js';
 import { attachTreeMarks } from '../hook-jobs/tree-marks.js';
@@ -43,7 +42,7 @@ export function discoverAll(context: Context): Transcript[] {
   return HOSTS.flatMap((host) => {
     const warn = (error: unknown): void => context.warn(`Cannot list ${host.title}'s threads: ${messageOf(error)}`);
     try {
-      return host.discover(path.resolve(context.cwd, host.home(context.env)), context, (_, error) => warn(error));
+      return host.discover(resolveHome(host, context), context, (_, error) => warn(error));
     } catch (error) {
       if (!isFileError(error)) throw error;
       warn(error);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
+import { resolveHome } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { limitWaiting } from '../../store/open.js';
 import { findThread, type Thread } from '../../store/threads.js';
@@ -18,9 +18,7 @@ export function importThread(
   { thread: key, transcript: file }: Pick<HookCall, 'thread' | 'transcript'>,
 ): Thread | undefined {
   const host = requireHost(key.host);
-  const found = host
-    .discover(path.resolve(context.cwd, host.home(context.env)), context)
-    .find(({ id }) => id === key.id);
+  const found = host.discover(resolveHome(host, context), context).find(({ id }) => id === key.id);
   if (!found && file === undefined) return undefined;
   if (!found && !fs.statSync(file ?? '', { throwIfNoEntry: false })?.isFile())
     throw new MemoryctlError(`the transcript ${file} is not there`);

@@ -1,8 +1,7 @@
 /** Which hosts are on this machine, and what their settings hold of ours. */
 import fs from 'node:fs';
-import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
-import type { Host } from '../../hosts/host.js';
+import { resolveHome, type Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import type { Setting, Site } from '../../hosts/setup.js';
 import { findProgram } from '../../io/files.js';
@@ -20,7 +19,7 @@ export interface Installation {
 /** A host whose program is on the PATH, or which has run here and left a home, as an editor's extension does. */
 export function listInstalledHosts({ cwd, env }: Context): Host[] {
   const isInstalled = (host: Host): boolean =>
-    findProgram(host.name, env) !== undefined || fs.existsSync(path.resolve(cwd, host.home(env)));
+    findProgram(host.name, env) !== undefined || fs.existsSync(resolveHome(host, { cwd, env }));
   return HOSTS.filter((host) => host.setup && isInstalled(host));
 }
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { tryParse } from '../../core/json.js';
-import type { Host } from '../../hosts/host.js';
+import { resolveHome, type Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { type HostSetup, type Obstacle, type Setting, type Site } from '../../hosts/setup.js';
 import { SettingsFile } from '../../io/settings-file.js';
@@ -27,7 +27,7 @@ export function siteOf({ cwd, env, home: store }: Context, host: Host, options: 
   const flags = [options.allowExec && '--allow-exec', options.allowNetwork && '--allow-network'];
   const node = findStableNode(process.execPath, env);
   return {
-    home: path.resolve(cwd, host.home(env)),
+    home: resolveHome(host, { cwd, env }),
     env,
     store,
     mcp: {

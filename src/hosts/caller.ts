@@ -1,1 +1,0 @@
-export { callerIds } from './runtimes.js';
