@@ -1,12 +1,9 @@
-const FILLER = new Set(
-  `a an the and or but of to in on at by for from with as into is are was were be been being it its this that these those
-  i we you they he she me my our your their there here has have had do does did will would can could so if then than also
-  just which what when how s t ll ve re d m please ok okay`.split(/\s+/),
-);
+import { listStopWords, stem } from '../core/words.js';
+
+const STOP_WORDS = listStopWords('here just ok okay please');
 const UNSPACED = '\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af';
 const WORD = new RegExp(`[${UNSPACED}]+|[\\w\\u00c0-\\u1fff]+`, 'g');
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`);
-const ENDING = /(?:ing|ie[sd]|e[sd]|(?<!s)s|e|(?<![aeou])y)$/;
 const SPAN = /`([^`\n]{2,120})`/g;
 const QUOTED = /"([^"\n]{3,60})"/g;
 const TOKEN = /[\w./@-]+/g;
@@ -19,7 +16,7 @@ export function wordsOf(text: string): string[] {
   for (const word of text.toLowerCase().match(WORD) ?? []) {
     if (word.charCodeAt(0) > 0x3000 && IS_UNSPACED.test(word)) {
       for (let at = 0; at < Math.max(1, word.length - 1); at++) words.push(word.slice(at, at + 2));
-    } else if (!FILLER.has(word)) {
+    } else if (!STOP_WORDS.has(word)) {
       words.push(stem(word));
     }
   }
@@ -66,14 +63,6 @@ export function plain(text: string): string {
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/\.$/, '');
-}
-
-/** Always a prefix of the word, so that a stem can be looked for in unstemmed text. */
-function stem(word: string): string {
-  if (word.length < 4 || word.length > 20) return word;
-  const root = 'gsdey'.includes(word.charAt(word.length - 1)) ? word.replace(ENDING, '') : word;
-  if (root.length < 3) return word;
-  return root.length > 3 && root.at(-1) === root.at(-2) && /[a-z]$/.test(root) ? root.slice(0, -1) : root;
 }
 
 function captures(text: string, pattern: RegExp): string[] {
