@@ -1,7 +1,7 @@
 /** Values that are given to a name: in settings, code, markup and flags. */
 import { isSecret } from './judge.js';
 import { isStrong } from './looks.js';
-import type { Name } from './names.js';
+import { mayBePlainWord, type Name } from './names.js';
 import { lineBefore, matchAt } from './span.js';
 import { endsLine, looksSecret, readValue, type Value } from './value.js';
 
@@ -54,8 +54,7 @@ export function findAfterOperator(text: string, name: Name): Value | undefined {
   const isOnlyValue = !link.includes(',') || /^\\?["']\s?[)\]]/.test(text.slice(value.end, value.end + 4));
   return sets &&
     isOnlyValue &&
-    !name.doubtful &&
-    name.secrecy === 'password' &&
+    mayBePlainWord(name) &&
     /^[^\sA-Z]+$/.test(value.text) &&
     isSecret(text, name, ': ', value)
     ? value

@@ -75,6 +75,7 @@ export const COMMAND_RULES: Rule[] = [
   after('mc alias set', `(?:${WORD}){3} `, looksLikePassword),
   after('convertto-securestring', '(?: -String| -AsPlainText| -Force){0,3} '),
   after('> auth , redis-cli auth ', '(?:[a-z]{1,20} )?', looksLikePassword),
+  after('auth default ', '', isUnmistakable),
   after('::add-mask::', ''),
   after('acl setuser', `${LATER} >`),
   after('auth plain, auth login', ' ', looksLikeToken),

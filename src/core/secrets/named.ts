@@ -1,5 +1,5 @@
 import { findAfterBlanks, findAfterOperator, findAfterSign } from './assigned.js';
-import { nextName, type Name } from './names.js';
+import { mayBePlainWord, nextName, type Name } from './names.js';
 import { findNearby } from './nearby.js';
 import { findInColumn, findPaired } from './pairs.js';
 import { findInSentence } from './sentences.js';
@@ -28,8 +28,8 @@ export function findNamed(text: string): Span[] {
 function findValues(text: string, name: Name): Value[] {
   const assigned = findAfterSign(text, name);
   if (assigned) return [assigned];
-  // Code is full of `key` and `token`. Only a password can be a plain word, so the others need a digit nearby.
-  const mayBeWord = name.secrecy === 'password' && !name.doubtful;
+  // Code is full of `key` and `token`. Names whose value is never a plain word need a digit nearby.
+  const mayBeWord = mayBePlainWord(name);
   if (!mayBeWord && !MIXED.test(text.slice(Math.max(0, name.start - BEFORE), name.end + AFTER))) return [];
   const value =
     findAfterOperator(text, name) ??

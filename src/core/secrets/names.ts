@@ -67,6 +67,11 @@ export function isAttribute(word: string): boolean {
   return ATTRIBUTE.test(word);
 }
 
+/** Whether people choose the value, as they do a password or a `JWT_SECRET`. */
+export function mayBePlainWord({ text, secrecy, doubtful }: Name): boolean {
+  return !doubtful && (secrecy === 'password' || /_SECRET(?:_KEY)?$/.test(text));
+}
+
 /** Reads the whole name around a stem, and moves `cue` past it. */
 function englishName(text: string, at: number, cue: RegExp): Name | undefined {
   let start = at;
