@@ -12,7 +12,7 @@ export interface FileOptions {
   /** The project that receives a bundle. */
   root: string;
   /** Told of each plain record with no id and no time, which nothing tells from an equal one in another file. */
-  onUnmarked?(id: string, place: string): void;
+  onUnmarked?(id: string, file: string, line: number): void;
 }
 
 export function plainThread(id: string, cwd?: string): ThreadEvent {

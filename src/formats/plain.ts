@@ -63,7 +63,7 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
           `the id ${show(externalId)} was already used for another record of thread ${show(thread)}`,
         );
 
-      if (externalId === undefined && at === null) options.onUnmarked?.(id, `${options.name}:${each.line}`);
+      if (externalId === undefined && at === null) options.onUnmarked?.(id, options.name, each.line);
       const cwd = str(value.cwd);
       if (thread !== current || cwd) yield plainThread((current = thread), cwd);
       const redate = at === null && options.at !== undefined;

@@ -75,6 +75,27 @@ test('a record that nothing tells from one of an earlier file is counted, and mo
   expect(userTexts(await home.memory.log({ thread: 't' }))).toEqual(['go on', 'one', 'two']);
 });
 
+test('a file that is imported again, grown or not, gives no warning, unless it was written anew', async () => {
+  const home = newHome();
+  const load = (...texts) => home.memory.import([home.write('log.jsonl', jsonl(texts.map((text) => user(text))))]);
+  await load('go on', 'one');
+  await load('go on', 'one');
+  await load('go on', 'one', 'two');
+  expect(home.warnings).toEqual([]);
+  await load('three', 'go on');
+  expect(home.warnings).toEqual([expect.stringMatching(/1 record .*log\.jsonl:2/)]);
+});
+
+test('the MCP server says why it stops at an overlong line', () => {
+  const { status, stderr } = newHome().cli(['mcp'], { input: 'a'.repeat((10 << 20) + 1) });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('MCP message on stdin is longer than')]);
+});
+
+test('forget says where --text is read from when it is given as an argument', () => {
+  const { status, stderr } = newHome().cli(['forget', '--text', 'open sesame', '--yes'], { input: '' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('not from an argument')]);
+});
+
 test('an oversized config.toml is named as such, and the command still runs', async () => {
   const home = newHome();
   home.write(path.relative(home.root, path.join(home.env.MEMORYCTL_HOME, 'config.toml')), '#'.repeat(2 << 20));

@@ -2,11 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { UsageError } from '../../core/errors.js';
-import { count } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
 import { realPath } from '../../io/files.js';
 import { storeFile } from '../../store/open.js';
-import { keyOfRecord } from '../../store/records.js';
 import { findThread } from '../../store/threads.js';
 import { worktreeOf } from '../../workspace/locate.js';
 import { requireDurable, type Context } from '../context.js';
@@ -16,6 +14,7 @@ import type { ImportOptions, ImportResult } from '../types.js';
 import { emptyResult, Intake } from './intake.js';
 import { linkThreads } from './link.js';
 import { inspectPaths } from './paths.js';
+import { Repeats } from './repeats.js';
 import { spoolStream } from './spool.js';
 import { discoverAll } from './sync.js';
 import { importTranscripts } from './transcripts.js';
@@ -46,12 +45,8 @@ export async function importPaths(context: Context, paths: string[], options: Im
       if (copy) await spoolStream(name === '-' ? process.stdin : fs.createReadStream(file), shown, copy);
       named.push({ file: copy ?? file, name: shown });
     }
-    const repeats = { total: 0, first: '' };
-    const onUnmarked = (id: string, place: string): void => {
-      if (keyOfRecord(context.store, id) === undefined) return;
-      repeats.total++;
-      repeats.first ||= place;
-    };
+    const repeats = new Repeats(context);
+    const onUnmarked = repeats.add.bind(repeats);
     const root = worktreeOf(context.cwd) ?? context.cwd;
     const { transcripts, files, backups } =
       paths.length > 0
@@ -70,7 +65,7 @@ export async function importPaths(context: Context, paths: string[], options: Im
       context.store.write(() => intake.commit('either', true));
     }
     if (files.length > 0) context.progress({ task: 'import', done: files.length, total: files.length });
-    if (repeats.total > 0) context.warn(describeRepeats(repeats));
+    repeats.report(named.filter(({ file }) => path.dirname(file) === spool).map(({ name }) => name));
     for (const skipped of result.skipped)
       skipped.file = (spool && named.find(({ file }) => file === skipped.file)?.name) || skipped.file;
   } finally {
@@ -79,13 +74,6 @@ export async function importPaths(context: Context, paths: string[], options: Im
   linkThreads(context.store);
   embedInBackground(context);
   return result;
-}
-
-function describeRepeats({ total, first }: { total: number; first: string }): string {
-  return (
-    `Not added again: ${count(total, 'record')} that the thread already has, with no "id" or "at" (the first is ${first}). ` +
-    'If such a record is a new event, give it one of those.'
-  );
 }
 
 function isStream(context: Context, name: string): boolean {

@@ -56,6 +56,10 @@ export function wordFor({ id }: NamedThread): string {
 async function forgetOnceAgreed(memory: Memory, names: string[], flags: Flags): Promise<Forgotten> {
   const { yes, dryRun, thread } = flags;
   const text = flags.text ? await readSecret() : undefined;
+  if (text?.trim() === '')
+    throw new UsageError(
+      '--text reads the text from stdin, not from an argument: memoryctl forget --text --yes < secret.txt',
+    );
   if (!yes && !dryRun) {
     complain(render(await memory.forget(names, { thread, text, dryRun: true }), true).join('\n'));
     if (!process.stdin.isTTY) throw new UsageError('Nothing was removed. To go ahead, add --yes.');
