@@ -14,7 +14,8 @@ export function readFormat(db: Database.Database, name: string): number {
     throw Object.assign(new Error('its header names no format'), { code: 'SQLITE_CORRUPT' });
   if (format <= MIGRATIONS.length) return format;
   throw new NewerFormatError(
-    `The store ${name} has format ${format}, and this memoryctl reads up to format ${MIGRATIONS.length}. Upgrade memoryctl, and restart what has been running since before the upgrade.`,
+    `The store ${name} has format ${format}, and this memoryctl reads up to format ${MIGRATIONS.length}.`,
+    { fix: 'Upgrade memoryctl, and restart what has been running since before the upgrade.' },
   );
 }
 

@@ -32,7 +32,8 @@ export function openStore(home: string): Store {
   } catch (error) {
     store?.close();
     if (error instanceof MemoryctlError) throw error;
-    throw new MemoryctlError(`Cannot open the store ${file}: ${messageOf(error)}. ${adviceOn(error)}`, {
+    throw new MemoryctlError(`Cannot open the store ${file}: ${messageOf(error)}.`, {
+      fix: adviceOn(error),
       cause: error,
     });
   }

@@ -54,8 +54,7 @@ export function checkStore(context: Context): Finding[] {
   } catch (error) {
     if (isDamage(error)) return [damaged(messageOf((error as Error).cause ?? error))];
     if (!(error instanceof MemoryctlError)) throw error;
-    const [problem = '', ...fix] = error.message.split(/(?<=\.) /);
-    return [{ area: 'database', problem, fix: fix.join(' ') }];
+    return [{ area: 'database', problem: error.problem, fix: error.fix ?? '' }];
   }
 }
 

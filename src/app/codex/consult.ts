@@ -22,6 +22,9 @@ import { holdersOf, selectStates, timelinesOf } from '../resolve.js';
 import type { Consultation, ConsultOptions } from '../types.js';
 import { secondsOf, withCodex } from './errand.js';
 
+/** Comes before the model's name in the first line of a stored answer. */
+const BY_MODEL = ', by ';
+
 /** Tokens of summaries that one question is given. Beyond that they are merged down to it. */
 const TEXT_BUDGET = 60_000;
 const ROLE =
@@ -114,7 +117,7 @@ function keep(context: Context, sources: Source[], text: string, model: string |
   const { store } = context;
   const about = sources.map(({ state }) => state.id);
   const what = sources.length === 2 ? 'comparison' : 'description';
-  const heading = `Model-written ${what} of ${sources.map(nameOf).join(' and ')}${model ? `, by ${model}` : ''}:`;
+  const heading = `Model-written ${what} of ${sources.map(nameOf).join(' and ')}${model ? BY_MODEL + model : ''}:`;
   const at = Date.now();
   const record: NoteRecord = {
     type: 'note',
@@ -143,7 +146,7 @@ function keep(context: Context, sources: Source[], text: string, model: string |
 
 function partsOf(answer: NoteRecord): Pick<Consultation, 'text' | 'model' | 'ref'> {
   const end = answer.text.indexOf('\n');
-  const model = /, by (\S+):$/.exec(answer.text.slice(0, end))?.[1] ?? null;
+  const model = new RegExp(`${BY_MODEL}(\\S+):$`).exec(answer.text.slice(0, end))?.[1] ?? null;
   return { text: displayable(answer.text.slice(end + 1)), model, ref: refOf(answer) };
 }
 
