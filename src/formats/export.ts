@@ -17,9 +17,11 @@ export function readExport(document: Json, options: FileOptions): ImportEvent[] 
   const item = objects(document.items).findLast(isCompactionItem);
   if (!item) throw refuse('this codex-memoryctl export holds no compaction item.');
   const state = itemState(item, options);
-  const promised = str(obj(document.memory).id);
-  if (promised !== undefined && promised !== state.digest) {
-    throw refuse(`the state does not match its memory.id ${promised}, so it was altered or cut. Export it again.`);
+  const expectedDigest = str(obj(document.memory).id);
+  if (expectedDigest !== undefined && expectedDigest !== state.digest) {
+    throw refuse(
+      `the state does not match its memory.id ${expectedDigest}, so it was altered or cut. Export it again.`,
+    );
   }
   const source = obj(document.source);
   const observed = parseTime(source.observedAt);

@@ -17,17 +17,17 @@ import { readCompactionItem, readSummary } from './lone-state.js';
 import type { FileOptions } from './options.js';
 import { isPlainRecord, NOT_UTF8, readPlainRecords } from './plain.js';
 
-const KNOWN =
+const SUPPORTED_FORMATS =
   'memoryctl reads agents\' transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
   'message, command or state), bundles, text summaries, compaction items and codex-memoryctl exports.';
 
 const GZIP_MAGIC = '1f8b';
-/** JSON copied from a chat comes in one. */
+/** JSON that was copied from a chat is often wrapped in a Markdown code fence. */
 const CODE_FENCE = /^\s*```\w*(\s[^]*)```\s*$/;
 
 export type FileFormat = 'records' | 'state' | 'summary' | 'bundle';
 
-/** Tells by content what a file is that belongs to no host. `head` is its first records, read as JSON Lines. */
+/** Detects the format of a file that is not a host's transcript. `head` is its first records, read as JSON Lines. */
 export function openFile(
   file: string,
   head: Json[],
@@ -42,7 +42,7 @@ export function openFile(
     events: bundleEvents(readBundle(file, options.name), options.root),
   });
   const unknown = (cause: string): MemoryctlError =>
-    new MemoryctlError(`${options.name}: unknown format: ${cause}.`, { fix: KNOWN });
+    new MemoryctlError(`${options.name}: unknown format: ${cause}.`, { fix: SUPPORTED_FORMATS });
   if (readBytes(file, 0, 2).toString('hex') === GZIP_MAGIC)
     throw new MemoryctlError(`${options.name}: it is compressed with gzip. Unpack it with gunzip, and import that.`);
   if (startsLikeBundle(file)) return bundle();
@@ -81,8 +81,8 @@ function parseDocument(json: string): { value?: unknown; problem?: string } {
   const [error] = errors;
   if (!error) return { value };
   const { cause, line } = describeParseError(json, error);
-  const flaw = flawIn(`:${json.slice(error.offset, error.offset + 12)}`) ?? cause;
-  const where = error.offset >= json.trimEnd().length ? 'it is cut short' : `line ${line}: ${flaw}`;
+  const mistake = flawIn(`:${json.slice(error.offset, error.offset + 12)}`) ?? cause;
+  const where = error.offset >= json.trimEnd().length ? 'it is cut short' : `line ${line}: ${mistake}`;
   return { problem: `it starts like JSON but is not valid JSON: ${where}` };
 }
 

@@ -6,7 +6,7 @@ import type { StateRecord } from '../core/records.js';
 import { compactionId, opaqueState, textState } from '../core/state.js';
 import { plainThread, type FileOptions } from './options.js';
 
-/** A Markdown or text summary. Line ends and blank lines around it are not part of its identity. */
+/** Reads a Markdown or text summary. Line endings and surrounding blank lines do not affect its id. */
 export function readSummary(text: string, options: FileOptions): ImportEvent[] {
   const content = textState(
     text
@@ -14,11 +14,11 @@ export function readSummary(text: string, options: FileOptions): ImportEvent[] {
       .replace(/^\s*\n/, '')
       .trimEnd(),
   );
-  return loneState({ ...content, id: recordId('summary', content.digest), at: null }, 'summary', options);
+  return buildStateEvents({ ...content, id: recordId('summary', content.digest), at: null }, 'summary', options);
 }
 
 export function readCompactionItem(item: Json, options: FileOptions): ImportEvent[] {
-  return loneState({ ...itemState(item, options), at: null }, 'item', options, JSON.stringify(item));
+  return buildStateEvents({ ...itemState(item, options), at: null }, 'item', options, JSON.stringify(item));
 }
 
 export function itemState(item: Json, options: FileOptions): Omit<StateRecord, 'at'> {
@@ -29,7 +29,12 @@ export function itemState(item: Json, options: FileOptions): Omit<StateRecord, '
   return { ...content, id: compactionId(externalId ?? '', content.digest), externalId };
 }
 
-function loneState(state: StateRecord, prefix: string, { at, thread }: FileOptions, original?: string): ImportEvent[] {
+function buildStateEvents(
+  state: StateRecord,
+  prefix: string,
+  { at, thread }: FileOptions,
+  original?: string,
+): ImportEvent[] {
   const record = { ...state, at: at ?? null };
   return [
     plainThread(thread ?? `${prefix}-${state.id.slice(0, 8)}`),

@@ -7,12 +7,12 @@ import { readChunks, readText } from '../../io/chunks.js';
 import { BUNDLE_KIND, BUNDLE_VERSION, bundleSchema, type Bundle } from './schema.js';
 
 export const MAX_BUNDLE_BYTES = 32_000_000;
-const AGAIN = 'Nothing was written. Get it again from its sender.';
+const RESEND_HINT = 'Nothing was written. Get it again from its sender.';
 /** What a bundle starts with, as written or with its keys sorted. */
 const OPENING =
   /^\s*(?:```\w*\s*)?\{\s*(?:"schemaVersion"\s*:\s*\d+\s*,\s*"kind"\s*:\s*"memoryctl\.b|"digest"\s*:\s*"sha256:\w+"\s*,\s*"evidence")/;
 
-/** Whether a file starts like a bundle, whatever became of the rest. */
+/** Whether a file starts like a bundle, even if the rest is damaged. */
 export function startsLikeBundle(file: string): boolean {
   const [first] = readChunks(file);
   return OPENING.test(first?.toString('utf8', 0, 1000) ?? '');
@@ -23,10 +23,10 @@ export function readBundle(file: string, name: string): Bundle {
   const refuse = (cause: string): MemoryctlError => new MemoryctlError(`${name}: ${cause}`);
   const text = readText(file, MAX_BUNDLE_BYTES);
   if (text === null) throw refuse(`it is over the bundle size limit of ${size(MAX_BUNDLE_BYTES)}.`);
-  if (isTooDeep(text)) throw refuse(`this bundle's nesting is too deep: ${TOO_DEEP}. ${AGAIN}`);
+  if (isTooDeep(text)) throw refuse(`this bundle's nesting is too deep: ${TOO_DEEP}. ${RESEND_HINT}`);
   const document = tryParse(text.trim().replace(/^```\w*\s([^]*)```$/, '$1'));
   if (document === undefined && (OPENING.test(text) || /^\s*(?:\{|$)/.test(text)))
-    throw refuse(`this bundle is truncated or damaged: it is not complete JSON. ${AGAIN}`);
+    throw refuse(`this bundle is truncated or damaged: it is not complete JSON. ${RESEND_HINT}`);
   if (!isObject(document) || document.kind !== BUNDLE_KIND)
     throw refuse('this is not a bundle. Write one with: memoryctl handoff -o bundle.json');
 
@@ -38,11 +38,11 @@ export function readBundle(file: string, name: string): Bundle {
     );
   }
   if (digest !== digestOf(content))
-    throw refuse(`this bundle does not match its digest, so it was altered after it was written. ${AGAIN}`);
+    throw refuse(`this bundle does not match its digest, so it was altered after it was written. ${RESEND_HINT}`);
   const [issue] = bundleSchema().safeParse(document).error?.issues ?? [];
   if (issue)
-    throw refuse(`this bundle is malformed at ${oneLine(issue.path.join('.'), 200)}: ${issue.message}. ${AGAIN}`);
-  // Not the parser's copy, which would drop the fields of an opaque item that the schema does not name.
+    throw refuse(`this bundle is malformed at ${oneLine(issue.path.join('.'), 200)}: ${issue.message}. ${RESEND_HINT}`);
+  // Return the original: zod's copy drops the fields of an opaque item that the schema does not list.
   return document as Bundle;
 }
 

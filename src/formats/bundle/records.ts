@@ -62,13 +62,13 @@ export function titleOf(bundle: Bundle, bytes = 160): string {
   return oneLine(stripControls(`${HANDOFF_TITLE}${senderOf(bundle)}${about && `: ${about}`}`), bytes);
 }
 
-/** The turns that came before the state. A bundle that has none lists only their messages. */
+/** The turns before the state. If the bundle has no `before`, each earlier message becomes a turn of its own. */
 export function earlierTurns({ messages, before, since }: Bundle): BundleTurn[] {
   const later = new Set(since.map((turn) => turn.request));
   return before ?? messages.filter(({ id }) => !later.has(id)).map(({ id }) => ({ request: id, work: '' }));
 }
 
-/** The bundle's state. Its frames are made here, so that nothing in a bundle can close one. */
+/** The bundle's merged state. Its `<memory>` tags are added here, so that the bundle's text cannot close one. */
 export function stateOf({ state, parts: given }: Bundle): StateRecord {
   const parts = given.map(({ id, label, ...part }): MergePart => {
     if (part.kind === 'text')
@@ -76,7 +76,7 @@ export function stateOf({ state, parts: given }: Bundle): StateRecord {
         kind: 'text',
         id,
         label,
-        from: nameOf(part.from),
+        from: cleanSenderName(part.from),
         text: frame(`${part.from} ${label}`.trim(), part.text),
       };
     return { kind: 'opaque', id, label, bytes: Buffer.byteLength(part.item.encrypted_content) };
@@ -94,7 +94,7 @@ export function opaqueOf({ id, at, from, label, item, provider, model, compHash 
     id,
     at: parseTime(at),
     window,
-    from: nameOf(from),
+    from: cleanSenderName(from),
     provider,
     model,
     compHash,
@@ -102,15 +102,17 @@ export function opaqueOf({ id, at, from, label, item, provider, model, compHash 
   };
 }
 
-function nameOf(from: string): string {
+function cleanSenderName(from: string): string {
   return oneLine(stripControls(from), 100);
 }
 
 function messageEvent(message: BundleMessage | undefined): RecordEvent[] {
   if (!message) return [];
   const { id, at, text, repliedTo } = message;
-  const said = repliedTo ? `${text} (${repliedTo})` : text;
-  return [{ type: 'record', record: { type: 'note', kind: 'relayed', id, at: parseTime(at), text: said, copy: true } }];
+  const withReply = repliedTo ? `${text} (${repliedTo})` : text;
+  return [
+    { type: 'record', record: { type: 'note', kind: 'relayed', id, at: parseTime(at), text: withReply, copy: true } },
+  ];
 }
 
 function commandEvent(

@@ -9,7 +9,7 @@ export type BundleMessage = Bundle['messages'][number];
 export type BundleTurn = Bundle['since'][number];
 export type BundleEvidence = Bundle['evidence'][number];
 
-/** Neither absolute nor climbing out of its folder, on any platform. */
+/** Matches a relative path with no `..` segment, on any platform. */
 export const INSIDE = /^(?![/\\]|[A-Za-z]:|(?:[\s\S]*[/\\])?\.\.(?:[/\\]|$))/;
 
 /** The one definition of a bundle; docs/bundle.schema.json is made from it. A function, so that zod loads on use. */
