@@ -1,5 +1,6 @@
-import { messageOf } from '../../core/errors.js';
+import { codeOf } from '../../core/errors.js';
 import { count } from '../../core/tokens.js';
+import { UnknownLayoutError } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { requireDurable, type Context } from '../context.js';
 import { readHookLog } from '../hook-jobs/log.js';
@@ -66,13 +67,9 @@ function isAboutDatabase(finding: Finding): boolean {
 
 function checkTranscripts(context: Context): Finding[] {
   const findings: Finding[] = [];
-  const warn = (problem: unknown): void =>
-    void findings.push({
-      area: 'hosts',
-      problem: messageOf(problem),
-      fix: fixForListing(messageOf(problem)),
-    });
-  const transcripts = discoverAll(Object.create(context, { warn: { value: warn } }) as Context);
+  const transcripts = discoverAll(context, (problem, error) =>
+    findings.push({ area: 'hosts', problem, fix: fixForListing(error) }),
+  );
   const found = HOSTS.flatMap(({ name, title }) => {
     const own = transcripts.filter((each) => each.host === name).length;
     return own > 0 ? `${count(own, 'transcript')} of ${title}` : [];
@@ -86,9 +83,9 @@ function checkTranscripts(context: Context): Finding[] {
   return [...findings, { area: 'hosts', note: found.join(', ') || 'no transcripts found' }];
 }
 
-function fixForListing(problem: string): string {
-  if (/\bE(?:ACCES|PERM)\b/.test(problem)) return 'Give this user leave to read that folder.';
-  if (/does not know/.test(problem)) return 'Upgrade memoryctl. What was imported before stays.';
+function fixForListing(error: unknown): string {
+  if (['EACCES', 'EPERM'].includes(codeOf(error))) return 'Give this user permission to read that folder.';
+  if (error instanceof UnknownLayoutError) return 'Upgrade memoryctl. What was imported before stays.';
   return 'See that this user can open that file, and that its host still can. If it is damaged, restore it or move it away.';
 }
 

@@ -1,6 +1,8 @@
+import { CLONE_TITLE, HANDOFF_TITLE } from '../../core/clone.js';
 import { UsageError } from '../../core/errors.js';
 import { refOf } from '../../core/ids.js';
 import type { MemoryRecord } from '../../core/records.js';
+import { MASK } from '../../core/redact.js';
 import { entriesOfThread, placesOf } from '../../store/entries.js';
 import { idOfRecord, madeFrom } from '../../store/mentions.js';
 import { recordByKey, type Stored } from '../../store/records.js';
@@ -123,7 +125,9 @@ function heirsOf(store: Store, thread: Thread): Set<number> {
 /** Hosts and clones often name a thread after the start of its first message. */
 function repeats(title: string, text: string): boolean {
   const words = (each: string): string => each.replace(/\s+/g, ' ').trim();
-  const start =
-    words(title.replace(/^(?:Restored|Handoff from [^:]*): /, '')).split(/…|\.\.\.|\[secret\]|\*\*\*/, 1)[0] ?? '';
+  const own = title.replace(new RegExp(`^(?:${CLONE_TITLE}|${HANDOFF_TITLE}[^:]*: )`), '');
+  const [start = ''] = words(own)
+    .replaceAll(MASK, '…')
+    .split(/…|\.\.\.|\*\*\*/, 1);
   return start.length >= TITLE_CHARACTERS && words(text).includes(start.trimEnd());
 }

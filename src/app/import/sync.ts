@@ -10,7 +10,7 @@ import { refileThreads } from './refile.js';
 import { reindexQueued } from './reindex.js';
 import { rejudgeCommands } from './rejudge.js';
 import { staleAmong, type Reach } from './stale.js';
-import { importTranscripts, isFileError } from './transcripts.js';
+import { importTranscripts, isFileError, type TranscriptOptions } from './transcripts.js';
 import { correctMigratedStore } from './user-messages.js';
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. A command calls it once, first. */
@@ -32,15 +32,21 @@ function importNew(context: Context, reach: Reach): void {
     return context.warn('The store cannot be written here and is too large to copy, so the newest turns are missing.');
   const result = emptyResult();
   // An unfinished last line is normal while an agent works, so only `import` mentions it.
-  const onWarning = (message: string): void => (message.includes('is unfinished') ? undefined : context.warn(message));
+  const onWarning: TranscriptOptions['onWarning'] = (message, kind) => {
+    if (kind !== 'unfinished-line') context.warn(message);
+  };
   importTranscripts(context, stale, result, { attach: false, onWarning });
   linkThreads(context.store);
   for (const { file, line, reason } of result.skipped) context.warn(`Skipped ${file}:${line}: ${reason}`);
 }
 
-export function discoverAll(context: Context): Transcript[] {
+/** Every host's transcripts. What cannot be listed goes to `onProblem`, by default as a warning. */
+export function discoverAll(
+  context: Context,
+  onProblem: (problem: string, error: unknown) => void = (problem) => context.warn(problem),
+): Transcript[] {
   return HOSTS.flatMap((host) => {
-    const warn = (error: unknown): void => context.warn(`Cannot list ${host.title}'s threads: ${messageOf(error)}`);
+    const warn = (error: unknown): void => onProblem(`Cannot list ${host.title}'s threads: ${messageOf(error)}`, error);
     try {
       return host.discover(resolveHome(host, context), context, (_, error) => warn(error));
     } catch (error) {
