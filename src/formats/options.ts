@@ -3,7 +3,7 @@ import type { ThreadEvent } from '../core/events.js';
 /** The host name of threads that came from a file in one of memoryctl's own formats. */
 export const PLAIN_HOST = 'plain';
 
-/** What the user says about a file, for what the file does not say itself. */
+/** Import options, which supply what a file does not contain. */
 export interface FileOptions {
   /** How to name the file in messages. */
   name: string;
@@ -11,7 +11,7 @@ export interface FileOptions {
   thread?: string;
   /** The project that receives a bundle. */
   root: string;
-  /** Told of each plain record with no id and no time, which nothing tells from an equal one in another file. */
+  /** Called for each plain record with no id and no time, which looks the same as an equal one in another file. */
   onUnmarked?(id: string, file: string, line: number): void;
 }
 

@@ -21,7 +21,7 @@ const ROLES: Record<string, 'user' | 'assistant' | undefined> = {
 
 class InvalidRecord extends Error {}
 
-/** A record's own fields, before it has an identity. */
+/** A record's fields without its id and time. */
 interface Content {
   fields: DistributiveOmit<MemoryRecord, 'id' | 'at'>;
   original?: string;
@@ -29,34 +29,36 @@ interface Content {
 type DistributiveOmit<T, K extends string> = T extends unknown ? Omit<T, K> : never;
 
 export function isPlainRecord(value: unknown): boolean {
-  return isObject(value) && TYPES.includes(typeOf(value)) && !isObject(value.message);
+  return isObject(value) && TYPES.includes(parseType(value)) && !isObject(value.message);
 }
 
 export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOptions): Generator<ImportEvent, void> {
   const occurrences = new Map<string, number>();
   const contents = new Map<string, string>();
-  let unnamed = options.thread;
+  let defaultThread = options.thread;
   let current: string | undefined;
   for (const each of lines) {
     try {
       if (each.type !== 'value') throw new InvalidRecord(each.reason);
       const { value } = each;
-      const { fields, original } = contentOf(value);
-      // A command's output may be any bytes. In what someone said, such bytes mean a file in another encoding.
+      const { fields, original } = parseContent(value);
+      // A command's output may hold any bytes. In other records, invalid UTF-8 means that the file has another
+      // encoding.
       if (each.notUtf8 && fields.type !== 'command') throw new InvalidRecord(`the line ${NOT_UTF8}`);
       if (each.notUtf8)
         yield { type: 'warning', message: `${options.name}:${each.line}: bytes that are not UTF-8 were replaced` };
-      const at = timeOf(value);
-      const externalId = nameOf(value.id, 'id');
-      const named = nameOf(value.thread, 'thread') ?? unnamed;
-      // Where no id is made of it, the content is only compared, and a cheaper digest serves.
+      const at = parseAt(value);
+      const externalId = parseName(value.id, 'id');
+      const named = parseName(value.thread, 'thread') ?? defaultThread;
+      // A record with its own id needs its content only to detect a reused id, so a cheaper hash is enough.
       const digest = externalId === undefined ? '' : sha256(`${Object.values(fields).join('\0')}\0${original}`);
       const content = digest && named !== undefined ? '' : recordId(JSON.stringify(fields), original ?? null);
       // A file with no thread is named after its first record, so that it keeps its name as it grows.
-      const thread = named ?? (unnamed = `records-${recordId(content, at).slice(0, 8)}`);
+      const thread = named ?? `records-${recordId(content, at).slice(0, 8)}`;
+      if (named === undefined) defaultThread = thread;
       let id =
         externalId === undefined ? recordId('plain', thread, content, at) : recordId('plain', thread, externalId);
-      if (externalId === undefined) id = recordId(id, next(occurrences, id));
+      if (externalId === undefined) id = recordId(id, countOccurrence(occurrences, id));
       else if ((contents.get(id) ?? digest) === digest) contents.set(id, digest);
       else
         throw new InvalidRecord(
@@ -65,7 +67,8 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
 
       if (externalId === undefined && at === null) options.onUnmarked?.(id, options.name, each.line);
       const cwd = str(value.cwd);
-      if (thread !== current || cwd) yield plainThread((current = thread), cwd);
+      if (thread !== current || cwd) yield plainThread(thread, cwd);
+      current = thread;
       const redate = at === null && options.at !== undefined;
       const record = Object.assign(fields, { id, at: at ?? options.at ?? null, externalId });
       const line = externalId === undefined ? undefined : { file: options.name, line: each.line };
@@ -77,19 +80,19 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
   }
 }
 
-function contentOf(value: Json): Content {
-  switch (typeOf(value)) {
+function parseContent(value: Json): Content {
+  switch (parseType(value)) {
     case 'message': {
       const name = str(value.role)?.trim().toLowerCase() ?? '';
       const role = Object.hasOwn(ROLES, name) ? ROLES[name] : undefined;
       if (!role) throw new InvalidRecord(`"role" is ${show(value.role)}; it must be "user" or "assistant"`);
-      return { fields: { type: 'message', role, text: required(value, 'text') } };
+      return { fields: { type: 'message', role, text: requireString(value, 'text') } };
     }
     case 'command': {
       const fields = {
         type: 'command',
-        command: required(value, 'command'),
-        exitCode: exitCodeOf(value),
+        command: requireString(value, 'command'),
+        exitCode: parseExitCode(value),
         cwd: str(value.cwd),
       } as const;
       if (typeof (value.output ?? '') !== 'string')
@@ -97,25 +100,25 @@ function contentOf(value: Json): Content {
       return { fields, original: textOf(value.output) };
     }
     case 'state':
-      if ((value.item ?? null) === null) return { fields: textState(required(value, 'text')) };
+      if ((value.item ?? null) === null) return { fields: textState(requireString(value, 'text')) };
       if (!isCompactionItem(obj(value.item)))
         throw new InvalidRecord('"item" must be an object with the type "compaction"');
       return { fields: opaqueState(str(obj(value.item).encrypted_content)), original: JSON.stringify(value.item) };
     default: {
-      const choices = nearest(typeOf(value), TYPES, (type) => [type]);
+      const choices = nearest(parseType(value), TYPES, (type) => [type]);
       throw new InvalidRecord(`"type" is ${show(value.type)}; it must be one of ${choices.join(', ')}`);
     }
   }
 }
 
-function typeOf(value: Json): string {
+function parseType(value: Json): string {
   return str(value.type)?.trim().toLowerCase() ?? '';
 }
 
-function required(value: Json, key: string): string {
+function requireString(value: Json, key: string): string {
   const text = str(value[key]);
   if (text === undefined)
-    throw new InvalidRecord(`"${key}" is ${show(value[key])}; a ${typeOf(value)} needs it as a string`);
+    throw new InvalidRecord(`"${key}" is ${show(value[key])}; a ${parseType(value)} needs it as a string`);
   return text;
 }
 
@@ -123,13 +126,13 @@ function isBlank(value: unknown): boolean {
   return value === undefined || value === null || str(value)?.trim() === '';
 }
 
-function nameOf(value: unknown, key: string): string | undefined {
+function parseName(value: unknown, key: string): string | undefined {
   if (isBlank(value)) return undefined;
   if (typeof value === 'string' || typeof value === 'number') return String(value);
   throw new InvalidRecord(`"${key}" is ${show(value)}; it must be a string`);
 }
 
-function timeOf({ at }: Json): number | null {
+function parseAt({ at }: Json): number | null {
   const time = parseTime(at);
   if (time !== null || isBlank(at)) return time;
   throw new InvalidRecord(
@@ -137,7 +140,7 @@ function timeOf({ at }: Json): number | null {
   );
 }
 
-function exitCodeOf(value: Json): number | null {
+function parseExitCode(value: Json): number | null {
   const given = value.exitCode ?? value.exit_code;
   if (isBlank(given)) return null;
   const code = int(typeof given === 'string' ? Number(given) : given);
@@ -145,7 +148,7 @@ function exitCodeOf(value: Json): number | null {
   return code;
 }
 
-function next(counts: Map<string, number>, key: string): number {
+function countOccurrence(counts: Map<string, number>, key: string): number {
   const occurrence = (counts.get(key) ?? 0) + 1;
   counts.set(key, occurrence);
   return occurrence;

@@ -48,11 +48,11 @@ export class SettingsFile {
   }
 
   /** The exact text of an empty object or list in a JSON file, whose white space is lost when it is edited. */
-  hollowAt(keys: KeyPath): string | undefined {
+  readEmptyText(keys: KeyPath): string | undefined {
     return this.#isToml ? undefined : readEmptyText(this.text ?? '', keys);
   }
 
-  restoreHollow(keys: KeyPath, written: string): void {
+  restoreEmptyText(keys: KeyPath, written: string): void {
     if (!this.#isToml && this.text !== undefined) this.text = restoreEmptyText(this.text, keys, written);
   }
 

@@ -2,7 +2,7 @@ import type Database from 'better-sqlite3';
 import { MemoryctlError } from '../core/errors.js';
 import { MIGRATIONS } from './schema.js';
 
-/** No release will count this far, so a larger number is a damaged header. */
+/** No release will reach this format number, so a larger one means a damaged header. */
 export const MAX_FORMAT = 0xffff;
 
 export class NewerFormatError extends MemoryctlError {}

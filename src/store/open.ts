@@ -13,8 +13,8 @@ import { MIGRATIONS } from './schema.js';
 import { Store } from './store.js';
 
 const FILE_NAME = 'memory.db';
-const BUSY_MS = 30_000;
-const COPY_LIMIT_BYTES = 512 << 20;
+const BUSY_TIMEOUT_MS = 30_000;
+const MAX_COPY_BYTES = 512 << 20;
 const NOT_WRITABLE = /^(?:EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
 
 export function storeFile(home: string): string {
@@ -33,7 +33,7 @@ export function openStore(home: string): Store {
     store?.close();
     if (error instanceof MemoryctlError) throw error;
     throw new MemoryctlError(`Cannot open the store ${file}: ${messageOf(error)}.`, {
-      fix: adviceOn(error),
+      fix: suggestFix(error),
       cause: error,
     });
   }
@@ -56,12 +56,12 @@ export function limitWaiting(store: Store, timeoutMs: number): void {
 
 function switchToCopy(store: Store): boolean {
   const pages = (name: string): number => store.db.pragma(name, { simple: true }) as number;
-  if (pages('page_count') * pages('page_size') > COPY_LIMIT_BYTES) return false;
-  store.switchTo(inMemory(store.db.serialize()));
+  if (pages('page_count') * pages('page_size') > MAX_COPY_BYTES) return false;
+  store.switchTo(openInMemory(store.db.serialize()));
   return true;
 }
 
-function adviceOn(error: unknown): string {
+function suggestFix(error: unknown): string {
   if (isDamage(error)) return 'To save what it holds: memoryctl doctor --repair';
   const full = /^(?:SQLITE_FULL|SQLITE_IOERR_(?:SHMSIZE|WRITE)|ENOSPC|EDQUOT)/.test(codeOf(error));
   return full ? 'The disk may be full; nothing was lost.' : 'Set MEMORYCTL_HOME to use another folder.';
@@ -86,7 +86,7 @@ function openWritable(file: string): Store {
   const db = connect(file);
   try {
     // Racing first opens get SQLITE_BUSY here whatever the timeout.
-    retrying(/^SQLITE_BUSY/, () => db.pragma('journal_mode = WAL'));
+    retryOn(/^SQLITE_BUSY/, () => db.pragma('journal_mode = WAL'));
     db.pragma('synchronous = NORMAL');
     migrate(db, file);
   } catch (error) {
@@ -103,7 +103,7 @@ function openWritable(file: string): Store {
       db.pragma('busy_timeout = 0');
       db.pragma('wal_checkpoint(TRUNCATE)');
     } catch {
-      // The log stays valid, and the next writer folds it in.
+      // The WAL stays valid, and the next writer checkpoints it.
     }
     db.close();
     keeper.close();
@@ -113,9 +113,9 @@ function openWritable(file: string): Store {
 }
 
 function openReadOnly(file: string): Store {
-  if (!fs.existsSync(file)) return inMemory();
+  if (!fs.existsSync(file)) return openInMemory();
   try {
-    return retrying(/^SQLITE_READONLY_RECOVERY/, () => {
+    return retryOn(/^SQLITE_READONLY_RECOVERY/, () => {
       const db = connect(file, { readonly: true });
       const store = new Store(db, false, () => db.close());
       try {
@@ -131,12 +131,12 @@ function openReadOnly(file: string): Store {
   } catch (error) {
     // Another program removed the WAL's files, and they cannot be made again here. The main file is then complete.
     const complete = !fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;
-    if (complete && NOT_WRITABLE.test(codeOf(error))) return inMemory(fs.readFileSync(file));
+    if (complete && NOT_WRITABLE.test(codeOf(error))) return openInMemory(fs.readFileSync(file));
     throw error;
   }
 }
 
-function inMemory(image?: Buffer): Store {
+function openInMemory(image?: Buffer): Store {
   image?.fill(1, 18, 20); // these two header bytes say WAL, which a database in memory cannot have
   const db = connect(image?.length ? image : ':memory:');
   db.pragma('temp_store = MEMORY');
@@ -145,10 +145,10 @@ function inMemory(image?: Buffer): Store {
 }
 
 export function connect(source: string | Buffer, options: Database.Options = {}): Database.Database {
-  return addFunctions(openDatabase(source, { timeout: BUSY_MS, ...options }));
+  return addFunctions(openDatabase(source, { timeout: BUSY_TIMEOUT_MS, ...options }));
 }
 
-function retrying<T>(codes: RegExp, attempt: () => T): T {
+function retryOn<T>(codes: RegExp, attempt: () => T): T {
   for (let tries = 1; ; tries++) {
     try {
       return attempt();

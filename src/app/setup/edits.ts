@@ -53,7 +53,7 @@ export function remove(file: SettingsFile, setting: Setting, wasThere: WasThere)
   for (let depth = path.length; depth >= 0; depth--) {
     const outer = path.slice(0, depth);
     const written = wasThere(outer);
-    if (written !== undefined) file.restoreHollow(outer, written);
+    if (written !== undefined) file.restoreEmptyText(outer, written);
     else if (depth > 0 && isEmpty(file.get(outer))) file.set(outer, undefined);
     else if (depth === 0 && /^\s*(?:\{\s*\})?\s*$/.test(file.text ?? '')) file.text = undefined;
   }

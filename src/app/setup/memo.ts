@@ -21,7 +21,7 @@ export function memoFor(store: string, host: string, files: SettingsFiles, setti
   return Object.fromEntries(
     settings.flatMap((each) => {
       const file = files.open(each.file);
-      return lookalikes(file, each).map((keys) => [placeOf(each, keys), file.hollowAt(keys) ?? '-']);
+      return lookalikes(file, each).map((keys) => [placeOf(each, keys), file.readEmptyText(keys) ?? '-']);
     }),
   );
 }

@@ -1,9 +1,9 @@
-/** Values that are given to a name: in settings, code, markup and flags. */
+/** Finds values that are assigned to a name in settings, code, markup and flags. */
 import { isSecret } from './judge.js';
-import { isStrong } from './looks.js';
+import { isStrongPassword } from './looks.js';
 import { mayBePlainWord, type Name } from './names.js';
 import { lineBefore, matchAt } from './span.js';
-import { endsLine, looksSecret, readValue, type Value } from './value.js';
+import { endsLine, looksLikeSecret, readValue, type Value } from './value.js';
 
 const NAME_CLOSE = /(?:\\?["'`]\]?|\*\*|\[\d{0,4}\])?/.source;
 const TYPED = /(?::? &?(?:'static )?|: (?:optional|final)\[)(?:secret)?str(?:ing)?[\]?]?(?: \| \w{1,9})? {0,3}=/.source;
@@ -11,15 +11,15 @@ const SIGN = new RegExp(
   `${NAME_CLOSE}((?:${TYPED}|[ \\t]{0,40}(?:[:?]=|=>|=(?!=)|:(?!:)(?:\\*\\*)?|[：＝]))[ \\t]{0,40}|>)`,
   'iy',
 );
-/** What may stand between a sign and a literal: a list, a conversion, a shell's default, or the start of a YAML block. */
-const DETOUR =
+/** What may come between a sign and its literal: a list, a conversion, a shell default or a YAML block marker. */
+const VALUE_PREFIX =
   /(?:[>|][+-]?)?(?:\r?\n|\\n)[ \t]{0,40}(?:- )?|(?:\[\s{0,40}|(?:new |\[\])?[\w.:]{1,30}\()(?=b?\\?["'])|<!\[CDATA\[|(?:Bearer|pass:) ?/y;
 /** A default in code: `env.PASSWORD || "x"`, `fetch("PASSWORD") { "x" }`, `${PASSWORD:-x}`. */
 const FALLBACK = /(?:\\?["'][\])])? {0,2}(?:\|\||\?\?|\?:|or|\{) (?=\\?["'])|:-/y;
 /** The next argument of a call, as in `define('PASSWORD', 'x')`, or the only one of `setPassword("x")`. */
 const ARGUMENT = /(?:\\?["']\]?\)?(?:, ?(?:default ?= ?)?|(?<=\))\.\w{1,12}\()|\()(?=b?\\?["'])/y;
 const BLANKS = /\\?["']?[ \t]{1,40}/y;
-/** What stands before a name whose value follows after a blank. */
+/** The start of a line in which a space separates the name from its value, as in `ENV PASSWORD x`. */
 const DIRECTIVE = /(?:^[ \t]*|\b(?:ENV|ARG|setx|setenv|set(?: -\w+)?|#define|login \S+) )[\w.:/@-]*["']?$/;
 
 /** `name = value`, `name: value` and `<name>value</name>`. */
@@ -28,23 +28,24 @@ export function findAfterSign(text: string, name: Name): Value | undefined {
   if (!match) return undefined;
   const sign = match[1] as string;
   const at = name.end + match[0].length;
-  const detour = matchAt(DETOUR, text, at)?.[0];
-  if (detour !== undefined) {
-    const value = readValue(text, at + detour.length);
-    const standsAlone = !/\n|\\n/.test(detour) || value.quoted || endsLine(text, value.end);
-    const isBlock = /^[>|]/.test(detour) && name.secrecy === 'password' && isSecret(text, name, '=', value);
-    return standsAlone && (isBlock || looksSecret(value.text, name.secrecy)) ? value : undefined;
+  const prefix = matchAt(VALUE_PREFIX, text, at)?.[0];
+  if (prefix !== undefined) {
+    const value = readValue(text, at + prefix.length);
+    const standsAlone = !/\n|\\n/.test(prefix) || value.quoted || endsLine(text, value.end);
+    const isBlock = /^[>|]/.test(prefix) && name.kind === 'password' && isSecret(text, name, '=', value);
+    return standsAlone && (isBlock || looksLikeSecret(value.text, name.kind)) ? value : undefined;
   }
   const value = readValue(text, at, sign === '=');
   return isSecret(text, name, sign, value) ? value : undefined;
 }
 
-/** A literal that a call or a fall-back ties to the name. */
+/** A literal that follows the name as a call's argument or as a default value. */
 export function findAfterOperator(text: string, name: Name): Value | undefined {
   const link = (matchAt(FALLBACK, text, name.end) ?? matchAt(ARGUMENT, text, name.end))?.[0];
   if (link === undefined) return undefined;
   const value = readValue(text, name.end + link.length);
-  if (looksSecret(value.text, name.secrecy)) return name.doubtful && !isStrong(value.text) ? undefined : value;
+  if (looksLikeSecret(value.text, name.kind))
+    return name.ambiguous && !isStrongPassword(value.text) ? undefined : value;
   // In a list of names, or in `checkPassword("wrong")`, a plain word is no secret.
   const before = lineBefore(text, name.start, 30);
   const sets =
@@ -72,7 +73,7 @@ export function findAfterBlanks(text: string, name: Name): Value | undefined {
   const isLast = endsLine(text, value.end + Number(value.quoted));
   const before = isLast ? lineBefore(text, name.start, 60) : undefined;
   if (before === undefined || !DIRECTIVE.test(before)) return undefined;
-  if (looksSecret(value.text, name.secrecy)) return value;
+  if (looksLikeSecret(value.text, name.kind)) return value;
   // "Password updated" is a message, and `password string` a field of a struct.
   const isNetrc =
     name.text === 'password' && /\blogin \S+\s+$/.test(text.slice(Math.max(0, name.start - 80), name.start));
@@ -81,7 +82,7 @@ export function findAfterBlanks(text: string, name: Name): Value | undefined {
     value.quoted ||
     /^(?:requirepass|masterauth|bindpw|rootpw)$/.test(name.text) ||
     /^\s*[A-Z]{3} |set/.test(before);
-  return isSetting && name.secrecy === 'password' && !/\s/.test(value.text) && isSecret(text, name, ' ', value)
+  return isSetting && name.kind === 'password' && !/\s/.test(value.text) && isSecret(text, name, ' ', value)
     ? value
     : undefined;
 }

@@ -1,10 +1,10 @@
 /** Secrets in command lines, where a short flag or a position is all that marks them. */
-import { isStrong, isUnmistakable, looksLikePassword, looksLikeToken } from './looks.js';
+import { isStrongPassword, isObviousPassword, looksLikePassword, looksLikeToken } from './looks.js';
 import type { Rule } from './rule.js';
 
 const ARGUMENT = /("[^"\n]{3,200}"|'[^'\n]{3,200}'|[^\s"'`\\-][^\s"'`\\;|]{2,200})/.source;
-/** The rest of one command, which a backslash may carry over to the next line. */
-const LATER = /(?=[ .])(?:[^\n|;&`\\]|\\\r?\n|\\(?!n)){0,300}?/.source;
+/** Any further text of the same command, including lines continued with a backslash. */
+const SAME_COMMAND = /(?=[ .])(?:[^\n|;&`\\]|\\\r?\n|\\(?!n)){0,300}?/.source;
 const WORD = / [^\s-]\S{0,100}/.source;
 /** Programs whose `-p` takes a folder, a project or a prompt. */
 const NO_PASSWORD_FLAG =
@@ -12,85 +12,85 @@ const NO_PASSWORD_FLAG =
 
 const isLongToken = (value: string): boolean => value.length >= 20 && looksLikeToken(value);
 
-/** `source` leads from the end of a cue to the secret. */
-function after(cues: string, source: string, accepts?: Rule['accepts']): Rule {
-  return { cues: cues.split(', '), pattern: new RegExp(source + ARGUMENT, 'y'), accepts };
+/** A rule for a secret argument. `source` matches the text between a trigger and the argument. */
+function argumentRule(triggers: string, source: string, accepts?: Rule['accepts']): Rule {
+  return { triggers: triggers.split(', '), pattern: new RegExp(source + ARGUMENT, 'y'), accepts };
 }
 
 export const COMMAND_RULES: Rule[] = [
-  after('mysql, mariadb', `[a-z-]{0,10}${LATER} -p(?!\\d+:\\d)`),
-  after('sshpass', ' -p ?'),
-  after('redis-cli, valkey-cli', `${LATER} -a `),
-  after('sqlcmd, bcp , isql, osql, mosquitto_pub, mosquitto_sub, ipmitool, unzip', `${LATER} -P ?`),
-  after('zip -', '(?:\\w{1,4} -)?P '),
-  after('7z , 7za , rar ', `\\w${LATER} -h?p`),
-  after('ldapsearch, ldapadd, ldapmodify, ldapwhoami, ldapdelete', `${LATER} -w `),
-  after('ssh-keygen', `${LATER} -[NP] `),
-  after('openssl', `${LATER} (?:-[kK]|passwd(?: -\\w{1,6})*) `, looksLikePassword),
-  after('snmpwalk, snmpget', `${LATER} -[cAX] `, looksLikePassword),
-  after('mongo, cqlsh', `[a-z]{0,8}${LATER} -p `, (value) => !/^[\d:.]+$/.test(value)),
-  after('docker login, podman login', `${LATER} -p `),
-  after('nuget', `${LATER} -k `, isLongToken),
+  argumentRule('mysql, mariadb', `[a-z-]{0,10}${SAME_COMMAND} -p(?!\\d+:\\d)`),
+  argumentRule('sshpass', ' -p ?'),
+  argumentRule('redis-cli, valkey-cli', `${SAME_COMMAND} -a `),
+  argumentRule('sqlcmd, bcp , isql, osql, mosquitto_pub, mosquitto_sub, ipmitool, unzip', `${SAME_COMMAND} -P ?`),
+  argumentRule('zip -', '(?:\\w{1,4} -)?P '),
+  argumentRule('7z , 7za , rar ', `\\w${SAME_COMMAND} -h?p`),
+  argumentRule('ldapsearch, ldapadd, ldapmodify, ldapwhoami, ldapdelete', `${SAME_COMMAND} -w `),
+  argumentRule('ssh-keygen', `${SAME_COMMAND} -[NP] `),
+  argumentRule('openssl', `${SAME_COMMAND} (?:-[kK]|passwd(?: -\\w{1,6})*) `, looksLikePassword),
+  argumentRule('snmpwalk, snmpget', `${SAME_COMMAND} -[cAX] `, looksLikePassword),
+  argumentRule('mongo, cqlsh', `[a-z]{0,8}${SAME_COMMAND} -p `, (value) => !/^[\d:.]+$/.test(value)),
+  argumentRule('docker login, podman login', `${SAME_COMMAND} -p `),
+  argumentRule('nuget', `${SAME_COMMAND} -k `, isLongToken),
   // Any program that signs in, or is given a user's name.
-  after(' login, auth ', `(?:(?<= )[a-z]+)?${LATER} -[pPtk] `, looksLikePassword),
-  after(' login', `${WORD} `, isUnmistakable),
-  after(' login, add-authtoken', '(?:\\.\\w{1,9})? ', isLongToken),
-  after(' -u, --user, --username', `[ =]?[^\\s-]\\S{0,80}${LATER} -[pPwa] `, looksLikePassword),
-  after(' -p , /p , /p:', `(?<!\\b(?:${NO_PASSWORD_FLAG})\\b[^\\n|;&]{0,200})`, isUnmistakable),
-  after(' -p ', `(?=\\S{6,200}${LATER} (?:-[uU]|--user(?:name)?) )`, looksLikePassword),
+  argumentRule(' login, auth ', `(?:(?<= )[a-z]+)?${SAME_COMMAND} -[pPtk] `, looksLikePassword),
+  argumentRule(' login', `${WORD} `, isObviousPassword),
+  argumentRule(' login, add-authtoken', '(?:\\.\\w{1,9})? ', isLongToken),
+  argumentRule(' -u, --user, --username', `[ =]?[^\\s-]\\S{0,80}${SAME_COMMAND} -[pPwa] `, looksLikePassword),
+  argumentRule(' -p , /p , /p:', `(?<!\\b(?:${NO_PASSWORD_FLAG})\\b[^\\n|;&]{0,200})`, isObviousPassword),
+  argumentRule(' -p ', `(?=\\S{6,200}${SAME_COMMAND} (?:-[uU]|--user(?:name)?) )`, looksLikePassword),
   // A user and a password in one argument.
   {
-    cues: ['curl'],
+    triggers: ['curl'],
     pattern: new RegExp(
-      `${LATER} (?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?["']?[^\\s:]{0,100}:([^\\s"'\\\\]{3,200})`,
+      `${SAME_COMMAND} (?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?["']?[^\\s:]{0,100}:([^\\s"'\\\\]{3,200})`,
       'y',
     ),
   },
   {
-    cues: ['curl'],
-    pattern: new RegExp(`${LATER} (?:-u|--user) ["']?([\\w-]{20,200})(?=:)`, 'y'),
+    triggers: ['curl'],
+    pattern: new RegExp(`${SAME_COMMAND} (?:-u|--user) ["']?([\\w-]{20,200})(?=:)`, 'y'),
     accepts: looksLikeToken,
   },
   {
-    cues: [' -u', ' -a ', '--user', '--auth', '--creds', '--basic-auth'],
+    triggers: [' -u', ' -a ', '--user', '--auth', '--creds', '--basic-auth'],
     pattern: /[ =]?["']?[\w.@\\-]{1,60}[:,%]([^\s"'\\]{6,200})/y,
-    accepts: (value) => looksLikePassword(value) && isStrong(value),
+    accepts: (value) => looksLikePassword(value) && isStrongPassword(value),
   },
   {
-    cues: ['sqlplus', 'jdbc:oracle:thin:', 'expdp', 'impdp'],
+    triggers: ['sqlplus', 'jdbc:oracle:thin:', 'expdp', 'impdp'],
     pattern: /(?<=\b[a-z]+:?)(?:(?<=:)|(?: -\w)? )\w{1,30}\/([^\s@/"']{3,100})/y,
   },
   // A user's name and a password, as people write them.
   {
-    cues: ['admin', 'root', 'login', 'log in', 'sign in', 'user'],
+    triggers: ['admin', 'root', 'login', 'log in', 'sign in', 'user'],
     pattern:
       /(?:(?<=admin|root)|(?:name)?(?::| is| as| with) [\w.@-]{1,60})(?: \/ |\/|:)([^\s/"'`]{8,40}?)(?=[.,`]?(?:\s|$))/y,
-    accepts: isUnmistakable,
+    accepts: isObviousPassword,
   },
   // A password by its position.
-  after('htpasswd', ` -\\w{0,4}b\\w{0,4}(?:${WORD}){1,2} (?=\\S+[ \\t]*(?:$|[\\n>|]))`),
-  after('add_user, change_password, net user', `${WORD} `, looksLikePassword),
-  after('/user:', '\\S{1,80} ', looksLikePassword),
-  after('wpa_passphrase', ` (?:"[^"\\n]{1,40}"|\\S{1,40}) `, looksLikePassword),
-  after('mc alias set', `(?:${WORD}){3} `, looksLikePassword),
-  after('convertto-securestring', '(?: -String| -AsPlainText| -Force){0,3} '),
-  after('> auth , redis-cli auth ', '(?:[a-z]{1,20} )?', looksLikePassword),
-  after('auth default ', '', isUnmistakable),
-  after('::add-mask::', ''),
-  after('acl setuser', `${LATER} >`),
-  after('auth plain, auth login', ' ', looksLikeToken),
-  after(
+  argumentRule('htpasswd', ` -\\w{0,4}b\\w{0,4}(?:${WORD}){1,2} (?=\\S+[ \\t]*(?:$|[\\n>|]))`),
+  argumentRule('add_user, change_password, net user', `${WORD} `, looksLikePassword),
+  argumentRule('/user:', '\\S{1,80} ', looksLikePassword),
+  argumentRule('wpa_passphrase', ` (?:"[^"\\n]{1,40}"|\\S{1,40}) `, looksLikePassword),
+  argumentRule('mc alias set', `(?:${WORD}){3} `, looksLikePassword),
+  argumentRule('convertto-securestring', '(?: -String| -AsPlainText| -Force){0,3} '),
+  argumentRule('> auth , redis-cli auth ', '(?:[a-z]{1,20} )?', looksLikePassword),
+  argumentRule('auth default ', '', isObviousPassword),
+  argumentRule('::add-mask::', ''),
+  argumentRule('acl setuser', `${SAME_COMMAND} >`),
+  argumentRule('auth plain, auth login', ' ', looksLikeToken),
+  argumentRule(
     'secret set, secrets set, secret create, secrets create, create-secret',
-    `${LATER} (?:--value|--body|-b|--secret-string)[ =]`,
+    `${SAME_COMMAND} (?:--value|--body|-b|--secret-string)[ =]`,
   ),
-  after(
+  argumentRule(
     'secrets set, create secret, kv put',
-    `${LATER}(?: |--from-literal=)[\\w.-]{1,60}=(?![\\w.-]{1,60}=)`,
+    `${SAME_COMMAND}(?: |--from-literal=)[\\w.-]{1,60}=(?![\\w.-]{1,60}=)`,
     looksLikePassword,
   ),
-  // What goes to a program that reads a password, or into a file that is named for one.
+  // Text that is piped to a program that reads a password, or redirected to a file named like a password file.
   {
-    cues: ['echo ', 'printf '],
+    triggers: ['echo ', 'printf '],
     pattern:
       /(?:-n |["']%s["'] )?["']?(?:\w{1,32}:)?([^\s"'|]{3,200})(?=["']? ?>>? ?\S{0,100}(?:pass\w{0,4}|secret|token)(?:\.txt)?(?:\s|$)|["']? ?\|[^\n|]{0,200}?(?:chpasswd|sudo -k?S|passw(?:or)?d[ -]{1,3}stdin|--with-token| secrets? | login\b|kinit))/y,
   },

@@ -1,4 +1,4 @@
-/** Tokens that say by their prefix who issued them. */
+/** Tokens that are recognised by their issuer's prefix. */
 import type { Rule } from './rule.js';
 
 /** In escaped JSON or a URL, the `n` of `\n` and the `D` of `%3D` are no part of the word after them. */
@@ -24,12 +24,12 @@ const SHAPES: [prefixes: string, rest: RegExp][] = [
   ['AGE-SECRET-KEY-1', /[A-Z\d]{50,}/],
   // The look-behind keeps a long run of `-eyJ` from being read again at each one.
   ['eyJ', /(?<!eyJ[\w-]{0,20}eyJ)[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}/],
-  // A private key's PEM file, encoded once more.
+  // A private key's PEM file, itself encoded in base64.
   ['LS0tLS1CRUdJTi', /(?:BQUklWQVRF|BSU0EgUFJJVkFUR|BFQyBQUklWQVRF|BPUEVOU1NI)[A-Za-z\d+/=]{16,}/],
 ];
 
 export const ISSUED_RULES: Rule[] = SHAPES.map(([prefixes, rest]) => ({
-  cues: prefixes.toLowerCase().split(' '),
+  triggers: prefixes.toLowerCase().split(' '),
   pattern: new RegExp(
     `(?<=${WORD_START}(?:${prefixes.replaceAll('.', '\\.').replaceAll(' ', '|')}))${rest.source}`,
     'y',

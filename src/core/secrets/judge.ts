@@ -1,10 +1,19 @@
-import { isFileName, isHash, isMeasure, isMixed, isPath, isPlaceholder, isRandom, isVariableName } from './looks.js';
+import {
+  isFileName,
+  isHash,
+  isQuantity,
+  hasLettersAndDigits,
+  isPath,
+  isPlaceholder,
+  isRandom,
+  isVariableName,
+} from './looks.js';
 import type { Name } from './names.js';
-import { endsLine, looksSecret, type Value } from './value.js';
+import { endsLine, looksLikeSecret, type Value } from './value.js';
 
-const SHORTEST = 6;
-/** What a form, a schema or a log says of a password. */
-const ABOUT =
+const MIN_SECRET_LENGTH = 6;
+/** Words with which a form, a schema or a log describes a password. */
+const DESCRIPTION =
   /^(?:required|optional|string|boolean|number|hidden|masked|redacted|missing|invalid|incorrect|expired|changed|enabled|disabled|undefined|(?:current-|new-)?password:?)$|^(?:required|nullable|string)\|/i;
 const SENTENCE =
   /\b(?:password|passphrase|must|should|required|invalid|enter|please|your|characters|too|not|cannot|the)\b/i;
@@ -16,56 +25,60 @@ const CODE = /[${}]|^\w+\.[A-Za-z]+\b/;
 export function isSecret(text: string, name: Name, sign: string, found: Value): boolean {
   const { text: value, quoted } = found;
   if (
-    value.length < SHORTEST ||
+    value.length < MIN_SECRET_LENGTH ||
     isPlaceholder(value) ||
-    ABOUT.test(value) ||
+    DESCRIPTION.test(value) ||
     value.startsWith('arn:') ||
-    isMeasure(value) ||
+    isQuantity(value) ||
     /^\s/.test(value)
   )
     return false;
   if (sign === '>' && !isElement(text, name, found)) return false;
-  const isVariable = isVariableSet(name, sign);
+  const isVariable = isEnvAssignment(name, sign);
   const isWord = isVariable || name.text.startsWith('-');
   if (!quoted && EXPRESSION.test(value) && !(isWord && /\d/.test(value))) return false;
-  if (isPath(value) && !isRandom(value) && (name.doubtful || !/passw|phrase/i.test(name.text))) return false;
-  if (name.doubtful) return isDoubtfulSecret(name, sign, found);
-  if (name.secrecy === 'password') return isPassword(text, name, sign, found);
-  if (looksSecret(value, 'token')) return true;
+  if (isPath(value) && !isRandom(value) && (name.ambiguous || !/passw|phrase/i.test(name.text))) return false;
+  if (name.ambiguous) return isSecretAfterAmbiguousName(name, sign, found);
+  if (name.kind === 'password') return isPassword(text, name, sign, found);
+  if (looksLikeSecret(value, 'token')) return true;
   if (isFileName(value) || isPath(value) || (!quoted && /^\w+,/.test(value) && !isVariable)) return false;
-  if (/\s/.test(value)) return name.secrecy === 'token' && isVariable;
-  if (name.secrecy === 'maybe')
-    return isVariable && isMixed(value) && value.length >= 12 && !/^[a-z\d]+(?:-[a-z\d]+){2}/.test(value);
-  if (name.text.startsWith('-')) return isMixed(value);
+  if (/\s/.test(value)) return name.kind === 'token' && isVariable;
+  if (name.kind === 'maybe')
+    return isVariable && hasLettersAndDigits(value) && value.length >= 12 && !/^[a-z\d]+(?:-[a-z\d]+){2}/.test(value);
+  if (name.text.startsWith('-')) return hasLettersAndDigits(value);
   if (isVariable) return !/^\d+$/.test(value);
-  return (isMixed(value) && value.length >= 12 && (quoted || !CODE.test(value))) || isChosenSecret(name, found);
+  return (
+    (hasLettersAndDigits(value) && value.length >= 12 && (quoted || !CODE.test(value))) || isTypedSecret(name, found)
+  );
 }
 
 /** Unlike a token, a `secret` is often typed by a person, and as short as a password. */
-function isChosenSecret(name: Name, { text, quoted }: Value): boolean {
+function isTypedSecret(name: Name, { text, quoted }: Value): boolean {
   if (!/secret(?:.?key)?$|api.?key$/i.test(name.text)) return false;
-  if (isVariableName(text)) return quoted && isMixed(text);
-  return looksSecret(text, 'password') || (quoted && /^[a-z]{10,}$/.test(text));
+  if (isVariableName(text)) return quoted && hasLettersAndDigits(text);
+  return looksLikeSecret(text, 'password') || (quoted && /^[a-z]{10,}$/.test(text));
 }
 
-function isDoubtfulSecret(name: Name, sign: string, { text: value, quoted }: Value): boolean {
+function isSecretAfterAmbiguousName(name: Name, sign: string, { text: value, quoted }: Value): boolean {
   // A bare `key` holds hashes and ids far more often than secrets.
-  if (name.secrecy === 'maybe' && !isVariableSet(name, sign))
-    return looksSecret(value, 'token') && value.length >= 20 && (!isHash(value) || /^secret|^auth/i.test(name.text));
-  if (name.secrecy === 'password' && (isVariableSet(name, sign) || (quoted && /^p(?:ass|wd?)$/.test(name.text))))
-    return /^[a-z]{8,}$/.test(value) || looksSecret(value, 'password');
-  const secrecy = name.secrecy === 'token' && isVariableSet(name, sign) ? 'password' : name.secrecy;
-  return looksSecret(value, secrecy) && (quoted || !isVariableName(value));
+  if (name.kind === 'maybe' && !isEnvAssignment(name, sign))
+    return (
+      looksLikeSecret(value, 'token') && value.length >= 20 && (!isHash(value) || /^secret|^auth/i.test(name.text))
+    );
+  if (name.kind === 'password' && (isEnvAssignment(name, sign) || (quoted && /^p(?:ass|wd?)$/.test(name.text))))
+    return /^[a-z]{8,}$/.test(value) || looksLikeSecret(value, 'password');
+  const kind = name.kind === 'token' && isEnvAssignment(name, sign) ? 'password' : name.kind;
+  return looksLikeSecret(value, kind) && (quoted || !isVariableName(value));
 }
 
 function isPassword(text: string, name: Name, sign: string, { text: value, quoted, end }: Value): boolean {
   // Test runners print "PASS: TestLogin2".
-  if (name.text === 'PASS' && sign !== '=') return quoted && isMixed(value) && !/\s/.test(value);
-  if (sign === '>' || isVariableSet(name, sign)) return true;
+  if (name.text === 'PASS' && sign !== '=') return quoted && hasLettersAndDigits(value) && !/\s/.test(value);
+  if (sign === '>' || isEnvAssignment(name, sign)) return true;
   if (name.text.startsWith('-') || sign === ' ')
     return !value.startsWith('-') && (sign === '=' || !SENTENCE.test(value));
   if (quoted) return !(/\s/.test(value) && SENTENCE.test(value));
-  if (isMixed(value) || looksSecret(value, 'password')) return true;
+  if (hasLettersAndDigits(value) || looksLikeSecret(value, 'password')) return true;
   if (isVariableName(value) || /^[A-Z_]+$/.test(value)) return false;
   // A plain word is a variable in a call or an object, and the password itself in a settings file.
   const before = text.slice(Math.max(0, name.start - 60), name.start);
@@ -82,8 +95,8 @@ function isElement(text: string, name: Name, value: Value): boolean {
   );
 }
 
-/** `NAME=value`, as in a shell or an environment file, where a bare word is no variable. */
-function isVariableSet(name: Name, sign: string): boolean {
+/** `NAME=value`, as in a shell or an environment file, where an unquoted word is a literal. */
+function isEnvAssignment(name: Name, sign: string): boolean {
   return sign === '=' && isUpperCase(name.text);
 }
 

@@ -1,9 +1,9 @@
-/** What a value is, judged by its own characters. */
+/** Classifies a value by its characters alone, without the text around it. */
 
 const TEMPLATE = /^(?:\$[{(]|#\{|\{\{|[<{[%].*[>}\])%]$|%\(|\*\*|…|x{4}|X{4}|\.\.\.|•|(?:your|YOUR)[_-]|\$[A-Z\d_]+\b)/;
 const SIGIL = /^[<{[%*$]/;
 const VARIABLE = /^\W?[a-z_]*(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|key)\d?$/i;
-const MEASURE = /^[\d.,]+-?(?:[nµum]?s|min|[kmg]i?b?|%|px|bits?|bytes?|char\w*|digits?|days?|hours?)$/i;
+const QUANTITY = /^[\d.,]+-?(?:[nµum]?s|min|[kmg]i?b?|%|px|bits?|bytes?|char\w*|digits?|days?|hours?)$/i;
 const PATH = /^(?:[.~]{0,2}\/[a-zA-Z.][\w.-]*(?:\/|$)|[A-Z]:(?:$|\\)|[\w+]+:\/\/)/;
 const FILE = /\.[a-z]{1,4}(?::\d+)*:?$/;
 /** Algorithms, standards, types, versions and dates: they have letters and digits, and are often named near a password. */
@@ -12,14 +12,15 @@ const TECHNICAL =
 const HEX = /^(?:0x)?[\da-f-]+$/i;
 const TOKEN_CHARACTERS = /^[\w+/=.~:%$|!*-]+$/;
 const SYLLABLE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
-const SPOKEN = /[A-Z]?(?=[a-z]{0,2}[aeiou])[a-z]{2,}/g;
+const PRONOUNCEABLE = /[A-Z]?(?=[a-z]{0,2}[aeiou])[a-z]{2,}/g;
 const SEPARATE_WORD = /(?<![A-Za-z\d])[A-Za-z][a-z]{3,}(?![A-Za-z\d])/g;
 
 /** Whether a value only stands for a secret: a variable, a template, or a mask. */
 export function isPlaceholder(value: string): boolean {
   if (TEMPLATE.test(value)) return true;
   return (
-    SIGIL.test(value) && (!isMixed(value) || isVariableName(value) || /[\s"'{}[\]]|^.\w+(?:\.|->)|^%\d/.test(value))
+    SIGIL.test(value) &&
+    (!hasLettersAndDigits(value) || isVariableName(value) || /[\s"'{}[\]]|^.\w+(?:\.|->)|^%\d/.test(value))
   );
 }
 
@@ -27,8 +28,8 @@ export function isVariableName(value: string): boolean {
   return VARIABLE.test(value);
 }
 
-export function isMeasure(value: string): boolean {
-  return MEASURE.test(value);
+export function isQuantity(value: string): boolean {
+  return QUANTITY.test(value);
 }
 
 export function isPath(value: string): boolean {
@@ -44,8 +45,7 @@ export function isHash(value: string): boolean {
   return HEX.test(value) || /[:_.-][\da-f]{16,}$/.test(value);
 }
 
-/** It has both letters and digits. */
-export function isMixed(value: string): boolean {
+export function hasLettersAndDigits(value: string): boolean {
   return /\d/.test(value) && /[a-z]/i.test(value);
 }
 
@@ -53,17 +53,17 @@ export function isMixed(value: string): boolean {
 export function isRandom(value: string): boolean {
   if (value.length < 16 || !TOKEN_CHARACTERS.test(value) || isPlaceholder(value)) return false;
   const sample = value.slice(0, 128);
-  if (HEX.test(sample)) return isMixed(sample.replace(/^0x/, '')) && new Set(sample).size > 7;
+  if (HEX.test(sample)) return hasLettersAndDigits(sample.replace(/^0x/, '')) && new Set(sample).size > 7;
   const run = (sample.match(/[A-Za-z\d]{8,}/g) ?? []).join('');
   if (run.length < 14 || run.length < sample.length / 2) return false;
-  if (/[A-Z]/.test(run) && (run.match(SPOKEN) ?? []).join('').length > run.length * 0.7) return false;
+  if (/[A-Z]/.test(run) && (run.match(PRONOUNCEABLE) ?? []).join('').length > run.length * 0.7) return false;
   if ((sample.match(SEPARATE_WORD)?.length ?? 0) > 2) return false;
   const syllables = run.match(SYLLABLE)?.length ?? 0;
   const digitRuns = run.match(/\d+/g)?.length ?? 0;
   return run.length / syllables < (digitRuns > 0 ? 3 : 2.5) || digitRuns >= 2 + run.length / 16;
 }
 
-/** A random value that is no address or file. */
+/** A random value that is not a URL, a path or a labelled hash. */
 export function looksLikeToken(value: string): boolean {
   return (
     isRandom(value) &&
@@ -72,24 +72,25 @@ export function looksLikeToken(value: string): boolean {
   );
 }
 
-/** One word that is no part of a sentence or a program: letters with digits or signs, or letters that spell nothing. */
+/** One word that is unlikely in prose or code: letters mixed with digits or symbols, or unpronounceable letters. */
 export function looksLikePassword(value: string): boolean {
   if (value.length < 6 || /\s/.test(value) || isPlaceholder(value)) return false;
   if (looksLikeToken(value)) return true;
   if (value.length > 40 || /[()[\]{}<>=/\\|,:]|\.[A-Za-z]|^-|^[a-z\d]+(?:[_-][a-z\d]+){2}/.test(value)) return false;
-  if (isMeasure(value) || TECHNICAL.test(value) || /^[A-Z\d_-]+$|^[a-z\d]*_\w*$|^[\w.]+@$/.test(value)) return false;
+  if (isQuantity(value) || TECHNICAL.test(value) || /^[A-Z\d_-]+$|^[a-z\d]*_\w*$|^[\w.]+@$/.test(value)) return false;
   if (/^[a-z]+$/.test(value)) return isUnpronounceable(value);
-  return isMixed(value) || /[a-z][!@#$%^&*]+[a-z]|^[A-Z][a-z]+[@#$%^&]+$/i.test(value);
+  return hasLettersAndDigits(value) || /[a-z][!@#$%^&*]+[a-z]|^[A-Z][a-z]+[@#$%^&]+$/i.test(value);
 }
 
-/** More than a word with a digit after it, as names in code have. */
-export function isStrong(password: string): boolean {
+/** Excludes short values, and identifiers that are just words and a digit, such as `userName2`. */
+export function isStrongPassword(password: string): boolean {
   return password.length >= 8 && !/^(?:[a-z]+(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+){2,})\d$|^[A-Za-z]+-\d+$/.test(password);
 }
 
 /** A password with small letters, digits, and a capital or a sign, that is not built like a name in code. */
-export function isUnmistakable(password: string): boolean {
-  if (password.length > 20 || !looksLikePassword(password) || !isStrong(password) || isHash(password)) return false;
+export function isObviousPassword(password: string): boolean {
+  if (password.length > 20 || !looksLikePassword(password) || !isStrongPassword(password) || isHash(password))
+    return false;
   if (
     /^[A-Za-z][a-z]+(?:[A-Z][a-z]+|\d+[A-Z][a-z]{2,})+\d*$|^[A-Z]{2,}\d*[A-Z][a-z]+|[a-z][A-Z]{2,}\d*$|^\*|[a-z](?:16|32|64|128|256|512)$|[_-]/.test(
       password,

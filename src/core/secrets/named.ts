@@ -4,20 +4,20 @@ import { findNearby } from './nearby.js';
 import { findInColumn, findPaired } from './pairs.js';
 import { findInSentence } from './sentences.js';
 import type { Span } from './span.js';
-import { wholeSpan, type Value } from './value.js';
+import { extendToWholeValue, type Value } from './value.js';
 
 const MIXED = /\d(?:(?<=[A-Za-z]\d)|[A-Za-z])/;
 const [BEFORE, AFTER] = [100, 240];
 
-/** The secrets that a name or a word such as `API_KEY` or "password" announces. */
+/** Finds the secrets that are introduced by a name such as `API_KEY` or a word such as "password". */
 export function findNamed(text: string): Span[] {
   const spans: Span[] = [];
   const isAscii = !/[^\0-\x7f]/.test(text);
   let name = nextName(text, 0, isAscii);
   while (name) {
-    const found = findValues(text, name).map((value) => wholeSpan(text, value));
+    const found = findValues(text, name).map((value) => extendToWholeValue(text, value));
     spans.push(...found);
-    // No name is looked for inside a secret, but one may stand between a name and its secret.
+    // Skip names inside a secret that was found, but not names between this name and its secret.
     const next = nextName(text, name.end, isAscii);
     const around = next && found.find(({ start, end }) => start <= next.start && next.start < end);
     name = around ? nextName(text, around.end, isAscii) : next;

@@ -1,27 +1,27 @@
-/** A key's lines are known by their own characters, so whatever a log, `grep` or a diff puts around them is no matter. */
+/** A key's lines are recognised as base64, so prefixes added by a log, `grep` or a diff do not matter. */
 import { isRandom } from './looks.js';
 import { matchAt, type Span } from './span.js';
 
 /** A header or footer, PuTTY's header, or the first bytes of a key in OpenSSH's, PKCS #1's, PKCS #8's or SEC 1's format. */
-const EDGE =
+const KEY_MARKER =
   /(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+|(b3BlbnNzaC1rZXktdjE|MII[\w+/]{3}IBA(?:AK[BC]|DANBg)|MIGHAgEAMBMG|MHcCAQEEI|MC4CAQAwBQYDK2V)/g;
-const RUN = /\\[nrt]|(?:[A-Za-z\d+/=]|\\\/){16,}/g;
+const BASE64_RUN = /\\[nrt]|(?:[A-Za-z\d+/=]|\\\/){16,}/g;
 const LINE_BREAK = /\n|\\n/g;
 const FOOTER = /-{4,5} ?END /;
 /** The last line, which may be as short as any word. */
 const SHORT_LINE = /(?<=^|[^\w+/\\]|\\[nt])[A-Za-z\d+/]{2,24}={0,2}(?=(?:\\r)?\\n|["',; +]{0,4}\r?\n| -{4})/g;
 /** How far apart two lines of a key may be, and how much of a key is looked for before a lone footer. */
-const [REACH, LONGEST] = [400, 8000];
+const [MAX_GAP, MAX_KEY_LENGTH] = [400, 8000];
 
 /** The body of each private key, even when its start or its end was cut off. */
 export function findPrivateKeys(text: string): Span[] {
   const spans: Span[] = [];
   let done = 0;
-  for (let match = matchAt(EDGE, text, 0); match; match = matchAt(EDGE, text, done)) {
+  for (let match = matchAt(KEY_MARKER, text, 0); match; match = matchAt(KEY_MARKER, text, done)) {
     const [edge, word, opening] = match;
     const after = match.index + edge.length;
     const start = opening ? match.index : after;
-    const pieces = word === 'END' ? linesBefore(text, done, match.index) : linesAfter(text, start);
+    const pieces = word === 'END' ? findLinesBefore(text, done, match.index) : findLinesAfter(text, start);
     const [first, last] = [pieces[0], pieces.at(-1)];
     if (first && last) spans.push({ start: word === 'END' ? first.start : start, end: last.end, pieces });
     done = Math.max(after, last?.end ?? 0);
@@ -29,52 +29,52 @@ export function findPrivateKeys(text: string): Span[] {
   return spans;
 }
 
-function linesAfter(text: string, start: number): Span[] {
+function findLinesAfter(text: string, start: number): Span[] {
   const pieces: Span[] = [];
   let end = start;
   for (let run = nextRun(text, end); run; run = nextRun(text, end)) {
     // Headers such as `Proc-Type` and an empty line may come first.
     const gap = text.slice(end, run.start);
     if (FOOTER.test(gap) || countBreaks(gap) > (pieces.length === 0 ? 5 : 2)) break;
-    pieces.push(run, ...shortLines(text, end, pieces.length === 0 ? end : run.start));
+    pieces.push(run, ...findShortLines(text, end, pieces.length === 0 ? end : run.start));
     end = run.end;
   }
-  const rest = text.slice(end, end + REACH);
+  const rest = text.slice(end, end + MAX_GAP);
   const footer = rest.search(FOOTER);
   if (pieces.length > 0 && footer >= 0 && countBreaks(rest.slice(0, footer)) <= 3)
-    pieces.push(...shortLines(text, end, end + footer + 5));
+    pieces.push(...findShortLines(text, end, end + footer + 5));
   return pieces.sort((a, b) => a.start - b.start);
 }
 
 /** The lines of a key that end at a footer, when no header came before them. */
-function linesBefore(text: string, limit: number, footer: number): Span[] {
+function findLinesBefore(text: string, limit: number, footer: number): Span[] {
   let pieces: Span[] = [];
-  for (let at = Math.max(limit, footer - LONGEST); at < footer;) {
+  for (let at = Math.max(limit, footer - MAX_KEY_LENGTH); at < footer;) {
     const run = nextRun(text, at);
     if (run && run.start >= footer) break;
-    const found = run ? linesAfter(text, run.start) : [];
+    const found = run ? findLinesAfter(text, run.start) : [];
     if (found.length > 0) pieces = found;
-    at = found.at(-1)?.end ?? at + REACH;
+    at = found.at(-1)?.end ?? at + MAX_GAP;
   }
   const end = pieces.at(-1)?.end ?? footer;
   return end < footer && countBreaks(text.slice(end, footer)) <= 1 ? pieces : [];
 }
 
-/** The next stretch of base64 within reach. A path or a hash in a line's prefix is none. */
+/** The next run of base64 within `MAX_GAP`. Skips a path or a hash in a line's prefix. */
 function nextRun(text: string, from: number): Span | undefined {
-  const ahead = text.slice(from, from + REACH + 64);
-  for (let match = matchAt(RUN, ahead, 0); match && match.index < REACH; match = RUN.exec(ahead)) {
+  const ahead = text.slice(from, from + MAX_GAP + 64);
+  for (let match = matchAt(BASE64_RUN, ahead, 0); match && match.index < MAX_GAP; match = BASE64_RUN.exec(ahead)) {
     const [run] = match;
     if (!/[A-Z]/.test(run) || !/[a-z]|A{8}/.test(run) || !(isRandom(run) || /^[^/]{40}|A{8}/.test(run))) continue;
     const start = from + match.index;
-    const end = start + (matchAt(RUN, text, start)?.[0].length ?? 0);
+    const end = start + (matchAt(BASE64_RUN, text, start)?.[0].length ?? 0);
     // The plus sign of a diff.
     return { start: start + Number(run.startsWith('+') && text[start - 1] === '\n'), end };
   }
   return undefined;
 }
 
-function shortLines(text: string, from: number, to: number): Span[] {
+function findShortLines(text: string, from: number, to: number): Span[] {
   const gap = text.slice(from, to);
   const firstBreak = gap.search(/\s|\\n/);
   return [...gap.matchAll(SHORT_LINE)]

@@ -1,13 +1,13 @@
-/** Secrets in prose and after prompts. No grammar is known, so a word near the name must look like a secret. */
-import { isHash, isStrong, isVariableName } from './looks.js';
+/** Finds secrets in prose and after prompts. With no syntax to rely on, the word itself must look like a secret. */
+import { isHash, isStrongPassword, isVariableName } from './looks.js';
 import { isAttribute, type Name } from './names.js';
 import { lineBefore, matchAt } from './span.js';
-import { endsLine, looksSecret, readValue, type Value } from './value.js';
+import { endsLine, looksLikeSecret, readValue, type Value } from './value.js';
 
-/** What is between two words: blanks, commas, signs that point, and letters outside ASCII. */
+/** What separates two words: spaces, commas, arrows, dashes and non-ASCII letters. */
 const GAP = /(?:[ \t,|]|'s\b|[-=]>|[-:=/](?= )|\*\*|[^\0-\x7f“‘«「]){0,24}/y;
 const PLAIN_WORD = /^[A-Za-z][\w@./-]*[:?]?$|^\d{1,4}:?$|^[!?]$/;
-const MOST_WORDS = 8;
+const MAX_WORDS = 8;
 const LINK = /(?:\b(?:is|was|be|to|as|now|ist|lautet|est|es|is|er|on)|[éè:：=>是为為は는은—]|это)[ \t*]*$/i;
 /** The rest of a prompt, and the blanks or empty lines after it. */
 const PROMPT =
@@ -21,18 +21,18 @@ export function findInSentence(text: string, name: Name): Value | undefined {
     return undefined;
   const next = /^ ([A-Za-z]+)/.exec(text.slice(name.end, name.end + 16))?.[1];
   if (next !== undefined && isAttribute(next)) return undefined;
-  if (name.text === 'PASS' || (name.doubtful && /[_-]|[a-z][A-Z]/.test(name.text))) return undefined;
-  return inFollowingWords(text, name) ?? afterPrompt(text, name) ?? beforeName(text, name);
+  if (name.text === 'PASS' || (name.ambiguous && /[_-]|[a-z][A-Z]/.test(name.text))) return undefined;
+  return findInFollowingWords(text, name) ?? findAfterPrompt(text, name) ?? findBeforeName(text, name);
 }
 
-function inFollowingWords(text: string, name: Name): Value | undefined {
+function findInFollowingWords(text: string, name: Name): Value | undefined {
   let at = name.end + Number(/^["'`] /.test(text.slice(name.end, name.end + 2)));
-  for (let words = 0; words < MOST_WORDS; words++) {
+  for (let words = 0; words < MAX_WORDS; words++) {
     const from = at + (matchAt(GAP, text, at)?.[0].length ?? 0);
     const value = readValue(text, from);
     if (value.text === '') return undefined;
     const isLinked = (): boolean => LINK.test(text.slice(Math.max(name.end, from - 12), from));
-    if (value.text.length >= 6 && isTold(text, name, value, words, isLinked())) return withoutStop(value);
+    if (value.text.length >= 6 && isSecretInProse(text, name, value, words, isLinked())) return trimPunctuation(value);
     if (!PLAIN_WORD.test(value.text) || isAttribute(value.text)) return undefined;
     at = value.end + Number(value.quoted);
   }
@@ -40,53 +40,53 @@ function inFollowingWords(text: string, name: Name): Value | undefined {
 }
 
 /** The further a word is from the name, and the weaker the name, the more it must look like a secret. */
-function isTold(text: string, name: Name, found: Value, distance: number, isLinked: boolean): boolean {
-  const value = withoutStop(found).text.replace(/^(?!h1:|sha\d+:)[\w.@-]+:(?=[^:/]{6})/i, '');
-  if (looksSecret(value, 'token')) {
-    // An id such as `call_…` has a prefix, as a token with no clearer name seldom does.
-    if (name.secrecy === 'maybe' && (value.length < 20 || /^[a-z]{2,8}_/.test(value))) return false;
-    return !isHash(value) || (name.secrecy !== 'maybe' && value.length >= 20 && (distance === 0 || isLinked));
+function isSecretInProse(text: string, name: Name, found: Value, distance: number, isLinked: boolean): boolean {
+  const value = trimPunctuation(found).text.replace(/^(?!h1:|sha\d+:)[\w.@-]+:(?=[^:/]{6})/i, '');
+  if (looksLikeSecret(value, 'token')) {
+    // After a weak name, a prefixed value such as `call_…` is more likely an id than a token.
+    if (name.kind === 'maybe' && (value.length < 20 || /^[a-z]{2,8}_/.test(value))) return false;
+    return !isHash(value) || (name.kind !== 'maybe' && value.length >= 20 && (distance === 0 || isLinked));
   }
-  const isChosen =
-    name.secrecy === 'password' || (/(?:secret|credentials)$/i.test(name.text) && (isLinked || distance === 0));
+  const mayBePassword =
+    name.kind === 'password' || (/(?:secret|credentials)$/i.test(name.text) && (isLinked || distance === 0));
   if (
-    !isChosen ||
+    !mayBePassword ||
     /^pass to/.test(text.slice(name.start, name.end + 3)) ||
-    (name.doubtful && distance > (isLinked ? 2 : 0))
+    (name.ambiguous && distance > (isLinked ? 2 : 0))
   )
     return false;
-  if (found.quoted && isLinked && distance <= 1 && !name.doubtful && /^[a-z]{8,}$/.test(value))
+  if (found.quoted && isLinked && distance <= 1 && !name.ambiguous && /^[a-z]{8,}$/.test(value))
     return !isVariableName(value);
-  if (!looksSecret(value, 'password') || isHash(value)) return false;
+  if (!looksLikeSecret(value, 'password') || isHash(value)) return false;
   if (isLinked || endsLine(text, found.end + Number(found.quoted)))
-    return (distance <= 1 && !name.doubtful) || isStrong(value);
-  return distance === 0 && isStrong(value);
+    return (distance <= 1 && !name.ambiguous) || isStrongPassword(value);
+  return distance === 0 && isStrongPassword(value);
 }
 
-function afterPrompt(text: string, name: Name): Value | undefined {
-  if (name.doubtful) return undefined;
+function findAfterPrompt(text: string, name: Name): Value | undefined {
+  if (name.ambiguous) return undefined;
   const prompt = matchAt(PROMPT, text, name.end)?.[0];
   if (prompt === undefined || /[;{=]|\. /.test(prompt)) return undefined;
   const value = readValue(text, name.end + prompt.length);
-  if (!endsLine(text, value.end + Number(value.quoted)) || !looksSecret(value.text, name.secrecy)) return undefined;
-  return isStrong(value.text) && !(isHash(value.text) && (name.secrecy === 'maybe' || value.text.length < 20))
+  if (!endsLine(text, value.end + Number(value.quoted)) || !looksLikeSecret(value.text, name.kind)) return undefined;
+  return isStrongPassword(value.text) && !(isHash(value.text) && (name.kind === 'maybe' || value.text.length < 20))
     ? value
     : undefined;
 }
 
 /** "Use hunter22 as the password". */
-function beforeName(text: string, name: Name): Value | undefined {
-  if (name.doubtful || !/(?: is| as| for|,) (?:the|my|your|our|a|its) /.test(lineBefore(text, name.start, 40)))
+function findBeforeName(text: string, name: Name): Value | undefined {
+  if (name.ambiguous || !/(?: is| as| for|,) (?:the|my|your|our|a|its) /.test(lineBefore(text, name.start, 40)))
     return undefined;
   const before = lineBefore(text, name.start, 240);
   const match = NAMED_AFTER.exec(before);
   const value = match && readValue(text, name.start - before.length + match.index);
-  return value && looksSecret(value.text, name.secrecy) && isStrong(value.text) && !isHash(value.text)
+  return value && looksLikeSecret(value.text, name.kind) && isStrongPassword(value.text) && !isHash(value.text)
     ? value
     : undefined;
 }
 
-function withoutStop(value: Value): Value {
+function trimPunctuation(value: Value): Value {
   const text = value.quoted ? value.text : value.text.replace(/(?:\*\*|[?:])$/, '');
   return { ...value, text, end: value.start + text.length };
 }

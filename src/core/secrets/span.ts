@@ -1,4 +1,4 @@
-/** Where a secret stands in a text. */
+/** The range of a secret in a text. */
 export interface Span {
   start: number;
   end: number;

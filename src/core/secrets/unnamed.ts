@@ -1,5 +1,5 @@
-/** Secrets that no word or cue announces. */
-import { isHash, isPlaceholder, isUnmistakable, looksLikeToken } from './looks.js';
+/** Finds secrets that no name or trigger introduces. */
+import { isHash, isPlaceholder, isObviousPassword, looksLikeToken } from './looks.js';
 import type { Span } from './span.js';
 
 const SETTING =
@@ -27,7 +27,7 @@ export function findBesideHost(text: string): Span[] {
     isPlaceholder(value) ? [] : { start: index - value.length, end: index },
   );
   const after = [...text.matchAll(AFTER_MAIL)].flatMap(({ 0: whole, 1: value = '', index }) =>
-    isUnmistakable(value) ? { start: index + whole.length - value.length, end: index + whole.length } : [],
+    isObviousPassword(value) ? { start: index + whole.length - value.length, end: index + whole.length } : [],
   );
   return [...before, ...after];
 }

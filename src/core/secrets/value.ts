@@ -1,5 +1,5 @@
 import { isHash, looksLikePassword, looksLikeToken } from './looks.js';
-import type { Secrecy } from './names.js';
+import type { SecretKind } from './names.js';
 import { matchAt, type Span } from './span.js';
 
 export interface Value extends Span {
@@ -7,11 +7,11 @@ export interface Value extends Span {
   quoted: boolean;
 }
 
-/** A value is judged by this much of it, so that a long one is not read again for each name inside it. */
-const JUDGED = 256;
+/** Only this much of an unquoted value is read, so that a long one is not read again for each name inside it. */
+const MAX_WORD_LENGTH = 256;
 const OPEN_QUOTE = /(?:[bruN@](?=["']))?(\\?["'`]|[“‘«「])/y;
 const CLOSING: Record<string, string> = { '“': '”', '‘': '’', '«': '»', '「': '」' };
-const LONGEST_QUOTED = 4000;
+const MAX_QUOTED_LENGTH = 4000;
 const WORD = /[^\s"'`\\,;&<\u2018-\u201d\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff00-\uffef]{1,256}/y;
 /** After a bare `=`, punctuation belongs to the value unless another setting or command follows it. */
 const SETTING = /(?:[^\s"'`\\,;&]|[,;&](?![\s&"'`\\]|$|[\w.-]{1,30}(?: \w{1,20})?=)){1,256}/y;
@@ -32,23 +32,23 @@ export function readValue(text: string, at: number, setting = false): Value {
   return { start, end: start + length, text: word.slice(0, length), quoted: quote !== '' };
 }
 
-/** All of a value that was found to be a secret. */
-export function wholeSpan(text: string, { start, end }: Value): Span {
-  return { start, end: end - start === JUDGED ? end + (matchAt(REST, text, end)?.[0].length ?? 0) : end };
+/** The range of a secret, including the part past `MAX_WORD_LENGTH` that was not read. */
+export function extendToWholeValue(text: string, { start, end }: Value): Span {
+  return { start, end: end - start === MAX_WORD_LENGTH ? end + (matchAt(REST, text, end)?.[0].length ?? 0) : end };
 }
 
 export function endsLine(text: string, at: number): boolean {
   return matchAt(LINE_END, text, at) !== null;
 }
 
-/** Whether a value is a secret by its looks, where what announces it is too weak to decide. */
-export function looksSecret(value: string, secrecy: Secrecy): boolean {
-  if (secrecy === 'password') return looksLikePassword(value);
-  return looksLikeToken(value) && (secrecy === 'token' || value.length >= 20 || !isHash(value));
+/** Whether a value looks like a secret in itself, for when its name is not enough to decide. */
+export function looksLikeSecret(value: string, kind: SecretKind): boolean {
+  if (kind === 'password') return looksLikePassword(value);
+  return looksLikeToken(value) && (kind === 'token' || value.length >= 20 || !isHash(value));
 }
 
 function readLiteral(text: string, start: number, quote: string): string | undefined {
-  const ahead = text.slice(start, start + LONGEST_QUOTED);
+  const ahead = text.slice(start, start + MAX_QUOTED_LENGTH);
   let end = ahead.indexOf(quote);
   while (end > 0 && quote === '"' && ahead[end - 1] === '\\' && ahead[end - 2] !== '\\')
     end = ahead.indexOf(quote, end + 1);
