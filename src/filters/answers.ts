@@ -1,25 +1,25 @@
 import { tryParse } from '../core/json.js';
-import type { Sheet } from './sheet.js';
+import type { OutputLines } from './sheet.js';
 
-/** Programs that only show what they are asked for. */
+/** Programs that only print what they were asked for. */
 const QUERY =
   /^(?:[ef]?grep|rg|ag|ls|find|fd|tree|du|wc|cat|head|tail|sed|nl|awk|jq|yq|diff|pwd|which|git (?:-C \S+ |--no-pager )?(?:diff|show|log|grep|status|blame|branch|tag|ls-files|ls-tree|rev-parse|remote|stash list)|gh (?:api|\w+ (?:view|list|diff|checks)))(?: |$)/;
-/** The filters of programs that show things, and neither build nor test. */
-const SHOWING = new Set(['general', 'listing', 'diff', 'git', 'containers']);
+/** The filters of programs that neither build nor test. */
+const QUERY_FILTERS = new Set(['general', 'listing', 'diff', 'git', 'containers']);
 const COLUMN_GAP = /\S(?: {2,}|\t| \| )(?=\S)/;
 const MIN_ROWS = 3;
 
 /**
- * Whether the output is the very thing that was asked for, as against the chatter of a build or a test, and small
- * enough to show whole. Its rows look alike and each one counts, so folding them would lose the answer.
+ * Whether the output is requested data (a table, a list, JSON) that is small enough to show whole. Its rows look alike,
+ * so collapsing them as repeats would lose the answer.
  */
-export function isSmallAnswer(sheet: Sheet, tools: string[], bytes: number): boolean {
-  const { steps, exitCode } = sheet.run;
-  const limit = sheet.limit('general.answer');
+export function isSmallAnswer(output: OutputLines, tools: string[], bytes: number): boolean {
+  const { steps, exitCode } = output.run;
+  const limit = output.limit('general.answer');
   if (bytes > limit) return false;
   if (steps.length > 0 && steps.every((step) => QUERY.test(step))) return true;
-  if (exitCode || !tools.every((tool) => SHOWING.has(tool))) return false;
-  const texts = sheet.lines.map(({ text }) => text).filter((text) => text.trim());
+  if (exitCode || !tools.every((tool) => QUERY_FILTERS.has(tool))) return false;
+  const texts = output.lines.map(({ text }) => text).filter((text) => text.trim());
   return bytes <= limit / 2 || isJson(texts) || isTable(texts);
 }
 
@@ -28,7 +28,7 @@ function isJson(texts: string[]): boolean {
   return tryParse(texts.join('\n')) !== undefined || texts.every((text) => tryParse(text) !== undefined);
 }
 
-/** Nearly every line has columns, or all have as many commas. */
+/** Whether nearly every line has columns, or all lines have the same number of commas. */
 function isTable(texts: string[]): boolean {
   if (texts.length < MIN_ROWS) return false;
   const commas = new Set(texts.map((text) => text.replace(/"[^"]*"/g, '').split(',').length));

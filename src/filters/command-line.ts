@@ -12,7 +12,7 @@ export interface Step {
   optional?: true;
 }
 
-/** A program, with what the shell does around it. */
+/** A program with its pipes, redirects and shell state. */
 export interface Pipeline extends Pick<Step, 'words' | 'folders' | 'variables'> {
   /** The programs that its output is piped through. */
   stages: string[][];
@@ -39,7 +39,7 @@ const READERS = new Set(
 const VIEWERS = new Set('head tail tee cat less grep egrep rg sed awk cut sort uniq wc tr'.split(' '));
 const SEARCHES = new Set(['rg', 'grep', 'egrep', 'fgrep', 'ag', 'diff', 'cmp', 'test', '[', 'which', 'pgrep']);
 
-/** The steps that do the work of a command line. */
+/** Splits a command line into steps. Setup steps such as `echo` are left out, unless there are no others. */
 export function stepsOf(command: string): Step[] {
   const steps = parsePipelines(command).map(({ words, stages, folders, variables, operator }): Step => {
     const piped = stages.flatMap((stage) => (VIEWERS.has(stage[0] ?? '') ? [] : ['|', ...stage]));
@@ -54,7 +54,7 @@ export function stepsOf(command: string): Step[] {
   return work.length > 0 ? work : steps;
 }
 
-/** Whether the command only shows files, which are better read again than remembered. Logs are the exception. */
+/** Whether the command only prints files other than logs. Reading a file again is better than recalling it. */
 export function isFileRead(command: string): boolean {
   const steps = stepsOf(command);
   const reads = ({ words: [program = '', ...rest] }: Step): boolean =>
@@ -71,10 +71,10 @@ export function answersByStatus(command: string): boolean {
   return piped || SEARCHES.has(program) || (program === 'git' && ['grep', 'diff'].includes(subcommand));
 }
 
-/** Whether the command line's exit status may be that of something after its work: a pipe's end, or a later step. */
+/** Whether the exit status may come from the end of a pipe or a later step, and not from the main program. */
 export function hidesStatus(command: string): boolean {
   if (!/[|;&\n]/.test(command)) return false;
-  const tokens = tokensOf(command.trim());
+  const tokens = tokenize(command.trim());
   if (tokens.at(-1) === command.trim()) return command.includes('|');
   const operators = tokens.map((entry) => (typeof entry === 'object' && 'op' in entry ? entry.op : ''));
   const program = stepsOf(command)[0]?.words[0];
@@ -82,23 +82,23 @@ export function hidesStatus(command: string): boolean {
   return operators.slice(Math.max(0, tokens.indexOf(program ?? ''))).some((op) => hiding.includes(op));
 }
 
-/** Whether memoryctl printed the command's output. Indexing that would double it, or make every answer find itself. */
+/** Whether memoryctl printed the output. Indexing it would duplicate records and make searches match old results. */
 export function isOwnOutput(command: string): boolean {
   return command.includes('memoryctl') && (WRAPPER.test(command) || isOwnAnswer(command));
 }
 
 /** Whether the command is memoryctl answering from its store, as opposed to running another command. */
 export function isOwnAnswer(command: string): boolean {
-  const isOurs = ({ words }: Step): boolean => words.slice(0, 2).some((word) => /(?:^|\/)memoryctl$/.test(word));
-  return command.includes('memoryctl') && stepsOf(command).some(isOurs);
+  const isMemoryctl = ({ words }: Step): boolean => words.slice(0, 2).some((word) => /(?:^|\/)memoryctl$/.test(word));
+  return command.includes('memoryctl') && stepsOf(command).some(isMemoryctl);
 }
 
-/** One command line is asked several questions in a row. */
+/** Caches the last parse, since callers run several tests on the same command line. */
 let lastParsed = { command: '', pipelines: [] as Pipeline[] };
 
-/** The pipelines of a command line, in order. A `cd` or an assignment is none: it shows in those after it. */
+/** Parses a command line. A `cd` or an assignment only sets `folders` or `variables` of the later pipelines. */
 export function parsePipelines(command: string): Pipeline[] {
-  if (command !== lastParsed.command) lastParsed = { command, pipelines: readPipelines(tokensOf(command)) };
+  if (command !== lastParsed.command) lastParsed = { command, pipelines: readPipelines(tokenize(command)) };
   return lastParsed.pipelines;
 }
 
@@ -126,7 +126,7 @@ function readPipelines(tokens: ParseEntry[]): Pipeline[] {
     const op = typeof entry === 'object' && 'op' in entry && entry.op !== 'glob' ? entry.op : undefined;
     if (op && SEPARATORS.has(op)) {
       const [first = [], ...rest] = stages;
-      const words = unwrapped(first);
+      const words = stripPrefixes(first);
       const own = first.slice(0, first.length - words.length).filter((word) => ASSIGNMENT.test(word));
       if (words[0] === 'cd') shell = { ...shell, folders: [...shell.folders, words[1] ?? '~'] };
       else if (words.length > 0) {
@@ -142,19 +142,19 @@ function readPipelines(tokens: ParseEntry[]): Pipeline[] {
       [stages, redirected] = [[[]], false];
     } else if (op?.startsWith('|')) stages.push([]);
     else if (op === '>' || op === '>>') redirected = true;
-    else if (!op && redirect === '<') stages.at(-1)?.push('<', textOf(entry));
-    else if (!op && !redirect) stages.at(-1)?.push(textOf(entry));
+    else if (!op && redirect === '<') stages.at(-1)?.push('<', tokenText(entry));
+    else if (!op && !redirect) stages.at(-1)?.push(tokenText(entry));
     redirect = op && /^[<>]/.test(op) ? op : '';
   }
   return pipelines;
 }
 
-/** Makes each `$(...)` part of its word, since what runs in it is no step. */
+/** Joins each `$(...)` into its word, so that the commands inside it do not count as steps. */
 function joinSubstitutions(tokens: ParseEntry[]): ParseEntry[] {
   const joined: ParseEntry[] = [];
   let depth = 0;
   for (const entry of tokens) {
-    const [last, text] = [joined.at(-1), textOf(entry)];
+    const [last, text] = [joined.at(-1), tokenText(entry)];
     const op = typeof entry === 'string' ? undefined : text;
     if (typeof last === 'string' && (depth > 0 || (op === '(' && last.endsWith('$')))) {
       depth += Number(op === '(') - Number(op === ')');
@@ -164,13 +164,13 @@ function joinSubstitutions(tokens: ParseEntry[]): ParseEntry[] {
   return joined;
 }
 
-function textOf(entry: ParseEntry | { op: string }): string {
+function tokenText(entry: ParseEntry | { op: string }): string {
   if (typeof entry === 'string') return entry;
   if ('pattern' in entry) return entry.pattern;
   return 'op' in entry ? entry.op : '';
 }
 
-function tokensOf(command: string): ParseEntry[] {
+function tokenize(command: string): ParseEntry[] {
   // A script or a here-document is compared whole, since its lines are not steps.
   const whole = [command.trim().split(/\s/, 1)[0] + ' …', command];
   if (command.length > MAX_CHARACTERS || command.includes('<<')) return whole;
@@ -191,13 +191,13 @@ function tokensOf(command: string): ParseEntry[] {
     if (!wrapped) return tokens;
     const options = rest.slice(0, -1);
     const strict = options.some((option) => /^-\w*e|^pipefail$/.test(option));
-    return [...(strict ? ['set', ...options, { op: ';' } as const] : []), ...tokensOf(rest.at(-1) ?? '')];
+    return [...(strict ? ['set', ...options, { op: ';' } as const] : []), ...tokenize(rest.at(-1) ?? '')];
   } catch {
     return whole;
   }
 }
 
-function unwrapped(words: string[]): string[] {
+function stripPrefixes(words: string[]): string[] {
   const isPrefix = (word: string, index: number): boolean =>
     /^(?:\w+=|(?:env|time|timeout|nice|command)$)/.test(word) || (words[index - 1] === 'timeout' && /^\d/.test(word));
   const first = words.findIndex((word, index) => !isPrefix(word, index));

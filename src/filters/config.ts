@@ -8,19 +8,19 @@ export type { FilterConfig };
 
 /** Checks the `filters` table of a config. `origin` names the file in errors. */
 export function parseFilterConfig(value: unknown, origin: string): FilterConfig {
-  const table = tableOf(value ?? {}, 'filters', origin);
+  const table = requireTable(value ?? {}, 'filters', origin);
   for (const key of Object.keys(table)) requireKnown(key, ['rules', 'keep', 'drop'], 'key in filters', origin);
   return {
-    rules: rulesOf(table.rules ?? {}, origin),
-    keep: patternsOf(table.keep ?? [], 'filters.keep', origin),
-    drop: patternsOf(table.drop ?? [], 'filters.drop', origin),
+    rules: parseRules(table.rules ?? {}, origin),
+    keep: parsePatterns(table.keep ?? [], 'filters.keep', origin),
+    drop: parsePatterns(table.drop ?? [], 'filters.drop', origin),
   };
 }
 
-function rulesOf(value: unknown, origin: string): FilterConfig['rules'] {
+function parseRules(value: unknown, origin: string): FilterConfig['rules'] {
   const keys = [...new Set(RULES.flatMap(({ key }) => [key, key.slice(0, key.indexOf('.'))]))];
   // TOML reads an unquoted `pytest.passed = false` as a table inside a table.
-  const entries = Object.entries(tableOf(value, 'filters.rules', origin)).flatMap(([key, setting]) =>
+  const entries = Object.entries(requireTable(value, 'filters.rules', origin)).flatMap(([key, setting]) =>
     isTable(setting)
       ? Object.entries(setting).map(([inner, each]) => [`${key}.${inner}`, each] as const)
       : [[key, setting] as const],
@@ -31,31 +31,35 @@ function rulesOf(value: unknown, origin: string): FilterConfig['rules'] {
     if (setting === false || (typeof setting === 'number' && Number.isInteger(setting) && setting >= 0))
       rules[key] = setting;
     else if (setting !== true)
-      throw new MemoryctlError(`${origin}: rule "${key}" is ${shown(setting)}. Set it to false or a whole number.`);
+      throw new MemoryctlError(
+        `${origin}: rule "${key}" is ${describeValue(setting)}. Set it to false or a whole number.`,
+      );
   }
   return rules;
 }
 
-function patternsOf(value: unknown, name: string, origin: string): UserPattern[] {
+function parsePatterns(value: unknown, name: string, origin: string): UserPattern[] {
   if (!Array.isArray(value))
-    throw new MemoryctlError(`${origin}: ${name} is ${shown(value)}. Make it a list, as in [[${name}]].`);
+    throw new MemoryctlError(`${origin}: ${name} is ${describeValue(value)}. Make it a list, as in [[${name}]].`);
   return value.map((entry: unknown) => {
-    const table = typeof entry === 'string' ? { pattern: entry } : tableOf(entry, `an entry of ${name}`, origin);
+    const table = typeof entry === 'string' ? { pattern: entry } : requireTable(entry, `an entry of ${name}`, origin);
     for (const key of Object.keys(table)) requireKnown(key, ['pattern', 'command'], `key in ${name}`, origin);
-    const pattern = sourceOf(table.pattern, `a pattern of ${name}`, origin);
+    const pattern = requirePattern(table.pattern, `a pattern of ${name}`, origin);
     if (table.command === undefined) return { pattern };
-    return { pattern, command: sourceOf(table.command, `a command of ${name}`, origin) };
+    return { pattern, command: requirePattern(table.command, `a command of ${name}`, origin) };
   });
 }
 
-function sourceOf(value: unknown, name: string, origin: string): string {
+function requirePattern(value: unknown, name: string, origin: string): string {
   if (typeof value !== 'string' || !value)
-    throw new MemoryctlError(`${origin}: ${name} is ${shown(value)}. Give a regular expression as a string.`);
+    throw new MemoryctlError(`${origin}: ${name} is ${describeValue(value)}. Give a regular expression as a string.`);
   try {
     compile(value);
   } catch (cause) {
     const advice = 'Use RE2 syntax, which has no lookaround or backreferences.';
-    throw new MemoryctlError(`${origin}: ${name}, ${shown(value)}, is not a valid pattern. ${advice}`, { cause });
+    throw new MemoryctlError(`${origin}: ${name}, ${describeValue(value)}, is not a valid pattern. ${advice}`, {
+      cause,
+    });
   }
   return value;
 }
@@ -66,15 +70,15 @@ function requireKnown(key: string, choices: string[], what: string, origin: stri
   throw new MemoryctlError(`${origin}: unknown ${what} "${key}". Nearest: ${close.join(', ')}.`);
 }
 
-function tableOf(value: unknown, name: string, origin: string): Record<string, unknown> {
+function requireTable(value: unknown, name: string, origin: string): Record<string, unknown> {
   if (isTable(value)) return value;
-  throw new MemoryctlError(`${origin}: ${name} is ${shown(value)}. Make it a table.`);
+  throw new MemoryctlError(`${origin}: ${name} is ${describeValue(value)}. Make it a table.`);
 }
 
 function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
-function shown(value: unknown): string {
+function describeValue(value: unknown): string {
   return value === undefined ? 'missing' : typeof value === 'bigint' ? `${value}` : JSON.stringify(value);
 }

@@ -8,14 +8,14 @@ export interface Cut {
   /** Lines left out whole. A line that was only shortened counts in `bytes` and `ranges`. */
   lines: number;
   bytes: number;
-  /** The first few, from 1, both ends included. */
+  /** The first few ranges of line numbers, counted from 1 and inclusive. */
   ranges: [number, number][];
 }
 
 const MAX_RANGES = 8;
 
 /** What each rule left out, the largest first. */
-export function cutsOf(sample: Sample, lines: Line[], clipped: Rendered['clipped']): Cut[] {
+export function summariseCuts(sample: Sample, lines: Line[], clipped: Rendered['clipped']): Cut[] {
   const cuts = new Map<string, Cut>();
   const add = (rule: string, from: number, to: number, whole: boolean, bytes: number): void => {
     const cut = cuts.get(rule) ?? { rule, lines: 0, bytes: 0, ranges: [] };

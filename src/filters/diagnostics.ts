@@ -1,5 +1,5 @@
-import { RANK, groupBy, type Line, type Rule, type Sheet } from './sheet.js';
-import { isDecoration, stable } from './signals.js';
+import { RANK, groupBy, type Line, type Rule, type OutputLines } from './sheet.js';
+import { isDecoration, normaliseMessage } from './signals.js';
 
 /** One finding of a compiler or linter. */
 export interface Diagnostic {
@@ -8,17 +8,17 @@ export interface Diagnostic {
   /** Its code or rule, if the tool gives one. */
   code: string | undefined;
   message: string;
-  /** The lines that say what and where. The last one carries the count of those like it. */
+  /** The lines with the message and the location. The "+N like this" note goes on the last one. */
   lines: Line[];
   /** Source excerpts, notes and hints. */
   detail: Line[];
 }
 
-/** A warning of a kind this rare may be the cause of an error. */
+/** A warning whose kind occurs at most this often is shown first, since it may be the cause of an error. */
 const RARE = 3;
 const DETAILED_ERRORS = 8;
 
-/** The rules of a compiler or linter, less those for what it never prints. */
+/** The rules of a compiler or linter. `without` names a rule that the tool does not need. */
 export function diagnosticRules(tool: string, without?: 'warnings' | 'detail'): Rule[] {
   return [
     { key: `${tool}.errors`, description: 'Errors shown with one message; four times as many of one kind', limit: 3 },
@@ -28,47 +28,52 @@ export function diagnosticRules(tool: string, without?: 'warnings' | 'detail'): 
 }
 
 /** Keeps each distinct error, a few of each repeated one, and one warning of each kind. */
-export function foldDiagnostics(sheet: Sheet, tool: string, diagnostics: Diagnostic[]): void {
+export function collapseDiagnostics(output: OutputLines, tool: string, diagnostics: Diagnostic[]): void {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   const warnings = diagnostics.filter(({ severity }) => severity === 'warning');
-  foldErrors(sheet, tool, errors);
-  foldWarnings(sheet, tool, warnings, errors.length > 0);
-  for (const { lines } of errors) sheet.cut(lines, `${tool}.errors`);
-  for (const { detail } of errors) sheet.cut(detail, `${tool}.detail`);
-  for (const { lines, detail } of warnings) sheet.cut([...lines, ...detail], `${tool}.warnings`);
+  collapseErrors(output, tool, errors);
+  collapseWarnings(output, tool, warnings, errors.length > 0);
+  for (const { lines } of errors) output.cut(lines, `${tool}.errors`);
+  for (const { detail } of errors) output.cut(detail, `${tool}.detail`);
+  for (const { lines, detail } of warnings) output.cut([...lines, ...detail], `${tool}.warnings`);
 }
 
-function foldErrors(sheet: Sheet, tool: string, errors: Diagnostic[]): void {
-  const limit = sheet.limit(`${tool}.errors`);
+function collapseErrors(output: OutputLines, tool: string, errors: Diagnostic[]): void {
+  const limit = output.limit(`${tool}.errors`);
   let detailed = 0;
   for (const { file, code, message } of errors)
-    sheet.failures.add(`${file ? `${file}: ` : ''}${code ? `${code} ` : ''}${message.slice(0, 200)}`);
-  const kinds = [...groupBy(errors, kindOf).values()];
-  const floods = kinds.filter((kind) => kind.length > 4 * limit).length;
+    output.failures.add(`${file ? `${file}: ` : ''}${code ? `${code} ` : ''}${message.slice(0, 200)}`);
+  const kinds = [...groupBy(errors, classifyDiagnostic).values()];
+  const frequentKinds = kinds.filter((kind) => kind.length > 4 * limit).length;
   for (const kind of kinds) {
-    // A message of a rare form goes first, since a flood of another form would crowd it out.
-    const forms = [...groupBy(kind, ({ message }) => formOf(message)).values()].sort((a, b) => a.length - b.length);
-    const messages = forms.flatMap((form) => byMessage(form).slice(0, (form.length > 4 * limit ? 2 : 4) * limit));
-    // Each message comes before the second place of any, and a flood shows fewer of each.
-    const flood = kind.length > 4 * limit;
-    const places = flood && Math.max(messages.length, floods) > limit ? 1 : flood ? limit : Infinity;
-    const shown = messages.flatMap((same) => same.slice(0, places)).slice(0, 4 * limit);
+    // Rare message templates go first, so that frequent ones do not use up the limit.
+    const templates = [...groupBy(kind, ({ message }) => toTemplate(message)).values()].sort(
+      (a, b) => a.length - b.length,
+    );
+    const messages = templates.flatMap((template) =>
+      groupByMessage(template).slice(0, (template.length > 4 * limit ? 2 : 4) * limit),
+    );
+    // A kind with very many errors shows fewer locations of each message, to leave room for distinct messages.
+    const isFrequent = kind.length > 4 * limit;
+    const maxLocations =
+      isFrequent && Math.max(messages.length, frequentKinds) > limit ? 1 : isFrequent ? limit : Infinity;
+    const shown = messages.flatMap((same) => same.slice(0, maxLocations)).slice(0, 4 * limit);
     for (const [at, error] of shown.entries()) {
       const isNew = error.message !== shown[at - 1]?.message;
-      sheet.keep(error.lines, isNew && at < limit ? RANK.error : RANK.context);
-      if (!isNew || (flood && at > 0) || detailed++ >= DETAILED_ERRORS * Math.max(1, limit / 3)) continue;
+      output.keep(error.lines, isNew && at < limit ? RANK.error : RANK.context);
+      if (!isNew || (isFrequent && at > 0) || detailed++ >= DETAILED_ERRORS * Math.max(1, limit / 3)) continue;
       const detail = error.detail.filter(({ head }) => !isDecoration(head) && !/^\s*\d+ \|$/.test(head));
       const distinct = [...groupBy(detail, ({ head }) => head).values()].flatMap((same) => same.slice(0, 1));
-      sheet.keep(distinct.slice(0, sheet.limit(`${tool}.detail`)), RANK.odd);
+      output.keep(distinct.slice(0, output.limit(`${tool}.detail`)), RANK.unusual);
     }
-    noteRest(kind, shown);
+    noteOmitted(kind, shown);
   }
-  if (sheet.limit(`${tool}.detail`) === Infinity) for (const { detail } of errors) sheet.keep(detail, RANK.detail);
+  if (output.limit(`${tool}.detail`) === Infinity) for (const { detail } of errors) output.keep(detail, RANK.detail);
 }
 
-function foldWarnings(sheet: Sheet, tool: string, warnings: Diagnostic[], hasErrors: boolean): void {
-  const limit = sheet.limit(`${tool}.warnings`);
-  const kinds = [...groupBy(warnings, kindOf).values()].sort((a, b) => a.length - b.length);
+function collapseWarnings(output: OutputLines, tool: string, warnings: Diagnostic[], hasErrors: boolean): void {
+  const limit = output.limit(`${tool}.warnings`);
+  const kinds = [...groupBy(warnings, classifyDiagnostic).values()].sort((a, b) => a.length - b.length);
   const rare = kinds.filter((kind) => kind.length <= RARE);
   const common = kinds.slice(rare.length);
   const firsts = (of: Diagnostic[][]): Diagnostic[] => of.flatMap((kind) => kind.slice(0, 1));
@@ -79,19 +84,19 @@ function foldWarnings(sheet: Sheet, tool: string, warnings: Diagnostic[], hasErr
     ...(limit > 8 ? warnings : []),
   ];
   const shown = new Set([...new Set(wanted)].slice(0, limit));
-  for (const { lines, detail } of shown) sheet.keep(limit === Infinity ? [...lines, ...detail] : lines, RANK.detail);
+  for (const { lines, detail } of shown) output.keep(limit === Infinity ? [...lines, ...detail] : lines, RANK.detail);
   for (const kind of kinds)
-    noteRest(
+    noteOmitted(
       kind,
       kind.filter((warning) => shown.has(warning)),
     );
 }
 
-function byMessage(diagnostics: Diagnostic[]): Diagnostic[][] {
+function groupByMessage(diagnostics: Diagnostic[]): Diagnostic[][] {
   return [...groupBy(diagnostics, ({ message }) => message).values()];
 }
 
-function noteRest(kind: Diagnostic[], shown: Diagnostic[]): void {
+function noteOmitted(kind: Diagnostic[], shown: Diagnostic[]): void {
   const last = shown.at(-1)?.lines.at(-1);
   const seen = new Set(shown);
   const rest = kind.filter((each) => !seen.has(each));
@@ -99,10 +104,10 @@ function noteRest(kind: Diagnostic[], shown: Diagnostic[]): void {
   if (last && rest.length > 0) last.note = `+${rest.length} like this${files > 1 ? ` in ${files} files` : ''}`;
 }
 
-function kindOf({ code, message }: Diagnostic): string {
-  return code ?? formOf(message);
+function classifyDiagnostic({ code, message }: Diagnostic): string {
+  return code ?? toTemplate(message);
 }
 
-function formOf(message: string): string {
-  return stable(message.replace(/[‘'"`][^’'"`]{0,200}[’'"`]/g, '_'));
+function toTemplate(message: string): string {
+  return normaliseMessage(message.replace(/[‘'"`][^’'"`]{0,200}[’'"`]/g, '_'));
 }

@@ -3,7 +3,7 @@ import { clip, bytesOf } from '../core/tokens.js';
 export interface Excerpt {
   /** Lines of the output, in their order. */
   lines: string[];
-  /** How many lines that are not blank it has in all. */
+  /** The number of non-blank lines in the whole output. */
   total: number;
 }
 
@@ -15,7 +15,7 @@ const HARMLESS = /\b0 (?:fail|error)|\b(?:fail|errors?|failures):? 0\b|^\s*(?:ok
 const LIBRARY_FRAME = /^\s+at .*(?:node:|node_modules)/;
 const TOTALS = /\b\d+ (?:passed|failed|passing|failing|errors?|problems?)\b|^(?:#|ℹ) (?:pass|fail) \d/;
 
-/** The lines of an output that say most, within `bytes`: causes of failure, then totals, the end and the start. */
+/** Picks the most useful lines that fit in `bytes`: causes of failure, then totals, the end and the start. */
 export function excerptOf(output: string, bytes: number): Excerpt {
   const lines = output
     .split('\n')
@@ -23,12 +23,12 @@ export function excerptOf(output: string, bytes: number): Excerpt {
     .map((line) => clip(line.trimEnd(), LINE_BYTES));
   if (lines.reduce((sum, line) => sum + bytesOf(line) + 1, 0) <= bytes) return { lines, total: lines.length };
 
-  const signals = lines.map(signalOf);
+  const scores = lines.map(scoreLine);
   const ranked = lines
     .map((line, index) => {
-      const explains = (signals[index - 1] ?? 0) >= 4 || (signals[index - 2] ?? 0) >= 4 ? 2.5 : 0;
+      const explains = (scores[index - 1] ?? 0) >= 4 || (scores[index - 2] ?? 0) >= 4 ? 2.5 : 0;
       const edge = index >= lines.length - 2 ? 2 : Number(index < 2);
-      return { line, index, rank: Math.max(signals[index] ?? 0, explains, edge) };
+      return { line, index, rank: Math.max(scores[index] ?? 0, explains, edge) };
     })
     .sort((a, b) => b.rank - a.rank || a.index - b.index);
   const shapes = new Set<string>();
@@ -48,18 +48,18 @@ export function excerptOf(output: string, bytes: number): Excerpt {
 
 /** The one line that best says why a command failed. */
 export function headlineOf(output: string): string {
-  let best = { line: '', signal: -1 };
+  let best = { line: '', score: -1 };
   for (const whole of output.split('\n')) {
     const line = clip(whole.trim(), LINE_BYTES);
-    const signal = line ? signalOf(line) : -2;
-    // Among lines that say nothing, the last is the likeliest cause.
-    if (signal > best.signal || (signal === 0 && best.signal === 0)) best = { line, signal };
-    if (signal === 5) break;
+    const score = line ? scoreLine(line) : -2;
+    // If no line shows a failure, the last one is the likeliest cause.
+    if (score > best.score || (score === 0 && best.score === 0)) best = { line, score };
+    if (score === 5) break;
   }
   return best.line;
 }
 
-/** Whether any line of an output speaks of an error or a failure. */
+/** Whether any line mentions an error or a failure. */
 export function showsTrouble(output: string): boolean {
   return troubleLines(output).next().done === false;
 }
@@ -71,7 +71,8 @@ export function* troubleLines(output: string): Generator<string, void> {
   }
 }
 
-function signalOf(line: string): number {
+/** 5 for a cause with its message, 4 for a bare cause, 3 for totals or a mention of failure, else 0. */
+function scoreLine(line: string): number {
   if (TOTALS.test(line)) return 3;
   if (HARMLESS.test(line) || !/\p{L}{2}/u.test(line)) return 0;
   if (CAUSE.test(line)) return /[:\]] +[^\s|]/.test(line) && !/^\s*(?:throw|raise)\b/.test(line) ? 5 : 4;

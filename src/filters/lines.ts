@@ -19,7 +19,7 @@ export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
     const raws = text.split('\n');
     const closed = raws.at(-1) === '';
     if (closed) raws.pop();
-    const shown = raws.map((raw) => visible(raw, resolveOverwrites));
+    const shown = raws.map((raw) => renderTerminalLine(raw, resolveOverwrites));
     const texts = maskLines(shown.map((each) => each.text));
     for (const [offset, raw] of raws.entries()) {
       const safe = texts[offset] ?? '';
@@ -38,14 +38,14 @@ export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
   return lines;
 }
 
-function visible(raw: string, resolveOverwrites: boolean): { text: string; overwritten: number } {
+function renderTerminalLine(raw: string, resolveOverwrites: boolean): { text: string; overwritten: number } {
   const plain = (text: string): string => stripControls(text.includes('\0') ? text.replaceAll('\0', ' ') : text);
   if (!RETURN.test(raw)) return { text: plain(raw), overwritten: 0 };
   const states = raw
     .split(RETURN)
     .map(plain)
     .filter((state) => state.trim());
-  // An error that the next state of a bar overwrote is still an error.
+  // Keeps an error even if a progress bar overwrote it.
   const kept = states.filter(
     (state, at) => !resolveOverwrites || at === states.length - 1 || isError(state.slice(0, HEAD_CHARACTERS)),
   );

@@ -1,7 +1,7 @@
 import { bytesOf, clip } from '../core/tokens.js';
 import { headlineOf } from './excerpt.js';
 
-/** A message this short is never folded. */
+/** A message of at most this size is left as it is. */
 const SHORT_BYTES = 600;
 const PASTE_LINES = 6;
 
@@ -13,37 +13,37 @@ export function foldPasted(
 ): { text: string; pastes: number } {
   if (bytesOf(text) <= SHORT_BYTES) return { text, pastes: 0 };
   const kept: string[] = [];
-  let run: string[] = [];
+  let block: string[] = [];
   let pastes = 0;
   let fenced = false;
-  const endRun = (): void => {
-    const lines = run.filter((line) => line.trim()).length;
-    const folded = lines >= PASTE_LINES || bytesOf(run.join('')) > 2 * SHORT_BYTES;
-    if (folded)
+  const endBlock = (): void => {
+    const lines = block.filter((line) => line.trim()).length;
+    const isPaste = lines >= PASTE_LINES || bytesOf(block.join('')) > 2 * SHORT_BYTES;
+    if (isPaste)
       kept.push(
-        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${clip(headlineOf(run.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
+        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${clip(headlineOf(block.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
       );
-    else kept.push(run.join('\n'));
-    pastes += Number(folded);
-    run = [];
+    else kept.push(block.join('\n'));
+    pastes += Number(isPaste);
+    block = [];
   };
   const lines = text.split('\n');
   const isFence = (line: string): boolean => line.trimStart().startsWith('```');
   const unclosed = lines.filter(isFence).length % 2 === 1 ? lines.findLastIndex(isFence) : -1;
   for (const [index, line] of lines.entries()) {
     const fence = isFence(line) && index !== unclosed;
-    if (fence || fenced || (line.trim() ? !isProse(line, keep) : run.length > 0)) run.push(line);
+    if (fence || fenced || (line.trim() ? !isProse(line, keep) : block.length > 0)) block.push(line);
     else {
-      if (run.length > 0) endRun();
+      if (block.length > 0) endBlock();
       kept.push(line);
     }
     if (fence) fenced = !fenced;
   }
-  if (run.length > 0) endRun();
+  if (block.length > 0) endBlock();
   return { text: kept.join('\n'), pastes };
 }
 
-/** Mostly plain words, a point of a list or a row of a Markdown table, and not led by a time, a level or a stack frame. */
+/** Whether a person wrote the line: mostly plain words, a list item or a table row, and not a log line or a frame. */
 export function isProse(whole: string, keep: (line: string) => boolean): boolean {
   const line = whole.slice(0, 1000);
   if (/^\s*\S+:\d+[:)]|^\s*[\w.]*(?:Error|Exception)\b.?:/.test(line)) return false;

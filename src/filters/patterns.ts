@@ -9,8 +9,8 @@ export function compile(source: string): Matcher {
   return (text) => pattern.test(text);
 }
 
-/** Tests a text against those patterns that apply to `command`; undefined if none does. */
-export function matcherOf(patterns: readonly UserPattern[], command: string): Matcher | undefined {
+/** Combines the patterns that apply to `command` into one matcher. Undefined if none applies. */
+export function createMatcher(patterns: readonly UserPattern[], command: string): Matcher | undefined {
   const matchers = patterns
     .filter((each) => each.command === undefined || compile(each.command)(command))
     .map((each) => compile(each.pattern));

@@ -1,5 +1,5 @@
 import { bytesOf, clip } from '../core/tokens.js';
-import { RANK, type Line, type Sheet } from './sheet.js';
+import { RANK, type Line, type OutputLines } from './sheet.js';
 import { errorOffset } from './signals.js';
 
 export interface Rendered {
@@ -9,7 +9,7 @@ export interface Rendered {
 }
 
 export interface Layout {
-  /** The most bytes that the text may take, and the rule that says so. */
+  /** The maximum size of the text in bytes, and the rule that sets it. */
   room: number;
   rule: 'budget' | 'general.bytes';
   width: number;
@@ -18,30 +18,34 @@ export interface Layout {
 }
 
 const GAP = '…';
-const LEAST_CLIP = 40;
-/** Where these cut, the lines on both sides would otherwise read as neighbours. */
+const MIN_CLIP_BYTES = 40;
+/** Cuts by these rules are marked with `…`, so that the lines around them do not read as adjacent. */
 const MARKED = /^(?:general\.(?:other|repeats|errors|bytes|focus)|budget)$/;
 
 /** Writes out the kept lines. Those that do not fit are cut, the least important first. */
-export function render(sheet: Sheet, layout: Layout): Rendered {
-  const kept = sheet.lines.filter((line) => line.rank > 0);
-  const shown = new Map(kept.map((line) => [line, narrowed(line, layout)]));
-  const ruleOf = new Map<Line, string>();
-  const notes = sheet.notes.map((note) => `[${note}]`);
-  let text = written(sheet, shown, notes);
+export function render(output: OutputLines, layout: Layout): Rendered {
+  const kept = output.lines.filter((line) => line.rank > 0);
+  const shown = new Map(kept.map((line) => [line, shortenLine(line, layout)]));
+  const clipRules = new Map<Line, string>();
+  const notes = output.notes.map((note) => `[${note}]`);
+  let text = joinLines(output, shown, notes);
   if (bytesOf(text) > layout.room) {
     let room = layout.room + 1;
-    const take = (bytes: number): boolean => bytes <= room && (room -= bytes) >= 0;
+    const take = (bytes: number): boolean => {
+      const fits = bytes <= room;
+      if (fits) room -= bytes;
+      return fits;
+    };
     const fitting = notes.filter((note) => bytesOf(note) < layout.room / 4 && take(bytesOf(note) + 1));
     const overhead = bytesOf(GAP) + 2;
-    for (const line of byImportance(kept)) {
+    for (const line of sortByImportance(kept)) {
       if (layout.rule !== 'budget' && (line.spared || line.rank === RANK.asked)) continue;
       const whole = shown.get(line) ?? '';
       if (take(bytesOf(whole) + overhead)) {
         if (line.note && !take(bytesOf(line.note) + 3)) line.note = undefined;
-      } else if (line.rank >= RANK.error && (room >= LEAST_CLIP || room > layout.room) && room > overhead + 6) {
+      } else if (line.rank >= RANK.error && (room >= MIN_CLIP_BYTES || room > layout.room) && room > overhead + 6) {
         shown.set(line, clip(whole, room - overhead));
-        ruleOf.set(line, layout.rule);
+        clipRules.set(line, layout.rule);
         line.note = undefined;
         room = 0;
       } else {
@@ -49,29 +53,29 @@ export function render(sheet: Sheet, layout: Layout): Rendered {
         Object.assign(line, { rank: 0, cut: layout.rule });
       }
     }
-    text = written(sheet, shown, fitting);
+    text = joinLines(output, shown, fitting);
   }
   const clipped: Rendered['clipped'] = new Map();
   for (const [line, part] of shown) {
     const bytes = Math.max(1, bytesOf(line.text) - bytesOf(part));
-    if (part !== line.text) clipped.set(line, { rule: ruleOf.get(line) ?? 'general.width', bytes });
+    if (part !== line.text) clipped.set(line, { rule: clipRules.get(line) ?? 'general.width', bytes });
   }
   return { text, clipped };
 }
 
-/** By rank. The first error comes before the totals, and within a rank the end is not starved by the start. */
-function byImportance(lines: Line[]): Line[] {
+/** Sorts by rank, with the first error above the totals. Within a rank, lines near the start or the end come first. */
+function sortByImportance(lines: Line[]): Line[] {
   const firstError = lines.find((line) => line.rank === RANK.error);
-  const rankOf = (line: Line): number => (line === firstError ? RANK.total + 0.5 : line.rank);
+  const priority = (line: Line): number => (line === firstError ? RANK.total + 0.5 : line.rank);
   const distance = new Map(lines.map((line, at) => [line, Math.min(at, 2 * (lines.length - at))]));
-  return lines.toSorted((a, b) => rankOf(b) - rankOf(a) || (distance.get(a) ?? 0) - (distance.get(b) ?? 0));
+  return lines.toSorted((a, b) => priority(b) - priority(a) || (distance.get(a) ?? 0) - (distance.get(b) ?? 0));
 }
 
-function written(sheet: Sheet, shown: Map<Line, string>, notes: string[]): string {
+function joinLines(output: OutputLines, shown: Map<Line, string>, notes: string[]): string {
   const out: string[] = [];
   let gap = false;
   let previous = 0;
-  for (const line of sheet.lines) {
+  for (const line of output.lines) {
     gap ||= line.number > previous + 1 || MARKED.test(line.cut ?? '');
     previous = line.number;
     const text = shown.get(line);
@@ -84,17 +88,17 @@ function written(sheet: Sheet, shown: Map<Line, string>, notes: string[]): strin
   return [...out, ...notes].join('\n');
 }
 
-/** A long line as its start and its end, or its start and the part that matters. */
-function narrowed({ text, rank }: Line, { width, terms }: Layout): string {
+/** Shortens a long line to its start, plus either the part with a focus term or an error, or its end. */
+function shortenLine({ text, rank }: Line, { width, terms }: Layout): string {
   const bytes = rank >= RANK.context ? 2 * width : width;
   if (bytesOf(text) <= bytes) return text;
   const start = clip(text, Math.floor(bytes * 0.7));
   const rest = bytes - bytesOf(start);
   const lower = terms.length > 0 ? text.toLowerCase() : '';
-  const places = [...terms.map((term) => lower.indexOf(term)), errorOffset(text)];
-  const place = places.find((at) => at >= start.length);
+  const offsets = [...terms.map((term) => lower.indexOf(term)), errorOffset(text)];
+  const offset = offsets.find((at) => at >= start.length);
   const whole = (part: string): string => part.replace(/^[\udc00-\udfff]/, '');
-  if (place !== undefined) return start + clip(whole(text.slice(Math.max(start.length - 1, place - 40))), width);
+  if (offset !== undefined) return start + clip(whole(text.slice(Math.max(start.length - 1, offset - 40))), width);
   let end = text.slice(text.length - rest);
   while (bytesOf(end) > rest) end = end.slice(Math.ceil((bytesOf(end) - rest) / 3));
   return start + whole(end);

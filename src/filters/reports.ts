@@ -1,9 +1,9 @@
-import { RANK, isOpen, type Line, type Rule, type Sheet } from './sheet.js';
+import { RANK, isUndecided, type Line, type Rule, type OutputLines } from './sheet.js';
 import { hasLocation, isDecoration, isError, isFrame } from './signals.js';
 
 const DIFF = /^\s*(?:E +)?[-+] ?\s*\S|^\s*(?:Expected|Received|expected|actual|left|right)\b/;
 
-/** The rules of a test runner; with `source` if its reports have boilerplate. */
+/** The rules of a test runner. `source` adds one for the boilerplate in its reports. */
 export function reportRules(tool: string, source = true): Rule[] {
   return [
     ...(source ? [{ key: `${tool}.source`, description: 'Source around a failing line, and other boilerplate' }] : []),
@@ -18,29 +18,33 @@ export class Reports {
   private readonly causes = new Set<string>();
 
   constructor(
-    private readonly sheet: Sheet,
+    private readonly output: OutputLines,
     private readonly tool: string,
   ) {}
 
-  /** `body` is the report without its title. Reports are the same if their undecided lines from `from` on are. */
+  /**
+   * `body` is the report without its title. A report whose undecided lines, from `from` on, were seen before is cut.
+   */
   add(body: Line[], from?: Line): void {
-    const { sheet, tool } = this;
-    for (const line of body) if (isDecoration(line.head)) sheet.cut(line, 'general.blank');
-    const lines = body.filter(isOpen);
+    const { output, tool } = this;
+    for (const line of body) if (isDecoration(line.head)) output.cut(line, 'general.blank');
+    const lines = body.filter(isUndecided);
     const cause = lines
       .filter(({ index }) => index >= (from?.index ?? 0))
       .map((line) => line.head)
       .join('\n');
-    if (this.causes.has(cause)) return sheet.cut(lines, `${tool}.same`);
+    if (this.causes.has(cause)) return output.cut(lines, `${tool}.same`);
     this.causes.add(cause);
 
     const first = lines.find((line) => isError(line.head) && !isFrame(line.head)) ?? lines[0];
-    if (first) sheet.keep(first, this.causes.size <= 20 ? RANK.error : RANK.context);
-    const limit = sheet.limit(`${tool}.report`);
-    const places = lines.filter(({ head }) => hasLocation(head));
-    const telling = lines.filter(({ head }) => DIFF.test(head) || isError(head));
-    const ordered = [...new Set([...lines.slice(0, 3), ...places.slice(0, 3), ...places.slice(-2), ...telling])];
-    // Of a long diff, the unchanged lines worth showing are those beside a change.
+    if (first) output.keep(first, this.causes.size <= 20 ? RANK.error : RANK.context);
+    const limit = output.limit(`${tool}.report`);
+    const locations = lines.filter(({ head }) => hasLocation(head));
+    const errorsAndChanges = lines.filter(({ head }) => DIFF.test(head) || isError(head));
+    const ordered = [
+      ...new Set([...lines.slice(0, 3), ...locations.slice(0, 3), ...locations.slice(-2), ...errorsAndChanges]),
+    ];
+    // In a long diff, only the unchanged lines next to a change are shown.
     const changed = new Set(lines.filter(({ head }) => DIFF.test(head)).map(({ index }) => index));
     const isBeside = ({ index }: Line): boolean => [-3, -2, -1, 1, 2].some((offset) => changed.has(index - offset));
     const others = lines.length > limit && changed.size > 0 ? lines.filter(isBeside) : lines;
@@ -48,9 +52,9 @@ export class Reports {
     // Where many tests fail, the first reports stay whole and the later ones shrink.
     const demotion = this.causes.size > 5 ? 1 : 0;
     for (const [at, line] of chosen.entries())
-      sheet.keep(line, (at < ordered.length ? RANK.context : RANK.odd) - demotion);
-    const rest = lines.filter(isOpen);
-    sheet.cut(rest, `${tool}.report`);
+      output.keep(line, (at < ordered.length ? RANK.context : RANK.unusual) - demotion);
+    const rest = lines.filter(isUndecided);
+    output.cut(rest, `${tool}.report`);
     const last = lines.findLast((line) => line.rank > 0);
     if (last && rest.length > 0) last.note = `+${rest.length} lines of this failure`;
   }

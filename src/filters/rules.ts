@@ -20,10 +20,10 @@ const GENERAL: Rule[] = [
   { key: 'general.focus', description: 'Lines that neither answer the focus nor explain a failure' },
 ];
 
-/** Every rule that the config can loosen. A limit is what the rule lets through; without one it lets through none. */
+/** Every rule that the config can loosen. `limit` is how much a rule keeps; a rule without one cuts all it matches. */
 export const RULES: readonly Rule[] = [...GENERAL, ...TOOLS.flatMap((tool) => tool.rules)];
 
-/** What else a cut may name. These are not keys of `rules`. */
+/** The other reasons for a cut. They cannot be set under `rules` in the config. */
 export const OTHER_CUTS: readonly Rule[] = [
   { key: 'budget', description: 'Over the budget that was asked for' },
   { key: 'drop', description: 'Matches a drop pattern of the config' },

@@ -1,4 +1,4 @@
-import { Sieve, countLines, type Block } from './sieve.js';
+import { Scanner, countLines, type Block } from './scanner.js';
 import type { SampleOptions } from './types.js';
 
 /** Consecutive lines of an output. */
@@ -8,7 +8,7 @@ export interface Segment {
   text: string;
 }
 
-/** As much of an output as the filters read. */
+/** The part of an output that the filters read: all of it, or the ends and excerpts of a very large one. */
 export interface Sample {
   /** The size of the whole output. */
   bytes: number;
@@ -40,7 +40,7 @@ export function sampleOf(data: Buffer | string, options: SampleOptions = {}): Sa
 }
 
 /**
- * Takes an output as it streams, in bounded memory. It is regrouped into blocks that end at the first line break past
+ * Samples a streamed output in bounded memory. It regroups the chunks into blocks that end at the first line break past
  * a fixed size, so that the result does not depend on how the bytes arrived.
  */
 export class Sampler {
@@ -48,25 +48,25 @@ export class Sampler {
   private readonly head: Block[] = [];
   private readonly tail: Block[] = [];
   private readonly shortened = new Map<number, number>();
-  private readonly sieve: Sieve;
+  private readonly scanner: Scanner;
   private filled = 0;
   private bytes = 0;
   private lines = 0;
   private headBytes = 0;
   private tailBytes = 0;
   private tailRoom = WHOLE;
-  /** While a line overflows the buffer: where its middle was taken out, and how much. */
-  private hole: { at: number; bytes: number } | undefined;
+  /** Set while one line overflows the buffer: the offset and size of the part that was removed. */
+  private gap: { at: number; bytes: number } | undefined;
 
   constructor(options: SampleOptions = {}) {
-    this.sieve = new Sieve(options);
+    this.scanner = new Scanner(options);
   }
 
   push(chunk: Buffer): void {
     this.bytes += chunk.length;
     for (let at = 0; at < chunk.length;) {
       const piece = chunk.subarray(at, at + MAX_BLOCK_BYTES - this.filled);
-      const end = piece.indexOf(NEWLINE, this.hole ? 0 : Math.max(0, BLOCK_BYTES - this.filled));
+      const end = piece.indexOf(NEWLINE, this.gap ? 0 : Math.max(0, BLOCK_BYTES - this.filled));
       const taken = piece.copy(this.buffer, this.filled, 0, end < 0 ? piece.length : end + 1);
       this.filled += taken;
       at += taken;
@@ -80,7 +80,7 @@ export class Sampler {
     const segments: Segment[] = [];
     let next = 0;
     let damaged = false;
-    for (const block of [...this.head, ...this.sieve.kept, ...this.tail]) {
+    for (const block of [...this.head, ...this.scanner.kept, ...this.tail]) {
       const raw = Buffer.from(block.latin1, 'latin1');
       const text = raw.toString();
       damaged ||= text.includes('\ufffd') && !Buffer.from(text).equals(raw);
@@ -99,13 +99,13 @@ export class Sampler {
 
   /** Keeps the two ends of the line that filled the buffer. */
   private dropMiddle(): void {
-    const at = this.hole?.at ?? this.wordStart(this.buffer.lastIndexOf(NEWLINE) + 1 + LINE_END_BYTES);
+    const at = this.gap?.at ?? this.wordStart(this.buffer.lastIndexOf(NEWLINE) + 1 + LINE_END_BYTES);
     const from = this.wordStart(this.filled - LINE_END_BYTES);
-    this.hole = { at, bytes: (this.hole?.bytes ?? 0) + from - at };
+    this.gap = { at, bytes: (this.gap?.bytes ?? 0) + from - at };
     this.filled = at + this.buffer.copy(this.buffer, at, from, this.filled);
   }
 
-  /** A place near `at` that splits no character and, if a space is near, no secret. */
+  /** An offset near `at` that splits no character. It prefers a space, so that no secret is split either. */
   private wordStart(at: number): number {
     const space = this.buffer.subarray(at, at + 1000).indexOf(' ');
     if (space >= 0) return at + space;
@@ -118,8 +118,8 @@ export class Sampler {
     const latin1 = this.buffer.toString('latin1', 0, this.filled);
     const block = { first: this.lines + 1, lines: countLines(latin1), latin1 };
     this.lines += block.lines;
-    if (this.hole) this.shortened.set(this.lines, this.hole.bytes);
-    this.hole = undefined;
+    if (this.gap) this.shortened.set(this.lines, this.gap.bytes);
+    this.gap = undefined;
     this.filled = 0;
     if (this.headBytes < END.bytes && block.first <= END.lines) {
       this.head.push(block);
@@ -134,12 +134,12 @@ export class Sampler {
       this.tailRoom = END;
       this.tail.shift();
       this.tailBytes -= oldest.latin1.length;
-      this.sieve.sift(oldest);
+      this.scanner.scan(oldest);
     }
   }
 }
 
-/** Bytes that are not UTF-8 prove nothing, since text in a code page is full of them. Random bytes are 9% controls. */
+/** Judges by the share of control characters (9% in random bytes), since text in a code page is invalid UTF-8 too. */
 function isBinary(text: string, damaged: boolean): boolean {
   if (!damaged && !text.includes('\0')) return false;
   const controls = text.length - text.replace(CONTROLS, '').length;

@@ -1,18 +1,18 @@
 import type { FilterConfig } from './types.js';
 
-/** How long a line stays when room runs out. */
-export const RANK = { sample: 1, detail: 2, odd: 3, context: 4, error: 5, total: 6, asked: 7 } as const;
+/** The priority of a kept line. When the result is too large, the lowest ranks are cut first. */
+export const RANK = { sample: 1, detail: 2, unusual: 3, context: 4, error: 5, total: 6, asked: 7 } as const;
 
-const PROTECTING = new Set(['general.short', 'general.answer']);
+const PASS_THROUGH_RULES = new Set(['general.short', 'general.answer']);
 
 export interface Line {
   /** Its number in the original, from 1. */
   number: number;
-  /** Its place in the sheet. */
+  /** Its index in `OutputLines.lines`. */
   index: number;
   /** Without escapes, overwritten text or secrets. */
   text: string;
-  /** The start of `text`, less a runner's prefix. Patterns read only this, which bounds the time they can take. */
+  /** The start of `text`, without a runner's prefix. Patterns match only this, which bounds their running time. */
   head: string;
   /** Its size in the original. */
   bytes: number;
@@ -36,15 +36,17 @@ export interface Rule {
   limit?: number;
 }
 
-/** The filter of one tool. It decides the lines that it knows, and leaves the others to the general filter. */
+/**
+ * The filter for one tool. It keeps or cuts the lines that it recognises, and leaves the rest to the general filter.
+ */
 export interface Tool {
   name: string;
   rules: Rule[];
-  applies(sheet: Sheet): boolean;
-  read(sheet: Sheet): void;
+  applies(output: OutputLines): boolean;
+  read(output: OutputLines): void;
 }
 
-export interface Run {
+export interface FilteredCommand {
   command: string;
   /** Each step of the command line as its words joined by spaces, the program without its folder. */
   steps: string[];
@@ -52,7 +54,7 @@ export interface Run {
 }
 
 /** The lines of an output, and what the filters have decided about each. The first decision on a line stands. */
-export class Sheet {
+export class OutputLines {
   readonly failures = new Set<string>();
   /** Remarks on the whole output, shown in brackets at its end. */
   readonly notes: string[] = [];
@@ -63,15 +65,15 @@ export class Sheet {
 
   constructor(
     readonly lines: Line[],
-    readonly run: Run,
+    readonly run: FilteredCommand,
     rules: readonly Rule[],
     settings: FilterConfig['rules'] = {},
   ) {
     for (const { key, limit = 0 } of rules) {
       const shared = settings[key.slice(0, key.indexOf('.'))];
       const setting = settings[key] ?? (typeof shared === 'number' ? Math.max(shared, limit) : shared) ?? limit;
-      // Turning off a rule that protects small output leaves none protected.
-      this.limits.set(key, setting !== false ? setting : PROTECTING.has(key) ? 0 : Infinity);
+      // These limits say how much passes unfiltered, so `false` means 0 for them, and no limit for the others.
+      this.limits.set(key, setting !== false ? setting : PASS_THROUGH_RULES.has(key) ? 0 : Infinity);
       if (limit === 0) this.spared.set(key, this.limit(key));
     }
   }
@@ -80,9 +82,9 @@ export class Sheet {
     return this.run.exitCode !== 0 || this.failures.size > 0;
   }
 
-  /** The lines that no filter has decided yet. */
-  open(): Line[] {
-    return this.lines.filter(isOpen);
+  /** The lines that no filter has kept or cut yet; with `pattern`, only those that match. */
+  undecided(pattern?: RegExp): Line[] {
+    return this.lines.filter((line) => isUndecided(line) && (!pattern || pattern.test(line.head)));
   }
 
   /** Whether a step of the command matches. */
@@ -92,10 +94,11 @@ export class Sheet {
 
   /** Whether the output matches; for patterns with the `m` flag. */
   shows(pattern: RegExp): boolean {
-    return pattern.test((this.joined ??= this.lines.map((line) => line.head).join('\n')));
+    this.joined ??= this.lines.map((line) => line.head).join('\n');
+    return pattern.test(this.joined);
   }
 
-  /** The start of the line `offset` after `line`, or the empty string. */
+  /** The `head` of the line at `offset` from `line`, or the empty string. */
   near(line: Line, offset: number): string {
     return this.lines[line.index + offset]?.head ?? '';
   }
@@ -117,7 +120,7 @@ export class Sheet {
 
   cut(lines: Line | Line[], rule: string): void {
     for (const line of Array.isArray(lines) ? lines : [lines]) {
-      if (!isOpen(line)) continue;
+      if (!isUndecided(line)) continue;
       const spare = this.limit(rule) === Infinity ? Infinity : (this.spared.get(rule) ?? 0);
       if (spare > 0) {
         this.spared.set(rule, spare - 1);
@@ -128,12 +131,12 @@ export class Sheet {
 
   /** Cuts the undecided lines that match. */
   cutAll(pattern: RegExp, rule: string): void {
-    for (const line of this.lines) if (isOpen(line) && pattern.test(line.head)) this.cut(line, rule);
+    this.cut(this.undecided(pattern), rule);
   }
 
   /** Keeps the undecided lines that match, and returns them. */
   keepAll(pattern: RegExp, rank: number): Line[] {
-    const lines = this.lines.filter((line) => isOpen(line) && pattern.test(line.head));
+    const lines = this.undecided(pattern);
     this.keep(lines, rank);
     return lines;
   }
@@ -147,7 +150,7 @@ export class Sheet {
     if (last && lines.length > limit) last.note = `+${lines.length - limit} ${what}`;
   }
 
-  /** Keeps a line whatever was decided before. */
+  /** Keeps a line even if it was cut before. */
   restore(line: Line, rank: number): void {
     line.cut = undefined;
     this.keep(line, rank);
@@ -158,23 +161,23 @@ export class Sheet {
   }
 }
 
-export function isOpen(line: Line): boolean {
+export function isUndecided(line: Line): boolean {
   return line.rank === 0 && !line.cut;
 }
 
-export function indentOf(line: Line): number {
+export function indentWidth(line: Line): number {
   return line.head.length - line.head.trimStart().length;
 }
 
-/** The number that `pattern` captures in `text`, else 0. */
-export function amountOf(text: string, pattern: RegExp): number {
+/** Returns the number that `pattern` captures in `text`, or 0. */
+export function parseCount(text: string, pattern: RegExp): number {
   return Number(pattern.exec(text)?.[1] ?? 0);
 }
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
+export function groupBy<T>(items: Iterable<T>, getKey: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
-    const key = keyOf(item);
+    const key = getKey(item);
     const group = groups.get(key);
     if (group) group.push(item);
     else groups.set(key, [item]);

@@ -1,4 +1,4 @@
-/* What a line says about itself, whatever tool wrote it. Callers pass at most a few hundred characters. */
+/* Classifies single lines of any tool's output. Callers pass at most a few hundred characters. */
 
 const ERROR =
   /[a-z](?:Error|Exception|Failure)\b|(?<![\w./-]|::)(?:errors?|fatal|panic(?:ked)?|fail(?:ed|ure|ures|ing|s)?|exception|traceback|critical|severe|abort(?:ed|ing)?|segmentation fault|core dumped|killed|denied|refused|rejected|timed out|cannot|can't|could not|couldn't|unable to|no such|not found|not ok|undefined (?:reference|symbol)|mismatch|conflict|caused by|assert(?:ion)?|deadlock|out of memory|unhandled|uncaught)(?![\w/-]|\.\w|::)/i;
@@ -22,7 +22,7 @@ export function isError(text: string): boolean {
   return ERROR.test(text) && ERROR.test(text.replace(NO_ERROR, ''));
 }
 
-/** Of the lines that `isError` accepts, those in the form of a report and not of a sentence. */
+/** For a line that `isError` accepts: whether it is formatted as an error report, and not as a sentence. */
 export function isReport(text: string): boolean {
   return (
     ERROR_MARK.test(text) ||
@@ -30,7 +30,7 @@ export function isReport(text: string): boolean {
   );
 }
 
-/** Words that often, but not surely, mean trouble. */
+/** Whether the line has a word that often, but not always, signals a problem. */
 export function isWarning(text: string): boolean {
   return WARNING.test(text);
 }
@@ -61,7 +61,7 @@ export function isDecoration(text: string): boolean {
   return /^[\s\-=_~^|*#+.·\u2500-\u257f⎯]*$/.test(text);
 }
 
-/** Whether it names a place in a source file. */
+/** Whether the line names a location in a source file. */
 export function hasLocation(text: string): boolean {
   return /\w\.[a-zA-Z]{1,6}(?:[:(]\d|"?,? line \d)/.test(text);
 }
@@ -71,8 +71,8 @@ export function errorOffset(text: string): number {
   return text.search(ERROR);
 }
 
-/** A message without what differs between two runs that fail alike: times, ids, addresses and line numbers. */
-export function stable(text: string): string {
+/** Removes from a message what differs between two runs with the same failure: times, ids, addresses, line numbers. */
+export function normaliseMessage(text: string): string {
   return text
     .replace(/\b(?=[\da-f]{0,20}\d)(?:0x)?[\da-f]{6,}\b|\/tmp\/[\w.-]+|(?<![A-Za-z_\d])\d+(?:[.,:]\d+)*/g, '#')
     .replace(/(?<=#)([A-Za-z])\d+/g, '$1#')

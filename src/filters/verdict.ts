@@ -6,24 +6,24 @@ import { answersByStatus, dropHereDocuments, hidesStatus, isFileRead, isOwnAnswe
 const QUOTING = /^(?:gh|cat|tail|head|grep|rg|git (?:status|diff|log|show|grep|blame))\b/;
 
 /**
- * The exit code decides, with three exceptions. A search that found nothing has answered, not failed. A test run with
- * no tests has not passed. And where a pipe or a later step hid the code, or none was recorded, the output decides:
- * without evidence of a pass or a failure, the verdict is unknown.
+ * Whether a command passed. The exit code decides, with three exceptions. A search that found nothing has not failed. A
+ * test run with no tests has not passed. If a pipe or a later step hid the exit code, or none was recorded, the output
+ * decides, and the verdict is unknown unless it shows a pass or a failure.
  */
 export function verdictOf(record: CommandRecord, output: string, ending = judgeChecks(record, output)): Verdict {
   const { command, exitCode } = record;
   if (record.failed) return 'failed';
   if (exitCode !== null && exitCode !== 0 && !(exitCode === 1 && answersByStatus(command))) return 'failed';
-  if (ending) return sumUpChecks(record, ending);
-  if (quotesOthers(command)) return exitCode === null ? 'unknown' : 'passed';
-  // A script can swallow its tests' status, so their failures count under any exit 0.
+  if (ending) return combineOutcomes(record, ending);
+  if (printsExistingContent(command)) return exitCode === null ? 'unknown' : 'passed';
+  // A script can hide its tests' exit code, so failed tests count even under exit 0.
   if (exitCode === 0 && !hidesStatus(dropHereDocuments(command))) return showsFailedTests(output) ? 'failed' : 'passed';
   const report = readReport(output);
   if (report.showsFailure) return 'failed';
   return report.showsPass && !record.running ? 'passed' : 'unknown';
 }
 
-function sumUpChecks({ exitCode }: CommandRecord, { pipelines, steps, report }: Ending): Verdict {
+function combineOutcomes({ exitCode }: CommandRecord, { pipelines, steps, report }: Ending): Verdict {
   if (steps.some(({ outcome }) => outcome === 'failed')) return 'failed';
   const first = pipelines.findIndex(({ words }) => words[0] !== 'set');
   const hidden = exitCode !== 0 || pipelines.some((_, index) => index >= first && !reachesExitCode(pipelines, index));
@@ -32,8 +32,8 @@ function sumUpChecks({ exitCode }: CommandRecord, { pipelines, steps, report }: 
   return passed ? 'passed' : 'unknown';
 }
 
-/** Its output is the content of something else, so a failure in it is not the command's own. */
-function quotesOthers(command: string): boolean {
+/** Whether the command prints existing content, in which case a failure in the output is not its own. */
+function printsExistingContent(command: string): boolean {
   if (stepsOf(command).length === 0) return false;
   return (
     isFileRead(command) ||

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
-import { troubleIn } from '../../src/filters/trouble-words.js';
+import { createErrorFinder } from '../../src/filters/trouble-words.js';
 
 test.each(['Error', 'FAIL', 'warn', 'ERR!', 'no such', 'timed out', '" 502 '])(
   '%s is found at every offset',
   (word) => {
     for (let at = 0; at < 5; at++) {
       const text = `${'.'.repeat(at)}${word}`;
-      expect([0, at, at + 1].map(troubleIn(text))).toEqual([at, at, -1]);
+      expect([0, at, at + 1].map(createErrorFinder(text))).toEqual([at, at, -1]);
     }
   },
 );
 
 test('a count of none is no trouble, nor is a word that only begins alike', () => {
-  expect(troubleIn('errors=0 failed: 0 "error":null nothing war " 200 trace')(0)).toBe(-1);
+  expect(createErrorFinder('errors=0 failed: 0 "error":null nothing war " 200 trace')(0)).toBe(-1);
 });

@@ -7,9 +7,9 @@ export interface Format {
   kind: CheckKind;
   failed: RegExp;
   passed?: RegExp;
-  /** Finds what is wrong, in the groups `test` and `unit`. */
+  /** Patterns that capture what failed, in the groups `test` and `unit`. */
   problems?: RegExp[];
-  /** Finds what passed, in the same groups. */
+  /** Patterns that capture what passed, in the same groups. */
   passes?: RegExp[];
 }
 
@@ -274,7 +274,7 @@ export const FORMATS: Format[] = [
   },
 ];
 
-/** Totals of a runner that has no format above, and the lines with which programs and task runners give up. */
+/** Failure totals of runners that have no format above, and the fatal errors of programs and task runners. */
 export const FAILED = line(
   /[^\w\n]{0,80}(?:[A-Za-z ]{1,20}[:!|] +)?(?:\d+ [a-z ]{1,20}[,;|] +){0,6}[1-9]\d* (?:tests? |specs? )?(?:failed|failing|failures?|errors?)\b/,
   /[^\n]{0,80}\b(?:[Ff]ailed|[Ff]ailures|[Ee]rrors):? +[1-9]\d*(?:,|$)/,
@@ -283,13 +283,13 @@ export const FAILED = line(
   /error Command failed|(?:\[\w+\] |\*\* )?BUILD FAIL(?:URE|ED)|Found [1-9]\d* errors?\b(?! \(\d+ fixed, 0)|.*Some tests failed/,
   /(?:\S{1,200}(?::| -) )?(?:fatal )?(?:error|fatal)(?:\[\w+\])?: |\w{0,40}Error(?: \[\w+\])?: /,
 );
-/** The same for a pass. */
+/** Success lines of runners that have no format above. */
 export const PASSED = line(
   /[^\w\n]{0,80}(?:[A-Za-z ]{1,20}[:!|] +)?(?:\d+ [a-z ]{1,20}[,;|] +){0,6}[1-9]\d* (?:tests? |specs? )?(?:passed|passing)\b/,
   /[1-9]\d* (?:tests?|specs?), 0 failures|(?:\[INFO\] )?BUILD SUCCESS|\*\* BUILD SUCCEEDED|.{0,40}(?:All (?:tests|specs) passed|Passed: Total [1-9])/,
   / *Tasks: +(\d+) successful, \1 total/,
 );
-/** The program was not found, did not take its arguments, or was kept from its work. That says nothing of the code. */
+/** The program was not found, rejected its arguments or was denied access, so the code was not checked. */
 export const NOT_STARTED = line(
   /\S+: (?:(?:line )?\d+: )?(?:\S+: (?:command )?not found$|command not found: )/,
   /(?:\S*(?:sh|make|env|cd)|\(eval\))(?::cd)?(?::\d+)?: .*(?:[Nn]o such file or directory|can't cd)/,
@@ -300,7 +300,7 @@ export const NOT_STARTED = line(
   /FAIL\t.*\[setup failed\]|go: (?:cannot|unsupported)|cannot write test binary|level=error msg="Running error/,
   /.*(?:exec format error|[Oo]peration not permitted|Read-only file system)/,
 );
-/** A sandbox closed a socket that tests need, so they fail whatever the code does. */
+/** A sandbox blocked a socket that the tests need, so they fail whatever the code does. */
 export const SANDBOXED =
   /\b(?:bind|connect): operation not permitted|\b(?:listen|connect) EPERM\b|permission denied while trying to connect/;
 export const NO_TESTS = line(

@@ -1,4 +1,4 @@
-/** How each check in a command line ended, by its exit code where that reaches it, and else by its output. */
+/** Decides how each check in a command line ended: by the exit code if that reflects the check, else by the output. */
 import type { CheckOutcome } from '../../core/checks.js';
 import type { CommandRecord } from '../../core/records.js';
 import { answersByStatus, type Pipeline } from '../command-line.js';
@@ -10,9 +10,9 @@ import { findCheckSteps, parseScript, type CheckStep } from './steps.js';
 
 export interface EndedStep extends CheckStep {
   outcome: CheckOutcome;
-  /** The forms in which the output shows its failure. */
+  /** The report formats in which the output shows its failure. */
   failures: Format[];
-  /** The checks that a task said it would run. */
+  /** The checks in the command lines that a task runner echoed. */
   inner: CheckStep[];
 }
 
@@ -51,7 +51,7 @@ export function judgeChecks(record: CommandRecord, output: string): Ending | und
     return { ...step, outcome, failures: [], inner };
   });
   const ending = { pipelines, steps, report };
-  blameSteps(record, ending);
+  attributeFailures(record, ending);
   for (const step of steps) if (step.outcome === 'unknown') step.outcome = readOutput(record, step, ending);
   passEarlierSteps(ending);
   for (const step of steps) if (step.outcome !== 'failed' && ranNoTests(step, report)) step.outcome = 'unknown';
@@ -61,9 +61,12 @@ export function judgeChecks(record: CommandRecord, output: string): Ending | und
 /** Whether the exit code of the whole command line can only be 0 if that of this pipeline's first program is. */
 export function reachesExitCode(pipelines: Pipeline[], index: number): boolean {
   const stopsOnError = hasShellOption(pipelines, /^-\w*e/);
-  const goesOn = ({ operator }: Pipeline): boolean => operator === '&&' || (operator === ';' && stopsOnError);
+  const stopsAfterFailure = ({ operator }: Pipeline): boolean =>
+    operator === '&&' || (operator === ';' && stopsOnError);
   return (
-    hasOwnStatus(pipelines, index) && pipelines[index]?.operator !== '||' && pipelines.slice(index + 1).every(goesOn)
+    hasOwnStatus(pipelines, index) &&
+    pipelines[index]?.operator !== '||' &&
+    pipelines.slice(index + 1).every(stopsAfterFailure)
   );
 }
 
@@ -75,27 +78,29 @@ function hasShellOption(pipelines: Pipeline[], option: RegExp): boolean {
   return pipelines.slice(0, 5).some(({ words }) => words[0] === 'set' && words.some((word) => option.test(word)));
 }
 
-/** By the exit code, or by what the command line echoes about it, as in `&& echo OK` and `; echo "exit $?"`. */
+/** Reads the outcome from the exit code, or from an echo of it, as in `&& echo OK` and `; echo "exit $?"`. */
 function readStatus({ exitCode }: CommandRecord, pipelines: Pipeline[], index: number, report: Report): CheckOutcome {
   if (exitCode === 0 && reachesExitCode(pipelines, index)) return 'passed';
   const next = pipelines[index + 1];
   if (next?.words[0] !== 'echo' || !hasOwnStatus(pipelines, index)) return 'unknown';
-  const [said = '', after] = next.words.slice(1).join(' ').split('$?');
+  const [prefix = '', after] = next.words.slice(1).join(' ').split('$?');
   const lines = report.text.split('\n');
-  if (after === undefined) return next.operator === '&&' && said && lines.includes(said) ? 'passed' : 'unknown';
-  const codes = lines.flatMap((line) => (line.startsWith(said) && /^\d+$/.exec(line.slice(said.length))?.[0]) || []);
+  if (after === undefined) return next.operator === '&&' && prefix && lines.includes(prefix) ? 'passed' : 'unknown';
+  const codes = lines.flatMap(
+    (line) => (line.startsWith(prefix) && /^\d+$/.exec(line.slice(prefix.length))?.[0]) || [],
+  );
   if (codes.length !== 1) return 'unknown';
   return codes[0] === '0' ? 'passed' : 'failed';
 }
 
-/** Gives each failure that the output shows to the step that most likely wrote it. */
-function blameSteps(record: CommandRecord, { pipelines, steps, report }: Ending): void {
+/** Attributes each failure in the output to the step that most likely printed it. */
+function attributeFailures(record: CommandRecord, { pipelines, steps, report }: Ending): void {
   for (const format of report.failed) {
-    // A script can swallow its tests' status, so they count under exit 0 too.
+    // A script can hide its tests' exit code, so failed tests count even under exit 0.
     const suspects = steps.filter(
       (step) => step.outcome !== 'passed' || (format.kind === 'test' && step.kind !== 'build'),
     );
-    const step = pickAuthor(suspects, format, report);
+    const step = pickLikelyStep(suspects, format, report);
     if (!step || (report.notStarted && !namesCode(report, format))) continue;
     step.failures.push(format);
     step.outcome = 'failed';
@@ -103,26 +108,26 @@ function blameSteps(record: CommandRecord, { pipelines, steps, report }: Ending)
   if (steps.some((step) => step.outcome === 'failed') || report.notStarted || wasCutShort(record)) return;
   const { exitCode, failed, command } = record;
   const exitedBadly = failed === true || (Boolean(exitCode) && !(exitCode === 1 && answersByStatus(command)));
-  // Among other steps, a failure in no known form may be any of theirs.
+  // If the command line has steps that are not checks, a failure in an unknown format may come from one of them.
   const others = pipelines.filter(
     (each) => !HARMLESS.test(each.words[0] ?? '') && !steps.some((step) => step.pipeline === each),
   );
   const suspects = steps.filter(
     (step) => step.outcome === 'unknown' && (steps.length === 1 || !hasPassLine(step, report)),
   );
-  const troubled = report.text.split('\n').filter((line) => showsTrouble(line));
-  const named = suspects.findLast(({ task }) => task && troubled.some((line) => line.includes(task)));
+  const errorLines = report.text.split('\n').filter((line) => showsTrouble(line));
+  const named = suspects.findLast(({ task }) => task && errorLines.some((line) => line.includes(task)));
   const step = named ?? (others.length === 0 ? suspects[0] : undefined);
   if (step && (exitedBadly || report.showsFailure) && !ranNoTests(step, report)) step.outcome = 'failed';
 }
 
-/** Whether the failure names a test or a source file, and so is one of the code. */
+/** Whether the failure names a test or a source file, which shows that the code is at fault. */
 function namesCode(report: Report, format: Format): boolean {
   if (report.sandboxed && format.kind === 'test') return false;
   return listProblems(report, [format]).some(({ test, unit = '' }) => test !== undefined || /\.\w+$/.test(unit));
 }
 
-function pickAuthor(steps: EndedStep[], format: Format, report: Report): EndedStep | undefined {
+function pickLikelyStep(steps: EndedStep[], format: Format, report: Report): EndedStep | undefined {
   const isTool = (step: EndedStep): boolean => [step, ...step.inner].some(({ tool }) => tool === format.tool);
   const fitting = [
     steps.filter(isTool),
@@ -132,7 +137,7 @@ function pickAuthor(steps: EndedStep[], format: Format, report: Report): EndedSt
     steps.filter((step) => step.task !== undefined),
   ].find((each) => each.length > 0);
   if (format.kind !== 'test') return fitting?.[0];
-  // Of several test runs, one that follows `&&` may show that the one before it passed.
+  // Prefers the last test run, but one that follows `&&` may not have started, so a FAIL line must name it.
   return (
     fitting?.findLast((step) => step.pipeline.operator !== '&&' || step.args.some((word) => mentions(report, word))) ??
     fitting?.[0]
@@ -161,7 +166,7 @@ function readOutput(record: CommandRecord, step: EndedStep, ending: Ending): Che
   return searchesForFailures(step) ? 'quiet' : 'unknown';
 }
 
-/** Whether the step ran, and said nothing though it would have been heard. */
+/** Whether the step ran and printed no failure, with its output not redirected. */
 function wasSilent({ exitCode }: CommandRecord, { pipeline }: EndedStep, { pipelines, report }: Ending): boolean {
   const { stages, redirected, operator } = pipeline;
   const ran = exitCode === 0 ? operator !== '||' : exitCode !== null && operator === ';' && stages.length > 0;
@@ -170,7 +175,7 @@ function wasSilent({ exitCode }: CommandRecord, { pipeline }: EndedStep, { pipel
   return pipelines.length > 1 || !showsEnd(stages) || report.text.split('\n').every((line) => BANNER.test(line));
 }
 
-/** What follows `&&` ran only because the step before it passed. */
+/** Marks a step as passed if a later step that is joined to it by `&&` ran. */
 function passEarlierSteps({ pipelines, steps }: Ending): void {
   for (const [at, step] of [...steps.entries()].reverse()) {
     const next = steps[at + 1];
@@ -193,12 +198,12 @@ function hasPassLine(step: EndedStep, report: Report): boolean {
   );
 }
 
-/** Whether the last lines, where failures are summed up, come through these stages. */
+/** Whether these pipe stages can pass on the last lines, where failures are summed up. */
 function showsEnd(stages: string[][]): boolean {
   return stages.every(([program = '']) => /^(?:tail|head|tee|cat|cut|tr|Select-Object|Out-String)$/.test(program));
 }
 
-/** `head` may have cut the output before a failure: one that has its full number of lines, and no totals. */
+/** Whether `head` may have cut off a failure: the output has as many lines as `head` allows, and no totals. */
 function mayLackEnd({ pipeline }: EndedStep, { text, passed }: Report): boolean {
   const head = pipeline.stages.find(([program]) => program === 'head');
   const hasTotals = passed.some(({ tool }) => tool !== 'go test' && tool !== 'cargo test' && tool !== undefined);
@@ -224,7 +229,7 @@ function ranNoTests({ kind, outcome }: EndedStep, report: Report): boolean {
   return kind === 'test' && report.noTests && !(outcome === 'quiet' && report.text.includes('[no test files]'));
 }
 
-/** It timed out, was killed or never started. */
+/** Whether the command timed out, was killed or never started. */
 export function wasCutShort({ exitCode }: CommandRecord): boolean {
   return (
     exitCode !== null && exitCode >= 124 && exitCode <= 143 && exitCode !== 128 && exitCode !== 134 && exitCode !== 139

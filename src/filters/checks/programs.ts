@@ -1,4 +1,4 @@
-/** Which programs and tasks are checks. The hook asks this after every command, so it loads nothing else. */
+/** Recognises the programs and tasks that are checks. The hook runs this after every command, so it imports no code. */
 import type { CheckKind } from '../../core/checks.js';
 
 /** A check as a command line names it. */
@@ -6,7 +6,7 @@ export interface Invocation {
   kind: CheckKind;
   /** `pytest`, `go test` or `npm test:e2e`: the same however it was launched. */
   tool: string;
-  /** The name of the project's own task or script, of which only the output tells what it runs. */
+  /** The name of the project's own task or script. Only the output shows which tools it runs. */
   task?: string;
   args: string[];
 }
@@ -50,7 +50,7 @@ const ALIASES = new Map([
   ['gradlew', 'gradle'],
   ['bazelisk', 'bazel'],
 ]);
-/** These check only when told to leave the files alone. */
+/** Formatters, which are checks only with `--check` or the like. */
 const FORMATTER = /^(?:prettier|black|isort|rustfmt|(?:ruff|biome|dotnet|mix) format|(?:cargo|deno|terraform) fmt)$/;
 const PACKAGE_MANAGERS = new Set(words('npm pnpm yarn bun turbo lerna nx'));
 const TASK_RUNNERS = new Set(
@@ -66,7 +66,7 @@ const LAUNCHER = new RegExp(
     'py(?= -m)|(?:npm|pnpm|yarn|bun) (?:exec|dlx|x)|(?:uv|poetry|pipenv|pipx|rye|conda) run|(?:bundle|composer) exec',
   ].join('|')})(?= )`,
 );
-/** These put options and names of their own before the program. */
+/** Wrappers that take options and names of their own before the program. */
 const WRAPPER = /^(?:docker(?:[ -]compose)? (?:exec|run)|mise (?:exec|x)|nix (?:develop|shell)|dotenv|direnv exec) /;
 /** Options of launchers and task runners that are followed by a value. */
 const TAKES_VALUE =
@@ -109,7 +109,7 @@ export function recogniseChecks(step: string[]): Invocation[] {
   return scriptKind ? [{ kind: scriptKind, tool: program, task: program, args }] : [];
 }
 
-/** A step that runs something of the project's own, as a test run. For when its output has a test runner's totals. */
+/** Treats a project script or task as a test run. Used when its output has a test runner's totals. */
 export function assumeTests(step: string[]): Invocation | undefined {
   const [file = '', ...args] = stripLaunchers(step);
   const program = nameProgram(file);
@@ -204,7 +204,7 @@ function nameTask(program: string, task: string): string {
   return `${PACKAGE_MANAGERS.has(program) ? 'npm' : program} ${task}`;
 }
 
-/** Programs of the system, and scratch files, are not the project's. */
+/** Whether the file is a script of the project, and not a system program or a scratch file. */
 function isScript(file: string): boolean {
   if (/^(?:\/private)?\/tmp\/[^/]+$/.test(file)) return false;
   return SCRIPT.test(file) || /^[^/~$]\S*\/[\w-]+$/.test(file);

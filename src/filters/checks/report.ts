@@ -1,7 +1,7 @@
 import type { Problem } from '../../core/checks.js';
 import { FAILED, FORMATS, NO_TESTS, NOT_STARTED, PASSED, SANDBOXED, type Format } from './formats.js';
 
-/** What an output says of the checks that wrote it. */
+/** The results of checks, as read from an output. */
 export interface Report {
   /** The output without what task runners put before each line. */
   text: string;
@@ -15,10 +15,10 @@ export interface Report {
   noTests: boolean;
 }
 
-/** As mise, turbo, pnpm and Compose name the task that a line came from. Log levels in brackets stay. */
+/** The task name that mise, turbo, pnpm and Compose put before each line. Log levels in brackets do not match. */
 const TASK_PREFIX =
   /^(?:\[[a-z][\w:.-]*\](?<!\[warn\]) |[@\w/.-]+(?::| )(?:test|lint|build|typecheck|check)[\w:-]*: |[\w-]+-\d+ +\| )/gm;
-/** No report has a longer line, and patterns are slow on them. */
+/** Lines are cut to 600 characters: no report format needs more, and patterns are slow on long lines. */
 const LONG_LINE = /^(.{600}).+/gm;
 
 export function readReport(output: string): Report {
@@ -64,7 +64,7 @@ export function listPasses({ text, failed, passed }: Report): Problem[] {
 /** The command lines that npm, yarn, bun, mise, task, just or make printed before running them. */
 export function listEchoes({ text }: Report): string[] {
   const echoes = text.match(/^(?:[>$] |task: \[\S+\] )?[\w./][\w./=-]*(?: [^\n…]*)?$/gm) ?? [];
-  // make and just mark theirs in no way, so only a line at the start can be told from other output.
+  // make and just echo commands without a prefix, so only the first line of the output can be taken for one.
   return echoes.flatMap((echo, index) => {
     const command = echo.replace(/^(?:[>$] |task: \[\S+\] )/, '');
     return command !== echo || (index === 0 && text.startsWith(echo)) ? command : [];
@@ -80,12 +80,12 @@ function findNames(text: string, patterns: RegExp[] = []): Problem[] {
   );
 }
 
-/** Go says `ok` of a package whose tests were all skipped. */
+/** Go prints `ok` for a package whose tests were all skipped. */
 function onlySkipped(text: string): boolean {
   return /^--- SKIP: /m.test(text) && /^=== RUN /.test(text) && !/^ *--- PASS: /m.test(text);
 }
 
-/** A package's line follows those of its tests. */
+/** Go prints a package's FAIL line after those of its tests. */
 function listGoProblems(text: string): Problem[] {
   const problems: Problem[] = [];
   let tests: string[] = [];
@@ -100,7 +100,7 @@ function listGoProblems(text: string): Problem[] {
   return [...problems, ...tests.map((test) => ({ test }))];
 }
 
-/** A file's line goes before those of its tests. */
+/** Jest prints a file's FAIL line before those of its tests. */
 function listJestProblems(text: string): Problem[] {
   const problems: Problem[] = [];
   let unit: string | undefined;

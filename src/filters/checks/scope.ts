@@ -4,10 +4,10 @@ import type { Invocation } from './programs.js';
 /** Options that change how a result is shown or how fast it comes, by the words in their names. */
 const INCIDENTAL =
   /^-(?:[qv]+|[xsiBbr]|-|r[a-zA-Z]+|[jn]\d*|[vxsq]+)$|verbos|quiet|silent|colou?r|pretty|report|format|output|log|json|tb$|header|summary|progress|console|trace|capture|durations|warnings$|timeout|cov|cache|count|parallel|jobs|workers|threads|concurren|in-?band|bail|max-?fail|fail-?fast|exit|daemon|offline|locked|no-?emit|no-(?:restore|build)|nologo|batch|incremental|watch|^--(?:run|ci|check|fix|force|recursive|if-present)$|^-o$/i;
-const NAMING =
+const NAME_FILTER =
   /^(?:-[ktge]|-run|--(?:grep|filter|tests|example|name|test-?name-?pattern|testNamePattern)|-Dtest|-only-testing)$/;
 const MODES = /^(?:-tags|-race|--(?:features|all-features|all-targets|tests|strict|max-warnings))$/;
-/** With one of these it is another check, neither wider nor narrower. */
+/** Options that make it a different check, which is neither wider nor narrower. */
 const CONFIGURING =
   /^(?:-c|--(?:config|project|target|release|profile|manifest-path|prefix|cwd|dir|directory)|-[CDP].*)$/;
 const SAME_TOOLS = new Map([
@@ -25,7 +25,7 @@ const SUBCOMMANDS = new Set(['run', 'discover', 'analyse']);
 const INCIDENTAL_VARIABLE =
   /^(?:CI|TERM|HOME|(?:XDG|GIT_CONFIG)_\w+|\w*(?:CACHE|COLOU?R|TMP|TEMP|PATH|DEBUG|TRACE|LOG|VERBOSE|PAGER|PROMPT|TIMEOUT|PROXY|BUFFERED|BYTECODE|TARGET_DIR)\w*)=/i;
 
-/** Sorts a check's arguments by what they do to the set of things that it checks. */
+/** Classifies a check's arguments by how they change what is checked. */
 export function readScope({ kind, task, args, ...named }: Invocation): Scope {
   const tool = SAME_TOOLS.get(named.tool) ?? named.tool;
   const scope: Scope = {
@@ -66,8 +66,8 @@ function addOption(scope: Scope, runsTests: boolean, flag: string, value: string
   const { tool } = scope;
   const option = value ? `${flag}=${value}` : flag;
   const picksPackage = flag === '--filter' && !/^(?:dotnet|phpunit|pest|artisan|swift|deno)\b/.test(tool);
-  if (runsTests && value && NAMING.test(flag) && !picksPackage) {
-    // A negation or a conjunction selects what no list of names can say.
+  if (runsTests && value && NAME_FILTER.test(flag) && !picksPackage) {
+    // A filter with `not` or `and` cannot be expressed as a list of names.
     if (/\b(?:not|and) |!/.test(value)) scope.limits.push(option);
     else scope.names.push(...value.split(/\||,| or /));
   } else if (CONFIGURING.test(flag) || (flag === '-p' && tool.endsWith('tsc'))) {

@@ -1,9 +1,9 @@
-import { diagnosticRules, foldDiagnostics, type Diagnostic } from '../diagnostics.js';
+import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
 import { Reports } from '../reports.js';
-import { RANK, amountOf, type Sheet, type Tool } from '../sheet.js';
+import { RANK, parseCount, type OutputLines, type Tool } from '../sheet.js';
 
 const HEADER = /^(error|warning)(?:\[(\w+)\])?: (.*)/;
-const PLACE = /^ *--> ([^:]+)/;
+const LOCATION = /^ *--> ([^:]+)/;
 const PROGRESS =
   /^ {1,11}(?:Compiling|Checking|Download(?:ing|ed)|Updating|Locking|Adding|Fresh|Blocking|Running (?:unittests|tests)|Doc-tests) |^running \d+ tests?$|^test .* \.\.\. (?:ok|ignored.*)$|^[.iF]+(?: \d+\/\d+)?$|^failures:$|^(?:Some errors have detailed|For more information about|note: (?:run with `RUST_BACKTRACE|Some details are omitted)|stack backtrace:)/;
 
@@ -15,50 +15,44 @@ export const cargo: Tool = {
     { key: 'cargo.same', description: 'Failures that were already named or reported' },
     { key: 'cargo.report', description: 'Lines shown of one failing test', limit: 30 },
   ],
-  applies: (sheet) => sheet.ran(/^(?:cargo|rustc)\b/) || sheet.shows(/^ *--> \S+\.rs:\d|^test result: \w+\. \d/m),
-  read(sheet) {
-    const diagnostics = sheet.open().flatMap((line): Diagnostic[] => {
+  applies: (output) => output.ran(/^(?:cargo|rustc)\b/) || output.shows(/^ *--> \S+\.rs:\d|^test result: \w+\. \d/m),
+  read(output) {
+    const diagnostics = output.undecided().flatMap((line): Diagnostic[] => {
       const [, severity, code, message = ''] = HEADER.exec(line.head) ?? [];
-      const file = PLACE.exec(sheet.near(line, 1))?.[1];
+      const file = LOCATION.exec(output.near(line, 1))?.[1];
       if (!severity || !file) return [];
-      const rest = sheet.following(line, ({ head }) => head !== '' && !HEADER.test(head));
+      const rest = output.following(line, ({ head }) => head !== '' && !HEADER.test(head));
       const [lines, detail] = [[line, ...rest.slice(0, 1)], rest.slice(1)];
       return [{ severity: severity === 'error' ? 'error' : 'warning', file, code, message, lines, detail }];
     });
-    foldDiagnostics(sheet, 'cargo', diagnostics);
-    sheet.keepAll(/^warning: .* generated \d+ warning|^error: (?:could not compile|test failed)/, RANK.total);
-    sheet.cutAll(PROGRESS, 'cargo.passed');
-    readTests(sheet);
+    collapseDiagnostics(output, 'cargo', diagnostics);
+    output.keepAll(/^warning: .* generated \d+ warning|^error: (?:could not compile|test failed)/, RANK.total);
+    output.cutAll(PROGRESS, 'cargo.passed');
+    readTests(output);
   },
 };
 
-function readTests(sheet: Sheet): void {
-  for (const line of sheet.open().filter(({ head }) => head.startsWith('test result: '))) {
-    const [passed, failed] = [amountOf(line.head, /(\d+) passed/), amountOf(line.head, /(\d+) failed/)];
-    if (passed + failed === 0 && sheet.tests) sheet.cut(line, 'cargo.passed');
-    else sheet.keep(line, failed > 0 || sheet.run.exitCode === 0 ? RANK.total : RANK.detail);
-    sheet.countTests(passed, failed);
+function readTests(output: OutputLines): void {
+  for (const line of output.undecided().filter(({ head }) => head.startsWith('test result: '))) {
+    const [passed, failed] = [parseCount(line.head, /(\d+) passed/), parseCount(line.head, /(\d+) failed/)];
+    if (passed + failed === 0 && output.tests) output.cut(line, 'cargo.passed');
+    else output.keep(line, failed > 0 || output.run.exitCode === 0 ? RANK.total : RANK.detail);
+    output.countTests(passed, failed);
   }
-  const reports = new Reports(sheet, 'cargo');
+  const reports = new Reports(output, 'cargo');
   const reported = new Set<string>();
-  for (const title of sheet.keepAll(/^---- .* stdout ----$/, RANK.error)) {
+  for (const title of output.keepAll(/^---- .* stdout ----$/, RANK.error)) {
     reported.add(title.head.slice('---- '.length, -' stdout ----'.length));
-    const body = sheet.following(title, ({ head }) => !/^---- |^failures:$|^test result: /.test(head));
+    const body = output.following(title, ({ head }) => !/^---- |^failures:$|^test result: /.test(head));
     // What a test printed before it panicked is left to the general filter.
-    reports.add(
-      body.slice(
-        Math.max(
-          0,
-          body.findIndex(({ head }) => head.includes(' panicked at ')),
-        ),
-      ),
-    );
+    const panic = body.findIndex(({ head }) => head.includes(' panicked at '));
+    reports.add(body.slice(Math.max(0, panic)));
   }
-  for (const line of sheet.open()) {
+  for (const line of output.undecided()) {
     const name = /^test (.*) \.\.\. FAILED$/.exec(line.head)?.[1];
-    if (reported.has(name ?? line.head.trim())) sheet.cut(line, 'cargo.same');
-    else if (name) sheet.keep(line, RANK.error);
-    if (name) sheet.failures.add(name);
+    if (reported.has(name ?? line.head.trim())) output.cut(line, 'cargo.same');
+    else if (name) output.keep(line, RANK.error);
+    if (name) output.failures.add(name);
   }
-  for (const name of reported) sheet.failures.add(name);
+  for (const name of reported) output.failures.add(name);
 }

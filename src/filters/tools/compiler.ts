@@ -1,10 +1,10 @@
-import { diagnosticRules, foldDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, isOpen, type Line, type Sheet, type Tool } from '../sheet.js';
+import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
+import { RANK, isUndecided, type Line, type OutputLines, type Tool } from '../sheet.js';
 import { isError } from '../signals.js';
 
 const HEADER = /^([^\s:]{1,200}):\d+(?::\d+)?: (?:fatal )?(error|warning): (.*)/;
 const NOTE = /^\S{1,200}: note: /;
-const LEAD =
+const PREAMBLE =
   /^In file included from |^ +from \S+[:,]$|^\S{1,200}: (?:In |At )|^\S{1,200}: {3}(?:recursively )?required /;
 const SYSTEM = /^(?:\/usr\/|\/opt\/|\/Library\/|\/Applications\/)/;
 
@@ -12,50 +12,47 @@ const SYSTEM = /^(?:\/usr\/|\/opt\/|\/Library\/|\/Applications\/)/;
 export const compiler: Tool = {
   name: 'compiler',
   rules: diagnosticRules('compiler'),
-  applies: (sheet) => sheet.shows(/^[^\s:]{1,200}:\d+(?::\d+)?: (?:fatal )?(?:error|warning): /m),
-  read(sheet) {
+  applies: (output) => output.shows(/^[^\s:]{1,200}:\d+(?::\d+)?: (?:fatal )?(?:error|warning): /m),
+  read(output) {
     const diagnostics: Diagnostic[] = [];
-    let lead: Line[] = [];
+    let preamble: Line[] = [];
     let current: Diagnostic | undefined;
     let inSystemNote = false;
-    for (const line of sheet.lines) {
+    for (const line of output.lines) {
       const { head } = line;
-      const [, file = '', severity, message = ''] = (isOpen(line) && HEADER.exec(head)) || [];
+      const [, file = '', severity, message = ''] = (isUndecided(line) && HEADER.exec(head)) || [];
       if (severity) {
-        // An error inside a template is caused where the project's own code asked for it.
-        const origin = lead.filter((each) => each.head.includes(' required ') && !SYSTEM.test(each.head)).slice(-2);
+        // For an error inside a C++ template, the cause is where the project's own code instantiates it.
+        const origin = preamble.filter((each) => each.head.includes(' required ') && !SYSTEM.test(each.head)).slice(-2);
         const code = /\[(-W[\w=+,-]+)\]$|^\[([\w-]+)\]/.exec(message)?.slice(1).join('');
         const lines = [...origin, line];
         current = { severity: severity === 'error' ? 'error' : 'warning', file, code, message, lines, detail: [] };
         diagnostics.push(current);
-        if (severity === 'warning') current.detail = lead.filter((each) => !origin.includes(each));
-        else cutLead(sheet, lead, origin);
-        [lead, inSystemNote] = [[], false];
-      } else if (LEAD.test(head)) lead.push(line);
-      else if (current && (NOTE.test(head) || isExcerpt(sheet, line, current))) {
+        if (severity === 'warning') current.detail = preamble.filter((each) => !origin.includes(each));
+        else cutPreamble(output, preamble, origin);
+        [preamble, inSystemNote] = [[], false];
+      } else if (PREAMBLE.test(head)) preamble.push(line);
+      else if (current && (NOTE.test(head) || isExcerpt(output, line, current))) {
         if (NOTE.test(head)) inSystemNote = SYSTEM.test(head) || / is not derived from |mismatched types/.test(head);
-        cutLead(sheet, lead.splice(0), []);
-        if (inSystemNote && current.severity === 'error') sheet.cut(line, 'compiler.detail');
+        cutPreamble(output, preamble.splice(0), []);
+        if (inSystemNote && current.severity === 'error') output.cut(line, 'compiler.detail');
         else current.detail.push(line);
-      } else [current, lead] = [undefined, []];
+      } else [current, preamble] = [undefined, []];
     }
-    foldDiagnostics(sheet, 'compiler', diagnostics);
-    sheet.keep(
-      sheet.open().filter(({ head }) => /^\d+ (?:errors?|warnings?)$/.test(head)),
-      RANK.total,
-    );
-    sheet.cutAll(/^\d+ warnings? generated\.$/, 'compiler.warnings');
+    collapseDiagnostics(output, 'compiler', diagnostics);
+    output.keepAll(/^\d+ (?:errors?|warnings?)$/, RANK.total);
+    output.cutAll(/^\d+ warnings? generated\.$/, 'compiler.warnings');
   },
 };
 
-function cutLead(sheet: Sheet, lead: Line[], origin: Line[]): void {
-  for (const line of lead) if (!origin.includes(line)) sheet.cut(line, 'compiler.detail');
+function cutPreamble(output: OutputLines, preamble: Line[], origin: Line[]): void {
+  for (const line of preamble) if (!origin.includes(line)) output.cut(line, 'compiler.detail');
 }
 
 /** Source, the caret under it, or javac's indented explanation. */
-function isExcerpt(sheet: Sheet, line: Line, { file }: Diagnostic): boolean {
+function isExcerpt(output: OutputLines, line: Line, { file }: Diagnostic): boolean {
   if (/^ *(?:\d+|\+\+\+)? \|/.test(line.head)) return true;
   const caret = /^\s*[~^][~^ ]*$/;
-  if (caret.test(line.head) || caret.test(sheet.near(line, 1))) return true;
+  if (caret.test(line.head) || caret.test(output.near(line, 1))) return true;
   return /^ {2,}\S/.test(line.head) && file.endsWith('.java') && !isError(line.head);
 }

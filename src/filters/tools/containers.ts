@@ -1,28 +1,28 @@
-import { RANK, indentOf, type Tool } from '../sheet.js';
+import { RANK, indentWidth, type Tool } from '../sheet.js';
 
 const PROGRESS =
   /^#\d+ (?:DONE |CACHED$|sha256:|extracting |transferring |resolve |exporting |writing image|naming to|\[internal\]|\.\.\.$)|^ ?[\da-f]{12}:? (?:Pulling|Waiting|Download|Verifying|Extracting|Pull complete|Already exists|Pushed|Preparing|Layer already)|^ ---> |^Removing intermediate container/;
 const STATE =
   /^(?:Name|Namespace|Status|Reason|Message|Replicas|Events):|^ {4,6}(?:State|Last State|Reason|Message|Exit Code|Ready|Restart Count|Image|Limits|memory):|^ {2}(?:\S+ +False\b|[\w-]+:$)/;
 
-/** Docker builds and pulls, and `kubectl describe`. Their logs are any program's, and go to the other filters. */
+/** Docker builds and pulls, and `kubectl describe`. Container logs are left to the other filters. */
 export const containers: Tool = {
   name: 'containers',
   rules: [
     { key: 'containers.progress', description: 'Layers pulled, pushed, cached and finished' },
     { key: 'containers.fields', description: 'Ids, annotations, tolerations and default volumes of a description' },
   ],
-  applies: (sheet) => sheet.ran(/^(?:docker|podman|kubectl|oc)\b/) || sheet.shows(/^#\d+ \[internal\] |^Events:/m),
-  read(sheet) {
-    sheet.cutAll(PROGRESS, 'containers.progress');
-    if (!sheet.shows(/^Name: {2}/m)) return;
-    sheet.keepAll(/^ +Warning {2}/, RANK.error);
-    sheet.keepAll(STATE, RANK.context);
-    for (const field of sheet.open()) {
+  applies: (output) => output.ran(/^(?:docker|podman|kubectl|oc)\b/) || output.shows(/^#\d+ \[internal\] |^Events:/m),
+  read(output) {
+    output.cutAll(PROGRESS, 'containers.progress');
+    if (!output.shows(/^Name: {2}/m)) return;
+    output.keepAll(/^ +Warning {2}/, RANK.error);
+    output.keepAll(STATE, RANK.context);
+    for (const field of output.undecided()) {
       if (!/^ *(?:Annotations|Tolerations|IPs|Container ID|Image ID|kube-api-access-\w+):|: +<none>$/.test(field.head))
         continue;
-      const value = sheet.following(field, (next) => indentOf(next) > indentOf(field));
-      sheet.cut([field, ...value], 'containers.fields');
+      const value = output.following(field, (next) => indentWidth(next) > indentWidth(field));
+      output.cut([field, ...value], 'containers.fields');
     }
   },
 };

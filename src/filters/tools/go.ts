@@ -1,5 +1,5 @@
 import { Reports, reportRules } from '../reports.js';
-import { RANK, indentOf, type Line, type Sheet, type Tool } from '../sheet.js';
+import { RANK, indentWidth, type Line, type OutputLines, type Tool } from '../sheet.js';
 
 const RESULT = /^ *--- (PASS|FAIL|SKIP): (\S+)/;
 const MARKER = /^=== (?:RUN|PAUSE|CONT|NAME) +(\S+)/;
@@ -8,53 +8,54 @@ const PACKAGES = 10;
 export const go: Tool = {
   name: 'go',
   rules: reportRules('go', false),
-  applies: (sheet) => sheet.shows(/^(?:=== RUN {3}\S|--- (?:FAIL|PASS): |(?:ok {2}|FAIL)\t\S)/m),
-  read(sheet) {
+  applies: (output) => output.shows(/^(?:=== RUN {3}\S|--- (?:FAIL|PASS): |(?:ok {2}|FAIL)\t\S)/m),
+  read(output) {
     const results = new Map<string, string>();
     const logs = new Map<string, Line[]>();
     let current: Line[] | undefined;
     let verbose = false;
-    for (const line of sheet.open()) {
+    for (const line of output.undecided()) {
       const [, result, ended] = RESULT.exec(line.head) ?? [];
       const name = ended ?? MARKER.exec(line.head)?.[1];
       if (name) {
-        logs.set(name, (current = logs.get(name) ?? []));
+        current = logs.get(name) ?? [];
+        logs.set(name, current);
         verbose ||= !result;
         if (result && results.get(name) !== 'FAIL') results.set(name, result);
-        if (result) sheet.countTests(Number(result === 'PASS'), Number(result === 'FAIL'));
-        if (result === 'FAIL') sheet.keep(line, RANK.error);
-        else if (result) sheet.cut(line, 'go.passed');
-      } else if (indentOf(line) >= 4) current?.push(line);
+        if (result) output.countTests(Number(result === 'PASS'), Number(result === 'FAIL'));
+        if (result === 'FAIL') output.keep(line, RANK.error);
+        else if (result) output.cut(line, 'go.passed');
+      } else if (indentWidth(line) >= 4) current?.push(line);
       else if (/^(?:ok|FAIL|panic|goroutine)\b/.test(line.head)) current = undefined;
     }
     // Without -v, passing tests are not listed and so cannot be counted.
-    if (!verbose) sheet.tests = undefined;
-    const reports = new Reports(sheet, 'go');
+    if (!verbose) output.tests = undefined;
+    const reports = new Reports(output, 'go');
     for (const [name, lines] of logs) {
       const result = results.get(name);
       if (result === 'FAIL') {
-        sheet.failures.add(name);
+        output.failures.add(name);
         reports.add(lines);
-      } else if (result) sheet.cut(lines, 'go.passed');
+      } else if (result) output.cut(lines, 'go.passed');
     }
-    keepMarkers(sheet, results, logs);
-    for (const { head } of sheet.keepAll(/^FAIL\t\S/, RANK.total))
-      if (head.endsWith('failed]') || sheet.failures.size === 0) sheet.failures.add(head.split(/\s/)[1] ?? '');
-    const passed = sheet.open().filter(({ head }) => head.startsWith('ok  \t'));
-    if (!sheet.failed) sheet.keep(passed.slice(0, PACKAGES), RANK.total);
-    if (!sheet.failed && passed.length > PACKAGES) sheet.notes.push(`${passed.length} packages ok`);
-    sheet.cutAll(/^(?:ok {2}\t|\? {3}\t|PASS$|FAIL$|go: downloading )/, 'go.passed');
+    keepMarkers(output, results, logs);
+    for (const { head } of output.keepAll(/^FAIL\t\S/, RANK.total))
+      if (head.endsWith('failed]') || output.failures.size === 0) output.failures.add(head.split(/\s/)[1] ?? '');
+    const passed = output.undecided().filter(({ head }) => head.startsWith('ok  \t'));
+    if (!output.failed) output.keep(passed.slice(0, PACKAGES), RANK.total);
+    if (!output.failed && passed.length > PACKAGES) output.notes.push(`${passed.length} packages ok`);
+    output.cutAll(/^(?:ok {2}\t|\? {3}\t|PASS$|FAIL$|go: downloading )/, 'go.passed');
   },
 };
 
-/** Keeps the marker of a test that never ended, and the one that says whose log follows. */
-function keepMarkers(sheet: Sheet, results: Map<string, string>, logs: Map<string, Line[]>): void {
-  for (const line of sheet.open()) {
+/** Keeps the `=== RUN` line of a test that never ended, and the marker above a failed test's log. */
+function keepMarkers(output: OutputLines, results: Map<string, string>, logs: Map<string, Line[]>): void {
+  for (const line of output.undecided()) {
     const name = MARKER.exec(line.head)?.[1];
     if (!name) continue;
     const result = results.get(name);
     const introduces = result === 'FAIL' && logs.get(name)?.[0]?.index === line.index + 1;
-    if (introduces || (!result && line.head.startsWith('=== RUN'))) sheet.keep(line, RANK.odd);
-    else sheet.cut(line, 'go.passed');
+    if (introduces || (!result && line.head.startsWith('=== RUN'))) output.keep(line, RANK.unusual);
+    else output.cut(line, 'go.passed');
   }
 }

@@ -24,7 +24,7 @@ import { tsc } from './tsc.js';
 import { unittest } from './unittest.js';
 import { vitest } from './vitest.js';
 
-/** In the order in which they decide. Those that quote files come first, since a quoted error is not a failure. */
+/** In the order in which they run. Those for quoted files come first, since a quoted error is not a failure. */
 export const TOOLS: readonly Tool[] = [
   listing,
   diff,

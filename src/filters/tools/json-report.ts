@@ -1,6 +1,6 @@
 import { isObject, tryParse, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
-import { RANK, type Sheet, type Tool } from '../sheet.js';
+import { RANK, type OutputLines, type Tool } from '../sheet.js';
 
 /** A failed test, as the report has it. */
 interface Failure {
@@ -9,16 +9,16 @@ interface Failure {
 }
 
 const RUNS_TESTS = /\b(?:test|jest|vitest|mocha|rspec|pytest)\b.*json/;
-const NAMES = ['fullName', 'fullTitle', 'full_description', 'nodeid', 'Test', 'title', 'name'];
-const VERDICTS = ['status', 'state', 'outcome', 'result', 'Action'];
+const NAME_KEYS = ['fullName', 'fullTitle', 'full_description', 'nodeid', 'Test', 'title', 'name'];
+const STATUS_KEYS = ['status', 'state', 'outcome', 'result', 'Action'];
 const FAILED = /^(?:fail(?:ed|ure)?|error|timedOut|unexpected)$/i;
-const MESSAGES = new Set(['message', 'failureMessages', 'longrepr']);
+const MESSAGE_KEYS = new Set(['message', 'failureMessages', 'longrepr']);
 const MESSAGE_BYTES = 300;
 const MAX_DEPTH = 40;
 
 /**
  * Test reports in JSON, as Jest, Vitest, Playwright, Mocha, RSpec, pytest and `go test -json` write them. A test's name
- * and its verdict are on different lines, or the whole report is one line, so the failures are given as notes.
+ * and its status are on different lines, or the whole report is one line, so the failures are given as notes.
  */
 export const jsonReport: Tool = {
   name: 'json-report',
@@ -26,30 +26,30 @@ export const jsonReport: Tool = {
     { key: 'json-report.failed', description: 'Failed tests named', limit: 20 },
     { key: 'json-report.rest', description: 'The text of a report whose failures are named' },
   ],
-  applies: (sheet) => (!!sheet.run.exitCode || sheet.ran(RUNS_TESTS)) && sheet.shows(/^[[{]/m),
-  read(sheet) {
-    const { lines, values } = parseReport(sheet);
+  applies: (output) => (!!output.run.exitCode || output.ran(RUNS_TESTS)) && output.shows(/^[[{]/m),
+  read(output) {
+    const { lines, values } = parseReport(output);
     const failures = values.flatMap((value) => findFailures(value, undefined, 0));
     const byName = new Map<string, string | undefined>();
     for (const { name, messages } of failures) byName.set(name, byName.get(name) ?? messages[0]);
     if (byName.size === 0) return;
-    const limit = sheet.limit('json-report.failed');
-    for (const name of byName.keys()) sheet.failures.add(name);
+    const limit = output.limit('json-report.failed');
+    for (const name of byName.keys()) output.failures.add(name);
     for (const [name, message] of [...byName].slice(0, limit))
-      sheet.notes.push(`failed: ${oneLine(name, 200)}${message ? `: ${oneLine(message, MESSAGE_BYTES)}` : ''}`);
-    if (byName.size > limit) sheet.notes.push(`+${byName.size - limit} more failed`);
+      output.notes.push(`failed: ${oneLine(name, 200)}${message ? `: ${oneLine(message, MESSAGE_BYTES)}` : ''}`);
+    if (byName.size > limit) output.notes.push(`+${byName.size - limit} more failed`);
     // A stream of events has its messages in lines of their own, which the general filter finds.
     if (values.length > 1) return;
-    sheet.keep(lines.slice(0, 1), RANK.error);
-    sheet.cut(lines, 'json-report.rest');
+    output.keep(lines.slice(0, 1), RANK.error);
+    output.cut(lines, 'json-report.rest');
   },
 };
 
 /** One document, which may have a runner's lines around it, or else one value a line. */
-function parseReport(sheet: Sheet): { lines: Sheet['lines']; values: unknown[] } {
-  const first = sheet.lines.findIndex(({ text }) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
-  const last = sheet.lines.findLastIndex(({ text }) => /^[[\]{}]/.test(text) && /[\]}]\s*$/.test(text.slice(-10)));
-  const lines = first < 0 ? [] : sheet.lines.slice(first, last + 1);
+function parseReport(output: OutputLines): { lines: OutputLines['lines']; values: unknown[] } {
+  const first = output.lines.findIndex(({ text }) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
+  const last = output.lines.findLastIndex(({ text }) => /^[[\]{}]/.test(text) && /[\]}]\s*$/.test(text.slice(-10)));
+  const lines = first < 0 ? [] : output.lines.slice(first, last + 1);
   const whole = tryParse(lines.map(({ text }) => text).join('\n'));
   if (whole !== undefined) return { lines, values: [whole] };
   const objects = lines.filter(({ text }) => text.startsWith('{"'));
@@ -57,28 +57,28 @@ function parseReport(sheet: Sheet): { lines: Sheet['lines']; values: unknown[] }
 }
 
 /** The innermost failures under a value. A result without a name of its own takes that of the test around it. */
-function findFailures(value: unknown, around: string | undefined, depth: number): Failure[] {
+function findFailures(value: unknown, parentName: string | undefined, depth: number): Failure[] {
   if (depth > MAX_DEPTH) return [];
-  if (Array.isArray(value)) return value.flatMap((each) => findFailures(each, around, depth + 1));
+  if (Array.isArray(value)) return value.flatMap((each) => findFailures(each, parentName, depth + 1));
   if (!isObject(value)) return [];
-  const name = NAMES.map((key) => value[key]).find((each) => typeof each === 'string' && each !== '') as
+  const name = NAME_KEYS.map((key) => value[key]).find((each) => typeof each === 'string' && each !== '') as
     string | undefined;
-  const known = name ?? around;
+  const known = name ?? parentName;
   const inner = Object.values(value).flatMap((each) => findFailures(each, known, depth + 1));
   if (inner.length > 0 || known === undefined || !hasFailed(value)) return inner;
   return [{ name: known, messages: findMessages(value, depth) }];
 }
 
 function hasFailed(result: Json): boolean {
-  const isFailed = (verdict: unknown): boolean => typeof verdict === 'string' && FAILED.test(verdict);
-  // Mocha gives no verdict, only the error.
-  return VERDICTS.some((key) => isFailed(result[key])) || (isObject(result.err) && 'message' in result.err);
+  const isFailed = (status: unknown): boolean => typeof status === 'string' && FAILED.test(status);
+  // Mocha gives no status, only the error.
+  return STATUS_KEYS.some((key) => isFailed(result[key])) || (isObject(result.err) && 'message' in result.err);
 }
 
 function findMessages(value: unknown, depth: number): string[] {
   if (depth > MAX_DEPTH || typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]: [string, unknown]) => {
-    const texts = MESSAGES.has(key) ? [inner].flat().filter((each) => typeof each === 'string' && each !== '') : [];
+    const texts = MESSAGE_KEYS.has(key) ? [inner].flat().filter((each) => typeof each === 'string' && each !== '') : [];
     return texts.length > 0 ? (texts as string[]) : findMessages(inner, depth + 1);
   });
 }

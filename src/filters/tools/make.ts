@@ -9,16 +9,16 @@ const PROGRESS =
 export const make: Tool = {
   name: 'make',
   rules: [{ key: 'make.steps', description: 'Echoed compiler commands and progress' }],
-  applies: (sheet) =>
-    sheet.ran(/^(?:[gc]?make|ninja)\b/) || sheet.shows(/^g?make(?:\[\d+\])?: |^\[ *\d+%\] Building /m),
-  read(sheet) {
-    const steps = sheet.open().filter(({ head }) => RECIPE.test(head) || PROGRESS.test(head));
-    if (sheet.run.exitCode === 0) sheet.keep(steps.filter(({ head }) => head.startsWith('[')).slice(-1), RANK.total);
+  applies: (output) =>
+    output.ran(/^(?:[gc]?make|ninja)\b/) || output.shows(/^g?make(?:\[\d+\])?: |^\[ *\d+%\] Building /m),
+  read(output) {
+    const steps = output.undecided().filter(({ head }) => RECIPE.test(head) || PROGRESS.test(head));
+    if (output.run.exitCode === 0) output.keep(steps.filter(({ head }) => head.startsWith('[')).slice(-1), RANK.total);
     // A linker's error is often a missing flag, so its command stays.
     for (const step of steps)
-      if (RECIPE.test(step.head) && /^\S*\bld: /.test(sheet.near(step, 1))) sheet.keep(step, RANK.odd);
-    sheet.cut(steps, 'make.steps');
+      if (RECIPE.test(step.head) && /^\S*\bld: /.test(output.near(step, 1))) output.keep(step, RANK.unusual);
+    output.cut(steps, 'make.steps');
     // Ranked below an error, since it says only that a recipe failed and not why.
-    sheet.keepAll(/^g?make(?:\[\d+\])?: \*\*\* \[.*\] Error \d+$/, RANK.context);
+    output.keepAll(/^g?make(?:\[\d+\])?: \*\*\* \[.*\] Error \d+$/, RANK.context);
   },
 };

@@ -1,5 +1,5 @@
-import { diagnosticRules, foldDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, amountOf, type Tool } from '../sheet.js';
+import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
+import { RANK, parseCount, type Tool } from '../sheet.js';
 
 const HEADER = /^\[(ERROR|WARNING)\] (\S{1,300}\.\w+):\[\d+,\d+\] (.*)/;
 const PROGRESS =
@@ -10,31 +10,34 @@ const ADVICE =
 export const maven: Tool = {
   name: 'maven',
   rules: [...diagnosticRules('maven'), { key: 'maven.steps', description: 'Downloads, progress and stock advice' }],
-  applies: (sheet) =>
-    sheet.ran(/^mvnw?\b/) || sheet.shows(/^\[INFO\] (?:BUILD (?:SUCCESS|FAILURE)|Scanning for projects)/m),
-  read(sheet) {
+  applies: (output) =>
+    output.ran(/^mvnw?\b/) || output.shows(/^\[INFO\] (?:BUILD (?:SUCCESS|FAILURE)|Scanning for projects)/m),
+  read(output) {
     const seen = new Set<string>();
-    const diagnostics = sheet.open().flatMap((line): Diagnostic[] => {
+    const diagnostics = output.undecided().flatMap((line): Diagnostic[] => {
       const [, severity, file = '', message = ''] = HEADER.exec(line.head) ?? [];
       if (!severity) return [];
-      const detail = sheet.following(line, ({ head }) => /^(?:\[ERROR\] )? {2,}\S/.test(head));
+      const detail = output.following(line, ({ head }) => /^(?:\[ERROR\] )? {2,}\S/.test(head));
       // Maven repeats each compiler error in its closing message.
-      if (seen.has(line.head)) sheet.cut([line, ...detail], 'maven.errors');
-      if (seen.size === seen.add(line.head).size) return [];
+      if (seen.has(line.head)) {
+        output.cut([line, ...detail], 'maven.errors');
+        return [];
+      }
+      seen.add(line.head);
       const common = { file, code: undefined, message, lines: [line], detail };
       return [{ severity: severity === 'ERROR' ? 'error' : 'warning', ...common }];
     });
-    foldDiagnostics(sheet, 'maven', diagnostics);
-    for (const { head } of sheet.keepAll(/^(?:\[\w+\] )?Tests run: .*Skipped: \d+$/, RANK.total)) {
-      const failed = amountOf(head, /Failures: (\d+)/) + amountOf(head, /Errors: (\d+)/);
-      sheet.countTests(amountOf(head, /run: (\d+)/) - failed - amountOf(head, /Skipped: (\d+)/), failed);
+    collapseDiagnostics(output, 'maven', diagnostics);
+    for (const { head } of output.keepAll(/^(?:\[\w+\] )?Tests run: .*Skipped: \d+$/, RANK.total)) {
+      const failed = parseCount(head, /Failures: (\d+)/) + parseCount(head, /Errors: (\d+)/);
+      output.countTests(parseCount(head, /run: (\d+)/) - failed - parseCount(head, /Skipped: (\d+)/), failed);
     }
-    for (const { head } of sheet.open()) {
+    for (const { head } of output.undecided()) {
       const id = /^(?:\[ERROR\] )?(\S+) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!/.exec(head)?.[1];
-      if (id) sheet.failures.add(id);
+      if (id) output.failures.add(id);
     }
-    sheet.keepAll(/^\[INFO\] BUILD \w+/, RANK.total);
-    sheet.cutAll(PROGRESS, 'maven.steps');
-    sheet.cutAll(ADVICE, 'maven.steps');
+    output.keepAll(/^\[INFO\] BUILD \w+/, RANK.total);
+    output.cutAll(PROGRESS, 'maven.steps');
+    output.cutAll(ADVICE, 'maven.steps');
   },
 };

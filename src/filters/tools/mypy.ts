@@ -1,4 +1,4 @@
-import { diagnosticRules, foldDiagnostics, type Diagnostic } from '../diagnostics.js';
+import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
 import { RANK, type Tool } from '../sheet.js';
 
 const HEADER = /^(\S{1,200}\.pyi?):\d+(?::\d+)?: error: (.*?)(?: {2}\[([\w-]+)\])?$/;
@@ -6,18 +6,18 @@ const HEADER = /^(\S{1,200}\.pyi?):\d+(?::\d+)?: error: (.*?)(?: {2}\[([\w-]+)\]
 export const mypy: Tool = {
   name: 'mypy',
   rules: diagnosticRules('mypy', 'warnings'),
-  applies: (sheet) => sheet.shows(/^\S{1,200}\.pyi?:\d+(?::\d+)?: error: /m),
-  read(sheet) {
-    const diagnostics = sheet.open().flatMap((line): Diagnostic[] => {
+  applies: (output) => output.shows(/^\S{1,200}\.pyi?:\d+(?::\d+)?: error: /m),
+  read(output) {
+    const diagnostics = output.undecided().flatMap((line): Diagnostic[] => {
       const [, file, message = '', code] = HEADER.exec(line.head) ?? [];
       if (!file) return [];
-      const detail = sheet.following(
+      const detail = output.following(
         line,
         ({ head }) => head.startsWith('    ') || (head.includes(': note: ') && !head.includes('Revealed type')),
       );
       return [{ severity: 'error', file, code, message, lines: [line], detail }];
     });
-    foldDiagnostics(sheet, 'mypy', diagnostics);
-    sheet.keepAll(/^Found \d+ errors? in /, RANK.total);
+    collapseDiagnostics(output, 'mypy', diagnostics);
+    output.keepAll(/^Found \d+ errors? in /, RANK.total);
   },
 };

@@ -1,5 +1,5 @@
 import { Reports, reportRules } from '../reports.js';
-import { RANK, amountOf, groupBy, type Line, type Sheet, type Tool } from '../sheet.js';
+import { RANK, parseCount, groupBy, type Line, type OutputLines, type Tool } from '../sheet.js';
 
 const SECTION = /^={3,} (.+) ={3,}$/;
 const TITLE = /^_+ (?!_ )(.+) _+$/;
@@ -9,7 +9,7 @@ const BANNER =
   /^(?:platform \w+ -- Python|(?:rootdir|configfile|plugins|cachedir|testpaths|asyncio): |collecting \.\.\.|collected \d+ items?$|hypothesis profile|-- Docs: |\d+ workers \[|created: \d+\/|scheduling tests via|bringing up nodes)/;
 const PROGRESS =
   /^(?:\S+\.py )?[.FEsxX]+ *(?:\[ *\d+%\])?$|^\S+::\S.* (?:PASSED|SKIPPED|XFAIL)\b|^\[gw\d+\] .{0,8} PASSED |^PASSED \S+::/;
-const PLACE = /^(\S+|<frozen \S+>):\d+:(?: in \S+| [\w.]+)?$/;
+const LOCATION = /^(\S+|<frozen \S+>):\d+:(?: in \S+| [\w.]+)?$/;
 const LIBRARY = /(?:site|dist)-packages|\/lib\/python\d|^<frozen/;
 const BOILERPLATE =
   /^(?:Hint: make sure your test|Traceback:$|ImportError while importing test module|self = <|E +(?:Use -v|Omitting \d+ identical|Full diff:)|E$|(?:_ )+_?$|\[gw\d+\] \w+ -- Python)/;
@@ -25,95 +25,91 @@ export const pytest: Tool = {
       limit: 3,
     },
   ],
-  applies: (sheet) =>
-    sheet.ran(/\bpy\.?test\b/) ||
-    sheet.shows(/^=+ (?:test session starts|short test summary info|FAILURES) =+$/m) ||
-    sheet.shows(/^(?:=+ )?(?:\d+ [a-z]+, ){0,6}\d+ (?:passed|failed)(?:, \d+ [a-z]+){0,6} in \d+\.\d+s\b/m),
-  read(sheet) {
-    for (const { head } of sheet.keepAll(TOTALS, RANK.total))
-      sheet.countTests(amountOf(head, /(\d+) passed/), amountOf(head, /(\d+) failed/) + amountOf(head, /(\d+) error/));
-    const named = keepSummary(sheet);
-    const reports = new Reports(sheet, 'pytest');
-    for (const line of sheet.open()) {
+  applies: (output) =>
+    output.ran(/\bpy\.?test\b/) ||
+    output.shows(/^=+ (?:test session starts|short test summary info|FAILURES) =+$/m) ||
+    output.shows(/^(?:=+ )?(?:\d+ [a-z]+, ){0,6}\d+ (?:passed|failed)(?:, \d+ [a-z]+){0,6} in \d+\.\d+s\b/m),
+  read(output) {
+    for (const { head } of output.keepAll(TOTALS, RANK.total))
+      output.countTests(
+        parseCount(head, /(\d+) passed/),
+        parseCount(head, /(\d+) failed/) + parseCount(head, /(\d+) error/),
+      );
+    const named = keepSummary(output);
+    const reports = new Reports(output, 'pytest');
+    for (const line of output.undecided()) {
       const name = SECTION.exec(line.head)?.[1];
       if (!name || !/^(?:test session starts|FAILURES|ERRORS|warnings summary|short test summary)/.test(name)) continue;
-      const body = sheet.following(line, ({ head }) => !SECTION.test(head) && !TOTALS.test(head));
-      sheet.cut(line, 'pytest.passed');
-      if (name.startsWith('warnings')) foldWarnings(sheet, body);
-      else if (name === 'FAILURES' || name === 'ERRORS') readFailures(sheet, body, reports, named);
+      const body = output.following(line, ({ head }) => !SECTION.test(head) && !TOTALS.test(head));
+      output.cut(line, 'pytest.passed');
+      if (name.startsWith('warnings')) collapseWarnings(output, body);
+      else if (name === 'FAILURES' || name === 'ERRORS') readFailures(output, body, reports, named);
     }
-    sheet.cutAll(BANNER, 'pytest.passed');
+    output.cutAll(BANNER, 'pytest.passed');
     // A run that was killed has no summary, and its last progress line says where it was.
-    if (!sheet.tests)
-      sheet.keep(
-        sheet
-          .open()
-          .filter(({ head }) => PROGRESS.test(head))
-          .slice(-1),
-        RANK.context,
-      );
-    sheet.cutAll(PROGRESS, 'pytest.passed');
-    if (named) sheet.cutAll(/^\S+::\S.* (?:FAILED|ERROR) +\[ *\d+%\]$/, 'pytest.same');
+    if (!output.tests) output.keep(output.undecided(PROGRESS).slice(-1), RANK.context);
+    output.cutAll(PROGRESS, 'pytest.passed');
+    if (named) output.cutAll(/^\S+::\S.* (?:FAILED|ERROR) +\[ *\d+%\]$/, 'pytest.same');
   },
 };
 
-/** The short summary, which has the full ids. Returns whether there is one. */
-function keepSummary(sheet: Sheet): boolean {
-  const lines = sheet.open().filter(({ head }) => /^(?:FAILED|ERROR) \S+(?:::|\.py\b)/.test(head));
-  const idOf = ({ head }: Line): string => /^\w+ ([^[ ]+\[.*?\](?= - |$)|\S+)/.exec(head)?.[1] ?? head;
-  for (const line of lines) sheet.failures.add(idOf(line));
+/** Keeps the short summary, which has the full test ids. Returns whether there is one. */
+function keepSummary(output: OutputLines): boolean {
+  const lines = output.undecided(/^(?:FAILED|ERROR) \S+(?:::|\.py\b)/);
+  const parseTestId = ({ head }: Line): string => /^\w+ ([^[ ]+\[.*?\](?= - |$)|\S+)/.exec(head)?.[1] ?? head;
+  for (const line of lines) output.failures.add(parseTestId(line));
   for (const same of groupBy(lines, (line) =>
-    line.head.slice(line.head.indexOf(' ') + idOf(line).length + 1),
+    line.head.slice(line.head.indexOf(' ') + parseTestId(line).length + 1),
   ).values()) {
     // One broken fixture is one fault, however many tests use it.
-    const oneFault = same.length > sheet.limit('pytest.failed') && same[0]?.head.startsWith('ERROR');
-    if (oneFault) sheet.cut(same.slice(3), 'pytest.failed');
-    sheet.cap(same, 'pytest.failed', RANK.error, 'like this');
+    const oneFault = same.length > output.limit('pytest.failed') && same[0]?.head.startsWith('ERROR');
+    if (oneFault) output.cut(same.slice(3), 'pytest.failed');
+    output.cap(same, 'pytest.failed', RANK.error, 'like this');
     if (oneFault && same[2]) same[2].note = `+${same.length - 3} like this`;
   }
   return lines.length > 0;
 }
 
-function readFailures(sheet: Sheet, section: Line[], reports: Reports, named: boolean): void {
+function readFailures(output: OutputLines, section: Line[], reports: Reports, named: boolean): void {
   for (const title of section.filter(({ head }) => TITLE.test(head))) {
     // Captured output is left to the general filter.
-    const body = sheet.following(
+    const body = output.following(
       title,
       ({ head }) => ![TITLE, SECTION, CAPTURED, TOTALS].some((end) => end.test(head)),
     );
-    if (!named) sheet.failures.add(TITLE.exec(title.head)?.[1] ?? '');
-    if (body.some(({ head }) => head.startsWith('E '))) cutSource(sheet, body);
+    if (!named) output.failures.add(TITLE.exec(title.head)?.[1] ?? '');
+    if (body.some(({ head }) => head.startsWith('E '))) cutSource(output, body);
     // Every module that imports a broken one fails the same way, by its own path.
-    const innermost = body.findLast((line) => !line.cut && PLACE.test(line.head));
+    const innermost = body.findLast((line) => !line.cut && LOCATION.test(line.head));
     reports.add(body, title.head.includes('ERROR collecting') ? innermost : undefined);
-    if (named && !body.some((line) => line.rank > 0)) sheet.cut(title, 'pytest.same');
-    else sheet.keep(title, named ? RANK.odd : RANK.error);
+    if (named && !body.some((line) => line.rank > 0)) output.cut(title, 'pytest.same');
+    else output.keep(title, named ? RANK.unusual : RANK.error);
   }
-  sheet.cutAll(/^-{3,} Captured \w+ \w+ -{3,}$/, 'pytest.source');
+  output.cutAll(/^-{3,} Captured \w+ \w+ -{3,}$/, 'pytest.source');
 }
 
-/** Leaves the failing line of each frame in the project, its place, the arguments and the `E` lines. */
-function cutSource(sheet: Sheet, body: Line[]): void {
+/** Cuts quoted source. Leaves each project frame's failing line and location, the arguments and the `E` lines. */
+function cutSource(output: OutputLines, body: Line[]): void {
   let frame: Line[] = [];
   for (const line of body) {
     const { head } = line;
-    const above = sheet.near(line, -1);
-    const isCalledLine = PLACE.test(above) && above.includes(': in ') && !LIBRARY.test(above);
-    if (BOILERPLATE.test(head) || (head.startsWith(' ') && !isCalledLine)) sheet.cut(line, 'pytest.source');
-    else if (PLACE.test(head)) {
-      if (LIBRARY.test(head)) sheet.cut(head.includes(': in ') ? line : [...frame, line], 'general.frames');
+    const above = output.near(line, -1);
+    const isCalledLine = LOCATION.test(above) && above.includes(': in ') && !LIBRARY.test(above);
+    if (BOILERPLATE.test(head) || (head.startsWith(' ') && !isCalledLine)) output.cut(line, 'pytest.source');
+    else if (LOCATION.test(head)) {
+      if (LIBRARY.test(head)) output.cut(head.includes(': in ') ? line : [...frame, line], 'general.frames');
       frame = [];
     } else if (/^>|^\w+ = /.test(head)) frame.push(line);
   }
 }
 
-function foldWarnings(sheet: Sheet, section: Line[]): void {
+function collapseWarnings(output: OutputLines, section: Line[]): void {
   const end = section.findIndex(({ head }) => /^-- Docs: |^-{3,} /.test(head));
   const body = end < 0 ? section : section.slice(0, end);
-  const limit = sheet.limit('pytest.warnings');
+  const limit = output.limit('pytest.warnings');
   const messages = body.filter(({ head }) => /Warning: /.test(head));
   const kinds = [...groupBy(messages, ({ head }) => head.slice(head.indexOf('Warning: '))).values()];
-  const shown = (sheet.failures.size === 0 || limit > 3 || messages.length <= limit ? kinds : []).slice(0, limit);
-  sheet.keep(limit === Infinity ? body : shown.flatMap((kind) => kind.slice(0, 1)), RANK.detail);
-  sheet.cut(body, 'pytest.warnings');
+  const shown = (output.failures.size === 0 || limit > 3 || messages.length <= limit ? kinds : []).slice(0, limit);
+  output.keep(limit === Infinity ? body : shown.flatMap((kind) => kind.slice(0, 1)), RANK.detail);
+  output.cut(body, 'pytest.warnings');
 }

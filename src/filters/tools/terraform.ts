@@ -1,4 +1,4 @@
-import { RANK, type Line, type Sheet, type Tool } from '../sheet.js';
+import { RANK, type Line, type OutputLines, type Tool } from '../sheet.js';
 
 const RESOURCE = /^ {2}# \S.* (?:will be|must be|has been|has changed|has moved|is tainted)/;
 const DESTRUCTIVE = /destroyed|replaced|deleted/;
@@ -16,36 +16,37 @@ export const terraform: Tool = {
       description: 'Attributes, but for those that force a replacement and the first changes',
     },
   ],
-  applies: (sheet) => sheet.ran(/^(?:terraform|tofu|terragrunt)\b/) || sheet.shows(/^Plan: \d+ to (?:add|import)/m),
-  read(sheet) {
-    sheet.keepAll(/^(?:Plan: \d+ to |(?:Apply|Destroy) complete!|No changes\.)/, RANK.total);
-    const resources = sheet.open().filter(({ head }) => RESOURCE.test(head));
+  applies: (output) => output.ran(/^(?:terraform|tofu|terragrunt)\b/) || output.shows(/^Plan: \d+ to (?:add|import)/m),
+  read(output) {
+    output.keepAll(/^(?:Plan: \d+ to |(?:Apply|Destroy) complete!|No changes\.)/, RANK.total);
+    const resources = output.undecided(RESOURCE);
     const created = resources.filter(({ head }) => head.endsWith('created'));
     const others = resources.filter(({ head }) => !head.endsWith('created') && !DESTRUCTIVE.test(head));
-    sheet.keep(
+    output.keep(
       resources.filter(({ head }) => DESTRUCTIVE.test(head)),
       RANK.error,
     );
-    sheet.cap(created, 'terraform.resources', RANK.odd, 'to create');
-    sheet.cap(others, 'terraform.resources', RANK.odd, 'to change');
+    output.cap(created, 'terraform.resources', RANK.unusual, 'to create');
+    output.cap(others, 'terraform.resources', RANK.unusual, 'to change');
     const shown = new Set<string>();
-    for (const resource of resources) readAttributes(sheet, resource, shown);
-    sheet.cutAll(PROGRESS, 'terraform.progress');
-    sheet.keepAll(/^│ {1,9}(?!Error: )\S/, RANK.odd);
+    for (const resource of resources) readAttributes(output, resource, shown);
+    output.cutAll(PROGRESS, 'terraform.progress');
+    output.keepAll(/^│ {1,9}(?!Error: )\S/, RANK.unusual);
   },
 };
 
 /** Shows the first change to each attribute, so that the one resource that changes something else stands out. */
-function readAttributes(sheet: Sheet, resource: Line, shown: Set<string>): void {
-  const body = sheet.following(resource, ({ head }) => /^$|^[ +-]/.test(head) && !RESOURCE.test(head));
+function readAttributes(output: OutputLines, resource: Line, shown: Set<string>): void {
+  const body = output.following(resource, ({ head }) => /^$|^[ +-]/.test(head) && !RESOURCE.test(head));
   for (const line of body) {
     const name = /^ +[~-] (\S+) += .* -> (?!\(known after)/.exec(line.head)?.[1];
-    const isNew = name !== undefined && !resource.head.endsWith('destroyed') && shown.size < shown.add(name).size;
-    if (/# forces replacement|^ {2}# \(because/.test(line.head)) sheet.keep(line, RANK.context);
+    const isNew = name !== undefined && !resource.head.endsWith('destroyed') && !shown.has(name);
+    if (isNew) shown.add(name);
+    if (/# forces replacement|^ {2}# \(because/.test(line.head)) output.keep(line, RANK.context);
     else if (isNew) {
-      sheet.keep(line, RANK.odd);
-      sheet.restore(resource, RANK.odd);
+      output.keep(line, RANK.unusual);
+      output.restore(resource, RANK.unusual);
     }
   }
-  sheet.cut(body, 'terraform.attributes');
+  output.cut(body, 'terraform.attributes');
 }
