@@ -41,6 +41,15 @@ export function oneOf<T extends string>(what: string, value: string, choices: re
   throw new UsageError(`Unknown ${what} "${value}". Choose from: ${listed.join(', ')}.`);
 }
 
+/** The result of `work`, or undefined if it throws. */
+export function ignoreErrors<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

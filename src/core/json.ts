@@ -1,3 +1,5 @@
+import { ignoreErrors } from './errors.js';
+
 /** Checked access to parsed JSON. A value of the wrong type reads as absent. */
 export type Json = Record<string, unknown>;
 
@@ -36,11 +38,7 @@ export function textOf(content: unknown, separator = '\n'): string {
 
 /** Undefined for what is not JSON, or is nested too deep. */
 export function tryParse(text: string | undefined): unknown {
-  try {
-    return text === undefined || isTooDeep(text) ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return text === undefined || isTooDeep(text) ? undefined : ignoreErrors((): unknown => JSON.parse(text));
 }
 
 /** Scans the text without parsing it, since parsing millions of brackets takes seconds and gigabytes. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { MemoryctlError } from '../core/errors.js';
+import { withDescriptor } from './files.js';
 import { readBom, type TextEncoding } from './text.js';
 import { decompress, ZSTD_PIECE_BYTES, ZstdError } from './zstd.js';
 
@@ -45,13 +46,9 @@ export function readText(file: string, limit: number): string | null {
 }
 
 export function readBytes(file: string, offset: number, length: number): Buffer {
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, offset));
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  const buffer = Buffer.allocUnsafe(length);
+  const count = withDescriptor(file, 'r', (descriptor) => fs.readSync(descriptor, buffer, 0, length, offset));
+  return buffer.subarray(0, count);
 }
 
 /** Each read overlaps the previous one. If the overlap differs, the file was rewritten, and reading stops. */

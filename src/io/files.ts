@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { codeOf } from '../core/errors.js';
+import { codeOf, ignoreErrors } from '../core/errors.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -68,6 +68,15 @@ export function filesBelow(
   return files;
 }
 
+export function withDescriptor<T>(file: string, flags: string, work: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, flags);
+  try {
+    return work(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Makes a private folder and its parents. Node's recursive mkdir can loop for ever, and hides a read-only disk. */
 export function makeFolder(folder: string): void {
   if (fs.existsSync(folder)) return;
@@ -81,11 +90,7 @@ export function makeFolder(folder: string): void {
 
 /** The path with symbolic links resolved, if it exists. */
 export function realPath(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return path.resolve(file);
-  }
+  return ignoreErrors(() => fs.realpathSync.native(file)) ?? path.resolve(file);
 }
 
 /** Whether `file` is `folder` or lies below it. Both are absolute. */
@@ -121,9 +126,5 @@ export function writeVerified(file: string, content: string, verify: (written: s
 
 /** Undefined for a broken or circular link. */
 function statTarget(link: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(link);
-  } catch {
-    return undefined;
-  }
+  return ignoreErrors(() => fs.statSync(link));
 }

@@ -1,24 +1,17 @@
 /** Queries for correcting records that an earlier release imported. */
 import type { ThreadKey } from '../core/records.js';
 import { entriesOfThread, placesOf, replaceEntries, type Entry } from './entries.js';
-import { fromRow, type RecordRow, type Stored } from './records.js';
+import { scanRecords, type Stored } from './records.js';
 import type { Store } from './store.js';
 
 /** The migration to format 5 sets this, and it is cleared once the user's messages have been checked. */
 export const UNCHECKED_MESSAGES = 'unchecked user messages';
 
-const PAGE_ROWS = 500;
-
 /** The user's messages in threads of these hosts. The store may be written to meanwhile. */
-export function* listUserMessages(store: Store, hosts: string[]): Generator<Stored, void> {
-  const sql = `SELECT * FROM records WHERE key > ? AND +tag = 'user' AND EXISTS (
-    SELECT 1 FROM entries JOIN threads ON threads.key = thread
-    WHERE record = records.key AND host IN (SELECT value FROM json_each(?))) ORDER BY key LIMIT ${PAGE_ROWS}`;
-  for (let after: number | undefined = 0; after !== undefined;) {
-    const rows: RecordRow[] = store.all(sql, after, JSON.stringify(hosts));
-    yield* rows.map(fromRow);
-    after = rows.at(-1)?.key;
-  }
+export function listUserMessages(store: Store, hosts: string[]): Generator<Stored, void> {
+  const condition = `+tag = 'user' AND EXISTS (SELECT 1 FROM entries JOIN threads ON threads.key = thread
+    WHERE record = records.key AND host IN (SELECT value FROM json_each(?)))`;
+  return scanRecords(store, condition, JSON.stringify(hosts));
 }
 
 /** Inserts each list of records directly after the record that is its key, in every thread that has that record. */

@@ -4,6 +4,7 @@
  */
 import fs from 'node:fs';
 import { MemoryctlError } from '../core/errors.js';
+import { withDescriptor } from '../io/files.js';
 import { isDamage } from './damage.js';
 import { MAX_FORMAT, NewerFormatError } from './format.js';
 import { connect } from './open.js';
@@ -44,7 +45,7 @@ function readSchemaNames(file: string): string[] {
 
 /** A newer format that the header still names is kept, so that the store is refused and not half copied. */
 function rewriteHeader(file: string, format: number): void {
-  withDescriptor(file, (descriptor) => {
+  withDescriptor(file, 'r+', (descriptor) => {
     const header = Buffer.alloc(HEADER_BYTES);
     fs.readSync(descriptor, header, 0, HEADER_BYTES, 0);
     const named = header.readUInt32BE(FORMAT_OFFSET);
@@ -61,15 +62,12 @@ function rewriteHeader(file: string, format: number): void {
 
 /** Finds the pages that list the tables, and makes the first page their root again. */
 function rewriteSchemaRoot(file: string): void {
-  withDescriptor(file, (descriptor) => {
+  withDescriptor(file, 'r+', (descriptor) => {
     const page = Buffer.alloc(PAGE_BYTES);
     const leaves: number[] = [];
-    for (
-      let number = 2;
-      fs.readSync(descriptor, page, 0, PAGE_BYTES, (number - 1) * PAGE_BYTES) === PAGE_BYTES;
-      number++
-    )
-      if (isSchemaLeaf(page)) leaves.push(number);
+    const readPage = (number: number): number =>
+      fs.readSync(descriptor, page, 0, PAGE_BYTES, (number - 1) * PAGE_BYTES);
+    for (let number = 2; readPage(number) === PAGE_BYTES; number++) if (isSchemaLeaf(page)) leaves.push(number);
     const last = leaves.pop();
     if (last === undefined) return writeRoot(descriptor, buildFormat1FirstPage());
     // Each cell is a page's number and a key of one byte. A scan of the whole list does not compare the keys.
@@ -114,13 +112,4 @@ function isSchemaLeaf(page: Buffer): boolean {
   const [headerBytes = 0, firstType = 0] = page.subarray(row);
   const kind = page.toString('latin1', row + headerBytes, row + headerBytes + (firstType - 13) / 2);
   return headerBytes >= 6 && headerBytes <= 9 && ['table', 'index', 'trigger'].includes(kind);
-}
-
-function withDescriptor(file: string, work: (descriptor: number) => void): void {
-  const descriptor = fs.openSync(file, 'r+');
-  try {
-    work(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }

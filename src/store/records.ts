@@ -78,6 +78,16 @@ export function recordsByKeys(store: Store, keys: number[]): Stored[] {
   return store.all<RecordRow>(sql, JSON.stringify(keys)).map(fromRow);
 }
 
+/** The records that meet an SQL condition, by key. They are read in pages, so the store may be written meanwhile. */
+export function* scanRecords(store: Store, condition = 'TRUE', ...parameters: unknown[]): Generator<Stored, void> {
+  const sql = `SELECT * FROM records WHERE key > ? AND ${condition} ORDER BY key LIMIT 500`;
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const rows: RecordRow[] = store.all(sql, after, ...parameters);
+    yield* rows.map(fromRow);
+    after = rows.at(-1)?.key;
+  }
+}
+
 export function recordById(store: Store, id: string): Stored | undefined {
   const row = store.get<RecordRow>('SELECT * FROM records WHERE id = ?', Buffer.from(id, 'hex'));
   return row && fromRow(row);
@@ -110,23 +120,13 @@ export function originalSize(store: Store, { blob }: Stored): number {
 /**
  * Adds a record and its derived data. If the id exists, returns undefined and replaces only a copy or a damaged row.
  */
-export function insertRecord(
-  store: Store,
-  record: MemoryRecord,
-  original: PackedBlob | null,
-  derived: Derived,
-): number | undefined {
-  return writeWithoutForgotten(store, [record, original, derived], insertAsGiven);
+export function insertRecord(store: Store, ...content: Content): number | undefined {
+  return writeWithoutForgotten(store, content, insertAsGiven);
 }
 
 /** Completes a command that was stored while it was running, unless the stored output is longer. */
-export function completeRecord(
-  store: Store,
-  record: MemoryRecord,
-  original: PackedBlob | null,
-  derived: Derived,
-): void {
-  writeWithoutForgotten(store, [record, original, derived], completeAsGiven);
+export function completeRecord(store: Store, ...content: Content): void {
+  writeWithoutForgotten(store, content, completeAsGiven);
 }
 
 type Content = [record: MemoryRecord, original: PackedBlob | null, derived: Derived];
@@ -149,19 +149,11 @@ function writeWithoutForgotten<T>(store: Store, content: Content, write: (store:
 function insertAsGiven(store: Store, ...[record, original, derived]: Content): number | undefined {
   const blob = original && putBlob(store, original);
   const [fields, text] = toColumns(record);
-  const { changes, lastInsertRowid } = store.run(
-    `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
-     VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`,
-    {
-      id: Buffer.from(record.id, 'hex'),
-      tag: tagOf(record),
-      at: record.at,
-      verdict: derived.verdict,
-      blob,
-      fields,
-      text,
-    },
-  );
+  const sql = `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
+    VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`;
+  const id = Buffer.from(record.id, 'hex');
+  const row = { id, tag: tagOf(record), at: record.at, verdict: derived.verdict, blob, fields, text };
+  const { changes, lastInsertRowid } = store.run(sql, row);
   const known = changes === 0 && !record.copy ? recordById(store, record.id) : undefined;
   // What `gc` has expired stays expired.
   const expiredAt = known?.damaged && known.record.expiredAt;

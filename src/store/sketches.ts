@@ -18,8 +18,7 @@ export function sketchBlocks(store: Store, first: number, last: number): SketchB
   const blocks = store.remember('sketches', () => new Map<number, Buffer>());
   const wanted = Array.from({ length: blockNumber(last) - blockNumber(first) + 1 }, (_, at) => blockNumber(first) + at);
   const unread = wanted.filter((block) => !blocks.has(block));
-  // A store of an earlier format that cannot be written has no such table.
-  if (unread.length > 0 && store.get("SELECT 1 FROM sqlite_schema WHERE name = 'sketches'")) {
+  if (unread.length > 0) {
     const sql = 'SELECT block, data FROM sketches WHERE block BETWEEN ? AND ?';
     for (const { block, data } of store.all<SketchBlock>(sql, unread[0], unread.at(-1))) blocks.set(block, data);
   }

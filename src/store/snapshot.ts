@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { MemoryctlError } from '../core/errors.js';
 import { readBytes } from '../io/chunks.js';
+import { withDescriptor } from '../io/files.js';
 import { isDamage } from './damage.js';
 import { readFormat } from './format.js';
 import { connect } from './open.js';
@@ -67,10 +68,5 @@ export async function overwriteDatabase(store: Store, file: string): Promise<voi
 }
 
 export function flush(file: string): void {
-  const descriptor = fs.openSync(file, 'r+');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  withDescriptor(file, 'r+', fs.fsyncSync);
 }

@@ -3,24 +3,18 @@ import type { Wiper } from '../core/wiper.js';
 import { isUnreadable, putBlob, readBlob } from './blobs.js';
 import { markRemoval } from './forgotten.js';
 import { decisionOf, saveDecision } from './ledger.js';
-import { fromRow, markDamaged, recordByKey, replaceRecord, type RecordRow } from './records.js';
+import { markDamaged, recordByKey, replaceRecord, scanRecords } from './records.js';
 import { markUnwiped } from './remove.js';
 import type { Store } from './store.js';
 import { queueWiped } from './unindexed.js';
 import { hasReadableOriginal, holdsSecret, packWiped, wipeRecord } from './wiping.js';
 
-const PAGE_ROWS = 500;
-
 /** The keys of the records that hold one of the secrets, in their text, their fields or their original. */
 export function findHolders(store: Store, wiper: Wiper): number[] {
   const keys: number[] = [];
-  for (let after: number | undefined = 0; after !== undefined;) {
-    const rows: RecordRow[] = store.all(`SELECT * FROM records WHERE key > ? ORDER BY key LIMIT ${PAGE_ROWS}`, after);
-    for (const { key, record, blob } of rows.map(fromRow)) {
-      if (wiper.wipe(record) !== record || (hasReadableOriginal(record) && blobHasSecret(store, wiper, blob)))
-        keys.push(key);
-    }
-    after = rows.at(-1)?.key;
+  for (const { key, record, blob } of scanRecords(store)) {
+    if (wiper.wipe(record) !== record || (hasReadableOriginal(record) && blobHasSecret(store, wiper, blob)))
+      keys.push(key);
   }
   return keys;
 }
@@ -42,7 +36,7 @@ export function sweep(store: Store, wiper: Wiper, keys: number[]): void {
     const decision = decisionOf(store, key);
     if (decision) saveDecision(store, key, decision);
   }
-  for (const row of store.all<ThreadNames>('SELECT key, title, branch FROM threads')) {
+  for (const row of store.all<object>('SELECT key, title, branch FROM threads')) {
     const wiped = wiper.wipe(row);
     if (wiped !== row) store.run('UPDATE threads SET title = @title, branch = @branch WHERE key = @key', wiped);
   }
@@ -57,12 +51,6 @@ export function sweep(store: Store, wiper: Wiper, keys: number[]): void {
 /** Counts the records that have this word in the index, up to `limit`. Masked secrets are never indexed. */
 export function countIndexed(store: Store, word: string, limit: number): number {
   return store.all('SELECT 1 FROM words WHERE words MATCH ? LIMIT ?', `"${word.replaceAll('"', '""')}"`, limit).length;
-}
-
-interface ThreadNames {
-  key: number;
-  title: string | null;
-  branch: string | null;
 }
 
 function blobHasSecret(store: Store, wiper: Wiper, blob: number | null): boolean {

@@ -74,13 +74,8 @@ export function threadsEverHolding(store: Store, record: number): number[] {
 export function subagentsOf(store: Store, thread: Thread): Thread[] {
   const family = `WITH RECURSIVE family (id) AS (
     SELECT @id UNION SELECT threads.id FROM threads JOIN family ON parent = family.id WHERE host = @host)`;
-  return store.all(
-    `${family} ${THREADS} WHERE host IN (@host, '${RUNS_HOST}', '${CONSULT_HOST}') AND parent IN family`,
-    {
-      id: thread.id,
-      host: thread.host,
-    },
-  );
+  const sql = `${family} ${THREADS} WHERE host IN (@host, '${RUNS_HOST}', '${CONSULT_HOST}') AND parent IN family`;
+  return store.all(sql, { id: thread.id, host: thread.host });
 }
 
 export function clonesOf(store: Store, { host, id }: ThreadKey): Thread[] {

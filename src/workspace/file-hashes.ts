@@ -1,30 +1,25 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { ignoreErrors } from '../core/errors.js';
 
 /** A larger file is identified by its size and modification time, without being read. */
 const MAX_READ_BYTES = 4 << 20;
 
 /** Hashes a file's raw bytes and executable bit. Undefined if there is no such file. */
 export function hashContent(file: string): string | undefined {
-  try {
+  return ignoreErrors(() => {
     const stats = fs.statSync(file);
     if (!stats.isFile()) return undefined;
     const content =
       stats.size > MAX_READ_BYTES ? `${stats.size}:${stats.mtimeMs}` : hashBlob(fs.readFileSync(file)).slice(0, 16);
     return stats.mode & 0o100 ? `${content}x` : content;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Inode and change time, which change on every write but reveal no content. Undefined if there is no such file. */
 export function stampFile(file: string): string | undefined {
-  try {
-    const { ino, ctimeNs } = fs.statSync(file, { bigint: true });
-    return `${ino}:${ctimeNs}`;
-  } catch {
-    return undefined;
-  }
+  const stats = ignoreErrors(() => fs.statSync(file, { bigint: true }));
+  return stats && `${stats.ino}:${stats.ctimeNs}`;
 }
 
 /** The object id that git gives this content. */
@@ -43,9 +38,5 @@ export function hashLfsPointer(file: string, algorithm: string): string {
 }
 
 export function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file);
-  } catch {
-    return undefined;
-  }
+  return ignoreErrors(() => fs.lstatSync(file));
 }

@@ -58,14 +58,7 @@ export function gitStatus(folder: string, env: Environment, config?: GitConfig):
     return value === undefined || value.startsWith('(') ? null : value;
   };
   const listPaths = (kinds: string): string[] =>
-    entries
-      .filter((entry) => entry && kinds.includes(entry[0] ?? ''))
-      .map((entry) =>
-        entry
-          .split(' ')
-          .slice(FIELDS_BEFORE_PATH[entry[0] ?? ''])
-          .join(' '),
-      );
+    entries.filter((entry) => entry && kinds.includes(entry.charAt(0))).map(parseEntryPath);
   return {
     branch: header('head'),
     commit: header('oid')?.slice(0, 7) ?? null,
@@ -73,6 +66,10 @@ export function gitStatus(folder: string, env: Environment, config?: GitConfig):
     modified: listPaths('1u'),
     ignored: listPaths('!'),
   };
+}
+
+function parseEntryPath(entry: string): string {
+  return entry.split(' ').slice(FIELDS_BEFORE_PATH[entry.charAt(0)]).join(' ');
 }
 
 /** git's output, or null if it failed. Its stdin is closed, because Codex's sandbox breaks Node's pipes to a child. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoreErrors } from '../core/errors.js';
 import { realPath } from '../io/files.js';
 
 /** The workspace that holds `folder`: its git common directory, which worktrees share, else the folder itself. */
@@ -28,9 +29,5 @@ function findGitDir(folder: string): string | undefined {
 }
 
 function readLine(file: string): string | undefined {
-  try {
-    return fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : undefined;
-  } catch {
-    return undefined;
-  }
+  return fs.existsSync(file) ? ignoreErrors(() => fs.readFileSync(file, 'utf8').trim()) : undefined;
 }
