@@ -56,7 +56,8 @@ export function isTooDeep(text: string): boolean {
   return false;
 }
 
-function findClosingQuote(text: string, start: number): number {
+/** The index of the quote that closes the string at `start`, or the text's length. */
+export function findClosingQuote(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
     while (text[before] === '\\') before--;

@@ -1,6 +1,7 @@
 import { parse as parseToPatch, patch } from '@decimalturn/toml-patch';
 import stableJson from 'fast-json-stable-stringify';
 import { parse, stringify, TomlError } from 'smol-toml';
+import { ignoreErrors } from '../core/errors.js';
 import { isObject, type Json } from '../core/json.js';
 import { detectLineEnding, type KeyPath } from './edit-json.js';
 
@@ -88,11 +89,7 @@ function splitStatements(text: string): string[] {
   let open = '';
   for (const line of text.split(/(?<=\n)/)) {
     open += line;
-    try {
-      parse(open, { integersAsBigInt: 'asNeeded' });
-    } catch {
-      continue;
-    }
+    if (!ignoreErrors(() => parse(open, { integersAsBigInt: 'asNeeded' }))) continue;
     statements.push(open);
     open = '';
   }

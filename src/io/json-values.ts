@@ -1,5 +1,5 @@
 import { messageOf } from '../core/errors.js';
-import { isObject, isTooDeep, TOO_DEEP, tryParse, type Json } from '../core/json.js';
+import { findClosingQuote, isObject, isTooDeep, TOO_DEEP, tryParse, type Json } from '../core/json.js';
 
 export interface ParsedLine {
   values: Json[];
@@ -50,13 +50,9 @@ export function flawIn(text: string): string | undefined {
 function* findObjectSpans(text: string): Generator<{ start: number; end: number }> {
   let depth = 0;
   let start = 0;
-  let inString = false;
   for (let index = 0; index < text.length; index++) {
     const character = text[index];
-    if (inString) {
-      if (character === '\\') index++;
-      else if (character === '"') inString = false;
-    } else if (character === '"') inString = true;
+    if (character === '"') index = findClosingQuote(text, index);
     else if (character === '{' && depth++ === 0) start = index;
     else if (character === '}' && depth > 0 && --depth === 0) yield { start, end: index + 1 };
   }

@@ -1,6 +1,6 @@
 /** Whole copies of a store: writing one, opening one, and putting one in a store's place. */
 import fs from 'node:fs';
-import { MemoryctlError } from '../core/errors.js';
+import { ignoreErrors, MemoryctlError } from '../core/errors.js';
 import { readBytes } from '../io/chunks.js';
 import { withDescriptor } from '../io/files.js';
 import { isDamage } from './damage.js';
@@ -17,12 +17,9 @@ export function isDatabase(file: string): boolean {
 /** A store in use is in WAL mode, which its header says. A backup is not. */
 export function isBackup(file: string): boolean {
   if (!isDatabase(file) || readBytes(file, 18, 1)[0] !== 1) return false;
-  try {
-    openSnapshot(file, file).close();
-    return true;
-  } catch {
-    return false;
-  }
+  const snapshot = ignoreErrors(() => openSnapshot(file, file));
+  snapshot?.close();
+  return snapshot !== undefined;
 }
 
 /** Copies the store as it is at one instant, while others go on writing. `file` must be empty. */

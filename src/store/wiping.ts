@@ -1,6 +1,7 @@
 /** Keeps forgotten secrets out of all that is written. Their marks are rows of `forgotten`, with longer ids. */
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { ignoreErrors } from '../core/errors.js';
 import type { MemoryRecord } from '../core/records.js';
 import { textState } from '../core/state.js';
 import { Wiper } from '../core/wiper.js';
@@ -87,10 +88,7 @@ export function wipeBlob(wiper: Wiper, blob: PackedBlob): PackedBlob {
 /** Leaves out the parts that cannot be read. */
 function* inflateParts(parts: Buffer[]): Generator<Buffer, void> {
   for (const part of parts) {
-    try {
-      yield inflateRawSync(part, { maxOutputLength: PART_BYTES });
-    } catch {
-      continue;
-    }
+    const data = ignoreErrors(() => inflateRawSync(part, { maxOutputLength: PART_BYTES }));
+    if (data) yield data;
   }
 }

@@ -53,13 +53,8 @@ export function findAfterOperator(text: string, name: Name): Value | undefined {
       ? /^(?:set|with)/.test(name.text)
       : !link.includes(',') || /\(\s?\\?["'][\w.]*$/.test(before) || name.text.startsWith('--');
   const isOnlyValue = !link.includes(',') || /^\\?["']\s?[)\]]/.test(text.slice(value.end, value.end + 4));
-  return sets &&
-    isOnlyValue &&
-    mayBePlainWord(name) &&
-    /^[^\sA-Z]+$/.test(value.text) &&
-    isSecret(text, name, ': ', value)
-    ? value
-    : undefined;
+  const isCandidate = sets && isOnlyValue && mayBePlainWord(name) && /^[^\sA-Z]+$/.test(value.text);
+  return isCandidate && isSecret(text, name, ': ', value) ? value : undefined;
 }
 
 /** A flag's argument, or a line of a file such as `redis.conf`, `.netrc` or a Dockerfile. */
@@ -82,7 +77,6 @@ export function findAfterBlanks(text: string, name: Name): Value | undefined {
     value.quoted ||
     /^(?:requirepass|masterauth|bindpw|rootpw)$/.test(name.text) ||
     /^\s*[A-Z]{3} |set/.test(before);
-  return isSetting && name.kind === 'password' && !/\s/.test(value.text) && isSecret(text, name, ' ', value)
-    ? value
-    : undefined;
+  const isCandidate = isSetting && name.kind === 'password' && !/\s/.test(value.text);
+  return isCandidate && isSecret(text, name, ' ', value) ? value : undefined;
 }

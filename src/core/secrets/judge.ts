@@ -24,15 +24,8 @@ const CODE = /[${}]|^\w+\.[A-Za-z]+\b/;
 /** Tells `DB_PASSWORD=hunter2` from code and prose such as `token = readToken()` and `token: expired`. */
 export function isSecret(text: string, name: Name, sign: string, found: Value): boolean {
   const { text: value, quoted } = found;
-  if (
-    value.length < MIN_SECRET_LENGTH ||
-    isPlaceholder(value) ||
-    DESCRIPTION.test(value) ||
-    value.startsWith('arn:') ||
-    isQuantity(value) ||
-    /^\s/.test(value)
-  )
-    return false;
+  if (value.length < MIN_SECRET_LENGTH || /^(?:\s|arn:)/.test(value)) return false;
+  if (isPlaceholder(value) || DESCRIPTION.test(value) || isQuantity(value)) return false;
   if (sign === '>' && !isElement(text, name, found)) return false;
   const isVariable = isEnvAssignment(name, sign);
   const isWord = isVariable || name.text.startsWith('-');

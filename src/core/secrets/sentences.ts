@@ -49,12 +49,8 @@ function isSecretInProse(text: string, name: Name, found: Value, distance: numbe
   }
   const mayBePassword =
     name.kind === 'password' || (/(?:secret|credentials)$/i.test(name.text) && (isLinked || distance === 0));
-  if (
-    !mayBePassword ||
-    /^pass to/.test(text.slice(name.start, name.end + 3)) ||
-    (name.ambiguous && distance > (isLinked ? 2 : 0))
-  )
-    return false;
+  const isTooFar = name.ambiguous && distance > (isLinked ? 2 : 0);
+  if (!mayBePassword || isTooFar || /^pass to/.test(text.slice(name.start, name.end + 3))) return false;
   if (found.quoted && isLinked && distance <= 1 && !name.ambiguous && /^[a-z]{8,}$/.test(value))
     return !isVariableName(value);
   if (!looksLikeSecret(value, 'password') || isHash(value)) return false;
