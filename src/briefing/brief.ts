@@ -7,13 +7,13 @@ import type { GitStatus } from '../workspace/git.js';
 import { joinLines, limitPart, renderParts, type Part } from './budget.js';
 import { droppedPart } from './dropped.js';
 import { NOTHING_KNOWN, type Known } from './known.js';
-import { commitsPart, filesPart } from './names.js';
+import { commitsPart, filesPart } from './name-rows.js';
 import { planPart } from './plan.js';
 import type { View } from './quotes.js';
 import * as rows from './rows.js';
-import { listSaid, saidPart, type Said } from './said.js';
 import { renderTurns } from './turn-list.js';
 import type { Turn } from './turns.js';
+import { listUserMessages, userMessagesPart, type UserMessage } from './user-messages.js';
 import type { Work } from './work.js';
 
 export interface BriefRequest {
@@ -26,23 +26,23 @@ export interface BriefRequest {
   alarm?: string;
   /** What the reader has already. */
   known?: Known;
-  /** The label of a summary that the reader has just got, with `renderEssentials`. It then needs only the past. */
+  /** The label of a summary that the reader just got with `renderEssentials`. If set, only the past is rendered. */
   after?: string;
 }
 
 const MIN_BYTES = 300;
-/** The share of the room that is kept at first for the lists: the user's words, commits and files. */
+/** The share of the room first reserved for the lists of user messages, commits and files. */
 const LISTS_SHARE = 0.33;
-/** Of the room, for as long as other rows are cut: a few recent names are most of what is needed again. */
+/** The most that the file list gets while other rows are cut, since mostly the recent names are needed again. */
 const FILES_SHARE = 0.15;
-/** Room that the lists leave goes back to the turns, if it is worth another try. */
+/** If the lists leave this much of their room unused, the brief is rendered again to give it to the turns. */
 const SLACK_BYTES = 150;
-/** An opening request of this many characters is whole in its own row, and need not be said again as a rule. */
+/** An opening request up to this length is whole in its own row, so it is not repeated in the user's messages. */
 const SHORT_GOAL = 200;
 const MAX_TRIES = 3;
 const TURNS_HEADING = 'Earlier turns, oldest first';
 
-/** What an agent needs to go on with a thread, within the budget: the present first, then how it came about. */
+/** Renders what an agent needs to continue a thread: the present state first, then the earlier turns. */
 export function renderBrief(work: Work, request: BriefRequest): string {
   const { thread } = work;
   const { handle, now, after, known = NOTHING_KNOWN } = request;
@@ -73,19 +73,22 @@ export function renderBrief(work: Work, request: BriefRequest): string {
   const upper = [...present, planPart(work, view)];
   const goal = after ? undefined : rows.findOpening(work);
   const earlier = after
-    ? earlierTurns(work.turns, view, handle)
-    : earlierTurns(work.turns.slice(0, -1), view, handle, goal?.position);
+    ? earlierTurnsPart(work.turns, view, handle)
+    : earlierTurnsPart(work.turns.slice(0, -1), view, handle, goal?.position);
   const dropped = droppedPart(work, view);
-  const said = listSaid(work, view).filter(({ entry, text }) => !entry || entry !== goal || text.length > SHORT_GOAL);
+  const messages = listUserMessages(work, view).filter(
+    ({ entry, text }) => !entry || entry !== goal || text.length > SHORT_GOAL,
+  );
 
   let reserved = Math.floor(room * LISTS_SHARE);
   for (let tries = 1; ; tries++) {
     const main = renderParts([...upper, earlier, dropped], room - reserved);
     const shown = joinLines(main);
-    const isHidden = ({ entry }: Said): boolean => !entry || earlier.hidden.has(entry.position);
+    const isHidden = ({ entry }: UserMessage): boolean => !entry || earlier.hidden.has(entry.position);
     const spare = Math.max(0, room - bytesOf(shown) - room * LISTS_SHARE);
     const files = limitPart(filesPart(work, view, shown), FILES_SHARE * room + spare);
-    const lists = [saidPart(said, view, { isHidden, isWanted: () => true }), commitsPart(work, view, shown), files];
+    const userPart = userMessagesPart(messages, view, { isHidden, isWanted: () => true });
+    const lists = [userPart, commitsPart(work, view, shown), files];
     const [words = '', ...names] = renderParts(lists, room - bytesOf(shown) - 1);
     const body = joinLines([...main.slice(0, upper.length), words, ...main.slice(upper.length), ...names]);
     const needed = bytesOf(body) - bytesOf(shown);
@@ -95,10 +98,10 @@ export function renderBrief(work: Work, request: BriefRequest): string {
 }
 
 /**
- * After a rendering, `hidden` has the positions of the requests that were left out. The one at `goalAt` has a row of its
- * own.
+ * The part for the earlier turns. `render` sets `hidden` to the positions of the requests that it left out. The request
+ * at `goalAt` is shown in a row of its own.
  */
-function earlierTurns(
+function earlierTurnsPart(
   all: Turn[],
   view: View,
   handle: string,
@@ -114,7 +117,7 @@ function earlierTurns(
   const receipt = (hidden: number): string =>
     `Not shown: ${count(hidden, 'older turn')}. All: memoryctl log --turns --thread ${handle}`;
   const part = {
-    // They are rendered last, and so get all the room that the other rows leave.
+    // The largest part is rendered last, so the turns get all the room that the other rows leave.
     size: turns.length > 0 ? Number.MAX_SAFE_INTEGER : 0,
     weight: 6,
     hidden: new Set<number | undefined>(),

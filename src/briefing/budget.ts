@@ -1,10 +1,11 @@
+import { takeFitting } from '../core/fit.js';
 import { bytesOf } from '../core/tokens.js';
 
 /** A piece of a rendering that can be made shorter. */
 export interface Part {
   /** Its size in bytes when nothing is cut. An estimate may be too high, but never too low. */
   size: number;
-  /** Its claim on the room, relative to the other parts, when not all of them fit. */
+  /** Its share of the room, relative to the other parts, when not all of them fit. */
   weight: number;
   /** At most `bytes` of text. Empty if nothing useful fits. */
   render(bytes: number): string;
@@ -38,7 +39,7 @@ export function joinParts(parts: Part[], weight: number): Part {
   };
 }
 
-/** A part that is `whole` if that fits, and otherwise what `shorten` makes of it. */
+/** A part that renders as `whole` if that fits, and otherwise calls `shorten`. */
 export function textPart(whole: string, weight: number, shorten: (bytes: number) => string = () => ''): Part {
   const size = bytesOf(whole);
   return { size, weight, render: (bytes) => (size <= bytes ? whole : shorten(bytes)) };
@@ -49,22 +50,19 @@ export function limitPart(part: Part, limit: number): Part {
   return { ...part, size: Math.min(part.size, max), render: (bytes) => part.render(Math.min(bytes, max)) };
 }
 
-/** The first items that fit in `bytes`, counting `gap` bytes after each. */
-export function takeFitting(items: string[], bytes: number, gap = 1): string[] {
-  let room = bytes;
-  const end = items.findIndex((item) => {
-    room -= bytesOf(item) + gap;
-    return room < 0;
-  });
-  return end < 0 ? items : items.slice(0, end);
-}
-
-/** The items joined by `separator`. Those that do not fit in `bytes` are counted. */
-export function listWithin(items: string[], separator: string, bytes: number): string {
+/** Joins the items that fit in `bytes`, and ends with "and N more" for the rest. */
+export function joinWithin(items: string[], separator: string, bytes: number): string {
   const whole = items.join(separator);
   if (bytesOf(whole) <= bytes) return whole;
-  const shown = takeFitting(items, bytes - `and ${items.length} more`.length, separator.length);
+  const room = bytes - `and ${items.length} more`.length;
+  const shown = takeFitting(items, room, (item) => bytesOf(item) + separator.length);
   return shown.length > 0 ? [...shown, `and ${items.length - shown.length} more`].join(separator) : '';
+}
+
+/** As `joinWithin`, after `lead`. Empty if no item fits. */
+export function formatList(lead: string, items: string[], separator: string, bytes: number): string {
+  const text = joinWithin(items, separator, bytes - lead.length);
+  return text && lead + text;
 }
 
 export function joinLines(lines: string[]): string {

@@ -1,6 +1,7 @@
+import { takeFitting } from '../core/fit.js';
 import { labelOf } from '../core/state.js';
 import { bytesOf, oneLine } from '../core/tokens.js';
-import { lostItems } from '../merge/lost.js';
+import { findLostItems } from '../merge/lost.js';
 import { textPart, type Part } from './budget.js';
 import type { View } from './quotes.js';
 import { label } from './rows.js';
@@ -10,12 +11,12 @@ const HEADING = 'Earlier summaries held these, and the last one dropped them';
 const LABELS: Record<string, string | undefined> = { user: 'Rule', tried: 'Tried', error: 'Fixed' };
 const ITEM_BYTES = 320;
 
-/** The rules, dead ends and fixes that only an earlier summary has. Its to-dos never come back. */
+/** Lists the rules, failed approaches and fixes that only an earlier summary has. Old to-dos are left out. */
 export function droppedPart({ states, turns }: Work, { quoter }: View): Part {
   const typed = turns.map(({ request }) => request?.record.text ?? '').join('\n');
-  const rows = (states.length > 1 ? lostItems(states) : [])
+  const rows = (states.length > 1 ? findLostItems(states) : [])
     .map(({ from, item }) => ({ from, item, text: item.text.replace(/^\s*[-*] |\*\*/gm, '') }))
-    // The user's own words are given from the transcript.
+    // Skips quotations of the user, which the brief takes from the transcript.
     .filter(({ text }) => !typed.includes(/"([^"]{12,})"/.exec(text)?.[1] ?? text))
     .map(({ from, item, text }) => ({
       order: states.findIndex(({ state }) => state.id === from.state.id),
@@ -28,12 +29,7 @@ export function droppedPart({ states, turns }: Work, { quoter }: View): Part {
     return shown.length > 0 ? [HEADING + (hidden > 0 ? ` (and ${hidden} more)` : ''), ...lines].join('\n') : '';
   };
   return textPart(format(rows), 0.7, (bytes) => {
-    let room = bytes - `${HEADING} (and ${rows.length} more)`.length;
-    const fitting = rows.filter(({ line }) => {
-      if (bytesOf(line) >= room) return false;
-      room -= bytesOf(line) + 1;
-      return true;
-    });
-    return format(fitting);
+    const room = bytes - `${HEADING} (and ${rows.length} more)`.length;
+    return format(takeFitting(rows, room, ({ line }) => bytesOf(line) + 1, 'skip'));
   });
 }

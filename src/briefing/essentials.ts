@@ -3,11 +3,11 @@ import { threadName } from '../core/ids.js';
 import type { NumberedState } from '../store/history.js';
 import type { GitStatus } from '../workspace/git.js';
 import { joinLines, renderParts } from './budget.js';
-import { knownFrom, NOTHING_KNOWN } from './known.js';
-import { commitsPart, filesPart } from './names.js';
+import { indexKnownText, NOTHING_KNOWN } from './known.js';
+import { commitsPart, filesPart } from './name-rows.js';
 import type { View } from './quotes.js';
 import { failingPart, nowPart, openPart, setGoalPart, usualCheckPart } from './rows.js';
-import { listSaid, saidPart, type Said } from './said.js';
+import { listUserMessages, userMessagesPart, type UserMessage } from './user-messages.js';
 import type { Work } from './work.js';
 
 const PRESENT_BYTES = 1400;
@@ -15,12 +15,12 @@ const RULES_BYTES = 900;
 const NAMES_BYTES = 1000;
 
 /**
- * For a host that asks before it has saved its summary: the little that must not wait, since the agent acts on it at
- * once. The rest follows when the summary shows what was dropped.
+ * Renders what an agent needs at once after a compaction, for a host whose hook runs before the summary is saved. A
+ * later hook sends the rest, when it can see what the summary dropped.
  */
 export function renderEssentials(work: Work, git: GitStatus | null, now: number): string {
   const view: View = { quoter: work.quoter, known: NOTHING_KNOWN, now };
-  // The summary that is being written ends the steps of the one before.
+  // The new summary will replace the previous summary's open steps.
   const open = work.open?.fromSummary ? undefined : work.open;
   const present = [
     setGoalPart(work, view),
@@ -35,15 +35,16 @@ export function renderEssentials(work: Work, git: GitStatus | null, now: number)
 }
 
 /**
- * The essentials that depend on the turns alone. A later hook makes them again, to learn what the agent was given.
- * `previous` is the state before this compaction: what it lacks of the user's earlier words, the next cannot have.
+ * Renders the user's rules, the commits and the files. These depend only on the turns, so a later hook can render them
+ * again to learn what the agent got. User messages that the `previous` state lacks are included, since the next will
+ * lack them too.
  */
 export function renderLasting(work: Work, previous: NumberedState | undefined, now: number): string {
   const view: View = { quoter: work.quoter, known: NOTHING_KNOWN, now };
-  const summary = knownFrom(previous?.state.text ?? '');
-  const isLost = ({ entry, text }: Said): boolean =>
+  const summary = indexKnownText(previous?.state.text ?? '');
+  const isLost = ({ entry, text }: UserMessage): boolean =>
     !entry || (entry.position < (previous?.position ?? -1) && !summary.hasSentence?.(text));
-  const rules = saidPart(listSaid(work, view), view, { isHidden: () => true, isWanted: isLost });
+  const rules = userMessagesPart(listUserMessages(work, view), view, { isHidden: () => true, isWanted: isLost });
   const names = [commitsPart(work, view, ''), filesPart(work, view, '')];
   return joinLines([...renderParts([rules], RULES_BYTES), ...renderParts(names, NAMES_BYTES)]);
 }

@@ -21,14 +21,14 @@ export const OFFER = /^(?:if you(?:'d|’d)? (?:want|like)|let me know|happy to)
 const REASON = /\b(?:because|cause[ds]?|instead of|rather than|so that|did not|didn't|not yet|still)\b/i;
 
 /**
- * The sentences that say most within `bytes`, in their own order on one line, with each gap marked. It goes for breadth:
- * the first sentence of each paragraph and list item comes before the second of any.
+ * Picks the most informative sentences that fit in `bytes`, and joins them in order with "…" at each gap. The first
+ * sentence of each paragraph or list item is preferred to the second of any.
  */
 export function excerpt(sentences: Sentence[], bytes: number, options: ExcerptOptions = {}): string {
   const lastBlock = sentences.at(-1)?.block ?? 0;
   const parents = new Set(sentences.map((sentence) => sentence.parent));
   const ranked = sentences
-    .filter((sentence) => !(introduces(sentence) && parents.has(sentence) && isBare(sentence)))
+    .filter((sentence) => !(introduces(sentence) && parents.has(sentence) && isEmptyIntroduction(sentence)))
     .filter((sentence) => !options.isKnown?.(sentence.text))
     .map((sentence, order) => ({ sentence, score: score(sentence, order, lastBlock, options) }))
     .sort((a, b) => b.score - a.score);
@@ -65,18 +65,18 @@ export function withParents(sentence: Sentence): Sentence[] {
     : [sentence];
 }
 
-/** Cuts at a space if there is one near the end, so that no half of a name is shown. */
+/** Cuts a text to `bytes`, at a space if one is near the end, so that no name is cut in half. */
 export function clipWords(text: string, bytes: number): string {
   const clipped = clip(text, bytes);
   return clipped === text ? text : clipped.replace(/ \S{0,40}…$/, '…');
 }
 
-/** "What changed:" says nothing alone, unlike "The cause is a stale cache, in two places:". */
-function isBare({ text, shape }: Sentence): boolean {
+/** True for "What changed:", and false for "The cause is a stale cache, in two places:". */
+function isEmptyIntroduction({ text, shape }: Sentence): boolean {
   return shape === 'heading' || text.split(' ').length < 8;
 }
 
-/** Below 0, a sentence is not worth its bytes. */
+/** Ranks a sentence. One with a negative score is used only if there is nothing else. */
 function score(sentence: Sentence, order: number, lastBlock: number, { isLatest }: ExcerptOptions): number {
   const { text, shape, block, index, depth } = sentence;
   const isSpecific = SPECIFICS.test(text);

@@ -36,7 +36,7 @@ export function mayChangeGit({ command }: CommandRecord): boolean {
   return WRITES.test(command) || RUNS_SCRIPT.test(command);
 }
 
-/** What the command did, by git's own report. An attempt that failed reports nothing, and so is no event. */
+/** Finds the git events in a command's output. A failed attempt prints no report, so it gives no event. */
 export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEvent[] {
   const { command, cwd } = run.record;
   const amends = command.includes('--amend');
@@ -61,7 +61,7 @@ export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEv
   ];
 }
 
-/** `git commit -q` prints nothing. A `git log` or `git push` after it gives the hash; else only a clean exit shows it. */
+/** `git commit -q` prints nothing, so look for its hash in a later `git log` or `git push`, or for a clean exit. */
 function findQuietCommit({ record }: Stored<CommandRecord>, output: string, amends: boolean): Commit[] {
   const start = record.command.search(COMMIT_STEP);
   const step = start < 0 ? '' : record.command.slice(start);
@@ -91,7 +91,7 @@ export function describeGitEvent(event: GitEvent): string {
   }
 }
 
-/** The branch that the latest of these events was on, by git's report. Some hosts record only the branch at the start. */
+/** The last branch that git's output names. Some hosts record only the branch at the start of a thread. */
 export function findLastBranch(events: GitEvent[]): string | undefined {
   const names = events.map((event) =>
     event.kind === 'commit' ? event.branch : event.kind === 'branch' ? event.name : undefined,

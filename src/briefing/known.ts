@@ -1,6 +1,9 @@
-import type { MemoryRecord, MessageRecord, NoteRecord } from '../core/records.js';
+import { takeFitting } from '../core/fit.js';
+import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { shortHash } from '../core/state.js';
 import { bytesOf } from '../core/tokens.js';
+import { append } from '../merge/term-index.js';
+import type { Positioned } from '../store/history.js';
 import { isAgentMessage } from './turns.js';
 import type { Work } from './work.js';
 
@@ -8,7 +11,7 @@ import type { Work } from './work.js';
 export interface Known {
   /** Whether it has this name, path or hash, letter for letter. */
   hasName(name: string): boolean;
-  /** Whether it has been told this, perhaps in other words. */
+  /** Whether it has this sentence, perhaps in other words. */
   hasSentence?: (text: string) => boolean;
   /** Whether it has the message at this position, word for word. */
   hasMessage(position: number): boolean;
@@ -29,45 +32,34 @@ export function knownAfter(
   { given = '', keptUserBytes = 0 }: { given?: string; keptUserBytes?: number },
 ): Known {
   const { state } = work.states.at(-1) ?? {};
-  if (!state || state.emptied) return knownFrom(given);
+  if (!state || state.emptied) return indexKnownText(given);
   const first = work.history.findIndex(({ record }) => record.id === state.keptFrom);
   const kept =
     first < 0 ? [] : work.history.slice(first).flatMap(({ record }) => (record.type === 'message' ? record.text : []));
-  const messages = new Set<number>();
-  let room = keptUserBytes;
-  const notes: string[] = [];
-  for (const { record, position } of work.history.toReversed()) {
-    if (!isInUserRole(record)) continue;
-    room -= bytesOf(record.text);
-    if (room < 0) break;
-    if (record.type === 'note') notes.push(work.quoter.quote(record.text).text);
-    messages.add(position);
-  }
-  const answers = new Set(state.keptAnswers);
-  for (const { record, position } of answers.size > 0 ? work.history.filter(isAgentMessage) : []) {
-    if (!answers.has(shortHash(record.text))) continue;
-    messages.add(position);
-    notes.push(work.quoter.quote(record.text).text);
-  }
-  const known = knownFrom([state.text, ...kept, ...notes, given].filter(Boolean).join('\n'));
+  const inUserRole = work.history.filter(isInUserRole).reverse();
+  const keptInputs = takeFitting(inUserRole, keptUserBytes, ({ record }) => bytesOf(record.text));
+  const hashes = new Set(state.keptAnswers);
+  const answers = hashes.size > 0 ? work.history.filter(isAgentMessage) : [];
+  const keptAnswers = answers.filter(({ record }) => hashes.has(shortHash(record.text)));
+  const messages = new Set([...keptInputs, ...keptAnswers].map(({ position }) => position));
+  const quoted = [...keptInputs.filter(({ record }) => record.type === 'note'), ...keptAnswers];
+  const notes = quoted.map(({ record }) => work.quoter.quote(record.text).text);
+  const known = indexKnownText([state.text, ...kept, ...notes, given].filter(Boolean).join('\n'));
   return { ...known, hasMessage: (position) => messages.has(position) };
 }
 
-/** Words typed into a tool's prompt are part of that tool's result, which no host keeps. */
-function isInUserRole(record: MemoryRecord): record is MessageRecord | NoteRecord {
+/** Whether the host sends the record as a user message. Words typed into a tool's prompt are a tool result instead. */
+function isInUserRole(entry: Positioned): entry is Positioned<MessageRecord | NoteRecord> {
+  const { record } = entry;
   if (record.type === 'message') return record.role === 'user' && !record.context;
   return record.type === 'note' && (record.inUserRole === true || record.kind === 'task' || record.kind === 'notice');
 }
 
-/** What a reader knows who has `text`. */
-export function knownFrom(text: string): Known {
+/** Indexes a text that the reader has, for looking up names and sentences. */
+export function indexKnownText(text: string): Known {
   const linesByWord = new Map<string, number[]>();
   for (const [line, content] of text.split('\n').entries()) {
-    for (const word of listWords(content)) {
-      const lines = linesByWord.get(word);
-      if (lines) lines.push(line);
-      else linesByWord.set(word, [line]);
-    }
+    for (const word of listWords(content)) append(linesByWord, word, line);
   }
   const hasSentence = (sentence: string): boolean => {
     const words = listWords(sentence);

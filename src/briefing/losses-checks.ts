@@ -8,7 +8,7 @@ import { traceDrop, type Dropped, type Summary } from './losses-summaries.js';
 const TESTS_NAMED = 3;
 const FAILURE = /\bfail|\berror/;
 
-/** The checks that failed before a summary and are not in it. One that was followed by an edit may be fixed. */
+/** Finds the failing checks that a later summary omits. One that ran before the last edit may be fixed. */
 export function findDroppedChecks(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
   const lastEdit = historyOf(store, thread.key, { tags: ['edit'], limit: 1, last: true })[0]?.position ?? -1;
   if (!summaries.some((summary) => summary.keptFrom > lastEdit)) return [];
@@ -17,12 +17,14 @@ export function findDroppedChecks(store: Store, thread: Thread, summaries: Summa
     const command = checkSteps(run.record.command) ?? run.record.command;
     const named = tests.length > 0 ? ` (${tests.slice(0, TESTS_NAMED).join(', ')})` : '';
     const later = summaries.filter((summary) => summary.keptFrom > run.position);
-    return traceDrop(`\`${oneLine(command, 120)}\` fails${named}`, later, (summary) => tellsOf(summary, tests)) ?? [];
+    return (
+      traceDrop(`\`${oneLine(command, 120)}\` fails${named}`, later, (summary) => mentionsFailure(summary, tests)) ?? []
+    );
   });
 }
 
-/** Summaries seldom quote the command, so any failure in their open work counts, as does the name of a failing test. */
-function tellsOf(summary: Summary, tests: string[]): boolean {
+/** Whether a summary names a failing test or any open failure. Summaries seldom quote the command itself. */
+function mentionsFailure(summary: Summary, tests: string[]): boolean {
   const names = tests.map((test) => test.split('::').at(-1) ?? test);
   if (names.some((name) => summary.placed.state.text.includes(name))) return true;
   return summary.statements().some(({ piece, lower }) => piece.open && FAILURE.test(lower));

@@ -1,13 +1,14 @@
+import { takeFitting } from '../core/fit.js';
 import { displayable } from '../core/frame.js';
 import type { MessageRecord } from '../core/records.js';
 import { bytesOf } from '../core/tokens.js';
 import { findHost } from '../hosts/index.js';
-import { claimsOf, restatement, type Claim, type Statements } from '../merge/claims.js';
-import { liftedBy, liftings, liftsBeside } from '../merge/lifts.js';
+import { splitClaims, findRestatement, type Claim, type Statement } from '../merge/claims.js';
+import { findRevocation, listRevocations, revocationsInSameSummary } from '../merge/revocations.js';
 import { isMarkedOutdated, splitMark } from '../merge/wording.js';
-import { FIRM } from '../states/cues.js';
+import { FIRM_CUE } from '../states/cues.js';
 import type { Piece } from '../states/summary.js';
-import { anchorsOf, wordsOf } from '../states/terms.js';
+import { findAnchors, extractWords } from '../states/terms.js';
 import { historyOf, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
@@ -27,53 +28,51 @@ interface Rule {
 const REPORTED = /^.{0,40}?\buser (?:\w+ly )?(?:sa(?:id|ys)|wants|asked|set (?:\w+ )?rules?)(?: that)?:? /i;
 const SAME_WORDS = 0.75;
 const NON_LATIN = /(?!\p{Script=Latin})\p{L}/u;
-/** A rewording is free to drop these. */
-const GENERIC = new Set(wordsOf('anything everything something under inside file folder directory code again'));
+/** Words that a rewording of a rule may omit. */
+const GENERIC = new Set(extractWords('anything everything something under inside file folder directory code again'));
 
 /** The user's standing rules that the agent no longer has, in a summary or in a message that its host kept. */
 export function findDroppedRules(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
   const messages = historyOf<MessageRecord>(store, thread.key, { tags: ['user'] });
   const keptBytes = findHost(thread.host)?.keptUserBytes ?? 0;
-  const keptFrom = new Map(summaries.map((each) => [each, findKeptFrom(each, messages, keptBytes)]));
+  const keptFrom = new Map(summaries.map((each) => [each, findKeptPosition(each, messages, keptBytes)]));
   const lost = collectRules(messages, summaries).flatMap((rule) => {
     const later = summaries.filter((summary) => (keptFrom.get(summary) ?? 0) > rule.position);
     const dropped = traceDrop(rule.claim.text, later, (summary) => holdsRule(summary, rule));
-    return dropped && !isLifted(rule, messages, later) ? [{ rule, dropped }] : [];
+    return dropped && !isRevoked(rule, messages, later) ? [{ rule, dropped }] : [];
   });
   // A sentence that lost all its rules at once is quoted whole.
   return lost.flatMap(({ rule, dropped }) => {
     const together = lost.filter(
       (each) => each.rule.piece === rule.piece && each.dropped.droppedBy === dropped.droppedBy,
     );
-    if (together.length < claimsOf(rule.piece).length) return [dropped];
+    if (together.length < splitClaims(rule.piece).length) return [dropped];
     return together[0]?.rule === rule ? [{ ...dropped, text: splitMark(rule.piece.text).rest }] : [];
   });
 }
 
 /** The position from which the user's messages stayed in the context beside a summary. */
-function findKeptFrom({ placed, keptFrom }: Summary, messages: Message[], keptBytes: number): number {
+function findKeptPosition({ placed, keptFrom }: Summary, messages: Message[], keptBytes: number): number {
   if (keptBytes === 0 || placed.state.emptied) return keptFrom;
-  let room = keptBytes;
-  for (const { record, position } of messages.filter((each) => each.position < keptFrom).reverse()) {
-    room -= bytesOf(record.text);
-    if (room < 0) return position + 1;
-  }
-  return Math.min(keptFrom, messages[0]?.position ?? Infinity);
+  const earlier = messages.filter(({ position }) => position < keptFrom).reverse();
+  const firstDropped = earlier[takeFitting(earlier, keptBytes, ({ record }) => bytesOf(record.text)).length];
+  return firstDropped ? firstDropped.position + 1 : Math.min(keptFrom, messages[0]?.position ?? Infinity);
 }
 
-/** The rules in the user's messages, and those that only a summary's wording shows to be rules. */
+/** Collects the rules in the user's messages, and those that only a summary's wording shows to be rules. */
 function collectRules(messages: Message[], summaries: Summary[]): Rule[] {
   const rules = new Map<string, Rule>();
   const keyOf = (claim: Claim): string => claim.words.toSorted().join(' ');
   for (const { record, position } of messages) {
     for (const piece of standingRules(displayable(record.text)).map((sentence) => asPiece(sentence))) {
-      for (const claim of claimsOf(piece)) rules.set(keyOf(claim), { claim, piece, position });
+      for (const claim of splitClaims(piece)) rules.set(keyOf(claim), { claim, piece, position });
     }
   }
   for (const summary of summaries.slice(0, -1)) {
     for (const { piece } of summary.statements().filter((each) => reportsRule(each.piece))) {
-      for (const claim of claimsOf(piece)) {
-        if (rules.has(keyOf(claim)) || liftedBy(claim, liftsBeside(piece, summary.liftings()))) continue;
+      for (const claim of splitClaims(piece)) {
+        if (rules.has(keyOf(claim)) || findRevocation(claim, revocationsInSameSummary(piece, summary.revocations())))
+          continue;
         if ([...rules.values()].some((rule) => isSameRule(rule.claim, claim))) continue;
         const position = findOrigin(claim, summary, messages);
         if (position !== undefined) rules.set(keyOf(claim), { claim, piece, position });
@@ -96,13 +95,14 @@ function reportsRule({ kind, open, text }: Piece): boolean {
 }
 
 /**
- * Where the user gave a rule that a summary reports. Undefined if they did not, or only for one request: hosts load
- * their instruction files again by themselves. Without a transcript, the summary is believed.
+ * The position of the message that gave a rule which a summary reports. Undefined if the user gave it for one request
+ * only, or never: it then came from an instruction file, which the host reloads. Without a transcript, the summary is
+ * trusted.
  */
 function findOrigin(claim: Claim, { keptFrom }: Summary, messages: Message[]): number | undefined {
   const earlier = messages.filter(({ position }) => position < keptFrom);
   if (earlier.length === 0) return keptFrom - 0.5;
-  const named = anchorsOf(claim.text).exact.flatMap(wordsOf);
+  const named = findAnchors(claim.text).exact.flatMap(extractWords);
   const isAbout = (sentence: string): boolean =>
     isRestated(claim, [asStatement(sentence)]) ||
     (named.length > 0 && named.every((word) => sentence.toLowerCase().includes(word)));
@@ -110,36 +110,46 @@ function findOrigin(claim: Claim, { keptFrom }: Summary, messages: Message[]): n
   return earlier.findLast(({ record }) => typedSentences(record.text).some(gives))?.position;
 }
 
-/** A summary in another script than the rule's may well translate it, and gets the benefit of the doubt. */
+/** Whether a summary still has a rule. A summary in another script is assumed to have translated it. */
 function holdsRule(summary: Summary, { claim, piece }: Rule): boolean {
   const { text, emptied } = summary.placed.state;
   if (piece.role === 'messages' && !emptied && NON_LATIN.test(claim.text) && !NON_LATIN.test(text)) return true;
-  // Most summaries of a long thread lack the name that the rule is about, which is far quicker to tell.
+  // Checks for the rule's subject first, which is much faster than parsing and rules out most summaries.
   const mentions = (word: string): boolean => summary.lower.includes(word);
   const subjects = claim.names.length > 0 ? claim.names.map((name) => name.split(/[.-]/)[0] ?? name) : claim.words;
   return subjects.some(mentions) && isRestated(claim, summary.statements());
 }
 
 /** Summaries reword freely, so a rule's verb may be missing if its subject is there. */
-function isRestated(claim: Claim, statements: Statements): boolean {
+function isRestated(claim: Claim, statements: Statement[]): boolean {
   const words = claim.words.filter((word) => !GENERIC.has(word));
-  if (restatement({ ...claim, words }, statements)) return true;
+  if (findRestatement({ ...claim, words }, statements)) return true;
   const subject = { ...claim, words: words.slice(1) };
   const rules = statements.filter(({ piece }) => piece.kind === 'user');
-  return words.length === 2 && restatement(subject, rules) !== undefined;
+  return words.length === 2 && findRestatement(subject, rules) !== undefined;
 }
 
-function isLifted({ claim, position }: Rule, messages: Message[], later: Summary[]): boolean {
-  const said = messages
+function isRevoked({ claim, position }: Rule, messages: Message[], later: Summary[]): boolean {
+  const statements = messages
     .filter((message) => message.position > position)
     .flatMap(({ record }) => typedSentences(record.text).map(asStatement));
-  return liftedBy(claim, [...liftings(said), ...later.flatMap((summary) => summary.liftings())]) !== undefined;
+  const revocations = [...listRevocations(statements), ...later.flatMap((summary) => summary.revocations())];
+  return findRevocation(claim, revocations) !== undefined;
 }
 
 function asPiece(text: string): Piece {
-  return { text, kind: 'user', role: 'messages', cue: FIRM, open: false, parent: undefined, depth: 0, inline: false };
+  return {
+    text,
+    kind: 'user',
+    role: 'messages',
+    cue: FIRM_CUE,
+    open: false,
+    parent: undefined,
+    depth: 0,
+    inline: false,
+  };
 }
 
-function asStatement(text: string): Statements[number] {
+function asStatement(text: string): Statement {
   return { piece: asPiece(text), lower: text.toLowerCase() };
 }

@@ -1,5 +1,5 @@
-import { statementsOf, type Statements } from '../merge/claims.js';
-import { liftings } from '../merge/lifts.js';
+import { listStatements, type Statement } from '../merge/claims.js';
+import { listRevocations } from '../merge/revocations.js';
 import { summaryOf } from '../merge/wording.js';
 import { parseSummary } from '../states/summary.js';
 import type { NumberedState } from '../store/history.js';
@@ -7,19 +7,19 @@ import { positionIn } from '../store/positions.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 
-/** A state whose content is known: a summary, a merge, or the nothing that an emptied context holds. */
+/** A state whose content is known: a summary, a merge, or an emptied context. */
 export interface Summary {
   placed: NumberedState;
-  /** Whether it took the place of everything before it. A partial summary and a clone's merge only add. */
+  /** Whether it replaced everything before it. A partial summary and a clone's merge only add to that. */
   replacesAll: boolean;
   /** The records from this position on stayed in the context word for word. */
   keptFrom: number;
   /** Its text in lower case. */
   lower: string;
-  /** Parsed at first use, since most judgements need few summaries. */
-  statements(): Statements;
-  /** Those that take a rule back. */
-  liftings(): Statements;
+  /** Parsed at first use, since most summaries are never needed. */
+  statements(): Statement[];
+  /** The statements that revoke a rule. */
+  revocations(): Statement[];
 }
 
 /** Something that the agent knew, and that none of its summaries since `droppedBy` holds. */
@@ -36,10 +36,10 @@ export function readSummaries(store: Store, thread: Thread, states: NumberedStat
     .map((placed) => {
       const { state, position } = placed;
       const kept = positionIn(store, thread, state.keptFrom);
-      let parsed: Statements | undefined;
-      let lifts: Statements | undefined;
-      const statements = (): Statements => {
-        parsed ??= statementsOf(parseSummary(summaryOf(state)));
+      let parsed: Statement[] | undefined;
+      let revoking: Statement[] | undefined;
+      const statements = (): Statement[] => {
+        parsed ??= listStatements(parseSummary(summaryOf(state)));
         return parsed;
       };
       return {
@@ -48,15 +48,15 @@ export function readSummaries(store: Store, thread: Thread, states: NumberedStat
         keptFrom: kept < 0 ? position : kept,
         lower: state.text.toLowerCase(),
         statements,
-        liftings() {
-          lifts ??= liftings(statements());
-          return lifts;
+        revocations() {
+          revoking ??= listRevocations(statements());
+          return revoking;
         },
       };
     });
 }
 
-/** Follows something through the summaries that came after it. Undefined if the agent still has it. */
+/** Finds which of the `later` summaries dropped something for good. Undefined if the agent still has it. */
 export function traceDrop(text: string, later: Summary[], holds: (summary: Summary) => boolean): Dropped | undefined {
   const droppedBy = later.slice(later.findLastIndex(holds) + 1).find((summary) => summary.replacesAll);
   return droppedBy && { text, droppedBy, heldBy: later.find(holds) };

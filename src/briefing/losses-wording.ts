@@ -3,7 +3,7 @@ import type { UncomparedReason } from './uncompared-reason.js';
 
 /** A break, as `status` gives it. */
 export interface BreakInfo {
-  /** `drift` is judged from a summary's words. The others are certain. */
+  /** `drift` is inferred from a summary's words. The other kinds are certain. */
   kind: 'opaque-dropped' | 'emptied' | 'drift';
   /** Null for a loss at the first compaction. */
   lastGood: string | null;
@@ -21,7 +21,7 @@ export interface BreakInfo {
   resume: string | null;
 }
 
-/** What was judged in a thread. */
+/** The losses found in a thread, and which compactions could be checked for them. */
 export interface Judgement {
   breaks: BreakInfo[];
   /** The compactions that were compared with the transcript. */
@@ -47,7 +47,7 @@ export function describeBreak({ kind, lastGood, firstBad, dropped }: BreakInfo, 
   return `${subject} dropped "${oneLine(dropped[0] ?? '', QUOTE_BYTES)}"${more}`;
 }
 
-/** The command that people are taught. */
+/** The repair command that messages suggest. */
 export function repairCommand({ thread }: BreakInfo): string {
   return `memoryctl repair --thread ${thread}`;
 }
@@ -58,7 +58,7 @@ export function openBreaks(breaks: BreakInfo[]): BreakInfo[] {
   return open.sort((a, b) => Number(a.kind === 'drift') - Number(b.kind === 'drift'));
 }
 
-/** What a thread's list of breaks leaves unsaid. "No loss" is said only of compactions that were compared. */
+/** Says which compactions had no loss, and which could not be compared with the transcript. */
 export function describeComparison({ breaks, compared, uncompared }: Judgement): string[] {
   if (breaks.length + compared.length + uncompared.length === 0) return ['Not compacted, so nothing is lost.'];
   const gaps = Object.entries(REASONS).flatMap(([reason, words]) => {
@@ -74,13 +74,13 @@ export function describeComparison({ breaks, compared, uncompared }: Judgement):
 
 /** One sentence for the threads that are not shown one by one. */
 export function describeOthers(threads: Judgement[]): string {
-  const verdicts = threads.map(({ breaks, compared, uncompared }) => {
+  const outcomes = threads.map(({ breaks, compared, uncompared }) => {
     if (breaks.length > 0) return breaks.every((each) => each.repairedBy) ? 'repaired' : 'with a loss';
     if (uncompared.length > 0) return compared.length > 0 ? 'compared only in part' : 'not comparable';
     return compared.length > 0 ? 'with no loss found' : 'not compacted';
   });
-  const counts = [...new Set(verdicts)].map(
-    (verdict) => `${verdicts.filter((each) => each === verdict).length} ${verdict}`,
+  const counts = [...new Set(outcomes)].map(
+    (outcome) => `${outcomes.filter((each) => each === outcome).length} ${outcome}`,
   );
   return `${count(threads.length, 'other thread')}: ${counts.join(', ')}.`;
 }
@@ -88,6 +88,6 @@ export function describeOthers(threads: Judgement[]): string {
 function listStates(labels: string[]): string {
   if (labels.length <= 2) return labels.join(' and ');
   const [first = '', last = ''] = [labels[0], labels.at(-1)];
-  const isRun = Number(last.slice(1)) - Number(first.slice(1)) === labels.length - 1;
-  return isRun ? `${first}..${last}` : `${labels.length} of ${first}..${last}`;
+  const isConsecutive = Number(last.slice(1)) - Number(first.slice(1)) === labels.length - 1;
+  return isConsecutive ? `${first}..${last}` : `${labels.length} of ${first}..${last}`;
 }

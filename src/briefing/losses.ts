@@ -9,8 +9,8 @@ import { readSummaries } from './losses-summaries.js';
 import type { UncomparedReason } from './uncompared-reason.js';
 
 /**
- * Where a thread lost memory, in order. `states` are those that make up its memory. A summary drifts if it drops a
- * standing rule or a failing check that the agent has not met since.
+ * Finds where a thread lost memory, in order. `states` are those that make up its memory. Drift means that a summary
+ * dropped a standing rule or a failing check, and the agent has not seen it since.
  */
 export function findLosses(store: Store, thread: Thread, states: NumberedState[]): Break[] {
   const certain = findBreaks(states);

@@ -5,7 +5,7 @@ import { parseSummary } from '../states/summary.js';
 import type { NumberedState, Positioned } from '../store/history.js';
 import { isNote, type Turn } from './turns.js';
 
-/** What is left to do, and who said so. */
+/** The steps that are left to do, and where they were listed. */
 export interface OpenSteps {
   steps: string[];
   /** `to-do list`, or a summary's label. */
@@ -24,22 +24,23 @@ interface Progress {
 
 const NOTHING_LEFT = /^\W*(?:none\b|no\b|nothing\b|n\/a\b|all\b.{0,60}\b(?:complete|done))|^\W*(?:\[x\]|✅|~~)/i;
 
-/** The unfinished steps of the latest to-do list or else of the latest summary, until a turn has gone by without them. */
+/** Finds the unfinished steps of the latest to-do list, else of the latest summary, unless they are out of date. */
 export function findOpenSteps(turns: Turn[], summary: NumberedState | undefined): OpenSteps | undefined {
   const list = turns
     .flatMap(({ steps }) => steps.filter((step) => isNote(step, 'plan')))
     .findLast(({ record }) => record.steps);
   const steps = (list?.record.steps ?? []).filter(({ status }) => status !== 'completed').map(({ text }) => text);
-  if (list && steps.length > 0 && isKeptUp(turns, list))
+  if (list && steps.length > 0 && isUpToDate(turns, list))
     return { steps, source: 'to-do list', fromSummary: false, at: list.record.at };
   return summary && summary.position > (list?.position ?? -1) ? findPending(turns, summary) : undefined;
 }
 
 /**
- * Agents often stop ticking a list off. One that a turn's changes or several commits went past says nothing any more.
- * Nor does a last step in progress, once the agent has closed the turn without a question.
+ * Whether a to-do list is still up to date; agents often stop updating one. It is stale after several commits or a
+ * later turn. Once its own turn has ended, it is also stale if anything changed since, or if no step is pending and the
+ * agent asked nothing.
  */
-function isKeptUp(turns: Turn[], { position, record }: Positioned<NoteRecord>): boolean {
+function isUpToDate(turns: Turn[], { position, record }: Positioned<NoteRecord>): boolean {
   const { ownAnswer, laterAnswers, changes, commits } = measureSince(turns, position);
   if (laterAnswers > 0 || commits > 1) return false;
   if (!ownAnswer) return true;
@@ -63,7 +64,7 @@ function measureSince(turns: Turn[], position: number): Progress {
   };
 }
 
-/** Nothing ticks off a summary's steps, so they hold only until the agent answers or changes something. */
+/** A summary's open steps are never marked done, so they count only until the agent answers or changes something. */
 function findPending(turns: Turn[], summary: NumberedState): OpenSteps | undefined {
   const { ownAnswer, laterAnswers, changes } = measureSince(turns, summary.position);
   if (summary.state.kind !== 'text' || ownAnswer || laterAnswers + changes > 0) return undefined;

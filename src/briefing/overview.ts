@@ -34,10 +34,8 @@ const VERSION = 1;
  */
 export function readOverviews(store: Store, threads: Thread[]): Overview[] {
   return store.read(() => {
-    const cached = cachedOverviews(
-      store,
-      threads.map(({ key }) => key),
-    );
+    const keys = threads.map(({ key }) => key);
+    const cached = cachedOverviews(store, keys);
     return threads.map((thread, index) => {
       const [version, known] = JSON.parse(cached[index] ?? '[]') as [number?, Overview?];
       if (version === VERSION && known) return known;

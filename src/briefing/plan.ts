@@ -30,10 +30,8 @@ export function describePlan({ plan, received, turns }: Work, view: View): Descr
   const ended = turns.filter(({ answer }) => (answer?.position ?? -1) > position).length;
   const commits = turns
     .flatMap(({ git }) => git)
-    .filter((event) => event.kind === 'commit' && event.position > position);
-  const since = [ended > 0 && count(ended, 'turn'), commits.length > 0 && count(commits.length, 'commit')].filter(
-    Boolean,
-  );
+    .filter((event) => event.kind === 'commit' && event.position > position).length;
+  const since = [ended > 0 && count(ended, 'turn'), commits > 0 && count(commits, 'commit')].filter(Boolean);
   const { status, at = null, files = [] } = plan?.record ?? {};
   const about = [
     plan
@@ -42,10 +40,10 @@ export function describePlan({ plan, received, turns }: Work, view: View): Descr
     since.length > 0 && `${since.join(' and ')} since`,
     view.quoter.quote(files[0] ?? '').text,
   ];
-  return { text, about: about.filter(Boolean).join('; '), turns: ended, commits: commits.length };
+  return { text, about: about.filter(Boolean).join('; '), turns: ended, commits };
 }
 
-/** A plan yields room as turns go by. */
+/** The plan's row. It gets less room the more turns have passed since. */
 export function planPart(work: Work, view: View): Part {
   const plan = describePlan(work, view);
   if (!plan) return NO_PART;

@@ -26,7 +26,7 @@ export class Quoter {
     return this.#prefixes.reduce((result, prefix) => result.replaceAll(prefix, ''), text);
   }
 
-  /** The whole text is masked before any of it is chosen. */
+  /** Masks the whole text first, so that an excerpt cannot expose part of a secret. */
   quote(source: string): Quotable {
     const known = this.#prepared.get(source);
     if (known) return known;
@@ -34,7 +34,11 @@ export class Quoter {
       .replace(/\n\s*\n/g, '\n')
       .trim();
     let sentences: Sentence[] | undefined;
-    const quotable = { text, sentences: () => (sentences ??= splitSentences(keepEnds(text))) };
+    const split = (): Sentence[] => {
+      sentences ??= splitSentences(keepEnds(text));
+      return sentences;
+    };
+    const quotable = { text, sentences: split };
     this.#prepared.set(source, quotable);
     return quotable;
   }

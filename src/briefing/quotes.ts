@@ -9,34 +9,34 @@ import { NOTHING_KNOWN, type Known } from './known.js';
 import { Quoter } from './quoter.js';
 import { folded, ownSentences, shortened } from './shorten.js';
 
-/** What every part of one rendering works with. */
+/** The context that all parts of one rendering share. */
 export interface View {
   quoter: Quoter;
   known: Known;
   now: number;
 }
 
-/** Ages count back from the thread's last record, so that the same thread always gives the same text. */
+/** A view whose clock is the thread's last record, so that the same thread always renders the same. */
 export function fixedView({ thread, quoter = new Quoter(thread.cwd) }: { thread: Thread; quoter?: Quoter }): View {
   return { quoter, known: NOTHING_KNOWN, now: thread.activeAt ?? 0 };
 }
 
 export interface QuoteStyle {
-  /** What stands before the opening quotation mark. */
+  /** The text before the opening quotation mark. */
   lead: string;
-  /** Starts each further line, so that remembered text never stands at the margin and cannot pass for a row. */
+  /** Indents each further line, so that quoted text cannot be mistaken for a row. */
   indent: string;
   weight: number;
   isLatest?: boolean;
 }
 
-/** Enough for the reader to find a message that it has, and too little to be a copy of it. */
-const CUE = /^(?:[^\p{L}\d]*[\p{L}\d]+){1,7}/u;
+/** The first seven words, which are enough to identify a message that the reader has. */
+const FIRST_WORDS = /^(?:[^\p{L}\d]*[\p{L}\d]+){1,7}/u;
 const MIN_QUOTE_BYTES = 40;
-/** With less room, the start of a message says more than a choice of its sentences. */
+/** With less room than this, a message is cut at its end instead of being reduced to chosen sentences. */
 const RANKED_BYTES = 260;
 
-/** The agent's words, or a note's: whole if they fit, else the sentences that say most, with the ref of the whole. */
+/** Quotes an agent's message or a note: whole if it fits, else an excerpt with the record's ref. */
 export function quotePart(source: MessageRecord | NoteRecord | string, view: View, style: QuoteStyle): Part {
   const quotable = view.quoter.quote(typeof source === 'string' ? source : source.text);
   const whole = formatQuote(quotable.text, style);
@@ -52,13 +52,11 @@ export function quotePart(source: MessageRecord | NoteRecord | string, view: Vie
   return { size: quotable.text ? bytesOf(whole) : 0, weight: style.weight, render };
 }
 
-/** The user's words: whole if they fit, else without pasted logs, else their ends and what reads like a rule. */
+/** Quotes a user's message: whole if it fits, else without pasted logs, else only its ends and its rules. */
 export function userQuotePart({ record, position }: Positioned<MessageRecord>, view: View, style: QuoteStyle): Part {
   const { text } = view.quoter.quote(record.text);
-  const whole = formatQuote(
-    view.known.hasMessage(position) ? cue(text, ownSentences(text.slice(0, 2000))[0]) : text,
-    style,
-  );
+  const isKnown = view.known.hasMessage(position);
+  const whole = formatQuote(isKnown ? firstWords(text, ownSentences(text.slice(0, 2000))[0]) : text, style);
   const render = (bytes: number): string => {
     if (bytesOf(whole) <= bytes) return whole;
     const typed = view.quoter.relative(folded(record).text).replace(/\n\s*\n/g, '\n');
@@ -79,9 +77,9 @@ export function formatQuote(text: string, { lead, indent }: Pick<QuoteStyle, 'le
   return `${lead}"${text.replaceAll('\n', `\n${indent}`)}"`;
 }
 
-/** `typed` is the first sentence that a person wrote, which says more than the start of something pasted. */
-export function cue(whole: string, typed?: string): string {
+/** The first words of a message. They start at `typed`, the first sentence that is not pasted, if that is given. */
+export function firstWords(whole: string, typed?: string): string {
   const text = typed && !whole.startsWith(typed) ? `…${whole.slice(whole.indexOf(typed))}` : whole;
-  const start = CUE.exec(text.slice(0, 100))?.[0] ?? text.slice(0, 20);
+  const start = FIRST_WORDS.exec(text.slice(0, 100))?.[0] ?? text.slice(0, 20);
   return /[\p{L}\d]/u.test(text.slice(start.length, start.length + 100)) ? `${start.replace(/\s+/g, ' ')}…` : text;
 }

@@ -21,12 +21,12 @@ export interface Received {
   messages: string[];
 }
 
-/** A text as one item of a section. No line of it starts at the margin, so none can pass for a heading. */
+/** Formats a text as one list item. Its further lines are indented, so that none can be mistaken for a heading. */
 export function handoffItem(text: string): string {
   return `- ${text.trim().replace(/\n+/g, '\n  ')}`;
 }
 
-/** After several handoffs in a row, the last one's purpose and plan hold, and the messages of all. */
+/** Reads the handoff in a clone's state. Of several, it takes the last purpose and plan, and all messages. */
 export function readReceived(state: StateRecord | undefined): Received | undefined {
   const parts = (state?.merge?.parts ?? []).flatMap((part) =>
     part.kind === 'text' && part.label === HANDOFF_LABEL ? [part] : [],

@@ -24,7 +24,7 @@ const ASSENT =
   /^(?:y(?:es|ep|eah|up|a)?|no(?:pe)?|ok(?:ay)?|sure|fine|both|neither|agreed|go (?:ahead|for it)|sounds good|please do|the (?:first|second|third|former|latter))\b/i;
 const REFERS_BACK = /\b(?:do|fix|add|try|go with|implement|address) (?:it|that|this|these|those|them|both|all|#?\d)\b/i;
 
-/** The proposal that a user's message replies to, for a message that says little without it. */
+/** Finds what a short reply such as "yes" or "B" refers to in the agent's `previous` message. */
 export function findProposal(reply: MessageRecord, previous: () => Sentence[]): Proposal | undefined {
   const { context } = reply;
   if (context) return { verb: context.kind, quote: (bytes) => oneLine(displayable(context.text), bytes) };
@@ -62,7 +62,7 @@ export function repliedTo(
   return proposal && `${proposal.verb}: "${proposal.quote(SHOWN_BYTES)}"`;
 }
 
-/** Every option with this name in a list, whether it starts a line or stands among others in one. */
+/** Finds the options with this letter or number, whether they are on lines of their own or in one line. */
 function findOptions(sentences: Sentence[], name: string): string[] {
   const blocks = new Map<number, string>();
   for (const { block, text } of sentences) blocks.set(block, `${blocks.get(block) ?? ''} ${text}`);
@@ -72,8 +72,8 @@ function findOptions(sentences: Sentence[], name: string): string[] {
 }
 
 /**
- * An agent puts its offer or its question last, and what that points at just before it. The first sentence that does
- * not fit is cut short rather than left out, since "After that, ..." alone would name the wrong thing.
+ * Quotes the end of a message, where an agent puts its offer or question. The sentence that does not fit is cut short,
+ * not dropped, since the next one ("After that, ...") may depend on it.
  */
 function quoteEnd(sentences: Sentence[], bytes: number): string {
   const chosen = new Set<Sentence>();

@@ -1,20 +1,21 @@
 /** The labelled rows that say where the work stands. */
+import { takeFitting } from '../core/fit.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
 import { age, ago } from '../core/time.js';
 import { bytesOf, count, oneLine } from '../core/tokens.js';
 import { headlineOf } from '../filters/excerpt.js';
 import type { GitStatus } from '../workspace/git.js';
-import { joinParts, listWithin, takeFitting, textPart, type Part } from './budget.js';
+import { joinParts, joinWithin, textPart, type Part } from './budget.js';
 import { findLastBranch } from './git-events.js';
-import { quotePart, userQuotePart, type View } from './quotes.js';
+import { quotePart, userQuotePart, type QuoteStyle, type View } from './quotes.js';
 import { turnPart } from './turn-part.js';
 import { isNote, userRequest } from './turns.js';
 import type { Work } from './work.js';
 
 export const ROW_INDENT = ' '.repeat(9);
 export const NO_PART: Part = textPart('', 1);
-/** These rows are short and matter most, so they are the last to be cut. */
+/** The weight of short, important rows, which are the last to be cut. */
 const URGENT = 6;
 
 export function label(name: string): string {
@@ -23,7 +24,7 @@ export function label(name: string): string {
 
 /** The goal that was set for the thread, by the user or by a handoff. */
 export function setGoalPart({ goal, received }: Work, view: View): Part {
-  const style = (about: string): Parameters<typeof quotePart>[2] => ({
+  const style = (about: string): QuoteStyle => ({
     lead: `${label('Goal')}(${about}) `,
     indent: ROW_INDENT,
     weight: 3,
@@ -34,7 +35,7 @@ export function setGoalPart({ goal, received }: Work, view: View): Part {
     : NO_PART;
 }
 
-/** The goal that was set, else the request that opened the thread, which is not called its goal since the work may have moved on. */
+/** The goal that was set, else the first request. That is labelled "Began", since the work may have moved on. */
 export function goalPart(work: Work, view: View): Part {
   const set = setGoalPart(work, view);
   const opening = findOpening(work);
@@ -43,7 +44,7 @@ export function goalPart(work: Work, view: View): Part {
   return userQuotePart(opening, view, { lead, indent: ROW_INDENT, weight: 0.7 });
 }
 
-/** The user's first message, if it stands for the goal and is not the latest request too. */
+/** The user's first message, unless a goal was set or that message is also the latest request. */
 export function findOpening({ turns, goal, received }: Work): ReturnType<typeof userRequest> {
   const first = turns.find(({ request }) => request && !isNote(request, 'notice'));
   return goal || received?.purpose || !first || first === turns.at(-1) ? undefined : userRequest(first);
@@ -63,7 +64,7 @@ export function failingPart(work: Work, view: View): Part {
   const rows = work.failing.toReversed().map((check) => {
     const { run, tests } = check;
     const { record } = run;
-    const what = tests.length > 0 ? listWithin(tests.map(displayable), ', ', 200) : headlineOf(work.readOutput(run));
+    const what = tests.length > 0 ? joinWithin(tests.map(displayable), ', ', 200) : headlineOf(work.readOutput(run));
     const { verdict, reason } = check.freshness();
     const facts = [oneLine(view.quoter.quote(record.command).text, 160), oneLine(view.quoter.relative(what), 200)];
     const since = `(not run again${verdict === 'unknown' ? '' : `; ${reason}`})`;
@@ -72,7 +73,7 @@ export function failingPart(work: Work, view: View): Part {
   return textPart(rows.join('\n'), URGENT / 2, (bytes) => {
     const more = (hidden: number): string =>
       `${label('Failing')}${count(hidden, 'check')} not shown: memoryctl recall --json`;
-    const shown = takeFitting(rows, bytes - more(rows.length).length);
+    const shown = takeFitting(rows, bytes - more(rows.length).length, (row) => bytesOf(row) + 1);
     const text = [...shown, more(rows.length - shown.length)].join('\n');
     return bytesOf(text) <= bytes ? text : '';
   });
@@ -85,7 +86,7 @@ export function openPart({ open }: Work, view: View): Part {
   const list = (stepBytes: number): string[] =>
     open.steps.map((step) => `[ ] ${oneLine(view.quoter.quote(step).text, stepBytes)}`);
   return textPart([lead, ...list(Infinity)].join(separator), URGENT / 2, (bytes) => {
-    const text = listWithin(list(160), separator, bytes - bytesOf(lead + separator));
+    const text = joinWithin(list(160), separator, bytes - bytesOf(lead + separator));
     return text && lead + separator + text;
   });
 }
@@ -107,7 +108,7 @@ export function nowPart({ thread, turns }: Work, view: View, git: GitStatus | nu
   };
   const changed = git?.uncommitted ?? [];
   const tally = changed.length > 0 ? count(changed.length, 'uncommitted file') : 'nothing uncommitted';
-  const named = changed.length > 0 ? `${tally}: ${listWithin(changed, ', ', 300)}` : tally;
+  const named = changed.length > 0 ? `${tally}: ${joinWithin(changed, ', ', 300)}` : tally;
   return textPart(line(named), URGENT / 2, (bytes) => textPart(line(tally), 1).render(bytes));
 }
 
@@ -115,10 +116,8 @@ export function usualCheckPart({ usualCheck }: Work, view: View): Part {
   if (!usualCheck) return NO_PART;
   const { record } = usualCheck.passed;
   const command = oneLine(view.quoter.quote(usualCheck.command).text, 240);
-  return textPart(
-    `${label('Checks')}${command}   (last passed ${ago(record.at, view.now)}, ${refOf(record)})`,
-    URGENT / 3,
-  );
+  const passed = `(last passed ${ago(record.at, view.now)}, ${refOf(record)})`;
+  return textPart(`${label('Checks')}${command}   ${passed}`, URGENT / 3);
 }
 
 export function alarmPart(alarm: string | undefined): Part {

@@ -1,4 +1,4 @@
-import { sentencesOf } from '../states/sentences.js';
+import { splitProse } from '../states/sentences.js';
 
 /** The smallest piece of a message that can be quoted: a sentence, a heading, a row of a table or a listing. */
 export interface Sentence {
@@ -7,15 +7,15 @@ export interface Sentence {
   /** The number of its paragraph or list item, and its own number within that. */
   block: number;
   index: number;
-  /** How deep in lists it stands; 0 outside any. */
+  /** Its nesting depth in lists; 0 outside any. */
   depth: number;
-  /** What it could be misread without: the start of its item, the line that introduces its list, or its heading. */
+  /** The sentence that gives it context: the start of its item, the line that introduces its list, or its heading. */
   parent?: Sentence;
 }
 
 const BULLET = /^(\s*)(?:[-*+•]|(\d{1,3}[.)]))\s+(.*)/;
 const HEADING = /^(?:#{1,6} +(.+)|\*\*([^*]{1,70})\*\*:?)$/;
-const RULE = /^[\s|:*_=-]*$/;
+const RULER = /^[\s|:*_=-]*$/;
 /** A line of this length that ends in no punctuation and stands above a list is its title. */
 const TITLE_CHARACTERS = 40;
 
@@ -36,7 +36,7 @@ export function splitSentences(markdown: string): Sentence[] {
     return sentences[start];
   };
   for (const line of joinListings(markdown)) {
-    if (RULE.test(line)) continue;
+    if (RULER.test(line)) continue;
     const title = HEADING.exec(line.trim());
     const bullet = BULLET.exec(line);
     const above = items.at(-1)?.first ?? leadIn ?? heading;
@@ -45,22 +45,22 @@ export function splitSentences(markdown: string): Sentence[] {
     } else if (line.trimStart().startsWith('|')) {
       const previous = sentences.at(-1);
       const header = previous?.shape === 'row' && (previous.parent?.shape === 'row' ? previous.parent : previous);
-      add([plain(line)], 'row', header || above);
+      add([stripMarkdown(line)], 'row', header || above);
     } else if (title) {
       items = [];
       leadIn = undefined;
-      heading = add([plain(title[1] ?? title[2] ?? '').replace(/(?<![:?])$/, ':')], 'heading', undefined);
+      heading = add([stripMarkdown(title[1] ?? title[2] ?? '').replace(/(?<![:?])$/, ':')], 'heading', undefined);
     } else if (bullet) {
       const [, indent = '', number, body = ''] = bullet;
       items = items.filter((item) => item.indent < indent.length);
       const parent = items.at(-1)?.first ?? leadIn ?? heading;
       const item = { indent: indent.length, first: undefined as Sentence | undefined };
       items.push(item);
-      const [first = '', ...rest] = sentencesOf(plain(body));
+      const [first = '', ...rest] = splitProse(stripMarkdown(body));
       item.first = add([`${number ?? '-'} ${first}`, ...rest], 'prose', parent);
     } else {
       if (!/^\s/.test(line)) items = [];
-      add(sentencesOf(plain(line)), 'prose', items.at(-1)?.first ?? heading);
+      add(splitProse(stripMarkdown(line)), 'prose', items.at(-1)?.first ?? heading);
       const last = sentences.at(-1);
       if (items.length === 0) leadIn = last && introduces(last) ? last : undefined;
     }
@@ -68,7 +68,7 @@ export function splitSentences(markdown: string): Sentence[] {
   return sentences;
 }
 
-/** Whether the sentence only announces what stands below it. */
+/** Whether the sentence is a heading or ends in a colon. */
 export function introduces({ text, shape }: Sentence): boolean {
   return shape === 'heading' || /[:：]$/.test(text);
 }
@@ -84,7 +84,7 @@ function joinListings(markdown: string): string[] {
   return lines.map((line, at) => (isTitle(line, at) ? `${line}:` : line));
 }
 
-function plain(text: string): string {
+function stripMarkdown(text: string): string {
   return text
     .replace(/\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g, '$1')
     .replace(/(?<![\w*/])\*\*(?=\S)(.{1,300}?)\*\*/g, '$1')

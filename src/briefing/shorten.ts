@@ -1,3 +1,4 @@
+import { takeFitting } from '../core/fit.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
@@ -8,7 +9,7 @@ import { typedSentences } from './rules.js';
 
 const SENTENCE_BYTES = 300;
 
-/** A message as it may be shown, each pasted log in it folded to a line. A line that reads like a rule always stays. */
+/** Masks a message and collapses each pasted log in it to one line. Lines that read like rules are kept. */
 export function folded(message: MessageRecord): { text: string; pastes: number } {
   return foldPasted(displayable(message.text).trim(), refOf(message), (line) => cueWeight(line) > 1);
 }
@@ -18,23 +19,20 @@ export function ownSentences(text: string): string[] {
   return typedSentences(text).filter((sentence) => isProse(sentence, (line) => cueWeight(line) > 1));
 }
 
-/** Within `bytes`: the ends of a long text and its sentences that read like rules, with the ref of the whole. */
+/** Shortens a text to `bytes`, preferring its first and last sentences and its rules, and adds the message's ref. */
 export function shortened(text: string, message: MessageRecord, bytes: number): string {
   if (bytesOf(text) <= bytes) return text;
   const receipt = ` [more: ${refOf(message)}]`;
   const sentences = text.split(/(?<=[.!?]) |\n+/).map((each) => clip(each.trim(), Math.min(SENTENCE_BYTES, bytes / 2)));
   const ranked = sentences.map((sentence, index) => {
     const end = index === 0 ? 9 : index === sentences.length - 1 ? 2.5 : 0;
-    return { sentence, index, worth: Math.max(end, cueWeight(sentence)) };
+    return { sentence, index, score: Math.max(end, cueWeight(sentence)) };
   });
-  let room = bytes - receipt.length;
-  const kept = ranked
-    .sort((a, b) => b.worth - a.worth || a.index - b.index)
-    .filter(({ sentence }) => sentence && bytesOf(sentence) + 5 <= room && (room -= bytesOf(sentence) + 5) >= 0)
-    .sort((a, b) => a.index - b.index);
+  const bestFirst = ranked.filter(({ sentence }) => sentence).sort((a, b) => b.score - a.score || a.index - b.index);
+  const kept = takeFitting(bestFirst, bytes - receipt.length, ({ sentence }) => bytesOf(sentence) + 5, 'skip');
+  kept.sort((a, b) => a.index - b.index);
+  const followsGap = (index: number, at: number): boolean => index - 1 > (kept[at - 1]?.index ?? -1);
   return (
-    kept
-      .map(({ sentence, index }, at) => (index - 1 > (kept[at - 1]?.index ?? -1) ? `… ${sentence}` : sentence))
-      .join(' ') + receipt
+    kept.map(({ sentence, index }, at) => (followsGap(index, at) ? `… ${sentence}` : sentence)).join(' ') + receipt
   );
 }

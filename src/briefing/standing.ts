@@ -1,27 +1,27 @@
 import { stamp } from '../core/time.js';
 import { bytesOf } from '../core/tokens.js';
-import { joinLines, limitPart, renderParts } from './budget.js';
-import { commitsPart, filesPart } from './names.js';
+import { joinLines, limitPart, renderParts, type Part } from './budget.js';
+import { commitsPart, filesPart } from './name-rows.js';
 import { describePlan, planPart } from './plan.js';
 import { fixedView } from './quotes.js';
 import * as rows from './rows.js';
-import { listSaid, saidPart } from './said.js';
+import { listUserMessages, userMessagesPart } from './user-messages.js';
 import type { Work } from './work.js';
 
-/** These rows repeat what the history after them has whole, so a little of each is enough. */
+/** These rows are kept short, since the history after them has the full text. */
 const GOAL_BYTES = 700;
 const LATEST_BYTES = 2400;
 const RULES_BYTES = 1600;
 const FILES_BYTES = 2400;
 
 /**
- * Where the work stands, for a clone or a handoff, which carry the history too. A reader who gets it before that history
- * also needs the goal, the latest turn and the rules.
+ * Renders the state of the work for a clone or a handoff. `place` says whether it comes before or after their history;
+ * before it, the goal, the latest turn and the rules are included.
  */
 export function renderStanding(work: Work, bytes: number, place: 'first' | 'last'): string {
   const view = fixedView(work);
-  const rules = (): ReturnType<typeof saidPart> =>
-    saidPart(listSaid(work, view), view, { isHidden: () => false, isWanted: () => false });
+  const rules = (): Part =>
+    userMessagesPart(listUserMessages(work, view), view, { isHidden: () => false, isWanted: () => false });
   const { activeAt } = work.thread;
   const heading = `Where the work stood${activeAt === null ? '' : ` at ${stamp(activeAt)}. Ages count back from then`}.`;
   const parts = [
@@ -34,14 +34,14 @@ export function renderStanding(work: Work, bytes: number, place: 'first' | 'last
     rows.usualCheckPart(work, view),
     ...(place === 'first' ? [limitPart(rules(), RULES_BYTES)] : []),
     commitsPart(work, view, ''),
-    // What the agent only wrote about stands in the history itself.
+    // Names that the agent only mentioned are in the history already.
     limitPart(filesPart({ ...work, workingSet: { ...work.workingSet, mentioned: [] } }, view, ''), FILES_BYTES),
   ];
   const body = joinLines(renderParts(parts, bytes - heading.length - 1));
   return body && `${heading}\n${body}`;
 }
 
-/** The latest plan under a line on what became of it, whole if `bytes` can hold it. */
+/** Renders the latest plan under a line with its status, whole if it fits in `bytes`. */
 export function renderPlan(work: Work, bytes: number): string {
   const view = fixedView(work);
   const plan = describePlan(work, view);

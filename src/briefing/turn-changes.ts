@@ -1,6 +1,6 @@
 import type { PlanStatus } from '../core/records.js';
 import { bytesOf } from '../core/tokens.js';
-import { listWithin, textPart, type Part } from './budget.js';
+import { formatList, joinWithin, textPart, type Part } from './budget.js';
 import { describeGitEvent, type GitEvent } from './git-events.js';
 import type { View } from './quotes.js';
 import { isNote, type Turn } from './turns.js';
@@ -13,7 +13,7 @@ const PLAN_EVENTS: Record<PlanStatus, string> = {
   rejected: 'put its plan to the user, who did not approve it',
 };
 
-/** What a turn changed. Short of room, it names only the pull requests, commits and files. */
+/** Lists what a turn changed. When cut, it names only the pull requests, commits and files. */
 export function changesPart({ edited, git, steps }: Turn, { quoter, known }: View, indent: string): Part {
   const describe = (events: GitEvent[]): string[] => [
     ...new Set(events.map((event) => quoter.quote(describeGitEvent(event)).text)),
@@ -30,8 +30,7 @@ export function changesPart({ edited, git, steps }: Turn, { quoter, known }: Vie
     const events = [...plan, ...describe([...commits, ...requests.slice(-1)])];
     const names = files.map(fileName).filter((name) => !known.hasName(name));
     const left = bytes - bytesOf(lead + [...events, ...edits('…')].join('; '));
-    const text = listWithin([...events, ...edits(listWithin(names, ', ', left))], '; ', bytes - lead.length);
-    return text && lead + text;
+    return formatList(lead, [...events, ...edits(joinWithin(names, ', ', left))], '; ', bytes);
   };
   const items = [...plan, ...describe(git.filter(({ kind }) => kind !== 'scratch-commit')), ...edits(files.join(', '))];
   return textPart(items.length > 0 ? lead + items.join('; ') : '', 2 + Math.min(2, git.length / 2), shorten);

@@ -10,20 +10,22 @@ import { isCommand, isNote, type Turn } from './turns.js';
 const MAX_CHECKS = 3;
 const COMMAND_BYTES = 140;
 
-/** How the turn's last checks ended. One that ran before the turn's last edit says nothing of where the turn ended. */
+/** Lists the outcomes of the turn's last checks. Those before its last edit are out of date, and are left out. */
 export function listChecks({ steps, readOutput }: Turn): string[] {
-  const endings = new Map<string, string>();
+  const outcomes = new Map<string, string>();
   for (const step of steps.toReversed()) {
-    if (isNote(step, 'edit') || endings.size === MAX_CHECKS) break;
+    if (isNote(step, 'edit') || outcomes.size === MAX_CHECKS) break;
     if (!isCommand(step)) continue;
-    for (const [check, ending] of readEndings(step, readOutput).reverse())
-      if (!endings.has(check) && endings.size < MAX_CHECKS) endings.set(check, ending);
+    for (const [check, outcome] of readOutcomes(step, readOutput).reverse())
+      if (!outcomes.has(check) && outcomes.size < MAX_CHECKS) outcomes.set(check, outcome);
   }
-  return [...endings].reverse().map(([check, ending]) => `\`${oneLine(displayable(check), COMMAND_BYTES)}\` ${ending}`);
+  return [...outcomes]
+    .reverse()
+    .map(([check, outcome]) => `\`${oneLine(displayable(check), COMMAND_BYTES)}\` ${outcome}`);
 }
 
-/** Unless the whole command passed, each check has its own ending: another step may have failed, or kept it from running. */
-function readEndings(
+/** The outcome of each check in a command. A failed command may have failed in another step. */
+function readOutcomes(
   run: Positioned<CommandRecord>,
   readOutput: Turn['readOutput'],
 ): [check: string, ending: string][] {

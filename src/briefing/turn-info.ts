@@ -8,7 +8,7 @@ import type { Turn } from './turns.js';
 
 /** A turn as `log --turns` gives it. Its texts are masked. */
 export interface TurnInfo {
-  /** Of its first record. */
+  /** The ref of its first record. */
   ref: string;
   at: string | null;
   /** The user's message; or the goal, plan or notice that set the agent to work. Null if the thread starts with neither. */
@@ -17,7 +17,7 @@ export interface TurnInfo {
   /** The agent's closing message, and the gist of it. Null if there is none. */
   answer: string | null;
   conclusion: string | null;
-  /** Those that it edited. */
+  /** The files that it edited. */
   files: string[];
   commits: { hash: string | null; subject: string }[];
   pullRequests: string[];
@@ -36,12 +36,11 @@ export function describeTurn(turn: Turn, view: View): TurnInfo {
   const { request, answer, steps, edited, git } = turn;
   const first = (request ?? steps[0])?.record;
   const said = answer && quoter.quote(answer.record.text);
-  const isUser = request?.record.type === 'message';
   return {
     ref: first ? refOf(first) : '',
     at: iso(first?.at ?? null),
     request: request ? quoter.quote(request.record.text).text : null,
-    requestBy: request ? (isUser ? 'user' : 'other') : null,
+    requestBy: request ? (request.record.type === 'message' ? 'user' : 'other') : null,
     answer: said?.text ?? null,
     conclusion: said ? excerpt(said.sentences(), CONCLUSION_BYTES) : null,
     files: edited.map((file) => quoter.quote(file).text),

@@ -10,21 +10,21 @@ import type { Turn } from './turns.js';
 import { readTurns } from './work.js';
 
 export interface TurnListStyle {
-  /** False for a reader who gets the user's messages themselves. */
+  /** False if the reader gets the user's messages separately. */
   withRequests: boolean;
-  /** What it costs to show a turn at all, beside its text. */
+  /** The extra bytes that each shown turn costs, besides its text. */
   overhead: number;
 }
 
-/** With less than this for each, fewer turns say more. */
+/** Turns are left out until each of the others gets this much room. */
 const MIN_TURN_BYTES = 440;
-/** These come before any older turn, whatever was done in them. */
+/** This many of the latest turns are kept first, even if they changed nothing. */
 const RECENT_TURNS = 3;
 const INDENT = '       ';
 
 /**
- * Each turn's text within `bytes` in all, or an empty one if it was left out. Newer turns get more room. Turns that
- * changed nothing are left out first, and then the oldest, so no change is shown without a later one that undid it.
+ * Renders the turns within `bytes` in all; one that is left out gives ''. Newer turns get more room. Turns that changed
+ * nothing are left out first and then the oldest, so a change is never shown without a later one that undid it.
  */
 export function renderTurns(turns: Turn[], view: View, bytes: number, style: TurnListStyle): string[] {
   const isKept = (turn: Turn, index: number): boolean =>
@@ -46,20 +46,20 @@ export function renderTurns(turns: Turn[], view: View, bytes: number, style: Tur
     }
     return parts;
   };
-  const overheadOf = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * style.overhead;
-  const sizeOf = (parts: Part[]): number => parts.reduce((sum, part) => sum + part.size + 1, overheadOf(parts));
-  // Preparing a turn costs more than this estimate. Relative paths can halve an answer, but hardly more.
+  const sumOverhead = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * style.overhead;
+  const sumSizes = (parts: Part[]): number => parts.reduce((sum, part) => sum + part.size + 1, sumOverhead(parts));
+  // A cheap test of whether all turns may fit whole. Making paths relative shortens an answer by half at most.
   const mayFit = turns.reduce((sum, { answer }) => sum + (answer?.record.text.length ?? 0), 0) <= 2 * bytes;
   const whole = mayFit ? choose(true) : undefined;
-  const chosen = whole?.size === turns.length && sizeOf([...whole.values()]) <= bytes ? whole : choose(false);
+  const chosen = whole?.size === turns.length && sumSizes([...whole.values()]) <= bytes ? whole : choose(false);
   const parts = [...chosen.values()];
   const texts = turns.map(() => '');
-  const rendered = renderParts(parts, bytes - overheadOf(parts));
+  const rendered = renderParts(parts, bytes - sumOverhead(parts));
   for (const [at, index] of [...chosen.keys()].entries()) texts[index] = rendered[at] ?? '';
   return texts;
 }
 
-/** A stretch of a thread as one text, for a reader who has nothing else of it. */
+/** Renders a span of a thread as one text, for a reader who has nothing else of it. */
 export function describeSpan(store: Store, thread: Thread, span: Span, bytes: number): string {
   const turns = readTurns(store, thread, span);
   const view = fixedView({ thread });

@@ -1,9 +1,9 @@
 import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import type { Positioned } from '../store/history.js';
-import { joinParts, listWithin, textPart, type Part } from './budget.js';
+import { formatList, joinParts, textPart, type Part } from './budget.js';
 import { clipWords } from './excerpt.js';
-import { cue, quotePart, userQuotePart, type View } from './quotes.js';
+import { firstWords, quotePart, userQuotePart, type View } from './quotes.js';
 import { findProposal } from './replies.js';
 import { changesPart } from './turn-changes.js';
 import { listChecks } from './turn-checks.js';
@@ -14,16 +14,16 @@ export interface TurnStyle {
   lead: string;
   indent: string;
   weight: number;
-  /** False for a reader who gets the user's messages themselves. */
+  /** False if the reader gets the user's messages separately. */
   withRequest: boolean;
-  /** All turns are shown whole, so there is room for findings, and what a short reply answered stands just above it. */
+  /** All turns are shown whole, so findings are included, and what a short reply answers is not repeated. */
   isWhole?: boolean;
   isLatest?: boolean;
 }
 
-/** Before its answer, an agent mostly says what it will do next. A message of this length has a finding too. */
+/** A message in mid-turn counts as a finding from this length. Shorter ones mostly announce the next step. */
 export const FINDING_CHARACTERS = 280;
-/** With less room than this, a turn that has an answer is told by that alone. */
+/** With less room than this, a turn's checks are left out, and so are its findings if it has a full answer. */
 const DETAIL_BYTES = 900;
 const PROGRESS_BYTES = 240;
 const NOTICE_BYTES = 400;
@@ -48,14 +48,11 @@ export function turnPart(turn: Turn, view: View, style: TurnStyle): Part {
   const isTerse = isKept || (turn.answer?.record.text.length ?? 0) < FINDING_CHARACTERS / 2;
   const progress = progressPart(turn, view, style, isTerse ? 4 : 1.5);
   const changes = changesPart(turn, view, indent);
-  const checks = listChecks(turn);
-  const checked = listPart(`${indent}Checks: `, checks, 1);
+  const checked = checksPart(`${indent}Checks: `, listChecks(turn));
   const told = [...request, ...(isTerse || style.isWhole || !style.withRequest ? [progress] : []), ...answer, changes];
   const full = joinParts([...told, checked], weight);
-  const short = joinParts(
-    told.filter((part) => isTerse || part !== progress),
-    weight,
-  );
+  const essential = told.filter((part) => isTerse || part !== progress);
+  const short = joinParts(essential, weight);
   const render = (bytes: number): string => {
     const text = (bytes >= Math.min(full.size, DETAIL_BYTES) ? full : short).render(bytes);
     return text && style.lead + text.slice(indent.length);
@@ -88,24 +85,22 @@ function notePart({ record: note, position }: Positioned<NoteRecord>, view: View
   const { text } = view.quoter.quote(note.text);
   const lead = `${indent}${NOTE_LEADS[note.kind] ?? ''}`;
   const gist = note.kind === 'plan' ? (text.split('\n')[0] ?? '').replace(/^#+ /, '') : text;
-  const shown = oneLine(
-    view.known.hasMessage(position) ? cue(gist) : gist,
-    note.kind === 'notice' ? NOTICE_BYTES : Infinity,
-  );
+  const limit = note.kind === 'notice' ? NOTICE_BYTES : Infinity;
+  const shown = oneLine(view.known.hasMessage(position) ? firstWords(gist) : gist, limit);
   return textPart(`${lead}"${shown}"`, 1.5, (bytes) =>
     bytes - lead.length < 30 ? '' : `${lead}"${clipWords(shown, bytes - lead.length - 2)}"`,
   );
 }
 
-/** What was found on the way. Of a turn with no answer, also the agent's last words, whatever their length. */
+/** Quotes the findings in the middle of a turn and, if it has no answer, the agent's last messages. */
 function progressPart(turn: Turn, view: View, { indent, isLatest }: TurnStyle, weight: number): Part {
-  const said = turn.steps.filter(
+  const messages = turn.steps.filter(
     (step): step is Positioned<MessageRecord | NoteRecord> =>
       step !== turn.answer && !view.known.hasMessage(step.position) && (isAgentMessage(step) || isNote(step, 'report')),
   );
   const lastWords = turn.answer ? 0 : isLatest ? 4 : 1;
-  const parts = said
-    .filter(({ record }, index) => record.text.length >= FINDING_CHARACTERS || index >= said.length - lastWords)
+  const parts = messages
+    .filter(({ record }, index) => record.text.length >= FINDING_CHARACTERS || index >= messages.length - lastWords)
     .map(({ record }) => {
       const lead = `${indent}${record.type === 'note' ? 'Subagent' : 'Agent, midway'}: `;
       return quotePart(record, view, { lead, indent: `${indent}  `, weight: 1 });
@@ -118,9 +113,7 @@ function progressPart(turn: Turn, view: View, { indent, isLatest }: TurnStyle, w
   return { ...all, render };
 }
 
-function listPart(lead: string, items: string[], weight: number): Part {
-  return textPart(items.length > 0 ? lead + items.join('; ') : '', weight, (bytes) => {
-    const text = listWithin(items.toReversed(), '; ', bytes - lead.length);
-    return text && lead + text;
-  });
+function checksPart(lead: string, checks: string[]): Part {
+  const whole = checks.length > 0 ? lead + checks.join('; ') : '';
+  return textPart(whole, 1, (bytes) => formatList(lead, checks.toReversed(), '; ', bytes));
 }

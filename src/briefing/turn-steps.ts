@@ -13,11 +13,11 @@ const OUTPUT_TOKENS = { failing: 250, other: 100 };
 const RECEIPT_BYTES = 40;
 
 /**
- * The last steps of a turn that fit in `bytes`: its commands with their filtered output, and the agent's remarks between
- * them. Files that it only read are left to the working set, and its findings and answer to the turn's own text.
+ * Renders the last steps of a turn that fit in `bytes`: commands with their filtered output, and the agent's short
+ * remarks. File reads, findings and the answer are left out, since the file list and the turn's own text have them.
  */
 export function describeSteps(store: Store, work: Work, turn: Turn, bytes: number): string {
-  const steps = turn.steps.filter((step) => step !== turn.answer && isWorthTelling(step, turn));
+  const steps = turn.steps.filter((step) => step !== turn.answer && isShown(step, turn));
   const texts: string[] = [];
   let room = bytes - RECEIPT_BYTES;
   for (const step of steps.toReversed()) {
@@ -31,7 +31,7 @@ export function describeSteps(store: Store, work: Work, turn: Turn, bytes: numbe
   return texts.reverse().join('\n');
 }
 
-function isWorthTelling(step: Positioned, { answer }: Turn): boolean {
+function isShown(step: Positioned, { answer }: Turn): boolean {
   if (isCommand(step)) return !isOwnAnswer(step.record.command) && !isFileRead(step.record.command);
   // The last words of a turn with no answer are in its own text.
   if (isAgentMessage(step)) return answer !== undefined && step.record.text.length < FINDING_CHARACTERS;

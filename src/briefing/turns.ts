@@ -33,14 +33,8 @@ export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']
     if (record.type !== 'command' && opensTurn(record, current)) {
       // Words typed into a tool's prompt come in the middle of the agent's work.
       if (current && record.type === 'message' && record.context) current.answer = undefined;
-      turns.push({
-        request: { ...entry, record },
-        follows: current?.steps.findLast(isAgentMessage),
-        steps: [],
-        edited: [],
-        git: [],
-        readOutput,
-      });
+      const follows = current?.steps.findLast(isAgentMessage);
+      turns.push({ request: { ...entry, record }, follows, steps: [], edited: [], git: [], readOutput });
       continue;
     }
     const turn = current ?? { steps: [], edited: [], git: [], readOutput };
@@ -49,7 +43,7 @@ export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']
     if (isAgentMessage(entry)) turn.answer = /[:：]\s*$/.test(entry.record.text.slice(-9)) ? undefined : entry;
     else if (record.type !== 'note' || !BOOKKEEPING.has(record.kind)) turn.answer = undefined;
     if (record.type === 'note' && record.kind === 'edit') turn.edited.push(...(record.files ?? []));
-    for (const event of gitEventsIn(entry, readOutput)) {
+    for (const event of readGitEvents(entry, readOutput)) {
       // Both the host and the command that opened it report a pull request.
       if (event.kind === 'pull-request' && pullRequests.has(event.url)) continue;
       if (event.kind === 'pull-request') pullRequests.add(event.url);
@@ -60,7 +54,7 @@ export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']
   return turns.map((turn) => ({ ...turn, edited: [...new Set(turn.edited)].filter((file) => !planFiles.has(file)) }));
 }
 
-/** Writing a plan is no change to the project. */
+/** The files that hold plans. Editing them does not count as a change to the project. */
 export function listPlanFiles(history: Positioned[]): Set<string> {
   return new Set(history.flatMap((entry) => (isNote(entry, 'plan') ? (entry.record.files ?? []) : [])));
 }
@@ -82,7 +76,10 @@ export function userRequest({ request }: Turn): Positioned<MessageRecord> | unde
   return request?.record.type === 'message' ? (request as Positioned<MessageRecord>) : undefined;
 }
 
-/** Anything but the user's message or a subagent's task opens a turn only if the agent was waiting. */
+/**
+ * A user's message or a subagent's task always opens a turn. A plan, goal or notice does only if the last turn has
+ * ended.
+ */
 function opensTurn(record: MessageRecord | NoteRecord, current: Turn | undefined): boolean {
   if (record.type === 'message') return record.role === 'user';
   if (record.kind === 'task') return true;
@@ -91,7 +88,7 @@ function opensTurn(record: MessageRecord | NoteRecord, current: Turn | undefined
   return record.kind === 'notice' || (record.kind === 'goal' && record.status === 'active');
 }
 
-function gitEventsIn(entry: Positioned, readOutput: (run: Positioned<CommandRecord>) => string): GitEvent[] {
+function readGitEvents(entry: Positioned, readOutput: Turn['readOutput']): GitEvent[] {
   if (isCommand(entry)) return mayChangeGit(entry.record) ? findGitEvents(entry, readOutput(entry)) : [];
   return isNote(entry, 'pull-request') ? [{ kind: 'pull-request', url: entry.record.text }] : [];
 }

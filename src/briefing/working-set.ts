@@ -2,7 +2,7 @@ import type { Positioned } from '../store/history.js';
 import type { Quoter } from './quoter.js';
 import { listPlanFiles } from './turns.js';
 
-/** What the agent had in hand, newest first. Each name stands once, in the first list that it belongs to. */
+/** The files and names that the agent worked with, newest first. Each is only in the first list that it belongs to. */
 export interface WorkingSet {
   edited: string[];
   read: string[];
@@ -28,12 +28,8 @@ const READS_FILES = /(?:^|[;&|]\s*)(?:cat|sed|head|tail|nl|bat|less|awk|wc|Get-C
 const SCRATCH_FILE = /^(?:\/private)?\/(?:tmp|var\/folders)\//;
 
 export function findWorkingSet(history: Positioned[], quoter: Quoter): WorkingSet {
-  const lists = {
-    edited: new Set<string>(),
-    read: new Set<string>(),
-    searched: new Set<string>(),
-    mentioned: new Set<string>(),
-  };
+  const newSet = (): Set<string> => new Set();
+  const lists = { edited: newSet(), read: newSet(), searched: newSet(), mentioned: newSet() };
   const planFiles = listPlanFiles(history);
   const addFiles = (list: Set<string>, files: string[] = []): void => {
     for (const file of files.filter((each) => !planFiles.has(each))) {

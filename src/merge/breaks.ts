@@ -13,7 +13,7 @@ export interface Break {
   dropped: string[];
 }
 
-/** The breaks that the kinds of a thread's states prove, in order. Drift takes the transcript: see `findLosses`. */
+/** Finds the breaks that follow from the kinds of the states alone. Drift needs the transcript: see `findLosses`. */
 export function findBreaks(states: PlacedState[]): Break[] {
   const breaks: Break[] = [];
   let lastGood: PlacedState | undefined;

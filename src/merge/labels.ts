@@ -8,11 +8,11 @@ export interface Source {
   label: string;
   /** `codex 7f3a91c2`; empty for a state that is in no thread. */
   thread: string;
-  /** It stands in for text that came in a bundle. */
+  /** Its text came from another agent in a bundle. */
   relayed?: boolean;
 }
 
-/** Names each state after the timeline that holds the most of them, so that names do not depend on who asked. */
+/** Labels the states from the timeline that has most of them, so that labels do not depend on the current thread. */
 export function labelStates(states: StateRecord[], timelines: Timeline[]): Source[] {
   const wanted = new Set(states.map((state) => state.id));
   const names = new Map<string, Omit<Source, 'state'>>();
@@ -30,7 +30,7 @@ export function labelStates(states: StateRecord[], timelines: Timeline[]): Sourc
 }
 
 /** `n104..n107`, or one label. */
-export function rangeOf(sources: readonly Source[]): string {
+export function labelRange(sources: readonly Source[]): string {
   const labels = sources.flatMap((source) => source.label.split('..'));
   return [...new Set([...labels.slice(0, 1), ...labels.slice(-1)])].join('..');
 }

@@ -1,79 +1,82 @@
 import type { PlacedState } from '../core/records.js';
 import { isFix } from '../states/kinds.js';
-import { antecedentsOf } from '../states/replies.js';
-import { sentencesOf } from '../states/sentences.js';
-import { isLeadIn, joinPieces, type Item, type Piece } from '../states/summary.js';
-import { plain, wordsOf } from '../states/terms.js';
-import { claimsOf, inContext, restatement, type Statements } from './claims.js';
+import { findAntecedents } from '../states/replies.js';
+import { splitProse } from '../states/sentences.js';
+import { isLeadIn, joinPieces, parseSummary, type Item, type Piece } from '../states/summary.js';
+import { normalizeText, extractWords } from '../states/terms.js';
+import { splitClaims, withContext, findRestatement, listStatements, type Statement } from './claims.js';
 import { byImportance, type DiffItem } from './diff.js';
-import { memoryStart, readablesOf } from './readable.js';
 import { findReplacements } from './replacements.js';
 import { TermIndex } from './term-index.js';
-import { isMarkedOutdated, splitMark } from './wording.js';
+import { isMarkedOutdated, splitMark, summaryOf } from './wording.js';
 
 export interface LostItem {
   from: PlacedState;
   item: DiffItem;
 }
 
-/** A piece worth remembering, with the pieces that it is shown with. */
+/** A rule, failed approach or fixed error, with the pieces that are shown for it. */
 interface Lesson {
   piece: Piece;
   text: string;
   shown: Piece[];
 }
 
-const MOST_SENTENCES = 12;
+const MAX_SENTENCES = 12;
 
 /**
  * The user's rules, dead ends and fixed errors that older summaries had and the last one lacks. Most important first,
  * and within a kind the latest first.
  */
-export function lostItems(states: PlacedState[]): LostItem[] {
-  const readables = readablesOf(states);
-  const start = memoryStart(readables);
-  const newest = readables.slice(start).flatMap(({ statements }) => statements);
-  const replacementOf = findReplacements(readables.map(({ items }) => items));
-  const listed = new TermIndex<Statements[number]>();
+export function findLostItems(states: PlacedState[]): LostItem[] {
+  const parsed = states
+    .filter(({ state }) => state.kind === 'text' || state.kind === 'merged')
+    .map((placed) => ({ placed, items: parseSummary(summaryOf(placed.state)) }));
+  // The agent has the last full summary and the partial ones after it. A later encrypted state was made from those.
+  const lastFull = parsed.findLastIndex(({ placed }) => placed.state.covers === 'all');
+  const start = Math.max(0, lastFull);
+  const newest = parsed.slice(start).flatMap(({ items }) => listStatements(items));
+  const findReplacement = findReplacements(parsed.map(({ items }) => items));
+  const listed = new TermIndex<Statement>();
   const seen = new Set<string>();
   const lost: LostItem[] = [];
-  for (const [at, { placed, items }] of [...readables.entries()].slice(0, start).reverse()) {
-    const antecedents = antecedentsOf(items);
+  for (const [at, { placed, items }] of [...parsed.entries()].slice(0, start).reverse()) {
+    const antecedents = findAntecedents(items);
     for (const item of items) {
-      for (const { piece, text, shown } of lessonsIn(item, antecedents)) {
+      for (const { piece, text, shown } of findLessons(item, antecedents)) {
         if (seen.has(text)) continue;
         seen.add(text);
-        const isNews = claimsOf(piece).some(
-          (claim) => !restatement(claim, newest) && !restatement(claim, listed.closest(new Set(claim.words))),
+        const isNew = splitClaims(piece).some(
+          (claim) => !findRestatement(claim, newest) && !findRestatement(claim, listed.closest(new Set(claim.words))),
         );
-        if (!isNews || shown.some((each) => isMarkedOutdated(each.text) || replacementOf(each, at))) continue;
-        listed.add({ piece, lower: text.toLowerCase() }, new Set(wordsOf(text)));
+        if (!isNew || shown.some((each) => isMarkedOutdated(each.text) || findReplacement(each, at))) continue;
+        listed.add({ piece, lower: text.toLowerCase() }, new Set(extractWords(text)));
         lost.push({ from: placed, item: { text, kind: piece.kind, section: item.section } });
       }
     }
   }
-  return byImportance(withoutParts(lost), ({ item }) => item);
+  return dropContained(lost).sort((a, b) => byImportance(a.item, b.item));
 }
 
-/** Whole sentences are compared, since "Never push" says more than "Never push to main" does. */
-function withoutParts(lost: LostItem[]): LostItem[] {
+/** Drops the items whose sentences are all part of a longer item. "Never push" is not part of "Never push to main". */
+function dropContained(lost: LostItem[]): LostItem[] {
   const held = new Set<string>();
   for (const { item } of lost) {
-    const sentences = sentencesOf(item.text).slice(0, MOST_SENTENCES);
+    const sentences = splitProse(item.text).slice(0, MAX_SENTENCES);
     for (let start = 0; start < sentences.length; start++) {
       const last = start === 0 ? sentences.length - 1 : sentences.length;
-      for (let end = start + 1; end <= last; end++) held.add(plain(sentences.slice(start, end).join(' ')));
+      for (let end = start + 1; end <= last; end++) held.add(normalizeText(sentences.slice(start, end).join(' ')));
     }
   }
-  return lost.filter(({ item }) => !held.has(plain(item.text)));
+  return lost.filter(({ item }) => !held.has(normalizeText(item.text)));
 }
 
-function lessonsIn({ pieces, kind }: Item, antecedents: ReadonlyMap<Piece, Piece>): Lesson[] {
+function findLessons({ pieces, kind }: Item, antecedents: ReadonlyMap<Piece, Piece>): Lesson[] {
   const [head] = pieces;
   if (head && kind === 'error') {
     const shown = pieces.filter((piece) => piece.kind !== 'code');
     const unfinished = shown.some(({ open }) => open) && !shown.some(({ text }) => isFix(text));
-    // A bare "the build failed once" has nothing to teach.
+    // Skips an error that is still open, or that has no detail, such as "the build failed once".
     if (unfinished || (shown.length === 1 && !/[:`;]| by /.test(head.text))) return [];
     return [{ piece: { ...head, kind }, text: splitMark(joinPieces(shown)).rest, shown }];
   }
@@ -83,6 +86,6 @@ function lessonsIn({ pieces, kind }: Item, antecedents: ReadonlyMap<Piece, Piece
     .map((piece) => {
       const antecedent = antecedents.get(piece);
       const after = antecedent ? ` (after ${splitMark(antecedent.text).rest})` : '';
-      return { piece, text: inContext(piece) + after, shown: [piece] };
+      return { piece, text: withContext(piece) + after, shown: [piece] };
     });
 }

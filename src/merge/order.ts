@@ -1,16 +1,16 @@
 import { MemoryctlError } from '../core/errors.js';
 import { stateRef } from '../core/ids.js';
 import type { StateRecord, Timeline } from '../core/records.js';
-import { ancestry, lineageOf, nodesOf, type Node } from './lineage.js';
+import { listAncestry, buildLineage, findNodes, type Node } from './lineage.js';
 
 /** Oldest first, without repeats: by ancestry, then by time, then by ref. The order given plays no part. */
 export function orderStates(states: StateRecord[], timelines: Timeline[]): StateRecord[] {
   const ids = states.map((state) => state.id).sort();
-  const nodes = nodesOf(ids, lineageOf(timelines, states));
+  const nodes = findNodes(ids, buildLineage(timelines, states));
   const given = new Set(nodes);
   const placed = nodes.map((node) => {
-    const line = ancestry(node);
-    // Timestamps can step back, so a state is as late as the latest one before it.
+    const line = listAncestry(node);
+    // Clocks can go backwards, so a state's time is the latest of its own and its ancestors'.
     const time = line.reduce((latest, each) => Math.max(latest, each.state.at ?? -Infinity), -Infinity);
     return { node, time, line: line.filter((each) => given.has(each)).reverse() };
   });

@@ -1,8 +1,8 @@
 import type { Item, Piece } from '../states/summary.js';
-import { anchorsOf, pairsOf, wordsOf } from '../states/terms.js';
-import { claimsOf, statementsOf } from './claims.js';
-import { liftedBy, liftings, liftsBeside } from './lifts.js';
+import { findAnchors, pairWords, extractWords } from '../states/terms.js';
+import { splitClaims, listStatements } from './claims.js';
 import { findReversals, type Replacement } from './reversals.js';
+import { findRevocation, listRevocations, revocationsInSameSummary } from './revocations.js';
 
 interface Setting {
   key: string;
@@ -27,31 +27,31 @@ const RETIRED = [
   ),
   new RegExp(`(?<![^\\s(])(${NAME})(?: [-—] | \\()\\**(?:DELETED|REMOVED|[Dd]eleted\\)|[Rr]emoved\\))`, 'g'),
 ];
-/** "Removed the whole `lastId` reuse path" ends one use of a name, and leaves the name. */
+/** Matches the rest of "Removed the `lastId` reuse path", which retires one use of a name, not the name. */
 const REMOVAL = /(?<=\b[Rr]emoved\b)(?! from)(?:(?!\. |; | [—–] |keeps?\b).){0,300}/;
 const USE =
   /\b([A-Za-z]{1,60}?[a-z][A-Z_]\w{1,60})`?\*{0,2} (?!from|with|that|when|which|into|because|since|entirely)([a-z]{4,20})\b/g;
 const TAKES_OUT = /\b(?:remov|delet)(?:e|ed|ing)\b|\binstead of `/i;
 const UNDONE = /^(.{5,120}?) (?:and )?(?:was|were|has been) (?:removed|reverted|undone|dropped|abandoned|replaced)\b/;
-/** A number after one of these says which one, not how much. */
+/** A number after one of these words is a label or a count, not the value of a setting. */
 const COUNTED = new Set(
-  wordsOf(`bug pr task step line issue phase item test fix option part round comment thread pass commit case batch
+  extractWords(`bug pr task step line issue phase item test fix option part round comment thread pass commit case batch
   migration attempt exit code added removed found all ran passed failed session message`),
 );
-const MOST_LIFTINGS = 50;
+const MAX_REVOKING_SUMMARIES = 50;
 const ASSIGNMENT = /\b([A-Z][A-Z\d_]{2,60}|[A-Za-z]\w{0,40}(?:Limit|Size|Timeout|Threshold)) ?= ?([\w."'-]{1,60})/g;
 const DEFINITION = /^\*{0,2}([A-Za-z][\w-]* [\w -]{2,40})\*{0,2}:\*{0,2} `([^`]{1,200})`\.?$/;
 
-/** Gives, for a piece of the summary at an index, the latest piece of a later summary that replaces it. */
+/** Returns a function that finds the later piece, if any, that makes a piece out of date. */
 export function findReplacements(summaries: Item[][]): (piece: Piece, summary: number) => Replacement | undefined {
   const retired = new Map<string, Replacement>();
   const settings = new Map<string, { summary: number; found: (Setting & { by: Piece })[] }>();
   summaries.forEach((items, summary) => {
     for (const by of items.flatMap((item) => item.pieces)) {
       if (by.kind === 'code' || by.open || by.role === 'analysis' || by.role === 'messages') continue;
-      for (const use of REMOVAL.exec(by.text)?.flatMap(usesIn) ?? []) retired.set(use, { by, summary });
-      for (const name of retiredBy(by)) retired.set(name, { by, summary, ...(!name.includes(' ') && { name }) });
-      for (const setting of settingsOf(by)) {
+      for (const use of REMOVAL.exec(by.text)?.flatMap(findUses) ?? []) retired.set(use, { by, summary });
+      for (const name of findRetiredNames(by)) retired.set(name, { by, summary, ...(!name.includes(' ') && { name }) });
+      for (const setting of findSettings(by)) {
         if (settings.get(setting.key)?.summary !== summary) settings.set(setting.key, { summary, found: [] });
         const found = settings.get(setting.key)?.found ?? [];
         if (found.length < 20) found.push({ ...setting, by });
@@ -59,12 +59,12 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
     }
   });
 
-  const lifts = summaries
-    .map((items, summary) => ({ summary, found: liftings(statementsOf(items)) }))
+  const revocations = summaries
+    .map((items, summary) => ({ summary, found: listRevocations(listStatements(items)) }))
     .filter(({ found }) => found.length);
 
   const byValue = (piece: Piece, summary: number): Replacement | undefined => {
-    for (const old of settingsOf(piece)) {
+    for (const old of findSettings(piece)) {
       const latest = settings.get(old.key);
       if (!latest || latest.summary <= summary) continue;
       const rivals = latest.found.filter(({ subject }) => !subject || !old.subject || subject === old.subject);
@@ -74,63 +74,63 @@ export function findReplacements(summaries: Item[][]): (piece: Piece, summary: n
     return undefined;
   };
   const byName = (piece: Piece, summary: number): Replacement | undefined => {
-    // "Never use X" and "X did not work" are all the truer once X is gone.
+    // "Never use X" and "X did not work" stay true after X is removed.
     if (!retired.size || piece.kind === 'user' || piece.kind === 'tried') return undefined;
-    // A note about taking something out is not outdated by its being out.
+    // A note about removing something stays true after the removal.
     if (TAKES_OUT.test(piece.text)) return undefined;
-    const own = retiredBy(piece);
-    const phrases = piece.role === 'request' ? [] : [...pairsOf(wordsOf(piece.text)), ...usesIn(piece.text)];
-    return [...anchorsOf(piece.text).names, ...phrases]
+    const own = findRetiredNames(piece);
+    const phrases = piece.role === 'request' ? [] : [...pairWords(extractWords(piece.text)), ...findUses(piece.text)];
+    return [...findAnchors(piece.text).names, ...phrases]
       .map((name) => (own.includes(name) ? undefined : retired.get(name)))
       .find(
         (replacement) =>
           replacement && replacement.summary > summary && isSameFile(replacement.name ?? '', piece, replacement.by),
       );
   };
-  const byLifting = (piece: Piece, summary: number): Replacement | undefined => {
-    if (piece.kind !== 'user' || !lifts.length) return undefined;
-    const claims = claimsOf(piece);
-    for (const later of lifts.filter((each) => each.summary >= summary).slice(0, MOST_LIFTINGS)) {
-      const found = later.summary === summary ? liftsBeside(piece, later.found) : later.found;
-      const [by, ...others] = claims.map((claim) => liftedBy(claim, found));
+  const byRevocation = (piece: Piece, summary: number): Replacement | undefined => {
+    if (piece.kind !== 'user' || !revocations.length) return undefined;
+    const claims = splitClaims(piece);
+    for (const later of revocations.filter((each) => each.summary >= summary).slice(0, MAX_REVOKING_SUMMARIES)) {
+      const found = later.summary === summary ? revocationsInSameSummary(piece, later.found) : later.found;
+      const [by, ...others] = claims.map((claim) => findRevocation(claim, found));
       if (by && others.every(Boolean)) return { by, summary: later.summary };
     }
     return undefined;
   };
   const byReversal = findReversals(summaries, byName);
   return (piece, summary) =>
-    byValue(piece, summary) ?? byName(piece, summary) ?? byLifting(piece, summary) ?? byReversal(piece, summary);
+    byValue(piece, summary) ?? byName(piece, summary) ?? byRevocation(piece, summary) ?? byReversal(piece, summary);
 }
 
-/** The identifiers that a piece says are gone, or the two words that open "The grace period ... was removed". */
-function retiredBy({ text }: Piece): string[] {
+/** The identifiers that a piece says are gone; else the first two words of a subject that "was removed". */
+function findRetiredNames({ text }: Piece): string[] {
   if (!RETIRING.test(text)) return [];
   const names = RETIRED.flatMap((pattern) =>
-    [...text.matchAll(pattern)].flatMap((match) => anchorsOf(match[1] ?? '').names),
+    [...text.matchAll(pattern)].flatMap((match) => findAnchors(match[1] ?? '').names),
   );
   const subject = UNDONE.exec(text)?.[1];
-  return names.length || !subject || /[`:]/.test(subject) ? names : pairsOf(wordsOf(subject)).slice(0, 1);
+  return names.length || !subject || /[`:]/.test(subject) ? names : pairWords(extractWords(subject)).slice(0, 1);
 }
 
 /** Each identifier with the word after it. */
-function usesIn(text: string): string[] {
+function findUses(text: string): string[] {
   return [...text.matchAll(USE)].map(([, name, word]) => `${name} ${word}`);
 }
 
 /** Summaries shorten paths from the left. Two files of one name are the same unless their folders differ. */
 function isSameFile(name: string, a: Piece, b: Piece): boolean {
-  const pathsIn = ({ text }: Piece): string[] =>
-    anchorsOf(text)
+  const findPaths = ({ text }: Piece): string[] =>
+    findAnchors(text)
       .exact.filter((path) => path.endsWith(`/${name}`) && !path.includes(' '))
       .map((path) => `/${path.replace(/^\.?\//, '')}`);
-  const [ours, theirs] = [pathsIn(a), pathsIn(b)];
+  const [ours, theirs] = [findPaths(a), findPaths(b)];
   // Of "renamed a/x.ts to b/x.ts", only the first is gone.
   const [gone] = theirs;
   return !gone || !ours.length || ours.some((path) => path.endsWith(gone) || gone.endsWith(path));
 }
 
-function settingsOf({ text, kind, role }: Piece): Setting[] {
-  // What an error said stays true of that error.
+function findSettings({ text, kind, role }: Piece): Setting[] {
+  // A value in an error message describes that error, and is not a setting.
   if (kind === 'error' || kind === 'failing' || kind === 'tried' || role === 'errors') return [];
   const matches = text.includes('=') ? [...text.matchAll(ASSIGNMENT)] : [];
   const definition = DEFINITION.exec(text);
@@ -143,7 +143,7 @@ function settingsOf({ text, kind, role }: Piece): Setting[] {
   if (kind === 'code') return settings;
   for (const { 1: value = '', index } of text.matchAll(/ `?(\d+(?:\.\d+){0,2}[a-zA-Z%]{0,3})(?![\w/-]|\.\d)/g)) {
     const lead = /[A-Za-z ]*$/.exec(text.slice(Math.max(0, index - 50), index).replace(/:$/, ''))?.[0] ?? '';
-    const [last, before, subject] = wordsOf(lead).reverse();
+    const [last, before, subject] = extractWords(lead).reverse();
     if (last && before && !COUNTED.has(last)) settings.push({ key: `${before} ${last}`, subject, value });
   }
   return settings;

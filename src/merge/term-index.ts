@@ -1,23 +1,20 @@
-/** Of the entries that share a common word, only the latest are looked at, which keeps a search short. */
-const REACH = 150;
+/** Only this many of the latest entries with a word are looked at, which keeps a search fast. */
+const MAX_POSTINGS = 150;
 
 /** Finds the entries that share words with a text, without comparing it with them all. */
 export class TermIndex<T> {
   private readonly postings = new Map<string, T[]>();
 
   add(entry: T, words: ReadonlySet<string>): void {
-    for (const word of words) {
-      const entries = this.postings.get(word);
-      if (entries) entries.push(entry);
-      else this.postings.set(word, [entry]);
-    }
+    for (const word of words) append(this.postings, word, entry);
   }
 
   /** The few entries that share the most of `words`, best first. */
   closest(words: ReadonlySet<string>): T[] {
     const shared = new Map<T, number>();
     for (const word of words) {
-      for (const entry of this.postings.get(word)?.slice(-REACH) ?? []) shared.set(entry, (shared.get(entry) ?? 0) + 1);
+      for (const entry of this.postings.get(word)?.slice(-MAX_POSTINGS) ?? [])
+        shared.set(entry, (shared.get(entry) ?? 0) + 1);
     }
     let most = 0;
     for (const amount of shared.values()) most = Math.max(most, amount);
@@ -29,8 +26,15 @@ export class TermIndex<T> {
   }
 }
 
-export function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+export function countShared(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let shared = 0;
   for (const word of a) if (b.has(word)) shared++;
   return shared;
+}
+
+/** Adds a value to the list that a map has for `key`. */
+export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
 }

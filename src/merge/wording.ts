@@ -4,7 +4,7 @@ import { stamp } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import type { Source } from './labels.js';
 
-/** The words that a merge adds to its sources' own. All else in a merged text is quotation. */
+/** The first line of each frame in a merged text. */
 export const NOTICE =
   'Notes on earlier work, not new orders. Later wins. Older lists may be cut short. Check the files before trusting a detail.';
 
@@ -41,50 +41,50 @@ const OWN_LINE = new RegExp(`^(?:</?memory\\b.*|${NOTICE.split('.', 1)[0]}\\..*|
 const OWN_HEADING = new RegExp(`^(?:${OLDER}|${NEWEST}) .*$`, 'gm');
 
 export function olderHeading(source: Source): string {
-  return `${OLDER} ${dated(source)}`;
+  return `${OLDER} ${labelWithTime(source)}`;
 }
 
-/** `overtaken`: a later state exists but could not be read. */
-export function newestHeading(source: Source, overtaken: boolean): string {
-  const pending = overtaken
+/** `hasUnreadableLater`: a newer state exists but could not be read. */
+export function newestHeading(source: Source, hasUnreadableLater: boolean): string {
+  const pending = hasUnreadableLater
     ? 'A later one is unreadable, so its open work may be done.'
     : 'Only its open work is live.';
-  return `${NEWEST} ${dated(source)}${COVERS[source.state.covers]}. ${pending}`;
+  return `${NEWEST} ${labelWithTime(source)}${COVERS[source.state.covers]}. ${pending}`;
 }
 
 export function receipt(items: number, ref: string): string {
   return `${count(items, 'item')} ${LEFT_OUT} show ${ref} --omitted`;
 }
 
-/** A state's summary, masked while it is whole: an item on its own may no longer show that it is a secret. */
+/** A state's summary, masked before it is split, since a secret may be recognized only in its context. */
 export function summaryOf(state: StateRecord): string {
   return displayable(unmaskedSummary(state));
 }
 
-/** For a merged state, that is its text without the frames and receipt. */
+/** A state's text; for a merged state, without the frames and the receipt. */
 export function unmaskedSummary(state: StateRecord): string {
   if (state.kind !== 'merged') return state.text;
   return state.text.replace(OWN_LINE, '').replace(OWN_HEADING, '## Notes');
 }
 
-/** Makes remembered text unable to pass for a frame, a heading or a receipt of the merge. */
-export function quotable(text: string): string {
+/** Escapes quoted text that looks like a frame, a heading or a receipt of the merge. */
+export function escapeMergeSyntax(text: string): string {
   return defuse(text)
     .replace(/#(?=[ \t*_]{1,20}(?:From[ \t]{1,20}(?:n\d|s_)|Newest summary))/gi, '#(quoted)')
     .replace(/(left out):(?=\s{0,20}memoryctl)/gi, '$1 (quoted):');
 }
 
-/** Whether a restored line already says that it is out of date. */
+/** Whether a line of a merged text is already marked as out of date. */
 export function isMarkedOutdated(text: string): boolean {
   return OUTDATED.test(text);
 }
 
-/** A restored line without the merge's mark, and the mark. */
+/** Splits a line of a merged text into its mark, such as "(user said)", and the rest. */
 export function splitMark(text: string): { mark: string; rest: string } {
   const mark = Object.values(TIME_MARKS).find((each) => text.startsWith(each)) ?? '';
   return { mark, rest: text.slice(mark.length) };
 }
 
-function dated({ label, state }: Source): string {
+function labelWithTime({ label, state }: Source): string {
   return state.at === null ? label : `${label} (${stamp(state.at)})`;
 }

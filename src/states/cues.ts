@@ -1,10 +1,10 @@
-/** A cue this heavy is a rule beyond much doubt; lighter ones are preferences and corrections. */
-export const FIRM = 3;
+/** A cue is wording that suggests a rule. This weight means almost surely a rule; less means a preference. */
+export const FIRM_CUE = 3;
 
 const NOT_AN_ORDER = '(?<!\\b(?:i|we|they|it|that|which|who|why|but|still|tests|commits|changes) )';
 const CUES: [number, RegExp][] = [
   [
-    FIRM,
+    FIRM_CUE,
     anyOf(
       '(?<!\\b(?:was|were|is|are|has|have|had|it|i) )(?:never(?! ?mind| \\w+ed\\b)|always(?! \\w+(?:ed|[^s]s|ing)\\b))',
       "must(?:n't)?(?! have| be (?:a|an|the|some\\w*)\\b)",
@@ -21,10 +21,10 @@ const CUES: [number, RegExp][] = [
     ),
   ],
   [
-    FIRM,
+    FIRM_CUE,
     /不要|不得|不能|不准|禁止|必须|必須|务必|始终|永远|決して|絶対|必ず|ないで|하지 ?마|금지|반드시|никогда|всегда|нельзя/i,
   ],
-  [FIRM, anyOf('niemals|auf keinen fall|jamais|toujours|nunca|siempre')],
+  [FIRM_CUE, anyOf('niemals|auf keinen fall|jamais|toujours|nunca|siempre')],
   [
     2,
     anyOf(
@@ -36,13 +36,14 @@ const CUES: [number, RegExp][] = [
   [2, /(?:^|["“])(?:no|nope|stop|wait(?=,)|hold on)\b(?! (?:new|errors?|further|explicit|other)\b)/i],
   [1, anyOf("instead|rather than|only|should|keep|without|i want|i'd like|let's (?:go with|use|drop)|for now")],
 ];
-const QUESTION = /[?？]["”')]{0,2}$/;
-/** Rules are said at the start or the end of a message; the middle of a long one is pasted. */
-const REACH = 2000;
+export const QUESTION = /[?？]["”')]{0,2}$/;
+/** Only this much of each end of a message is read, since the middle of a long one is usually pasted. */
+const END_CHARACTERS = 2000;
 
 /** How much a text reads like a standing rule or constraint of the user; 0 for not at all. */
 export function cueWeight(text: string): number {
-  const ends = text.length > 2 * REACH ? `${text.slice(0, REACH)}\n${text.slice(-REACH)}` : text;
+  const ends =
+    text.length > 2 * END_CHARACTERS ? `${text.slice(0, END_CHARACTERS)}\n${text.slice(-END_CHARACTERS)}` : text;
   const prose = ends.replace(/```[^]*?```|`[^`\n]*`/g, 'it_').replaceAll('’', "'");
   let weight = 0;
   for (const sentence of prose.split(/(?<=[.!?])\s|(?<=[。？])|\n/)) {
@@ -52,7 +53,7 @@ export function cueWeight(text: string): number {
   return weight;
 }
 
-/** A case-blind pattern for any of these phrases as whole words. */
+/** A case-insensitive pattern for any of these phrases as whole words. */
 export function anyOf(...phrases: string[]): RegExp {
   return new RegExp(`\\b(?:${phrases.join('|')})\\b`, 'i');
 }

@@ -1,4 +1,4 @@
-import { anyOf, cueWeight, FIRM } from './cues.js';
+import { anyOf, cueWeight, FIRM_CUE } from './cues.js';
 import type { Role } from './sections.js';
 
 /**
@@ -19,15 +19,15 @@ export const KINDS = [
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
-export interface Reading {
+export interface Classification {
   kind: Kind;
-  /** Its cue weight, if it reports the user's will. */
+  /** Its `cueWeight` if it reports what the user wants, else 0. */
   cue: number;
-  /** It was true only of the moment: work to do, under way or failing. */
+  /** It describes unfinished work (to do, under way or failing), so it may no longer be true. */
   open: boolean;
 }
 
-const USER_SPEAKS =
+const REPORTS_USER =
   /\buser(?:'s)? (?:\w+ly |also |has )?(?:sa(?:id|ys)|want|ask|told|prefer|request|requir|insist|reject|refus|forb|instruct|stat|set|does|did|feedback|correct|rule|constraint|object|push)|\bper (?:the )?user|^\W{0,2}(?:user|constraint|rule)s?\W{0,2}:|用户|ユーザー/i;
 const ORDER =
   /^\W{0,3}(?:(?:important|note)\W{1,4})?(?:never|always|do not|don't|must not)\b|^(?:不要|禁止|必须)|^\([\w' ]{0,12}(?:constraint|rule|preference)/i;
@@ -63,47 +63,47 @@ const FILE = /^[*`]{0,3}[\w@~./-]{1,200}\.[a-z]{1,5}\b/;
 const NOTHING =
   /^\W{0,2}(?:none(?! of)|n\/a|no (?:\w+ ){0,2}(?:errors|user messages|pending|next steps?)|no (?:edits|changes)(?: made)? (?:yet|so far))\b/i;
 
-/** What one sentence or bullet is, from its words and the section that it is in. */
-export function read(text: string, role: Role): Reading {
-  if (saysNothing(text) && role !== 'rules') return { kind: 'todo', cue: 0, open: role === 'todo' };
-  const cue = cueOf(text, role);
+/** Classifies a sentence or bullet by its words and the role of its section. */
+export function classify(text: string, role: Role): Classification {
+  if (isPlaceholder(text) && role !== 'rules') return { kind: 'todo', cue: 0, open: role === 'todo' };
+  const cue = weighCue(text, role);
   const prose = text.includes('`') ? text.replace(/`[^`]*`/g, '``') : text;
   const quoted = role === 'messages';
   const failing = !quoted && (role === 'blocked' || FAILING.test(prose)) && !FIXED.test(prose);
-  const passing = role === 'todo' || role === 'current';
+  const inOpenSection = role === 'todo' || role === 'current';
   const underWay =
     !quoted && (UNDER_WAY.test(prose) || OPEN_MARK.test(prose) || (role !== 'errors' && FAIL_MARK.test(prose)));
-  if (cue >= FIRM || (cue > 1 && !passing)) return { kind: 'user', cue, open: role === 'todo' };
+  if (cue >= FIRM_CUE || (cue > 1 && !inOpenSection)) return { kind: 'user', cue, open: role === 'todo' };
   if (failing) return { kind: 'failing', cue, open: true };
-  const open = passing || underWay;
+  const open = inOpenSection || underWay;
   if (role === 'tried' || (!quoted && TRIED.test(prose))) return { kind: 'tried', cue, open };
-  return { kind: open ? 'todo' : plainKind(text, role), cue, open };
+  return { kind: open ? 'todo' : classifyByContent(text, role), cue, open };
 }
 
-/** Whether a text only fills a section: "None", "No errors so far". */
-export function saysNothing(text: string): boolean {
+/** Whether a text only says that its section is empty: "None", "No errors so far". */
+export function isPlaceholder(text: string): boolean {
   return NOTHING.test(text);
 }
 
-/** Whether a text says how something was put right. */
+/** Whether a text says how something was fixed. */
 export function isFix(text: string): boolean {
   return FIXED.test(text);
 }
 
-/** Whether a text lays down how the code works, as "Solution: ..." does. */
+/** Whether a text describes how the code works, as "Solution: ..." does. */
 export function describesDesign(text: string): boolean {
   return DESIGN.test(text);
 }
 
-function cueOf(text: string, role: Role): number {
-  // A report of what is under way is no rule, whatever it goes on to say.
+function weighCue(text: string, role: Role): number {
+  // A sentence that starts with "Currently" reports progress, even if it has the words of a rule.
   if (role !== 'rules' && /^\W{0,3}currently\b/i.test(text)) return 0;
-  if (role === 'rules' || (role !== 'messages' && ORDER.test(text))) return FIRM;
-  if (role === 'details' && (ADVICE.test(text) || cueWeight(text) >= FIRM)) return FIRM;
-  return role === 'messages' || role === 'request' || USER_SPEAKS.test(text) ? cueWeight(text) : 0;
+  if (role === 'rules' || (role !== 'messages' && ORDER.test(text))) return FIRM_CUE;
+  if (role === 'details' && (ADVICE.test(text) || cueWeight(text) >= FIRM_CUE)) return FIRM_CUE;
+  return role === 'messages' || role === 'request' || REPORTS_USER.test(text) ? cueWeight(text) : 0;
 }
 
-function plainKind(text: string, role: Role): Kind {
+function classifyByContent(text: string, role: Role): Kind {
   if (role === 'messages' || role === 'request') return 'request';
   if (role === 'errors' || (FIXED.test(text) && ERROR.test(text))) return 'error';
   if (role === 'files' || FILE.test(text)) return 'file';

@@ -1,4 +1,4 @@
-import { bareTitle, roleOf, type Role } from './sections.js';
+import { bareTitle, findRole, type Role } from './sections.js';
 
 /** A bullet, a paragraph or a fenced listing, without its marker and indentation. */
 export interface Block {
@@ -15,8 +15,8 @@ interface Section {
   style: string;
 }
 
-/** A block that may still get children: those indented further, and for a lead-in also the list right below it. */
-interface Open {
+/** A block that can still get children: blocks indented further, or the list below a line that ends in a colon. */
+interface OpenBlock {
   block: Block;
   indent: number;
 }
@@ -27,17 +27,17 @@ const RULER = /^(?:-{3,80}|\*{3,80}|={3,80})$/;
 const LEAD_IN = /[:：]\*{0,2}$|^\*\*[^*]{1,200}\*\*$/;
 const MAX_DEPTH = 8;
 
-/** Reads Markdown-like text as blocks under sections. With `only`, no line starts a section. */
-export function outline(text: string, only?: Role): Block[] {
+/** Splits Markdown-like text into blocks and sections. With `only`, all of it is one section with that role. */
+export function parseOutline(text: string, only?: Role): Block[] {
   const lines = text.split('\n');
-  const closerOf = fenceFinder(lines);
+  const findFenceEnd = createFenceFinder(lines);
   const blocks: Block[] = [];
   let section: Section = { title: '', role: only ?? 'other', style: '' };
-  let open: Open[] = [];
-  let running: Open | undefined;
+  let open: OpenBlock[] = [];
+  let lastLine: OpenBlock | undefined;
 
-  const add = (content: string, shape: Block['shape'], indent: number): Open => {
-    while (open.length >= MAX_DEPTH || (open.length && !adopts(open.at(-1), shape, indent))) open.pop();
+  const add = (content: string, shape: Block['shape'], indent: number): OpenBlock => {
+    while (open.length >= MAX_DEPTH || (open.length && !acceptsChild(open.at(-1), shape, indent))) open.pop();
     const entry = { block: { text: content, shape, parent: open.at(-1)?.block, section }, indent };
     blocks.push(entry.block);
     if (shape !== 'code') open.push(entry);
@@ -48,11 +48,11 @@ export function outline(text: string, only?: Role): Block[] {
     const line = lines[at] ?? '';
     const content = line.trim();
     const indent = line.length - line.trimStart().length;
-    const above = running;
-    running = undefined;
+    const above = lastLine;
+    lastLine = undefined;
     if (!content || RULER.test(content)) continue;
-    const end = closerOf(at, content);
-    const heading = end || only ? undefined : headingOf(content, indent, section);
+    const end = findFenceEnd(at, content);
+    const heading = end || only ? undefined : parseHeading(content, indent, section);
     const marker = BULLET.exec(content)?.[0];
     if (end) {
       const listing = lines.slice(at, end + 1).map((each) => dedent(each, indent));
@@ -61,20 +61,20 @@ export function outline(text: string, only?: Role): Block[] {
     } else if (heading) {
       section = heading.section;
       open = [];
-      if (heading.rest) running = add(heading.rest, 'paragraph', heading.indent);
+      if (heading.rest) lastLine = add(heading.rest, 'paragraph', heading.indent);
     } else if (marker) {
-      running = add(content.slice(marker.length), 'bullet', indent);
+      lastLine = add(content.slice(marker.length), 'bullet', indent);
     } else if (above && continues(above, content, indent)) {
       above.block.text += ` ${content}`;
-      running = above;
+      lastLine = above;
     } else {
-      running = add(content, 'paragraph', indent);
+      lastLine = add(content, 'paragraph', indent);
     }
   }
   return blocks;
 }
 
-function adopts(parent: Open | undefined, shape: Block['shape'], indent: number): boolean {
+function acceptsChild(parent: OpenBlock | undefined, shape: Block['shape'], indent: number): boolean {
   if (!parent) return false;
   if (parent.block.shape === 'bullet') return indent > parent.indent || (shape === 'code' && indent === parent.indent);
   if (parent.indent < 0) return true;
@@ -82,19 +82,19 @@ function adopts(parent: Open | undefined, shape: Block['shape'], indent: number)
 }
 
 /** Whether a line is the rest of a wrapped sentence. */
-function continues(above: Open, content: string, indent: number): boolean {
+function continues(above: OpenBlock, content: string, indent: number): boolean {
   const deepEnough = above.block.shape === 'bullet' ? indent > above.indent : above.indent >= 0;
   return deepEnough && /^[\p{Ll}(]/u.test(content) && above.block.text.length < 2000;
 }
 
-function headingOf(
+function parseHeading(
   content: string,
   indent: number,
   current: Section,
 ): { section: Section; rest: string; indent: number } | undefined {
   const [, hashes, marked] = indent < 4 ? (/^(#{1,6}) (.{1,200})$/.exec(content) ?? []) : [];
   if (hashes && marked) {
-    const role = roleOf(marked);
+    const role = findRole(marked);
     const nested = !current.style.startsWith('#') || hashes.length > current.style.length;
     if (!role && nested && current.role !== 'other') return { section: current, rest: marked, indent: -1 };
     return { section: { title: bareTitle(marked), role: role ?? 'other', style: hashes }, rest: '', indent };
@@ -104,14 +104,14 @@ function headingOf(
   const rest = content.slice(head.length).trim();
   const style = /^\*{0,2}\d{1,2}[.)] /.test(title) ? 'numbered' : title.startsWith('**') ? 'bold' : 'plain';
   if (!title || (style === 'plain' && (rest || head === title))) return undefined;
-  const role = roleOf(title);
+  const role = findRole(title);
   const isSibling = style === current.style && !rest && (style === 'bold' ? LEAD_IN.test(content) : head !== title);
   if (!role && !isSibling) return undefined;
   return { section: { title: bareTitle(title), role: role ?? 'other', style }, rest, indent };
 }
 
-/** Gives the line that closes the fence opened at a line, else 0. A fence that never closes is ordinary text. */
-function fenceFinder(lines: string[]): (at: number, content: string) => number {
+/** Returns a function that finds the line which closes the code fence opened at `at`, or 0 if there is none. */
+function createFenceFinder(lines: string[]): (at: number, content: string) => number {
   const unclosed = new Set<string>();
   return (at, content) => {
     const fence = FENCE.exec(content)?.[0];

@@ -47,11 +47,11 @@ const TITLES: [Role, string][] = [
   ],
 ];
 const PATTERNS = TITLES.map(([role, title]) => ({ role, pattern: new RegExp(`^(?:${title})$`) }));
-const LONGEST_TITLE = 70;
+const MAX_TITLE_CHARACTERS = 70;
 
 /** The role of a known title. Of "Errors and fixes" or "Constraints / preferences", the first half decides. */
-export function roleOf(title: string): Role | undefined {
-  if (title.length > LONGEST_TITLE) return undefined;
+export function findRole(title: string): Role | undefined {
+  if (title.length > MAX_TITLE_CHARACTERS) return undefined;
   const [first = ''] = bareTitle(title)
     .toLowerCase()
     .split(/ and | ?[&/,(] ?/);

@@ -10,8 +10,8 @@ const TOKEN = /[\w./@-]+/g;
 const NAME_SHAPE = /[a-z][A-Z]|[A-Za-z\d]_[A-Za-z\d]|^[A-Z]{2,}-\w|^--\w/;
 const PATH_SHAPE = /\w\w\.[a-z]\w{0,4}$|\/[\w.-]+\//;
 
-/** The content words of a text, in order: lower case and roughly stemmed. Unspaced scripts give pairs of characters. */
-export function wordsOf(text: string): string[] {
+/** The words of a text in order, stemmed, in lower case and without stop words. CJK text gives pairs of characters. */
+export function extractWords(text: string): string[] {
   const words: string[] = [];
   for (const word of text.toLowerCase().match(WORD) ?? []) {
     if (word.charCodeAt(0) > 0x3000 && IS_UNSPACED.test(word)) {
@@ -24,21 +24,21 @@ export function wordsOf(text: string): string[] {
 }
 
 /** Each word with the one after it. */
-export function pairsOf(words: string[]): string[] {
+export function pairWords(words: string[]): string[] {
   return words.slice(1).map((word, at) => `${words[at]} ${word}`);
 }
 
-/** The exact strings in a text, which a reader could not guess again. */
+/** The strings in a text that must be kept exactly, since a reader could not guess them. */
 export interface Anchors {
   /** Code spans and file paths, whole. */
   exact: string[];
-  /** Identifiers and file names, wherever they stand. */
+  /** Identifiers and file names, inside code spans or not. */
   names: string[];
   /** Quoted strings and numbers. */
   values: string[];
 }
 
-export function anchorsOf(text: string): Anchors {
+export function findAnchors(text: string): Anchors {
   const anchors: Anchors = { exact: captures(text, SPAN), names: [], values: captures(text, QUOTED) };
   for (const found of text.match(TOKEN) ?? []) {
     if (found.length < 2 || found.length > 200 || /^[A-Za-z][a-z]*\.?$/.test(found)) continue;
@@ -55,8 +55,8 @@ export function anchorsOf(text: string): Anchors {
   return anchors;
 }
 
-/** A text without what a rewrite changes freely: case, emphasis, spacing and the last full stop. */
-export function plain(text: string): string {
+/** Removes case, emphasis, spacing and the last full stop, so that texts can be compared. */
+export function normalizeText(text: string): string {
   return text
     .toLowerCase()
     .replace(/\*\*|`/g, '')

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { labelOf } from '../../src/core/state.js';
 import { findBreaks } from '../../src/merge/breaks.js';
-import { lostItems } from '../../src/merge/lost.js';
+import { findLostItems } from '../../src/merge/lost.js';
 import { mergeAll, opaque, placed, summary, unreadable } from './build.js';
 
 const RULE = 'The user said never to touch vendor/zip.c.';
@@ -14,7 +14,7 @@ const breaks = (...steps: Parameters<typeof placed>): string[] =>
       `${kind} ${[from, lastGood, firstBad].map((each) => (each ? labelOf(each) : '-')).join(' ')}`,
   );
 const lost = (...steps: Parameters<typeof placed>): string[] =>
-  lostItems(placed(...steps)).map(({ from, item }) => `${labelOf(from)} ${item.text}`);
+  findLostItems(placed(...steps)).map(({ from, item }) => `${labelOf(from)} ${item.text}`);
 
 describe('a dropped opaque state', () => {
   it('is found where text follows it, even across an unreadable state', () => {
@@ -70,7 +70,7 @@ describe('a rule that the user took back', () => {
   });
 });
 
-describe('lostItems', () => {
+describe('findLostItems', () => {
   const first = summary({
     Errors: ['`E_KEY` at start\n  - Fixed by unsealing the vault'],
     Notes: ['Caching in Redis was undone', RULE, 'Keys are hex', FAILING],

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/core/errors.js';
 import { stateRef } from '../../src/core/ids.js';
-import { lostItems } from '../../src/merge/lost.js';
+import { findLostItems } from '../../src/merge/lost.js';
 import { diffStates } from '../../src/merge/diff.js';
 import { filler, mergeAll, opaque, placed, summary, text } from './build.js';
 
@@ -219,6 +219,6 @@ describe('size', () => {
   it.each(['a', 'a ', 'a/', '`', ' ', '*', 'removed aB, ', 'user said no '])('copes with one line of %j', (unit) => {
     const line = `x ${unit.repeat(1.5e6 / unit.length)} y`;
     expect(mergeAll([line, LAST]).bytes).toBeLessThanOrEqual(32_000);
-    expect(() => [lostItems(placed(line, LAST)), diffStates(text(line), text(LAST))]).not.toThrow();
+    expect(() => [findLostItems(placed(line, LAST)), diffStates(text(line), text(LAST))]).not.toThrow();
   });
 });

@@ -1,6 +1,7 @@
 /** The rows that list commits, files and identifiers: cheap to give, and costly for an agent to find again. */
 import { bytesOf } from '../core/tokens.js';
-import { joinParts, listWithin, textPart, type Part } from './budget.js';
+import { append } from '../merge/term-index.js';
+import { formatList, joinParts, textPart, type Part } from './budget.js';
 import type { Known } from './known.js';
 import type { View } from './quotes.js';
 import { label, ROW_INDENT } from './rows.js';
@@ -8,7 +9,7 @@ import type { Turn } from './turns.js';
 import type { Work } from './work.js';
 import { fileName } from './working-set.js';
 
-/** Older names than these are seldom needed again, and would bury the recent ones. */
+/** Only this many of the newest names are listed, since older ones are seldom needed again. */
 const MAX_LISTED = 120;
 
 /** The commits that neither the reader nor the text `shown` has. */
@@ -39,13 +40,10 @@ export function commitsPart({ turns }: Work, { known, quoter }: View, shown: str
       if (room < 0) break;
       items[index] = text;
     }
-    const text = listWithin(items, '; ', bytes - lead.length);
-    return text && lead + text;
+    return formatList(lead, items, '; ', bytes);
   };
-  return joinParts(
-    [textPart(commits.length > 0 ? lead + full.join('; ') : '', 3, shorten), pullRequestsPart(turns, known, shown)],
-    1.2,
-  );
+  const whole = commits.length > 0 ? lead + full.join('; ') : '';
+  return joinParts([textPart(whole, 3, shorten), pullRequestsPart(turns, known, shown)], 1.2);
 }
 
 function pullRequestsPart(turns: Turn[], known: Known, shown: string): Part {
@@ -83,8 +81,7 @@ function namesPart(verb: string, names: string[], weight: number): Part {
   return textPart(names.length > 0 ? lead + names.join(', ') : '', weight, (bytes) => {
     const grouped = lead + groupByFolder(names);
     if (bytesOf(grouped) <= bytes) return grouped;
-    const text = listWithin([...new Set(names.map(fileName))], ', ', bytes - lead.length);
-    return text && lead + text;
+    return formatList(lead, [...new Set(names.map(fileName))], ', ', bytes);
   });
 }
 
@@ -93,10 +90,7 @@ function groupByFolder(files: string[]): string {
   const folders = new Map<string, string[]>();
   for (const file of files) {
     const name = fileName(file);
-    const folder = file.slice(0, -name.length);
-    const names = folders.get(folder) ?? [];
-    folders.set(folder, names);
-    names.push(name);
+    append(folders, file.slice(0, -name.length), name);
   }
   return [...folders]
     .map(([folder, names]) =>

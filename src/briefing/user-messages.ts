@@ -2,7 +2,7 @@ import { refOf } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
 import { age } from '../core/time.js';
 import { bytesOf, count, oneLine } from '../core/tokens.js';
-import { cueWeight, FIRM } from '../states/cues.js';
+import { cueWeight, FIRM_CUE } from '../states/cues.js';
 import { selectMessages, selectRules } from '../states/selection.js';
 import type { Positioned } from '../store/history.js';
 import type { Part } from './budget.js';
@@ -14,38 +14,38 @@ import { userRequest } from './turns.js';
 import type { Work } from './work.js';
 
 /** A message of this thread's user, or of the user of the agent that handed the work over. */
-export interface Said {
+export interface UserMessage {
   text: string;
-  /** Its sentences that are meant to last. */
+  /** Its sentences that read like rules or preferences. */
   rules: string[];
-  /** One of them is a rule beyond much doubt. */
+  /** At least one of them is almost surely a rule. */
   isFirm: boolean;
-  /** It states something, and does not only ask. */
-  states: boolean;
-  /** Absent for the sender's user. */
+  /** It has a statement, and not only questions. */
+  hasStatement: boolean;
+  /** Absent for a message that came in a handoff. */
   entry?: Positioned<MessageRecord>;
 }
 
 const HEADING = 'The user said (oldest first; later words win)';
 const INDENT = '       ';
-/** Of a message that is no rule. */
+/** The most that is shown of a message without a rule. */
 const MESSAGE_BYTES = 320;
-/** A list of rules is kept whole up to this size, since one of them alone may mislead. */
+/** A message with rules is shown whole up to this size, since one rule alone may mislead. */
 const RULES_BYTES = 800;
 const MIN_CHARACTERS = 20;
 const ASKS = /[?？]\W{0,3}$|^(?:(?:ok|yes|and),? )?(?:(?:can|could) (?:you|we)|why|what|how|where)\b/i;
 const POINTS_BACK = /^(?=.{0,60}$).*\b(?:this|that|it|these|those)\W*$/i;
 
-/** What the reader does not have of the user's words, oldest first. A repeated message stands at its last place. */
-export function listSaid({ turns, received }: Work, { known, quoter }: View): Said[] {
+/** Lists the user's messages that the reader lacks, oldest first. Of equal messages only the last is listed. */
+export function listUserMessages({ turns, received }: Work, { known, quoter }: View): UserMessage[] {
   const own = turns.flatMap((turn) => userRequest(turn) ?? []).filter(({ position }) => !known.hasMessage(position));
   const all = [
     ...(received?.messages ?? []).map((text) => ({ text, entry: undefined })),
     ...own.map((entry) => ({ text: entry.record.text, entry })),
   ];
-  const last = new Map(all.map((said) => [said.text, said]));
+  const last = new Map(all.map((message) => [message.text, message]));
   return all
-    .filter((said) => last.get(said.text) === said)
+    .filter((message) => last.get(message.text) === message)
     .map(({ text: source, entry }) => {
       const { text } = quoter.quote(source);
       const sentences = ownSentences(text);
@@ -53,52 +53,56 @@ export function listSaid({ turns, received }: Work, { known, quoter }: View): Sa
       const rules = [...new Set([...lasting, ...sentences.filter(isPreference)])].sort(
         (a, b) => text.indexOf(a) - text.indexOf(b),
       );
-      return { text, entry, rules, isFirm: lasting.length > 0, states: sentences.some(isStatement) };
+      return { text, entry, rules, isFirm: lasting.length > 0, hasStatement: sentences.some(isStatement) };
     })
-    .filter(({ rules, states, entry }) => rules.length > 0 || states || entry?.record.context)
+    .filter(({ rules, hasStatement, entry }) => rules.length > 0 || hasStatement || entry?.record.context)
     .filter(({ text, rules }) => !known.hasSentence || !(rules.length > 0 ? rules : [text]).every(known.hasSentence));
 }
 
-export interface SaidChoice {
-  /** Whether a message stands nowhere else in the rendering. */
-  isHidden: (said: Said) => boolean;
+export interface MessageFilter {
+  /** Whether a message is shown nowhere else in the rendering. */
+  isHidden: (message: UserMessage) => boolean;
   /** Whether a hidden message is wanted even if it is no rule. */
-  isWanted: (said: Said) => boolean;
+  isWanted: (message: UserMessage) => boolean;
 }
 
 /**
- * The user's standing words, with the later messages on their subjects; and as there is room the other hidden
- * messages. Cues only rank those, since most real rules have none.
+ * Lists the user's rules with the later messages on their subjects, and other hidden messages as room allows. Those
+ * need no rule words, since most real rules have none.
  */
-export function saidPart(all: Said[], view: View, { isHidden, isWanted }: SaidChoice): Part {
-  const isRule = ({ rules, states, entry }: Said): boolean =>
-    rules.length > 0 || (states && entry?.record.context?.kind === 'refused');
+export function userMessagesPart(all: UserMessage[], view: View, { isHidden, isWanted }: MessageFilter): Part {
+  const isRule = ({ rules, hasStatement, entry }: UserMessage): boolean =>
+    rules.length > 0 || (hasStatement && entry?.record.context?.kind === 'refused');
   const related = new Set(selectRules(all, ({ text }) => text, isRule));
-  const candidates = all.filter((said) => said.isFirm || (isHidden(said) && (related.has(said) || isWanted(said))));
-  const lines = new Map(candidates.map((said) => [said, formatSaid(said, view)]));
-  const sizeOf = (said: Said): number => bytesOf(lines.get(said) ?? '') + 1;
+  const candidates = all.filter(
+    (message) => message.isFirm || (isHidden(message) && (related.has(message) || isWanted(message))),
+  );
+  const lines = new Map(candidates.map((message) => [message, formatMessage(message, view)]));
+  const sizeOf = (message: UserMessage): number => bytesOf(lines.get(message) ?? '') + 1;
   const render = (bytes: number): string => {
     const receipt = (hidden: number): string => `${INDENT}and ${count(hidden, 'other message')}`;
     const room = bytes - HEADING.length - 1 - (size <= bytes ? 0 : receipt(candidates.length).length);
-    const shown = selectMessages(candidates, room, (said) => said.rules.join(' ') || said.text, sizeOf, false);
+    const shown = selectMessages(candidates, room, (message) => message.rules.join(' ') || message.text, sizeOf, false);
     if (shown.length === 0) return '';
     const hidden = candidates.length - shown.length;
-    return [HEADING, ...shown.map((said) => lines.get(said)), ...(hidden > 0 ? [receipt(hidden)] : [])].join('\n');
+    const texts = shown.map((message) => lines.get(message));
+    return [HEADING, ...texts, ...(hidden > 0 ? [receipt(hidden)] : [])].join('\n');
   };
-  const size = candidates.length > 0 ? candidates.reduce((sum, said) => sum + sizeOf(said), HEADING.length + 1) : 0;
+  const size =
+    candidates.length > 0 ? candidates.reduce((sum, message) => sum + sizeOf(message), HEADING.length + 1) : 0;
   return { size, weight: 1.5, render };
 }
 
-/** A question, a pasted log or "yes, do that" says nothing without the rest of its turn. */
+/** Whether a sentence can be understood without its turn, unlike a question or "yes, do that". */
 function isStatement(sentence: string): boolean {
   return sentence.length >= MIN_CHARACTERS && !ASKS.test(sentence) && !POINTS_BACK.test(sentence);
 }
 
 function isPreference(sentence: string): boolean {
-  return cueWeight(sentence) >= FIRM - 1 && !isForOneRequest(sentence);
+  return cueWeight(sentence) >= FIRM_CUE - 1 && !isForOneRequest(sentence);
 }
 
-function formatSaid({ text, rules, entry }: Said, view: View): string {
+function formatMessage({ text, rules, entry }: UserMessage, view: View): string {
   const at = entry?.record.at ?? null;
   const lead = entry ? `${(at === null ? '' : age(at, view.now)).padStart(5)}  ` : `${INDENT}(to the sender) `;
   const style = { lead, indent: `${INDENT} `, weight: 1 };
