@@ -1,6 +1,7 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { layers } from './scripts/lint-imports.mjs';
 
 /** Folders of src/, lowest first. A folder may import only from earlier rows (see docs/architecture.md). */
 const LAYERS = [
@@ -9,35 +10,23 @@ const LAYERS = [
   ['merge'],
   ['io'],
   ['hosts', 'formats', 'store', 'workspace'],
+  ['context'],
   ['evidence'],
-  ['recall', 'handoff', 'briefing'],
+  ['briefing'],
+  ['threads'],
+  ['search'],
+  ['runs'],
+  ['setup'],
+  ['import'],
+  ['handoff', 'maintenance'],
   ['app'],
   ['http', 'mcp', 'hooks', 'tui'],
   ['cli'],
 ];
-const PURE = new Set(['core', 'states', 'filters', 'merge']);
+const PURE = 'src/{core,states,filters,merge}/**';
 
-function layerRules(folder, level) {
-  const forbidden = LAYERS.slice(level)
-    .flat()
-    .filter((other) => other !== folder);
-  const patterns = [
-    { regex: `^(\\.\\./)+(${[...forbidden, 'index'].join('|')})[/.]`, message: 'Imports point down only.' },
-  ];
-  if (!['store', 'io', 'hosts'].includes(folder))
-    patterns.push({
-      regex: '^better-sqlite3|/io/sqlite',
-      message: "SQL belongs in store/, a host's own database aside.",
-    });
-  if (PURE.has(folder)) patterns.push({ regex: '^node:(?!crypto$|util$)', message: 'This layer does no I/O.' });
-  return {
-    files: [`src/${folder}/**/*.{ts,tsx}`],
-    rules: {
-      'no-restricted-imports': ['error', { patterns }],
-      ...(PURE.has(folder) && { 'no-restricted-globals': ['error', 'process', 'fetch', 'console'] }),
-    },
-  };
-}
+const SQL = { regex: '^better-sqlite3|/io/sqlite', message: "SQL belongs in store/, a host's own database aside." };
+const IO = { regex: '^node:(?!crypto$|util$)', message: 'This layer does no I/O.' };
 
 export default ts.config(
   { ignores: ['dist', '.cache', 'fixtures'] },
@@ -68,5 +57,21 @@ export default ts.config(
       ],
     },
   },
-  LAYERS.flatMap((folders, level) => folders.map((folder) => layerRules(folder, level))),
+  {
+    files: ['src/**'],
+    plugins: { layers },
+    rules: { 'layers/downward': ['error', LAYERS], 'layers/no-circle': 'error' },
+  },
+  {
+    files: ['src/**'],
+    ignores: ['src/{store,io,hosts}/**'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [SQL] }] },
+  },
+  {
+    files: [PURE],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [SQL, IO] }],
+      'no-restricted-globals': ['error', 'process', 'fetch', 'console'],
+    },
+  },
 );

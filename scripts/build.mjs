@@ -32,7 +32,7 @@ const LAZY_PACKAGES = [
 const LAUNCHED = {
   'main.cjs': { entry: 'src/cli/main.ts' },
   'recall.cjs': { entry: 'src/cli/main.ts', only: ['./commands/recall.js', './recall.js', './brief.js'] },
-  'run.cjs': { entry: 'src/cli/main.ts', only: ['./commands/run.js', './runs/run.js'] },
+  'run.cjs': { entry: 'src/cli/main.ts', only: ['./commands/run.js', './run.js'] },
   'hook.cjs': { entry: 'src/hooks/main.ts' },
   'hook-work.cjs': { entry: 'src/hooks/work.ts' },
 };

@@ -1,5 +1,3 @@
 export { openMemory, type Memory } from './app/memory.js';
-export type * from './app/types.js';
+export type { MemoryOptions } from './context/context.js';
 export { MemoryctlError, UsageError } from './core/errors.js';
-export type { Freshness } from './evidence/freshness.js';
-export type { Hit } from './recall/hit.js';

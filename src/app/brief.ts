@@ -1,20 +1,30 @@
-import fs from 'node:fs';
 import { renderBrief } from '../briefing/brief.js';
 import { describeBreak, openBreaks, repairCommand } from '../briefing/losses-wording.js';
 import { readWork } from '../briefing/work.js';
+import type { Context } from '../context/context.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
+import { positive, type ThreadOption } from '../core/options.js';
 import { BYTES_PER_TOKEN } from '../core/tokens.js';
-import type { Thread } from '../store/threads.js';
-import { gitStatus, type GitStatus } from '../workspace/git.js';
-import { workspaceOf } from '../workspace/locate.js';
-import { positive, type Context } from './context.js';
-import { embedInBackground } from './embed.js';
-import { sync } from './import/sync.js';
-import { handleOf, threadToRead } from './naming.js';
-import { breakInfos } from './status.js';
-import { currentTrees } from './trees.js';
-import type { Brief, BriefOptions } from './types.js';
+import { currentTrees } from '../evidence/current-trees.js';
+import { sync } from '../import/sync.js';
+import { embedInBackground } from '../search/embedding/background.js';
+import { breakInfos } from '../threads/breaks.js';
+import { threadToRead } from '../threads/default-thread.js';
+import { readGitStatus } from '../threads/folder.js';
+import { handleOf } from '../threads/names.js';
+
+export interface BriefOptions extends ThreadOption {
+  budget?: number;
+}
+
+export interface Brief {
+  brief: string;
+  /** The builds, tests, lints and type checks whose failure nothing has settled, oldest first. */
+  failing: { ref: string; command: string; tests: string[] }[];
+  /** The unfinished steps of the latest to-do list or summary, until a turn has gone by without them. */
+  open: { text: string }[];
+}
 
 /** Under the 10,000 characters that Claude Code lets a hook add. */
 const BRIEF_BUDGET = 2400;
@@ -42,16 +52,4 @@ export function brief(context: Context, options: BriefOptions): Brief {
     })),
     open: (work.open?.steps ?? []).map((step) => ({ text: displayable(step) })),
   };
-}
-
-/** Where the thread's files are now: in its own folder, or here if that is gone and this is its workspace. */
-export function findThreadFolder(context: Context, thread: Thread | undefined): string | undefined {
-  if (!thread?.cwd) return context.cwd;
-  if (fs.existsSync(thread.cwd) && fs.statSync(thread.cwd).isDirectory()) return thread.cwd;
-  return workspaceOf(thread.cwd) === context.workspace ? context.cwd : undefined;
-}
-
-export function readGitStatus(context: Context, thread: Thread): GitStatus | null {
-  const folder = findThreadFolder(context, thread);
-  return folder === undefined ? null : gitStatus(folder, context.env);
 }

@@ -1,29 +1,53 @@
 import { describeSpan } from '../briefing/turn-list.js';
+import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf } from '../core/ids.js';
-import type { PlacedState, StateRecord } from '../core/records.js';
+import type { ThreadOption } from '../core/options.js';
+import type { PlacedState, StateKind, StateRecord } from '../core/records.js';
 import { labelOf } from '../core/state.js';
+import { sync } from '../import/sync.js';
 import { findBreaks } from '../merge/breaks.js';
 import { diffStates, type DiffItem } from '../merge/diff.js';
 import { orderStates } from '../merge/order.js';
 import { statesOf, type NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
-import type { Context } from './context.js';
-import { sync } from './import/sync.js';
-import { stateInfo } from './lists.js';
-import { handleOf } from './naming.js';
-import { holdersOf, selectorFor, selectStates, timelinesOf, type Selected } from './resolve.js';
-import type { Diff, DiffItemInfo, ThreadOption } from './types.js';
-
-const DIGEST_BYTES = 6000;
+import { stateInfo } from '../threads/log-entries.js';
+import { handleOf } from '../threads/names.js';
+import { holdersOf, selectorFor, selectStates, timelinesOf, type Selected } from '../threads/selectors.js';
+import type { StateInfo } from '../threads/types.js';
 
 /** A state, and where it stands if it is in a thread. */
 interface Side {
   placed: PlacedState;
   thread?: Thread;
 }
+
+export interface DiffItemInfo {
+  text: string;
+  kind: string;
+}
+
+export interface Diff {
+  /** Refs. */
+  older: string;
+  newer: string;
+  states: [older: StateInfo, newer: StateInfo];
+  /** `windows` when a side cannot be read; the three lists are then null. */
+  basis: 'text' | 'windows';
+  dropped: DiffItemInfo[] | null;
+  added: DiffItemInfo[] | null;
+  changed: { before: string; after: string }[] | null;
+  kept: number | null;
+  /** For `windows`: the states from the older to the newer, and what happened between them. */
+  lineage?: { label: string; kind: StateKind }[];
+  digest?: string;
+  /** The merge that brings back what was lost, if anything was. */
+  repair: string | null;
+}
+
+const DIGEST_BYTES = 6000;
 
 /** Compares two states, or the two ends of a range. Time decides which is the older. */
 export function diff(context: Context, selectors: string[], options: ThreadOption): Diff {

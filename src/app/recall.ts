@@ -1,23 +1,46 @@
+import type { Context } from '../context/context.js';
+import { filterConfig } from '../context/filter-config.js';
 import { oneOf, UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
-import { bytesOf, BYTES_PER_TOKEN, oneLine, size } from '../core/tokens.js';
+import { positive, timeFrom, type ThreadOption } from '../core/options.js';
+import { BYTES_PER_TOKEN, bytesOf, oneLine, size } from '../core/tokens.js';
+import { currentTrees } from '../evidence/current-trees.js';
 import { relativeTo } from '../evidence/judge.js';
-import type { WeightedTerm } from '../recall/by-words.js';
-import { find } from '../recall/find.js';
-import type { Intent } from '../recall/intent.js';
-import { phraseOf, termsOf } from '../recall/terms.js';
+import { sync } from '../import/sync.js';
+import { modelForSearch } from '../search/embedding/for-search.js';
+import { find } from '../search/find.js';
+import type { Intent } from '../search/query/intent.js';
+import { phraseOf, termsOf } from '../search/query/terms.js';
+import type { WeightedTerm } from '../search/rank/by-words.js';
+import type { Hit } from '../search/results/hit.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
 import { threadKeysIn } from '../store/thread-keys.js';
 import { subagentsOf } from '../store/threads.js';
-import { filterConfig } from './config.js';
-import { positive, type Context } from './context.js';
-import { modelForSearch } from './embed.js';
-import { sync } from './import/sync.js';
-import { callerThread, requireThread } from './naming.js';
-import { timeFrom } from './times.js';
-import { currentTrees } from './trees.js';
-import type { Answer, RecallOptions } from './types.js';
+import { callerThread } from '../threads/default-thread.js';
+import { requireThread } from '../threads/names.js';
+
+export interface RecallOptions extends ThreadOption {
+  all?: boolean;
+  limit?: number;
+  /** Only records that name one of these files. */
+  files?: string[];
+  type?: string;
+  /** A time, or an age such as `2d`. */
+  since?: string;
+  sort?: string;
+  /** Tokens. */
+  budget?: number;
+}
+
+export interface Answer {
+  mode: 'hybrid' | 'lexical';
+  results: Hit[];
+  /** How many records matched, at least. */
+  matches: number;
+  /** What was respelt, why the search was by words only, or how many records cannot be found by meaning yet. */
+  note?: string;
+}
 
 const DEFAULT_LIMIT = 5;
 const MOST_QUERY_BYTES = 32 << 10;

@@ -1,11 +1,17 @@
+import type { Context } from '../context/context.js';
+import { filterConfig } from '../context/filter-config.js';
 import { UsageError } from '../core/errors.js';
 import { displayable } from '../core/frame.js';
 import { refOf, stateRef } from '../core/ids.js';
-import type { CommandRecord, MergePart, StateRecord } from '../core/records.js';
+import { positive, type ThreadOption } from '../core/options.js';
+import type { CommandRecord, OmittedItem, StateRecord } from '../core/records.js';
+import { currentTrees } from '../evidence/current-trees.js';
 import { filteredOutput } from '../evidence/filtered.js';
+import type { Freshness } from '../evidence/freshness.js';
 import { judge } from '../evidence/judge.js';
 import { outputOf } from '../evidence/outcome.js';
 import { excerptOf } from '../filters/excerpt.js';
+import { sync } from '../import/sync.js';
 import { summaryBody } from '../states/summary.js';
 import { placesOf, type Place } from '../store/entries.js';
 import { historyOf } from '../store/history.js';
@@ -13,13 +19,38 @@ import { LISTED_TAGS } from '../store/listed-tags.js';
 import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
-import { filterConfig } from './config.js';
-import { positive, type Context } from './context.js';
-import { sync } from './import/sync.js';
-import { logEntries } from './lists.js';
-import { selectRecord } from './resolve.js';
-import { currentTrees } from './trees.js';
-import type { LogEntry, Part, ShowOptions, Shown } from './types.js';
+import { logEntries, partInfo } from '../threads/log-entries.js';
+import { selectRecord } from '../threads/selectors.js';
+import type { LogEntry, Part } from '../threads/types.js';
+
+type Details = Partial<Omit<Shown, keyof LogEntry>>;
+
+export interface ShowOptions extends ThreadOption {
+  /** How many records before and after to give as well. */
+  context?: number;
+  /** For a merge: list what it left out. */
+  omitted?: boolean;
+}
+
+export type Shown = LogEntry & {
+  /** A message's or note's text, a state's readable text, or an excerpt of a command's output. */
+  text: string;
+  host: string | null;
+  thread: string | null;
+  externalId: string | null;
+  undone: boolean;
+  /** For a command, an edit or a tool call: how much of the original `excerpt` holds. */
+  output?: { excerpt: string; shownLines: number; lines: number; cutByHost: boolean };
+  cwd?: string;
+  freshness?: Freshness;
+  state?: { digest: string; bytes: number; provider?: string; model?: string; compHash?: string; hostVersion?: string };
+  parts?: (Part & { text?: string; bytes?: number })[];
+  omitted?: Omitted[];
+  before?: LogEntry[];
+  after?: LogEntry[];
+};
+
+export type Omitted = Pick<OmittedItem, 'label' | 'reason' | 'text'> & { ref: string };
 
 const EXCERPT_BYTES = 4000;
 
@@ -51,12 +82,6 @@ export function show(context: Context, ref: string, options: ShowOptions): Shown
     ...(place && reach > 0 && surroundings(store, place, reach)),
   };
 }
-
-export function partInfo({ id, kind, label }: MergePart): Part {
-  return { ref: stateRef(id), kind, label };
-}
-
-type Details = Partial<Omit<Shown, keyof LogEntry>>;
 
 function stateDetails(state: StateRecord, options: ShowOptions): Details {
   const { digest, bytes, provider, model, compHash, hostVersion, merge } = state;

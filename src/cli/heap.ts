@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type { Progress } from '../app/types.js';
+import type { Progress } from '../context/context.js';
 
 /** An import reports every few thousand records, so this many reports on one file mean that it is large. */
 const LARGE_REPORTS = 5;

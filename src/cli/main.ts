@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { ReadOnlyError } from '../app/context.js';
+import { ReadOnlyError } from '../context/context.js';
 import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
 import { quoteWord } from '../io/command-text.js';
 import { commandIn } from './command-name.js';

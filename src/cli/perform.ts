@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { openMemory, type Memory } from '../app/memory.js';
-import type { Progress } from '../app/types.js';
+import type { Progress } from '../context/context.js';
 import { boundHeap } from './heap.js';
 import { print } from './stdout.js';
 import { clearProgress, complain, showProgress } from './terminal.js';

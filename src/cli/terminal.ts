@@ -1,6 +1,6 @@
 import os from 'node:os';
 import { styleText } from 'node:util';
-import type { Progress } from '../app/types.js';
+import type { Progress } from '../context/context.js';
 import { displayable, stripControls } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { age, ago } from '../core/time.js';

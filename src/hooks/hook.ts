@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { storeFolder } from '../app/home.js';
-import { noteSession } from '../app/hook-jobs/current.js';
-import { slipOf } from '../app/hook-jobs/slips.js';
-import { PROBE_EVENT } from '../app/hook-jobs/types.js';
+import { noteSession } from '../context/current-session.js';
+import { PROBE_EVENT } from '../context/hook-call.js';
+import { slipOf } from '../context/marker-files.js';
+import { storeFolder } from '../context/store-folder.js';
 import { requireHooks } from '../hosts/runtimes.js';
 import { startImportIfDue } from './import.js';
 import { parsePayload, type Payload } from './payload.js';
@@ -62,7 +62,7 @@ async function jobsFor(
 ): Promise<Jobs> {
   const starting = event === 'SessionStart' && !inSubagent;
   const canSpeak = !inSubagent && /^(?:UserPromptSubmit|PostToolUse|PostToolUseFailure)$/.test(event);
-  const worth = ended && (await import('../app/hook-jobs/worth.js'));
+  const worth = ended && (await import('./command-choice.js'));
   return {
     compacted: starting && source === 'compact',
     resumed: starting && source === 'resume' && Boolean(hooks.losesHookOnQuit),
@@ -101,7 +101,7 @@ function write(descriptor: 1 | 2, text: string): void {
 async function report(host: string, error: unknown): Promise<void> {
   try {
     const [{ logHookFault }, { displayable }] = [
-      await import('../app/hook-jobs/log.js'),
+      await import('../context/hook-log.js'),
       await import('../core/frame.js'),
     ];
     const reason = displayable(error instanceof Error ? error.message : String(error)).slice(0, 400);

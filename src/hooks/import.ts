@@ -1,8 +1,8 @@
 /** Which hooks start an import. Unless background work is off, it runs in a process of its own. */
 import fs from 'node:fs';
-import { isEmbeddingOff } from '../app/embedding-switch.js';
-import { slipOf, writeSlip } from '../app/hook-jobs/slips.js';
-import { startBackgroundImport } from '../app/import/start-background.js';
+import { isEmbeddingOff } from '../context/embedding-switch.js';
+import { slipOf, writeSlip } from '../context/marker-files.js';
+import { startBackgroundImport } from '../import/start-background.js';
 import type { Payload } from './payload.js';
 
 /** Within a turn, a thread is imported at most this often. */
@@ -14,7 +14,7 @@ export async function startImportIfDue(payload: Payload, home: string): Promise<
   if (!isDue(payload, home)) return;
   const place = { home, cwd: payload.cwd, env: process.env };
   if (isEmbeddingOff(place)) {
-    const { importInForeground } = await import('../app/import/background.js');
+    const { importInForeground } = await import('../import/background.js');
     return importInForeground(place, payload, { catchUp: ['SessionStart', 'SessionEnd'].includes(payload.event) });
   }
   const child = startBackgroundImport(place, payload);

@@ -1,4 +1,4 @@
-import type { EndedCommand, HookCall } from '../app/hook-jobs/types.js';
+import type { EndedCommand, HookCall } from '../context/hook-call.js';
 import { isObject, obj, str, tryParse, type Json } from '../core/json.js';
 import type { HostHooks } from '../hosts/runtime.js';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { openContext, type Context } from '../app/context.js';
-import type { Notice } from '../app/hook-jobs/types.js';
+import { openContext, type Context } from '../context/context.js';
+import type { Notice } from '../context/hook-call.js';
 import { stripControls } from '../core/frame.js';
 import { connect } from '../store/open.js';
 import { MIGRATIONS } from '../store/schema.js';
@@ -50,7 +50,7 @@ export function probe(): string {
 
 async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
   if (!jobs.compacted && !jobs.resumed && !jobs.awaited) return {};
-  const { afterCompaction, afterResume, afterSummary } = await import('../app/hook-jobs/compaction.js');
+  const { afterCompaction, afterResume, afterSummary } = await import('./compaction.js');
   if (jobs.compacted) return afterCompaction(context, payload, Boolean(payload.hooks.savesSummaryLate));
   return (jobs.resumed ? afterResume : afterSummary)(context, payload);
 }
@@ -59,10 +59,10 @@ async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promis
 async function afterCommand(context: Context, payload: Payload, jobs: Jobs): Promise<string | undefined> {
   const { ended } = payload;
   if (!ended || (!jobs.tree && !jobs.filter)) return undefined;
-  const { isOffLimits, leaveTreeMark, treeAfter } = await import('../app/hook-jobs/tree-marks.js');
+  const { isOffLimits, leaveTreeMark, treeAfter } = await import('../runs/hook-tree-marks.js');
   if (isOffLimits(context)) return undefined;
   const tree = jobs.tree ? treeAfter(context, ended) : undefined;
-  if (jobs.filter) return (await import('../app/hook-jobs/output.js')).filterEnded(context, ended, tree);
+  if (jobs.filter) return (await import('./filter-output.js')).filterEnded(context, ended, tree);
   if (tree) leaveTreeMark(context, payload, ended, tree);
   return undefined;
 }

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { MemoryctlError } from '../core/errors.js';
+import type { ClonePlan, ContextItem } from '../core/clone.js';
+import { codeOf, MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
-import type { ClonePlan, ContextItem } from '../core/clone.js';
+import { CompressionError } from '../io/chunks.js';
 import type { Environment } from '../io/files.js';
 import type { HostSetup } from './setup.js';
 
@@ -23,12 +24,6 @@ export interface Surroundings {
   env: Environment;
   cwd: string;
 }
-
-/** A host's data cannot be read. Like a file that cannot be opened, this is reported and the rest goes on. */
-export class UnreadableError extends MemoryctlError {}
-
-/** The host's database has tables that this version cannot read. */
-export class UnknownLayoutError extends UnreadableError {}
 
 /** Told of a file whose threads cannot be listed. Those of the other files still are. */
 export type OnUnreadable = (file: string, error: UnreadableError) => void;
@@ -74,11 +69,6 @@ export interface Host {
   setup?: HostSetup;
 }
 
-/** The absolute path of a host's home folder. */
-export function resolveHome(host: Host, { cwd, env }: Surroundings): string {
-  return path.resolve(cwd, host.home(env));
-}
-
 export interface CloneFormat {
   readsOpaque: boolean;
   /** The host's own shape of thread id, if that is not a UUID. */
@@ -97,4 +87,19 @@ export interface CloneFormat {
   load(file: string): ContextItem[];
   /** The shell command that resumes the clone, for someone who is in the folder `from`. */
   resume(clone: Pick<ClonePlan, 'id' | 'cwd'>, from: string, env: Environment): string;
+}
+
+/** A host's data cannot be read. Like a file that cannot be opened, this is reported and the rest goes on. */
+export class UnreadableError extends MemoryctlError {}
+
+/** The host's database has tables that this version cannot read. */
+export class UnknownLayoutError extends UnreadableError {}
+
+/** The absolute path of a host's home folder. */
+export function resolveHome(host: Host, { cwd, env }: Surroundings): string {
+  return path.resolve(cwd, host.home(env));
+}
+
+export function isFileError(error: unknown): boolean {
+  return error instanceof UnreadableError || error instanceof CompressionError || /^E[A-Z]+$/.test(codeOf(error));
 }

@@ -1,13 +1,13 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Hono, type Context as Request } from 'hono';
-import type { Context } from '../app/context.js';
-import { serverUrl } from '../app/runs/remote.js';
-import { filterServed } from '../app/runs/run.js';
-import { ledgerServed, NotServed, recoverServed } from '../app/runs/served.js';
-import type { FilterOptions } from '../app/types.js';
+import type { Context } from '../context/context.js';
 import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
 import { isObject, tryParse, type Json } from '../core/json.js';
+import { filterServed } from '../runs/capture-output.js';
+import { serverUrl } from '../runs/remote.js';
+import { ledgerServed, NotServed, recoverServed } from '../runs/served.js';
+import type { FilterOptions } from '../runs/types.js';
 
 class TooLarge extends MemoryctlError {}
 

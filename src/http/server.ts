@@ -5,8 +5,9 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { getRequestListener } from '@hono/node-server';
-import { positive, requireDurable, type Context } from '../app/context.js';
+import { requireDurable, type Context } from '../context/context.js';
 import { MemoryctlError, messageOf } from '../core/errors.js';
+import { positive } from '../core/options.js';
 import { routes } from './routes.js';
 
 export interface ServeOptions {

@@ -1,10 +1,10 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { execute, requireConfinement, type Executed, type Job } from '../app/exec/execute.js';
-import { LANGUAGES } from '../app/exec/languages.js';
 import { messageOf } from '../core/errors.js';
 import { defuse, displayable } from '../core/frame.js';
 import { oneLine } from '../core/tokens.js';
+import { execute, requireConfinement, type Executed, type Job } from '../runs/exec/execute.js';
+import { LANGUAGES } from '../runs/exec/languages.js';
 import { queries } from './memory-tools.js';
 import type { Reply, Session } from './session.js';
 

@@ -1,12 +1,12 @@
-import type { Context } from '../app/context.js';
-import { isEmbeddingOff } from '../app/embedding-switch.js';
-import { importInForeground } from '../app/import/background.js';
-import { startBackgroundImport } from '../app/import/start-background.js';
-import { discoverAll } from '../app/import/sync.js';
-import { signatureOf } from '../app/import/transcripts.js';
-import { listSetUpHosts } from '../app/setup/installed.js';
+import type { Context } from '../context/context.js';
+import { isEmbeddingOff } from '../context/embedding-switch.js';
 import { messageOf } from '../core/errors.js';
 import { sha256 } from '../core/ids.js';
+import { importInForeground } from '../import/background.js';
+import { startBackgroundImport } from '../import/start-background.js';
+import { signatureOf } from '../import/transcripts.js';
+import { listSetUpHosts } from '../setup/installed.js';
+import { discoverAll } from '../threads/discover.js';
 
 const INTERVAL_MS = 60_000;
 /** An import in this process lets the host's first requests go before it. */

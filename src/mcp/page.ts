@@ -1,8 +1,8 @@
-import type { Context } from '../app/context.js';
 import { recover } from '../app/recover.js';
-import type { RecoverOptions } from '../app/types.js';
+import type { Context } from '../context/context.js';
 import { frame, stripControls } from '../core/frame.js';
 import { grouped, size } from '../core/tokens.js';
+import type { RecoverOptions } from '../runs/types.js';
 
 const PAGE_CHARACTERS = 12_000;
 const RECOVERED_BYTES = 8e6;

@@ -1,4 +1,8 @@
 /** Results as a model reads them. Remembered text goes in a frame, and each answer ends with the next useful tool. */
+import type { Diff } from '../app/diff.js';
+import type { Handoff } from '../app/handoff.js';
+import type { Answer } from '../app/recall.js';
+import type { Status } from '../app/status.js';
 import {
   describeBreak,
   describeComparison,
@@ -7,13 +11,13 @@ import {
   repairCommand,
   type BreakInfo,
 } from '../briefing/losses-wording.js';
-import type { Answer, Diff, Handoff, Merge, Status } from '../app/types.js';
 import { defuse, displayable, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { ago } from '../core/time.js';
 import { count, oneLine, size } from '../core/tokens.js';
+import type { Merge } from '../handoff/types.js';
 import { markChanges } from '../merge/diff.js';
-import type { Hit } from '../recall/hit.js';
+import type { Hit } from '../search/results/hit.js';
 
 const THREADS_SHOWN = 8;
 const BREAKS_SHOWN = 5;

@@ -1,14 +1,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { openContext, type Context } from '../app/context.js';
-import { changedSession } from '../app/hook-jobs/current.js';
+import { openContext, type Context } from '../context/context.js';
+import { changedSession } from '../context/current-session.js';
 import { messageOf } from '../core/errors.js';
 import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';
-import { withSafePath } from '../evidence/confine.js';
 import { RUNTIMES } from '../hosts/runtimes.js';
 import { realPath, type Environment } from '../io/files.js';
+import { withSafePath } from '../runs/sandbox/confine.js';
 import { storeFile } from '../store/open.js';
 import { statsOf } from '../workspace/tree.js';
 

@@ -1,6 +1,7 @@
 import type { Memory } from '../app/memory.js';
-import type { MemoryOptions, Merge } from '../app/types.js';
+import type { MemoryOptions } from '../context/context.js';
 import { size } from '../core/tokens.js';
+import type { Merge } from '../handoff/types.js';
 import { Display } from './display.js';
 import { Navigator } from './navigator.js';
 import { Search } from './screens/search.js';

@@ -1,6 +1,7 @@
-import type { BreakInfo, StateInfo } from '../app/types.js';
+import type { BreakInfo } from '../briefing/losses-wording.js';
 import { age } from '../core/time.js';
 import type { Freshness } from '../evidence/freshness.js';
+import type { StateInfo } from '../threads/types.js';
 import { styled, type Line, type Span, type Style } from './text.js';
 
 const KIND_STYLES: Record<string, Style> = {

@@ -1,6 +1,7 @@
 import type { Memory } from '../app/memory.js';
-import type { Merge, ThreadInfo } from '../app/types.js';
 import type { Judgement } from '../briefing/losses-wording.js';
+import type { Merge } from '../handoff/types.js';
+import type { ThreadInfo } from '../threads/types.js';
 import type { Navigator } from './navigator.js';
 
 /** How the command line words things, so that the browser says the same. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { isAlive } from '../../src/recall/lease.js';
+import { isAlive } from '../../src/search/embedding/lease.js';
 import { newHome, ran, summary, user } from '../support/home.js';
 
 /** Loaded into every Node process: notes its start and end, and notes and refuses each use of the network. */

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { openContext } from '../../src/app/context.js';
-import { importInForeground } from '../../src/app/import/background.js';
+import { openContext } from '../../src/context/context.js';
 import { requireHost } from '../../src/hosts/index.js';
+import { importInForeground } from '../../src/import/background.js';
 import { keepImporting } from '../../src/mcp/importing.js';
 import { connect as connectStore } from '../../src/store/open.js';
 import * as claude from '../support/claude.js';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { spoolStream } from '../../src/app/import/spool.js';
+import { spoolStream } from '../../src/import/spool.js';
 import { readJsonLines } from '../../src/io/json-lines.js';
 import { readStreamText } from '../../src/io/text.js';
 import { jsonl, newHome, user, userTexts } from '../support/home.js';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { confine } from '../../src/evidence/confine.js';
+import { confine } from '../../src/runs/sandbox/confine.js';
 import { newHome } from '../support/home.js';
 import { pretendPlatform } from '../support/platform.js';
 

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { CONSULT_HOST } from '../../src/core/records.js';
-import { derive } from '../../src/recall/searchable.js';
+import { derive } from '../../src/search/indexing/searchable.js';
 import { appendEntry } from '../../src/store/entries.js';
 import { openStore } from '../../src/store/open.js';
 import { insertRecord, recordsByPrefix } from '../../src/store/records.js';

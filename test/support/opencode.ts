@@ -1,4 +1,4 @@
-import { openContext } from '../../src/app/context.js';
+import { openContext } from '../../src/context/context.js';
 import { historyOf } from '../../src/store/history.js';
 import { findThread } from '../../src/store/threads.js';
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { Backup } from '../../app/types.js';
 import { stripControls } from '../../core/frame.js';
 import { count, size } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
+import type { Backup } from '../../maintenance/types.js';
 import { example, perform } from '../perform.js';
 
 export function addBackup(program: Command): void {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { openMemory } from '../../app/memory.js';
-import type { Merge } from '../../app/types.js';
 import { UsageError } from '../../core/errors.js';
 import { count } from '../../core/tokens.js';
+import type { Merge } from '../../handoff/types.js';
 import { HOSTS } from '../../hosts/index.js';
 import type * as Tui from '../../tui/index.js';
 import { example, folderOf } from '../perform.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Checkpoint, CheckpointOptions } from '../../app/types.js';
+import type { Checkpoint, CheckpointOptions } from '../../app/checkpoint.js';
 import { stripControls } from '../../core/frame.js';
 import { size } from '../../core/tokens.js';
 import { interruptible, timeoutOption } from '../codex.js';

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
-import type { Clone, CloneOptions } from '../../app/types.js';
 import { stripControls } from '../../core/frame.js';
 import { count } from '../../core/tokens.js';
+import type { Clone, CloneOptions } from '../../handoff/types.js';
 import { HOSTS } from '../../hosts/index.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';
 import { paint } from '../terminal.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Consultation, ConsultOptions } from '../../app/types.js';
+import type { Consultation, ConsultOptions } from '../../app/consult.js';
 import { frame, stripControls } from '../../core/frame.js';
 import { count } from '../../core/tokens.js';
 import { interruptible, timeoutOption } from '../codex.js';

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
-import type { Diff, DiffItemInfo, StateInfo, ThreadOption } from '../../app/types.js';
+import type { Diff, DiffItemInfo } from '../../app/diff.js';
 import { defuse, frame, stripControls } from '../../core/frame.js';
+import type { ThreadOption } from '../../core/options.js';
 import { oneLine } from '../../core/tokens.js';
 import { markChanges } from '../../merge/diff.js';
+import type { StateInfo } from '../../threads/types.js';
 import { example, perform, threadOption } from '../perform.js';
 import { indented, nameOf, paint, when } from '../terminal.js';
 import { stateLabel } from './states.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Diagnosis, DoctorOptions } from '../../app/types.js';
 import { displayable } from '../../core/frame.js';
 import { count } from '../../core/tokens.js';
+import type { Diagnosis, DoctorOptions } from '../../maintenance/types.js';
 import { example, perform } from '../perform.js';
 import { indented, paint } from '../terminal.js';
 

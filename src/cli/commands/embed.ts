@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import { openContext } from '../../app/context.js';
-import { embedQuietly, embedShare } from '../../app/embed.js';
-import type { EmbedOptions, EmbedResult } from '../../app/types.js';
+import type { EmbedOptions, EmbedResult } from '../../app/embed.js';
+import { openContext } from '../../context/context.js';
 import { count, grouped } from '../../core/tokens.js';
+import { embedQuietly, embedShare } from '../../search/embedding/background.js';
 import { example, perform } from '../perform.js';
 
 export function addEmbed(program: Command): void {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { ExcludeOptions, Exclusions } from '../../app/types.js';
 import { count } from '../../core/tokens.js';
+import type { ExcludeOptions, Exclusions } from '../../maintenance/types.js';
 import { example, perform } from '../perform.js';
 import { folderName } from '../terminal.js';
 import { wordFor } from './forget.js';

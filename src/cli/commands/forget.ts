@@ -1,13 +1,13 @@
 import { createInterface } from 'node:readline/promises';
 import { Option, type Command } from 'commander';
 import type { Memory } from '../../app/memory.js';
-import type { ForgetOptions, Forgotten, NamedThread } from '../../app/types.js';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { shortThreadId } from '../../core/ids.js';
 import { count, size } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
 import { readStreamText } from '../../io/text.js';
+import type { ForgetOptions, Forgotten, NamedThread } from '../../maintenance/types.js';
 import { example, perform, threadOption } from '../perform.js';
 import { complain, folderName, nameOf } from '../terminal.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Collected, GcOptions } from '../../app/types.js';
 import { count, size } from '../../core/tokens.js';
+import type { Collected, GcOptions } from '../../maintenance/types.js';
 import { example, perform } from '../perform.js';
 
 export function addGc(program: Command): void {

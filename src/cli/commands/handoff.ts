@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import type { Handoff, HandoffOptions } from '../../app/types.js';
+import type { Handoff, HandoffOptions } from '../../app/handoff.js';
 import { UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { count, size } from '../../core/tokens.js';

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import { openContext } from '../../app/context.js';
-import type { HookCall } from '../../app/hook-jobs/types.js';
-import type { ImportOptions, ImportResult } from '../../app/types.js';
+import { openContext } from '../../context/context.js';
+import type { HookCall } from '../../context/hook-call.js';
 import { count } from '../../core/tokens.js';
+import type { ImportOptions, ImportResult } from '../../import/types.js';
 import { example, folderOf, perform } from '../perform.js';
 import { complain } from '../terminal.js';
 
@@ -21,7 +21,7 @@ export function addImport(program: Command): void {
 
 async function act(paths: string[], options: ImportOptions & { background?: string }, command: Command): Promise<void> {
   if (options.background === undefined) return perform(command, (memory) => memory.import(paths, options), render);
-  const { importInBackground } = await import('../../app/import/background.js');
+  const { importInBackground } = await import('../../import/background.js');
   importInBackground(openContext({ cwd: folderOf(command) }), JSON.parse(options.background) as Partial<HookCall>);
 }
 

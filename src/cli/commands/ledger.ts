@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Ledger, LedgerOptions, LedgerRow, LedgerTotal } from '../../app/types.js';
 import { defuse } from '../../core/frame.js';
 import { count, grouped, oneLine, size } from '../../core/tokens.js';
+import type { Ledger, LedgerOptions, LedgerRow, LedgerTotal } from '../../runs/types.js';
 import { example, perform, wholeNumber } from '../perform.js';
 import { ageOf, table } from '../terminal.js';
 import { remoteOption } from './run.js';

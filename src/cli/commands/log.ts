@@ -1,7 +1,9 @@
 import { Option, type Command } from 'commander';
-import type { LogEntry, LogOptions, TurnInfo } from '../../app/types.js';
+import type { LogOptions } from '../../app/log.js';
+import type { TurnInfo } from '../../briefing/turn-info.js';
 import { defuse } from '../../core/frame.js';
 import { oneLine } from '../../core/tokens.js';
+import type { LogEntry } from '../../threads/types.js';
 import { choiceOption, example, perform, threadOption } from '../perform.js';
 import { ageOf, indented, paint } from '../terminal.js';
 import { stateLabel } from './states.js';

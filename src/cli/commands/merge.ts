@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Merge, MergeOptions } from '../../app/types.js';
 import { stripControls } from '../../core/frame.js';
 import { count, grouped, tokensOf } from '../../core/tokens.js';
+import type { Merge, MergeOptions } from '../../handoff/types.js';
 import { interruptible, timeoutOption } from '../codex.js';
 import { example, perform, wholeNumber } from '../perform.js';
 import { nameOf } from '../terminal.js';

@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { distance } from 'fastest-levenshtein';
-import type { Answer, RecallOptions } from '../../app/types.js';
+import type { Answer, RecallOptions } from '../../app/recall.js';
 import { MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
 import { defuse, displayable } from '../../core/frame.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HAS_NULS, readStreamText } from '../../io/text.js';
-import type { Hit } from '../../recall/hit.js';
+import type { Hit } from '../../search/results/hit.js';
 import { choiceOption, example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
 import { ageOf, complain, indented, nameOf, paint } from '../terminal.js';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RecoverOptions } from '../../app/types.js';
+import type { RecoverOptions } from '../../runs/types.js';
 import { example, threadOption, withMemory } from '../perform.js';
 import { writeOut } from '../terminal.js';
 import { remoteOption } from './run.js';

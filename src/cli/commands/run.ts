@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { FilterOptions, OutputOptions, Run, RunOptions } from '../../app/types.js';
 import { UsageError } from '../../core/errors.js';
+import type { FilterOptions, OutputOptions, Run, RunOptions } from '../../runs/types.js';
 import { refuseAlteredText } from '../exact-text.js';
 import { example, perform, wholeNumber } from '../perform.js';
 import { isTerminal } from '../stdout.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { openContext } from '../../app/context.js';
+import { openContext } from '../../context/context.js';
 import type { ServeOptions } from '../../http/server.js';
 import { example, folderOf, wholeNumber } from '../perform.js';
 import { complain } from '../terminal.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { openContext } from '../../app/context.js';
-import type { Setup, SetupOptions } from '../../app/setup/types.js';
+import { openContext } from '../../context/context.js';
 import { count } from '../../core/tokens.js';
+import type { Setup, SetupOptions } from '../../setup/types.js';
 import { example, folderOf } from '../perform.js';
 import { folderName, paint } from '../terminal.js';
 
@@ -40,12 +40,12 @@ async function act(host: string | undefined, options: SetupOptions, command: Com
   const isJson = Boolean(command.optsWithGlobals().json);
   const print = (lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
   if (host !== undefined) {
-    const result = (await import('../../app/setup/setup.js')).setup(context, host, options);
+    const result = (await import('../../setup/set-up-host.js')).setup(context, host, options);
     return print(
       isJson ? [JSON.stringify(result)] : [...render(result, options), ...closing([result], options, ` ${host}`)],
     );
   }
-  const { chooseHosts, setupEach } = await import('../../app/setup/all-hosts.js');
+  const { chooseHosts, setupEach } = await import('../../app/setup.js');
   const hosts = chooseHosts(context, options);
   if (!isJson) print([`Found ${hosts.map(({ title }) => title).join(', ')}.`]);
   const results = setupEach(context, hosts, options);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ShowOptions, Shown } from '../../app/types.js';
+import type { Shown, ShowOptions } from '../../app/show.js';
 import { defuse, frame } from '../../core/frame.js';
 import { count, size } from '../../core/tokens.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import type { StateInfo, ThreadOption } from '../../app/types.js';
+import type { ThreadOption } from '../../core/options.js';
 import { count, size } from '../../core/tokens.js';
+import type { StateInfo } from '../../threads/types.js';
 import { example, perform, threadOption } from '../perform.js';
 import { nameOf, table, when } from '../terminal.js';
 

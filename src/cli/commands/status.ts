@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BreakInfo, Status, StatusOptions } from '../../app/types.js';
+import type { Status, StatusOptions } from '../../app/status.js';
 import { describeWork } from '../../briefing/describe-work.js';
 import {
   describeBreak,
@@ -7,6 +7,7 @@ import {
   describeOthers,
   openBreaks,
   repairCommand,
+  type BreakInfo,
 } from '../../briefing/losses-wording.js';
 import { defuse, stripControls } from '../../core/frame.js';
 import { count } from '../../core/tokens.js';

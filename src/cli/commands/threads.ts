@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ThreadSummary, ThreadsOptions } from '../../app/types.js';
+import type { ThreadsOptions, ThreadSummary } from '../../app/threads.js';
 import { describeWork } from '../../briefing/describe-work.js';
 import { defuse } from '../../core/frame.js';
 import { oneLine } from '../../core/tokens.js';

@@ -1,4 +1,4 @@
-import type { Diff, DiffItemInfo } from '../../app/types.js';
+import type { Diff, DiffItemInfo } from '../../app/diff.js';
 import { markedRuns } from '../../merge/diff.js';
 import { kindLabel, stateLabel } from '../labels.js';
 import { Pager } from '../pager.js';

@@ -1,5 +1,5 @@
-import type { LogEntry } from '../../app/types.js';
 import { threadName } from '../../core/ids.js';
+import type { LogEntry } from '../../threads/types.js';
 import { ageLabel, kindLabel, stateLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Screen } from '../screen.js';

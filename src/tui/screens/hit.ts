@@ -1,6 +1,6 @@
 import { threadName } from '../../core/ids.js';
-import type { Hit } from '../../recall/hit.js';
-import { termsOf } from '../../recall/terms.js';
+import { termsOf } from '../../search/query/terms.js';
+import type { Hit } from '../../search/results/hit.js';
 import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
 import { flat, styled, wrap, type Line } from '../text.js';
 

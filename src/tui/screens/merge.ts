@@ -1,4 +1,4 @@
-import type { Merge, MergeOptions } from '../../app/types.js';
+import type { Merge, MergeOptions } from '../../handoff/types.js';
 import { Pager } from '../pager.js';
 import type { Binding, Screen } from '../screen.js';
 import type { Session } from '../session.js';

@@ -1,4 +1,4 @@
-import type { Shown } from '../../app/types.js';
+import type { Shown } from '../../app/show.js';
 import { threadName } from '../../core/ids.js';
 import { count, grouped, size } from '../../core/tokens.js';
 import { parseText } from '../../states/summary.js';

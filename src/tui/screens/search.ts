@@ -1,6 +1,6 @@
-import type { Answer, RecallOptions } from '../../app/types.js';
+import type { Answer, RecallOptions } from '../../app/recall.js';
 import { threadName } from '../../core/ids.js';
-import type { Hit } from '../../recall/hit.js';
+import type { Hit } from '../../search/results/hit.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
 import { keyOf, type Session, type ThreadName } from '../session.js';

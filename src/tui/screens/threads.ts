@@ -1,7 +1,8 @@
-import type { ThreadInfo, ThreadSummary } from '../../app/types.js';
+import type { ThreadSummary } from '../../app/threads.js';
 import { describeWork } from '../../briefing/describe-work.js';
 import { threadName } from '../../core/ids.js';
 import { count } from '../../core/tokens.js';
+import type { ThreadInfo } from '../../threads/types.js';
 import { ageLabel, breakLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';

@@ -1,8 +1,8 @@
-import type { BreakInfo, StateInfo, ThreadInfo } from '../../app/types.js';
+import { describeBreak, describeComparison, type BreakInfo } from '../../briefing/losses-wording.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { threadName } from '../../core/ids.js';
-import { describeBreak, describeComparison } from '../../briefing/losses-wording.js';
 import { count, size } from '../../core/tokens.js';
+import type { StateInfo, ThreadInfo } from '../../threads/types.js';
 import { breakLabel, stateLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';

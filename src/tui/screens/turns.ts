@@ -1,6 +1,7 @@
-import type { ThreadInfo, TurnInfo } from '../../app/types.js';
+import type { TurnInfo } from '../../briefing/turn-info.js';
 import { threadName } from '../../core/ids.js';
 import { count } from '../../core/tokens.js';
+import type { ThreadInfo } from '../../threads/types.js';
 import { ageLabel } from '../labels.js';
 import { List } from '../list.js';
 import { Pager } from '../pager.js';

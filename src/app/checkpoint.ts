@@ -1,0 +1,58 @@
+import { requireDurable, type Context } from '../context/context.js';
+import { MemoryctlError, UsageError } from '../core/errors.js';
+import { refOf, threadName } from '../core/ids.js';
+import type { ThreadOption } from '../core/options.js';
+import { withCodex, type CodexOptions } from '../handoff/codex/app-server-session.js';
+import { keepMade } from '../handoff/codex/provenance.js';
+import { codex } from '../hosts/codex/index.js';
+import { compactFork } from '../hosts/codex/transient.js';
+import { sync } from '../import/sync.js';
+import { holdsOpaque } from '../merge/lineage.js';
+import { historyOf } from '../store/history.js';
+import { breaksOf, ownStates, selectRepair } from '../threads/breaks.js';
+import { handleOf } from '../threads/names.js';
+import { selectorFor } from '../threads/selectors.js';
+import { threadToWrite } from '../threads/source-thread.js';
+
+export type CheckpointOptions = ThreadOption & CodexOptions;
+
+export interface Checkpoint {
+  ref: string;
+  kind: 'opaque' | 'text';
+  bytes: number;
+  thread: { host: string; id: string };
+  /** The command that writes a new thread from it, with whatever the old one has lost. */
+  next: string;
+}
+
+/** Has Codex compact a fork of the thread, which gives a state of all that the thread knows now. */
+export async function checkpoint(context: Context, options: CheckpointOptions): Promise<Checkpoint> {
+  requireDurable(context);
+  sync(context, { threads: [options.thread] });
+  const { store } = context;
+  const thread = threadToWrite(context, options.thread, ({ host }) => host === codex.name);
+  const handle = handleOf(store, thread);
+  const offline = `memoryctl handoff --thread ${handle} -o bundle.json keeps its memory and a digest of the turns since.`;
+  if (thread.host !== codex.name)
+    throw new UsageError(
+      `Only a Codex thread can be checkpointed, and this is ${threadName(thread)}. Instead, ${offline}`,
+    );
+  // Read before the fork is made: a turn that goes on meanwhile is then told twice, and not lost.
+  const through = historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id ?? '';
+  const event = await withCodex(context, options, offline, (errand) => compactFork(errand, thread.id));
+  if (event.record.type !== 'state' || event.record.kind === 'unreadable')
+    throw new MemoryctlError(`Codex made an empty state, which was not stored. Without Codex: ${offline}`);
+
+  const key = { host: thread.host, id: thread.id };
+  const state = keepMade(context, event, { by: 'checkpoint', sources: [], of: { thread: key, through } });
+  const ref = refOf(state);
+  const states = ownStates(store, thread);
+  const last = states.findLast((each) => each.state.kind !== 'unreadable');
+  const breaks = breaksOf(context, thread, states);
+  const dropped = state.kind === 'text' && last && holdsOpaque(last.state) ? last : undefined;
+  if (dropped)
+    context.warn("Codex's provider compacts to plain text, so this state lacks what the encrypted ones knew.");
+  const start = breaks.length > 0 ? selectRepair(states, breaks)[0] : dropped;
+  const next = start ? `memoryctl merge ${selectorFor(handle, start)} ${ref}` : `memoryctl clone ${ref}`;
+  return { ref, kind: state.kind === 'opaque' ? 'opaque' : 'text', bytes: state.bytes, thread: key, next };
+}

@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { requireDurable, type Context } from '../context/context.js';
+import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
+import { parseRef, stateRef } from '../core/ids.js';
+import { Gate } from '../import/filter.js';
+import { reindexQueued } from '../import/reindex.js';
+import { sync } from '../import/sync.js';
+import { holdersOf } from '../maintenance/forget-holders.js';
+import { planForgetting, SELECTOR, targetsOf, type Plan } from '../maintenance/forget-plan.js';
+import { findPlannedSecrets, readGivenSecrets } from '../maintenance/forget-secrets.js';
+import { ownLeftovers } from '../maintenance/store-files.js';
+import type { ForgetOptions, Forgotten } from '../maintenance/types.js';
+import { wipeOrWarn } from '../maintenance/wipe-file.js';
+import { planWiping } from '../maintenance/wipe-secrets.js';
+import { entriesOfThread } from '../store/entries.js';
+import {
+  addTombstone,
+  forgottenCauses,
+  liftTombstones,
+  threadTombstoneId,
+  titleTombstoneId,
+} from '../store/forgotten.js';
+import { idOfRecord } from '../store/mentions.js';
+import { removeRecords, removeThread, removeTitle } from '../store/remove.js';
+import type { Store } from '../store/store.js';
+import { dropReading, dropReadings } from '../store/transcripts.js';
+import { discoverAll } from '../threads/discover.js';
+import { forgottenAs } from '../threads/names.js';
+
+/** Removes records and threads for good, wipes their secrets from all that stays, and says what else still holds them. */
+export function forget(context: Context, names: string[], options: ForgetOptions): Forgotten {
+  if (names.length === 0 && options.text === undefined)
+    throw new UsageError('Name what to forget: a ref such as c_812f, a thread, or with --text what is on stdin.');
+  const given = options.text === undefined ? [] : readGivenSecrets(options.text);
+  const textCause = `text_${randomUUID().slice(0, 8)}`;
+  if (!options.dryRun) requireDurable(context);
+  const gate = new Gate(context.store);
+  sync(context, { threads: [options.thread, ...names], selectors: names });
+  const targets = targetsOf(context, names, options.thread);
+  const transcripts = discoverAll(context);
+  const { store } = context;
+  const work = (): Omit<Forgotten, 'wiped'> => {
+    gate.requireCurrent();
+    const plan = planForgetting(store, targets);
+    const { causes, spared } = findPlannedSecrets(store, plan);
+    for (const secret of given) causes.set(secret, textCause);
+    const wiping = planWiping(context, { causes, spared }, plan.records);
+    const holders = holdersOf(context, plan, transcripts, wiping);
+    if (!options.dryRun) {
+      carryOut(store, plan);
+      wiping.carryOut();
+    }
+    return {
+      records: plan.records.size,
+      threads: plan.threads.map(({ thread: { host, id } }) => ({ host, id })),
+      secrets: { ...wiping.report, ...(given.length > 0 && !options.dryRun && { undo: textCause }) },
+      ...holders,
+    };
+  };
+  if (options.dryRun) return { ...work(), wiped: false };
+  for (const file of ownLeftovers(context)) fs.rmSync(file, { recursive: true, force: true });
+  const forgotten = store.write(work);
+  reindexQueued(context);
+  return { ...forgotten, wiped: wipeOrWarn(context) };
+}
+
+/** Lets later imports bring back what was forgotten under these names, if a transcript or a backup still has it. */
+export function unforget(context: Context, names: string[]): { allowed: string[] } {
+  if (names.length === 0) throw new UsageError('Name what may come back: a ref such as c_812f, or a thread.');
+  requireDurable(context);
+  const { store } = context;
+  const causes = forgottenCauses(store);
+  const allowed = names.map((name) => {
+    const [found, ...more] = forgottenAs(store, name);
+    if (found && more.length === 0) return found;
+    if (found) throw new UsageError(`"${name}" fits ${[found, ...more].slice(0, 5).join(', ')}. Give more of one.`);
+    const states = causes.map(parseRef).flatMap((ref) => (ref?.prefix === 's' ? stateRef(ref.hex) : []));
+    if (SELECTOR.test(name) && states.length > 0)
+      throw new UsageError(
+        `A forgotten state has no label such as "${name}" any more. Name it by its ref. Forgotten states: ${states.join(' ')}`,
+      );
+    const close = nearest(name, causes, (cause) => [cause.slice(0, name.length), cause.slice(-name.length)]);
+    throw new MemoryctlError(
+      `Nothing was forgotten as "${name}".${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`,
+    );
+  });
+  store.write(() => {
+    for (const cause of allowed) liftTombstones(store, cause);
+    dropReadings(store);
+  });
+  return { allowed };
+}
+
+function carryOut(store: Store, { records, threads, touched, titles }: Plan): void {
+  const bury = (key: number, after: string | null): void => {
+    const { id = '', cause } = records.get(key) ?? {};
+    if (cause !== undefined) addTombstone(store, { id, after, cause });
+  };
+  // Originals come first in `touched`, and the first tombstone of a record stands.
+  for (const thread of touched) {
+    let previous: number | undefined;
+    for (const { record } of entriesOfThread(store, thread.key)) {
+      if (!records.has(record)) previous = record;
+      else bury(record, previous === undefined ? null : idOfRecord(store, previous));
+    }
+    // A reader's cursor can hold text of the last few records.
+    dropReading(store, thread);
+  }
+  for (const key of records.keys()) bury(key, null);
+  for (const { thread, title, cause } of titles) {
+    addTombstone(store, { id: titleTombstoneId(title), after: null, cause });
+    removeTitle(store, thread.key);
+  }
+  for (const { thread, cause } of threads) {
+    // Later runs and answers are new events, and are kept under the same name again.
+    if (thread.kind !== 'run' && thread.kind !== 'consult')
+      addTombstone(store, { id: threadTombstoneId(thread), after: null, cause });
+    dropReading(store, thread);
+    removeThread(store, thread.key);
+  }
+  removeRecords(store, new Set(records.keys()));
+}

@@ -1,0 +1,126 @@
+import { quote } from 'shell-quote';
+import { ReadOnlyError, type Context } from '../context/context.js';
+import { filterConfig } from '../context/filter-config.js';
+import { messageOf, UsageError } from '../core/errors.js';
+import { StreamMasker } from '../core/redact-stream.js';
+import { readable } from '../evidence/outcome.js';
+import { verdictOf } from '../filters/verdict.js';
+import { callerIds } from '../hosts/runtimes.js';
+import { tempOf } from '../io/files.js';
+import { capture } from '../runs/capture.js';
+import { readAll, sourceOf, type Source } from '../runs/capture-output.js';
+import { splitAssignments } from '../runs/launch.js';
+import { checkBudget, verdictLine } from '../runs/present.js';
+import { Recording } from '../runs/recording.js';
+import { filterRemotely, serverUrl } from '../runs/remote.js';
+import { keep, type Taken } from '../runs/save-output.js';
+import { newRunId } from '../runs/saved.js';
+import { openJournal } from '../runs/spool.js';
+import type { FilterOptions, OutputOptions, Run, RunOptions } from '../runs/types.js';
+import { readTree } from '../workspace/tree.js';
+
+/** Runs a command, and gives its filtered output. Nothing about the store or a server keeps it from running. */
+export function run(context: Context, words: string[], options: RunOptions): Promise<Run> {
+  const { variables, argv } = splitAssignments(words);
+  if (argv.length === 0) throw new UsageError('Name the command to run, such as: memoryctl run -- pytest -q');
+  const { cwd, env } = context;
+  const launch = {
+    argv,
+    cwd,
+    env: { ...env, ...(env.PWD && cwd !== process.cwd() && { PWD: cwd }), ...variables },
+    mayInherit: options.onUncut !== undefined,
+    relaySignals: options.standIn !== undefined,
+    ignoreHangUp: options.standIn?.ignoreHangUp,
+  };
+  const source: Source = (onOutput) => capture({ ...launch, onOutput, onStart: options.onStart });
+  return take(context, { command: commandLineOf(words), origin: 'run', tree: readTree(cwd, env) }, source, options);
+}
+
+/** Filters an output that was made elsewhere. */
+export function filter(
+  context: Context,
+  input: Uint8Array | string | AsyncIterable<Uint8Array>,
+  options: FilterOptions,
+): Promise<Run> {
+  return take(context, { command: options.command ?? '', origin: 'stdin' }, sourceOf(input, options), options);
+}
+
+async function take(
+  context: Context,
+  what: Pick<Taken, 'command' | 'origin' | 'tree'>,
+  source: Source,
+  options: OutputOptions,
+): Promise<Run> {
+  checkBudget(options.budget);
+  const remote = options.remote === undefined ? undefined : serverUrl(options.remote);
+  const uncut: Buffer[] = [];
+  const id = newRunId();
+  const unfinished = { type: 'command', id, at: Date.now(), command: what.command, exitCode: null } as const;
+  const header = {
+    record: { ...unfinished, cwd: context.cwd, running: true },
+    workspace: context.workspace,
+    caller: callerIds(context.env)[0] ?? '',
+  };
+  const onUncut = options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk));
+  const masker = new StreamMasker();
+  const passOn = (chunk: Buffer): void | Promise<void> => onUncut(masker.push(chunk));
+  const recording = new Recording(tempOf(context.env), passOn, () => openJournal(context, header));
+  try {
+    const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
+    let cause = 'there is no room for it in the temporary folder';
+    if (output && captured) {
+      const taken = { ...what, ...read, id, output };
+      const answer = remote && (await tryRemote(context, remote, taken, options));
+      try {
+        return answer || keep(context, taken, { ...options, remote: undefined });
+      } catch (error) {
+        cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : messageOf(error);
+      }
+    }
+    await recording.abandon();
+    await onUncut(masker.end());
+    context.warn(
+      `The output could not be saved, so none of it was cut: ${captured ? cause : 'nothing can be written here'}`,
+    );
+    const record = { ...unfinished, exitCode: read.exitCode };
+    const verdict = options.quiet
+      ? verdictLine({ ...options, record, verdict: verdictOf(record, readable(read.sample.text)), sample: read.sample })
+      : '';
+    const { bytes } = read.sample;
+    return {
+      ref: null,
+      text: Buffer.concat(uncut).toString() + verdict,
+      filter: 'none',
+      exitCode: read.exitCode,
+      bytesIn: bytes,
+      bytesOut: bytes,
+    };
+  } finally {
+    recording.close();
+  }
+}
+
+async function tryRemote(
+  context: Context,
+  remote: string,
+  taken: Taken,
+  options: OutputOptions,
+): Promise<Run | undefined> {
+  try {
+    return await filterRemotely(context.env, remote, taken, options);
+  } catch (error) {
+    context.warn(`${messageOf(error)} The output was filtered on this machine instead.`);
+    return undefined;
+  }
+}
+
+/** Only what needs quoting is quoted, so that the line reads as it was typed and a secret's name stays before it. */
+function commandLineOf(argv: string[]): string {
+  const quoted = (text: string): string =>
+    /^[\w@%+=:,./-]+$/.test(text) ? text : text.includes("'") ? quote([text]) : `'${text}'`;
+  const words = argv.map((word, index) => {
+    const name = /^-\w*c$/.test(argv[index - 1] ?? '') ? '' : (/^[\w-]+=(?=.)/.exec(word)?.[0] ?? '');
+    return name + quoted(word.slice(name.length));
+  });
+  return words.join(' ');
+}

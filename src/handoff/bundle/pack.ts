@@ -1,0 +1,171 @@
+import { renderPlan, renderStanding } from '../../briefing/standing.js';
+import { readWork } from '../../briefing/work.js';
+import { UsageError } from '../../core/errors.js';
+import { displayable, FRAME_CLOSE, FRAME_OPEN } from '../../core/frame.js';
+import { recordId } from '../../core/ids.js';
+import type { MergePart, StateRecord } from '../../core/records.js';
+import { iso } from '../../core/time.js';
+import { BYTES_PER_TOKEN, bytesOf, oneLine } from '../../core/tokens.js';
+import { digestOf } from '../../formats/bundle/read.js';
+import {
+  BUNDLE_KIND,
+  BUNDLE_VERSION,
+  type Bundle,
+  type BundleMessage,
+  type BundlePart,
+} from '../../formats/bundle/schema.js';
+import { RECEIPT } from '../../merge/wording.js';
+import type { Store } from '../../store/store.js';
+import type { Thread } from '../../store/threads.js';
+import type { GitStatus } from '../../workspace/git.js';
+import type { Tree } from '../../workspace/tree.js';
+import { carryHistory, type CarriedTurn, type History, type UserMessage } from '../history.js';
+import { ownReach } from '../origin.js';
+import { coveredSpans, opaqueOf, windowsOf } from '../parts.js';
+import { unreadable } from '../wording.js';
+import { evidenceOf } from './evidence.js';
+
+export interface BundleRequest {
+  /** A merged state; none for a thread that was never compacted. */
+  state: StateRecord | undefined;
+  /** None for a merge of several threads. */
+  thread: Thread | undefined;
+  title: string;
+  purpose: string | undefined;
+  /** False: a digest stands in for each opaque part. */
+  opaque: boolean;
+  git: GitStatus | null;
+  tree: Tree | undefined;
+  /** Tokens for the state, the messages and the digests. */
+  budget: number;
+}
+
+/** About what the frame around a message or a turn will cost its receiver. */
+const FRAME_BYTES = 70;
+const FILES_NAMED = 50;
+const FRAMED = new RegExp(`^${FRAME_OPEN}([^"\\n]*)">\\n([^]*?)\\n${FRAME_CLOSE}$`, 'gm');
+const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
+
+/** Packs a state and what goes with it, masked. The same store and tree give the same bundle. */
+export function bundleOf(store: Store, request: BundleRequest): Bundle {
+  const { state, thread, git, budget } = request;
+  const given = state?.merge?.parts ?? [];
+  const room = budget * BYTES_PER_TOKEN - bytesOf(state?.text ?? '');
+  if (room < 0) {
+    const least = Math.ceil(bytesOf(state?.text ?? '') / BYTES_PER_TOKEN);
+    throw new UsageError(`A budget of ${budget} cannot hold the state, which needs ${least}. Raise --budget.`);
+  }
+  const opaque = given.filter((part) => part.kind === 'opaque');
+  const work = thread && readWork(store, thread, { treeFor: () => request.tree });
+  const standing = work ? renderStanding(work, room * 0.15, 'first') : '';
+  const plan = work ? renderPlan(work, room * 0.3) : '';
+  const left = room - bytesOf(standing + plan);
+  const history = work
+    ? carryHistory(store, work, {
+        at: ownReach(store, work.thread, state),
+        covered: coveredSpans(store, work.thread, given),
+        bytes: opaque.length > 0 ? left * 0.7 : left,
+        sizeOf: ({ record, shortened, repliedTo }) =>
+          bytesOf((shortened ?? record.text) + (repliedTo ?? '')) + FRAME_BYTES,
+        overhead: FRAME_BYTES,
+      })
+    : NO_HISTORY;
+  const windowBytes = (left - history.bytes) / opaque.length;
+  const whole = given.flatMap((part, index) => partsOf(store, part, given[index - 1], thread, windowBytes));
+  const { evidence, omitted: failures } = thread
+    ? evidenceOf(store, thread, request.tree)
+    : { evidence: [], omitted: 0 };
+  const dropped = request.opaque ? [] : opaque.map((part) => part.label);
+  // Without its opaque parts, or with none at all, it is not the sender's state.
+  const id = state && dropped.length === 0 ? state.id : recordId('bundle', state?.id ?? thread?.id ?? '');
+
+  const content: Omit<Bundle, 'digest'> = {
+    schemaVersion: BUNDLE_VERSION,
+    kind: BUNDLE_KIND,
+    origin: {
+      host: thread?.host ?? null,
+      thread: thread ? nameOf(thread.id) : null,
+      title: request.title,
+      cwd: thread?.cwd ? displayable(thread.cwd) : null,
+      activeAt: iso(thread?.activeAt ?? state?.at ?? null),
+      git: git && {
+        branch: git.branch && nameOf(git.branch),
+        commit: git.commit,
+        uncommitted: git.uncommitted.slice(0, FILES_NAMED).map(displayable),
+        uncommittedCount: git.uncommitted.length,
+      },
+    },
+    purpose: displayable(request.purpose ?? '').trim() || null,
+    state: { id, at: iso(state?.at ?? thread?.activeAt ?? null), sources: state?.merge?.sources ?? [] },
+    parts: request.opaque ? whole : whole.map(withoutOpaque),
+    standing: standing || undefined,
+    plan: plan || undefined,
+    messages: [...history.earlier, ...history.later].flatMap(({ message }) => (message ? messageOf(message) : [])),
+    before: history.earlier.flatMap(packTurn),
+    since: history.later.flatMap(packTurn),
+    evidence,
+    omitted: { ...history.omitted, items: state?.merge?.omitted.length ?? 0, failures, opaque: dropped },
+  };
+  return { ...content, digest: digestOf(content) };
+}
+
+/** A text part gives one for each of its frames, without the frame: a receiver trusts only frames of its own making. */
+function partsOf(
+  store: Store,
+  part: MergePart,
+  previous: MergePart | undefined,
+  own: Thread | undefined,
+  bytes: number,
+): BundlePart[] {
+  const { id } = part;
+  if (part.kind === 'text') {
+    return [...part.text.matchAll(FRAMED)].map(([, origin = '', body = '']) => {
+      const cut = origin.lastIndexOf(' ');
+      const text = displayable(body).replace(new RegExp(`^${RECEIPT}$`, 'm'), '$& (at the sender)');
+      return {
+        kind: 'text',
+        id,
+        from: nameOf(origin.slice(0, Math.max(0, cut))),
+        label: nameOf(origin.slice(cut + 1)),
+        text,
+      };
+    });
+  }
+  const opaque = opaqueOf(store, part, own);
+  const { at, provider, model, compHash } = opaque.record;
+  const item = JSON.parse(opaque.item) as Extract<BundlePart, { kind: 'opaque' }>['item'];
+  const windows = windowsOf(store, opaque, previous, bytes);
+  return [
+    {
+      kind: 'opaque',
+      id,
+      from: nameOf(opaque.from),
+      label: opaque.label,
+      at: iso(at),
+      masked: false,
+      provider,
+      model,
+      compHash,
+      windows,
+      item,
+    },
+  ];
+}
+
+function withoutOpaque(part: BundlePart): BundlePart {
+  const { id, from, label } = part;
+  return part.kind === 'text' ? part : { kind: 'text', id, from, label, text: unreadable(label, part.windows) };
+}
+
+function packTurn({ message, work }: CarriedTurn): Bundle['since'] {
+  return message || work ? [{ request: message?.record.id ?? null, work }] : [];
+}
+
+function messageOf({ record, repliedTo, shortened }: UserMessage): BundleMessage {
+  const text = displayable(shortened ?? record.text);
+  return { id: record.id, at: iso(record.at), text, repliedTo, shortened: shortened !== undefined || undefined };
+}
+
+function nameOf(text: string): string {
+  return oneLine(displayable(text), 500);
+}

@@ -1,0 +1,86 @@
+import {
+  handoffItem as bullet,
+  HANDOFF_HEADINGS as HEADINGS,
+  HANDOFF_LABEL as LABEL,
+} from '../../briefing/received.js';
+import { frame } from '../../core/frame.js';
+import { recordId } from '../../core/ids.js';
+import type { MergePart, StateRecord } from '../../core/records.js';
+import { textState } from '../../core/state.js';
+import { bytesOf, clip, count } from '../../core/tokens.js';
+import { earlierTurns, senderOf, stateOf } from '../../formats/bundle/records.js';
+import type { Bundle, BundleMessage, BundleTurn } from '../../formats/bundle/schema.js';
+import { selectMessages } from '../../states/selection.js';
+import { lastLines } from '../parts.js';
+import { evidenceText, messageText } from './items.js';
+
+const BYTES = { messages: 16_000, message: 4000, plan: 16_000, work: 8000, failures: 4000, purpose: 4000 };
+
+/** What a receiver has already, by record id. */
+export interface Held {
+  states: Set<string>;
+  messages: Set<string>;
+  /** It is the thread that the bundle was made from. */
+  isSender: boolean;
+}
+
+/** A bundle less what its receiver has already, as a fork of the sender does. Nothing is then given twice. */
+export function newTo(bundle: Bundle, { states, messages, isSender }: Held): Bundle {
+  const { sources } = bundle.state;
+  // A text part has the id of its newest source, and can quote any source before that.
+  const heldThrough = (id: string): boolean =>
+    states.has(id) && sources.slice(0, Math.max(0, sources.indexOf(id))).every((each) => states.has(each));
+  const turns = [...earlierTurns(bundle), ...bundle.since];
+  const isHeld = (index: number): boolean => messages.has(turns[index]?.request ?? '');
+  const lastHeld = turns.findLastIndex((_, index) => isHeld(index));
+  // A fork may have left in the middle of the last turn that it shares.
+  const news = new Set(turns.slice(Math.max(0, isSender ? lastHeld + 1 : lastHeld)));
+  const isNew = (turn: BundleTurn): boolean => news.has(turn);
+  return {
+    ...bundle,
+    parts: bundle.parts.filter(({ kind, id }) => !(kind === 'opaque' ? states.has(id) : heldThrough(id))),
+    messages: bundle.messages.filter(({ id }) => !messages.has(id)),
+    before: turns.slice(0, turns.length - bundle.since.length).filter(isNew),
+    since: bundle.since.filter(isNew),
+    standing: isSender ? undefined : bundle.standing,
+    plan: isSender ? undefined : bundle.plan,
+  };
+}
+
+/**
+ * What a clone of a bundle remembers as its state. The sender's messages, plan, later work, open failures and purpose are
+ * parts of it, in short, so that a repair or a further handoff of the clone does not lose them.
+ */
+export function receivedState(bundle: Bundle): StateRecord {
+  const state = stateOf(bundle);
+  const from = senderOf(bundle);
+  const partOf = (...sections: [string, string][]): MergePart[] => {
+    const body = sections.flatMap(([heading, text]) => (text ? `## ${heading}\n${text}` : [])).join('\n');
+    const text = frame(`${from} ${LABEL}`, body);
+    return body ? [{ kind: 'text', id: recordId(LABEL, text), label: LABEL, from, text }] : [];
+  };
+  const line = (message: BundleMessage): string => bullet(clip(messageText(message), BYTES.message));
+  const kept = selectMessages(bundle.messages, BYTES.messages, line, (message) => bytesOf(line(message)) + 1);
+  const earlier = new Set(earlierTurns(bundle).map(({ request }) => request));
+  const said = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
+  const cut = bundle.messages.length - kept.length;
+  const receipt = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
+  const work = bundle.since.flatMap((turn) => (turn.work ? bullet(turn.work) : []));
+  const failures = bundle.evidence.flatMap((each) =>
+    each.standing === 'failing' && each.check !== false ? bullet(evidenceText(each)) : [],
+  );
+  const parts = [
+    ...partOf([HEADINGS.earlierMessages, [...receipt, ...said(true)].join('\n')]),
+    ...(state.merge?.parts ?? []),
+    ...partOf(
+      [HEADINGS.laterMessages, said(false).join('\n')],
+      [HEADINGS.plan, bundle.plan ? bullet(clip(bundle.plan, BYTES.plan)) : ''],
+      [HEADINGS.work, lastLines(work.join('\n'), BYTES.work)],
+      [HEADINGS.failures, lastLines(failures.join('\n'), BYTES.failures)],
+      [HEADINGS.purpose, bundle.purpose ? bullet(clip(bundle.purpose, BYTES.purpose)) : ''],
+    ),
+  ];
+  const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
+  const id = recordId('received', bundle.digest, ...parts.map((part) => part.id));
+  return { ...textState(text), kind: 'merged', id, at: state.at, merge: state.merge && { ...state.merge, parts } };
+}

@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Context } from '../../context/context.js';
+import { MemoryctlError } from '../../core/errors.js';
+import { readBundle } from '../../formats/bundle/read.js';
+import { bundleEvents, titleOf } from '../../formats/bundle/records.js';
+import { findHost } from '../../hosts/index.js';
+import { emptyResult, Intake } from '../../import/importer.js';
+import { embedInBackground } from '../../search/embedding/background.js';
+import { parseSelector } from '../../states/selector.js';
+import { historyOf } from '../../store/history.js';
+import { worktreeOf } from '../../workspace/locate.js';
+import { bundleGuest } from '../bundle/items.js';
+import { newTo, receivedState } from '../bundle/received.js';
+import { memoryOf } from '../thread-memory.js';
+import type { Clone, CloneOptions } from '../types.js';
+import { heldBy, requireReceiver } from './sources.js';
+import { noHost, writeClone } from './write.js';
+
+/** Whether `clone` was given a file and not a state. */
+export function namesFile({ cwd }: Context, name: string): boolean {
+  try {
+    parseSelector(name);
+    return false;
+  } catch {
+    return /[/\\]|\.(?:json|md)$/i.test(name) || fs.existsSync(path.resolve(cwd, name));
+  }
+}
+
+/** Writes a thread in the current folder from a bundle, and imports the bundle, so that the refs in it can be followed. */
+export function cloneBundle(context: Context, name: string, options: CloneOptions): Clone {
+  const file = path.resolve(context.cwd, name);
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new MemoryctlError(`${name}: no such file. Name a bundle that memoryctl handoff wrote.`);
+  const bundle = readBundle(file, name);
+  const thread = options.as === undefined ? undefined : requireReceiver(context, options.as);
+  const host = findHost(options.to ?? thread?.host ?? bundle.origin.host ?? '');
+  if (!host) throw noHost(name);
+
+  const receive = (): void => {
+    const intake = new Intake(context, emptyResult(), (message) => context.warn(message));
+    for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) intake.take(event);
+    if (intake.bar === 'forgotten')
+      throw new MemoryctlError(
+        `${name} or the thread that it came from was forgotten. To allow it again: memoryctl forget --undo <thread>`,
+      );
+    context.store.write(() => intake.commit('either', true));
+  };
+  const own = thread && { thread, state: memoryOf(context, thread) };
+  const news = own
+    ? newTo(bundle, {
+        states: heldBy(context, own),
+        messages: new Set(historyOf(context.store, own.thread.key, { tags: ['user'] }).map(({ record }) => record.id)),
+        isSender: own.thread.host === bundle.origin.host && own.thread.id === bundle.origin.thread,
+      })
+    : bundle;
+  const cast = { guest: receivedState(news), own };
+  const received = { guest: bundleGuest(news), title: titleOf(bundle, 80), receive };
+  const clone = writeClone(context, { cast, received, host, options });
+  embedInBackground(context);
+  return clone;
+}

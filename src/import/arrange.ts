@@ -1,0 +1,72 @@
+import type { Entry } from '../store/entries.js';
+
+/** A record's key, or the gap that a forgotten record left behind another (behind none: at the start). */
+export type Anchor = number | { after: number | null };
+
+/** A change to a thread's order, in terms of record keys. */
+export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; from?: Anchor; until?: Anchor };
+
+/**
+ * A thread's entries after a reading. One that continues an earlier reading adds to them. One that started over
+ * decides the order of all that it saw; what it did not see keeps its place, because the store outlives the transcript.
+ * A thread can have millions of entries, so those of the steps are used, and changed, without being copied.
+ */
+export function arrange(before: Entry[], steps: Iterable<Step>, fromStart: boolean): Entry[] {
+  const entries = fromStart ? [] : before.map((entry) => ({ ...entry }));
+  const positions = new Map<number, number>();
+  entries.forEach((entry, position) => positions.set(entry.record, position));
+  const positionOf = (anchor: Anchor = -1): number | undefined => {
+    if (typeof anchor === 'number') return positions.get(anchor);
+    return anchor.after === null ? 0 : (positions.get(anchor.after) ?? entries.length) + 1;
+  };
+  for (const step of steps) {
+    if (step.type === 'place') {
+      if (!positions.has(step.entry.record)) positions.set(step.entry.record, entries.push(step.entry) - 1);
+      continue;
+    }
+    const from = positionOf(step.from) ?? entries.length;
+    for (const entry of entries.slice(from, positionOf(step.until))) entry.live = Number(step.type === 'redo');
+  }
+  return fromStart ? weave(before, entries, (record) => positions.has(record)) : entries;
+}
+
+/** Whether a reading from the start brought nothing new and stopped short: a backup, or a file that lost its end. */
+export function isOlderCopy(before: Entry[], read: Set<number>): boolean {
+  const last = before.at(-1);
+  return (
+    last !== undefined &&
+    !read.has(last.record) &&
+    before.filter((entry) => read.has(entry.record)).length === read.size
+  );
+}
+
+/** Puts the entries of `base` first, then the thread's own. */
+export function inherit(base: Entry[], own: Entry[]): Entry[] {
+  const inherited = new Set(base.map((entry) => entry.record));
+  const undone = new Set(own.filter((entry) => !entry.live).map((entry) => entry.record));
+  return [
+    ...base.map((entry) => ({ ...entry, live: Number(!undone.has(entry.record)) })),
+    ...own.filter((entry) => !inherited.has(entry.record)),
+  ];
+}
+
+/** The history that led to `record`, and that record. If it was undone later, so was the stretch before it. */
+export function historyThrough(entries: Entry[], record: number): Entry[] {
+  const through = entries.slice(0, entries.findIndex((entry) => entry.record === record) + 1);
+  const lastLive = through.findLastIndex((entry) => entry.live);
+  return through.filter((entry, position) => entry.live || position > lastLive);
+}
+
+/** Each entry that only `before` has stays behind the one that it followed. */
+function weave(before: Entry[], fresh: Entry[], isFresh: (record: number) => boolean): Entry[] {
+  const followers = new Map<number | undefined, Entry[]>();
+  let anchor: number | undefined;
+  for (const entry of before) {
+    if (isFresh(entry.record)) anchor = entry.record;
+    else if (!followers.get(anchor)?.push(entry)) followers.set(anchor, [entry]);
+  }
+  if (followers.size === 0) return fresh;
+  const woven = followers.get(undefined) ?? [];
+  for (const entry of fresh) for (const each of [entry, ...(followers.get(entry.record) ?? [])]) woven.push(each);
+  return woven;
+}

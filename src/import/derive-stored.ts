@@ -1,0 +1,16 @@
+import { textOf } from '../evidence/outcome.js';
+import { derive } from '../search/indexing/searchable.js';
+import type { Derived, Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
+
+/** A command whose output has expired keeps the verdict that was stored. */
+export function derivedOf(store: Store, stored: Stored): Derived {
+  const { record, failed, passed } = stored;
+  const derived = derive(
+    record,
+    record.expiredAt === undefined && record.type !== 'state' ? textOf(store, stored) : '',
+  );
+  return record.type === 'command' && record.expiredAt !== undefined
+    ? { ...derived, verdict: failed ? 'failed' : passed ? 'passed' : 'unknown' }
+    : derived;
+}

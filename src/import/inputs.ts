@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { requireDurable, type Context } from '../context/context.js';
+import { UsageError } from '../core/errors.js';
+import { timeFrom } from '../core/options.js';
+import { HOSTS } from '../hosts/index.js';
+import { realPath } from '../io/files.js';
+import { embedInBackground } from '../search/embedding/background.js';
+import { storeFile } from '../store/open.js';
+import { findThread } from '../store/threads.js';
+import { discoverAll } from '../threads/discover.js';
+import { worktreeOf } from '../workspace/locate.js';
+import { emptyResult, Intake } from './importer.js';
+import { linkThreads } from './link.js';
+import { inspectPaths } from './paths.js';
+import { Repeats } from './repeats.js';
+import { spoolStream } from './spool.js';
+import { importTranscripts } from './transcripts.js';
+import type { ImportOptions, ImportResult } from './types.js';
+import { correctMigratedStore } from './user-messages.js';
+
+/** Imports files, folders and standard input (`-`); with no paths, every host's home. */
+export async function importPaths(context: Context, paths: string[], options: ImportOptions): Promise<ImportResult> {
+  requireDurable(context);
+  const at = options.at === undefined ? undefined : timeFrom('--at', options.at);
+  const twin = HOSTS.find(({ name }) => findThread(context.store, { host: name, id: options.thread ?? '' }));
+  if (twin)
+    throw new UsageError(
+      `--thread ${options.thread} is a ${twin.title} thread, which only its own transcript adds to. Choose another name.`,
+    );
+  correctMigratedStore(context);
+  const result = emptyResult();
+  // Formats are told by content and some files are read twice, so what cannot be reread is copied first.
+  const spool = paths.some((name) => isStream(context, name))
+    ? fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-'))
+    : '';
+  try {
+    const named = [];
+    for (const [index, name] of paths.entries()) {
+      const file = path.resolve(context.cwd, name);
+      if (realPath(file) === storeFile(realPath(context.home))) throw new UsageError(`${name} is the store itself.`);
+      const copy = isStream(context, name) ? path.join(spool, String(index)) : undefined;
+      const shown = name === '-' ? 'stdin' : name;
+      if (copy) await spoolStream(name === '-' ? process.stdin : fs.createReadStream(file), shown, copy);
+      named.push({ file: copy ?? file, name: shown });
+    }
+    const repeats = new Repeats(context);
+    const onUnmarked = repeats.add.bind(repeats);
+    const root = worktreeOf(context.cwd) ?? context.cwd;
+    const { transcripts, files, backups } =
+      paths.length > 0
+        ? inspectPaths(named, { at, thread: options.thread, root, onUnmarked }, result)
+        : { transcripts: discoverAll(context), files: [], backups: [] };
+    const onWarning = (message: string): void => context.warn(message);
+    for (const backup of backups) {
+      if ((await import('./restore.js')).restore(context, backup, result)) continue;
+      result.skipped.push({ file: backup.name, line: 0, reason: 'some of it is damaged; all the rest was imported' });
+    }
+    importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });
+    for (const [done, events] of files.entries()) {
+      context.progress({ task: 'import', done, total: files.length });
+      const intake = new Intake(context, result, onWarning);
+      for (const event of events) intake.take(event);
+      context.store.write(() => intake.commit('either', true));
+    }
+    if (files.length > 0) context.progress({ task: 'import', done: files.length, total: files.length });
+    repeats.report(named.filter(({ file }) => path.dirname(file) === spool).map(({ name }) => name));
+    for (const skipped of result.skipped)
+      skipped.file = (spool && named.find(({ file }) => file === skipped.file)?.name) || skipped.file;
+  } finally {
+    if (spool) fs.rmSync(spool, { recursive: true, force: true });
+  }
+  linkThreads(context.store);
+  embedInBackground(context);
+  return result;
+}
+
+function isStream(context: Context, name: string): boolean {
+  const stats = name === '-' ? undefined : fs.statSync(path.resolve(context.cwd, name), { throwIfNoEntry: false });
+  return name === '-' || (stats !== undefined && (stats.isFIFO() || stats.isSocket()));
+}

@@ -1,0 +1,54 @@
+import { entriesOfThread, placesOf, replaceEntries, type Place } from '../store/entries.js';
+import { keyBeforeForgotten } from '../store/forgotten.js';
+import { keyOfRecord } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import {
+  attachThread,
+  findThread,
+  markLinked,
+  summariseThread,
+  unlinkedThreads,
+  workspacesOf,
+  type Base,
+} from '../store/threads.js';
+import { historyThrough, inherit } from './arrange.js';
+
+/** Gives forks and clones the history that they continue, as soon as the store has it, whichever came first. */
+export function linkThreads(store: Store): void {
+  for (let linked = true; linked;) {
+    const waiting = unlinkedThreads(store);
+    const ready = waiting.flatMap(({ key, base }) => {
+      const source = findSource(store, key, base);
+      return source ? [{ key, base, source }] : [];
+    });
+    // A fork of a fork waits until its source has its own history.
+    const first = ready.filter(({ source }) => !ready.some(({ key }) => key === source.thread));
+    linked = ready.length > 0;
+    for (const { key, base, source } of first.length > 0 ? first : ready)
+      store.write(() => link(store, key, base, source));
+  }
+}
+
+/** Where the history that a thread continues ends, if the store has it. */
+export function findSource(store: Store, thread: number, base: Base): Place | undefined {
+  const record = lastInherited(store, base);
+  const places = record === undefined ? [] : placesOf(store, record).filter((place) => place.thread !== thread);
+  if (base.thread) {
+    const named = findThread(store, base.thread);
+    return places.find((place) => place.thread === named?.key);
+  }
+  return places.filter((place) => place.position > 0).sort((a, b) => b.position - a.position)[0];
+}
+
+function lastInherited(store: Store, { record }: Base): number | undefined {
+  return keyOfRecord(store, record) ?? keyBeforeForgotten(store, record) ?? undefined;
+}
+
+function link(store: Store, thread: number, base: Base, source: Place): void {
+  const before = entriesOfThread(store, thread);
+  const history = historyThrough(entriesOfThread(store, source.thread), lastInherited(store, base) ?? -1);
+  replaceEntries(store, thread, before, inherit(history, before));
+  markLinked(store, thread, true);
+  summariseThread(store, thread);
+  for (const workspace of workspacesOf(store, source.thread)) attachThread(store, thread, workspace);
+}

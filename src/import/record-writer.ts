@@ -1,0 +1,118 @@
+import type { RecordEvent } from '../core/events.js';
+import type { MemoryRecord } from '../core/records.js';
+import { derive } from '../search/indexing/searchable.js';
+import { packBlob } from '../store/blobs.js';
+import type { Entry } from '../store/entries.js';
+import {
+  completeRecord,
+  insertRecord,
+  keyOfRecord,
+  markDamaged,
+  recordByKey,
+  redateRecord,
+  replaceRecord,
+} from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { findWiper, hasReadableOriginal, wipeRecord } from '../store/wiping.js';
+import { wasDamagedEarlier } from './changed-bytes.js';
+import type { Gate } from './filter.js';
+import { revise } from './revise.js';
+import type { ImportResult } from './types.js';
+
+const BATCH_RECORDS = 20_000;
+const BATCH_BYTES = 8 << 20;
+/** Past the first so many, records are looked up in groups of this size. */
+const [GROUP_RECORDS, GROUP_BYTES] = [200, 1 << 18];
+export const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
+
+/**
+ * Stores records in batches. Masking and compressing happen between transactions, which leaves other writers their
+ * turn. A record is invisible until an entry places it, so an import that dies here has changed nothing.
+ */
+export class RecordWriter {
+  #writes: (() => void)[] = [];
+  #bytes = 0;
+  #group: [RecordEvent, Entry][] = [];
+  #groupBytes = 0;
+  #added = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly result: ImportResult,
+    private readonly gate: Gate,
+  ) {}
+
+  /** The entry for the record. It is filled in by the time `flush` returns. */
+  add(event: RecordEvent): Entry {
+    const { store } = this;
+    const entry = { record: -1, live: Number(!event.undone), isState: Number(event.record.type === 'state') };
+    this.#group.push([event, entry]);
+    this.#groupBytes += sizeOf(event);
+    if (++this.#added > GROUP_RECORDS && this.#group.length < GROUP_RECORDS && this.#groupBytes < GROUP_BYTES)
+      return entry;
+    store.read(() => this.#prepareGroup());
+    if (this.#writes.length >= BATCH_RECORDS || this.#bytes >= BATCH_BYTES) store.write(() => this.flush());
+    return entry;
+  }
+
+  /** Call inside a transaction. */
+  flush(): void {
+    this.gate.requireCurrent();
+    this.#prepareGroup();
+    for (const write of this.#writes) write();
+    this.#writes = [];
+    this.#bytes = 0;
+  }
+
+  #prepareGroup(): void {
+    for (const [event, entry] of this.#group.splice(0)) this.#prepare(event, entry);
+    this.#groupBytes = 0;
+  }
+
+  #prepare(event: RecordEvent, entry: Entry): void {
+    const { store } = this;
+    // Wiped first, so that it compares equal with what the store has of it.
+    const wiper = findWiper(store);
+    const { redate, line } = event;
+    const record = wiper ? wipeRecord(wiper, event.record) : event.record;
+    const original = wiper && hasReadableOriginal(record) ? wiper.wipe(event.original) : event.original;
+    const known = keyOfRecord(store, record.id);
+    entry.record = known ?? -1;
+    const found = known === undefined ? undefined : recordByKey(store, known);
+    // A damaged row is written again from its source, as if it were new.
+    const isSource = found && !record.copy && !event.secondhand;
+    const mends = isSource && (found.damaged || (!line && wasDamagedEarlier(store, found, record)));
+    if (mends) this.#writes.push(() => markDamaged(store, found.key));
+    const stored = mends ? undefined : found?.record;
+    // A bundle may claim any id, so its word on what kind of record that is does not count.
+    if (stored && record.copy) return void (entry.isState = Number(stored.type === 'state'));
+    if (stored && !stored.copy && line && essenceOf(stored) !== essenceOf(record)) {
+      this.result.skipped.push({
+        ...line,
+        reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
+      });
+    } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
+    const revised = stored && !stored.copy && !line && !event.secondhand ? revise(stored, record) : undefined;
+    if (found && revised) this.#writes.push(() => replaceRecord(store, found, revised, found.blob, derive(revised)));
+    if (stored && !stored.copy && !(stored.type === 'command' && stored.running && !stored.expiredAt)) return;
+
+    const blob = original ? packBlob(Buffer.from(original)) : null;
+    const derived = derive(record, original);
+    this.#writes.push(() => {
+      const key = insertRecord(store, record, blob, derived);
+      if (key === undefined) completeRecord(store, record, blob, derived);
+      else this.result[COUNTERS[record.type]]++;
+      entry.record = key ?? keyOfRecord(store, record.id) ?? -1;
+    });
+    this.#bytes += sizeOf(event);
+  }
+}
+
+function sizeOf({ record, original }: RecordEvent): number {
+  return (original?.length ?? 0) + (record.type === 'command' ? record.command : record.text).length;
+}
+
+function essenceOf(record: MemoryRecord): string {
+  if (record.type === 'command') return `${record.exitCode} ${record.command}`;
+  return record.type === 'state' ? record.digest : record.text;
+}

@@ -1,0 +1,81 @@
+import type { Context } from '../context/context.js';
+import { chosenModel, modelId } from '../search/embedding/model-choice.js';
+import { mendBlob } from '../store/blobs.js';
+import { decisionOf, saveDecision } from '../store/ledger.js';
+import { completeRecord, insertRecord, keyOfRecord, markDamaged, recordById, type Stored } from '../store/records.js';
+import { setting, VECTOR_TAG } from '../store/settings.js';
+import type { SnapshotReader } from '../store/snapshot-reader.js';
+import type { Store } from '../store/store.js';
+import { adoptVectorTag, modelIn, putVectors } from '../store/vectors.js';
+import { derivedOf } from './derive-stored.js';
+import { countKeptOut, type Gate } from './filter.js';
+import { COUNTERS } from './record-writer.js';
+import type { ImportResult } from './types.js';
+
+const BATCH_RECORDS = 2000;
+const BATCH_BYTES = 8 << 20;
+
+/** Gives the key in the store for each key in the backup. */
+export function restoreRecords(
+  context: Context,
+  reader: SnapshotReader,
+  gate: Gate,
+  unwanted: Set<number>,
+  result: ImportResult,
+): Map<number, number> {
+  const { store } = context;
+  const keys = new Map<number, number>();
+  const comparable = adoptVectors(store, reader);
+  const { dimensions } = chosenModel(store);
+  let writes: (() => void)[] = [];
+  let bytes = 0;
+  const flush = (): void => {
+    store.write(() => (gate.requireCurrent(), writes.forEach((write) => write())));
+    [writes, bytes] = [[], 0];
+  };
+  for (const stored of reader.records()) {
+    const { record } = stored;
+    if (unwanted.has(stored.key)) continue;
+    if (gate.barsRecord(record)) {
+      countKeptOut(result, 'forgottenRecords');
+      continue;
+    }
+    const original = stored.blob === null ? null : reader.original(stored.blob);
+    if (original === undefined) continue;
+    const known = recordById(store, record.id);
+    const derived = isSettled(known) || (known && stored.damaged) ? undefined : derivedOf(reader.store, stored);
+    const decision = record.type === 'command' ? reader.decision(stored.key) : undefined;
+    const vectors = derived && comparable ? reader.vectors(stored.key) : undefined;
+    writes.push(() => {
+      if (original?.intact) mendBlob(store, original);
+      const added = derived && insertRecord(store, record, original, derived);
+      if (added && vectors && vectors.length % dimensions === 0) putVectors(store, added, vectors);
+      if (added && stored.damaged) markDamaged(store, added);
+      if (added) result[COUNTERS[record.type]]++;
+      else if (derived && original?.intact !== false) completeRecord(store, record, original, derived);
+      const key = keyOfRecord(store, record.id) as number;
+      if (decision && !decisionOf(store, key)) saveDecision(store, key, decision);
+      keys.set(stored.key, key);
+    });
+    bytes += (original?.bytes ?? 0) + (derived?.words?.body.length ?? 0);
+    if (writes.length >= BATCH_RECORDS || bytes >= BATCH_BYTES) flush();
+  }
+  flush();
+  return keys;
+}
+
+/** True if the backup's vectors can be used here: they are of this store's model, and of its chunker if it has one yet. */
+function adoptVectors(store: Store, reader: SnapshotReader): boolean {
+  const tag = reader.setting(VECTOR_TAG);
+  if (tag === undefined) return false;
+  const isSameModel = modelIn(tag) === modelId(chosenModel(store));
+  if (isSameModel && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
+  return tag === setting(store, VECTOR_TAG);
+}
+
+/** Whether the store has the record, and no backup can know more of it. */
+function isSettled(known: Stored | undefined): boolean {
+  if (!known || known.damaged) return false;
+  const { record } = known;
+  return record.expiredAt !== undefined || !(record.copy || (record.type === 'command' && record.running));
+}

@@ -1,0 +1,121 @@
+import type { Context } from '../context/context.js';
+import { obj, str, tryParse } from '../core/json.js';
+import { quoteWord } from '../io/command-text.js';
+import { chooseModel, chosenModel, MODEL, type ModelChoice } from '../search/embedding/model-choice.js';
+import { entriesOfThread, replaceEntries, type Entry } from '../store/entries.js';
+import { addExcluded } from '../store/excluded.js';
+import { addTombstone, threadTombstoneId } from '../store/forgotten.js';
+import { keyOfRecord } from '../store/records.js';
+import { openSnapshot } from '../store/snapshot.js';
+import { SnapshotReader, type SnapshotThread } from '../store/snapshot-reader.js';
+import type { Store } from '../store/store.js';
+import { attachThread, findThread, saveThread, setBase, summariseThread, threadsIn } from '../store/threads.js';
+import { queueAllRecords } from '../store/unindexed.js';
+import { adoptSources, MERGE_THREADS } from '../threads/source-thread.js';
+import { arrange } from './arrange.js';
+import { carryUnchecked, LAST_UNCHECKED } from './changed-bytes.js';
+import { countKeptOut, Gate } from './filter.js';
+import { restoreRecords } from './restore-records.js';
+import type { ImportResult } from './types.js';
+import { correctUserMessages } from './user-messages.js';
+
+/**
+ * Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. With `own`, the
+ * file is the user's store itself, under repair.
+ */
+export function restore(
+  context: Context,
+  { file, name, own }: { file: string; name: string; own?: boolean },
+  result: ImportResult,
+): boolean {
+  const { store } = context;
+  const source = openSnapshot(file, name);
+  try {
+    // One transaction, so that another store which is in use is read as it was at one instant.
+    source.db.exec('BEGIN');
+    const reader = new SnapshotReader(source);
+    if (own) keepModel(store, reader);
+    const gate = new Gate(store);
+    const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
+      const bar = gate.barOf({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
+      if (bar) countKeptOut(result, `${bar}Threads`);
+      return !bar;
+    });
+    const keys = restoreRecords(context, reader, gate, onlyInOthers(reader, threads), result);
+    for (const thread of threads) {
+      const entries = reader.entries(thread.key).flatMap((each) => placed(each, keys.get(each.record)));
+      store.write(() => (gate.requireCurrent(), restoreThread(store, gate, thread, entries, result)));
+    }
+    store.write(() => {
+      restoreBars(store, reader);
+      if (reader.hasUncheckedMessages()) correctUserMessages(store);
+      const isBeforeFormat5 = reader.format < 5;
+      // Its vectors and merges were made under earlier patterns of masking.
+      if (isBeforeFormat5) queueAllRecords(store);
+      carryUnchecked(store, keys, isBeforeFormat5 ? Infinity : Number(reader.setting(LAST_UNCHECKED) ?? 0));
+      adoptSources(store, reader.setting(MERGE_THREADS));
+    });
+    mentionModel(context, reader);
+    return !reader.damaged;
+  } finally {
+    source.close();
+  }
+}
+
+function keepModel(store: Store, reader: SnapshotReader): void {
+  const model = obj(tryParse(reader.setting(MODEL)));
+  if (str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
+}
+
+/** The choice is not taken over, since a file should not decide what is downloaded and run. */
+function mentionModel(context: Context, reader: SnapshotReader): void {
+  const name = str(obj(tryParse(reader.setting(MODEL) ?? '{}')).name);
+  if (name === undefined || name === chosenModel(context.store).name) return;
+  context.warn(`That store searched with another model. To use it here: memoryctl embed --model ${quoteWord(name)}`);
+}
+
+/** The records that only threads other than these hold. */
+function onlyInOthers(reader: SnapshotReader, threads: SnapshotThread[]): Set<number> {
+  const wanted = new Set(threads.map((thread) => thread.key));
+  const others = reader.threads().filter((thread) => !wanted.has(thread.key));
+  const keys = new Set(others.flatMap((thread) => reader.entries(thread.key).map((entry) => entry.record)));
+  if (keys.size > 0) for (const key of wanted) for (const entry of reader.entries(key)) keys.delete(entry.record);
+  return keys;
+}
+
+function placed({ live, isState }: Entry, record: number | undefined): Entry[] {
+  return record === undefined ? [] : [{ record, live: Number(Boolean(live)), isState: Number(Boolean(isState)) }];
+}
+
+/** Of two histories of one thread, the backup's decides only if it goes on past the end of the store's. */
+function restoreThread(store: Store, gate: Gate, thread: SnapshotThread, entries: Entry[], result: ImportResult): void {
+  const known = findThread(store, thread);
+  if (!known && entries.length === 0) return;
+  if (!known) result.threads++;
+  const fact = (name: 'cwd' | 'title' | 'parent' | 'provider' | 'cloneOf' | 'branch'): string | undefined =>
+    known?.[name] ?? thread[name] ?? undefined;
+  const title = gate.barsTitle(fact('title') ?? '') ? undefined : fact('title');
+  const facts = { cwd: fact('cwd'), title, parent: fact('parent'), provider: fact('provider') };
+  const { key } = saveThread(store, thread, {
+    ...facts,
+    cloneOf: fact('cloneOf'),
+    branch: fact('branch'),
+    automated: (known ?? thread).automated === 1,
+  });
+  const before = entriesOfThread(store, key);
+  const isAhead = entries.slice(0, -1).some((entry) => entry.record === before.at(-1)?.record);
+  const [older, newer] = isAhead ? [before, entries] : [entries, before];
+  const steps = newer.map((entry) => ({ type: 'place', entry }) as const);
+  replaceEntries(store, key, before, arrange(older, steps, true));
+  if (!known && thread.base) setBase(store, key, thread.base);
+  summariseThread(store, key);
+  for (const workspace of thread.workspaces) attachThread(store, key, workspace);
+}
+
+/** What the backup had forgotten stays out from now on, unless this store has it. */
+function restoreBars(store: Store, reader: SnapshotReader): void {
+  const threads = new Set(threadsIn(store).map(threadTombstoneId));
+  for (const tombstone of reader.tombstones())
+    if (keyOfRecord(store, tombstone.id) === undefined && !threads.has(tombstone.id)) addTombstone(store, tombstone);
+  for (const folder of reader.excluded()) addExcluded(store, folder);
+}

@@ -1,0 +1,39 @@
+import { allowWrites, type Context } from '../context/context.js';
+import { attachTreeMarks } from '../runs/hook-tree-marks.js';
+import { collectSpool } from '../runs/spool.js';
+import { discoverAll } from '../threads/discover.js';
+import { emptyResult } from './importer.js';
+import { linkThreads } from './link.js';
+import { refileThreads } from './refile.js';
+import { reindexQueued } from './reindex.js';
+import { rejudgeCommands } from './rejudge.js';
+import { staleAmong, type Reach } from './stale.js';
+import { importTranscripts, type TranscriptOptions } from './transcripts.js';
+import { correctMigratedStore } from './user-messages.js';
+
+/** Imports what is new in this workspace, the calling agent's thread and the named threads. A command calls it once, first. */
+export function sync(context: Context, reach: Reach = {}): void {
+  if (context.synced) return;
+  correctMigratedStore(context);
+  collectSpool(context);
+  refileThreads(context);
+  rejudgeCommands(context);
+  importNew(context, reach);
+  attachTreeMarks(context);
+  reindexQueued(context);
+}
+
+function importNew(context: Context, reach: Reach): void {
+  const stale = staleAmong(context, discoverAll(context), reach);
+  if (stale.length === 0) return;
+  if (!allowWrites(context))
+    return context.warn('The store cannot be written here and is too large to copy, so the newest turns are missing.');
+  const result = emptyResult();
+  // An unfinished last line is normal while an agent works, so only `import` mentions it.
+  const onWarning: TranscriptOptions['onWarning'] = (message, kind) => {
+    if (kind !== 'unfinished-line') context.warn(message);
+  };
+  importTranscripts(context, stale, result, { attach: false, onWarning });
+  linkThreads(context.store);
+  for (const { file, line, reason } of result.skipped) context.warn(`Skipped ${file}:${line}: ${reason}`);
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import type { Context } from '../context/context.js';
+import { messageOf } from '../core/errors.js';
+import type { WarningEvent } from '../core/events.js';
+import { obj, tryParse } from '../core/json.js';
+import { isFileError, type Reading, type Transcript } from '../hosts/host.js';
+import { requireHost } from '../hosts/index.js';
+import { watchForRewrite } from '../io/json-lines.js';
+import { findReaderVersion, saveReaderVersion } from '../store/corrections.js';
+import { attachThread, findThread } from '../store/threads.js';
+import { readingOf, saveReading } from '../store/transcripts.js';
+import { packCursor, unpackCursor } from './cursor.js';
+import { countKeptOut, OvertakenError } from './filter.js';
+import { forgetNewCopies } from './forgotten-copies.js';
+import { Intake } from './importer.js';
+import type { ImportResult } from './types.js';
+
+export interface TranscriptOptions {
+  /** Also put the threads in the current workspace. */
+  attach: boolean;
+  onWarning: (message: string, kind: WarningEvent['kind']) => void;
+}
+
+const NOT_READ: Reading = { cursor: null, fromStart: false };
+const ATTEMPTS = 3;
+const PROGRESS_EVENTS = 2000;
+
+/** Reads what is new in each transcript. One that cannot be opened is reported, and the rest still import. */
+export function importTranscripts(
+  context: Context,
+  transcripts: Transcript[],
+  result: ImportResult,
+  options: TranscriptOptions,
+): void {
+  for (const [done, transcript] of transcripts.entries()) {
+    const report = (): void => context.progress({ task: 'import', done, total: transcripts.length });
+    report();
+    try {
+      const attempt = (): boolean => importTranscript(context, transcript, result, options, report);
+      for (let attempts = 0; attempts < ATTEMPTS && !unlessOvertaken(attempt);) attempts++;
+    } catch (error) {
+      if (!isFileError(error)) throw error;
+      result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
+    }
+  }
+  if (transcripts.length > 0) context.progress({ task: 'import', done: transcripts.length, total: transcripts.length });
+}
+
+/** Changes whenever one of the transcript's files does, or its reader. */
+export function signatureOf({ host, files, stamp }: Transcript): string {
+  let signature = String(requireHost(host).readerVersion);
+  if (stamp !== undefined) return `${signature} ${stamp}`;
+  for (const file of files) {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    signature += ` ${stats?.size}:${stats?.mtimeMs}`;
+  }
+  return signature;
+}
+
+/** False if a removal overtook the reading. */
+function unlessOvertaken(attempt: () => boolean): boolean {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof OvertakenError) return false;
+    throw error;
+  }
+}
+
+/** False if another process imported the same transcript meanwhile; its cursor then stands, and this reading is void. */
+function importTranscript(
+  context: Context,
+  transcript: Transcript,
+  result: ImportResult,
+  options: TranscriptOptions,
+  report: () => void,
+): boolean {
+  const { store } = context;
+  const saved = readingOf(store, transcript);
+  const signature = signatureOf(transcript);
+  const { bar } = obj(saved.cursor?.startsWith('{"bar":') && tryParse(saved.cursor));
+  if (saved.signature === signature) {
+    if (bar === 'forgotten' || bar === 'excluded') countKeptOut(result, `${bar}Threads`);
+    const thread = options.attach ? findThread(store, transcript) : undefined;
+    if (thread) attachThread(store, thread.key, context.workspace);
+    return true;
+  }
+  const skippedBefore = result.skipped.length;
+  const host = requireHost(transcript.host);
+  const isNewReader = findReaderVersion(store, transcript) !== host.readerVersion;
+  if (isNewReader && !bar) forgetNewCopies(store, transcript, () => host.read(transcript, null));
+  const intake = new Intake(context, result, options.onWarning);
+  const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
+  const wasRewritten = watchForRewrite(transcript.stamp === undefined ? transcript.files : []);
+  const events = host.read(transcript, sameReader ? unpackCursor(saved.cursor) : null);
+  let step = events.next();
+  for (let taken = 1; !step.done; step = intake.bar ? events.return(NOT_READ) : events.next()) {
+    intake.take(step.value);
+    if (taken++ % PROGRESS_EVENTS === 0) report();
+  }
+  const { cursor, fromStart } = step.value;
+  // What was read from the start of the old file is sound, but an offset in it means nothing in the new one.
+  const rewritten = wasRewritten();
+  if (rewritten && !fromStart) return false;
+  return store.write(() => {
+    const now = readingOf(store, transcript);
+    if (now.signature !== saved.signature || now.cursor !== saved.cursor) {
+      if (now.signature !== signature) result.skipped.length = skippedBefore;
+      return false;
+    }
+    const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
+    const thread = findThread(store, transcript);
+    if (thread && isNewReader && fromStart) saveReaderVersion(store, thread.key, host.readerVersion);
+    // Until its first record there is no thread to hold what the opening lines said, so they are read again.
+    const resumable = upToDate && !rewritten && thread !== undefined && !intake.isTelling(cursor);
+    if (intake.bar) saveReading(store, transcript, signature, { bar: intake.bar });
+    else saveReading(store, transcript, cursor && signature, resumable && cursor ? packCursor(cursor) : null);
+    return true;
+  });
+}

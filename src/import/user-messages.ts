@@ -1,0 +1,45 @@
+/** Earlier releases took more for the user's words than a person wrote. Their transcripts may be gone by now. */
+import { allowWrites, type Context } from '../context/context.js';
+import { HOSTS } from '../hosts/index.js';
+import { guessPlan, readUserText } from '../hosts/user-text.js';
+import { derive } from '../search/indexing/searchable.js';
+import { insertBehind, listUserMessages, UNCHECKED_MESSAGES } from '../store/corrections.js';
+import { isForgotten } from '../store/forgotten.js';
+import { insertRecord, replaceRecord } from '../store/records.js';
+import { setSetting, setting } from '../store/settings.js';
+import type { Store } from '../store/store.js';
+
+/** Does nothing unless the store has just been migrated. */
+export function correctMigratedStore(context: Context): void {
+  if (setting(context.store, UNCHECKED_MESSAGES) === undefined || !allowWrites(context)) return;
+  const { store } = context;
+  store.write(() => {
+    if (setting(store, UNCHECKED_MESSAGES) !== undefined) correctUserMessages(store);
+  });
+}
+
+/**
+ * Call inside a transaction. Splits each stored message as a reader would today, going by its text. The first part
+ * keeps the ref. Plain records are left alone, since their author stated the role.
+ */
+export function correctUserMessages(store: Store): void {
+  const followers = new Map<number, number[]>();
+  for (const stored of listUserMessages(
+    store,
+    HOSTS.map((host) => host.name),
+  )) {
+    const { record } = stored;
+    if (record.type !== 'message' || record.context?.kind === 'answered' || stored.damaged) continue;
+    const { id, at, externalId, text } = record;
+    const events = readUserText({ id, at, externalId }, text, { refused: record.context?.text, plan: guessPlan(text) });
+    const [first, ...rest] = events.map((event) => event.record);
+    if (!first || (first.type === 'message' && first.text === text)) continue;
+    replaceRecord(store, stored, first, null, derive(first));
+    const added = rest
+      .filter((part) => !isForgotten(store, part.id))
+      .flatMap((part) => insertRecord(store, part, null, derive(part)) ?? []);
+    if (added.length > 0) followers.set(stored.key, added);
+  }
+  insertBehind(store, followers);
+  setSetting(store, UNCHECKED_MESSAGES, undefined);
+}

@@ -1,0 +1,181 @@
+import fs from 'node:fs';
+import type { Context } from '../context/context.js';
+import { configFile, filterConfig } from '../context/filter-config.js';
+import { MemoryctlError, messageOf } from '../core/errors.js';
+import { refOf } from '../core/ids.js';
+import { count, size } from '../core/tokens.js';
+import { derivedOf } from '../import/derive-stored.js';
+import { chosenModel, isDefault } from '../search/embedding/model-choice.js';
+import { damagedModelFiles } from '../search/embedding/model-files.js';
+import { modelsFolder, modelStatus } from '../search/embedding/store-model.js';
+import { derive } from '../search/indexing/searchable.js';
+import { damagedBlobs, damagedRecords, isDamage, structuralFindings, totalsOf } from '../store/damage.js';
+import { concernsDerived, countStrayDerived, sparselyIndexed } from '../store/derived-checks.js';
+import { storeFile } from '../store/open.js';
+import { recordByKey, type Derived } from '../store/records.js';
+import { isUnwiped } from '../store/remove.js';
+import type { Store } from '../store/store.js';
+import { countUnembedded } from '../store/vectors.js';
+import { mendOriginals, mendRecords, rebuildIndexes, reindex } from './repair.js';
+import { salvage } from './salvage.js';
+import { leftovers, setAsideStores, storeBytes } from './store-files.js';
+import type { Diagnosis, Problem } from './types.js';
+import { wipeOrWarn } from './wipe-file.js';
+
+/** A problem, with the work that `--repair` does for it, which says what it did; or a note. */
+export type Finding = (Problem & { mend?: () => string | Promise<string> }) | Diagnosis['notes'][number];
+
+const REPAIR = 'memoryctl doctor --repair';
+const REFS_SHOWN = 8;
+
+/** The originals and the indexes are looked at only if the pages that hold them are sound. */
+export function checkStore(context: Context): Finding[] {
+  const file = storeFile(context.home);
+  const damaged = (cause: string): Finding => ({
+    area: 'database',
+    problem: `${file} is damaged: ${cause}.`,
+    fix: `${REPAIR} (keeps this file, and makes a new store from all that can be read of it and from the transcripts)`,
+    mend: () => salvage(context),
+  });
+  try {
+    const { store } = context;
+    const findings = structuralFindings(store);
+    const grave = findings.find((finding) => !concernsDerived(finding));
+    if (grave) return [damaged(grave)];
+    const { threads, records, originals } = totalsOf(store);
+    const facts = [size(storeBytes(context)), count(threads, 'thread'), count(records, 'record')];
+    return [
+      { area: 'database', note: `${file}: ${facts.join(', ')}${store.durable ? '' : '; read-only here'}` },
+      ...checkWiped(context),
+      ...checkRecords(context),
+      ...checkOriginals(context, originals),
+      ...checkIndexes(context, findings[0]),
+    ];
+  } catch (error) {
+    if (isDamage(error)) return [damaged(messageOf((error as Error).cause ?? error))];
+    if (!(error instanceof MemoryctlError)) throw error;
+    return [{ area: 'database', problem: error.problem, fix: error.fix ?? '' }];
+  }
+}
+
+export function checkFiles(context: Context): Finding[] {
+  const own = ['', '-wal', '-shm'].map((suffix) => storeFile(context.home) + suffix);
+  const modeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
+  const open = process.platform === 'win32' ? [] : own.filter((file) => modeOf(file) & 0o077);
+  const mend = (): string => (open.forEach((file) => fs.chmodSync(file, 0o600)), "Made the store's files private.");
+  const problem = `Other users may read or write ${open.join(', ')}.`;
+  const left = leftovers(context).length;
+  return [
+    ...(open.length > 0 ? [{ area: 'files', problem, fix: REPAIR, mend } as const] : []),
+    ...[
+      ...(left > 0 ? [`${count(left, 'temporary file')} of interrupted commands, which memoryctl gc removes`] : []),
+      ...setAsideStores(context).map((file) => `${file} is a damaged store; delete it once you miss nothing`),
+    ].map((note) => ({ area: 'files', note }) as const),
+  ];
+}
+
+export function checkConfig(context: Context): Finding[] {
+  const findings: Finding[] = [];
+  const warn = (message: string): void =>
+    void findings.push({
+      area: 'config',
+      problem: message.split('\n', 1)[0] ?? '',
+      fix: `Correct ${configFile(context)}. Until then the default filters are used.`,
+    });
+  filterConfig(Object.create(context, { warn: { value: warn } }) as Context);
+  return findings;
+}
+
+export function checkModel(context: Context): Finding[] {
+  const status = modelStatus(context);
+  if (status === 'off') return [{ area: 'model', note: 'not used, since MEMORYCTL_EMBED is off' }];
+  const model = chosenModel(context.store);
+  if (!isDefault(model)) {
+    if (status === 'ready') return [{ area: 'model', note: `${model.name}, chosen with embed --model` }];
+    const problem = `The files of the chosen model, ${model.name}, are gone or have changed.`;
+    return [{ area: 'model', problem, fix: 'memoryctl embed --model, with that model or with default' }];
+  }
+  const damaged = damagedModelFiles(modelsFolder(context));
+  if (damaged.length === 0) {
+    const missing = 'not downloaded yet; the first search or memoryctl embed gets it';
+    return [{ area: 'model', note: status === 'ready' ? `${model.name} matches its checksums` : missing }];
+  }
+  return damaged.map((file) => ({
+    area: 'model',
+    problem: `${file} is incomplete or damaged.`,
+    fix: `${REPAIR}, then memoryctl embed`,
+    mend: () => (fs.rmSync(file), `Deleted ${file}. The next search or memoryctl embed downloads the model again.`),
+  }));
+}
+
+function checkWiped(context: Context): Finding[] {
+  if (!isUnwiped(context.store)) return [];
+  const problem = "A forget or gc was interrupted, so what it removed may still be in the store's free pages.";
+  const mend = (): string => (wipeOrWarn(context) ? 'Wiped the free pages.' : '');
+  return [{ area: 'database', problem, fix: 'memoryctl gc', mend }];
+}
+
+function checkOriginals(context: Context, originals: number): Finding[] {
+  const { store } = context;
+  const damaged = damagedBlobs(store, (done, total) => context.progress({ task: 'check', done, total }));
+  if (damaged.length === 0) return [{ area: 'originals', note: `${count(originals, 'checksum')} verified` }];
+  const { list, fix } = describeDamaged(
+    store,
+    damaged.flatMap((blob) => blob.records),
+  );
+  const problem = `The original of ${list} is damaged.`;
+  return [{ area: 'originals', problem, fix, mend: () => mendOriginals(context, damaged) }];
+}
+
+function checkRecords(context: Context): Finding[] {
+  const keys = damagedRecords(context.store);
+  if (keys.length === 0) return [];
+  const { list, fix } = describeDamaged(context.store, keys);
+  const problem = `The text or details of ${list} have changed since they were stored.`;
+  return [{ area: 'originals', problem, fix, mend: () => mendRecords(context, keys) }];
+}
+
+function describeDamaged(store: Store, keys: number[]): { list: string; fix: string } {
+  const refs = keys.slice(0, REFS_SHOWN).map((key) => refOf(recordByKey(store, key).record));
+  const more = keys.length > refs.length ? ` and ${keys.length - refs.length} more` : '';
+  return {
+    list: `${refs.join(', ')}${more}`,
+    fix: `${REPAIR} (if a transcript still has it), else memoryctl import <backup>, else memoryctl forget ${refs.join(' ')}`,
+  };
+}
+
+function checkIndexes(context: Context, finding: string | undefined): Finding[] {
+  const { store } = context;
+  const broken = (cause: string): Finding[] => [
+    {
+      area: 'index',
+      problem: `The search index is damaged: ${cause}.`,
+      fix: REPAIR,
+      mend: () => rebuildIndexes(context),
+    },
+  ];
+  if (finding) return broken(finding);
+  try {
+    const strays = countStrayDerived(store, chosenModel(store).dimensions);
+    if (strays > 0) return broken(`${count(strays, 'row')} of it fit no record`);
+    const missing = unindexed(store);
+    if (missing.length > 0) {
+      const problem = `The search index lacks ${count(missing.length, 'record')}.`;
+      return [{ area: 'index', problem, fix: REPAIR, mend: () => reindex(context, missing) }];
+    }
+    const pending = countUnembedded(store);
+    return [{ area: 'index', note: `complete${pending > 0 ? `; ${count(pending, 'record')} not embedded yet` : ''}` }];
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return broken(messageOf(error));
+  }
+}
+
+function unindexed(store: Store): number[] {
+  return sparselyIndexed(store).flatMap(({ key, hasWords, hasVectors }) => {
+    const lacks = ({ words, urgency }: Derived): boolean => (words && !hasWords) || (urgency !== null && !hasVectors);
+    const stored = recordByKey(store, key);
+    // The record alone nearly always settles it, which spares reading its original.
+    return lacks(derive(stored.record)) && lacks(derivedOf(store, stored)) ? [key] : [];
+  });
+}

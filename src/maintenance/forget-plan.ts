@@ -1,0 +1,133 @@
+import type { Context } from '../context/context.js';
+import { CLONE_TITLE, HANDOFF_TITLE } from '../core/clone.js';
+import { UsageError } from '../core/errors.js';
+import { refOf } from '../core/ids.js';
+import type { MemoryRecord } from '../core/records.js';
+import { MASK } from '../core/redact.js';
+import { entriesOfThread, placesOf } from '../store/entries.js';
+import { idOfRecord, madeFrom } from '../store/mentions.js';
+import { recordByKey, type Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { clonesOf, subagentsOf, threadByKey, threadsIn, type Thread } from '../store/threads.js';
+import { requireThread, titleOf } from '../threads/names.js';
+import { requireRecord, selectStates } from '../threads/selectors.js';
+
+export type Target = { stored: Stored } | { thread: Thread };
+
+/** All that one `forget` removes. A cause is the name under which it can be undone. */
+export interface Plan {
+  /** A bundle's copy has no cause: its original is not what was forgotten, and may still be imported. */
+  records: Map<number, { id: string; cause?: string }>;
+  /** The records that were named one by one. */
+  named: Stored[];
+  threads: { thread: Thread; cause: string }[];
+  /** Every thread that has one of the records: the originals, then the clones. */
+  touched: Thread[];
+  /** The titles that repeat what is forgotten. */
+  titles: { thread: Thread; title: string; cause: string }[];
+  /** How many records of the forgotten threads each other thread keeps. */
+  shared: Map<number, number>;
+}
+
+/** A state named by its place in a thread. */
+export const SELECTOR = /@|^(?:latest|n\d+)(?:$|\.\.)/;
+const TITLE_CHARACTERS = 8;
+
+/** Finds what each name means: a ref, a state's selector, or else a thread. */
+export function targetsOf(context: Context, names: string[], thread: string | undefined): Target[] {
+  const { store } = context;
+  return names.flatMap((name): Target[] => {
+    if (name.trim() === '') throw new UsageError('The name of what to forget is empty.');
+    const isThread = threadsIn(store).some(({ id }) => id === name);
+    if (!isThread && /^[scm]_[^@]*$/i.test(name)) return [{ stored: requireRecord(store, name) }];
+    if (isThread || !SELECTOR.test(name)) return [{ thread: requireThread(store, name) }];
+    const states = selectStates(context, [name], { thread, writing: true }).flat();
+    return states.map(({ state }) => ({ stored: requireRecord(store, `s_${state.id}`) }));
+  });
+}
+
+/**
+ * A record leaves every thread. A thread goes with its subagents, runs and merges, and its records leave its clones too. What
+ * it shares with a fork or with its own source stays, because that is the other thread's history as well.
+ */
+export function planForgetting(store: Store, targets: Target[]): Plan {
+  const named = targets.flatMap((target) => ('stored' in target ? target.stored : []));
+  const records: Plan['records'] = new Map(
+    named.map(({ key, record }) => [key, { id: record.id, cause: causeOf(record) }]),
+  );
+  const threads = new Map<number, Plan['threads'][number]>();
+  for (const { thread: head } of targets.filter((target) => 'thread' in target)) {
+    for (const thread of [head, ...subagentsOf(store, head)])
+      threads.set(thread.key, { thread, cause: `${head.host}:${head.id}` });
+  }
+  const shared = new Map<number, number>();
+  for (const { thread, cause } of threads.values()) {
+    const isCopy = (key: number): boolean => thread.kind === 'bundle' && recordByKey(store, key).record.copy === true;
+    const heirs = heirsOf(store, thread);
+    for (const { record } of entriesOfThread(store, thread.key)) {
+      if (records.has(record)) continue;
+      const keepers = placesOf(store, record).filter((place) => !threads.has(place.thread) && !heirs.has(place.thread));
+      for (const keeper of keepers) shared.set(keeper.thread, (shared.get(keeper.thread) ?? 0) + 1);
+      if (keepers.length === 0)
+        records.set(record, { id: idOfRecord(store, record), cause: isCopy(record) ? undefined : cause });
+    }
+  }
+  addDerivedStates(store, records, named);
+  const touched = [...new Set([...records.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)))]
+    .map((key) => threadByKey(store, key))
+    .sort((a, b) => Number(a.cloneOf !== null) - Number(b.cloneOf !== null) || a.key - b.key);
+  const said = [
+    ...named.map(({ record }) => ({ text: textIn(record), cause: causeOf(record) })),
+    ...[...threads.values()].map(({ thread, cause }) => ({ text: titleOf(store, thread), cause })),
+  ];
+  const titles = touched.flatMap((thread) => {
+    const { title } = thread;
+    const source = title !== null && !threads.has(thread.key) && said.find(({ text }) => repeats(title, text));
+    return source ? [{ thread, title, cause: source.cause }] : [];
+  });
+  return { records, named, threads: [...threads.values()], touched, titles, shared };
+}
+
+export function textIn(record: MemoryRecord): string {
+  return record.type === 'command' ? record.command : record.text;
+}
+
+/** Adds the merges, checkpoints, folds and answers that were made from the forgotten threads, and from those in turn. */
+function addDerivedStates(store: Store, records: Plan['records'], named: Stored[]): void {
+  const namedKeys = new Set(named.map(({ key }) => key));
+  const idsByCause = new Map<string | undefined, Set<string>>();
+  for (const [key, { id, cause }] of records)
+    if (!namedKeys.has(key)) idsByCause.set(cause, (idsByCause.get(cause) ?? new Set<string>()).add(id));
+  for (const [cause, ids] of idsByCause) {
+    for (let sources = ids; sources.size > 0;) {
+      const made = madeFrom(store, sources)
+        .map((key) => recordByKey(store, key))
+        .filter(({ key, record }) => !records.has(key) && (record.type !== 'state' || (record.merge ?? record.made)));
+      for (const { key, record } of made) records.set(key, { id: record.id, cause });
+      sources = new Set(made.map(({ record }) => record.id));
+    }
+  }
+}
+
+function causeOf(record: MemoryRecord): string {
+  return `${refOf(record).slice(0, 2)}${record.id}`;
+}
+
+/** The threads that can have its records only from it: its clones and theirs, and bundles, unless it may come from one. */
+function heirsOf(store: Store, thread: Thread): Set<number> {
+  const found = new Map([[thread.key, thread]]);
+  for (const each of found.values()) for (const clone of clonesOf(store, each)) found.set(clone.key, clone);
+  const isSource = thread.kind !== 'bundle' && thread.cloneOf === null;
+  const bundles = isSource ? threadsIn(store).filter(({ kind }) => kind === 'bundle') : [];
+  return new Set([...found.keys(), ...bundles.map(({ key }) => key)]);
+}
+
+/** Hosts and clones often name a thread after the start of its first message. */
+function repeats(title: string, text: string): boolean {
+  const words = (each: string): string => each.replace(/\s+/g, ' ').trim();
+  const own = title.replace(new RegExp(`^(?:${CLONE_TITLE}|${HANDOFF_TITLE}[^:]*: )`), '');
+  const [start = ''] = words(own)
+    .replaceAll(MASK, '…')
+    .split(/…|\.\.\.|\*\*\*/, 1);
+  return start.length >= TITLE_CHARACTERS && words(text).includes(start.trimEnd());
+}

@@ -1,0 +1,111 @@
+import { requireDurable, type Context } from '../context/context.js';
+import { sha256 } from '../core/ids.js';
+import { count } from '../core/tokens.js';
+import { isFileError, type Transcript } from '../hosts/host.js';
+import { requireHost } from '../hosts/index.js';
+import { derivedOf } from '../import/derive-stored.js';
+import { Gate } from '../import/filter.js';
+import { emptyResult } from '../import/importer.js';
+import { linkThreads } from '../import/link.js';
+import { importTranscripts } from '../import/transcripts.js';
+import { embedInBackground } from '../search/embedding/background.js';
+import { mendBlob, packBlob } from '../store/blobs.js';
+import { allRecordKeys, damagedRecords, isDamage, type DamagedBlob } from '../store/damage.js';
+import { index, resetDerived, unindex } from '../store/derived.js';
+import { placesOf } from '../store/entries.js';
+import { recordByKey } from '../store/records.js';
+import { threadByKey } from '../store/threads.js';
+import { dropReading, dropReadings } from '../store/transcripts.js';
+import { discoverAll } from '../threads/discover.js';
+import { salvage } from './salvage.js';
+
+const BATCH_RECORDS = 200;
+
+/** Makes all that is derived afresh. If this is interrupted, `doctor` finds the records that it had not reached. */
+export async function rebuildIndexes(context: Context): Promise<string> {
+  requireDurable(context);
+  const { store } = context;
+  try {
+    const keys = store.write(() => (resetDerived(store), dropReadings(store), allRecordKeys(store)));
+    reindex(context, keys);
+    return `Rebuilt the search index of ${count(keys.length, 'record')}. Their vectors follow, or now: memoryctl embed`;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return salvage(context);
+  }
+}
+
+export function reindex(context: Context, keys: number[]): string {
+  requireDurable(context);
+  const { store } = context;
+  const gate = new Gate(store);
+  for (let done = 0; done < keys.length; done += BATCH_RECORDS) {
+    context.progress({ task: 'index', done, total: keys.length });
+    gate.requireCurrent();
+    const batch = keys
+      .slice(done, done + BATCH_RECORDS)
+      .map((key) => [key, derivedOf(store, recordByKey(store, key))] as const);
+    store.write(() => {
+      gate.requireCurrent();
+      for (const [key, derived] of batch) {
+        unindex(store, key);
+        index(store, key, derived);
+      }
+    });
+  }
+  embedInBackground(context);
+  return `Indexed ${count(keys.length, 'record')}.`;
+}
+
+/** Looks for the damaged originals in the transcripts of the threads that hold them. The checksum says which is which. */
+export function mendOriginals(context: Context, damaged: DamagedBlob[]): string {
+  requireDurable(context);
+  const { store } = context;
+  const wanted = new Map(damaged.map((blob) => [blob.sha256.toString('hex'), blob]));
+  const mended: number[] = [];
+  for (const transcript of findTranscripts(
+    context,
+    damaged.flatMap((blob) => blob.records),
+  )) {
+    if (wanted.size === 0) break;
+    for (const original of originalsIn(transcript)) {
+      const digest = sha256(original);
+      const blob = wanted.get(digest);
+      if (!blob) continue;
+      store.write(() => mendBlob(store, packBlob(Buffer.from(original))));
+      mended.push(...blob.records);
+      wanted.delete(digest);
+    }
+  }
+  reindex(context, mended);
+  return mended.length > 0 ? `Took ${count(damaged.length - wanted.size, 'original')} from the transcripts again.` : '';
+}
+
+/** Imports the transcripts that hold these records from their start, since an import replaces a damaged row. */
+export function mendRecords(context: Context, keys: number[]): string {
+  requireDurable(context);
+  const { store } = context;
+  const transcripts = findTranscripts(context, keys);
+  for (const transcript of transcripts) dropReading(store, transcript);
+  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
+  linkThreads(store);
+  const mended = keys.length - damagedRecords(store).length;
+  return mended > 0 ? `Took ${count(mended, 'record')} from the transcripts again.` : '';
+}
+
+/** The transcripts of the threads that hold these records. */
+function findTranscripts(context: Context, keys: number[]): Transcript[] {
+  const { store } = context;
+  const places = keys.flatMap((key) => placesOf(store, key));
+  const threads = [...new Set(places.map((place) => place.thread))].map((key) => threadByKey(store, key));
+  return discoverAll(context).filter((each) => threads.some(({ host, id }) => host === each.host && id === each.id));
+}
+
+function* originalsIn(transcript: Transcript): Generator<string, void> {
+  try {
+    for (const event of requireHost(transcript.host).read(transcript, null))
+      if (event.type === 'record' && event.original) yield event.original;
+  } catch (error) {
+    if (!isFileError(error)) throw error;
+  }
+}

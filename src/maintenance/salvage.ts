@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ReadOnlyError, type Context } from '../context/context.js';
+import { codeOf, MemoryctlError } from '../core/errors.js';
+import { count } from '../core/tokens.js';
+import { PLAIN_HOST } from '../formats/options.js';
+import { emptyResult } from '../import/importer.js';
+import { importPaths } from '../import/inputs.js';
+import { restore } from '../import/restore.js';
+import { totalsOf } from '../store/damage.js';
+import { appendEntry } from '../store/entries.js';
+import { rebuildFirstPage } from '../store/first-page.js';
+import { markRemoval } from '../store/forgotten.js';
+import { openStore, storeFile } from '../store/open.js';
+import { unplacedRecords } from '../store/remove.js';
+import { flush, overwriteDatabase } from '../store/snapshot.js';
+import { attachThread, saveThread, summariseThread } from '../store/threads.js';
+import { draftIn, setAsideName } from './store-files.js';
+
+/** Replaces a damaged store with all that can be read of it, plus the transcripts. The damaged file is kept. */
+export async function salvage(context: Context): Promise<string> {
+  const file = storeFile(context.home);
+  const [kept, scratch] = [setAsideName(context), draftIn(context.home)];
+  const stampOf = (): string =>
+    ['', '-wal']
+      .map((suffix) => fs.statSync(file + suffix, { throwIfNoEntry: false }))
+      .map((stats) => (stats?.size ? `${stats.size} ${stats.mtimeMs}` : ''))
+      .join();
+  context.close();
+  const stamp = stampOf();
+  let outcome;
+  try {
+    setAside(context, file, kept);
+    const store = openStore(scratch);
+    try {
+      outcome = {
+        whole: copyReadable(Object.create(context, { store: { value: store } }) as Context, kept, scratch),
+        ...totalsOf(store),
+      };
+      markRemoval(store);
+      if (stampOf() !== stamp)
+        throw new MemoryctlError('Another memoryctl wrote to the store during the repair. Stop it, and repair again.');
+      await overwriteDatabase(store, file);
+    } finally {
+      store.close();
+    }
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+  context.reopen();
+  const { states, messages, commands, notes } = await importPaths(context, [], {});
+  const adrift = gatherUnplaced(context);
+  return [
+    `Kept the damaged store as ${kept}.`,
+    `Made a new one from ${outcome.whole ? 'all its' : 'the'} ${count(outcome.records, 'record')}${outcome.whole ? '' : ' that could be read'},`,
+    `and ${states + messages + commands + notes} more from the transcripts.`,
+    ...(adrift > 0 ? [`${count(adrift, 'record')} lost their thread: memoryctl log --thread salvaged.`] : []),
+    ...(outcome.whole ? [] : ['If you have a backup, import it.']),
+  ].join(' ');
+}
+
+function setAside({ home }: Context, file: string, kept: string): void {
+  try {
+    copyDatabase(file, kept);
+  } catch (error) {
+    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(home) : error;
+  }
+}
+
+/** Reads a copy of the damaged file in `scratch`, whose first page can be rewritten. False if anything was lost. */
+function copyReadable(context: Context, damaged: string, scratch: string): boolean {
+  const file = path.join(scratch, 'damaged.db');
+  copyDatabase(damaged, file);
+  rebuildFirstPage(file);
+  try {
+    return restore(context, { file, name: damaged, own: true }, emptyResult());
+  } catch (error) {
+    if (error instanceof MemoryctlError) return false;
+    throw error;
+  }
+}
+
+function copyDatabase(from: string, to: string): void {
+  for (const suffix of ['', '-wal'].filter((each) => fs.statSync(from + each, { throwIfNoEntry: false })?.size)) {
+    fs.copyFileSync(from + suffix, to + suffix, fs.constants.COPYFILE_FICLONE);
+    flush(to + suffix);
+  }
+}
+
+/** Records whose places were lost would be invisible, and `gc` would remove them. */
+function gatherUnplaced({ store, workspace }: Context): number {
+  return store.write(() => {
+    const keys = unplacedRecords(store);
+    if (keys.length === 0) return 0;
+    const thread = saveThread(store, { host: PLAIN_HOST, id: 'salvaged' }, { title: 'Records of a damaged store' });
+    for (const key of keys) appendEntry(store, thread.key, key);
+    summariseThread(store, thread.key);
+    attachThread(store, thread.key, workspace);
+    return keys.length;
+  });
+}

@@ -1,0 +1,94 @@
+/** Wipes secrets from the records, the other tables and the files of the store's folder. */
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Context } from '../context/context.js';
+import { refOf } from '../core/ids.js';
+import { markSecret, Wiper } from '../core/wiper.js';
+import { resealBundle } from '../formats/bundle/reseal.js';
+import { entriesOf, writeVerified } from '../io/files.js';
+import { addTombstone, titleTombstoneId } from '../store/forgotten.js';
+import { recordByKey } from '../store/records.js';
+import { removeTitle } from '../store/remove.js';
+import type { Store } from '../store/store.js';
+import { findHolders, sweep } from '../store/sweep.js';
+import { threadsIn } from '../store/threads.js';
+import { listSpellings, type Secrets } from './forget-secrets.js';
+import { setAsideStores } from './store-files.js';
+import type { WipedSecrets } from './types.js';
+
+/** A title that ends with this much of a secret was cut off in the middle of it. */
+const TELLING_START = 8;
+
+export interface Wiping {
+  report: WipedSecrets;
+  /** The keys of the records that stay and are wiped. */
+  holders: number[];
+  /** Call inside the transaction in which it was planned. */
+  carryOut(): void;
+}
+
+/** `leaving` has the keys of the records that are removed anyway. */
+export function planWiping(
+  context: Context,
+  { causes, spared }: Secrets,
+  leaving: { has(key: number): boolean },
+): Wiping {
+  const { store } = context;
+  if (causes.size === 0)
+    return { report: { count: 0, spared, records: [], files: [], deleted: [] }, holders: [], carryOut: () => {} };
+  const marks = [...causes].flatMap(([secret, cause]) =>
+    listSpellings(secret).map((spelling) => ({ id: markSecret(spelling), after: null, cause })),
+  );
+  const wiper = new Wiper(marks.map(({ id }) => id));
+  const holders = findHolders(store, wiper).filter((key) => !leaving.has(key));
+  const files = ['handoffs', 'hooks']
+    .flatMap((folder) => plainFilesIn(path.join(context.home, folder)))
+    .filter((file) => wipeFile(wiper, file) !== undefined);
+  // Their originals are compressed, in a database that cannot be changed safely.
+  const deleted = setAsideStores(context).flatMap((file) =>
+    [file, `${file}-wal`].filter((each) => fs.existsSync(each)),
+  );
+  const records = holders.map((key) => refOf(recordByKey(store, key).record));
+  return {
+    report: { count: causes.size, spared, records, files, deleted },
+    holders,
+    carryOut() {
+      for (const mark of marks) addTombstone(store, mark);
+      removeCutTitles(store, causes);
+      sweep(store, wiper, holders);
+      for (const file of files) {
+        const wiped = wipeFile(wiper, file);
+        if (wiped !== undefined) writeVerified(file, resealBundle(wiped), () => {});
+      }
+      for (const file of deleted) fs.rmSync(file, { force: true });
+    },
+  };
+}
+
+/** The file's text without the secrets; undefined if it has none, or if a hook has just removed it. */
+function wipeFile(wiper: Wiper, file: string): string | undefined {
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  const wiped = wiper.wipe(text);
+  return wiped === text ? undefined : wiped;
+}
+
+/** No link is followed: a sandboxed agent may write in the store, and could point one at someone else's files. */
+function plainFilesIn(folder: string): string[] {
+  if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return entriesOf(folder).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    return entry.isFile() ? file : plainFilesIn(file);
+  });
+}
+
+function removeCutTitles(store: Store, causes: Secrets['causes']): void {
+  for (const { key, title } of threadsIn(store)) {
+    const ending = title?.replace(/(?:…|\.\.\.)$/, '') ?? '';
+    for (const [secret, cause] of causes) {
+      const start = ending.lastIndexOf(secret.slice(0, TELLING_START));
+      if (title === null || start < 0 || ending.includes(secret) || !secret.startsWith(ending.slice(start))) continue;
+      addTombstone(store, { id: titleTombstoneId(title), after: null, cause });
+      removeTitle(store, key);
+    }
+  }
+}

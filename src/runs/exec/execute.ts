@@ -1,0 +1,143 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { requireDurable, type Context } from '../../context/context.js';
+import { filterConfig } from '../../context/filter-config.js';
+import { MemoryctlError, UsageError } from '../../core/errors.js';
+import { displayable } from '../../core/frame.js';
+import { BYTES_PER_TOKEN, bytesOf, grouped, size } from '../../core/tokens.js';
+import { WHOLE_BYTES } from '../../evidence/outcome.js';
+import type { FilterConfig } from '../../filters/config.js';
+import { isWithin, realPath, tempOf } from '../../io/files.js';
+import { readTree } from '../../workspace/tree.js';
+import { capture } from '../capture.js';
+import { readAll, type Source } from '../capture-output.js';
+import { Recording } from '../recording.js';
+import { confine, whyUnconfinable, type ConfineOptions } from '../sandbox/confine.js';
+import { keep } from '../save-output.js';
+import { argvFor, commandFor, type Language } from './languages.js';
+import { passagesFor } from './passages.js';
+
+export interface Job {
+  language: Language;
+  code: string;
+  /** The file whose text the code gets. */
+  file?: string;
+  label?: string;
+  cwd?: string;
+  /** Milliseconds. */
+  timeout?: number;
+  /** What to look for in a large output. */
+  queries: string[];
+  /** Tokens for the answer. */
+  budget: number;
+}
+
+export interface Executed {
+  /** What is worth reading of the output, with the exit code and the ref. */
+  text: string;
+  exitCode: number | null;
+  /** Why memoryctl ended it, if it did. */
+  stopped?: string;
+}
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const [RECEIPT_TOKENS, GIST_TOKENS] = [40, 70];
+const MOST_OUTPUT_BYTES = 256e6;
+/** Linux takes no longer argument. */
+const MOST_CODE_BYTES = 120_000;
+
+/** Fails, with the reason, unless code can be confined here and its output kept. */
+export function requireConfinement(context: Context, options: ConfineOptions): void {
+  const reason = whyUnconfinable(options);
+  if (reason) throw new MemoryctlError(`Nothing was run, since it could not be confined. ${reason}`);
+  requireDurable(context);
+}
+
+/** Runs code in the sandbox, and keeps the run as evidence. `signal` ends it with all that it started. */
+export async function execute(
+  context: Context,
+  job: Job,
+  options: ConfineOptions,
+  signal: AbortSignal,
+): Promise<Executed> {
+  const { language, code, label, queries, timeout = DEFAULT_TIMEOUT_MS } = job;
+  if (bytesOf(code) > MOST_CODE_BYTES || code.includes('\0'))
+    throw new UsageError(`The code must be text of at most ${size(MOST_CODE_BYTES)}. Put it in a file, and run that.`);
+  const cwd = inWorkspace(context, 'folder', job.cwd ?? '.');
+  const file = job.file === undefined ? undefined : inWorkspace(context, 'file', job.file);
+  signal.throwIfAborted();
+  const tree = readTree(context.cwd, context.env);
+
+  let stopped: string | undefined;
+  let bytes = 0;
+  const chunks: Buffer[] = [];
+  const source: Source = async (push) => {
+    const confined = confine(argvFor(language, code, file, options.env), cwd, options);
+    let kill: ((signal: 'SIGKILL') => void) | undefined;
+    const stop = (why: string): void => void ((stopped ??= why), kill?.('SIGKILL'));
+    const cancel = (): void => stop('cancelled');
+    const timer = setTimeout(stop, timeout, `timed out after ${grouped(timeout)} ms`);
+    signal.addEventListener('abort', cancel);
+    try {
+      return await capture({
+        ...{ argv: confined.argv, env: confined.env, cwd, mayInherit: false, ownGroup: true },
+        onStart: (given) => ((kill = given), stopped && stop(stopped)),
+        onOutput(chunk) {
+          if ((bytes += chunk.length) > MOST_OUTPUT_BYTES) stop(`printed over ${size(MOST_OUTPUT_BYTES)}`);
+          if (bytes <= WHOLE_BYTES) chunks.push(chunk);
+          return push(chunk);
+        },
+      });
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+      confined.release();
+    }
+  };
+
+  const recording = new Recording(tempOf(context.env), () => {});
+  try {
+    const { output, ...read } = await readAll(source, recording, queries.join(' '), configFor(context, job));
+    if (!output)
+      throw new MemoryctlError(
+        `It ended with exit ${read.exitCode}, but the temporary folder has no room for its output.`,
+      );
+    const command = commandFor(language, code, file && path.relative(cwd, file));
+    const whole = bytes <= WHOLE_BYTES ? Buffer.concat(chunks).toString() : undefined;
+    const taken = {
+      ...read,
+      whole,
+      output,
+      command,
+      origin: 'run',
+      // The files did not decide how a killed run ended, so it must not pass for their result.
+      tree: stopped ? undefined : tree,
+      cwd,
+      label: displayable(label ?? ''),
+    } as const;
+    const room = (job.budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN;
+    const searches = queries.length > 0 && read.sample.bytes > room;
+    // Beside the passages, a failure needs room for its cause, and a success only for its gist.
+    const budget = searches ? Math.max(GIST_TOKENS, read.exitCode === 0 ? 0 : Math.floor(job.budget / 2)) : job.budget;
+    const more = (shown: string): string => passagesFor(read.sample, queries, shown, room - bytesOf(shown));
+    const { text, exitCode } = keep(context, { ...taken, more: searches ? more : undefined }, { budget });
+    return { text, exitCode, stopped };
+  } finally {
+    recording.close();
+  }
+}
+
+/** Code prints what its author wants to read, so an output that fits the answer is not filtered. */
+function configFor(context: Context, { budget }: Job): FilterConfig {
+  const config = filterConfig(context) ?? { rules: {}, keep: [], drop: [] };
+  return { ...config, rules: { 'general.short': (budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN, ...config.rules } };
+}
+
+function inWorkspace({ cwd }: Context, kind: 'file' | 'folder', given: string): string {
+  const real = realPath(path.resolve(cwd, given));
+  if (!isWithin(cwd, real)) throw new UsageError(`${given} lies outside the workspace, ${cwd}.`);
+  const stats = fs.statSync(real, { throwIfNoEntry: false });
+  if (!(kind === 'file' ? stats?.isFile() : stats?.isDirectory()))
+    throw new UsageError(`There is no ${kind} ${given} in ${cwd}.`);
+  return real;
+}

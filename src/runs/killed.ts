@@ -1,0 +1,41 @@
+/** Runs that were killed before they could store their output. What their journals hold is stored in its place. */
+import { createHash } from 'node:crypto';
+import { deflateRawSync } from 'node:zlib';
+import { allowWrites, type Context } from '../context/context.js';
+import { messageOf } from '../core/errors.js';
+import { Sampler } from '../filters/sample.js';
+import { derive } from '../search/indexing/searchable.js';
+import { hasHeader, isRemnant, readAbandonedHeader, readJournal, removeJournal } from './journal.js';
+import { saveRun, type SavedRun } from './saved.js';
+
+export const JOURNAL_PREFIX = 'running-';
+
+/** What is known of a run when it starts. */
+export type JournalHeader = Pick<SavedRun, 'record' | 'workspace' | 'caller'>;
+
+export function collectKilledRun(context: Context, folder: string): void {
+  try {
+    const header = readAbandonedHeader(folder) as JournalHeader | undefined;
+    if (header && allowWrites(context)) saveJournal(context, folder, header);
+    if ((header || isRemnant(folder)) && context.store.durable) removeJournal(folder);
+  } catch (error) {
+    // Gone means that the run has just ended, or that another process has collected it.
+    if (hasHeader(folder)) context.warn(`Cannot take in the killed run that waits in ${folder}: ${messageOf(error)}`);
+  }
+}
+
+function saveJournal({ store }: Context, folder: string, header: JournalHeader): void {
+  const [hash, sampler] = [createHash('sha256'), new Sampler({})];
+  for (const part of readJournal(folder)) {
+    hash.update(part);
+    sampler.push(part);
+  }
+  const { bytes, lines, text } = sampler.finish();
+  const decision = { filter: 'none', bytesIn: bytes, bytesOut: bytes, lines, keptLines: lines, cuts: [], failures: [] };
+  const run = { ...header, derived: derive(header.record, text), decision };
+  saveRun(store, run, { sha256: hash.digest(), bytes, parts: compressParts(folder) });
+}
+
+function* compressParts(folder: string): Generator<Buffer, void> {
+  for (const part of readJournal(folder)) yield deflateRawSync(part, { level: 1 });
+}

@@ -1,0 +1,102 @@
+import type { Context } from '../context/context.js';
+import { filterConfig } from '../context/filter-config.js';
+import { UsageError } from '../core/errors.js';
+import { displayable } from '../core/frame.js';
+import { refOf } from '../core/ids.js';
+import { positive } from '../core/options.js';
+import type { CommandRecord } from '../core/records.js';
+import { iso } from '../core/time.js';
+import { bytesOf, oneLine } from '../core/tokens.js';
+import { sampleOfStored } from '../evidence/filtered.js';
+import { stepsOf } from '../filters/command-line.js';
+import { filterOutput } from '../filters/filter.js';
+import { decisionOf, ledgerIn, type Decision, type LedgerEntry } from '../store/ledger.js';
+import type { Stored } from '../store/records.js';
+import { threadsIn } from '../store/threads.js';
+import type { Ledger, LedgerRow, LedgerTotal } from './types.js';
+
+const DEFAULT_ROWS = 20;
+
+export function ledgerOf({ store }: Context, workspace: string | undefined, limit = DEFAULT_ROWS): Ledger {
+  const threads = workspace === undefined ? null : threadsIn(store, workspace).map((thread) => thread.key);
+  return tally(ledgerIn(store, threads), positive('limit', limit));
+}
+
+/** An imported command has no row, so its account is what the filters would do to it now. */
+export function ledgerOfOne(context: Context, found: Stored): Ledger {
+  if (found.record.type !== 'command')
+    throw new UsageError(
+      `${refOf(found.record)} is a ${found.record.type}. The ledger is about commands, whose refs start with c_.`,
+    );
+  const stored = found as Stored<CommandRecord>;
+  return tally([{ stored, decision: decisionOf(context.store, stored.key) ?? decisionNow(context, stored) }], 1);
+}
+
+function decisionNow(context: Context, stored: Stored<CommandRecord>): Decision {
+  const config = filterConfig(context);
+  const sample = sampleOfStored(context.store, stored, { config });
+  const { text, ...rest } = filterOutput(sample, {
+    command: stored.record.command,
+    exitCode: stored.record.exitCode,
+    config,
+  });
+  return { ...rest, bytesIn: sample.bytes, bytesOut: bytesOf(text) };
+}
+
+function tally(entries: Iterable<LedgerEntry>, limit: number): Ledger {
+  const rows: LedgerRow[] = [];
+  const totals = emptyTotal();
+  const byCommand = new Map<string, LedgerTotal>();
+  for (const entry of entries) {
+    if (rows.length < limit) rows.push(rowOf(entry));
+    const name = familyOf(entry.stored.record.command);
+    if (!byCommand.has(name)) byCommand.set(name, emptyTotal());
+    for (const total of [totals, byCommand.get(name) as LedgerTotal]) {
+      total.runs++;
+      total.bytesIn += entry.decision.bytesIn;
+      total.bytesOut += entry.decision.bytesOut;
+      total.bytesSaved = total.bytesIn - total.bytesOut;
+    }
+  }
+  const commands = [...byCommand]
+    .map(([command, total]) => ({ command, ...total }))
+    .sort((a, b) => b.bytesSaved - a.bytesSaved);
+  return { rows, totals: { ...totals, byCommand: commands } };
+}
+
+function rowOf({
+  stored: { record },
+  decision: { filter, bytesIn, bytesOut, lines, keptLines, cuts },
+}: LedgerEntry): LedgerRow {
+  const { command, exitCode, at } = record;
+  return {
+    ref: refOf(record),
+    at: iso(at),
+    command: displayable(command),
+    exitCode,
+    filter,
+    bytesIn,
+    bytesOut,
+    lines,
+    keptLines,
+    cuts,
+  };
+}
+
+/** `pytest`, `cargo test`, `npm run lint`: the program and its subcommands. */
+function familyOf(command: string): string {
+  const [program = '(input)', ...rest] = stepsOf(displayable(command))[0]?.words ?? [];
+  const takes =
+    rest[0] === 'run'
+      ? 2
+      : Number(
+          /^(?:npm|pnpm|yarn|npx|go|cargo|git|make|mvnw?|gradlew?|docker|kubectl|terraform|tofu|dotnet)$/.test(
+            program.replace(/.*\//, ''),
+          ),
+        );
+  return oneLine([program, ...rest.slice(0, takes).filter((word) => /^[a-z][\w:-]*$/.test(word))].join(' '), 60);
+}
+
+function emptyTotal(): LedgerTotal {
+  return { runs: 0, bytesIn: 0, bytesOut: 0, bytesSaved: 0 };
+}

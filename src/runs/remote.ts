@@ -1,0 +1,131 @@
+import type { IncomingMessage } from 'node:http';
+import { Readable } from 'node:stream';
+import { text as readAll } from 'node:stream/consumers';
+import { inflateRawSync } from 'node:zlib';
+import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
+import { stripControls } from '../core/frame.js';
+import { int, obj, str, tryParse, type Json } from '../core/json.js';
+import { clip } from '../core/tokens.js';
+import type { Environment } from '../io/files.js';
+import type { Taken } from './save-output.js';
+import type { Ledger, LedgerOptions, OutputOptions, RecoverOptions, Run } from './types.js';
+
+type Query = Record<string, string | number | boolean | null | undefined>;
+
+/** How long a server may stay silent. */
+const PATIENCE_MS = 15_000;
+/** The query travels in the request line, which servers limit. */
+const QUERY_BYTES = 10_000;
+
+export function serverUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username) return `${url.origin}${url.pathname}`.replace(/\/$/, '');
+  throw new UsageError(
+    `--remote "${text}" is not a server's address. Write it like http://127.0.0.1:7411; the token goes in MEMORYCTL_TOKEN.`,
+  );
+}
+
+export async function filterRemotely(
+  env: Environment,
+  remote: string,
+  taken: Taken,
+  options: OutputOptions,
+): Promise<Run> {
+  const { budget, quiet } = options;
+  const [command, focus, label] = [taken.command, options.focus, options.label].map(
+    (text) => text && clip(text, QUERY_BYTES),
+  );
+  const query = { command, focus, label, budget, quiet, exitCode: taken.exitCode, remote };
+  const answer = await jsonFrom(ask(env, remote, 'filter', query, taken.output));
+  const [ref, text] = [str(answer.ref), str(answer.text)];
+  if (ref === undefined || text === undefined) throw notOurs(remote);
+  const sizes = { bytesIn: taken.sample.bytes, bytesOut: int(answer.bytesOut) ?? text.length };
+  return { ref, text: stripControls(text), filter: str(answer.filter) ?? '', exitCode: taken.exitCode, ...sizes };
+}
+
+export async function* recoverRemotely(
+  env: Environment,
+  remote: string,
+  ref: string,
+  { lines, grep }: RecoverOptions,
+): AsyncGenerator<Uint8Array, void> {
+  yield* ask(env, serverUrl(remote), `recover/${encodeURIComponent(ref)}`, { lines, grep });
+}
+
+export async function ledgerRemotely(env: Environment, remote: string, { ref, limit }: LedgerOptions): Promise<Ledger> {
+  const answer = await jsonFrom(ask(env, serverUrl(remote), 'ledger', { ref, limit }));
+  if (Array.isArray(answer.rows)) return answer as unknown as Ledger;
+  throw notOurs(remote);
+}
+
+async function* ask(
+  env: Environment,
+  remote: string,
+  route: string,
+  query: Query,
+  output?: Taken['output'],
+): AsyncGenerator<Uint8Array, void> {
+  const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
+    value === undefined || value === null ? [] : [[name, String(value)]],
+  );
+  if (!/^[\x21-\x7e]*$/.test(env.MEMORYCTL_TOKEN?.trim() ?? ''))
+    throw new MemoryctlError('MEMORYCTL_TOKEN holds a character that no token has.');
+  const url = `${remote}/v1/${route}?${new URLSearchParams(given).toString()}`;
+  // Not fetch: its abort can fail to end a body that is being read. These follow no redirect either, which would
+  // carry the output to a place that the user did not name.
+  const transport = url.startsWith('https:') ? await import('node:https') : await import('node:http');
+  const request = transport.request(url, {
+    method: output ? 'POST' : 'GET',
+    agent: false,
+    headers: {
+      // Else a server that refuses early hangs up on the upload, and its reason is lost to a broken pipe.
+      connection: 'keep-alive',
+      authorization: `Bearer ${env.MEMORYCTL_TOKEN?.trim() ?? ''}`,
+      ...(output && { 'content-length': output.bytes }),
+    },
+  });
+  let waiting = true;
+  let silent: Error | undefined;
+  const silence = setTimeout(() => {
+    if (waiting) request.destroy((silent = new Error(`no answer for ${PATIENCE_MS / 1000} seconds`)));
+  }, PATIENCE_MS);
+  function* body(): Generator<Buffer, void> {
+    for (const part of output?.parts ?? []) {
+      silence.refresh();
+      yield inflateRawSync(part);
+    }
+  }
+  try {
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      request.on('response', resolve).on('error', reject);
+      Readable.from(body(), { highWaterMark: 1 }).on('error', reject).pipe(request);
+    });
+    if (response.statusCode !== 200) {
+      const reason = str((await jsonFrom(response)).error) ?? `${response.statusMessage}.`;
+      throw new MemoryctlError(`${remote} answered ${response.statusCode}: ${reason}`);
+    }
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      // A slow reader on this side is not the server's silence.
+      waiting = false;
+      yield chunk;
+      waiting = true;
+      silence.refresh();
+    }
+  } catch (error) {
+    if (error instanceof MemoryctlError) throw error;
+    // A name with several addresses fails once for each.
+    const cause: unknown = silent ?? (error instanceof AggregateError ? error.errors[0] : error);
+    throw new MemoryctlError(`Cannot reach ${remote}: ${messageOf(cause)}.`);
+  } finally {
+    clearTimeout(silence);
+    request.destroy();
+  }
+}
+
+async function jsonFrom(chunks: AsyncIterable<Uint8Array>): Promise<Json> {
+  return obj(tryParse(await readAll(chunks)));
+}
+
+function notOurs(remote: string): MemoryctlError {
+  return new MemoryctlError(`${remote} did not answer as a memoryctl server does.`);
+}

@@ -1,0 +1,106 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { MemoryctlError, messageOf } from '../../core/errors.js';
+import { oneLine } from '../../core/tokens.js';
+import { homeOf, isWithin, realPath, tempOf, type Environment } from '../../io/files.js';
+import { workspaceOf, worktreeOf } from '../../workspace/locate.js';
+import { statsOf } from '../../workspace/tree.js';
+import { hold, letGo, ownFiles, quietly, settingsIn, submodulesIn } from './guards.js';
+import { sandboxFor } from './sandboxes.js';
+
+export interface ConfineOptions {
+  /** The only folder that the command may write to, beside a private temporary one. */
+  workspace: string;
+  /** The store's folder. */
+  store: string;
+  env: Environment;
+  network: boolean;
+}
+
+/** A command, ready to start. `release` clears up after it. */
+export interface Confined {
+  argv: string[];
+  env: Environment;
+  release(): void;
+}
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)/i;
+
+/** Why no command can be confined here, if that is so. It tries one. */
+export function whyUnconfinable(options: ConfineOptions): string | undefined {
+  let trial: Confined | undefined;
+  try {
+    trial = confine(['/bin/sh', '-c', ':'], options.workspace, options);
+    const [program = '', ...args] = trial.argv;
+    const { status, stderr, error } = spawnSync(program, args, {
+      env: trial.env,
+      stdio: ['ignore', 'ignore', 'pipe'],
+      timeout: 20_000,
+    });
+    if (status === 0) return undefined;
+    const said = oneLine(error?.message ?? stderr.toString(), 300) || `exit ${status}`;
+    return `The sandbox does not start (${said}). It cannot run inside another, and on Linux it needs user namespaces.`;
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    trial?.release();
+  }
+}
+
+/** Wraps a command in the operating system's sandbox. */
+export function confine(argv: string[], cwd: string, options: ConfineOptions): Confined {
+  const { workspace, store, env, network } = options;
+  if (isWithin(workspace, realPath(homeOf(env))))
+    throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
+  const root = worktreeOf(workspace) ?? workspace;
+  const settings = [...settingsIn(workspace, env), ...submodulesIn(workspace, withSafePath(env, workspace))];
+  const guarded = [...settings, ...ownFiles(workspace, store, env)];
+  const scratch = realPath(fs.mkdtempSync(path.join(tempOf(env), `memoryctl-${process.pid}-`)));
+  const held: string[] = [];
+  const release = (): void => {
+    for (const folder of held) letGo(folder, path.basename(scratch));
+    quietly(() => fs.rmSync(scratch, { recursive: true, force: true }));
+  };
+  try {
+    fs.mkdirSync(path.join(scratch, 'tmp'));
+    if (process.platform === 'linux') held.push(...settings.filter((each) => hold(each, path.basename(scratch))));
+    const limits = {
+      ...{ workspace, cwd, scratch, network },
+      guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
+      needed: [root, workspaceOf(workspace), ...listNodeFiles()],
+    };
+    const link = limits.guarded.find((each) => statsOf(each)?.isSymbolicLink());
+    if (link)
+      throw new MemoryctlError(`${link} is a symbolic link, which the sandbox cannot keep from being replaced.`);
+    const { prefix, temp, programs } = sandboxFor(limits, withSafePath(env, workspace));
+    const searched = [programs, env.PATH].filter(Boolean).join(path.delimiter);
+    // zsh writes its here-documents under TMPPREFIX, not TMPDIR.
+    const variables = [`PATH=${searched}`, `TMPDIR=${temp}`, `TMPPREFIX=${temp}/zsh`];
+    const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && name !== 'PATH');
+    return {
+      // The workspace's own programs are on the PATH only once the sandbox stands.
+      argv: [...prefix, '/usr/bin/env', ...variables, ...argv],
+      env: { ...Object.fromEntries(kept), PATH: withSafePath(env, workspace).PATH, TMPDIR: tempOf(env), PWD: cwd },
+      release,
+    };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** This Node, and if it is installed in a `bin` folder, that and the `lib` with its shared libraries and npm. */
+function listNodeFiles(): string[] {
+  const folder = path.dirname(process.execPath);
+  return path.basename(folder) === 'bin' ? [folder, path.join(folder, '..', 'lib')] : [process.execPath];
+}
+
+/** Without the folders in which confined code could leave a `git` or a `bwrap` of its own. */
+export function withSafePath(env: Environment, workspace: string): Environment {
+  const folders = (env.PATH ?? '').split(path.delimiter);
+  const safe = folders.filter(
+    (each) => path.isAbsolute(each) && ![each, realPath(each)].some((form) => isWithin(workspace, form)),
+  );
+  return { ...env, PATH: safe.join(path.delimiter) };
+}

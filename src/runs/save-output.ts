@@ -1,0 +1,122 @@
+import { ReadOnlyError, type Context } from '../context/context.js';
+import { refOf } from '../core/ids.js';
+import type { CommandRecord, Verdict } from '../core/records.js';
+import { bytesOf } from '../core/tokens.js';
+import { filteredOutput } from '../evidence/filtered.js';
+import { findPreviousFailure } from '../evidence/find-rerun.js';
+import { markTree } from '../evidence/tree-mark.js';
+import type { FilterConfig } from '../filters/config.js';
+import type { Sample } from '../filters/sample.js';
+import { callerIds, hasLastingTemp } from '../hosts/runtimes.js';
+import { derive } from '../search/indexing/searchable.js';
+import type { PackedBlob } from '../store/blobs.js';
+import { decisionOf } from '../store/ledger.js';
+import type { Derived } from '../store/records.js';
+import { threadKeysIn } from '../store/thread-keys.js';
+import { readTree, type Tree } from '../workspace/tree.js';
+import { present } from './present.js';
+import type { Earlier } from './receipt.js';
+import { newRunId, saveRun, SERVED } from './saved.js';
+import { collectSpool, spoolRun } from './spool.js';
+import type { OutputOptions, Run } from './types.js';
+
+/** An output that has been read to its end. */
+export interface Taken {
+  /** The record's id, if it was chosen when the run started. */
+  id?: string;
+  command: string;
+  exitCode: number | null;
+  at: number;
+  /** `run` saw the command run here; `stdin` got its output here; `served` got it from another machine. */
+  origin: 'run' | 'stdin' | 'served';
+  /** For `run`: the tree as it was before. */
+  tree?: Tree;
+  /** Where it ran, if that is below the context's folder. */
+  cwd?: string;
+  label?: string;
+  outlived?: boolean;
+  sample: Sample;
+  /** All of the output, to index in place of the sample. */
+  whole?: string;
+  output: PackedBlob;
+  config?: FilterConfig;
+  /** Given the filtered text, more of the output to show after it. */
+  more?: (shown: string) => string;
+}
+
+/** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
+export function keep(
+  context: Context,
+  {
+    id = newRunId(),
+    command,
+    exitCode,
+    at,
+    origin,
+    tree,
+    cwd = context.cwd,
+    label,
+    outlived,
+    sample,
+    whole,
+    output,
+    config,
+    more,
+  }: Taken,
+  options: OutputOptions,
+): Run {
+  const sandboxed = !context.store.durable && hasLastingTemp(context.env);
+  if (!context.store.durable && !sandboxed) throw new ReadOnlyError(context.home);
+  const local = origin !== 'served';
+  if (local) collectSpool(context);
+  const record: CommandRecord = {
+    type: 'command',
+    id,
+    at,
+    command,
+    exitCode,
+    outlived,
+    label,
+    cwd: local ? cwd : undefined,
+  };
+  const derived = derive(record, whole ?? sample.text);
+  const earlier = local ? earlierRun(context, record, derived, config) : undefined;
+  const presented = present({
+    ...options,
+    record,
+    verdict: derived.verdict as Verdict,
+    sample,
+    config,
+    earlier,
+  });
+  const text = [presented.text, more?.(presented.text)].filter(Boolean).join('\n');
+  const decision = { ...presented.decision, bytesOut: bytesOf(text) };
+  if (tree) {
+    const named = `${command}\n${text}\n${decision.failures.join('\n')}\n${sample.text.slice(-100_000)}`;
+    record.tree = markTree({ at, cwd, tree }, readTree(context.cwd, context.env), named);
+  }
+  const caller = local ? (callerIds(context.env)[0] ?? '') : '';
+  const run = { record, derived, decision, workspace: local ? context.workspace : SERVED, caller };
+  if (sandboxed) spoolRun(context, run, output);
+  else saveRun(context.store, run, output);
+  return {
+    ref: refOf(record),
+    text,
+    filter: decision.filter,
+    exitCode,
+    bytesIn: decision.bytesIn,
+    bytesOut: decision.bytesOut,
+  };
+}
+
+function earlierRun(
+  { store, workspace }: Context,
+  record: CommandRecord,
+  derived: Derived,
+  config: FilterConfig | undefined,
+): Earlier | undefined {
+  const previous = findPreviousFailure(store, record, derived, threadKeysIn(store, workspace));
+  if (!previous) return undefined;
+  const { failures } = decisionOf(store, previous.key) ?? filteredOutput(store, previous, { config });
+  return { ref: refOf(previous.record), failures, failed: true };
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { recordId } from '../core/ids.js';
+import { RUNS_HOST, type CommandRecord } from '../core/records.js';
+import type { PackedBlob } from '../store/blobs.js';
+import { appendEntry } from '../store/entries.js';
+import { saveDecision, type Decision } from '../store/ledger.js';
+import { insertRecord, type Derived } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { attachThread, saveThread, summariseThread } from '../store/threads.js';
+
+/** The workspace of what a server was sent. It is no folder, so nothing local belongs to it. */
+export const SERVED = 'served';
+
+/** All that is stored of a run, except its output. */
+export interface SavedRun {
+  record: CommandRecord;
+  derived: Derived;
+  decision: Decision;
+  workspace: string;
+  /** The id of the thread whose agent ran it; empty for a person. */
+  caller: string;
+}
+
+export function newRunId(): string {
+  return recordId('run', randomUUID());
+}
+
+/** Runs are kept in threads of their own, one for each workspace and calling agent. Saving one twice does nothing. */
+export function saveRun(
+  store: Store,
+  { record, derived, decision, workspace, caller }: SavedRun,
+  output: PackedBlob,
+): void {
+  store.write(() => {
+    const key = insertRecord(store, record, output.bytes > 0 ? output : null, derived);
+    if (key === undefined) return;
+    const id = `runs-${recordId(workspace, caller).slice(0, 8)}`;
+    const thread = saveThread(
+      store,
+      { host: RUNS_HOST, id },
+      { parent: caller, title: 'Commands run through memoryctl' },
+    );
+    appendEntry(store, thread.key, key);
+    summariseThread(store, thread.key);
+    attachThread(store, thread.key, workspace);
+    saveDecision(store, key, decision);
+  });
+}

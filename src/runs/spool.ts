@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { allowWrites, type Context } from '../context/context.js';
+import { messageOf } from '../core/errors.js';
+import { recordId } from '../core/ids.js';
+import { hasLastingTemp, listSandboxTemps } from '../hosts/runtimes.js';
+import { readBytes } from '../io/chunks.js';
+import { makeFolder, tempOf, writeVerified } from '../io/files.js';
+import type { PackedBlob } from '../store/blobs.js';
+import { Journal } from './journal.js';
+import { collectKilledRun, JOURNAL_PREFIX, type JournalHeader } from './killed.js';
+import { saveRun, type SavedRun } from './saved.js';
+
+/**
+ * The sandboxes of Codex and Claude Code close the store but not the temporary folder. A run there waits in a private
+ * spool, which commands inside the sandbox read too, until a command outside moves it into the store.
+ */
+interface Spooled {
+  version: 1;
+  run: SavedRun;
+  sha256: string;
+  bytes: number;
+  parts: number[];
+}
+
+const PREFIX = 'memoryctl-spool-';
+const LISTED_FOLDER_BYTES = 16 << 10;
+
+export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): void {
+  const base = path.join(makeSpool(context), `${run.record.at}-${run.record.id}`);
+  const parts: number[] = [];
+  try {
+    fs.writeFileSync(`${base}.parts`, '', { mode: 0o600 });
+    for (const part of output.parts) {
+      fs.appendFileSync(`${base}.parts`, part);
+      parts.push(part.length);
+    }
+    const spooled: Spooled = { version: 1, run, sha256: output.sha256.toString('hex'), bytes: output.bytes, parts };
+    writeVerified(`${base}.json`, JSON.stringify(spooled), () => {});
+  } catch (error) {
+    fs.rmSync(`${base}.parts`, { force: true });
+    throw error;
+  }
+}
+
+/** Starts the journal of a run, in the store's folder or else in the spool. Undefined if neither can be written. */
+export function openJournal(context: Context, header: JournalHeader): Journal | undefined {
+  const places = [() => context.home, ...(hasLastingTemp(context.env) ? [() => makeSpool(context)] : [])];
+  for (const place of places) {
+    try {
+      const folder = path.join(place(), `${JOURNAL_PREFIX}${header.record.id}`);
+      makeFolder(folder);
+      return new Journal(folder, header);
+    } catch {
+      // The run goes on all the same, and says so if its output cannot be saved.
+    }
+  }
+  return undefined;
+}
+
+/** Stores the runs that wait outside the store: those from a sandbox, and those that were killed. */
+export function collectSpool(context: Context): void {
+  const spools = listSandboxTemps(context.env)
+    .filter(mayHaveSpool)
+    .map((temp) => spoolFolder(context, temp))
+    .filter(isPrivate);
+  for (const spool of spools) collectFinished(context, spool);
+  for (const folder of [...spools, context.home]) {
+    const journals = listNames(folder).filter((name) => name.startsWith(JOURNAL_PREFIX));
+    for (const name of journals) collectKilledRun(context, path.join(folder, name));
+  }
+}
+
+function collectFinished(context: Context, folder: string): void {
+  const names = listNames(folder).filter((name) => name.endsWith('.json'));
+  if (names.length === 0 || !allowWrites(context)) return;
+  for (const name of names.sort()) {
+    const [file, partsFile] = [path.join(folder, name), path.join(folder, name.replace(/json$/, 'parts'))];
+    try {
+      if (![file, partsFile].every((each) => fs.lstatSync(each).isFile())) throw new Error('it is not a plain file');
+      const { run, sha256, bytes, parts } = JSON.parse(fs.readFileSync(file, 'utf8')) as Spooled;
+      saveRun(context.store, run, { sha256: Buffer.from(sha256, 'hex'), bytes, parts: partsIn(partsFile, parts) });
+      if (context.store.durable) for (const each of [file, partsFile]) fs.rmSync(each, { force: true });
+    } catch (error) {
+      // Gone means that another process has just collected it.
+      if (fs.existsSync(file)) context.warn(`Cannot take in the run that waits in ${file}: ${messageOf(error)}`);
+    }
+  }
+}
+
+function* partsIn(file: string, lengths: number[]): Generator<Buffer, void> {
+  let offset = 0;
+  for (const length of lengths) {
+    yield readBytes(file, offset, length);
+    offset += length;
+  }
+}
+
+/** Listing a small folder is quicker than loading Node's crypto, which the spool's name takes. */
+function mayHaveSpool(temp: string): boolean {
+  if (!fs.existsSync(temp)) return false;
+  return fs.statSync(temp).size > LISTED_FOLDER_BYTES || listNames(temp).some((name) => name.startsWith(PREFIX));
+}
+
+/** None for a folder that is missing, or is another user's. */
+function listNames(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+function makeSpool(context: Context): string {
+  const folder = spoolFolder(context, tempOf(context.env));
+  makeFolder(folder);
+  if (!isPrivate(folder)) throw new Error(`${folder} is not private to this user`);
+  return folder;
+}
+
+function spoolFolder({ home }: Context, temp: string): string {
+  return path.join(temp, `${PREFIX}${recordId(home, process.getuid?.() ?? 0).slice(0, 12)}`);
+}
+
+/** The temporary folder is shared, and anyone could have made this name first. */
+function isPrivate(folder: string): boolean {
+  const stats = fs.existsSync(folder) ? fs.lstatSync(folder) : undefined;
+  if (!stats?.isDirectory()) return false;
+  // On Windows each user has a temporary folder of their own, and Node shows neither owners nor rights.
+  return process.platform === 'win32' || (stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0);
+}

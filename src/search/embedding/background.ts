@@ -1,0 +1,32 @@
+import os from 'node:os';
+import type { Context } from '../../context/context.js';
+import { countUnembedded, type Share } from '../../store/vectors.js';
+import { dropLease, holdLease, isLeased } from './lease.js';
+import { embedPending } from './pending.js';
+import { startBackground } from './processes.js';
+import { modelStatus, obtainModel } from './store-model.js';
+
+export const BACKGROUND_RECORDS = 20;
+
+/** A partner of `embed`. It stops when that process has gone, and its lease with it. */
+export async function embedShare(context: Context, share: Share): Promise<void> {
+  await embedPending(context.store, await obtainModel(context, true), () => isLeased(context.store), share);
+}
+
+/** The background process: one thread at the lowest priority, gone when the work is done or another takes it. */
+export async function embedQuietly(context: Context): Promise<void> {
+  if (modelStatus(context) !== 'ready' || !context.store.durable || !holdLease(context.store, false)) return;
+  os.setPriority(os.constants.priority.PRIORITY_LOW);
+  const { store } = context;
+  try {
+    await embedPending(store, await obtainModel(context, true), () => holdLease(store, false));
+  } finally {
+    dropLease(store);
+  }
+}
+
+export function embedInBackground(context: Context): void {
+  const { store } = context;
+  const possible = store.durable && modelStatus(context) === 'ready' && !isLeased(store);
+  if (possible && countUnembedded(store) >= BACKGROUND_RECORDS) startBackground(context);
+}

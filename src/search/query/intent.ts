@@ -1,0 +1,159 @@
+import type { Scope } from '../../store/search.js';
+import { hasSubject } from './terms.js';
+
+/** What a question asks for beside its subject. The cues are English; a query without any is all subject. */
+export interface Intent {
+  /** The query without its cues. Empty if nothing else is in it. */
+  subject: string;
+  /** "What were we working on?" */
+  recap: boolean;
+  /** "What was the original task?" */
+  opening?: boolean;
+  /** The newest match is wanted, not the closest. */
+  latest: boolean;
+  /** The kind of record that is asked for. Those come first. */
+  focus?: Pick<Scope, 'tags' | 'failed'>;
+  /** The words that named that kind, if there is no subject. */
+  kind?: string;
+  /** "The last passing run": no failure is of the kind that is asked for. */
+  passed?: boolean;
+  /** "What is broken?" A failure that was run again since comes after those that were not. */
+  unresolved?: boolean;
+  /** How the command that is asked about ended. */
+  outcome?: 'failed' | 'passed';
+}
+
+/** A cue is a word of its own: `last_error` and `--latest` are names. */
+const cue = (pattern: string): RegExp => new RegExp(`(?<![^\\s"(])(?:${pattern})(?=[?!.,:;")]*(?:\\s|$))`, 'i');
+
+const MOST_CHARACTERS = 160;
+/** Spares most queries the patterns below, which take milliseconds to compile. */
+const MAY_HAVE_CUE =
+  /\b(?:i|we|you|my|me|user|agent|assistant|last|latest|newest|recent(?:ly)?|previous|just|current|unfinished|next|left|first|original|initial)\b/i;
+const ASKING = /^(?:what|which|any|anything|is|are|did|show|list)\b/i;
+const WE = '(?:we|i|you)';
+const RECAP = cue(
+  `what (?:were|was|are|am|have|had) ${WE} (?:been |just |last )?(?:working on|doing|up to|in the middle of)|` +
+    `what ${WE} (?:were|was|are|am|have been|had been) (?:just |last )?(?:working on|doing)|where ${WE} (?:left off|stopped)|` +
+    `^(?:what did ${WE} (?:just )?do|what(?:['’]s| is) (?:next|left(?: to do)?))(?=\\W*$)|` +
+    `what did ${WE} (?:just |last )?(?:work on|do last)|where (?:did|had|have) ${WE} (?:leave off|left off|stop|get to|got to)|` +
+    `where (?:were|was|are) (?:we|i)(?=\\W*$)|catch me up|(?:current|unfinished) (?:task|work)`,
+);
+const ASK = '(?:ask(?:ed)?|request(?:ed)?|sa(?:y|id)|want(?:ed)?)(?: you| me)?(?: for| to do)?';
+const AT_FIRST = '(?:first|originally|initially)';
+const OPENING = cue(
+  `(?:the user's )?(?:very )?(?:first|original|initial) (?:user )?(?:request|prompt|message|task|goal|instruction|question)s?|` +
+    `(?:i|user) (?:${AT_FIRST} ${ASK}|${ASK} (?:(?:at )?${AT_FIRST}|(?:at|in) the (?:very )?(?:start|beginning)))|` +
+    `first thing (?:that )?(?:i|the user) ${ASK}`,
+);
+const SESSION = cue('(?:last|previous|this) (?:session|conversation|chat|thread)(?=\\W*$)');
+/** Words of the asking, which are never the subject. */
+const ASIDE = cue(
+  `${WE} (?:just )?(?:ran into|run into|came across|got|saw|hit|encountered)|(?:that )?(?:occurred|happened)|` +
+    '(?:remind|tell|show) me|please|anything|something|right now|currently|still|so far',
+);
+/** Words that are no subject by themselves. */
+const FILLER = cue(
+  `again|now|just|here|earlier|recently|last time|last|today|yesterday|ok|okay|show|list|thing|got|get|saw|see|hit|${WE} r[au]n`,
+);
+const FAILURE = 'errors?|fail(?:ures?|ed|ing|s)?|crash(?:e[sd])?|broken?|exceptions?|went wrong';
+const COUNTED = `(?=(?:${FAILURE}|commands?|runs?|edits?|messages?)\\W*(?:\\s|$))`;
+const PERIODS =
+  'night|week(?:end)?|month|year|season|spring|summer|autumn|fall|winter|\\w+day|name|line|few|two|three|\\d+';
+const LATEST = cue(
+  `(?:last|latest) (?:few|two|three|five|\\d+)(?= ${COUNTED})|(?:recent|previous)(?= ${COUNTED})|` +
+    `latest|newest|most recent(?:ly)?|(?:^|(?<=^show |^show me ))recent|just(?= (?:fail|broke|ran|run|sa[iy]))|last(?! (?:${PERIODS})s?\\b)`,
+);
+const FAILED = cue(
+  `${FAILURE}|abort(?:ed)?|died?|bl[eo]w up|break|(?:not|\\w+n't) (?:\\w+ )?(?:work|compile|build|pass|start)`,
+);
+const SUCCESS = 'pass(?:e[sd]|ing)?|green|succe(?:ed(?:ed)?|ss(?:ful(?:ly)?)?)';
+const [SUCCEEDED, PASSED] = [cue(SUCCESS), cue(`${SUCCESS}|clean(?:ly)?`)];
+const SAY =
+  '(?:say|said|tell|told|ask(?:ed)?|mention(?:ed)?|write|wrote|want(?:ed)?|request(?:ed)?|decided?)(?: you| me| us)?';
+const SPEAKERS: [RegExp, string][] = [
+  [
+    cue(
+      `(?:i|the user|user) (?:ever |just |last )?${SAY}|(?:my|the user's) (?:last |latest )?(?:instructions?|requests?|messages?|rules?)`,
+    ),
+    'user',
+  ],
+  [cue(`(?:you|the agent|the assistant) (?:ever |just |last )?${SAY}`), 'assistant'],
+];
+/** These name a kind of record where nothing else is asked for, and unless `alone`, also after a word such as "latest". */
+const KINDS: [pattern: RegExp, focus: NonNullable<Intent['focus']>, alone?: boolean][] = [
+  [
+    cue(`(?:(?:commands?|runs?) (?:that )?)?(?:${FAILURE})(?: (?:messages?|commands?|runs?))?`),
+    { tags: ['command'], failed: true },
+  ],
+  [cue('(?:commands?|runs?|ran)(?: (?:we|i|you) (?:ran|run))?'), { tags: ['command'] }],
+  [cue('summary|compaction'), { tags: ['state'] }],
+  [cue('plan|to-?do list'), { tags: ['plan'] }],
+  [cue('edits?'), { tags: ['edit'] }],
+  [cue('(?:user )?(?:requests?|prompts?)|user messages?'), { tags: ['user'] }, true],
+  [cue('(?:agent|assistant) messages?|answers?|repl(?:y|ies)'), { tags: ['assistant'] }, true],
+  [cue('messages?'), { tags: ['user', 'assistant'] }, true],
+];
+
+/** `time` is the part of the query that names a time. */
+export function intentOf(query: string, time = ''): Intent {
+  // A pasted error says "most recent call last" and asks for nothing of the kind.
+  if (query.length > MOST_CHARACTERS || /most recent call|\n/.test(query.trim()))
+    return { subject: query, recap: false, latest: false };
+  let subject = query.replace(time, '').trim().replace(/\s+/g, ' ');
+  const take = (pattern: RegExp): boolean => subject !== (subject = subject.replace(pattern, '').replace('  ', ' '));
+  const outcome = FAILED.test(subject) ? 'failed' : PASSED.test(subject) ? 'passed' : undefined;
+  const plain: Intent = { subject: query, recap: false, latest: false, outcome };
+  const asksForFailure = outcome === 'failed' && ASKING.test(subject);
+  if (!time && !asksForFailure && !MAY_HAVE_CUE.test(subject)) return plain;
+  if (!time && asksForOpening(subject)) return { ...plain, opening: true };
+  const recap = take(RECAP);
+  const latest = recap || LATEST.test(subject);
+  if (recap) take(SESSION);
+  const speaker = SPEAKERS.find(([pattern]) => take(pattern))?.[1];
+  take(LATEST);
+  let focus: Intent['focus'] = speaker ? { tags: [speaker] } : undefined;
+  let kind: string | undefined;
+  if (!speaker && (latest || time || asksForFailure))
+    for (const [pattern, named, alone] of KINDS) {
+      const words = pattern.exec(subject)?.[0];
+      if (!words || ((alone || !latest) && isAbout(subject.replace(pattern, '')))) continue;
+      take(pattern);
+      [focus, kind] = [named, words];
+      break;
+    }
+  if (!latest && !focus && !time) return plain;
+  const passed = latest && !speaker && outcome === 'passed' && take(SUCCEEDED);
+  if (passed) focus ??= { tags: ['command'] };
+  if (isAbout(subject))
+    return { subject: focus ? topicOf(subject) : subject, recap: false, latest, focus, outcome, passed };
+  if (!recap && !focus && !time) return plain;
+  return { subject: '', recap, latest: true, focus, kind, passed, unresolved: !latest && !time && focus?.failed };
+}
+
+/** Whether a message is nothing but a question such as "what did I say about it?" */
+export function asksWhatWasSaid(text: string): boolean {
+  const isQuestion =
+    text.length <= MOST_CHARACTERS && /^(?:what (?:did|have)|did|have) i\b[^?!\n]*\?*$/i.test(text.trim());
+  return isQuestion && !/\.\s/.test(text) && SPEAKERS.some(([pattern]) => pattern.test(text));
+}
+
+/** In "the first request times out", those words are part of the subject. */
+function asksForOpening(query: string): boolean {
+  return (
+    /first|original|initial|start|beginning/i.test(query) &&
+    OPENING.test(query) &&
+    !isAbout(query.replace(OPENING, '').replace(SESSION, ''))
+  );
+}
+
+/** Whether what is left of a question says what to look for. */
+function isAbout(rest: string): boolean {
+  return hasSubject(rest.replace(new RegExp(ASIDE, 'gi'), '').replace(new RegExp(FILLER, 'gi'), ''));
+}
+
+/** No record need hold the question's own words, and to the model they are a little like any other question. */
+function topicOf(rest: string): string {
+  const words = rest.replace(new RegExp(ASIDE, 'gi'), '').split(' ');
+  return words.slice(words.findIndex(hasSubject)).join(' ');
+}

@@ -1,0 +1,101 @@
+import { BLOCK_KEYS, HEADER_BYTES, sketchBlocks } from '../../store/sketches.js';
+import { vectorsFor } from '../../store/vectors.js';
+import { SCALE } from '../embedding/model.js';
+import { LEVELS, type Field } from './candidate-set.js';
+
+export interface MeaningMatch {
+  /** The cosine between the query and the record's nearest chunk. */
+  similarity: number;
+  chunk: number;
+}
+
+interface Estimates {
+  keys: Int32Array;
+  levels: Uint16Array;
+  count: number;
+}
+
+/** How many of the records that look nearest by their sketches are measured by their vectors. */
+const CANDIDATES = 200;
+const FINE_BITS = 5;
+
+/** The records nearest to the query, and how near those named in `also` are. */
+export function matchByMeaning(
+  field: Field,
+  query: Int8Array,
+  wanted: number,
+  also: number[],
+): Map<number, MeaningMatch> {
+  const table = tableOf(query);
+  const estimates = { keys: new Int32Array(field.size), levels: new Uint16Array(field.size), count: 0 };
+  for (const { block, data } of sketchBlocks(field.store, field.first, field.last))
+    estimate(data, block * BLOCK_KEYS, table, field.mask, estimates);
+  const { keys, levels, count } = estimates;
+  const nearest = field.best(keys.subarray(0, count), levels, Math.max(CANDIDATES, wanted));
+  return new Map(vectorsFor(field.store, [...nearest, ...also]).map(({ key, data }) => [key, measure(query, data)]));
+}
+
+/**
+ * For each byte of a sketch and each value that it can have: the sum of the query's components whose signs it
+ * matches. A sketch's entries add up to less than LEVELS << FINE_BITS.
+ */
+function tableOf(query: Int8Array): Int16Array {
+  const unit = ((LEVELS - 1) << FINE_BITS) / (query.reduce((sum, value) => sum + Math.abs(value), 0) || 1);
+  const table = new Int16Array(query.length * 32);
+  for (let at = 0; at < query.length; at += 8) {
+    const row = at * 32;
+    const weights = Array.from(query.subarray(at, at + 8), (value) => Math.trunc(value * unit));
+    table[row] = weights.reduce((sum, weight) => sum + Math.max(0, weight), 0);
+    for (let byte = 1; byte < 256; byte++) {
+      const bit = 31 - Math.clz32(byte);
+      table[row + byte] = (table[row + byte - (1 << bit)] as number) - (weights[bit] as number);
+    }
+  }
+  return table;
+}
+
+function estimate(data: Uint8Array, base: number, table: Int16Array, mask: Uint8Array, into: Estimates): void {
+  const view = new DataView(data.buffer, data.byteOffset, data.length);
+  const bytes = table.length >> 8;
+  for (let at = 0; at + HEADER_BYTES < data.length;) {
+    const key = base + (data[at] as number);
+    const end = at + HEADER_BYTES + (data[at + 1] as number) + ((data[at + 2] as number) << 8);
+    if (key < mask.length && mask[key] === 1) {
+      let best = 0;
+      for (at += HEADER_BYTES; at < end; at += bytes) best = Math.max(best, sumAt(view, at, bytes, table));
+      into.keys[into.count] = key;
+      into.levels[into.count++] = best >> FINE_BITS;
+    }
+    at = end;
+  }
+}
+
+/** The innermost loop of a search, so it takes four bytes at a time. */
+function sumAt(view: DataView, at: number, bytes: number, table: Int16Array): number {
+  let sum = 0;
+  for (let byte = 0; byte < bytes; byte += 4) {
+    const four = view.getInt32(at + byte, true);
+    const row = byte << 8;
+    sum += (table[row | (four & 255)] as number) + (table[row | 256 | ((four >> 8) & 255)] as number);
+    sum += (table[row | 512 | ((four >> 16) & 255)] as number) + (table[row | 768 | (four >>> 24)] as number);
+    sum |= 0;
+  }
+  return sum;
+}
+
+function measure(query: Int8Array, data: Buffer): MeaningMatch {
+  const vectors = new Int8Array(data.buffer, data.byteOffset, data.length);
+  const best = { similarity: 0, chunk: 0 };
+  for (let chunk = 0; chunk * query.length < vectors.length; chunk++) {
+    const similarity = dot(query, vectors, chunk * query.length) / SCALE ** 2;
+    if (similarity > best.similarity) Object.assign(best, { similarity, chunk });
+  }
+  return best;
+}
+
+function dot(query: Int8Array, vectors: Int8Array, offset: number): number {
+  let sum = 0;
+  for (let index = 0; index < query.length; index++)
+    sum += (query[index] as number) * (vectors[offset + index] as number);
+  return sum;
+}

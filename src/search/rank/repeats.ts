@@ -1,0 +1,36 @@
+import type { CommandRecord } from '../../core/records.js';
+import { runOf } from '../../evidence/reruns.js';
+import { troubleLines } from '../../filters/excerpt.js';
+
+/** What differs between two runs that ended alike. Any other number may be the very difference. */
+const INCIDENTAL = new RegExp(
+  [
+    /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*|\b\d\d:\d\d:\d\d[\d.,]*/, // times
+    /\b\d{1,9}(?:\.\d{1,9})? ?(?:[mnµ]?s|sec(?:ond)?s?)\b|(?<=(?:duration\w*|time|elapsed|took)\W{1,3})[\d.]+/, // durations
+    /\b0x[\da-f]+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<=\b(?:pid|seed|goroutine)\W{1,2})\d+/, // addresses and ids
+    /\/(?:tmp|var\/folders)\/\S+/,
+  ]
+    .map((pattern) => pattern.source)
+    .join('|'),
+  'gi',
+);
+/** What changes around a failure while it is being worked on: line numbers, and how many other tests there are. */
+const SHIFTING =
+  /(?<=\.\w{1,5}[:(]|\bline )\d+(?:[:,]\d+)?|\b\d+ (?:passed|passing|skipped|total|warnings?)\b|\[ *\d+%\]/g;
+const COMPARED = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)\b)/i;
+
+/** Equal for runs of one command that ended alike: with the same output or, if they failed, the same complaints. */
+export function endingOf(record: CommandRecord, failed: boolean, output: string): string {
+  const { steps } = runOf(record);
+  const trouble = failed ? [...troubleLines(output)] : [];
+  const text =
+    trouble.length > 0
+      ? [...trouble, ...output.split('\n').filter((line) => COMPARED.test(line))].join('\n').replace(SHIFTING, '')
+      : output;
+  return JSON.stringify([
+    steps.length > 0 ? steps : record.command,
+    record.exitCode,
+    failed,
+    text.replace(INCIDENTAL, ''),
+  ]);
+}

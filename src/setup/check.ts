@@ -1,0 +1,87 @@
+import type { Context } from '../context/context.js';
+import { readHookLog } from '../context/hook-log.js';
+import { MemoryctlError } from '../core/errors.js';
+import { ago } from '../core/time.js';
+import { count } from '../core/tokens.js';
+import type { Host } from '../hosts/host.js';
+import { HOSTS } from '../hosts/index.js';
+import type { Piece } from '../hosts/setup.js';
+import { findFaults, repeatCommand } from './faults.js';
+import { readInstallation, type Installation } from './installed.js';
+import { findHandler, launchOf } from './launch.js';
+import { CannotProbeError, probeHook, probeSandbox, probeServer } from './probe.js';
+
+/** One piece of a host's setup. It is active if it has no problem. */
+export interface PieceCheck {
+  host: string;
+  /** `settings` stands for a file that cannot be read, and `hook log` for what hooks could not handle. */
+  piece: Piece | 'settings' | 'hook log';
+  problems: { problem: string; fix: string }[];
+  /** Why it could not be started from here, if so. */
+  untried?: string;
+}
+
+/** Whether each piece that `setup` installs is really active. A host that was never set up has no pieces. */
+export function checkSetup(context: Context): PieceCheck[] {
+  const pieces = HOSTS.flatMap((host): PieceCheck[] => {
+    try {
+      const installation = readInstallation(context, host);
+      return installation ? checkHost(context, host, installation) : [];
+    } catch (error) {
+      if (!(error instanceof MemoryctlError)) throw error;
+      return [
+        { host: host.name, piece: 'settings', problems: [{ problem: error.message, fix: 'Correct that file.' }] },
+      ];
+    }
+  });
+  return [...pieces, ...checkLog(context)];
+}
+
+function checkHost(context: Context, host: Host, installation: Installation): PieceCheck[] {
+  const faults = findFaults(host, installation);
+  const fix = repeatCommand(host, installation);
+  const pieces = new Set(
+    installation.found.map(({ setting }) => setting.piece).filter((piece) => piece !== 'permissions'),
+  );
+  return [...pieces].map((piece): PieceCheck => {
+    const own = faults.filter((fault) => fault.piece === piece);
+    const check = { host: host.name, piece, problems: own.map(({ problem, fix }) => ({ problem, fix })) };
+    // Starting it could only advise the same command again.
+    if (own.some((fault) => fault.kind === 'broken' && fault.fix === fix)) return check;
+    const held = installation.found.flatMap((each) => (each.setting.piece === piece && each.held ? [each.held] : []));
+    try {
+      if (piece === 'hooks') check.problems.push(...startHooks(context, held, fix));
+      if (piece === 'mcp') check.problems.push(...startServer(context, held[0], fix));
+      return check;
+    } catch (error) {
+      if (!(error instanceof CannotProbeError)) throw error;
+      return { ...check, untried: error.message };
+    }
+  });
+}
+
+function startHooks(context: Context, groups: unknown[], fix: string): PieceCheck['problems'] {
+  const handlers = groups.map(findHandler).filter((handler) => handler !== undefined);
+  const distinct = new Map(
+    handlers.map((each) => [JSON.stringify([each.command, each.args, each.commandWindows]), each]),
+  );
+  const failures = new Set([...distinct.values()].flatMap((handler) => probeHook(context, handler) ?? []));
+  return [...failures].map((failure) => ({ problem: `The hook does not work: ${failure}.`, fix }));
+}
+
+function startServer(context: Context, entry: unknown, fix: string): PieceCheck['problems'] {
+  const failure = probeServer(context, entry);
+  if (failure) return [{ problem: `The server does not work: ${failure}.`, fix }];
+  const refusal = launchOf(entry).words.includes('--allow-exec') ? probeSandbox(context) : undefined;
+  return refusal ? [{ problem: 'The tools that execute will refuse.', fix: refusal }] : [];
+}
+
+function checkLog({ home }: Context): PieceCheck[] {
+  const { file, entries } = readHookLog(home);
+  return [...new Set(entries.map(({ host }) => host))].map((host) => {
+    const own = entries.filter((entry) => entry.host === host);
+    const last = own.at(-1) as (typeof own)[number];
+    const problem = `${count(own.length, 'hook call')} did nothing in the last week. The last, ${ago(last.at, Date.now())}: ${last.reason}.`;
+    return { host, piece: 'hook log', problems: [{ problem, fix: `Read ${file}, and delete it to clear this.` }] };
+  });
+}

@@ -1,0 +1,48 @@
+/** Which hosts are on this machine, and what their settings hold of ours. */
+import fs from 'node:fs';
+import type { Context } from '../context/context.js';
+import { MemoryctlError } from '../core/errors.js';
+import { resolveHome, type Host } from '../hosts/host.js';
+import { HOSTS } from '../hosts/index.js';
+import type { Setting, Site } from '../hosts/setup.js';
+import { findProgram } from '../io/files.js';
+import { installed } from './edits.js';
+import { SettingsFiles, siteOf } from './install-target.js';
+
+export interface Installation {
+  site: Site;
+  files: SettingsFiles;
+  /** Each setting that `setup` would write, and what its file holds of ours in that place. */
+  found: { setting: Setting; held: unknown }[];
+}
+
+/** A host whose program is on the PATH, or which has run here and left a home, as an editor's extension does. */
+export function listInstalledHosts({ cwd, env }: Context): Host[] {
+  const isInstalled = (host: Host): boolean =>
+    findProgram(host.name, env) !== undefined || fs.existsSync(resolveHome(host, { cwd, env }));
+  return HOSTS.filter((host) => host.setup && isInstalled(host));
+}
+
+/** A host whose settings cannot be read is left out. `doctor` reports those. */
+export function listSetUpHosts(context: Context): Host[] {
+  return HOSTS.filter((host) => {
+    try {
+      return readInstallation(context, host) !== undefined;
+    } catch (error) {
+      if (error instanceof MemoryctlError) return false;
+      throw error;
+    }
+  });
+}
+
+/** Undefined for a host that was never set up. */
+export function readInstallation(context: Context, host: Host): Installation | undefined {
+  const site = siteOf(context, host, {});
+  const files = new SettingsFiles();
+  const settings = host.setup?.settings(site) ?? [];
+  // Every setup names memoryctl, so most files need not be parsed.
+  if (!settings.some(({ file }) => files.open(file).text?.includes('memoryctl'))) return undefined;
+  const found = settings.map((setting) => ({ setting, held: installed(files.open(setting.file), setting) }));
+  const isSetUp = found.some(({ setting, held }) => held !== undefined && setting.piece !== 'sandbox');
+  return isSetUp ? { site, files, found } : undefined;
+}

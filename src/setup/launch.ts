@@ -1,0 +1,23 @@
+import { isObject, obj, objects, strings, type Json } from '../core/json.js';
+import { isOurHook, readHook } from '../hosts/hook-command.js';
+
+/** Our handler in a group of hooks. */
+export function findHandler(group: unknown): Json | undefined {
+  return objects(obj(group).hooks).find(isOurHook);
+}
+
+/** The command line of an installed hook or server, and the store that it is pinned to. */
+export function launchOf(held: unknown): { words: string[]; store?: string } {
+  const handler = findHandler(held);
+  if (handler) return readHook(handler);
+  const { command, args } = obj(held);
+  return { words: strings([command, args].flat()), store: readServerVariables(held).MEMORYCTL_HOME };
+}
+
+/** Hosts keep a server's variables under different keys. */
+export function readServerVariables(held: unknown): Record<string, string | undefined> {
+  const entries = Object.values(obj(held))
+    .filter(isObject)
+    .flatMap((each) => Object.entries(each));
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}

@@ -1,0 +1,180 @@
+import type { Context } from '../context/context.js';
+import { MemoryctlError, UsageError } from '../core/errors.js';
+import { parseRef, refOf, threadName } from '../core/ids.js';
+import type { StateRecord, Timeline } from '../core/records.js';
+import { labelOf } from '../core/state.js';
+import { describeStates, parseSelector, pickStates, type Pick } from '../states/selector.js';
+import { statesOf } from '../store/history.js';
+import { madePlace } from '../store/positions.js';
+import { NOTE_TAGS, recordById, recordsByPrefix, type Stored } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { threadsHolding, type Thread } from '../store/threads.js';
+import { callerThread, defaultThreads, mostRecent, noThreads } from './default-thread.js';
+import { candidateList, refuseIfForgotten, requireThread } from './names.js';
+
+/** A state that a selector named, and the thread through which it did, unless that was a ref. */
+export interface Selected {
+  state: StateRecord;
+  thread?: Thread;
+}
+
+export interface Purpose {
+  thread?: string;
+  /** A command that writes refuses to guess between threads. */
+  writing: boolean;
+}
+
+const TAGS: Record<string, readonly string[]> = {
+  s: ['state'],
+  c: ['command'],
+  m: ['user', 'assistant', ...NOTE_TAGS],
+};
+
+/** Finds the states that each selector names. */
+export function selectStates(context: Context, texts: string[], purpose: Purpose): Selected[][] {
+  const selectors = texts.map(parseSelector);
+  const names = selectors.flatMap((each) => ('pick' in each ? (each.thread ?? []) : []));
+  const { store } = context;
+  const bare = selectors.flatMap((each) => ('pick' in each && each.thread === undefined ? [each] : []));
+  const common = bare.length > 0 ? threadForBare(context, bare, purpose, names) : undefined;
+  return selectors.map((selector) => {
+    if ('ref' in selector) {
+      const { record } = requireRecord(store, selector.ref);
+      if (record.type === 'state') return [{ state: record }];
+      throw new UsageError(`${selector.text} is a ${record.type}, not a state. To list the states: memoryctl states`);
+    }
+    const thread = selector.thread === undefined ? (common as Thread) : requireThread(store, selector.thread);
+    const states = statesOf(store, thread.key);
+    const picked = pickStates(states, selector.pick);
+    if (picked.length > 0) return picked.map(({ state }) => ({ state, thread }));
+    throw new MemoryctlError(
+      `${threadName(thread)} has no state ${selector.text.split('@').at(-1)}. It has ${describeStates(states)}.`,
+    );
+  });
+}
+
+/** The one record that a ref or a selector names. */
+export function selectRecord(
+  context: Context,
+  text: string,
+  thread: string | undefined,
+): { stored: Stored; thread?: Thread } {
+  if (/^[scm]_/i.test(text) && !text.includes('@')) {
+    return {
+      stored: requireRecord(context.store, text),
+      thread: thread === undefined ? undefined : requireThread(context.store, thread),
+    };
+  }
+  const [selected, ...more] = selectStates(context, [text], { thread, writing: false }).flat() as [
+    Selected,
+    ...Selected[],
+  ];
+  if (more.length > 0) throw new UsageError(`${text} names ${more.length + 1} states. Name one.`);
+  return { stored: requireRecord(context.store, `s_${selected.state.id}`), thread: selected.thread };
+}
+
+export function requireRecord(store: Store, ref: string): Stored {
+  const parsed = parseRef(ref);
+  if (!parsed)
+    throw new UsageError(
+      `"${ref}" is not a ref. A ref is s_, c_ or m_ and some hex digits, as recall and log print them.`,
+    );
+  const find = (hex: string): Stored[] => recordsByPrefix(store, hex, TAGS[parsed.prefix] ?? [], 5);
+  const found = find(parsed.hex);
+  if (found.length === 1) return found[0] as Stored;
+  if (found.length > 1) {
+    const longer = found.map(
+      ({ record }) => `${parsed.prefix}_${record.id.slice(0, Math.max(10, parsed.hex.length + 2))}`,
+    );
+    throw new UsageError(`${ref} fits several records, such as ${longer.join(', ')}. Give more digits.`);
+  }
+  refuseIfForgotten(store, ref);
+  let close: Stored[] = [];
+  for (let digits = parsed.hex.length - 1; digits >= 0 && close.length === 0; digits--)
+    close = find(parsed.hex.slice(0, digits));
+  const hint =
+    close.length > 0
+      ? ` Nearest: ${close
+          .slice(0, 3)
+          .map(({ record }) => refOf(record))
+          .join(', ')}.`
+      : '';
+  throw new MemoryctlError(`No record ${ref}.${hint} To find one: memoryctl recall "<words>"`);
+}
+
+export function holdersOf(store: Store, id: string): Thread[] {
+  const stored = recordById(store, id);
+  if (!stored) return [];
+  const origin = madePlace(store, stored.record)?.thread;
+  return [...(origin ? [origin] : []), ...threadsHolding(store, stored.key)];
+}
+
+/** The timelines of every thread that holds these states, or what the merges among them were made from. */
+export function timelinesOf(store: Store, states: StateRecord[]): Timeline[] {
+  const found = new Map<number, { thread: Thread; timeline: Timeline }>();
+  const branches: Timeline[] = [];
+  const ids = new Set(states.flatMap((state) => [state.id, ...(state.merge?.leaves ?? [])]));
+  for (const id of ids) {
+    for (const thread of holdersOf(store, id).filter(({ key }) => !found.has(key))) {
+      const timeline = { thread: { host: thread.host, id: thread.id }, states: statesOf(store, thread.key) };
+      found.set(thread.key, { thread, timeline });
+      for (const leaf of timeline.states.flatMap(({ state }) => state.merge?.leaves ?? [])) ids.add(leaf);
+    }
+    branches.push(...branchOf(store, id));
+  }
+  // Originals come first, oldest first, so that a later fork or clone does not change how a merge labels its parts.
+  const rank = ({ kind, cloneOf }: Thread): number => (kind === 'bundle' ? 2 : Number(cloneOf !== null));
+  const sorted = [...found.values()].sort((a, b) => rank(a.thread) - rank(b.thread) || a.thread.key - b.thread.key);
+  const timelines = sorted.map(({ timeline }) => timeline);
+  return timelines.toSpliced(sorted.filter(({ thread }) => rank(thread) === 0).length, 0, ...branches);
+}
+
+/** A checkpoint or a fold stands where its thread was when it was made, as the state of a fork would. */
+function branchOf(store: Store, id: string): Timeline[] {
+  const state = recordById(store, id)?.record;
+  const place = state && madePlace(store, state);
+  if (state?.type !== 'state' || !place) return [];
+  const before = statesOf(store, place.thread.key).filter(({ position }) => position < place.position);
+  return [{ thread: { host: place.thread.host, id: place.thread.id }, states: [...before, { state, number: null }] }];
+}
+
+/** A selector that names the state again: `<handle>@n4`, or a merge's ref. */
+export function selectorFor(handle: string, placed: Timeline['states'][number]): string {
+  return placed.number === null ? labelOf(placed) : `${handle}@${labelOf(placed)}`;
+}
+
+export function ambiguous(store: Store, what: string, threads: Thread[]): UsageError {
+  return new UsageError(
+    `${threads.length} threads have ${what}. Choose one with --thread:${candidateList(store, threads)}`,
+  );
+}
+
+function threadForBare(
+  context: Context,
+  bare: { text: string; pick: Pick }[],
+  { thread, writing }: Purpose,
+  names: string[],
+): Thread {
+  const { store } = context;
+  const chosen = thread === undefined ? callerThread(context) : requireThread(store, thread);
+  if (chosen) return chosen;
+  const threads = defaultThreads(context);
+  if (threads.length === 0) throw noThreads(context);
+  const able = threads.filter(({ key }) => {
+    const states = statesOf(store, key);
+    return bare.every(({ pick }) => pickStates(states, pick).length > 0);
+  });
+  const wanted = bare.map(({ text }) => text).join(' and ');
+  // In `7f3a@n1 n3` the choice between threads has been made.
+  const named = able.filter(({ key }) => names.some((name) => requireThread(store, name).key === key));
+  if (named.length === 1) return named[0] as Thread;
+  if (able.length > 1 && writing) throw ambiguous(store, wanted, able);
+  if (able.length > 0 || threads.length === 1) return mostRecent(context, able.length > 0 ? able : threads);
+  const ranges = threads
+    .map((each) => ({ each, states: statesOf(store, each.key) }))
+    .filter(({ states }) => states.length > 0);
+  const lines = ranges.slice(0, 8).map(({ each, states }) => `\n  ${threadName(each)} has ${describeStates(states)}`);
+  throw new MemoryctlError(
+    `No thread of this workspace has ${wanted}.${lines.join('') || ' None of them has been compacted yet.'}`,
+  );
+}
