@@ -1,3 +1,4 @@
+import { listStopWords } from '../core/words.js';
 import { cueWeight } from './cues.js';
 
 interface Candidate {
@@ -13,11 +14,8 @@ const READ_CHARACTERS = 2000;
 const MAX_FOLLOW_UPS = 3;
 /** Later messages are looked up for only this many rules, since more would fit in no budget. */
 const MAX_RULES = 200;
-/** Differs from core/words.ts: rule words ("never", "must") are no subject, and short words are skipped anyway. */
-const STOP_WORDS = new Set(
-  `about after again also always before could does don from have here into just like make must need never only please
-   should still than that them then there they this want were what when will with would your`.split(/\s+/),
-);
+const STOP_WORDS = listStopWords(`about after again always before don here just like make must need never only please
+  should still them want`);
 
 /**
  * Chooses the user's messages that fit in `bytes`. The first and the newest come first, unless `keepEnds` is false. The
@@ -93,6 +91,7 @@ function findFollowUps(rule: Candidate, all: Candidate[]): Candidate[] {
   return related.slice(0, MAX_FOLLOW_UPS).map(({ each }) => each);
 }
 
+/** Only plurals are stemmed, not all that `stem` cuts, since one shared word is enough to link two messages. */
 function extractSubjectWords(text: string): string[] {
   const words =
     text

@@ -35,8 +35,8 @@ export function threadPart(selector: string): string | undefined {
 
 /** The states that `pick` names, oldest first; none if the thread lacks any of them. */
 export function pickStates<S extends PlacedState>(states: S[], pick: Pick): S[] {
-  if (pick.by !== 'range') return pointIn(states, pick);
-  const ends = [pick.from, pick.to].flatMap((point) => pointIn(states, point)).map((each) => states.indexOf(each));
+  if (pick.by !== 'range') return pickPoint(states, pick);
+  const ends = [pick.from, pick.to].flatMap((point) => pickPoint(states, point)).map((each) => states.indexOf(each));
   return ends.length === 2 ? states.slice(Math.min(...ends), Math.max(...ends) + 1) : [];
 }
 
@@ -59,7 +59,7 @@ function parsePoint(text: string): Point | undefined {
   return digest ? { by: 'digest', value: `sha256:${digest}` } : undefined;
 }
 
-function pointIn<S extends PlacedState>(states: S[], point: Point): S[] {
+function pickPoint<S extends PlacedState>(states: S[], point: Point): S[] {
   if (point.by === 'latest') return states.slice(-1);
   if (point.by !== 'digest') {
     const numbered = states.filter((each) => each.number !== null);
