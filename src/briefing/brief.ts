@@ -76,9 +76,8 @@ export function renderBrief(work: Work, request: BriefRequest): string {
     ? earlierTurnsPart(work.turns, view, handle)
     : earlierTurnsPart(work.turns.slice(0, -1), view, handle, goal?.position);
   const dropped = droppedPart(work, view);
-  const messages = listUserMessages(work, view).filter(
-    ({ entry, text }) => !entry || entry !== goal || text.length > SHORT_GOAL,
-  );
+  const isInGoalRow = ({ entry, text }: UserMessage): boolean => !!entry && entry === goal && text.length <= SHORT_GOAL;
+  const messages = listUserMessages(work, view).filter((message) => !isInGoalRow(message));
 
   let reserved = Math.floor(room * LISTS_SHARE);
   for (let tries = 1; ; tries++) {

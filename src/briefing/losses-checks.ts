@@ -17,9 +17,8 @@ export function findDroppedChecks(store: Store, thread: Thread, summaries: Summa
     const command = checkSteps(run.record.command) ?? run.record.command;
     const named = tests.length > 0 ? ` (${tests.slice(0, TESTS_NAMED).join(', ')})` : '';
     const later = summaries.filter((summary) => summary.keptFrom > run.position);
-    return (
-      traceDrop(`\`${oneLine(command, 120)}\` fails${named}`, later, (summary) => mentionsFailure(summary, tests)) ?? []
-    );
+    const text = `\`${oneLine(command, 120)}\` fails${named}`;
+    return traceDrop(text, later, (summary) => mentionsFailure(summary, tests)) ?? [];
   });
 }
 

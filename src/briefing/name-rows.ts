@@ -92,9 +92,7 @@ function groupByFolder(files: string[]): string {
     const name = fileName(file);
     append(folders, file.slice(0, -name.length), name);
   }
-  return [...folders]
-    .map(([folder, names]) =>
-      folder && names.length > 1 ? `${folder}{${names.join(',')}}` : folder + names.join(', '),
-    )
-    .join(', ');
+  const format = ([folder, names]: [string, string[]]): string =>
+    folder && names.length > 1 ? `${folder}{${names.join(',')}}` : folder + names.join(', ');
+  return [...folders].map(format).join(', ');
 }

@@ -32,7 +32,6 @@ export function shortened(text: string, message: MessageRecord, bytes: number): 
   const kept = takeFitting(bestFirst, bytes - receipt.length, ({ sentence }) => bytesOf(sentence) + 5, 'skip');
   kept.sort((a, b) => a.index - b.index);
   const followsGap = (index: number, at: number): boolean => index - 1 > (kept[at - 1]?.index ?? -1);
-  return (
-    kept.map(({ sentence, index }, at) => (followsGap(index, at) ? `… ${sentence}` : sentence)).join(' ') + receipt
-  );
+  const texts = kept.map(({ sentence, index }, at) => (followsGap(index, at) ? `… ${sentence}` : sentence));
+  return texts.join(' ') + receipt;
 }

@@ -24,10 +24,9 @@ export function changesPart({ edited, git, steps }: Turn, { quoter, known }: Vie
   const edits = (names: string): string[] => (names ? [`edited ${names}`] : []);
   const lead = `${indent}Did: `;
   const shorten = (bytes: number): string => {
-    const [requests = [], commits = []] = ['pull-request', 'commit'].map((kind) =>
-      git.filter((event) => event.kind === kind),
-    );
-    const events = [...plan, ...describe([...commits, ...requests.slice(-1)])];
+    const commits = git.filter(({ kind }) => kind === 'commit');
+    const lastRequest = git.filter(({ kind }) => kind === 'pull-request').slice(-1);
+    const events = [...plan, ...describe([...commits, ...lastRequest])];
     const names = files.map(fileName).filter((name) => !known.hasName(name));
     const left = bytes - bytesOf(lead + [...events, ...edits('…')].join('; '));
     return formatList(lead, [...events, ...edits(joinWithin(names, ', ', left))], '; ', bytes);
