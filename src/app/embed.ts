@@ -41,7 +41,7 @@ export async function embed(context: Context, options: EmbedOptions = {}): Promi
   try {
     let embedded = await embedPending(store, model, proceed, { part: 0, of: parts });
     if (parts > 1) {
-      // What a slower or failed partner has left is done here.
+      // Embed what a slow or failed worker left.
       stop();
       await ended;
       const done = Math.max(embedded, total - countUnembedded(store));

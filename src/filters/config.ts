@@ -3,7 +3,6 @@ import { compile } from './patterns.js';
 import { RULES } from './rules.js';
 import type { FilterConfig, UserPattern } from './types.js';
 
-export { OTHER_CUTS, RULES } from './rules.js';
 export type { FilterConfig };
 
 /** Checks the `filters` table of a config. `origin` names the file in errors. */

@@ -3,7 +3,7 @@ import type { Sample } from './sample.js';
 import type { Line } from './sheet.js';
 
 export interface Cut {
-  /** The config key that loosens it. */
+  /** The config key that loosens it, or one of `budget`, `drop`, `binary` and `oversize`, which are not rules. */
   rule: string;
   /** Lines left out whole. A line that was only shortened counts in `bytes` and `ranges`. */
   lines: number;

@@ -13,8 +13,6 @@ import type { Sample } from './sample.js';
 import { RANK, OutputLines, type Line, type Tool } from './sheet.js';
 import { TOOLS } from './tools/index.js';
 
-export type { Cut } from './cuts.js';
-
 export interface FilterOptions {
   command?: string;
   exitCode: number | null;

@@ -24,9 +24,7 @@ const FINDING = /^[\w./@-]{1,200}\.[a-zA-Z]\w{0,9}(?::\d+(?::\d+)?:?|\(\d+,\d+\)
 const NO_ID = /^\s*(?:Traceback \(|The above exception|During handling|hint:|throw |raise )/;
 const QUIET_LEVEL = /^.{0,60}\b(?:DEBUG|TRACE|INFO)\b|\blevel"?[=:] ?"?(?:debug|trace|info)/;
 
-/**
- * Keeps or cuts the lines that no tool filter decided. It keeps errors with their context, totals and unusual lines.
- */
+/** Decides the lines that no tool filter did. It keeps errors with their context, totals and unusual lines. */
 export function applyGeneralFilter(output: OutputLines): void {
   const hasErrors = output.lines.some((line) => line.rank === RANK.error);
   const shown = output.lines.some((line) => line.rank > 0);

@@ -22,9 +22,7 @@ export class Reports {
     private readonly tool: string,
   ) {}
 
-  /**
-   * `body` is the report without its title. A report whose undecided lines, from `from` on, were seen before is cut.
-   */
+  /** `body` is the report without its title. It is cut if its lines from `from` on repeat an earlier report. */
   add(body: Line[], from?: Line): void {
     const { output, tool } = this;
     for (const line of body) if (isDecoration(line.head)) output.cut(line, 'general.blank');

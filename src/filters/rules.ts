@@ -22,11 +22,3 @@ const GENERAL: Rule[] = [
 
 /** Every rule that the config can loosen. `limit` is how much a rule keeps; a rule without one cuts all it matches. */
 export const RULES: readonly Rule[] = [...GENERAL, ...TOOLS.flatMap((tool) => tool.rules)];
-
-/** The other reasons for a cut. They cannot be set under `rules` in the config. */
-export const OTHER_CUTS: readonly Rule[] = [
-  { key: 'budget', description: 'Over the budget that was asked for' },
-  { key: 'drop', description: 'Matches a drop pattern of the config' },
-  { key: 'binary', description: 'Not text' },
-  { key: 'oversize', description: 'The middle of an output of many megabytes, or of a line of that size' },
-];

@@ -36,9 +36,7 @@ export interface Rule {
   limit?: number;
 }
 
-/**
- * The filter for one tool. It keeps or cuts the lines that it recognises, and leaves the rest to the general filter.
- */
+/** The filter for one tool. It decides the lines that it recognises, and the general filter the rest. */
 export interface Tool {
   name: string;
   rules: Rule[];

@@ -3,28 +3,28 @@ import type { Store } from '../store/store.js';
 import type { Model } from './embedding/model.js';
 import { search, type Found } from './rank/search.js';
 import type { Hit } from './results/hit.js';
-import { hitsOf, type HitOptions } from './results/hits.js';
+import { buildHits, type HitOptions } from './results/hits.js';
 
-type Showing = Omit<HitOptions, 'terms' | 'outcome' | 'threads'>;
+type ResultOptions = Omit<HitOptions, 'terms' | 'outcome' | 'threads'>;
 
-/** Once so many matches have folded away, the ranking may have ended among the repeats. */
-const CROWDING_RUNS = 100;
-const WIDE_REACH = 5000;
+/** If this many matches were grouped as repeats, the ranking may have been too short to reach other records. */
+const MAX_REPEATS = 100;
+const EXTRA_DEPTH = 5000;
 
-/** A query's results. Where a retry loop has filled the ranking, a longer one is made to see past it. */
+/** Finds a query's results. If repeats of one command fill the ranking, it searches again with a longer one. */
 export async function find(
   store: Store,
   query: string,
   scope: Scope,
-  showing: Showing,
+  resultOptions: ResultOptions,
   model?: Model,
 ): Promise<Found & { results: Hit[] }> {
-  const among = async (reach: number): Promise<Found & { results: Hit[] }> => {
-    const found = await search(store, query, scope, reach, model);
-    const options = { ...showing, terms: found.terms, outcome: found.intent.outcome, threads: scope.threads };
-    return { ...found, results: hitsOf(store, found.ranking, options) };
+  const searchToDepth = async (depth: number): Promise<Found & { results: Hit[] }> => {
+    const found = await search(store, query, scope, depth, model);
+    const options = { ...resultOptions, terms: found.terms, outcome: found.intent.outcome, threads: scope.threads };
+    return { ...found, results: buildHits(store, found.ranking, options) };
   };
-  const first = await among(showing.limit);
-  const folded = first.results.reduce((sum, each) => sum + (each.command?.runs ?? 1) - 1, 0);
-  return folded < CROWDING_RUNS ? first : among(showing.limit + WIDE_REACH);
+  const first = await searchToDepth(resultOptions.limit);
+  const repeats = first.results.reduce((sum, each) => sum + (each.command?.runs ?? 1) - 1, 0);
+  return repeats < MAX_REPEATS ? first : searchToDepth(resultOptions.limit + EXTRA_DEPTH);
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { RULES, parseFilterConfig } from '../../src/filters/config.js';
+import { parseFilterConfig } from '../../src/filters/config.js';
+import { RULES } from '../../src/filters/rules.js';
 import { FIXTURES, filtered, fixture, lines, routine, word } from './outputs.js';
 
 const frames = lines(20, (at) => `    at step (src/${word(at)}.js:1:1)`);

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { displayable } from '../../src/core/frame.js';
-import { OTHER_CUTS, RULES } from '../../src/filters/config.js';
+import { RULES } from '../../src/filters/rules.js';
 import { Sampler, sampleOf } from '../../src/filters/sample.js';
 import { FIXTURES, filtered } from './outputs.js';
 
-const KEYS = [...RULES, ...OTHER_CUTS].map(({ key }) => key);
+const KEYS = [...RULES.map(({ key }) => key), 'budget', 'drop', 'binary', 'oversize'];
 const NOTE = /^(?:…|\[(?:\+\d|\d+ (?:files|entries|matches|packages|more)|no line matches).*\])$/;
 
 /** Pieces of real outputs and arbitrary text, spliced so that every filter meets input that it does not expect. */

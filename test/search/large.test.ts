@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { SCALE } from '../../src/search/embedding/model.js';
 import { matchByMeaning } from '../../src/search/rank/by-meaning.js';
-import { Field } from '../../src/search/rank/candidate-set.js';
+import { CandidateSet } from '../../src/search/rank/candidate-set.js';
 import { search } from '../../src/search/rank/search.js';
 import { connect, openStore, storeFile } from '../../src/store/open.js';
 import { Store } from '../../src/store/store.js';
@@ -55,7 +55,7 @@ test('the sketches lead to the nearest vectors, also after another process has c
       putVectors(writer, key, Buffer.concat([vector(0), vector(planted[key] ?? 0)]));
   });
   const nearest = () =>
-    [...matchByMeaning(new Field(reader, { threads: null }), query, 3, [])]
+    [...matchByMeaning(new CandidateSet(reader, { threads: null }), query, 3, [])]
       .sort(([, a], [, b]) => b.similarity - a.similarity)
       .slice(0, 3)
       .map(([key, { chunk }]) => `${key}.${chunk}`);

@@ -1,6 +1,6 @@
 // The questions that people and agents really ask, with and without the model.
 import { describe, expect, test } from 'vitest';
-import { periodIn } from '../../src/search/query/period.js';
+import { parsePeriod } from '../../src/search/query/period.js';
 import { agent, newHome, ran, summary, user } from '../support/home.js';
 
 const failure = (file, name, error, seconds = 1) =>
@@ -259,14 +259,14 @@ test.each([
   ['in January', '2026-01-01', '2026-02-03'],
 ])('"%s" names a time', (query, from, until) => {
   const local = (day) => new Date(`${day}T00:00`).getTime();
-  expect(periodIn(query, new Date(2026, 2, 10, 15))).toMatchObject({ from: local(from), until: local(until) });
+  expect(parsePeriod(query, new Date(2026, 2, 10, 15))).toMatchObject({ from: local(from), until: local(until) });
 });
 
 test('a verb is no month', () => {
-  expect(periodIn('it may march on in marketing', new Date())).toBeUndefined();
+  expect(parsePeriod('it may march on in marketing', new Date())).toBeUndefined();
 });
 
 test.each(['date.today()', 'today()', 'logs/yesterday.log', '--today', 'error in dec.py', 'reports/jan2026.csv'])(
   'a part of the name %s is no time',
-  (query) => expect(periodIn(query, new Date())).toBeUndefined(),
+  (query) => expect(parsePeriod(query, new Date())).toBeUndefined(),
 );

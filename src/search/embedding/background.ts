@@ -8,12 +8,12 @@ import { modelStatus, obtainModel } from './store-model.js';
 
 export const BACKGROUND_RECORDS = 20;
 
-/** A partner of `embed`. It stops when that process has gone, and its lease with it. */
+/** Runs in a worker process of `embed`. It stops when the parent's lease ends. */
 export async function embedShare(context: Context, share: Share): Promise<void> {
   await embedPending(context.store, await obtainModel(context, true), () => isLeased(context.store), share);
 }
 
-/** The background process: one thread at the lowest priority, gone when the work is done or another takes it. */
+/** Runs at the lowest priority until the work is done or another process takes the lease. */
 export async function embedQuietly(context: Context): Promise<void> {
   if (modelStatus(context) !== 'ready' || !context.store.durable || !holdLease(context.store, false)) return;
   os.setPriority(os.constants.priority.PRIORITY_LOW);

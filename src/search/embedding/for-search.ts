@@ -16,7 +16,7 @@ const INLINE_MS = 1500;
 const RETRY_DOWNLOAD_MS = 60 * 60_000;
 const DOWNLOAD_FAILED = 'download failed at';
 
-/** The model for a search, or the reason why there is none. A search never fails for want of it. */
+/** Returns the model for a search, or a note on why there is none. Without a model, the search uses words only. */
 export async function modelForSearch(context: Context): Promise<{ model?: Model; note?: string }> {
   const { store } = context;
   const state = modelStatus(context);

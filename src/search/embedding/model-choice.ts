@@ -5,11 +5,11 @@ import type { Store } from '../../store/store.js';
 export interface ModelChoice {
   /** `owner/name` on the hub, or an absolute folder. */
   name: string;
-  /** The ONNX file within it, and its size, by which a replaced file is noticed. */
+  /** The ONNX file within the model. `bytes` is its size, which shows whether the file was replaced. */
   weights: string;
   bytes: number;
   dimensions: number;
-  /** What the vectors of unrelated texts have in common. It is taken off, so that cosines compare across models. */
+  /** The mean vector of unrelated texts. It is subtracted, so that cosines have a similar range in every model. */
   centre?: number[];
 }
 

@@ -19,8 +19,8 @@ const DEFAULT_FILES: ModelFile[] = [
 ];
 /** The commit on the hub whose files have those checksums. Other models are taken from `main`. */
 const DEFAULT_REVISION = '751bff37182d3f1213fa05d7196b954e230abad9';
-/** The most that one ONNX file can hold. */
-const MOST_BYTES = 2 ** 31;
+/** The size limit of an ONNX file. */
+const MAX_BYTES = 2 ** 31;
 
 /** Only the default model's files have a known checksum. */
 interface ModelFile {
@@ -29,19 +29,19 @@ interface ModelFile {
   sha256?: string;
 }
 
-/** The folder that holds the model: its own below `models`, or for the default one, `models` itself. */
+/** Finds the model's folder below `models`. The default model may also be directly in `models`. */
 export function findModel(models: string, choice: ModelChoice): string | undefined {
-  const holds = (folder: string): boolean => filesOf(choice).every((file) => isWhole(folder, file));
-  return [path.resolve(models, choice.name), ...(isDefault(choice) ? [models] : [])].find(holds);
+  const hasAllFiles = (folder: string): boolean => listModelFiles(choice).every((file) => isComplete(folder, file));
+  return [path.resolve(models, choice.name), ...(isDefault(choice) ? [models] : [])].find(hasAllFiles);
 }
 
 /** The default model's files that are there and do not match their checksums. */
 export function damagedModelFiles(models: string): string[] {
   const folder = findModel(models, DEFAULT_MODEL) ?? path.join(models, DEFAULT_MODEL.name);
-  const digestOf = (file: string): string => createHash('sha256').update(fs.readFileSync(file)).digest('hex');
+  const hashFile = (file: string): string => createHash('sha256').update(fs.readFileSync(file)).digest('hex');
   return DEFAULT_FILES.flatMap(({ name, sha256 }) => {
     const file = path.join(folder, name);
-    return sizeOf(file) !== undefined && digestOf(file) !== sha256 ? file : [];
+    return readFileSize(file) !== undefined && hashFile(file) !== sha256 ? file : [];
   });
 }
 
@@ -51,7 +51,7 @@ export async function downloadModel(hub: Hub, choice: ModelChoice): Promise<stri
     throw new MemoryctlError(
       `The model in ${choice.name} is gone or has changed. Choose it again, or the default one: memoryctl embed --model default`,
     );
-  const files = filesOf(choice);
+  const files = listModelFiles(choice);
   const total = files.reduce((sum, file) => sum + (file.bytes ?? 0), 0);
   let before = 0;
   for (const file of files) {
@@ -64,8 +64,8 @@ export async function downloadModel(hub: Hub, choice: ModelChoice): Promise<stri
 /** Finds the files of a model that is being chosen, in its folder or else on the hub. */
 export async function gatherModel(hub: Hub, name: string): Promise<Pick<ModelChoice, 'name' | 'weights' | 'bytes'>> {
   const folder = path.resolve(hub.models, name);
-  const found = (): string | undefined => WEIGHTS_FILES.find((each) => isWhole(folder, { name: each }));
-  const complete = (): boolean => found() !== undefined && isWhole(folder, { name: TOKENIZER_FILE });
+  const found = (): string | undefined => WEIGHTS_FILES.find((each) => isComplete(folder, { name: each }));
+  const complete = (): boolean => found() !== undefined && isComplete(folder, { name: TOKENIZER_FILE });
   if (!path.isAbsolute(name) && !complete()) {
     const get = (file: string): Promise<boolean> =>
       download(hub, name, { name: file }, (done, total) => hub.onProgress(done, total), true);
@@ -78,10 +78,10 @@ export async function gatherModel(hub: Hub, name: string): Promise<Pick<ModelCho
       `${name} ${path.isAbsolute(name) ? 'does not hold a model' : `is neither a folder nor an ONNX model at ${hub.url} (a private one needs HF_TOKEN)`}. ` +
         `A model needs ${TOKENIZER_FILE} and one of ${WEIGHTS_FILES.join(', ')}.`,
     );
-  return { name, weights, bytes: sizeOf(path.join(folder, weights)) ?? 0 };
+  return { name, weights, bytes: readFileSize(path.join(folder, weights)) ?? 0 };
 }
 
-function filesOf(choice: ModelChoice): ModelFile[] {
+function listModelFiles(choice: ModelChoice): ModelFile[] {
   return isDefault(choice) ? DEFAULT_FILES : [{ name: TOKENIZER_FILE }, { name: choice.weights, bytes: choice.bytes }];
 }
 
@@ -115,41 +115,41 @@ async function download(
   }
 }
 
-/** A file gets its name only when it is whole, so racing processes do no harm. */
+/** Writes to a temporary file and renames it once verified, so that concurrent downloads are safe. */
 async function saveChecked(
   body: AsyncIterable<Uint8Array>,
   target: string,
   file: ModelFile,
   onBytes: (done: number) => void,
 ): Promise<void> {
-  const draft = `${target}.${process.pid}.part`;
+  const partial = `${target}.${process.pid}.part`;
   try {
-    makeFolder(path.dirname(draft));
-    fs.writeFileSync(draft, '', { mode: 0o600 });
+    makeFolder(path.dirname(partial));
+    fs.writeFileSync(partial, '', { mode: 0o600 });
     const hash = createHash('sha256');
     let received = 0;
     for await (const chunk of body) {
       received += chunk.length;
-      if (received > (file.bytes ?? MOST_BYTES)) throw new Error('the file is larger than expected');
+      if (received > (file.bytes ?? MAX_BYTES)) throw new Error('the file is larger than expected');
       hash.update(chunk);
-      fs.appendFileSync(draft, chunk);
+      fs.appendFileSync(partial, chunk);
       onBytes(received);
     }
     if (file.sha256 && hash.digest('hex') !== file.sha256) throw new Error('the file does not match its checksum');
     if (received !== (file.bytes ?? received)) throw new Error('the file has changed since this model was chosen');
-    fs.appendFileSync(draft, '', { flush: true });
-    fs.renameSync(draft, target);
+    fs.appendFileSync(partial, '', { flush: true });
+    fs.renameSync(partial, target);
   } finally {
-    if (sizeOf(draft) !== undefined) fs.rmSync(draft);
+    if (readFileSize(partial) !== undefined) fs.rmSync(partial);
   }
 }
 
-function isWhole(folder: string, { name, bytes }: ModelFile): boolean {
-  const size = sizeOf(path.join(folder, name));
+function isComplete(folder: string, { name, bytes }: ModelFile): boolean {
+  const size = readFileSize(path.join(folder, name));
   return size !== undefined && size === (bytes ?? size);
 }
 
-function sizeOf(file: string): number | undefined {
+function readFileSize(file: string): number | undefined {
   try {
     return fs.statSync(file).size;
   } catch {

@@ -10,7 +10,7 @@ const MAX_TOKENS = 128;
 const MAX_CHARACTERS = 2000;
 /** Components of a model's unit vectors stay well under 127 / SCALE. */
 export const SCALE = 400;
-/** Texts that have nothing to do with each other, of the kinds that are embedded. */
+/** Unrelated sample texts, whose mean vector becomes a model's `centre`. */
 const UNRELATED =
   `Where did the cat sleep?|Rain is expected on Sunday.|Add two cups of flour.|She missed the last train.
 Which team won the cup?|Interest rates rose again.|The violin needs new strings.|How tall is that mountain?
@@ -21,24 +21,24 @@ unexpected token near line|We could cache the result.|The treaty ended the war.|
 
 export interface Model {
   id: string;
-  /** The unit vector of a text, times SCALE. Some models want to be told which side of a search it is. */
+  /** The unit vector of a text, times SCALE. Some models embed queries and passages differently. */
   embed(text: string, side: 'query' | 'passage'): Promise<Int8Array>;
 }
 
-/** With `bulk`, the model is made ready for many texts. Without, it is for a few, and loads sooner. */
+/** `bulk` optimises the model for many texts, which makes it slower to load. */
 export async function loadModel(folder: string, choice: ModelChoice, bulk: boolean): Promise<Model> {
   const encode = await loadEncoder(folder, choice, bulk);
   return {
     id: modelId(choice),
     async embed(text, side) {
       const vector = await encode(text, side);
-      const centred = choice.centre ? unit(vector.map((value, at) => value - (choice.centre?.[at] ?? 0))) : vector;
+      const centred = choice.centre ? normalise(vector.map((value, at) => value - (choice.centre?.[at] ?? 0))) : vector;
       return Int8Array.from(centred, (value) => Math.max(-127, Math.min(127, Math.round(value * SCALE))));
     },
   };
 }
 
-/** Runs a model that is new to this store, to learn that it works and what its vectors are like. */
+/** Test-runs a newly chosen model, and measures its dimensions and mean vector. */
 export async function examineModel(
   folder: string,
   files: Pick<ModelChoice, 'name' | 'weights' | 'bytes'>,
@@ -64,7 +64,7 @@ async function loadEncoder(
   { name, weights }: Pick<ModelChoice, 'name' | 'weights'>,
   bulk = false,
 ): Promise<(text: string, side: string) => Promise<Float32Array>> {
-  // The E5 family wants a prefix, and the BGE family keeps a text's meaning in its first token.
+  // E5 models need a `query:` or `passage:` prefix. BGE models pool by the first token instead of the mean.
   const [prefixed, firstToken] = [/\be5\b/i.test(path.basename(name)), /\bbge\b/i.test(path.basename(name))];
   try {
     const tokenize = (isDefault({ name }) ? loadDefaultTokenizer : loadTokenizer)(path.join(folder, TOKENIZER_FILE));
@@ -74,7 +74,7 @@ async function loadEncoder(
       const ids = tokenize((prefixed ? `${side}: ` : '') + text.slice(0, MAX_CHARACTERS));
       ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
       const { rows, width } = await network(ids);
-      return unit(sumOfRows(rows.subarray(0, firstToken ? width : undefined), width));
+      return normalise(sumRows(rows.subarray(0, firstToken ? width : undefined), width));
     };
   } catch (error) {
     throw new MemoryctlError(
@@ -84,14 +84,14 @@ async function loadEncoder(
   }
 }
 
-function sumOfRows(rows: Float32Array, width: number): Float32Array {
+function sumRows(rows: Float32Array, width: number): Float32Array {
   const sum = new Float32Array(width);
   for (let row = 0; row < rows.length; row += width)
     for (let at = 0; at < width; at++) (sum[at] as number) += rows[row + at] as number;
   return sum;
 }
 
-function unit(vector: Float32Array): Float32Array {
+function normalise(vector: Float32Array): Float32Array {
   const length = Math.hypot(...vector) || 1;
   return vector.map((value) => value / length);
 }

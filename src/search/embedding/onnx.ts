@@ -10,7 +10,7 @@ const QUICK_TO_LOAD = {
   enableMemPattern: false,
 } as const;
 
-/** With `bulk`, the model is made ready for many texts; without, it loads sooner. */
+/** `bulk` optimises the model for many texts, which makes it slower to load. */
 export async function loadNetwork(file: string, bulk: boolean): Promise<Network> {
   const { InferenceSession, Tensor } = createRequire(import.meta.url)('onnxruntime-node') as typeof Onnx;
   const session = await InferenceSession.create(file, {

@@ -1,4 +1,4 @@
-/** The other processes that embed for a store. */
+/** Starts the child processes that embed records. */
 import { spawn, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -6,8 +6,8 @@ import os from 'node:os';
 import type { Context } from '../../context/context.js';
 import { modelsFolder } from './store-model.js';
 
-const MOST_PROCESSES = 4;
-/** Fewer records than this do not repay a process's start. */
+const MAX_PROCESSES = 4;
+/** Starting a process is not worthwhile for fewer records than this. */
 const RECORDS_PER_PROCESS = 100;
 
 export function startBackground(context: Context): void {
@@ -18,8 +18,8 @@ export function startBackground(context: Context): void {
 }
 
 /**
- * Starts a process for each part of the work but the first, which is the caller's. The model's own threads wait for
- * each other at every step, so on a busy machine two of them are slower than one; processes are not.
+ * Starts a worker process for each shard but the first, which the caller embeds. Processes are used because the model's
+ * own threads wait for each other at every step, so that two are slower than one on a busy machine.
  */
 export function startPartners(
   context: Context,
@@ -27,24 +27,24 @@ export function startPartners(
 ): { parts: number; ended: Promise<unknown>; stop: () => void } {
   const parts = Math.max(
     1,
-    Math.min(MOST_PROCESSES, os.availableParallelism(), Math.floor(pending / RECORDS_PER_PROCESS)),
+    Math.min(MAX_PROCESSES, os.availableParallelism(), Math.floor(pending / RECORDS_PER_PROCESS)),
   );
-  const partners = Array.from({ length: parts - 1 }, (_, at) =>
+  const workers = Array.from({ length: parts - 1 }, (_, at) =>
     start(context, ['--share', `${at + 1}/${parts}`], false),
   );
-  const ends = partners.map((child) => new Promise((resolve) => child.once('exit', resolve).once('error', resolve)));
-  return { parts, ended: Promise.all(ends), stop: () => partners.forEach((child) => child.kill()) };
+  const ends = workers.map((child) => new Promise((resolve) => child.once('exit', resolve).once('error', resolve)));
+  return { parts, ended: Promise.all(ends), stop: () => workers.forEach((child) => child.kill()) };
 }
 
-/** On Linux a priority is one thread's, and is handed down. Set now, it also reaches those that Node is about to start. */
+/** On Linux, priority is per thread and inherited, so it is set before Node starts its other threads. */
 function lowerPriority({ pid }: ChildProcess): void {
   try {
     if (!pid) return;
     os.setPriority(pid, os.constants.priority.PRIORITY_LOW);
-    // Where Linux shares the CPU between sessions first, a priority counts only within one, and this is a new one.
+    // With autogrouping, priority only applies within a session, and a detached child has its own session.
     if (process.platform === 'linux') fs.writeFileSync(`/proc/${pid}/autogroup`, '19', { flag: 'r+' });
   } catch {
-    // It has ended already, or will lower its own, or the kernel has no such groups.
+    // The child has ended or the kernel has no autogroups. The child lowers its own priority too.
   }
 }
 

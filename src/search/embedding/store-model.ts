@@ -28,16 +28,16 @@ export async function obtainModel(context: Context, bulk = false): Promise<Model
   const choice = chosenModel(context.store);
   const loaded = loadedModels.get(context.store);
   if (!bulk && loaded?.id === modelId(choice)) return loaded;
-  const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(hubOf(context), choice));
-  // A server embeds many queries, which repays the longer load.
+  const folder = findModel(modelsFolder(context), choice) ?? (await downloadModel(createHub(context), choice));
+  // A server embeds many queries, so the slower, optimised load pays off.
   const model = await loadModel(folder, choice, bulk || context.adopt !== undefined);
   loadedModels.set(context.store, model);
   return model;
 }
 
-/** Makes a model the store's own: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
+/** Sets the store's model: `default`, a folder, or a name on the hub. Nothing changes unless the model runs. */
 export async function switchModel(context: Context, given: string): Promise<void> {
-  const [hub, folder] = [hubOf(context), path.resolve(context.cwd, given)];
+  const [hub, folder] = [createHub(context), path.resolve(context.cwd, given)];
   const isFolder = given !== '' && given !== 'default' && fs.existsSync(folder) && fs.statSync(folder).isDirectory();
   const name = isFolder ? folder : given === 'default' ? DEFAULT_MODEL.name : given;
   if (!isFolder && !HUB_NAME.test(name))
@@ -57,7 +57,7 @@ export function modelsFolder({ cwd, env, home }: Context): string {
   return path.resolve(cwd, env.MEMORYCTL_MODELS || path.join(home, 'models'));
 }
 
-function hubOf(context: Context): Hub {
+function createHub(context: Context): Hub {
   return {
     url: context.env.HF_ENDPOINT || 'https://huggingface.co',
     env: context.env,

@@ -15,8 +15,8 @@ export function loadTokenizer(file: string): Tokenizer {
 }
 
 /**
- * For the default model, whose file is known. Most processes embed one query, and setting up all 30,000 pieces of the
- * vocabulary takes twice as long as Node's start. So the first text gets only the pieces that its letters can spell.
+ * A faster start for the default model. Most processes embed one query, and loading all 30,000 vocabulary entries takes
+ * twice as long as starting Node. So the first text gets only the entries that its letters can spell.
  */
 export function loadDefaultTokenizer(file: string): Tokenizer {
   let isFirst = true;
@@ -31,7 +31,7 @@ export function loadDefaultTokenizer(file: string): Tokenizer {
   };
 }
 
-/** The vocabulary is the last member of the file's last member. */
+/** Keeps the vocabulary entries that `text` can use. It relies on the vocabulary being last in the file. */
 function trimVocabulary(json: string, text: string): string {
   const letters = [...new Set(text.toLowerCase().match(/[a-z\d]/g))].join('');
   const entry = new RegExp(`"(?:(?:##)?[${letters}]+|\\\\?[!-~]|\\[[A-Z]{3}\\])": \\d+`, 'g');

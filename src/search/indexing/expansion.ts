@@ -2,8 +2,8 @@ import { getSystemErrorMap } from 'node:util';
 import type { CommandRecord } from '../../core/records.js';
 
 /**
- * A small embedding model knows prose, and little of what tools print: to it, "database is down" is far from
- * `ECONNREFUSED :5432`. These tables say the common codes in plain words. They feed the vectors only.
+ * Document expansion. A small embedding model knows prose but few error codes: it does not link "database is down" to
+ * `ECONNREFUSED :5432`. These tables put common codes into plain words, which are used only for the vectors.
  */
 const PORTS: Record<string, string | undefined> = {
   1433: 'SQL Server database',
@@ -48,13 +48,13 @@ const BOILERPLATE = new Set(
 );
 
 /** What kind of command this was and how it ended: `Rust test suite failed`. */
-export function outcomeInWords({ command, exitCode }: CommandRecord, failed: boolean): string {
+export function describeOutcome({ command, exitCode }: CommandRecord, failed: boolean): string {
   const named = [LANGUAGES, ACTIVITIES].map((table) => table.find(([pattern]) => pattern.test(command))?.[1]);
   return [...named, failed ? 'failed' : exitCode === 0 ? 'passed' : ''].filter(Boolean).join(' ');
 }
 
 /** The system errors, service ports and exit code of a failure in plain words; empty if it has none. */
-export function codesInWords({ exitCode }: CommandRecord, excerpt: string): string {
+export function describeCodes({ exitCode }: CommandRecord, excerpt: string): string {
   const errors = new Map(getSystemErrorMap().values()).set('ENOTFOUND', 'host not found');
   const words = [
     ...(excerpt.match(/\bE[A-Z_]{3,}\b/g) ?? []).map((code) => errors.get(code)),
@@ -67,13 +67,13 @@ export function codesInWords({ exitCode }: CommandRecord, excerpt: string): stri
 
 /** The distinct words of tool output, with names split up and numbers, punctuation and repeats left out. */
 export function plainWords(text: string, limit: number): string {
-  return [...new Set(wordsOf(text))].slice(0, limit).join(' ');
+  return [...new Set(splitPlainWords(text))].slice(0, limit).join(' ');
 }
 
 /** The words that tool output repeats most, other than those that all tools print. */
 export function topicWords(text: string, limit: number): string {
   const counts = new Map<string, number>();
-  for (const word of wordsOf(text)) if (!BOILERPLATE.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of splitPlainWords(text)) if (!BOILERPLATE.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
   return [...counts]
     .sort(([, a], [, b]) => b - a)
     .slice(0, limit)
@@ -81,7 +81,7 @@ export function topicWords(text: string, limit: number): string {
     .join(' ');
 }
 
-function wordsOf(text: string): string[] {
+function splitPlainWords(text: string): string[] {
   const spaced = text.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
   return spaced.match(/(?<![\p{L}\d])\p{L}{3,24}(?![\p{L}\d])/gu) ?? [];
 }

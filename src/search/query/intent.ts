@@ -1,7 +1,7 @@
 import type { Scope } from '../../store/search.js';
 import { hasSubject } from './terms.js';
 
-/** What a question asks for beside its subject. The cues are English; a query without any is all subject. */
+/** What a query asks for besides its subject, as shown by English cue phrases. Without cues, it is all subject. */
 export interface Intent {
   /** The query without its cues. Empty if nothing else is in it. */
   subject: string;
@@ -15,7 +15,7 @@ export interface Intent {
   focus?: Pick<Scope, 'tags' | 'failed'>;
   /** The words that named that kind, if there is no subject. */
   kind?: string;
-  /** "The last passing run": no failure is of the kind that is asked for. */
+  /** "The last passing run": failed commands are left out. */
   passed?: boolean;
   /** "What is broken?" A failure that was run again since comes after those that were not. */
   unresolved?: boolean;
@@ -23,14 +23,14 @@ export interface Intent {
   outcome?: 'failed' | 'passed';
 }
 
-/** A cue is a word of its own: `last_error` and `--latest` are names. */
+/** Matches whole words only, so that `last_error` and `--latest` are not cues. */
 const cue = (pattern: string): RegExp => new RegExp(`(?<![^\\s"(])(?:${pattern})(?=[?!.,:;")]*(?:\\s|$))`, 'i');
 
-const MOST_CHARACTERS = 160;
-/** Spares most queries the patterns below, which take milliseconds to compile. */
+const MAX_CHARACTERS = 160;
+/** A quick test that lets most queries skip the patterns below, which take milliseconds to compile. */
 const MAY_HAVE_CUE =
   /\b(?:i|we|you|my|me|user|agent|assistant|last|latest|newest|recent(?:ly)?|previous|just|current|unfinished|next|left|first|original|initial)\b/i;
-const ASKING = /^(?:what|which|any|anything|is|are|did|show|list)\b/i;
+const QUESTION_START = /^(?:what|which|any|anything|is|are|did|show|list)\b/i;
 const WE = '(?:we|i|you)';
 const RECAP = cue(
   `what (?:were|was|are|am|have|had) ${WE} (?:been |just |last )?(?:working on|doing|up to|in the middle of)|` +
@@ -47,12 +47,12 @@ const OPENING = cue(
     `first thing (?:that )?(?:i|the user) ${ASK}`,
 );
 const SESSION = cue('(?:last|previous|this) (?:session|conversation|chat|thread)(?=\\W*$)');
-/** Words of the asking, which are never the subject. */
-const ASIDE = cue(
+/** Phrases that only frame a question, and are never its subject. */
+const FRAMING = cue(
   `${WE} (?:just )?(?:ran into|run into|came across|got|saw|hit|encountered)|(?:that )?(?:occurred|happened)|` +
     '(?:remind|tell|show) me|please|anything|something|right now|currently|still|so far',
 );
-/** Words that are no subject by themselves. */
+/** Words that do not make a subject by themselves. */
 const FILLER = cue(
   `again|now|just|here|earlier|recently|last time|last|today|yesterday|ok|okay|show|list|thing|got|get|saw|see|hit|${WE} r[au]n`,
 );
@@ -80,7 +80,10 @@ const SPEAKERS: [RegExp, string][] = [
   ],
   [cue(`(?:you|the agent|the assistant) (?:ever |just |last )?${SAY}`), 'assistant'],
 ];
-/** These name a kind of record where nothing else is asked for, and unless `alone`, also after a word such as "latest". */
+/**
+ * Words that name a kind of record. They count if the query has no other subject or, unless `alone` is set, if it also
+ * has a word such as "latest".
+ */
 const KINDS: [pattern: RegExp, focus: NonNullable<Intent['focus']>, alone?: boolean][] = [
   [
     cue(`(?:(?:commands?|runs?) (?:that )?)?(?:${FAILURE})(?: (?:messages?|commands?|runs?))?`),
@@ -96,15 +99,20 @@ const KINDS: [pattern: RegExp, focus: NonNullable<Intent['focus']>, alone?: bool
 ];
 
 /** `time` is the part of the query that names a time. */
-export function intentOf(query: string, time = ''): Intent {
-  // A pasted error says "most recent call last" and asks for nothing of the kind.
-  if (query.length > MOST_CHARACTERS || /most recent call|\n/.test(query.trim()))
+export function parseIntent(query: string, time = ''): Intent {
+  // A long or multi-line query is pasted text. Python's "most recent call last" is not a cue.
+  if (query.length > MAX_CHARACTERS || /most recent call|\n/.test(query.trim()))
     return { subject: query, recap: false, latest: false };
   let subject = query.replace(time, '').trim().replace(/\s+/g, ' ');
-  const take = (pattern: RegExp): boolean => subject !== (subject = subject.replace(pattern, '').replace('  ', ' '));
+  /** Removes a cue from `subject`, and returns whether that changed it. */
+  const take = (pattern: RegExp): boolean => {
+    const before = subject;
+    subject = subject.replace(pattern, '').replace('  ', ' ');
+    return subject !== before;
+  };
   const outcome = FAILED.test(subject) ? 'failed' : PASSED.test(subject) ? 'passed' : undefined;
   const plain: Intent = { subject: query, recap: false, latest: false, outcome };
-  const asksForFailure = outcome === 'failed' && ASKING.test(subject);
+  const asksForFailure = outcome === 'failed' && QUESTION_START.test(subject);
   if (!time && !asksForFailure && !MAY_HAVE_CUE.test(subject)) return plain;
   if (!time && asksForOpening(subject)) return { ...plain, opening: true };
   const recap = take(RECAP);
@@ -117,7 +125,7 @@ export function intentOf(query: string, time = ''): Intent {
   if (!speaker && (latest || time || asksForFailure))
     for (const [pattern, named, alone] of KINDS) {
       const words = pattern.exec(subject)?.[0];
-      if (!words || ((alone || !latest) && isAbout(subject.replace(pattern, '')))) continue;
+      if (!words || ((alone || !latest) && hasOwnSubject(subject.replace(pattern, '')))) continue;
       take(pattern);
       [focus, kind] = [named, words];
       break;
@@ -125,8 +133,8 @@ export function intentOf(query: string, time = ''): Intent {
   if (!latest && !focus && !time) return plain;
   const passed = latest && !speaker && outcome === 'passed' && take(SUCCEEDED);
   if (passed) focus ??= { tags: ['command'] };
-  if (isAbout(subject))
-    return { subject: focus ? topicOf(subject) : subject, recap: false, latest, focus, outcome, passed };
+  if (hasOwnSubject(subject))
+    return { subject: focus ? stripFraming(subject) : subject, recap: false, latest, focus, outcome, passed };
   if (!recap && !focus && !time) return plain;
   return { subject: '', recap, latest: true, focus, kind, passed, unresolved: !latest && !time && focus?.failed };
 }
@@ -134,26 +142,26 @@ export function intentOf(query: string, time = ''): Intent {
 /** Whether a message is nothing but a question such as "what did I say about it?" */
 export function asksWhatWasSaid(text: string): boolean {
   const isQuestion =
-    text.length <= MOST_CHARACTERS && /^(?:what (?:did|have)|did|have) i\b[^?!\n]*\?*$/i.test(text.trim());
+    text.length <= MAX_CHARACTERS && /^(?:what (?:did|have)|did|have) i\b[^?!\n]*\?*$/i.test(text.trim());
   return isQuestion && !/\.\s/.test(text) && SPEAKERS.some(([pattern]) => pattern.test(text));
 }
 
-/** In "the first request times out", those words are part of the subject. */
+/** Whether the query asks for the first request and nothing else, unlike "the first request times out". */
 function asksForOpening(query: string): boolean {
   return (
     /first|original|initial|start|beginning/i.test(query) &&
     OPENING.test(query) &&
-    !isAbout(query.replace(OPENING, '').replace(SESSION, ''))
+    !hasOwnSubject(query.replace(OPENING, '').replace(SESSION, ''))
   );
 }
 
-/** Whether what is left of a question says what to look for. */
-function isAbout(rest: string): boolean {
-  return hasSubject(rest.replace(new RegExp(ASIDE, 'gi'), '').replace(new RegExp(FILLER, 'gi'), ''));
+/** Whether the query still has a subject after its cues were removed. */
+function hasOwnSubject(rest: string): boolean {
+  return hasSubject(rest.replace(new RegExp(FRAMING, 'gi'), '').replace(new RegExp(FILLER, 'gi'), ''));
 }
 
-/** No record need hold the question's own words, and to the model they are a little like any other question. */
-function topicOf(rest: string): string {
-  const words = rest.replace(new RegExp(ASIDE, 'gi'), '').split(' ');
+/** Removes the framing words, which records do not contain and which make the query resemble any other question. */
+function stripFraming(rest: string): string {
+  const words = rest.replace(new RegExp(FRAMING, 'gi'), '').split(' ');
   return words.slice(words.findIndex(hasSubject)).join(' ');
 }

@@ -1,7 +1,7 @@
 import { BLOCK_KEYS, HEADER_BYTES, sketchBlocks } from '../../store/sketches.js';
 import { vectorsFor } from '../../store/vectors.js';
 import { SCALE } from '../embedding/model.js';
-import { LEVELS, type Field } from './candidate-set.js';
+import { LEVELS, type CandidateSet } from './candidate-set.js';
 
 export interface MeaningMatch {
   /** The cosine between the query and the record's nearest chunk. */
@@ -15,31 +15,33 @@ interface Estimates {
   count: number;
 }
 
-/** How many of the records that look nearest by their sketches are measured by their vectors. */
-const CANDIDATES = 200;
+/** How many records, picked by their sketches (the sign bits of their vectors), get an exact cosine. */
+const MAX_RESCORED = 200;
 const FINE_BITS = 5;
 
-/** The records nearest to the query, and how near those named in `also` are. */
+/** Finds the records nearest to the query. It also gives the similarity of the records in `also`. */
 export function matchByMeaning(
-  field: Field,
+  candidates: CandidateSet,
   query: Int8Array,
   wanted: number,
   also: number[],
 ): Map<number, MeaningMatch> {
-  const table = tableOf(query);
-  const estimates = { keys: new Int32Array(field.size), levels: new Uint16Array(field.size), count: 0 };
-  for (const { block, data } of sketchBlocks(field.store, field.first, field.last))
-    estimate(data, block * BLOCK_KEYS, table, field.mask, estimates);
+  const table = buildLookupTable(query);
+  const estimates = { keys: new Int32Array(candidates.size), levels: new Uint16Array(candidates.size), count: 0 };
+  for (const { block, data } of sketchBlocks(candidates.store, candidates.first, candidates.last))
+    scoreSketchBlock(data, block * BLOCK_KEYS, table, candidates.mask, estimates);
   const { keys, levels, count } = estimates;
-  const nearest = field.best(keys.subarray(0, count), levels, Math.max(CANDIDATES, wanted));
-  return new Map(vectorsFor(field.store, [...nearest, ...also]).map(({ key, data }) => [key, measure(query, data)]));
+  const nearest = candidates.best(keys.subarray(0, count), levels, Math.max(MAX_RESCORED, wanted));
+  return new Map(
+    vectorsFor(candidates.store, [...nearest, ...also]).map(({ key, data }) => [key, findNearestChunk(query, data)]),
+  );
 }
 
 /**
- * For each byte of a sketch and each value that it can have: the sum of the query's components whose signs it
- * matches. A sketch's entries add up to less than LEVELS << FINE_BITS.
+ * Builds a lookup table: for each byte of a sketch and each of its 256 values, the sum of the query's components whose
+ * signs it matches. The entries for one sketch add up to less than `LEVELS << FINE_BITS`.
  */
-function tableOf(query: Int8Array): Int16Array {
+function buildLookupTable(query: Int8Array): Int16Array {
   const unit = ((LEVELS - 1) << FINE_BITS) / (query.reduce((sum, value) => sum + Math.abs(value), 0) || 1);
   const table = new Int16Array(query.length * 32);
   for (let at = 0; at < query.length; at += 8) {
@@ -54,7 +56,7 @@ function tableOf(query: Int8Array): Int16Array {
   return table;
 }
 
-function estimate(data: Uint8Array, base: number, table: Int16Array, mask: Uint8Array, into: Estimates): void {
+function scoreSketchBlock(data: Uint8Array, base: number, table: Int16Array, mask: Uint8Array, into: Estimates): void {
   const view = new DataView(data.buffer, data.byteOffset, data.length);
   const bytes = table.length >> 8;
   for (let at = 0; at + HEADER_BYTES < data.length;) {
@@ -62,7 +64,7 @@ function estimate(data: Uint8Array, base: number, table: Int16Array, mask: Uint8
     const end = at + HEADER_BYTES + (data[at + 1] as number) + ((data[at + 2] as number) << 8);
     if (key < mask.length && mask[key] === 1) {
       let best = 0;
-      for (at += HEADER_BYTES; at < end; at += bytes) best = Math.max(best, sumAt(view, at, bytes, table));
+      for (at += HEADER_BYTES; at < end; at += bytes) best = Math.max(best, scoreSketch(view, at, bytes, table));
       into.keys[into.count] = key;
       into.levels[into.count++] = best >> FINE_BITS;
     }
@@ -70,8 +72,8 @@ function estimate(data: Uint8Array, base: number, table: Int16Array, mask: Uint8
   }
 }
 
-/** The innermost loop of a search, so it takes four bytes at a time. */
-function sumAt(view: DataView, at: number, bytes: number, table: Int16Array): number {
+/** Scores one sketch. This is the innermost loop of a search, so it reads four bytes at a time. */
+function scoreSketch(view: DataView, at: number, bytes: number, table: Int16Array): number {
   let sum = 0;
   for (let byte = 0; byte < bytes; byte += 4) {
     const four = view.getInt32(at + byte, true);
@@ -83,7 +85,7 @@ function sumAt(view: DataView, at: number, bytes: number, table: Int16Array): nu
   return sum;
 }
 
-function measure(query: Int8Array, data: Buffer): MeaningMatch {
+function findNearestChunk(query: Int8Array, data: Buffer): MeaningMatch {
   const vectors = new Int8Array(data.buffer, data.byteOffset, data.length);
   const best = { similarity: 0, chunk: 0 };
   for (let chunk = 0; chunk * query.length < vectors.length; chunk++) {

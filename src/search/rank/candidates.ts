@@ -4,13 +4,14 @@ import { placesOf, type Place } from '../../store/entries.js';
 import { originalSize, recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
-import { searchableIn } from '../indexing/chunks.js';
+import { readSearchable } from '../indexing/chunks.js';
 import type { Searchable } from '../indexing/searchable.js';
 import type { Intent } from '../query/intent.js';
 import type { Ranked } from './neighbours.js';
-import { endingOf } from './repeats.js';
+import { buildRunKey } from './repeats.js';
+import { WEIGHTS } from './weights.js';
 
-export interface Choice {
+export interface CandidateOptions {
   threads: number[] | null;
   limit: number;
   outcome: Intent['outcome'];
@@ -21,33 +22,31 @@ export interface Choice {
 export interface Candidate extends Ranked {
   stored: Stored;
   place: Place;
-  /** Once `searchableOf` has read it. */
+  /** A cache, set by `loadSearchable`. */
   searchable?: Searchable;
   runs: number;
   judged?: Judged;
 }
 
-const COMPARED_BYTES = 256 << 10;
-const UNDONE_SHARE = 0.5;
-const SUPERSEDED_SHARE = 0.7;
-const OPEN_FAILURE_SHARE = 1.1;
-/** For a command that ended as the question says. */
-const OUTCOME_SHARE = 1.3;
+const MAX_COMPARED_BYTES = 256 << 10;
 
-/** The best of a ranking, in its order. Runs of one command that ended alike count as one: the newest. So do the versions of a plan. */
-export function foldedBest(store: Store, ranking: Ranked[], { threads, limit }: Choice): Candidate[] {
+/**
+ * Takes the top of a ranking, in order. Runs of one command with the same result are grouped, as are the versions of a
+ * plan, and the newest stands for its group.
+ */
+export function takeBestGrouped(store: Store, ranking: Ranked[], { threads, limit }: CandidateOptions): Candidate[] {
   const groups = new Map<string | number, Candidate>();
-  const foldingKey = foldingKeys(store);
+  const groupKey = createGroupKeys(store);
   for (const ranked of ranking) {
-    // Weighing the evidence reorders those that are not pinned, so more of them are needed.
+    // `weighEvidence` reorders unpinned candidates, so more of them are needed.
     if (groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5)) break;
-    const candidate = candidateOf(store, ranked, threads);
+    const candidate = loadCandidate(store, ranked, threads);
     if (!candidate) continue;
-    const key = foldingKey(candidate);
+    const key = groupKey(candidate);
     const known = groups.get(key);
     const { score, pinned } = known ?? candidate;
     groups.set(key, {
-      ...(known && !isNewer(candidate, known) ? known : candidate),
+      ...(known && compareByTime(candidate, known) <= 0 ? known : candidate),
       score,
       pinned,
       runs: (known?.runs ?? 0) + 1,
@@ -56,43 +55,46 @@ export function foldedBest(store: Store, ranking: Ranked[], { threads, limit }: 
   return [...groups.values()];
 }
 
-/** A failure that nothing has put right matters most, and a run that was overtaken least. */
-export function weighEvidence(store: Store, candidates: Candidate[], { outcome, treeFor }: Choice): void {
+/** Raises the score of an unresolved failure, and lowers that of a run which was repeated later. */
+export function weighEvidence(store: Store, candidates: Candidate[], { outcome, treeFor }: CandidateOptions): void {
   const commands = candidates.filter((each) => each.stored.record.type === 'command');
-  const matched = new Map(commands.map((each) => [each.key, each.score]));
+  const matchScores = new Map(commands.map((each) => [each.key, each.score]));
   for (const each of commands) {
     const { stored, place } = each;
-    each.judged = judge(store, stored as Stored<CommandRecord>, place, searchableOf(store, each).body, treeFor);
-    if (outcome && stored[outcome]) each.score *= OUTCOME_SHARE;
-    if (each.judged.rerun && !each.timely) each.score *= SUPERSEDED_SHARE;
-    else if (stored.failed) each.score *= OPEN_FAILURE_SHARE;
+    each.judged = judge(store, stored as Stored<CommandRecord>, place, loadSearchable(store, each).body, treeFor);
+    if (outcome && stored[outcome]) each.score *= WEIGHTS.askedOutcome;
+    if (each.judged.rerun && !each.inPeriod) each.score *= WEIGHTS.superseded;
+    else if (stored.failed) each.score *= WEIGHTS.openFailure;
   }
   // A run stays below the one that superseded it, unless the query is about what only the earlier one shows.
   for (const each of commands) {
     const later = commands.find((other) => other.key === each.judged?.rerun?.key);
-    if (!later || each.timely || (outcome && each.stored[outcome] && !later.stored[outcome])) continue;
-    const holdsAsMuch = (later.words?.held.length ?? 0) >= (each.words?.held.length ?? 0);
-    if (holdsAsMuch && (each.words || (matched.get(later.key) ?? 0) >= SUPERSEDED_SHARE * (matched.get(each.key) ?? 0)))
+    if (!later || each.inPeriod || (outcome && each.stored[outcome] && !later.stored[outcome])) continue;
+    const matchesAsMuch = (later.words?.matched.length ?? 0) >= (each.words?.matched.length ?? 0);
+    if (
+      matchesAsMuch &&
+      (each.words || (matchScores.get(later.key) ?? 0) >= WEIGHTS.superseded * (matchScores.get(each.key) ?? 0))
+    )
       [later.score, each.score] = [Math.max(later.score, each.score), 0.99 * Math.min(later.score, each.score)];
   }
 }
 
 /** Undefined for a record that another process has just removed. */
-function candidateOf(store: Store, ranked: Ranked, threads: number[] | null): Candidate | undefined {
+function loadCandidate(store: Store, ranked: Ranked, threads: number[] | null): Candidate | undefined {
   const place = placesOf(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
   if (!place) return undefined;
   const stored = recordByKey(store, ranked.key);
-  const standing = place.live ? {} : { score: ranked.score * UNDONE_SHARE, pinned: false };
-  return { ...ranked, ...standing, stored, place, runs: 1 };
+  const demotion = place.live ? {} : { score: ranked.score * WEIGHTS.undone, pinned: false };
+  return { ...ranked, ...demotion, stored, place, runs: 1 };
 }
 
 /**
- * Gives equal keys to runs that ended alike. One failure is the same in every thread of its folder. Once much output
- * has been read, a run is taken to be like an earlier one of the same command, exit code and size.
+ * Returns a function that gives equal keys to runs with the same result. Failures are grouped across the threads of a
+ * folder. After `MAX_COMPARED_BYTES` of output, runs are compared only by command, exit code and size.
  */
-function foldingKeys(store: Store): (candidate: Candidate) => string | number {
+function createGroupKeys(store: Store): (candidate: Candidate) => string | number {
   const read: { run: string; bytes: number; key: string }[] = [];
-  let room = COMPARED_BYTES;
+  let room = MAX_COMPARED_BYTES;
   return (candidate) => {
     const { stored, place } = candidate;
     const { record, failed } = stored;
@@ -106,17 +108,19 @@ function foldingKeys(store: Store): (candidate: Candidate) => string | number {
       room > 0 ? undefined : read.find((each) => each.run === run && Math.abs(each.bytes - bytes) <= bytes / 200);
     if (like) return like.key;
     room -= bytes;
-    const key = `${where} ${endingOf(record, failed, searchableOf(store, candidate).body)}`;
+    const key = `${where} ${buildRunKey(record, failed, loadSearchable(store, candidate).body)}`;
     read.push({ run, bytes, key });
     return key;
   };
 }
 
-export function searchableOf(store: Store, candidate: Candidate): Searchable {
-  return (candidate.searchable ??= searchableIn(store, candidate.stored));
+function loadSearchable(store: Store, candidate: Candidate): Searchable {
+  candidate.searchable ??= readSearchable(store, candidate.stored);
+  return candidate.searchable;
 }
 
-function isNewer(a: Candidate, b: Candidate): boolean {
-  if (a.place.thread === b.place.thread) return a.place.position > b.place.position;
-  return ((a.stored.record.at ?? 0) - (b.stored.record.at ?? 0) || a.key - b.key) > 0;
+/** Oldest first. Within a thread the position decides, since timestamps can go backwards. */
+export function compareByTime(a: Candidate, b: Candidate): number {
+  if (a.place.thread === b.place.thread) return a.place.position - b.place.position;
+  return (a.stored.record.at ?? 0) - (b.stored.record.at ?? 0) || a.key - b.key;
 }

@@ -2,23 +2,23 @@ import { historyOf, type Positioned } from '../../store/history.js';
 import { keysInScope, type Scope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import { threadsIn } from '../../store/threads.js';
-import { intentOf } from '../query/intent.js';
+import { parseIntent } from '../query/intent.js';
 
-/** Shorter than this, a message is "ok" or "go on". */
-const LEAST_CHARACTERS = 16;
-const LOOKED_BACK = 30;
-const MOST_THREADS = 10;
+/** Shorter messages, such as "ok" or "go on", are skipped. */
+const MIN_CHARACTERS = 16;
+const MAX_MESSAGES = 30;
+const MAX_THREADS = 10;
 /** A thread may start with a greeting, or with a request in parts. */
 const OPENING_MESSAGES = 3;
 
-/** What says where the work stands: of the latest thread first, its last request, answer, plan, failure and summary. */
-export function recapOf(store: Store, scope: Scope, wanted: number): number[] {
-  return fromLatestThreads(store, scope, wanted, (thread) => {
+/** The records that show where work stands: each thread's last request, answer, plan, failure and summary. */
+export function listRecap(store: Store, scope: Scope, wanted: number): number[] {
+  return collectFromLatestThreads(store, scope, wanted, (thread) => {
     const last = (tag: string, limit: number): Positioned[] =>
       historyOf(store, thread, { tags: [tag], limit, last: true }).reverse();
     const [requests, answers] = [
-      last('user', LOOKED_BACK).filter(isTelling),
-      last('assistant', LOOKED_BACK).filter(isTelling),
+      last('user', MAX_MESSAGES).filter(isInformative),
+      last('assistant', MAX_MESSAGES).filter(isInformative),
     ];
     return [
       ...requests.splice(0, 1),
@@ -33,16 +33,16 @@ export function recapOf(store: Store, scope: Scope, wanted: number): number[] {
   });
 }
 
-/** What was asked at first: of the latest thread first, the user's first messages. */
-export function openingOf(store: Store, scope: Scope, wanted: number): number[] {
-  return fromLatestThreads(store, scope, wanted, (thread) =>
+/** The user's first messages in each thread, latest thread first. */
+export function listOpening(store: Store, scope: Scope, wanted: number): number[] {
+  return collectFromLatestThreads(store, scope, wanted, (thread) =>
     historyOf(store, thread, { tags: ['user'], limit: OPENING_MESSAGES }).filter(
-      ({ record }) => record.type === 'message' && !intentOf(record.text).opening,
+      ({ record }) => record.type === 'message' && !parseIntent(record.text).opening,
     ),
   );
 }
 
-function fromLatestThreads(
+function collectFromLatestThreads(
   store: Store,
   scope: Scope,
   wanted: number,
@@ -51,7 +51,7 @@ function fromLatestThreads(
   const chosen = scope.threads && new Set(scope.threads);
   const threads = threadsIn(store).filter((thread) => !thread.unused && (chosen?.has(thread.key) ?? true));
   const found = new Set<number>();
-  for (const thread of threads.sort((a, b) => Number(!!a.parent) - Number(!!b.parent)).slice(0, MOST_THREADS)) {
+  for (const thread of threads.sort((a, b) => Number(!!a.parent) - Number(!!b.parent)).slice(0, MAX_THREADS)) {
     if (found.size >= wanted) break;
     const keys = pick(thread.key).map((each) => each.key);
     const inside = keysInScope(store, keys, scope);
@@ -60,7 +60,7 @@ function fromLatestThreads(
   return [...found];
 }
 
-/** The question itself is often the thread's last message. */
-function isTelling({ record }: Positioned): boolean {
-  return record.type === 'message' && record.text.length >= LEAST_CHARACTERS && !intentOf(record.text).recap;
+/** Skips short messages, and the recap question itself, which is often the thread's last message. */
+function isInformative({ record }: Positioned): boolean {
+  return record.type === 'message' && record.text.length >= MIN_CHARACTERS && !parseIntent(record.text).recap;
 }

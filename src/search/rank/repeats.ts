@@ -2,7 +2,7 @@ import type { CommandRecord } from '../../core/records.js';
 import { runOf } from '../../evidence/reruns.js';
 import { troubleLines } from '../../filters/excerpt.js';
 
-/** What differs between two runs that ended alike. Any other number may be the very difference. */
+/** What differs between two runs with the same result. Other numbers are kept, since they may be the difference. */
 const INCIDENTAL = new RegExp(
   [
     /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*|\b\d\d:\d\d:\d\d[\d.,]*/, // times
@@ -15,17 +15,19 @@ const INCIDENTAL = new RegExp(
   'gi',
 );
 /** What changes around a failure while it is being worked on: line numbers, and how many other tests there are. */
-const SHIFTING =
+const UNSTABLE_IN_FAILURE =
   /(?<=\.\w{1,5}[:(]|\bline )\d+(?:[:,]\d+)?|\b\d+ (?:passed|passing|skipped|total|warnings?)\b|\[ *\d+%\]/g;
-const COMPARED = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)\b)/i;
+const EXPECTED_OR_ACTUAL = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)\b)/i;
 
-/** Equal for runs of one command that ended alike: with the same output or, if they failed, the same complaints. */
-export function endingOf(record: CommandRecord, failed: boolean, output: string): string {
+/** A key that is equal for runs of one command with the same output or, if they failed, the same error lines. */
+export function buildRunKey(record: CommandRecord, failed: boolean, output: string): string {
   const { steps } = runOf(record);
-  const trouble = failed ? [...troubleLines(output)] : [];
+  const errors = failed ? [...troubleLines(output)] : [];
   const text =
-    trouble.length > 0
-      ? [...trouble, ...output.split('\n').filter((line) => COMPARED.test(line))].join('\n').replace(SHIFTING, '')
+    errors.length > 0
+      ? [...errors, ...output.split('\n').filter((line) => EXPECTED_OR_ACTUAL.test(line))]
+          .join('\n')
+          .replace(UNSTABLE_IN_FAILURE, '')
       : output;
   return JSON.stringify([
     steps.length > 0 ? steps : record.command,

@@ -18,7 +18,7 @@ export interface Hit {
   state: string | null;
   /** The record is on a branch that was rewound or reverted. */
   undone: boolean;
-  /** For a short reply: what it answered. */
+  /** For a short reply: the message that it answered. */
   repliedTo?: string;
   command?: { exitCode: number | null; failed: boolean; status: string; fixed: boolean; runs: number };
 }
