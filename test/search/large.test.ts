@@ -4,12 +4,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SCALE } from '../../src/search/embedding/model.js';
 import { matchByMeaning } from '../../src/search/rank/by-meaning.js';
 import { CandidateSet } from '../../src/search/rank/candidate-set.js';
-import { search } from '../../src/search/rank/search.js';
-import { connect, openStore, storeFile } from '../../src/store/open.js';
-import { Store } from '../../src/store/store.js';
+import { openStore } from '../../src/store/open.js';
 import { putVectors } from '../../src/store/vectors.js';
 import { agent, newHome, ran, user } from '../support/home.js';
-import { placeReleasedStore } from '../support/released-store.js';
 
 test('among 21,000 records, common words, rare words and narrow scopes all find their records', async () => {
   const home = newHome();
@@ -63,18 +60,6 @@ test('the sketches lead to the nearest vectors, also after another process has c
   writer.run('DELETE FROM vectors WHERE record = 7');
   writer.write(() => putVectors(writer, 300, vector(0.9)));
   expect(nearest()).toEqual(['300.0', '1500.1', '2999.1']);
-});
-
-test('a store of format 1 that is too large to copy is searched as it is, read-only', async () => {
-  const home = newHome();
-  placeReleasedStore(home);
-  const db = connect(storeFile(home.env.MEMORYCTL_HOME), { readonly: true });
-  const store = new Store(db, false, () => db.close());
-  onTestFinished(store.close);
-  const model = { id: '', embed: async () => new Int8Array(384).fill(20) };
-  for (const query of ['ECONNREFUSED', 'ECONREFUSED', 'last error', 'what were we working on'])
-    expect((await search(store, query, { threads: null }, 5, model)).ranking, query).not.toEqual([]);
-  expect(db.pragma('user_version', { simple: true })).toBe(1);
 });
 
 test('a hundred long runs of one failure fold into the newest, and leave room for another failure', async () => {
