@@ -60,7 +60,9 @@ test.each([
 });
 
 test('the secrets of a text are given without what announces them', () => {
-  expect(findSecrets(`DB_PASSWORD=Plorvex47 make\n${key}`)).toEqual(['Plorvex47', ...body]);
+  // A plus sign at the start of a line may be a diff's.
+  const lines = body.map((line) => line.replace(/^\+/, ''));
+  expect(findSecrets(`DB_PASSWORD=Plorvex47 make\n${key}`)).toEqual(['Plorvex47', ...lines]);
 });
 
 test('a stream is masked wherever its parts end, and other lines pass byte for byte', () => {

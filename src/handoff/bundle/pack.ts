@@ -4,6 +4,7 @@ import { UsageError } from '../../core/errors.js';
 import { displayable, FRAME_CLOSE, FRAME_OPEN } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
 import type { MergePart, StateRecord } from '../../core/records.js';
+import { compileRepeatMask } from '../../core/repeated-secrets.js';
 import { iso } from '../../core/time.js';
 import { BYTES_PER_TOKEN, bytesOf, oneLine } from '../../core/tokens.js';
 import { digestOf } from '../../formats/bundle/read.js';
@@ -44,6 +45,7 @@ export interface BundleRequest {
 const FRAME_BYTES = 70;
 const FILES_NAMED = 50;
 const FRAMED = new RegExp(`^${FRAME_OPEN}([^"\\n]*)">\\n([^]*?)\\n${FRAME_CLOSE}$`, 'gm');
+const VERBATIM_FIELD = /^(?:id|ref|request|commit|thread|compHash|encrypted_content)$/;
 const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
 
 /** Packs a state and what goes with it, masked. The same store and tree give the same bundle. */
@@ -106,7 +108,17 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
     evidence,
     omitted: { ...history.omitted, items: state?.merge?.omitted.length ?? 0, failures, opaque: dropped },
   };
-  return { ...content, digest: digestOf(content) };
+  const said = [...history.earlier, ...history.later].flatMap(({ message }) => message?.record.text ?? []);
+  const masked = maskRepeats(content, [state?.text ?? '', ...said]);
+  return { ...masked, digest: digestOf(masked) };
+}
+
+function maskRepeats(content: Omit<Bundle, 'digest'>, sources: string[]): Omit<Bundle, 'digest'> {
+  const mask = compileRepeatMask(sources);
+  const json = JSON.stringify(content, (key, value: unknown) =>
+    typeof value === 'string' && !VERBATIM_FIELD.test(key) ? mask(value) : value,
+  );
+  return JSON.parse(json) as Omit<Bundle, 'digest'>;
 }
 
 /** A text part gives one for each of its frames, without the frame: a receiver trusts only frames of its own making. */

@@ -26,7 +26,7 @@ import { holdersOf } from '../../threads/selectors.js';
 import { keepMerge } from '../thread-memory.js';
 import type { Clone, CloneOptions } from '../types.js';
 import { cloneContent, stateGuest, type Guest } from './items.js';
-import { maskItems, maskState } from './mask.js';
+import { compileCloneMask, maskItems, maskState } from './mask.js';
 import { stateOfCast, type Cast } from './sources.js';
 
 export interface CloneJob {
@@ -55,7 +55,8 @@ export function writeClone(context: Context, { cast, received, host, options }: 
   received?.receive();
   const state = stateOfCast(context, cast);
   const masked = !options.unmasked && leavesItsHost(context, cast, host);
-  const items = masked ? maskItems(whole) : whole;
+  const mask = compileCloneMask(masked ? whole : []);
+  const items = masked ? maskItems(whole, mask) : whole;
   // The store keeps the original, so the masked copy in the clone's file is not taken for it.
   if (masked) keepMerge(context, state);
   const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
@@ -66,7 +67,7 @@ export function writeClone(context: Context, { cast, received, host, options }: 
     title: received && !thread ? received.title : oneLine(CLONE_TITLE + (title || 'merged memory'), 80),
     provider: (thread?.host === host.name && thread.provider) || clones.defaultProvider?.(home, around),
     window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
-    state: masked ? maskState(state) : state,
+    state: masked ? maskState(state, mask) : state,
     source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
     items,
   };
