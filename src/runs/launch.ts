@@ -8,6 +8,7 @@ import type { Readable } from 'node:stream';
 import { spawn as crossSpawn } from 'cross-spawn';
 import type { Environment } from '../io/files.js';
 import { sendSignal } from '../io/processes.js';
+import { listNamedDescriptors } from './descriptors.js';
 
 export interface Program {
   argv: string[];
@@ -17,6 +18,8 @@ export interface Program {
   ownGroup?: boolean;
   /** Start it with SIGHUP ignored, as `nohup` does. */
   ignoreHangUp?: boolean;
+  /** Descriptors above 2 to pass on, in addition to those that its arguments name. */
+  descriptors?: number[];
 }
 
 /** Where both of its streams go: an open descriptor, this process's own streams, or a pipe for each. */
@@ -83,19 +86,21 @@ async function startDirectly(
  * the parent. Its child reports its process id on one spare descriptor, takes another as its stderr, and becomes the
  * command. The parent's own stderr, where it would print "Terminated", goes nowhere.
  */
-async function startBelowShell({ argv, cwd, env, ignoreHangUp }: Program, target: Target): Promise<Started> {
+async function startBelowShell(program: Program, target: Target): Promise<Started> {
+  const { argv, cwd, env, ignoreHangUp, descriptors = [] } = program;
   const [name = ''] = argv;
   if (!isFound(name, cwd, env)) throw Object.assign(new Error(`${name} was not found`), { code: 'ENOENT' });
   const { shellEnv, restore } = carryVariables(env);
   // env would take a program's name with an equals sign for a variable.
   const words = [...restore, ...(name.includes('=') ? ['/usr/bin/nice -n 0'] : [])].join(' ');
-  const named = listNamedDescriptors(argv);
+  const passed = [...descriptors, ...listNamedDescriptors(argv)];
   // A shell's redirections reach no higher than 9.
-  const [pidFd = 3, errorFd = 4] = [3, 4, 5, 6, 7, 8, 9].filter((each) => !named.includes(each));
+  const [pidFd, errorFd] = [3, 4, 5, 6, 7, 8, 9].filter((each) => !passed.includes(each));
+  if (!pidFd || !errorFd) throw new Error('memoryctl needs two of the descriptors 3 to 9 to be closed');
   const become = `exec /usr/bin/env ${words} "$@" 2>&${errorFd} ${pidFd}>&- ${errorFd}>&-`;
   const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${become}`;
-  const stdio = Array.from({ length: Math.max(errorFd, ...named) + 1 }, (_, each): Target | 'ignore' =>
-    each > 2 && named.includes(each) ? each : 'ignore',
+  const stdio = Array.from({ length: Math.max(errorFd, ...passed) + 1 }, (_, each): Target | 'ignore' =>
+    each > 2 && passed.includes(each) ? each : 'ignore',
   );
   Object.assign(stdio, { 0: 'inherit', 1: target, [pidFd]: 'pipe', [errorFd]: target === 'inherit' ? 2 : target });
   const child = spawn('/bin/sh', ['-c', PARENT_SCRIPT, script, ...argv], {
@@ -130,15 +135,6 @@ function carryVariables(env: Environment): { shellEnv: Environment; restore: str
       ...carriers.map((name) => `"$${name}"`),
     ],
   };
-}
-
-/**
- * The open descriptors that arguments name. zsh's `<(...)` gives `/dev/fd/11`, and Node
- * passes no such low descriptor on unless it is told to.
- */
-function listNamedDescriptors(argv: string[]): number[] {
-  const paths = argv.flatMap((word) => /\/(?:dev|proc\/self)\/fd\/\d+$/.exec(word) ?? []);
-  return paths.filter((file) => fs.existsSync(file)).map((file) => Number(path.basename(file)));
 }
 
 function isFound(name: string, cwd: string, { PATH = '/usr/bin:/bin' }: Environment): boolean {

@@ -20,7 +20,7 @@ export interface RunOptions extends OutputOptions {
   /** Called once the command runs, with a function that sends it a signal. */
   onStart?: (kill: (signal: 'SIGINT' | 'SIGQUIT' | 'SIGTERM' | 'SIGHUP' | 'SIGKILL') => void) => void;
   /** @internal For the command line, whose process stands in for the command. */
-  standIn?: { ignoreHangUp: boolean };
+  standIn?: { ignoreHangUp: boolean; descriptors?: number[] };
 }
 
 export interface FilterOptions extends OutputOptions {
