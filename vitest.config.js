@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { DRIVER } from './scripts/sqlite.mjs';
 
@@ -6,18 +7,22 @@ const alias = [{ find: /^better-sqlite3$/, replacement: DRIVER }];
 const project = (name, test) => ({ test: { name, alias, ...test } });
 const globalSetup = 'test/support/require-tools.ts';
 
-/** The other unit tests start `sh`, or expect POSIX's paths, signals and file modes. */
-const PORTABLE = 'test/{core,filters,merge,states}';
+/** The layers that do no I/O. Their tests need no build, model or system tool. */
+const PURE = 'test/{core,filters,merge,states}';
+// The other unit tests start `sh`, or expect POSIX's paths, signals and file modes.
 const onWindows = process.platform === 'win32';
-if (onWindows) console.warn(`On Windows, only the tests in ${PORTABLE} run. The others need Linux or macOS.`);
+if (onWindows) console.warn(`On Windows, only the tests in ${PURE} run. The others need Linux or macOS.`);
 
 export default defineConfig({
   test: {
+    // The default leaves one core free, which is half of a small machine.
+    maxWorkers: os.availableParallelism(),
     projects: [
+      project('quick', { include: [`${PURE}/**/*.test.ts`], isolate: false, testTimeout: 120_000 }),
       project('unit', {
         globalSetup: 'test/support/hide-tools.ts',
-        include: [`${onWindows ? PORTABLE : 'test'}/**/*.test.ts`],
-        exclude: ['test/real-hosts/**', 'test/package/**', 'test/windows/**', '**/*.system.test.ts'],
+        include: onWindows ? [] : ['test/**/*.test.ts'],
+        exclude: [`${PURE}/**`, 'test/real-hosts/**', 'test/package/**', 'test/windows/**', '**/*.system.test.ts'],
         testTimeout: 120_000,
         hookTimeout: 120_000,
       }),

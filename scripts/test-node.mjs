@@ -10,7 +10,7 @@ const env = { ...process.env, PATH: [path.dirname(node), process.env.PATH].join(
 for (const command of [
   ['--version'],
   ['scripts/compile-sqlite.mjs'],
-  ['node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', ...args],
+  ['node_modules/vitest/vitest.mjs', 'run', '--project', 'quick', '--project', 'unit', ...args],
 ]) {
   const { status } = spawnSync(node, command, { cwd: ROOT, env, stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);

@@ -33,7 +33,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: .cache/models
-          key: model-${{ hashFiles('src/recall/model-files.ts') }}
+          key: model-${{ hashFiles('src/search/embedding/model-files.ts') }}
       - name: Install
         run: |
           npm install -g --install-links --allow-git=all "git+$(node -p 'url.pathToFileURL(process.cwd()).href')"

@@ -1,4 +1,5 @@
 // The parsers of text take anything: they give a result or refuse by name.
+import vm from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { displayable } from '../../src/core/frame.js';
@@ -28,11 +29,13 @@ const soup = (tokens, maxLength = 25) =>
     )
     .map((parts) => parts.join(''));
 
-function unlessRefused(work) {
+/** Gives `{ value }`, or `{ refusal }` with the message of an expected error. */
+function attempt(work) {
   try {
-    return work();
+    return { value: work() };
   } catch (error) {
     if (!(error instanceof MemoryctlError)) throw error;
+    return { refusal: error.message };
   }
 }
 
@@ -45,31 +48,53 @@ test('a time is null, or a date that can be printed', () => {
   fc.assert(fc.property(fc.oneof(times, fc.double()), check), { ...RUNS, numRuns: 4 * RUNS.numRuns });
 });
 
-test('a selector is read or refused', () => {
+test('a selector is refused by name, or picks the same in any thread and letter case', () => {
   const selectors = soup('n¦1¦0¦99999999999999999999¦..¦@¦latest¦window:¦index:¦m:¦s_¦c_¦9f¦-', 6);
-  fc.assert(
-    fc.property(selectors, (text) => void unlessRefused(() => parseSelector(text))),
-    RUNS,
-  );
+  const check = (text) => {
+    const { value, refusal } = attempt(() => parseSelector(text));
+    if (refusal) return void expect(refusal).toContain(`"${text}" is not a selector`);
+    if (value.ref) return void expect(value.ref).toBe(text);
+    const elsewhere = parseSelector(`7f3a@${text.split('@').at(-1).toUpperCase()}`);
+    expect([elsewhere.thread, elsewhere.pick]).toEqual(['7f3a', value.pick]);
+  };
+  const examples = [['n1..latest'], ['a@window:10'], ['@m:9f'], ['s_9f10']];
+  fc.assert(fc.property(selectors, check), { ...RUNS, examples });
 });
 
-test('a command line has steps', () => {
+test('a command line that starts with a build is no file read, whatever follows', () => {
   const lines = soup(`cat¦ ¦ ¦a.ts¦&&¦|¦;¦"¦'¦\\¦$(¦)¦\${¦}¦<<EOF¦\n¦EOF¦>¦2>&1¦bash -lc ¦env ¦A=1¦#¦constructor¦\``);
-  fc.assert(
-    fc.property(lines, (line) => Array.isArray(stepsOf(line)) && typeof isFileRead(line) === 'boolean'),
-    RUNS,
-  );
+  const check = (rest) => {
+    const line = `make all && ${rest}`;
+    // A line that cannot be split, such as one with a here-document, is one step that has the whole line.
+    expect([
+      ['make', 'all'],
+      ['make …', line],
+    ]).toContainEqual(stepsOf(line)[0].words);
+    expect(isFileRead(line)).toBe(false);
+  };
+  fc.assert(fc.property(lines, check), RUNS);
 });
 
-test('a code cell has calls', () => {
+test('a code cell has its first call if it parses, and code in a string is no call', () => {
   const cells = soup(
     'await tools.exec_command(¦tools.constructor(¦{cmd:¦"ls"¦`a${¦x¦}¦)¦;¦const x =¦[¦]¦,¦...¦+¦for (const x of ¦=>¦__proto__:',
   );
-  fc.assert(
-    fc.property(cells, (source) => Array.isArray(callsInCell(source))),
-    RUNS,
-  );
+  const check = (source) => {
+    const first = `await tools.exec_command({ cmd: ${JSON.stringify(source)} });\n`;
+    const call = { name: 'exec_command', input: { cmd: source } };
+    expect(callsInCell(first)).toEqual([call]);
+    expect(callsInCell(first + source)[0]).toEqual(parses(first + source) ? call : undefined);
+  };
+  fc.assert(fc.property(cells, check), RUNS);
 });
+
+function parses(source) {
+  try {
+    return Boolean(new vm.Script(`async () => {${source}\n}`));
+  } catch {
+    return false;
+  }
+}
 
 test('a summary has items, and none is empty', () => {
   const summaries = soup(
@@ -92,13 +117,17 @@ test('shown text has no escapes', () => {
   );
 });
 
-test('filter settings are read or refused', () => {
+test('filter settings are refused with the name of their file, or no pattern is lost', () => {
   const key = fc.constantFrom('rules', 'keep', 'drop', 'commands', 'match', 'filter', 'constructor', '__proto__');
   const values = fc.anything({ key, maxDepth: 3, values: [soup('(¦a¦*¦[¦\\', 4), fc.integer(), fc.boolean()] });
-  fc.assert(
-    fc.property(values, (value) => void unlessRefused(() => parseFilterConfig(value, 'config.toml'))),
-    RUNS,
-  );
+  const lists = fc.array(soup('(¦a¦a¦b¦*¦[¦\\', 3), { maxLength: 2 });
+  const check = (settings) => {
+    const { value, refusal } = attempt(() => parseFilterConfig(settings, 'config.toml'));
+    if (refusal) return void expect(refusal).toMatch(/^config\.toml: .+\.$/s);
+    for (const list of ['keep', 'drop'])
+      expect(value[list].map(({ pattern }) => pattern)).toEqual(settings?.[list] ?? []);
+  };
+  fc.assert(fc.property(fc.oneof(values, fc.record({ keep: lists, drop: lists })), check), RUNS);
 });
 
 test('a whole record that follows a torn one is saved', () => {
@@ -122,5 +151,10 @@ test('any query is searched as text', async () => {
   const home = newHome();
   await home.importRecords([user('use NEAR(a b) AND "quotes"'), ran('make', 1, 'error: a.b-c')]);
   const queries = fc.sample(soup('"¦*¦ ¦ ¦NEAR(¦)¦AND¦NOT¦-¦^¦:¦head¦{¦a.b¦\0¦\ud800¦中¦_¦\\', 8), RUNS);
-  expect(await home.memory.recallEach(queries)).toHaveLength(queries.length);
+  for (const { results } of await home.memory.recallEach(queries))
+    for (const { text } of results) expect(text).toMatch(/use NEAR|make|error: a/);
+  // As query syntax, these would be errors or would exclude the record.
+  const syntax = fc.array(fc.constantFrom(...'"*()-^:{\\', ' AND ', ' NOT ', ' NEAR('), { maxLength: 6 });
+  for (const query of fc.sample(syntax, RUNS).map((parts) => `${parts.join('')} quotes`))
+    expect((await home.memory.recall(query)).results[0]?.text, query).toContain('"quotes"');
 });

@@ -7,6 +7,7 @@ import Database from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
 import { downloadEnv } from '../../scripts/download-env.mjs';
 import { openMemory } from '../../src/index.js';
+import { killProcessesIn } from './processes.js';
 
 export const ROOT = path.join(import.meta.dirname, '..', '..');
 export const CLI = path.join(ROOT, 'dist', 'cli.cjs');
@@ -46,7 +47,10 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
     memory?.close();
     fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   };
-  onTestFinished(remove);
+  onTestFinished(async () => {
+    await killProcessesIn(root);
+    remove();
+  });
 
   const write = (name, data) => {
     const file = path.resolve(root, name);
