@@ -21,9 +21,9 @@ const DETAILED_ERRORS = 8;
 /** The rules of a compiler or linter. `without` names a rule that the tool does not need. */
 export function diagnosticRules(tool: string, without?: 'warnings' | 'detail'): Rule[] {
   return [
-    { key: `${tool}.errors`, description: 'Errors shown with one message; four times as many of one kind', limit: 3 },
-    { key: `${tool}.warnings`, description: 'Warnings shown: the rare ones, then one of each kind', limit: 8 },
-    { key: `${tool}.detail`, description: 'Lines of source and notes shown under an error', limit: 8 },
+    { key: `${tool}.errors`, limit: 3 },
+    { key: `${tool}.warnings`, limit: 8 },
+    { key: `${tool}.detail`, limit: 8 },
   ].filter(({ key }) => key !== `${tool}.${without}`);
 }
 
@@ -85,11 +85,8 @@ function collapseWarnings(output: OutputLines, tool: string, warnings: Diagnosti
   ];
   const shown = new Set([...new Set(wanted)].slice(0, limit));
   for (const { lines, detail } of shown) output.keep(limit === Infinity ? [...lines, ...detail] : lines, RANK.detail);
-  for (const kind of kinds)
-    noteOmitted(
-      kind,
-      kind.filter((warning) => shown.has(warning)),
-    );
+  const isShown = (warning: Diagnostic): boolean => shown.has(warning);
+  for (const kind of kinds) noteOmitted(kind, kind.filter(isShown));
 }
 
 function groupByMessage(diagnostics: Diagnostic[]): Diagnostic[][] {

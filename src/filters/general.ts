@@ -42,10 +42,8 @@ export function applyGeneralFilter(output: OutputLines): void {
   keepTotals(output, lines, templates);
   const unusual = keepUnusual(output, templates);
   keepHeadings(output, [...errors, ...unusual]);
-  keepLocations(
-    output,
-    lines.filter((line) => line.rank > 0 && !templates.groups.has(line)),
-  );
+  const keptSingles = lines.filter((line) => line.rank > 0 && !templates.groups.has(line));
+  keepLocations(output, keptSingles);
   if (output.run.exitCode !== 0 && !hasErrors && errors.length === 0)
     keepEnds(output, output.lines, unusual.length > 0 ? 2 : RAW_HEAD, unusual.length > 0 ? 5 : RAW_TAIL);
   else if (!hasTotals && !hasErrors) keepEnds(output, lines.length > 0 || shown ? lines : output.lines, 1, 3);

@@ -6,10 +6,10 @@ const DIFF = /^\s*(?:E +)?[-+] ?\s*\S|^\s*(?:Expected|Received|expected|actual|l
 /** The rules of a test runner. `source` adds one for the boilerplate in its reports. */
 export function reportRules(tool: string, source = true): Rule[] {
   return [
-    ...(source ? [{ key: `${tool}.source`, description: 'Source around a failing line, and other boilerplate' }] : []),
-    { key: `${tool}.passed`, description: 'Passing tests, progress and the banner' },
-    { key: `${tool}.report`, description: 'Lines shown of one failure; changed lines of a diff come first', limit: 30 },
-    { key: `${tool}.same`, description: 'Reports that repeat an earlier failure word for word' },
+    ...(source ? [{ key: `${tool}.source` }] : []),
+    { key: `${tool}.passed` },
+    { key: `${tool}.report`, limit: 30 },
+    { key: `${tool}.same` },
   ];
 }
 

@@ -17,8 +17,8 @@ export interface Sample {
   /** What was kept, decoded. Empty for binary output. */
   text: string;
   segments: Segment[];
-  /** Lines that were kept without their middle, with the bytes missing. */
-  shortened: Map<number, number>;
+  /** The numbers of the lines that were kept without their middle. */
+  shortened: Set<number>;
   /** `damaged` is text with some bytes that are not UTF-8. */
   encoding: 'text' | 'damaged' | 'binary';
 }
@@ -47,7 +47,7 @@ export class Sampler {
   private readonly buffer = Buffer.allocUnsafeSlow(MAX_BLOCK_BYTES);
   private readonly head: Block[] = [];
   private readonly tail: Block[] = [];
-  private readonly shortened = new Map<number, number>();
+  private readonly shortened = new Set<number>();
   private readonly scanner: Scanner;
   private filled = 0;
   private bytes = 0;
@@ -55,8 +55,8 @@ export class Sampler {
   private headBytes = 0;
   private tailBytes = 0;
   private tailRoom = WHOLE;
-  /** Set while one line overflows the buffer: the offset and size of the part that was removed. */
-  private gap: { at: number; bytes: number } | undefined;
+  /** Set while one line overflows the buffer: the offset at which its middle is removed. */
+  private gap: number | undefined;
 
   constructor(options: SampleOptions = {}) {
     this.scanner = new Scanner(options);
@@ -99,10 +99,9 @@ export class Sampler {
 
   /** Keeps the two ends of the line that filled the buffer. */
   private dropMiddle(): void {
-    const at = this.gap?.at ?? this.wordStart(this.buffer.lastIndexOf(NEWLINE) + 1 + LINE_END_BYTES);
+    this.gap ??= this.wordStart(this.buffer.lastIndexOf(NEWLINE) + 1 + LINE_END_BYTES);
     const from = this.wordStart(this.filled - LINE_END_BYTES);
-    this.gap = { at, bytes: (this.gap?.bytes ?? 0) + from - at };
-    this.filled = at + this.buffer.copy(this.buffer, at, from, this.filled);
+    this.filled = this.gap + this.buffer.copy(this.buffer, this.gap, from, this.filled);
   }
 
   /** An offset near `at` that splits no character. It prefers a space, so that no secret is split either. */
@@ -118,7 +117,7 @@ export class Sampler {
     const latin1 = this.buffer.toString('latin1', 0, this.filled);
     const block = { first: this.lines + 1, lines: countLines(latin1), latin1 };
     this.lines += block.lines;
-    if (this.gap) this.shortened.set(this.lines, this.gap.bytes);
+    if (this.gap) this.shortened.add(this.lines);
     this.gap = undefined;
     this.filled = 0;
     if (this.headBytes < END.bytes && block.first <= END.lines) {

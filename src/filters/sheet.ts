@@ -30,9 +30,9 @@ export interface Line {
   note?: string;
 }
 
+/** A reason to cut lines. docs/filters.md describes each rule, and a test checks that none is missing there. */
 export interface Rule {
   key: string;
-  description: string;
   limit?: number;
 }
 

@@ -11,9 +11,9 @@ export const cargo: Tool = {
   name: 'cargo',
   rules: [
     ...diagnosticRules('cargo'),
-    { key: 'cargo.passed', description: 'Passing tests, progress and stock advice' },
-    { key: 'cargo.same', description: 'Failures that were already named or reported' },
-    { key: 'cargo.report', description: 'Lines shown of one failing test', limit: 30 },
+    { key: 'cargo.passed' },
+    { key: 'cargo.same' },
+    { key: 'cargo.report', limit: 30 },
   ],
   applies: (output) => output.ran(/^(?:cargo|rustc)\b/) || output.shows(/^ *--> \S+\.rs:\d|^test result: \w+\. \d/m),
   read(output) {

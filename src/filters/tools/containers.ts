@@ -8,10 +8,7 @@ const STATE =
 /** Docker builds and pulls, and `kubectl describe`. Container logs are left to the other filters. */
 export const containers: Tool = {
   name: 'containers',
-  rules: [
-    { key: 'containers.progress', description: 'Layers pulled, pushed, cached and finished' },
-    { key: 'containers.fields', description: 'Ids, annotations, tolerations and default volumes of a description' },
-  ],
+  rules: [{ key: 'containers.progress' }, { key: 'containers.fields' }],
   applies: (output) => output.ran(/^(?:docker|podman|kubectl|oc)\b/) || output.shows(/^#\d+ \[internal\] |^Events:/m),
   read(output) {
     output.cutAll(PROGRESS, 'containers.progress');

@@ -11,15 +11,7 @@ const MAX_LINE_COST = 300;
 /** Patches. A small one stays whole. For a large one, every file is named and the files share the byte limit. */
 export const diff: Tool = {
   name: 'diff',
-  rules: [
-    {
-      key: 'diff.bytes',
-      description: 'Bytes of changed lines shown; a patch of this size stays whole',
-      limit: 6500,
-    },
-    { key: 'diff.files', description: 'Files named', limit: 50 },
-    { key: 'diff.context', description: 'Unchanged lines and headers of a large patch' },
-  ],
+  rules: [{ key: 'diff.bytes', limit: 6500 }, { key: 'diff.files', limit: 50 }, { key: 'diff.context' }],
   applies: (output) =>
     output.shows(/^diff (?:--git|--cc|-[a-zA-Z]+) .*\n(?:index |--- |new |deleted |old |similarity )/m),
   read(output) {
@@ -33,16 +25,12 @@ export const diff: Tool = {
     const named = files.slice(0, output.limit('diff.files'));
     for (const { title, body } of files.slice(named.length)) output.cut([title, ...body], 'diff.files');
     for (const { title } of named) output.keep(title, RANK.context);
-    keepHunks(
-      output,
-      named.filter(({ title }) => !GENERATED.test(title.head)).map(({ body }) => splitHunks(body)),
-    );
+    const hunks = named.filter(({ title }) => !GENERATED.test(title.head)).map(({ body }) => splitHunks(body));
+    keepHunks(output, hunks);
     for (const { title, body } of named) {
       const changes = body.filter(isChange);
-      output.keep(
-        body.filter(({ head }) => /^(?:(?:new|deleted) file|Binary files)/.test(head)),
-        RANK.unusual,
-      );
+      const fileNotes = body.filter(({ head }) => /^(?:(?:new|deleted) file|Binary files)/.test(head));
+      output.keep(fileNotes, RANK.unusual);
       if (changes.some((line) => line.rank === 0)) title.note = formatChangeCounts(changes);
       output.cut(changes, 'diff.bytes');
       output.cut(body, 'diff.context');

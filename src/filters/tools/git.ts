@@ -8,14 +8,10 @@ const PROGRESS =
 export const git: Tool = {
   name: 'git',
   rules: [
-    { key: 'git.progress', description: 'Progress, hints and files merged without conflict' },
-    {
-      key: 'git.status',
-      description: 'Files shown of each status, once there are four times as many in all',
-      limit: 12,
-    },
-    { key: 'git.commits', description: 'Commits shown; twice as many in a one-line log', limit: 20 },
-    { key: 'git.message', description: 'Author, date and body of all but the first three commits' },
+    { key: 'git.progress' },
+    { key: 'git.status', limit: 12 },
+    { key: 'git.commits', limit: 20 },
+    { key: 'git.message' },
   ],
   applies: (output) => output.ran(/^git /) || output.shows(/^On branch \S|^commit [\da-f]{40}/m),
   read(output) {

@@ -5,7 +5,7 @@ const PROGRESS =
 
 export const gradle: Tool = {
   name: 'gradle',
-  rules: [{ key: 'gradle.steps', description: 'Tasks and tests that passed, and stock advice' }],
+  rules: [{ key: 'gradle.steps' }],
   applies: (output) => output.ran(/^gradlew?\b/) || output.shows(/^> Task :|^BUILD (?:SUCCESSFUL|FAILED) in /m),
   read(output) {
     for (const { head } of output.keepAll(/^\d+ tests? completed, /, RANK.total)) {

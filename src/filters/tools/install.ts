@@ -6,10 +6,7 @@ const PROGRESS =
 /** npm, pnpm, Yarn, pip and apt. npm's errors are kept here, and the others' are left to the general filter. */
 export const install: Tool = {
   name: 'install',
-  rules: [
-    { key: 'install.progress', description: 'Downloads, progress and notices' },
-    { key: 'install.deprecated', description: 'Deprecated packages shown', limit: 2 },
-  ],
+  rules: [{ key: 'install.progress' }, { key: 'install.deprecated', limit: 2 }],
   applies: (output) =>
     output.ran(/\b(?:npm|pnpm|yarn|pip3?|apt(?:-get)?) (?:.* )?(?:i|install|ci|add|update)\b/) ||
     output.shows(/^npm (?:error|ERR!|warn|WARN|http) |^Progress: resolved |^Installing collected packages/m),

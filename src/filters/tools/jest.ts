@@ -8,11 +8,7 @@ const EXCERPT = /^ +\d* \|/;
 
 export const jest: Tool = {
   name: 'jest',
-  rules: [
-    ...reportRules('jest'),
-    { key: 'jest.console', description: 'Where a console call was made, and repeats of its message' },
-    { key: 'jest.coverage', description: 'Rows of the coverage table that are fully covered' },
-  ],
+  rules: [...reportRules('jest'), { key: 'jest.console' }, { key: 'jest.coverage' }],
   applies: (output) => output.shows(/^Test Suites: .*\d+ total$|^ ?(?:PASS|FAIL) +\S+\.[cm]?[jt]sx?\b(?! [>[])/m),
   read(output) {
     for (const { head } of output.keepAll(/^Tests: +\d/, RANK.total))

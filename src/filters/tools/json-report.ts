@@ -22,10 +22,7 @@ const MAX_DEPTH = 40;
  */
 export const jsonReport: Tool = {
   name: 'json-report',
-  rules: [
-    { key: 'json-report.failed', description: 'Failed tests named', limit: 20 },
-    { key: 'json-report.rest', description: 'The text of a report whose failures are named' },
-  ],
+  rules: [{ key: 'json-report.failed', limit: 20 }, { key: 'json-report.rest' }],
   applies: (output) => (!!output.run.exitCode || output.ran(RUNS_TESTS)) && output.shows(/^[[{]/m),
   read(output) {
     const { lines, values } = parseReport(output);

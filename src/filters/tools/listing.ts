@@ -17,12 +17,8 @@ const NAMED_GROUPS = 8;
 export const listing: Tool = {
   name: 'listing',
   rules: [
-    {
-      key: 'listing.entries',
-      description: 'Bytes of a list shown, spread over its folders, files or levels',
-      limit: 2000,
-    },
-    { key: 'listing.file', description: 'Bytes shown of a source file', limit: 7000 },
+    { key: 'listing.entries', limit: 2000 },
+    { key: 'listing.file', limit: 7000 },
   ],
   applies: ({ run: { command, steps } }) =>
     steps.length > 0 &&

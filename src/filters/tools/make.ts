@@ -8,7 +8,7 @@ const PROGRESS =
 /** make, CMake and Ninja. */
 export const make: Tool = {
   name: 'make',
-  rules: [{ key: 'make.steps', description: 'Echoed compiler commands and progress' }],
+  rules: [{ key: 'make.steps' }],
   applies: (output) =>
     output.ran(/^(?:[gc]?make|ninja)\b/) || output.shows(/^g?make(?:\[\d+\])?: |^\[ *\d+%\] Building /m),
   read(output) {

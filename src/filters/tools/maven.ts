@@ -9,7 +9,7 @@ const ADVICE =
 
 export const maven: Tool = {
   name: 'maven',
-  rules: [...diagnosticRules('maven'), { key: 'maven.steps', description: 'Downloads, progress and stock advice' }],
+  rules: [...diagnosticRules('maven'), { key: 'maven.steps' }],
   applies: (output) =>
     output.ran(/^mvnw?\b/) || output.shows(/^\[INFO\] (?:BUILD (?:SUCCESS|FAILURE)|Scanning for projects)/m),
   read(output) {

@@ -16,15 +16,7 @@ const BOILERPLATE =
 
 export const pytest: Tool = {
   name: 'pytest',
-  rules: [
-    ...reportRules('pytest'),
-    { key: 'pytest.failed', description: 'Failing tests named with one message', limit: 10 },
-    {
-      key: 'pytest.warnings',
-      description: 'Distinct warnings shown; beside failures, only if there are no more',
-      limit: 3,
-    },
-  ],
+  rules: [...reportRules('pytest'), { key: 'pytest.failed', limit: 10 }, { key: 'pytest.warnings', limit: 3 }],
   applies: (output) =>
     output.ran(/\bpy\.?test\b/) ||
     output.shows(/^=+ (?:test session starts|short test summary info|FAILURES) =+$/m) ||

@@ -23,10 +23,7 @@ export const ruff: Tool = {
       const excerpt = output.following(lines.at(-1) ?? line, ({ head }) => EXCERPT.test(head));
       const detail = excerpt.filter((each) => /^ *\| +\^/.test(output.near(each, 1)) || each.head.startsWith('help'));
       const shown = new Set(detail);
-      output.cut(
-        excerpt.filter((each) => !shown.has(each)),
-        'ruff.detail',
-      );
+      for (const each of excerpt) if (!shown.has(each)) output.cut(each, 'ruff.detail');
       return [{ severity: 'error', file, code, message, lines, detail }];
     });
     collapseDiagnostics(output, 'ruff', diagnostics);

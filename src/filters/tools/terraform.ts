@@ -8,24 +8,14 @@ const PROGRESS =
 /** Terraform and OpenTofu. What a plan would destroy always stays. */
 export const terraform: Tool = {
   name: 'terraform',
-  rules: [
-    { key: 'terraform.progress', description: 'Refreshes, progress and the legend' },
-    { key: 'terraform.resources', description: 'Resources named for each action that destroys nothing', limit: 8 },
-    {
-      key: 'terraform.attributes',
-      description: 'Attributes, but for those that force a replacement and the first changes',
-    },
-  ],
+  rules: [{ key: 'terraform.progress' }, { key: 'terraform.resources', limit: 8 }, { key: 'terraform.attributes' }],
   applies: (output) => output.ran(/^(?:terraform|tofu|terragrunt)\b/) || output.shows(/^Plan: \d+ to (?:add|import)/m),
   read(output) {
     output.keepAll(/^(?:Plan: \d+ to |(?:Apply|Destroy) complete!|No changes\.)/, RANK.total);
     const resources = output.undecided(RESOURCE);
     const created = resources.filter(({ head }) => head.endsWith('created'));
     const others = resources.filter(({ head }) => !head.endsWith('created') && !DESTRUCTIVE.test(head));
-    output.keep(
-      resources.filter(({ head }) => DESTRUCTIVE.test(head)),
-      RANK.error,
-    );
+    for (const line of resources) if (DESTRUCTIVE.test(line.head)) output.keep(line, RANK.error);
     output.cap(created, 'terraform.resources', RANK.unusual, 'to create');
     output.cap(others, 'terraform.resources', RANK.unusual, 'to change');
     const shown = new Set<string>();

@@ -18,14 +18,7 @@ const GO_LIBRARY =
 /** Stack traces of JavaScript, the JVM, .NET, Ruby, Python, Go and Rust. It keeps nothing, so it can run early. */
 export const traces: Tool = {
   name: 'traces',
-  rules: [
-    {
-      key: 'traces.depth',
-      description: "Frames of the project's own code shown in one trace, besides the outermost",
-      limit: 6,
-    },
-    { key: 'traces.same', description: 'Traces and goroutines that repeat an earlier one' },
-  ],
+  rules: [{ key: 'traces.depth', limit: 6 }, { key: 'traces.same' }],
   applies: (output) => output.lines.some(({ head }) => isFrame(head)),
   read(output) {
     const all = findTraces(output);

@@ -8,7 +8,7 @@ const PROGRESS =
 
 export const vitest: Tool = {
   name: 'vitest',
-  rules: [...reportRules('vitest'), { key: 'vitest.console', description: 'The heading over each console message' }],
+  rules: [...reportRules('vitest'), { key: 'vitest.console' }],
   applies: (output) => output.shows(/^ RUN +v\d|^ Test Files +\d/m),
   read(output) {
     // On a terminal the totals are redrawn as the run goes.

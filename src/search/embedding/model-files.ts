@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf, MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
+import { codeOf, ignoreErrors, MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
 import { makeFolder } from '../../io/files.js';
 import { explainStatus, requestFile, type Hub } from './hub.js';
 import { DEFAULT_MODEL, isDefault, type ModelChoice } from './model-choice.js';
@@ -150,9 +150,5 @@ function isComplete(folder: string, { name, bytes }: ModelFile): boolean {
 }
 
 function readFileSize(file: string): number | undefined {
-  try {
-    return fs.statSync(file).size;
-  } catch {
-    return undefined;
-  }
+  return ignoreErrors(() => fs.statSync(file).size);
 }
