@@ -7,7 +7,7 @@ import type { Store } from '../store/store.js';
 import { workspaceOf } from '../workspace/locate.js';
 import { storeFolder } from './store-folder.js';
 
-/** What every use case works with. */
+/** The store, folders and callbacks that every command uses. */
 export interface Context {
   /** Opened at first use, so that a store which cannot be opened does not keep `run` from running. */
   readonly store: Store;
@@ -23,7 +23,7 @@ export interface Context {
   progress(progress: Progress): void;
   /** Set by a caller that has already imported what is new, so that the command does not do so again. */
   readonly synced?: boolean;
-  /** Told of each background process, by a server that must not leave one behind. */
+  /** Called with each background process, so that a server can end it on exit. */
   adopt?(child: ChildProcess): void;
 }
 
@@ -43,7 +43,7 @@ export interface Progress {
   total: number;
 }
 
-/** The place that memoryctl must write to is closed to it, as inside Codex's sandbox. */
+/** memoryctl may not write to a folder that it needs, as inside Codex's sandbox. */
 export class ReadOnlyError extends MemoryctlError {
   override name = 'ReadOnlyError';
   constructor(folder: string) {

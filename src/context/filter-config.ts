@@ -12,7 +12,7 @@ export function configFile(context: Context): string {
   return path.join(context.home, 'config.toml');
 }
 
-/** The user's filter settings. A file with a mistake is named and passed over, since a command must still run. */
+/** The user's filter settings. An invalid file gives a warning and is ignored, since the command must still run. */
 export function filterConfig(context: Context): FilterConfig | undefined {
   const file = configFile(context);
   if (!fs.existsSync(file)) return undefined;

@@ -29,7 +29,7 @@ export interface EndedCommand {
   succeeded: boolean;
 }
 
-/** What a hook has to say. */
+/** A hook's messages for the agent and for the user. */
 export interface Notice {
   agent?: string;
   user?: string;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoreErrors } from '../core/errors.js';
 import { int, obj, str, tryParse } from '../core/json.js';
 import { writeVerified } from '../io/files.js';
 
@@ -10,44 +11,37 @@ export interface LoggedFault {
   reason: string;
 }
 
-const MOST_ENTRIES = 100;
-const KEPT_MS = 7 * 86_400_000;
+const MAX_ENTRIES = 100;
+const MAX_AGE_MS = 7 * 86_400_000;
 
-/** `log` has the faults. `skipped` has the lines that a background import passed over, which nobody else would hear of. */
+/** `log` has the hooks' errors. `skipped` has the transcript lines that a background import could not read. */
 type LogName = 'log' | 'skipped';
 
 export function readHookLog(home: string, name: LogName = 'log'): { file: string; entries: LoggedFault[] } {
   const file = path.join(home, 'hooks', `${name}.jsonl`);
-  const entries = linesOf(file)
+  // An unreadable log must not stop `doctor` or `setup`.
+  const lines = ignoreErrors(() => fs.readFileSync(file, 'utf8').split('\n')) ?? [];
+  const entries = lines
     .map((line) => obj(tryParse(line)))
     .map(({ at, host, reason }) => ({ at: int(at) ?? 0, host: str(host) ?? '', reason: str(reason) ?? '' }));
-  return { file, entries: entries.filter(({ at }) => Date.now() - at < KEPT_MS) };
+  return { file, entries: entries.filter(({ at }) => Date.now() - at < MAX_AGE_MS) };
 }
 
 export function logHookFault(home: string, host: string, reason: string): void {
   const { file, entries } = readHookLog(home);
-  write(file, [...entries, { at: Date.now(), host, reason }].slice(-MOST_ENTRIES));
+  write(file, [...entries, { at: Date.now(), host, reason }].slice(-MAX_ENTRIES));
 }
 
 export function logSkippedLines(home: string, reasons: string[]): void {
   const { file, entries } = readHookLog(home, 'skipped');
   const added = reasons.map((reason) => ({ at: Date.now(), host: 'import', reason }));
-  write(file, [...entries, ...added].slice(-MOST_ENTRIES));
+  write(file, [...entries, ...added].slice(-MAX_ENTRIES));
 }
 
 export function clearHookLog(home: string, host: string): void {
   const { file, entries } = readHookLog(home);
   const others = entries.filter((entry) => entry.host !== host);
   if (others.length < entries.length) write(file, others);
-}
-
-/** A log that cannot be read must not stop `doctor` or `setup`. */
-function linesOf(file: string): string[] {
-  try {
-    return fs.readFileSync(file, 'utf8').split('\n');
-  } catch {
-    return [];
-  }
 }
 
 /** Renamed into place, never appended to: a sandboxed agent may write to this folder, and could leave a link here. */

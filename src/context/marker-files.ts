@@ -1,38 +1,35 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoreErrors } from '../core/errors.js';
 import { obj, tryParse, type Json } from '../core/json.js';
 import type { ThreadKey } from '../core/records.js';
 import { entriesOf, writeVerified } from '../io/files.js';
 
-const KEPT_MS = 30 * 86_400_000;
+const MAX_AGE_MS = 30 * 86_400_000;
 
 /**
- * What one hook leaves for a later one: a small file, so that a hook with nothing to do need not open the store.
- * `awaited` is a summary that is not on the disk yet, `told` is what has been said of a thread, and the
- * time of `imported` is when an import of the thread was last started.
+ * The path of a marker file, which one hook writes for a later one so that it need not open the store. `awaited`: a
+ * summary is not on disk yet. `told`: the notices already given for a thread. `imported`: its modification time is
+ * when the thread's last import started.
  */
 export function slipOf(home: string, kind: 'awaited' | 'told' | 'imported', { host, id }: ThreadKey): string {
   return path.join(home, 'hooks', kind, `${host}-${id}.json`);
 }
 
 export function readSlip(file: string): Json {
-  try {
-    return obj(tryParse(fs.readFileSync(file, 'utf8')));
-  } catch {
-    return {};
-  }
+  return obj(ignoreErrors(() => tryParse(fs.readFileSync(file, 'utf8'))));
 }
 
-/** Also removes the slips beside it that nobody came back for. */
+/** Also removes expired marker files in the same folder. */
 export function writeSlip(file: string, content: object): void {
   writeVerified(file, JSON.stringify(content), () => {});
-  for (const other of slipsIn(path.dirname(file))) {
+  for (const other of listMarkerFiles(path.dirname(file))) {
     const written = fs.statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - written > KEPT_MS) takeSlip(other);
+    if (Date.now() - written > MAX_AGE_MS) takeSlip(other);
   }
 }
 
-/** Removes a slip. Of hooks that run at once, only one gets true. */
+/** Removes a marker file. If several hooks try at once, only one gets true. */
 export function takeSlip(file: string): boolean {
   try {
     fs.unlinkSync(file);
@@ -42,7 +39,7 @@ export function takeSlip(file: string): boolean {
   }
 }
 
-export function slipsIn(folder: string): string[] {
+export function listMarkerFiles(folder: string): string[] {
   const entries = entriesOf(folder).filter(({ name }) => name.endsWith('.json'));
   // A sandboxed agent may write in the store, and could make this a link to someone else's files.
   return entries.length > 0 &&

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { homeOf, type Environment } from '../io/files.js';
 
-/** The store's folder. */
 export function storeFolder(cwd: string, env: Environment): string {
   return path.resolve(cwd, env.MEMORYCTL_HOME || path.join(dataFolder(env), 'memoryctl'));
 }

@@ -23,7 +23,7 @@ export function judgeCommand(record: CommandRecord, output: string): { verdict: 
   const verdict = verdictOf(record, output, ending);
   const stashes = command.includes('stash') ? countStashes(parseScript(command)) : 0;
   if (record.expiredAt !== undefined || (!ending && stashes === 0)) return { verdict };
-  // What is kept of the command line must hold no secret.
+  // The facts include parts of the command line, so they are derived from its masked form.
   const masked = ending ? displayable(command) : command;
   const kept = masked === command ? ending : judgeChecks({ ...record, command: masked }, output);
   return {
@@ -48,7 +48,7 @@ function describeChecks({ cwd }: CommandRecord, ending: Ending): Check[] {
     passedUnits: [],
     passedTests: [],
   }));
-  // The output does not say which of several test runs a pass belongs to, so the narrowest is taken.
+  // The output does not say which of several test runs a pass belongs to, so it is credited to the narrowest.
   const tests = checks.filter(({ kind }) => kind === 'test' || kind === 'mixed');
   const narrowest = tests.find(({ scopes }) => scopes.some(({ names }) => names.length > 0)) ?? tests[0];
   if (narrowest && steps.length === ending.steps.length) {

@@ -8,11 +8,11 @@ import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { toPosix } from './check-facts.js';
 import type { TreeFor } from './freshness.js';
-import { addRuns, mergeByTime } from './thread-commands.js';
+import { mergeWithOwnRuns, mergeByTime } from './thread-commands.js';
 
 export type CheckRun = Pick<CheckRow, 'key' | 'thread' | 'position' | 'at'>;
 
-/** Clocks of machines that share a store differ by less. */
+/** The largest expected difference between the clocks of machines that share a store. */
 const CLOCK_SKEW_MS = 300_000;
 
 /** Reads runs and their checks, each at most once. */
@@ -23,22 +23,18 @@ export class CheckRuns {
 
   constructor(private readonly store: Store) {}
 
-  /** The thread's runs, and among them by time what its agent or a person ran through memoryctl since it began. */
+  /** The thread's runs, merged by time with those made through `memoryctl run` since the thread began. */
   listOwn(thread: number): CheckRun[] {
     const known = this.#own.get(thread);
     if (known) return known;
-    const merged = addRuns(
-      this.store,
-      thread,
-      (key) => listCheckRows(this.store, key),
-      (row) => row,
-    );
+    const list = (key: number): CheckRow[] => listCheckRows(this.store, key);
+    const merged = mergeWithOwnRuns(this.store, thread, list, (row) => row);
     const listed = dropStashed(merged, () => thread);
     this.#own.set(thread, listed);
     return listed;
   }
 
-  /** The runs of the workspace's other threads after a time, by time. Another branch has other files. */
+  /** The runs since a time in the workspace's other threads on the same branch, oldest first. */
   listOthers(thread: number, since: number): CheckRun[] {
     const own = new Set(this.listOwn(thread).map(({ key }) => key));
     const rows = this.listInThreads(listThreadsOnBranch(this.store, thread), since);
@@ -48,11 +44,8 @@ export class CheckRuns {
   /** The runs of the thread and of its workspace that followed `run`. */
   listAfter(run: CheckRun): CheckRun[] {
     const isLater = (each: CheckRun): boolean => this.follows(each, run);
-    return mergeByTime(
-      this.listOwn(run.thread).filter(isLater),
-      this.listOthers(run.thread, 0).filter(isLater),
-      ({ at }) => at ?? 0,
-    );
+    const others = this.listOthers(run.thread, 0).filter(isLater);
+    return mergeByTime(this.listOwn(run.thread).filter(isLater), others, ({ at }) => at ?? 0);
   }
 
   listInThreads(threads: number[], since: number): CheckRow[] {
@@ -64,7 +57,7 @@ export class CheckRuns {
     return rows;
   }
 
-  /** Their folders are absolute. */
+  /** The checks of a run, with absolute folders. */
   readChecks({ key, thread }: Pick<CheckRun, 'key' | 'thread'>): Check[] {
     const known = this.#checks.get(key);
     if (known) return known;

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { workspaceOf, worktreeOf } from '../workspace/locate.js';
 import { readTree, type Tree } from '../workspace/tree.js';
-import type { TreeFor } from './judge.js';
+import type { TreeFor } from './freshness.js';
 
 /**
- * Reads each tree at most once, for one answer. A command of this repository is judged against the worktree that the
- * reader is in, and any other against the folder that it ran in.
+ * Returns a cached reader of trees. A command of this repository is compared with the current worktree, and any other
+ * command with the folder that it ran in.
  */
 export function currentTrees({ cwd, workspace, env }: Context): TreeFor {
   const trees = new Map<string, Tree>();

@@ -62,7 +62,7 @@ export function checkSteps(command: string): string | undefined {
   return joinSteps(findCheckSteps(parseScript(command))) || undefined;
 }
 
-/** A failure of the thread's own takes the place of those that it shows again. One of another thread confirms them. */
+/** A problem that the same thread shows again moves to the newer run. If another thread shows it, it stays open. */
 function staysOpen(problem: Problem, failure: Check, later: Check, isOwn: boolean): boolean {
   const effect = findEffect(problem, failure, later);
   if (isOwn || effect === 'fixed') return effect === undefined;
@@ -70,7 +70,7 @@ function staysOpen(problem: Problem, failure: Check, later: Check, isOwn: boolea
   return effect !== 'otherwise' || later.problems.length === 0 || failure.problems.length === 0;
 }
 
-/** What fails in a scratch folder is not the project's problem, and what a shell variable chose cannot be named. */
+/** Whether a check ran in a temporary folder outside the project, or depends on an unknown shell variable. */
 function isExperiment({ folder, variables, scopes }: Check, project: string): boolean {
   const targets = scopes[0]?.targets ?? [];
   const places = [folder, ...targets.filter((target) => target.startsWith('/'))];
@@ -93,7 +93,7 @@ function groupByRun(runs: CheckRuns, failures: OpenFailure[]): FailingCheck[] {
   return [...rows.values()];
 }
 
-/** When the thread had come to this position. */
+/** The time at which the thread reached this position. */
 function findTime(store: Store, thread: number, before: number): number {
   const [next] = historyOf(store, thread, { after: before - 1, limit: 1 });
   return next ? (next.record.at ?? -Infinity) : Infinity;

@@ -6,28 +6,28 @@ import { isUnreadable } from '../store/blobs.js';
 import { originalParts, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 
-/** Shown in the place of a damaged original, so that one such does not end a whole search or brief. */
-export const DAMAGED = '[memoryctl: this original is damaged; memoryctl doctor tells how to mend it]\n';
+/** Shown instead of a damaged original, so that it does not make a whole search or brief fail. */
+export const DAMAGED = '[memoryctl: this original is damaged; memoryctl doctor tells how to repair it]\n';
 
-export interface Viewing {
+export interface ViewOptions {
   budget?: number;
   focus?: string;
   config?: FilterConfig;
 }
 
 /** A stored command's output through the filters, whether it was run here or imported. */
-export function filteredOutput(store: Store, stored: Stored<CommandRecord>, viewing: Viewing = {}): Filtered {
+export function filteredOutput(store: Store, stored: Stored<CommandRecord>, options: ViewOptions = {}): Filtered {
   const { command, exitCode } = stored.record;
-  return filterOutput(sampleOfStored(store, stored, viewing), { command, exitCode, ...viewing });
+  return filterOutput(sampleOfStored(store, stored, options), { command, exitCode, ...options });
 }
 
-export function sampleOfStored(store: Store, stored: Stored, viewing: Viewing = {}): Sample {
-  const sampler = new Sampler(viewing);
+export function sampleOfStored(store: Store, stored: Stored, options: ViewOptions = {}): Sample {
+  const sampler = new Sampler(options);
   try {
     for (const part of originalParts(store, stored)) sampler.push(part);
   } catch (error) {
     if (!isUnreadable(error)) throw error;
-    return sampleOf(DAMAGED, viewing);
+    return sampleOf(DAMAGED, options);
   }
   return sampler.finish();
 }

@@ -1,4 +1,4 @@
-/** Which run took the place of which. Checks go by the rule in settle.ts; any other command must come again as it was. */
+/** Finds the later run that supersedes a command. Checks are matched by settle.ts, other commands by reruns.ts. */
 import type { Check, CheckFacts, Problem } from '../core/checks.js';
 import { displayable } from '../core/frame.js';
 import type { CommandRecord, Verdict } from '../core/records.js';
@@ -14,7 +14,7 @@ import { coversCheck, findEffect, listOpenProblems, type Effect } from './settle
 
 export interface Rerun {
   rerun: Stored<CommandRecord>;
-  /** For a failure that `rerun` put right: the latest run, if that failed in another way. */
+  /** Set if `rerun` fixed the failure, but the latest run failed in another way. */
   laterFailure?: Stored<CommandRecord>;
 }
 
@@ -23,7 +23,7 @@ type OpenProblem = [Check, Problem];
 /** Enough to find a command among thousands. */
 const SEARCHED_WORDS = 12;
 
-/** The run in the command's workspace whose result holds in place of its own. */
+/** The later run in the command's workspace whose result replaces this one's. */
 export function findRerun(
   store: Store,
   command: Stored<CommandRecord>,
@@ -46,7 +46,7 @@ export function findRerun(
       .findLast((later) => checks.every((check) => isCovered(check, later)) && counts(later));
     return last && { rerun: runs.readCommand(last) };
   }
-  for (const other of listLikeCommands(store, command.record, listThreadsOnBranch(store, thread))) {
+  for (const other of listSimilarCommands(store, command.record, listThreadsOnBranch(store, thread))) {
     // A run with no verdict settles no failure.
     if (other.key === command.key || (command.failed && !other.failed && !other.passed)) continue;
     if (!repeats(runOf(other.record), runOf(command.record))) continue;
@@ -57,7 +57,7 @@ export function findRerun(
   return undefined;
 }
 
-/** The open failure in these threads that a command, which is not stored yet, has just put right or met again. */
+/** The open failure in these threads that a new, unsaved command has fixed or repeated. */
 export function findPreviousFailure(
   store: Store,
   record: CommandRecord,
@@ -65,7 +65,7 @@ export function findPreviousFailure(
   threads: number[],
 ): Stored<CommandRecord> | undefined {
   if (!facts?.checks.length) {
-    for (const other of listLikeCommands(store, record, threads)) {
+    for (const other of listSimilarCommands(store, record, threads)) {
       const [now, earlier] = [runOf(record), runOf(other.record)];
       if (!repeats(now, earlier)) continue;
       if (other.failed) return other;
@@ -74,18 +74,20 @@ export function findPreviousFailure(
     return undefined;
   }
   const runs = openRuns(store);
-  const isMet = (problem: OpenProblem): boolean => {
+  const isAffected = (problem: OpenProblem): boolean => {
     const effect = findFirstEffect(problem, facts.checks);
     return verdict === 'passed' ? effect === 'fixed' : effect !== undefined;
   };
   const previous = runs
     .listInThreads(threads, 0)
-    .findLast((run) => run.failed && (run.at ?? 0) <= Date.now() && listProblems(runs.readChecks(run)).every(isMet));
+    .findLast(
+      (run) => run.failed && (run.at ?? 0) <= Date.now() && listProblems(runs.readChecks(run)).every(isAffected),
+    );
   if (!previous || findSettlingRun(runs, previous, listProblems(runs.readChecks(previous)))) return undefined;
   return runs.readCommand(previous);
 }
 
-/** The results of one search mostly ask for the same runs. */
+/** Cached, because the results of one search mostly need the same runs. */
 function openRuns(store: Store): CheckRuns {
   return store.remember('check runs', () => new CheckRuns(store));
 }
@@ -130,7 +132,11 @@ function findFirstEffect([failure, problem]: OpenProblem, later: Check[]): Effec
 }
 
 /** The commands that have the words of this one's last step, newest first. */
-function* listLikeCommands(store: Store, record: CommandRecord, threads: number[]): Generator<Stored<CommandRecord>> {
+function* listSimilarCommands(
+  store: Store,
+  record: CommandRecord,
+  threads: number[],
+): Generator<Stored<CommandRecord>> {
   const step = runOf({ ...record, command: displayable(record.command) }).steps.at(-1);
   const words = step?.words.join(' ').match(/(?<![\p{L}\p{N}])[A-Za-z\d]+(?![\p{L}\p{N}])/gu) ?? [];
   if (words.length === 0) return;

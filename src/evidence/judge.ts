@@ -22,7 +22,7 @@ export interface Judged {
   rerun?: Stored<CommandRecord>;
 }
 
-/** Judges a command by the runs and edits that came after it, and by the files now if it remembers its own. */
+/** Decides whether a command's result still holds, from later runs and edits and from its tree snapshot. */
 export function judge(
   store: Store,
   command: Stored<CommandRecord>,

@@ -11,7 +11,7 @@ export interface OpenFailure {
   problems: Problem[];
 }
 
-/** Stands among the words of a failure to compile, which a run of any test may settle. */
+/** An extra index word for compile failures, which a run of any test may settle. */
 const COMPILE = ' compile';
 
 /**
@@ -33,7 +33,7 @@ export class OpenFailures {
     for (const word of listWords(failure.check)) this.#byWord.get(word)?.delete(failure);
   }
 
-  /** All that `later` can have an effect on, and perhaps more. */
+  /** A superset of the failures that `later` can affect. */
   findCandidates(later: Check): OpenFailure[] {
     // Splitting a run's names costs more than a few comparisons.
     if (this.all.size < 10) return [...this.all];
@@ -44,23 +44,21 @@ export class OpenFailures {
   #findRarest(words: string[]): Set<OpenFailure> {
     let rarest = this.all;
     for (const word of words) {
-      const holders = this.#byWord.get(word) ?? new Set();
-      if (holders.size < rarest.size) rarest = holders;
+      const failures = this.#byWord.get(word) ?? new Set();
+      if (failures.size < rarest.size) rarest = failures;
     }
     return rarest;
   }
 }
 
-/** A failure that `later` has an effect on holds all the words of one of these. */
+/** Lists of words. Any failure that `later` affects has all the words of at least one list. */
 function listQueries({ scopes, problems, passedUnits, passedTests }: Check): string[][] {
   const failed = problems.map(({ test, unit }) => splitName(test ?? unit ?? ''));
   const units = passedUnits.map(splitName);
   const queries = [...failed, ...units].map((words) => [...words, COMPILE]);
   for (const { tool, targets, names, limits } of scopes) {
-    const places = (targets.length > 0 ? targets : ['']).map((target) => [
-      ...splitName(target),
-      ...splitWords(limits.join(' ')),
-    ]);
+    const limitWords = splitWords(limits.join(' '));
+    const places = (targets.length > 0 ? targets : ['']).map((target) => [...splitName(target), ...limitWords]);
     const selected = names.length > 0 ? names.map(splitWords) : [...places, ...units];
     for (const words of places) queries.push([...words, COMPILE]);
     for (const words of [...selected, ...failed, ...passedTests.map(splitName)])
@@ -76,12 +74,8 @@ function listWords({ kind, folder, variables, scopes, problems }: Check): Set<st
     ...problems.map(({ unit = '', test = '' }) => `${unit} ${test}`),
   ];
   const compile = kind === 'build' || problems.some((each) => each.compile) ? [COMPILE] : [];
-  return new Set([
-    ...splitWords(texts.join(' ')),
-    ...scopes.map(({ tool }) => nameFamily(tool)),
-    ...variables,
-    ...compile,
-  ]);
+  const families = scopes.map(({ tool }) => nameFamily(tool));
+  return new Set([...splitWords(texts.join(' ')), ...families, ...variables, ...compile]);
 }
 
 /** The words of a path's last part, which is the same from any folder. */

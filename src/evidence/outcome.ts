@@ -11,12 +11,9 @@ export const WHOLE_BYTES = 8 << 20;
 const READ_CHARACTERS = 1 << 19;
 const MIDDLE_RECEIPT = '[memoryctl: of the middle, only error lines are searched; recover gives all]';
 
-/** `exit 1`, or what is known instead. */
-export function statusOf({
-  record,
-  failed,
-  passed,
-}: Pick<Stored<CommandRecord>, 'record' | 'failed' | 'passed'>): string {
+/** Describes how a command ended, such as `exit 1`. */
+export function statusOf(command: Pick<Stored<CommandRecord>, 'record' | 'failed' | 'passed'>): string {
+  const { record, failed, passed } = command;
   if (record.running) return 'not seen to end';
   const status = record.exitCode === null ? 'exit code unknown' : `exit ${record.exitCode}`;
   if (record.failed) return `failed, ${status}`;
@@ -27,12 +24,12 @@ export function statusOf({
   return failed && !record.exitCode ? `${status}, but the output shows a failure` : status;
 }
 
-/** A record's original as it may be shown. */
+/** A record's original, masked and shortened for display. */
 export function outputOf(store: Store, stored: Stored): string {
   return readable(textOf(store, stored));
 }
 
-/** An original as text; of a huge one, what the filters' sampler keeps. */
+/** An original as text. Only a sample of a huge one is returned. */
 export function textOf(store: Store, stored: Stored): string {
   if (originalSize(store, stored) > WHOLE_BYTES) return sampleOfStored(store, stored).text;
   try {
@@ -44,20 +41,21 @@ export function textOf(store: Store, stored: Stored): string {
 }
 
 /**
- * Of a very long output: its ends, and between them a receipt and the lines that speak of trouble. With `unusual`,
- * also each line that differs in more than its numbers from all before it.
+ * Masks an output. A very long one is reduced to its two ends and the error lines between them. With `unusual`, lines
+ * that differ from all earlier ones in more than their numbers are kept too.
  */
 export function readable(original: string, unusual = false): string {
   const output = displayable(original);
   if (output.length <= 2 * READ_CHARACTERS) return output;
-  const blank = (from: number): number => from + Math.max(0, output.slice(from, from + 10_000).search(/\s/));
-  const [start, end] = [blank(READ_CHARACTERS / 2), blank(output.length - READ_CHARACTERS / 2)];
-  let trouble = '';
+  const nextSpace = (from: number): number => from + Math.max(0, output.slice(from, from + 10_000).search(/\s/));
+  const [start, end] = [nextSpace(READ_CHARACTERS / 2), nextSpace(output.length - READ_CHARACTERS / 2)];
+  let errors = '';
   for (const line of troubleLines(output.slice(start, end))) {
-    if (line.length < 2000 && (trouble += `\n${line}`).length > READ_CHARACTERS / 4) break;
+    if (line.length < 2000) errors += `\n${line}`;
+    if (errors.length > READ_CHARACTERS / 4) break;
   }
   const middle = unusual ? unusualLines(output.slice(start, end)) : '';
-  return `${output.slice(0, start)}\n${MIDDLE_RECEIPT}${trouble}${middle}\n${output.slice(end)}`;
+  return `${output.slice(0, start)}\n${MIDDLE_RECEIPT}${errors}${middle}\n${output.slice(end)}`;
 }
 
 function unusualLines(text: string): string {
@@ -67,7 +65,8 @@ function unusualLines(text: string): string {
     const shape = line.replace(/\d+/g, '0');
     if (shapes.has(shape) || line.length >= 2000) continue;
     shapes.add(shape);
-    if ((kept += `\n${line}`).length > 2 * READ_CHARACTERS) break;
+    kept += `\n${line}`;
+    if (kept.length > 2 * READ_CHARACTERS) break;
   }
   return kept;
 }

@@ -1,4 +1,4 @@
-/** Whether one command is another again. Checks have a wider rule, in settle.ts. */
+/** Decides whether one command repeats another. Checks are compared more loosely, in settle.ts. */
 import path from 'node:path';
 import type { CommandRecord } from '../core/records.js';
 import { wasCutShort } from '../filters/checks/outcomes.js';
@@ -6,16 +6,16 @@ import { selectVariables } from '../filters/checks/scope.js';
 import { stepsOf, type Step } from '../filters/command-line.js';
 
 /** A command, prepared for comparing with others. */
-export interface Run {
+export interface ParsedCommand {
   record: CommandRecord;
   steps: Step[];
 }
 
-/** The same few command lines come again and again. */
+/** A cache, since a thread repeats a few command lines. */
 const parsed = new Map<string, Step[]>();
 const MAX_PARSED = 1000;
 
-export function runOf(record: CommandRecord): Run {
+export function runOf(record: CommandRecord): ParsedCommand {
   if (parsed.size >= MAX_PARSED) parsed.clear();
   const steps = parsed.get(record.command) ?? stepsOf(record.command);
   parsed.set(record.command, steps);
@@ -23,7 +23,7 @@ export function runOf(record: CommandRecord): Run {
 }
 
 /** Whether `later` ran every step of `earlier`, in the same folder and with the same variables. */
-export function repeats(later: Run, earlier: Run): boolean {
+export function repeats(later: ParsedCommand, earlier: ParsedCommand): boolean {
   const { running, exitCode, command } = later.record;
   // A run that timed out, was killed or never started says nothing about one that ended otherwise.
   if (running || (wasCutShort(later.record) && exitCode !== earlier.record.exitCode)) return false;
@@ -41,7 +41,7 @@ function isSameStep(a: Step, b: Step): boolean {
   return spell(a) === spell(b);
 }
 
-function findFolder({ record }: Run, { folders }: Step): string | undefined {
+function findFolder({ record }: ParsedCommand, { folders }: Step): string | undefined {
   const known = record.cwd && !folders.some((folder) => /[~$]/.test(folder));
   return known ? path.posix.resolve('/', record.cwd ?? '', ...folders) : undefined;
 }

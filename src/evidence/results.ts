@@ -1,4 +1,4 @@
-/** The results of a thread that still tell something, for whoever takes it over. */
+/** Selects the command results that go into a handoff. */
 import { isFileRead, isOwnAnswer } from '../filters/command-line.js';
 import type { Store } from '../store/store.js';
 import { CheckRuns } from './check-runs.js';
@@ -9,19 +9,19 @@ import { coversCheck } from './settle.js';
 import { listThreadCommands, type ThreadCommand } from './thread-commands.js';
 
 /** `rerun`: it failed, and a later run passed. `failed`: the last failure, if it is no check and was not run again. */
-export type Standing = 'failing' | 'passing' | 'rerun' | 'failed';
+export type ResultStatus = 'failing' | 'passing' | 'rerun' | 'failed';
 
-/** The newest so many of each standing, oldest first, and the number of failing checks that were left out. */
+/** The newest results of each status up to its limit, oldest first, and how many failing checks were left out. */
 export function selectResults(
   store: Store,
   thread: number,
-  limits: Record<Exclude<Standing, 'failed'>, number>,
+  limits: Record<Exclude<ResultStatus, 'failed'>, number>,
   treeFor?: TreeFor,
-): { results: { command: ThreadCommand; standing: Standing }[]; omitted: number } {
+): { results: { command: ThreadCommand; standing: ResultStatus }[]; omitted: number } {
   const commands = listThreadCommands(store, thread);
   const failing = failingChecks(store, thread, undefined, treeFor).map(({ run }) => run.key);
-  const standings = new Map<number, Standing>(failing.slice(-limits.failing).map((key) => [key, 'failing']));
-  for (const { key } of listLastPasses(store, commands, limits.passing, treeFor)) standings.set(key, 'passing');
+  const statuses = new Map<number, ResultStatus>(failing.slice(-limits.failing).map((key) => [key, 'failing']));
+  for (const { key } of listLastPasses(store, commands, limits.passing, treeFor)) statuses.set(key, 'passing');
 
   const [open, own, seen] = [new Set(failing), new Set(commands.map(({ key }) => key)), new Set<string>()];
   const room = { rerun: limits.rerun, failed: 1 };
@@ -36,11 +36,11 @@ export function selectResults(
     const standing = rerun ? 'rerun' : 'failed';
     if (room[standing] === 0 || (rerun && !(rerun.passed && own.has(rerun.key)))) continue;
     room[standing]--;
-    standings.set(each.key, standing);
-    if (rerun) standings.set(rerun.key, 'passing');
+    statuses.set(each.key, standing);
+    if (rerun) statuses.set(rerun.key, 'passing');
   }
   const results = commands.flatMap((command) => {
-    const standing = standings.get(command.key);
+    const standing = statuses.get(command.key);
     return standing ? { command, standing } : [];
   });
   return { results, omitted: Math.max(0, failing.length - limits.failing) };

@@ -1,13 +1,13 @@
-/** The one rule for what a later check does to an earlier one. */
+/** Decides whether a later check fixes or repeats a problem of an earlier one. */
 import path from 'node:path';
 import type { Check, Problem, Scope } from '../core/checks.js';
 import { splitWords } from '../filters/checks/programs.js';
 
-/** The later check shows the problem `fixed`, shows it `again`, or went over the same ground and failed `otherwise`. */
+/** The problem is `fixed`, appears `again`, or the later check covered it and failed `otherwise`. */
 export type Effect = 'fixed' | 'again' | 'otherwise';
 
 /** A scope with the folder that its paths start from. */
-type Placed = Scope & { folder: string };
+type ScopeInFolder = Scope & { folder: string };
 
 const COMPILERS = new Map([
   ['.go', 'go'],
@@ -20,7 +20,7 @@ const EARLIER_PHASE = /[ :](?:test|compile\w*)$/;
 const TEST_FILE = /_test\.\w+$|(?:^|\/)tests?\/|Tests?\.\w+$/;
 const NESTED_WORKTREE = /\/\.?worktrees\/[^/]+/g;
 
-/** A failure's problems. One whose output names none has a single problem, about which nothing is known. */
+/** A failure's problems. If its output names none, it has one anonymous problem. */
 export function listOpenProblems(failure: Check): Problem[] {
   return failure.problems.length > 0 ? failure.problems : [{}];
 }
@@ -28,14 +28,12 @@ export function listOpenProblems(failure: Check): Problem[] {
 export function findEffect(problem: Problem, failure: Check, later: Check): Effect | undefined {
   if (!isComparable(failure, later)) return undefined;
   const compiles = problem.compile === true || failure.kind === 'build';
-  const pairs = pairScopes(
-    later,
-    failure,
-    (wide, narrow) => isSameTool(wide, narrow) || (compiles && compilesToo(later, wide, narrow, problem)),
-  );
+  const fits = (wide: Scope, narrow: Scope): boolean =>
+    isSameTool(wide, narrow) || (compiles && compilesToo(later, wide, narrow, problem));
+  const pairs = pairScopes(later, failure, fits);
   if (pairs.length === 0) return undefined;
   if (showsAgain(later, problem)) return 'again';
-  if (pairs.some(([wide, narrow]) => namesAsPassed(later, wide, narrow, problem))) return 'fixed';
+  if (pairs.some(([wide, narrow]) => reportsPassed(later, wide, narrow, problem))) return 'fixed';
   if (later.outcome === 'unknown' || !pairs.some(([wide, narrow]) => reaches(wide, narrow, problem))) return undefined;
   if (later.outcome !== 'failed') return 'fixed';
   const broken = later.problems.some((each) => each.compile);
@@ -46,12 +44,10 @@ export function findEffect(problem: Problem, failure: Check, later: Check): Effe
 
 /** Whether `later` checked all that `earlier` did, however either ended. */
 export function coversCheck(later: Check, earlier: Check): boolean {
-  // A task is covered by itself, and not by one of the things that it ran.
+  // A task is covered by the same task, not by just one of the tools that it ran.
   const own = { ...earlier, scopes: earlier.scopes.slice(0, earlier.scopes.length === 2 ? 2 : 1) };
-  return (
-    isComparable(earlier, later) &&
-    pairScopes(later, own, isSameTool).some(([wide, narrow]) => reaches(wide, narrow, {}))
-  );
+  if (!isComparable(earlier, later)) return false;
+  return pairScopes(later, own, isSameTool).some(([wide, narrow]) => reaches(wide, narrow, {}));
 }
 
 /** In the same checkout, and with the same variables. */
@@ -62,8 +58,12 @@ function isComparable(a: Check, b: Check): boolean {
   return (isWithin(a.folder, b.folder) || isWithin(b.folder, a.folder)) && worktree(a) === worktree(b);
 }
 
-function pairScopes(later: Check, earlier: Check, fits: (wide: Scope, narrow: Scope) => boolean): [Placed, Placed][] {
-  const pairs: [Placed, Placed][] = [];
+function pairScopes(
+  later: Check,
+  earlier: Check,
+  fits: (wide: Scope, narrow: Scope) => boolean,
+): [ScopeInFolder, ScopeInFolder][] {
+  const pairs: [ScopeInFolder, ScopeInFolder][] = [];
   for (const wide of later.scopes)
     for (const narrow of earlier.scopes)
       if (fits(wide, narrow))
@@ -74,7 +74,7 @@ function pairScopes(later: Check, earlier: Check, fits: (wide: Scope, narrow: Sc
   return pairs;
 }
 
-/** Equal for any two tools of which one may run the other. */
+/** A key that two tools share if one of them may run the other. */
 export function nameFamily(tool: string): string {
   return `tool ${/^(?:mvn|gradle)|^[^:]*/.exec(tool)?.[0]}`;
 }
@@ -100,10 +100,10 @@ function showsAgain(later: Check, { test, unit }: Problem): boolean {
   return same.some((each) => each.unit === unit || each.unit === undefined || unit === undefined);
 }
 
-function namesAsPassed(later: Check, wide: Placed, narrow: Placed, problem: Problem): boolean {
+function reportsPassed(later: Check, wide: ScopeInFolder, narrow: ScopeInFolder, problem: Problem): boolean {
   const { test, unit } = problem;
   const { tests, units } = indexNames(later);
-  // A task may set the modes without showing it, and a suite's name counts for less than what the output names.
+  // A task may set modes that its command line does not show. The suite is ignored, since the output names the test.
   if (!wide.opaque && !isSubset(narrow.modes.filter(isOption), wide.modes)) return false;
   const inUnit = unit === undefined || units.size === 0 || units.has(unit) || later.outcome === 'failed';
   if (test !== undefined && tests.has(test) && inUnit) return true;
@@ -112,21 +112,21 @@ function namesAsPassed(later: Check, wide: Placed, narrow: Placed, problem: Prob
   return later.passedUnits.some((passed) => passed.endsWith(`/${path.posix.dirname(unit)}`));
 }
 
-/** Whether a run of `wide` meets the problem that a run of `narrow` had. */
-function reaches(wide: Placed, narrow: Placed, problem: Problem): boolean {
+/** Whether running the scope `wide` would reveal a problem that was found in the scope `narrow`. */
+function reaches(wide: ScopeInFolder, narrow: ScopeInFolder, problem: Problem): boolean {
   const { unit, compile } = problem;
   if (wide.listed && unit !== undefined) return false;
   if ((wide.opaque || narrow.opaque) && wide.folder !== narrow.folder && wide.targets.length === 0) return false;
-  const aimed =
+  const targeted =
     unit !== undefined &&
     wide.targets.some((target) => endsAlike(locate(wide, target), unit) || endsAlike(unit, target));
-  const modes = aimed || compile ? narrow.modes.filter(isOption) : narrow.modes;
+  const modes = targeted || compile ? narrow.modes.filter(isOption) : narrow.modes;
   if (!isSubset(modes, wide.modes) || !isSubset(wide.limits, narrow.limits)) return false;
   if (!compile && !hasNames(wide, narrow, problem)) return false;
   const roots = listRoots(wide);
   const holds = (place: string): boolean => roots.some((root) => contains(root, place));
   const byName = problem.test !== undefined && unit === undefined && wide.names.length > 0;
-  return aimed || byName || (unit !== undefined && holds(locate(narrow, unit))) || listRoots(narrow).every(holds);
+  return targeted || byName || (unit !== undefined && holds(locate(narrow, unit))) || listRoots(narrow).every(holds);
 }
 
 function hasNames(wide: Scope, narrow: Scope, { test, unit }: Problem): boolean {
@@ -139,12 +139,12 @@ function hasNames(wide: Scope, narrow: Scope, { test, unit }: Problem): boolean 
   });
 }
 
-function listRoots(scope: Placed): string[] {
+function listRoots(scope: ScopeInFolder): string[] {
   return scope.targets.length > 0 ? scope.targets.map((target) => locate(scope, target)) : [scope.folder];
 }
 
 /** Keeps the `/.` that marks a Go package without its subfolders. */
-function locate({ folder, tool }: Placed, target: string): string {
+function locate({ folder, tool }: ScopeInFolder, target: string): string {
   const place = path.posix.resolve('/', folder, target);
   return target.endsWith('/.') && tool.startsWith('go') ? `${place}/.` : place;
 }

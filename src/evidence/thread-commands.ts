@@ -4,18 +4,21 @@ import { listRunThreads } from '../store/checks.js';
 import { historyOf, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
 
-/** A command, and the thread in which it has that position. */
+/** A command with its thread and its position there. */
 export type ThreadCommand = Positioned<CommandRecord> & { thread: number };
 
-/** The thread's commands, and among them by time what its agent or a person ran through memoryctl since it began. */
+/** The thread's commands, merged by time with those made through `memoryctl run` since the thread began. */
 export function listThreadCommands(store: Store, thread: number): ThreadCommand[] {
   const list = (key: number): ThreadCommand[] =>
     historyOf<CommandRecord>(store, key, { tags: ['command'] }).map((each) => ({ ...each, thread: key }));
-  return addRuns(store, thread, list, ({ record }) => ({ at: record.at, wrapped: isOwnOutput(record.command) }));
+  return mergeWithOwnRuns(store, thread, list, ({ record }) => ({
+    at: record.at,
+    wrapped: isOwnOutput(record.command),
+  }));
 }
 
-/** What `list` gives for the thread, and among it what it gives for the runs that count as the thread's own. */
-export function addRuns<Row>(
+/** Merges the thread's rows, by time, with the rows of the `memoryctl run` threads that belong to it. */
+export function mergeWithOwnRuns<Row>(
   store: Store,
   thread: number,
   list: (thread: number) => Row[],
@@ -27,7 +30,7 @@ export function addRuns<Row>(
     .flatMap(list)
     .filter((row) => time(row) >= began)
     .sort((a, b) => time(a) - time(b));
-  // The transcript's line for such a run is a second copy of it, with no tree.
+  // The transcript also records each such run, but without its tree. That copy is dropped.
   const own = list(thread).filter((row) => runs.length === 0 || !describe(row).wrapped);
   return mergeByTime(own, runs, time);
 }

@@ -7,13 +7,13 @@ import { isSecretFile } from '../workspace/local-files.js';
 import type { Tree } from '../workspace/tree.js';
 import type { Freshness } from './freshness.js';
 
-const MOST_NAMED = 100;
-const MOST_CANDIDATES = 2000;
+const MAX_NAMED_FILES = 100;
+const MAX_CANDIDATES = 2000;
 const PATH_LIKE = /(?<![\w@./-])[\w@./-]{0,200}\.[A-Za-z]\w{0,9}(?![\w/-])/g;
 const LOCKFILE =
   /(?:^|\/)(?:[\w.-]+\.lockb?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|requirements[\w.-]*\.txt|gradle\.lockfile)$/;
 
-const UNREAD = {
+const UNREADABLE_REASONS = {
   'no-repository': 'this is not a git repository',
   'git-failed': 'git cannot read this repository (git status tells why)',
 };
@@ -25,19 +25,19 @@ export interface Start {
   tree: Tree;
 }
 
-/** What a run should remember of the tree that it left. `text` is its command and its output. */
+/** The snapshot of the tree that is stored with a run. `text` is the run's command and output. */
 export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: string): TreeMark {
   const paths = [...tree.files.keys()];
-  // A change during the run, even one that was put back, means that no single tree gave this result. New files do not.
+  // If a file changed during the run, even if it was changed back, no single tree gave this result. New files are ignored.
   const inputs = [...tree.modified, ...tree.local.filter(isSecretFile)];
   const touched = inputs.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
   const moved =
     touched ||
     (before.digest !== tree.digest && [...before.files].some(([file, hash]) => tree.files.get(file) !== hash));
-  // git knows nothing of what a command in an ignored folder works on.
+  // git does not track an ignored folder, so a command that ran in one gets no digest.
   const folder = path.relative(tree.root, cwd).replaceAll(path.sep, '/');
   const watched = folder === '' || paths.some((file) => file.startsWith(`${folder}/`));
-  const named = namedFiles(tree, cwd, text);
+  const named = findNamedFiles(tree, cwd, text);
   const local = [...tree.local, ...named.filter((file) => !isShared(tree, file))];
   return {
     root: tree.root,
@@ -51,12 +51,12 @@ export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: str
 
 /** Hashes of the files that `text` names, and of the lockfiles. Ignored files and those with secrets have none. */
 export function hashesFor(tree: Tree, cwd: string, text: string): TreeMark['files'] {
-  return hashShared(tree, namedFiles(tree, cwd, text));
+  return hashShared(tree, findNamedFiles(tree, cwd, text));
 }
 
 /** Whether a result still holds for the tree as it is now. */
 export function compareTrees(then: TreeMark, now: Tree): Freshness {
-  // Another worktree has settings of its own, which no stamp can compare.
+  // Local files such as `.env` can be compared only within one worktree.
   const local = then.root === now.root ? then.local : undefined;
   const changed = [
     ...Object.entries(then.files).filter(([file, hash]) => now.hashOf(file) !== hash),
@@ -69,21 +69,18 @@ export function compareTrees(then: TreeMark, now: Tree): Freshness {
     return { verdict: 'stale', reason: `${displayable(first)}${others} ${gone ? 'is gone' : 'changed since'}` };
   }
   if (then.moved) return { verdict: 'suspect', reason: 'files changed while it ran' };
-  if (now.unread) return { verdict: 'unknown', reason: `no file that it names changed, but ${UNREAD[now.unread]}` };
-  if (then.digest !== null && then.digest === now.digest) return compareSettings(then, now, local !== undefined);
-  if (then.branch !== now.branch) {
-    return {
-      verdict: 'suspect',
-      reason: displayable(`it ran on ${then.branch ?? 'no branch'}, and this is ${now.branch ?? 'no branch'}`),
-    };
-  }
+  if (now.unread)
+    return { verdict: 'unknown', reason: `no file that it names changed, but ${UNREADABLE_REASONS[now.unread]}` };
+  if (then.digest !== null && then.digest === now.digest) return compareLocalFiles(then, now, local !== undefined);
+  const branches = `it ran on ${then.branch ?? 'no branch'}, and this is ${now.branch ?? 'no branch'}`;
+  if (then.branch !== now.branch) return { verdict: 'suspect', reason: displayable(branches) };
   if (then.digest !== null && now.digest !== null)
     return { verdict: 'suspect', reason: 'other files changed since, none that it names' };
   return { verdict: 'unknown', reason: 'no file that it names changed, but the other files could not all be hashed' };
 }
 
-/** For a tree whose other files are the same. */
-function compareSettings(then: TreeMark, now: Tree, compared: boolean): Freshness {
+/** Compares the local files, once all other files are known to be the same. */
+function compareLocalFiles(then: TreeMark, now: Tree, compared: boolean): Freshness {
   const unseen = compared
     ? now.local.find((file) => !Object.hasOwn(then.local ?? {}, file))
     : [...now.local, ...Object.keys(then.local ?? {})][0];
@@ -94,7 +91,7 @@ function compareSettings(then: TreeMark, now: Tree, compared: boolean): Freshnes
 }
 
 function hashShared(tree: Tree, named: string[]): TreeMark['files'] {
-  const lockfiles = [...tree.files.keys()].filter((each) => LOCKFILE.test(each)).slice(0, MOST_NAMED / 4);
+  const lockfiles = [...tree.files.keys()].filter((each) => LOCKFILE.test(each)).slice(0, MAX_NAMED_FILES / 4);
   const files: Record<string, string> = {};
   for (const file of [...named.filter((each) => isShared(tree, each)), ...lockfiles]) {
     const hash = tree.hashOf(file);
@@ -113,21 +110,23 @@ function identifyLocal(tree: Tree, file: string): string | undefined {
 }
 
 /** The tree's files that a text names: by a path from the working folder or the root, or by a name that only one has. */
-function namedFiles(tree: Tree, cwd: string, text: string): string[] {
+function findNamedFiles(tree: Tree, cwd: string, text: string): string[] {
   const byName = new Map<string, string | null>();
   for (const file of tree.files.keys())
     byName.set(path.posix.basename(file), byName.has(path.posix.basename(file)) ? null : file);
   const exists = (file: string): boolean =>
     tree.files.has(file) || (!file.startsWith('..') && statsOf(path.join(tree.root, file))?.isFile() === true);
   const named = [...new Set(text.replaceAll('file://', ' ').match(PATH_LIKE))]
-    .slice(0, MOST_CANDIDATES)
+    .slice(0, MAX_CANDIDATES)
     .flatMap((name) => {
       const direct = [cwd, tree.root]
         .map((base) => path.relative(tree.root, path.resolve(base, name)).replaceAll(path.sep, '/'))
         .find(exists);
-      const namesake = byName.get(path.posix.basename(name));
-      return direct ?? (namesake?.endsWith(name) ? namesake : []);
+      const sameName = byName.get(path.posix.basename(name));
+      return direct ?? (sameName?.endsWith(name) ? sameName : []);
     });
   // The project's own files first: a stack trace can name a hundred in libraries.
-  return [...new Set(named)].sort((a, b) => Number(tree.files.has(b)) - Number(tree.files.has(a))).slice(0, MOST_NAMED);
+  return [...new Set(named)]
+    .sort((a, b) => Number(tree.files.has(b)) - Number(tree.files.has(a)))
+    .slice(0, MAX_NAMED_FILES);
 }

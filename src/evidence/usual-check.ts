@@ -8,7 +8,7 @@ import { CheckRuns, type CheckRun } from './check-runs.js';
 import { isWithin } from './settle.js';
 import type { ThreadCommand } from './thread-commands.js';
 
-/** Tests say most about the code. A run of a part says less, and one of named tests is made for one problem. */
+/** Tests weigh most. A run of some folders weighs less, and a run of named tests almost nothing. */
 const KIND_WEIGHTS: Record<CheckKind, number> = { test: 1, mixed: 1, lint: 0.4, types: 0.4, build: 0.2 };
 const [PARTIAL_WEIGHT, NAMED_WEIGHT] = [0.3, 0.01];
 
@@ -22,7 +22,7 @@ export function usualCheck(store: Store, thread: number): { command: string; pas
     if (checks.length === 0 || checks.some(({ folder }) => folder !== checks[0]?.folder)) continue;
     const key = JSON.stringify(checks.map(({ folder, variables, scopes }) => [folder, variables, scopes[0]]));
     const { weight = 0, passed } = groups.get(key) ?? {};
-    // Setting it anew puts the latest last.
+    // Deleting first keeps the map in order of the latest run.
     groups.delete(key);
     groups.set(key, { weight: weight + weigh(checks), passed: checks.every(hasPassed) ? run : passed });
   }

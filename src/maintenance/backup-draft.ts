@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { codeOf } from '../core/errors.js';
-import { draftIn } from './store-files.js';
+import { tempPath } from './store-files.js';
 
 /** Removes the files that it is given when its standard input ends, which is when its parent has gone. */
 const CLEANER = `
@@ -14,7 +14,7 @@ const CLEANER = `
 
 /** Calls `work` with an empty private file that can be renamed into `folder`. The file is removed however this ends. */
 export async function withDraft<T>({ home, env }: Context, folder: string, work: (draft: string) => T): Promise<T> {
-  const [outside, inside] = [draftIn(folder), draftIn(home)];
+  const [outside, inside] = [tempPath(folder), tempPath(home)];
   const files = [outside, inside].flatMap((draft) => [draft, `${draft}-journal`]);
   // Signal handlers would not do: they cannot run while SQLite copies, nor at all after SIGKILL.
   const cleaner = spawn(process.execPath, ['-e', CLEANER, '--', ...files], {

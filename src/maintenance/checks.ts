@@ -16,19 +16,19 @@ import { recordByKey, type Derived } from '../store/records.js';
 import { isUnwiped } from '../store/remove.js';
 import type { Store } from '../store/store.js';
 import { countUnembedded } from '../store/vectors.js';
-import { mendOriginals, mendRecords, rebuildIndexes, reindex } from './repair.js';
+import { repairOriginals, repairRecords, rebuildIndexes, reindex } from './repair.js';
 import { salvage } from './salvage.js';
-import { leftovers, setAsideStores, storeBytes } from './store-files.js';
+import { leftovers, listDamagedStores, storeBytes } from './store-files.js';
 import type { Diagnosis, Problem } from './types.js';
 import { wipeOrWarn } from './wipe-file.js';
 
-/** A problem, with the work that `--repair` does for it, which says what it did; or a note. */
+/** A note, or a problem. A problem may have a function for `--repair`, which returns what it did. */
 export type Finding = (Problem & { mend?: () => string | Promise<string> }) | Diagnosis['notes'][number];
 
 const REPAIR = 'memoryctl doctor --repair';
-const REFS_SHOWN = 8;
+const MAX_REFS_SHOWN = 8;
 
-/** The originals and the indexes are looked at only if the pages that hold them are sound. */
+/** The originals and the indexes are looked at only if the pages that hold them are intact. */
 export function checkStore(context: Context): Finding[] {
   const file = storeFile(context.home);
   const damaged = (cause: string): Finding => ({
@@ -40,8 +40,8 @@ export function checkStore(context: Context): Finding[] {
   try {
     const { store } = context;
     const findings = structuralFindings(store);
-    const grave = findings.find((finding) => !concernsDerived(finding));
-    if (grave) return [damaged(grave)];
+    const serious = findings.find((finding) => !concernsDerived(finding));
+    if (serious) return [damaged(serious)];
     const { threads, records, originals } = totalsOf(store);
     const facts = [size(storeBytes(context)), count(threads, 'thread'), count(records, 'record')];
     return [
@@ -62,14 +62,19 @@ export function checkFiles(context: Context): Finding[] {
   const own = ['', '-wal', '-shm'].map((suffix) => storeFile(context.home) + suffix);
   const modeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
   const open = process.platform === 'win32' ? [] : own.filter((file) => modeOf(file) & 0o077);
-  const mend = (): string => (open.forEach((file) => fs.chmodSync(file, 0o600)), "Made the store's files private.");
+  const mend = (): string => {
+    for (const file of open) fs.chmodSync(file, 0o600);
+    return "Made the store's files private.";
+  };
   const problem = `Other users may read or write ${open.join(', ')}.`;
   const left = leftovers(context).length;
   return [
     ...(open.length > 0 ? [{ area: 'files', problem, fix: REPAIR, mend } as const] : []),
     ...[
       ...(left > 0 ? [`${count(left, 'temporary file')} of interrupted commands, which memoryctl gc removes`] : []),
-      ...setAsideStores(context).map((file) => `${file} is a damaged store; delete it once you miss nothing`),
+      ...listDamagedStores(context).map(
+        (file) => `${file} is a damaged store; delete it once you are sure that nothing is missing`,
+      ),
     ].map((note) => ({ area: 'files', note }) as const),
   ];
 }
@@ -104,7 +109,10 @@ export function checkModel(context: Context): Finding[] {
     area: 'model',
     problem: `${file} is incomplete or damaged.`,
     fix: `${REPAIR}, then memoryctl embed`,
-    mend: () => (fs.rmSync(file), `Deleted ${file}. The next search or memoryctl embed downloads the model again.`),
+    mend() {
+      fs.rmSync(file);
+      return `Deleted ${file}. The next search or memoryctl embed downloads the model again.`;
+    },
   }));
 }
 
@@ -119,12 +127,10 @@ function checkOriginals(context: Context, originals: number): Finding[] {
   const { store } = context;
   const damaged = damagedBlobs(store, (done, total) => context.progress({ task: 'check', done, total }));
   if (damaged.length === 0) return [{ area: 'originals', note: `${count(originals, 'checksum')} verified` }];
-  const { list, fix } = describeDamaged(
-    store,
-    damaged.flatMap((blob) => blob.records),
-  );
+  const keys = damaged.flatMap((blob) => blob.records);
+  const { list, fix } = describeDamaged(store, keys);
   const problem = `The original of ${list} is damaged.`;
-  return [{ area: 'originals', problem, fix, mend: () => mendOriginals(context, damaged) }];
+  return [{ area: 'originals', problem, fix, mend: () => repairOriginals(context, damaged) }];
 }
 
 function checkRecords(context: Context): Finding[] {
@@ -132,11 +138,11 @@ function checkRecords(context: Context): Finding[] {
   if (keys.length === 0) return [];
   const { list, fix } = describeDamaged(context.store, keys);
   const problem = `The text or details of ${list} have changed since they were stored.`;
-  return [{ area: 'originals', problem, fix, mend: () => mendRecords(context, keys) }];
+  return [{ area: 'originals', problem, fix, mend: () => repairRecords(context, keys) }];
 }
 
 function describeDamaged(store: Store, keys: number[]): { list: string; fix: string } {
-  const refs = keys.slice(0, REFS_SHOWN).map((key) => refOf(recordByKey(store, key).record));
+  const refs = keys.slice(0, MAX_REFS_SHOWN).map((key) => refOf(recordByKey(store, key).record));
   const more = keys.length > refs.length ? ` and ${keys.length - refs.length} more` : '';
   return {
     list: `${refs.join(', ')}${more}`,
@@ -146,19 +152,15 @@ function describeDamaged(store: Store, keys: number[]): { list: string; fix: str
 
 function checkIndexes(context: Context, finding: string | undefined): Finding[] {
   const { store } = context;
+  const mend = (): Promise<string> => rebuildIndexes(context);
   const broken = (cause: string): Finding[] => [
-    {
-      area: 'index',
-      problem: `The search index is damaged: ${cause}.`,
-      fix: REPAIR,
-      mend: () => rebuildIndexes(context),
-    },
+    { area: 'index', problem: `The search index is damaged: ${cause}.`, fix: REPAIR, mend },
   ];
   if (finding) return broken(finding);
   try {
     const strays = countStrayDerived(store, chosenModel(store).dimensions);
-    if (strays > 0) return broken(`${count(strays, 'row')} of it fit no record`);
-    const missing = unindexed(store);
+    if (strays > 0) return broken(`${count(strays, 'row')} of it match no record`);
+    const missing = findUnindexed(store);
     if (missing.length > 0) {
       const problem = `The search index lacks ${count(missing.length, 'record')}.`;
       return [{ area: 'index', problem, fix: REPAIR, mend: () => reindex(context, missing) }];
@@ -171,7 +173,7 @@ function checkIndexes(context: Context, finding: string | undefined): Finding[] 
   }
 }
 
-function unindexed(store: Store): number[] {
+function findUnindexed(store: Store): number[] {
   return sparselyIndexed(store).flatMap(({ key, hasWords, hasVectors }) => {
     const lacks = ({ words, urgency }: Derived): boolean => (words && !hasWords) || (urgency !== null && !hasVectors);
     const stored = recordByKey(store, key);

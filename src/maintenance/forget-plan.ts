@@ -16,7 +16,7 @@ export type Target = { stored: Stored } | { thread: Thread };
 
 /** All that one `forget` removes. A cause is the name under which it can be undone. */
 export interface Plan {
-  /** A bundle's copy has no cause: its original is not what was forgotten, and may still be imported. */
+  /** A bundle's copy has no cause, so that its original can still be imported. */
   records: Map<number, { id: string; cause?: string }>;
   /** The records that were named one by one. */
   named: Stored[];
@@ -47,13 +47,13 @@ export function targetsOf(context: Context, names: string[], thread: string | un
 }
 
 /**
- * A record leaves every thread. A thread goes with its subagents, runs and merges, and its records leave its clones too. What
- * it shares with a fork or with its own source stays, because that is the other thread's history as well.
+ * A named record is removed from every thread. A named thread is removed with its subagents, runs and merges, and its
+ * records are removed from its clones. Records that it shares with a fork or with its own source stay.
  */
 export function planForgetting(store: Store, targets: Target[]): Plan {
   const named = targets.flatMap((target) => ('stored' in target ? target.stored : []));
   const records: Plan['records'] = new Map(
-    named.map(({ key, record }) => [key, { id: record.id, cause: causeOf(record) }]),
+    named.map(({ key, record }) => [key, { id: record.id, cause: formatCause(record) }]),
   );
   const threads = new Map<number, Plan['threads'][number]>();
   for (const { thread: head } of targets.filter((target) => 'thread' in target)) {
@@ -63,10 +63,12 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
   const shared = new Map<number, number>();
   for (const { thread, cause } of threads.values()) {
     const isCopy = (key: number): boolean => thread.kind === 'bundle' && recordByKey(store, key).record.copy === true;
-    const heirs = heirsOf(store, thread);
+    const descendants = findDescendants(store, thread);
     for (const { record } of entriesOfThread(store, thread.key)) {
       if (records.has(record)) continue;
-      const keepers = placesOf(store, record).filter((place) => !threads.has(place.thread) && !heirs.has(place.thread));
+      const keepers = placesOf(store, record).filter(
+        (place) => !threads.has(place.thread) && !descendants.has(place.thread),
+      );
       for (const keeper of keepers) shared.set(keeper.thread, (shared.get(keeper.thread) ?? 0) + 1);
       if (keepers.length === 0)
         records.set(record, { id: idOfRecord(store, record), cause: isCopy(record) ? undefined : cause });
@@ -76,23 +78,27 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
   const touched = [...new Set([...records.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)))]
     .map((key) => threadByKey(store, key))
     .sort((a, b) => Number(a.cloneOf !== null) - Number(b.cloneOf !== null) || a.key - b.key);
-  const said = [
-    ...named.map(({ record }) => ({ text: textIn(record), cause: causeOf(record) })),
+  const texts = [
+    ...named.map(({ record }) => ({ text: recordText(record), cause: formatCause(record) })),
     ...[...threads.values()].map(({ thread, cause }) => ({ text: titleOf(store, thread), cause })),
   ];
   const titles = touched.flatMap((thread) => {
     const { title } = thread;
-    const source = title !== null && !threads.has(thread.key) && said.find(({ text }) => repeats(title, text));
+    const source = title !== null && !threads.has(thread.key) && texts.find(({ text }) => titleQuotes(title, text));
     return source ? [{ thread, title, cause: source.cause }] : [];
   });
   return { records, named, threads: [...threads.values()], touched, titles, shared };
 }
 
-export function textIn(record: MemoryRecord): string {
+export function recordText(record: MemoryRecord): string {
   return record.type === 'command' ? record.command : record.text;
 }
 
-/** Adds the merges, checkpoints, folds and answers that were made from the forgotten threads, and from those in turn. */
+export function collapseSpaces(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Adds the merges, checkpoints and other states that were made from the forgotten threads, and from those in turn. */
 function addDerivedStates(store: Store, records: Plan['records'], named: Stored[]): void {
   const namedKeys = new Set(named.map(({ key }) => key));
   const idsByCause = new Map<string | undefined, Set<string>>();
@@ -109,12 +115,14 @@ function addDerivedStates(store: Store, records: Plan['records'], named: Stored[
   }
 }
 
-function causeOf(record: MemoryRecord): string {
+function formatCause(record: MemoryRecord): string {
   return `${refOf(record).slice(0, 2)}${record.id}`;
 }
 
-/** The threads that can have its records only from it: its clones and theirs, and bundles, unless it may come from one. */
-function heirsOf(store: Store, thread: Thread): Set<number> {
+/**
+ * The threads that can only have got its records from it: its clones, their clones, and bundles if it is an original.
+ */
+function findDescendants(store: Store, thread: Thread): Set<number> {
   const found = new Map([[thread.key, thread]]);
   for (const each of found.values()) for (const clone of clonesOf(store, each)) found.set(clone.key, clone);
   const isSource = thread.kind !== 'bundle' && thread.cloneOf === null;
@@ -123,11 +131,10 @@ function heirsOf(store: Store, thread: Thread): Set<number> {
 }
 
 /** Hosts and clones often name a thread after the start of its first message. */
-function repeats(title: string, text: string): boolean {
-  const words = (each: string): string => each.replace(/\s+/g, ' ').trim();
+function titleQuotes(title: string, text: string): boolean {
   const own = title.replace(new RegExp(`^(?:${CLONE_TITLE}|${HANDOFF_TITLE}[^:]*: )`), '');
-  const [start = ''] = words(own)
+  const [start = ''] = collapseSpaces(own)
     .replaceAll(MASK, '…')
     .split(/…|\.\.\.|\*\*\*/, 1);
-  return start.length >= TITLE_CHARACTERS && words(text).includes(start.trimEnd());
+  return start.length >= TITLE_CHARACTERS && collapseSpaces(text).includes(start.trimEnd());
 }

@@ -17,13 +17,13 @@ export interface Secrets {
   spared: number;
 }
 
-/** Defaults of images and tutorials, which are the names of other things too. */
+/** Default passwords of container images and tutorials, which are also ordinary words. */
 const COMMON =
   /^(?:postgres(?:ql)?|mariadb|mongodb|rabbitmq|elastic|grafana|minioadmin|password|passwd|secret|example|changeme|changeit|default|docker|testing|\d{1,8})$/i;
-const MOST_MENTIONS = 5;
+const MAX_MENTIONS = 5;
 /** Every OpenSSH key without a passphrase starts with the same line. */
 const SHARED_KEY_LINE = /^b3BlbnNzaC1rZXktdjEAAAAABG5vbmU/;
-const BARE_TOKEN = 20;
+const MIN_TOKEN_LENGTH = 20;
 const CONTEXT_BYTES = 32 << 10;
 
 /** The secrets that masking finds in the records of the plan, and any token that was pasted into a named message. */
@@ -31,7 +31,7 @@ export function findPlannedSecrets(store: Store, { records, named }: Plan): Secr
   const causes = new Map<string, string>();
   for (const [key, { cause }] of records) {
     if (cause === undefined) continue;
-    for (const text of textsIn(store, recordByKey(store, key)))
+    for (const text of readTexts(store, recordByKey(store, key)))
       for (const secret of findSecrets(stripControls(text))) causes.set(secret, causes.get(secret) ?? cause);
   }
   for (const { key, record } of named) {
@@ -44,7 +44,7 @@ export function findPlannedSecrets(store: Store, { records, named }: Plan): Secr
   return { causes: new Map(wiped), spared: found.length - wiped.length };
 }
 
-/** A text as someone piped or pasted it. Its lines count on their own if they look like those of a key. */
+/** The secrets in a piped or pasted text: the whole text, and each line that looks like part of a key. */
 export function readGivenSecrets(given: string): string[] {
   const text = given.trim().replaceAll('\r\n', '\n');
   const bytes = Buffer.byteLength(text);
@@ -52,7 +52,7 @@ export function readGivenSecrets(given: string): string[] {
     throw new UsageError(
       `The text to forget has ${bytes} bytes, and must have ${SHORTEST_SECRET} to ${LONGEST_SECRET}. Give a short one with the words around it.`,
     );
-  if (WIPED.includes(text)) throw new UsageError(`"${WIPED}" is what stands in the place of a forgotten text.`);
+  if (WIPED.includes(text)) throw new UsageError(`"${WIPED}" is the placeholder for forgotten text.`);
   const lines = text.split('\n').map((line) => line.trim());
   const keyLines = lines.filter((line) => /^\S{16,}$/.test(line) && /\d/.test(line) && !SHARED_KEY_LINE.test(line));
   return [text, text.replaceAll('\n', '\r\n'), ...keyLines];
@@ -66,23 +66,28 @@ export function listSpellings(secret: string): string[] {
   return [...all].filter((each) => Buffer.byteLength(each) <= LONGEST_SECRET);
 }
 
-/** Masking leaves a random word with no name alone, since it may be an id. In what a user wants forgotten, it is none. */
+/**
+ * Finds random-looking words without a key name. Masking leaves them alone, as they may be ids, but `forget` does not.
+ */
 function findBareTokens(text: string): string[] {
   const words = text.split(/[\s"'`,;()<>]+/).map((word) => word.replace(/[.!?:]+$/, ''));
   return words.filter(
     (word) =>
-      word.length >= BARE_TOKEN && !/^\w+[=:]./.test(word.replace(/=+$/, '')) && looksLikeToken(word) && !isHash(word),
+      word.length >= MIN_TOKEN_LENGTH &&
+      !/^\w+[=:]./.test(word.replace(/=+$/, '')) &&
+      looksLikeToken(word) &&
+      !isHash(word),
   );
 }
 
 function isOrdinary(store: Store, secret: string): boolean {
   if (Buffer.byteLength(secret) < SHORTEST_SECRET || COMMON.test(secret) || WIPED.includes(secret)) return true;
-  return /^[A-Za-z]{1,11}$/.test(secret) && countIndexed(store, secret, MOST_MENTIONS + 1) > MOST_MENTIONS;
+  return /^[A-Za-z]{1,11}$/.test(secret) && countIndexed(store, secret, MAX_MENTIONS + 1) > MAX_MENTIONS;
 }
 
 /** Every string of a record, and its original in parts that overlap and end at line ends. */
-function* textsIn(store: Store, { record, blob }: Stored): Generator<string, void> {
-  yield* stringsIn(record);
+function* readTexts(store: Store, { record, blob }: Stored): Generator<string, void> {
+  yield* listStrings(record);
   if (blob === null || !hasReadableOriginal(record)) return;
   let pending: Buffer = Buffer.alloc(0);
   for (const part of readableParts(store, blob)) {
@@ -96,7 +101,7 @@ function* textsIn(store: Store, { record, blob }: Stored): Generator<string, voi
   yield pending.toString();
 }
 
-function stringsIn(value: unknown): string[] {
+function listStrings(value: unknown): string[] {
   if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(listStrings) : [];
 }

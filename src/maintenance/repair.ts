@@ -21,12 +21,16 @@ import { salvage } from './salvage.js';
 
 const BATCH_RECORDS = 200;
 
-/** Makes all that is derived afresh. If this is interrupted, `doctor` finds the records that it had not reached. */
+/** Rebuilds all derived data. If this is interrupted, `doctor` finds the records that are still missing. */
 export async function rebuildIndexes(context: Context): Promise<string> {
   requireDurable(context);
   const { store } = context;
   try {
-    const keys = store.write(() => (resetDerived(store), dropReadings(store), allRecordKeys(store)));
+    const keys = store.write(() => {
+      resetDerived(store);
+      dropReadings(store);
+      return allRecordKeys(store);
+    });
     reindex(context, keys);
     return `Rebuilt the search index of ${count(keys.length, 'record')}. Their vectors follow, or now: memoryctl embed`;
   } catch (error) {
@@ -38,15 +42,15 @@ export async function rebuildIndexes(context: Context): Promise<string> {
 export function reindex(context: Context, keys: number[]): string {
   requireDurable(context);
   const { store } = context;
-  const gate = new Gate(store);
+  const filter = new Gate(store);
   for (let done = 0; done < keys.length; done += BATCH_RECORDS) {
     context.progress({ task: 'index', done, total: keys.length });
-    gate.requireCurrent();
+    filter.requireCurrent();
     const batch = keys
       .slice(done, done + BATCH_RECORDS)
       .map((key) => [key, derivedOf(store, recordByKey(store, key))] as const);
     store.write(() => {
-      gate.requireCurrent();
+      filter.requireCurrent();
       for (const [key, derived] of batch) {
         unindex(store, key);
         index(store, key, derived);
@@ -57,40 +61,40 @@ export function reindex(context: Context, keys: number[]): string {
   return `Indexed ${count(keys.length, 'record')}.`;
 }
 
-/** Looks for the damaged originals in the transcripts of the threads that hold them. The checksum says which is which. */
-export function mendOriginals(context: Context, damaged: DamagedBlob[]): string {
+/** Looks for the damaged originals in the transcripts of the threads that hold them. They are matched by checksum. */
+export function repairOriginals(context: Context, damaged: DamagedBlob[]): string {
   requireDurable(context);
   const { store } = context;
   const wanted = new Map(damaged.map((blob) => [blob.sha256.toString('hex'), blob]));
-  const mended: number[] = [];
-  for (const transcript of findTranscripts(
-    context,
-    damaged.flatMap((blob) => blob.records),
-  )) {
+  const repaired: number[] = [];
+  const keys = damaged.flatMap((blob) => blob.records);
+  for (const transcript of findTranscripts(context, keys)) {
     if (wanted.size === 0) break;
-    for (const original of originalsIn(transcript)) {
-      const digest = sha256(original);
-      const blob = wanted.get(digest);
+    for (const original of readOriginals(transcript)) {
+      const checksum = sha256(original);
+      const blob = wanted.get(checksum);
       if (!blob) continue;
       store.write(() => mendBlob(store, packBlob(Buffer.from(original))));
-      mended.push(...blob.records);
-      wanted.delete(digest);
+      repaired.push(...blob.records);
+      wanted.delete(checksum);
     }
   }
-  reindex(context, mended);
-  return mended.length > 0 ? `Took ${count(damaged.length - wanted.size, 'original')} from the transcripts again.` : '';
+  reindex(context, repaired);
+  return repaired.length > 0
+    ? `Took ${count(damaged.length - wanted.size, 'original')} from the transcripts again.`
+    : '';
 }
 
 /** Imports the transcripts that hold these records from their start, since an import replaces a damaged row. */
-export function mendRecords(context: Context, keys: number[]): string {
+export function repairRecords(context: Context, keys: number[]): string {
   requireDurable(context);
   const { store } = context;
   const transcripts = findTranscripts(context, keys);
   for (const transcript of transcripts) dropReading(store, transcript);
   importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
   linkThreads(store);
-  const mended = keys.length - damagedRecords(store).length;
-  return mended > 0 ? `Took ${count(mended, 'record')} from the transcripts again.` : '';
+  const repaired = keys.length - damagedRecords(store).length;
+  return repaired > 0 ? `Took ${count(repaired, 'record')} from the transcripts again.` : '';
 }
 
 /** The transcripts of the threads that hold these records. */
@@ -101,7 +105,7 @@ function findTranscripts(context: Context, keys: number[]): Transcript[] {
   return discoverAll(context).filter((each) => threads.some(({ host, id }) => host === each.host && id === each.id));
 }
 
-function* originalsIn(transcript: Transcript): Generator<string, void> {
+function* readOriginals(transcript: Transcript): Generator<string, void> {
   try {
     for (const event of requireHost(transcript.host).read(transcript, null))
       if (event.type === 'record' && event.original) yield event.original;

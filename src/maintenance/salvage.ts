@@ -15,30 +15,28 @@ import { openStore, storeFile } from '../store/open.js';
 import { unplacedRecords } from '../store/remove.js';
 import { flush, overwriteDatabase } from '../store/snapshot.js';
 import { attachThread, saveThread, summariseThread } from '../store/threads.js';
-import { draftIn, setAsideName } from './store-files.js';
+import { tempPath, damagedStorePath } from './store-files.js';
 
 /** Replaces a damaged store with all that can be read of it, plus the transcripts. The damaged file is kept. */
 export async function salvage(context: Context): Promise<string> {
   const file = storeFile(context.home);
-  const [kept, scratch] = [setAsideName(context), draftIn(context.home)];
-  const stampOf = (): string =>
+  const [kept, scratch] = [damagedStorePath(context), tempPath(context.home)];
+  const readFileStamp = (): string =>
     ['', '-wal']
       .map((suffix) => fs.statSync(file + suffix, { throwIfNoEntry: false }))
       .map((stats) => (stats?.size ? `${stats.size} ${stats.mtimeMs}` : ''))
       .join();
   context.close();
-  const stamp = stampOf();
+  const stamp = readFileStamp();
   let outcome;
   try {
-    setAside(context, file, kept);
+    keepDamagedCopy(context, file, kept);
     const store = openStore(scratch);
     try {
-      outcome = {
-        whole: copyReadable(Object.create(context, { store: { value: store } }) as Context, kept, scratch),
-        ...totalsOf(store),
-      };
+      const target = Object.create(context, { store: { value: store } }) as Context;
+      outcome = { whole: copyReadable(target, kept, scratch), ...totalsOf(store) };
       markRemoval(store);
-      if (stampOf() !== stamp)
+      if (readFileStamp() !== stamp)
         throw new MemoryctlError('Another memoryctl wrote to the store during the repair. Stop it, and repair again.');
       await overwriteDatabase(store, file);
     } finally {
@@ -49,17 +47,17 @@ export async function salvage(context: Context): Promise<string> {
   }
   context.reopen();
   const { states, messages, commands, notes } = await importPaths(context, [], {});
-  const adrift = gatherUnplaced(context);
+  const orphans = adoptOrphans(context);
   return [
     `Kept the damaged store as ${kept}.`,
     `Made a new one from ${outcome.whole ? 'all its' : 'the'} ${count(outcome.records, 'record')}${outcome.whole ? '' : ' that could be read'},`,
     `and ${states + messages + commands + notes} more from the transcripts.`,
-    ...(adrift > 0 ? [`${count(adrift, 'record')} lost their thread: memoryctl log --thread salvaged.`] : []),
+    ...(orphans > 0 ? [`${count(orphans, 'record')} lost their thread: memoryctl log --thread salvaged.`] : []),
     ...(outcome.whole ? [] : ['If you have a backup, import it.']),
   ].join(' ');
 }
 
-function setAside({ home }: Context, file: string, kept: string): void {
+function keepDamagedCopy({ home }: Context, file: string, kept: string): void {
   try {
     copyDatabase(file, kept);
   } catch (error) {
@@ -87,8 +85,11 @@ function copyDatabase(from: string, to: string): void {
   }
 }
 
-/** Records whose places were lost would be invisible, and `gc` would remove them. */
-function gatherUnplaced({ store, workspace }: Context): number {
+/**
+ * Puts the records that lost their thread into a new one. Otherwise they would be invisible, and `gc` would remove
+ * them.
+ */
+function adoptOrphans({ store, workspace }: Context): number {
   return store.write(() => {
     const keys = unplacedRecords(store);
     if (keys.length === 0) return 0;

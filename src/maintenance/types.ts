@@ -1,9 +1,9 @@
 /** The options and results of `doctor`, `backup`, `forget`, `gc` and `exclude`. */
 
 export interface DoctorOptions {
-  /** Mend what can be mended, then check again. */
+  /** Repair what can be repaired, then check again. */
   repair?: boolean;
-  /** As `repair`, and make the word index and the vectors afresh even if they look sound. */
+  /** As `repair`, and make the word index and the vectors afresh even if they look intact. */
   rebuild?: boolean;
 }
 
@@ -42,7 +42,7 @@ export interface ForgetOptions {
 export interface WipedSecrets {
   /** How many secrets were wiped, or would be. Each line of a private key counts. */
   count: number;
-  /** How many were left where they stand, since they are also ordinary words such as `postgres`. */
+  /** How many were left in place, since they are also ordinary words such as `postgres`. */
   spared: number;
   /** The refs of the records that stay, with `[forgotten]` in the place of a secret. */
   records: string[];
@@ -66,9 +66,9 @@ export interface Forgotten {
   threads: NamedThread[];
   /** False while the removed bytes are still in the store's free pages or its log; `gc` then finishes. */
   wiped: boolean;
-  /** The secrets of what was removed, and where else they stood. */
+  /** The secrets of what was removed, and where else they occurred. */
   secrets: WipedSecrets;
-  /** The refs of the merges, checkpoints and folds that stay, though they were made from it or quote it. */
+  /** The refs of the merges, checkpoints and other derived states that stay, though they were made from it or quote it. */
   merges: string[];
   /** The clones and imported bundles that were made from it. Files are never changed; `path` is null if there is none. */
   clones: (NamedThread & { path: string | null })[];

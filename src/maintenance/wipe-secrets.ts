@@ -13,11 +13,11 @@ import type { Store } from '../store/store.js';
 import { findHolders, sweep } from '../store/sweep.js';
 import { threadsIn } from '../store/threads.js';
 import { listSpellings, type Secrets } from './forget-secrets.js';
-import { setAsideStores } from './store-files.js';
+import { listDamagedStoreFiles } from './store-files.js';
 import type { WipedSecrets } from './types.js';
 
 /** A title that ends with this much of a secret was cut off in the middle of it. */
-const TELLING_START = 8;
+const MIN_SECRET_PREFIX = 8;
 
 export interface Wiping {
   report: WipedSecrets;
@@ -42,12 +42,10 @@ export function planWiping(
   const wiper = new Wiper(marks.map(({ id }) => id));
   const holders = findHolders(store, wiper).filter((key) => !leaving.has(key));
   const files = ['handoffs', 'hooks']
-    .flatMap((folder) => plainFilesIn(path.join(context.home, folder)))
+    .flatMap((folder) => listRegularFiles(path.join(context.home, folder)))
     .filter((file) => wipeFile(wiper, file) !== undefined);
-  // Their originals are compressed, in a database that cannot be changed safely.
-  const deleted = setAsideStores(context).flatMap((file) =>
-    [file, `${file}-wal`].filter((each) => fs.existsSync(each)),
-  );
+  // Damaged stores are deleted, not wiped: their originals are compressed, and they cannot be changed safely.
+  const deleted = listDamagedStoreFiles(context);
   const records = holders.map((key) => refOf(recordByKey(store, key).record));
   return {
     report: { count: causes.size, spared, records, files, deleted },
@@ -73,11 +71,11 @@ function wipeFile(wiper: Wiper, file: string): string | undefined {
 }
 
 /** No link is followed: a sandboxed agent may write in the store, and could point one at someone else's files. */
-function plainFilesIn(folder: string): string[] {
+function listRegularFiles(folder: string): string[] {
   if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
   return entriesOf(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    return entry.isFile() ? file : plainFilesIn(file);
+    return entry.isFile() ? file : listRegularFiles(file);
   });
 }
 
@@ -85,7 +83,7 @@ function removeCutTitles(store: Store, causes: Secrets['causes']): void {
   for (const { key, title } of threadsIn(store)) {
     const ending = title?.replace(/(?:…|\.\.\.)$/, '') ?? '';
     for (const [secret, cause] of causes) {
-      const start = ending.lastIndexOf(secret.slice(0, TELLING_START));
+      const start = ending.lastIndexOf(secret.slice(0, MIN_SECRET_PREFIX));
       if (title === null || start < 0 || ending.includes(secret) || !secret.startsWith(ending.slice(start))) continue;
       addTombstone(store, { id: titleTombstoneId(title), after: null, cause });
       removeTitle(store, key);

@@ -9,12 +9,15 @@ import { Recording } from './recording.js';
 import { keep, type Taken } from './save-output.js';
 import type { FilterOptions, Run } from './types.js';
 
-/** Gives an output to `push` until its end, and then says how it ended. */
+/** Passes each chunk of an output to `push`, and resolves with the exit status. */
 export type Source = (
   push: (chunk: Buffer) => Promise<void> | undefined,
 ) => Promise<{ exitCode: number | null; captured: boolean; outlived?: boolean }>;
 
-/** As `filter`, for a server: with no fall-back, since its client still has the output. */
+/**
+ * Filters and saves what a client sent to the server. It throws if saving fails, since the client still has the
+ * output.
+ */
 export async function filterServed(
   context: Context,
   input: Uint8Array | AsyncIterable<Uint8Array>,
@@ -23,12 +26,8 @@ export async function filterServed(
   checkBudget(options.budget);
   const recording = new Recording(tempOf(context.env), () => {});
   try {
-    const { output, ...read } = await readAll(
-      sourceOf(input, options),
-      recording,
-      options.focus,
-      filterConfig(context),
-    );
+    const source = sourceOf(input, options);
+    const { output, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
     if (!output) throw new Error('the temporary folder is full');
     return keep(context, { ...read, output, command: options.command ?? '', origin: 'served' }, options);
   } finally {
@@ -36,7 +35,7 @@ export async function filterServed(
   }
 }
 
-type Read = Pick<Taken, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & {
+type ReadOutput = Pick<Taken, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & {
   output: Taken['output'] | null;
   captured: boolean;
 };
@@ -46,10 +45,13 @@ export async function readAll(
   recording: Recording,
   focus: string | undefined,
   config: FilterConfig | undefined,
-): Promise<Read> {
+): Promise<ReadOutput> {
   const at = Date.now();
   const sampler = new Sampler({ focus, config });
-  const ending = await source((chunk) => (sampler.push(chunk), recording.push(chunk)));
+  const ending = await source((chunk) => {
+    sampler.push(chunk);
+    return recording.push(chunk);
+  });
   return { ...ending, at, config, output: await recording.finish(), sample: sampler.finish() };
 }
 

@@ -3,22 +3,22 @@ import net from 'node:net';
 import type { Readable } from 'node:stream';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { codeOf, messageOf } from '../core/errors.js';
-import { leaveReader, openFifo, readFifo } from './fifo.js';
+import { drainInBackground, openFifo, readFifo } from './fifo.js';
 import { startProgram, type Program } from './launch.js';
 import { SignalRelay } from './signal-relay.js';
 
 export interface Launch extends Program {
   /** Takes the output. If it returns a promise, no more is read until that settles. */
   onOutput: (chunk: Buffer) => Promise<void> | undefined;
-  /** Where nothing can be captured faithfully, let the command write to this process's own streams. */
+  /** If no FIFO can be made, let the command write directly to this process's streams. */
   mayInherit: boolean;
-  /** This process stands in for the command: signals that it gets go on to the command. */
+  /** Forward the signals that this process receives to the command. */
   relaySignals?: boolean;
   /** Called with a function that signals the command. */
   onStart?(kill: (signal: NodeJS.Signals) => void): void;
 }
 
-export interface Ending {
+export interface ExitStatus {
   /** As a shell gives it: 128 plus the signal's number, 127 for not found, 126 for not executable. */
   exitCode: number;
   captured: boolean;
@@ -26,16 +26,16 @@ export interface Ending {
   outlived?: boolean;
 }
 
-/** A process that the command left behind may hold the pipe for ever: it is awaited while it writes, up to a limit. */
+/** A background process may keep the pipe open for ever. It is awaited only while it writes, up to a limit. */
 const SILENCE_MS = 250;
 const GRACE_MS = 2000;
 const POLL_MS = 10;
 
 /**
  * Runs a command with both its streams in one FIFO, which keeps their order. Node's own pipes are sockets: writing to
- * `/dev/stderr` fails on them, and in Codex's sandbox they stay empty. They serve only where there are no FIFOs.
+ * `/dev/stderr` fails on them, and in Codex's sandbox they stay empty. They are used only where there are no FIFOs.
  */
-export async function capture(launch: Launch): Promise<Ending> {
+export async function capture(launch: Launch): Promise<ExitStatus> {
   const fifo = openFifo(launch.env);
   const inherit = !fifo && launch.mayInherit && process.platform !== 'win32';
   const relay = launch.relaySignals ? new SignalRelay() : undefined;
@@ -62,13 +62,13 @@ export async function capture(launch: Launch): Promise<Ending> {
     relay?.close();
   }
   if (fifo && socket) ended = Promise.race([ended, pollForEnd(socket, fifo.reader)]);
-  const held = await isStillHeld(ended, streams);
-  if (held && fifo) leaveReader(fifo.reader);
+  const held = await isStillOpen(ended, streams);
+  if (held && fifo) drainInBackground(fifo.reader);
   for (const stream of streams) stream.destroy();
   return { exitCode, captured: !inherit, outlived: held || undefined };
 }
 
-async function reportNotStarted({ argv: [program = ''], onOutput }: Launch, error: unknown): Promise<Ending> {
+async function reportNotStarted({ argv: [program = ''], onOutput }: Launch, error: unknown): Promise<ExitStatus> {
   const missing = codeOf(error) === 'ENOENT' || program === '';
   await onOutput(Buffer.from(`${program}: ${missing ? 'command not found' : `cannot be run (${messageOf(error)})`}\n`));
   return { exitCode: missing ? 127 : 126, captured: true };
@@ -84,11 +84,14 @@ async function pollForEnd(socket: net.Socket, reader: number): Promise<void> {
   }
 }
 
-async function isStillHeld(ended: Promise<unknown>, streams: Readable[]): Promise<boolean> {
+async function isStillOpen(ended: Promise<unknown>, streams: Readable[]): Promise<boolean> {
   let [wrote, waiting] = [true, false];
-  for (const stream of streams) stream.on('data', () => (wrote = true));
+  const noteWrite = (): void => {
+    wrote = true;
+  };
+  for (const stream of streams) stream.on('data', noteWrite);
   for (const deadline = Date.now() + GRACE_MS; (wrote && Date.now() < deadline) || waiting;) {
-    // A stream that waits for its reader is not silent, and may still hold the command's own last lines.
+    // A paused stream is not silent: it may still hold the command's last lines.
     waiting = streams.some((stream) => stream.isPaused()) && Date.now() < deadline + 30 * GRACE_MS;
     wrote = false;
     // The extra turn lets what is already in the pipe be read, however late the timer fired.

@@ -6,7 +6,7 @@ import { tempOf, type Environment } from '../io/files.js';
 
 const READ_BYTES = 1 << 16;
 
-/** Both ends of a FIFO that has no name any more. Undefined where none can be made. */
+/** Opens both ends of a new FIFO, and unlinks it. Undefined if none can be made. */
 export function openFifo(env: Environment): { reader: number; writer: number } | undefined {
   if (process.platform === 'win32') return undefined;
   let folder: string | undefined;
@@ -39,7 +39,7 @@ export function readFifo(reader: number): Buffer | 'end' | 'empty' {
 }
 
 /** A server that the command started would die of SIGPIPE at its next line, so something must go on reading. */
-export function leaveReader(reader: number): void {
+export function drainInBackground(reader: number): void {
   spawn('cat', { stdio: [reader, 'ignore', 'ignore'], detached: true })
     .on('error', () => {})
     .unref();

@@ -3,31 +3,32 @@ import path from 'node:path';
 import { allowWrites, type Context } from '../context/context.js';
 import { isExcluded } from '../context/excluded.js';
 import type { EndedCommand, HookCall } from '../context/hook-call.js';
-import { readSlip, slipsIn, takeSlip, writeSlip } from '../context/marker-files.js';
+import { readSlip, listMarkerFiles, takeSlip, writeSlip } from '../context/marker-files.js';
 import { recordId } from '../core/ids.js';
 import type { CommandRecord, ThreadKey, TreeMark } from '../core/records.js';
+import type { ThreadCommand } from '../evidence/thread-commands.js';
 import { markTree } from '../evidence/tree-mark.js';
 import { stepsOf } from '../filters/command-line.js';
 import { findProjectFolder } from '../hosts/runtimes.js';
 import { excludedFolders } from '../store/excluded.js';
-import { historyOf, type Positioned } from '../store/history.js';
+import { historyOf } from '../store/history.js';
 import { findThread, subagentsOf, type Thread } from '../store/threads.js';
 import { setTreeMark } from '../store/tree-marks.js';
 import { workspaceOf, worktreeOf } from '../workspace/locate.js';
 import { readTree, statsOf, type Tree } from '../workspace/tree.js';
 
-/** A hook runs before the host has written the command's result, so the mark waits until that has been imported. */
-interface Waiting {
+/** A tree snapshot whose command is not imported yet: a hook runs before the host writes the result. */
+interface PendingSnapshot {
   thread: ThreadKey;
   call: string;
   at: number;
   mark: TreeMark;
-  /** Where the hook was not told when the command began: when a tracked file last changed. */
+  /** When a tracked file last changed. Set only if the hook was not told when the command began. */
   changedAt?: number;
 }
 
 const COMMANDS_SEARCHED = 5000;
-const NAMING_CHARACTERS = 100_000;
+const MAX_SEARCHED_CHARACTERS = 100_000;
 /** A thread that has gone on for this long without the command's record will never have it. */
 const GIVE_UP_MS = 3_600_000;
 
@@ -39,7 +40,7 @@ export function isOffLimits({ cwd, store }: Context): boolean {
 /** The tree that a command has just run on. Undefined outside a repository, or if it may have run in another. */
 export function treeAfter({ cwd, env }: Context, { command }: EndedCommand): Tree | undefined {
   const root = worktreeOf(cwd);
-  // git runs what a repository's config names, so it is not started in one that a sandboxed command could have made.
+  // git runs programs that a repository's config names, so avoid one that a sandboxed command could have made.
   if (root === undefined || workspaceOf(findProjectFolder(env) ?? cwd) !== workspaceOf(cwd)) return undefined;
   const leaves = stepsOf(command).some(
     ({ folders }) =>
@@ -52,31 +53,31 @@ export function leaveTreeMark(context: Context, { thread }: HookCall, ended: End
   const { id, command, output, startedAt } = ended;
   const start = { at: startedAt ?? Infinity, cwd: context.cwd, tree };
   const changes = tree.modified.map((file) => statsOf(path.join(tree.root, file))?.mtimeMs ?? 0);
-  const waiting: Waiting = {
+  const pending: PendingSnapshot = {
     thread,
     call: id,
     at: Date.now(),
-    mark: markTree(start, tree, `${command}\n${output.slice(-NAMING_CHARACTERS)}`),
+    mark: markTree(start, tree, `${command}\n${output.slice(-MAX_SEARCHED_CHARACTERS)}`),
     changedAt: startedAt === undefined ? changes.reduce((a, b) => Math.max(a, b), 0) : undefined,
   };
-  writeSlip(path.join(folderOf(context), `${recordId(thread.id, id)}.json`), waiting);
+  writeSlip(path.join(pendingFolder(context), `${recordId(thread.id, id)}.json`), pending);
 }
 
-/** Gives each imported command of this workspace the mark that waits for it. */
+/** Attaches the pending snapshots of this workspace to the commands that have been imported since. */
 export function attachTreeMarks(context: Context): void {
   if (!fs.existsSync(path.join(context.home, 'hooks', 'trees'))) return;
-  const files = slipsIn(folderOf(context));
+  const files = listMarkerFiles(pendingFolder(context));
   if (files.length === 0 || !allowWrites(context)) return;
   const { store } = context;
-  const commands = new Map<number, ReturnType<typeof commandsOf>>();
+  const commands = new Map<number, ReturnType<typeof indexCommands>>();
   for (const file of files) {
-    const { thread: key, call = '', at = 0, mark, changedAt } = readSlip(file) as Partial<Waiting>;
+    const { thread: key, call = '', at = 0, mark, changedAt } = readSlip(file) as Partial<PendingSnapshot>;
     const thread = key && findThread(store, key);
     if (!thread || !mark) continue;
-    if (!commands.has(thread.key)) commands.set(thread.key, commandsOf(context, thread));
+    if (!commands.has(thread.key)) commands.set(thread.key, indexCommands(context, thread));
     const found = commands.get(thread.key)?.get(call);
     if (found && worktreeOf(found.record.cwd ?? mark.root) === mark.root) {
-      // It began after the record before it.
+      // The command began after the previous record, so a later change may have happened while it ran.
       const [previous = found] = historyOf(store, found.thread, { before: found.position, limit: 1, last: true });
       const moved = mark.moved || (changedAt ?? 0) > (previous.record.at ?? 0) + 1 || undefined;
       store.write(() => setTreeMark(store, found.key, { ...mark, moved }));
@@ -85,24 +86,19 @@ export function attachTreeMarks(context: Context): void {
   }
 }
 
-/** The finished commands of a thread and its subagents, by the host's id. */
-function commandsOf(
-  { store }: Context,
-  thread: Thread,
-): Map<string | undefined, Positioned<CommandRecord> & { thread: number }> {
+/** The finished commands of a thread and its subagents, by the host's call id. */
+function indexCommands({ store }: Context, thread: Thread): Map<string | undefined, ThreadCommand> {
+  const query = { tags: ['command' as const], limit: COMMANDS_SEARCHED, last: true };
   const commands = [thread, ...subagentsOf(store, thread)].flatMap(({ key }) =>
-    historyOf<CommandRecord>(store, key, { tags: ['command'], limit: COMMANDS_SEARCHED, last: true }).map((each) => ({
-      ...each,
-      thread: key,
-    })),
+    historyOf<CommandRecord>(store, key, query).map((each) => ({ ...each, thread: key })),
   );
-  // Some providers number their calls anew in each response, and such an id names nothing.
+  // Some providers restart their call ids in each response. A repeated id is ambiguous, so it is dropped.
   const byId = new Map(commands.map((each) => [each.record.externalId, each]));
-  const doubtful = commands.filter((each) => each.record.running || byId.get(each.record.externalId) !== each);
-  for (const { record } of doubtful) byId.delete(record.externalId);
+  const ambiguous = commands.filter((each) => each.record.running || byId.get(each.record.externalId) !== each);
+  for (const { record } of ambiguous) byId.delete(record.externalId);
   return byId;
 }
 
-function folderOf({ home, workspace }: Context): string {
+function pendingFolder({ home, workspace }: Context): string {
   return path.join(home, 'hooks', 'trees', recordId(workspace).slice(0, 16));
 }

@@ -1,7 +1,7 @@
 /**
  * A copy on disk of a run's output so far, which outlasts a SIGKILL. A journal is a folder with:
  *
- *     run.json   what the caller wants to know of the run later
+ *     run.json   the header: what was known of the run when it started
  *     lock       locked for as long as the run lives
  *     N.raw      part N of the output as it came, until it is compressed
  *     N.z        part N, compressed
@@ -9,13 +9,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { inflateRawSync } from 'node:zlib';
+import { ignoreErrors } from '../core/errors.js';
 import { PART_BYTES } from '../store/blobs.js';
 import { isLocked, takeLock, type FileLock } from '../store/file-lock.js';
 
 const HEADER = 'run.json';
 const LOCK = 'lock';
 /** Opening a journal takes a moment. One that has no header after this long will never get one. */
-const OPENING_MS = 600_000;
+const OPENING_TIMEOUT_MS = 600_000;
 
 export class Journal {
   #lock?: FileLock;
@@ -42,7 +43,7 @@ export class Journal {
     });
   }
 
-  /** Starts the next part. Gives the function that puts the last one's compressed form in its place. */
+  /** Starts the next part. Returns a function that replaces the finished part with its compressed form. */
   endPart(): (compressed: Buffer) => void {
     const base = path.join(this.folder, String(this.#part++));
     this.#closeRaw();
@@ -57,14 +58,12 @@ export class Journal {
     if (this.#closed) return;
     this.#closed = true;
     this.#closeRaw();
-    try {
-      // The header goes before the lock does, or the run would look killed.
+    // A later command removes whatever is left. The header goes before the lock, or the run would look killed.
+    ignoreErrors(() => {
       fs.rmSync(path.join(this.folder, HEADER), { force: true });
       this.#lock?.close();
       removeJournal(this.folder);
-    } catch {
-      // What is left is removed by a later command.
-    }
+    });
   }
 
   #closeRaw(): void {
@@ -84,7 +83,7 @@ export class Journal {
 /** The header of a journal whose run has died. Undefined while it lives, and for a journal that has none. */
 export function readAbandonedHeader(folder: string): unknown {
   if (!hasHeader(folder) || isLocked(path.join(folder, LOCK))) return undefined;
-  return JSON.parse(readOwnFile(path.join(folder, HEADER)).toString());
+  return JSON.parse(readWithoutLinks(path.join(folder, HEADER)).toString());
 }
 
 export function hasHeader(folder: string): boolean {
@@ -93,16 +92,16 @@ export function hasHeader(folder: string): boolean {
 
 /** Whether this is what remains of a journal whose run was killed while it opened or removed it. */
 export function isRemnant(folder: string): boolean {
-  return !hasHeader(folder) && Date.now() - fs.statSync(folder).mtimeMs > OPENING_MS;
+  return !hasHeader(folder) && Date.now() - fs.statSync(folder).mtimeMs > OPENING_TIMEOUT_MS;
 }
 
 export function* readJournal(folder: string): Generator<Buffer, void> {
   for (let part = 0; ; part++) {
     const base = path.join(folder, String(part));
     // Where both are there, the compressed one may be unfinished.
-    if (fs.existsSync(`${base}.raw`)) yield readOwnFile(`${base}.raw`);
+    if (fs.existsSync(`${base}.raw`)) yield readWithoutLinks(`${base}.raw`);
     else if (fs.existsSync(`${base}.z`))
-      yield inflateRawSync(readOwnFile(`${base}.z`), { maxOutputLength: PART_BYTES });
+      yield inflateRawSync(readWithoutLinks(`${base}.z`), { maxOutputLength: PART_BYTES });
     else return;
   }
 }
@@ -112,8 +111,8 @@ export function removeJournal(folder: string): void {
   fs.rmSync(folder, { recursive: true, force: true });
 }
 
-/** A sandboxed command can write a journal in the spool, and must not get a file that is closed to it read by a link. */
-function readOwnFile(file: string): Buffer {
+/** Refuses links: a sandboxed command can write a journal, and could link to a file that it may not read. */
+function readWithoutLinks(file: string): Buffer {
   const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
   try {
     return fs.readFileSync(descriptor);

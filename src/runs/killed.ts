@@ -1,4 +1,4 @@
-/** Runs that were killed before they could store their output. What their journals hold is stored in its place. */
+/** Saves the partial output of runs that were killed, from their journals. */
 import { createHash } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
 import { allowWrites, type Context } from '../context/context.js';
@@ -19,8 +19,8 @@ export function collectKilledRun(context: Context, folder: string): void {
     if (header && allowWrites(context)) saveJournal(context, folder, header);
     if ((header || isRemnant(folder)) && context.store.durable) removeJournal(folder);
   } catch (error) {
-    // Gone means that the run has just ended, or that another process has collected it.
-    if (hasHeader(folder)) context.warn(`Cannot take in the killed run that waits in ${folder}: ${messageOf(error)}`);
+    // If the header is gone, the run has just ended or another process has collected it.
+    if (hasHeader(folder)) context.warn(`Cannot save the killed run in ${folder}: ${messageOf(error)}`);
   }
 }
 

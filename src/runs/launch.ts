@@ -22,7 +22,7 @@ export interface Program {
   descriptors?: number[];
 }
 
-/** Where both of its streams go: an open descriptor, this process's own streams, or a pipe for each. */
+/** Where stdout and stderr go: an open descriptor, this process's own streams, or a pipe for each. */
 export type Target = number | 'inherit' | 'pipe';
 
 export interface Started {
@@ -38,7 +38,7 @@ export interface Started {
 const SHELL_ALTERS =
   /\W|^\d|^DYLD_|^(?:_|IFS|OPTIND|PS[124]|PPID|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|LD_LIBRARY_PATH)$/;
 const SHELL_ADDS = ['_', 'PWD', 'OLDPWD', 'SHLVL'];
-/** The parent shell outlives a signal to the process group, so that it can report how the command took it. */
+/** The outer shell survives a signal to the process group, so that it can report the command's exit status. */
 const PARENT_SCRIPT = 'trap : HUP INT QUIT TERM USR1 USR2 ALRM; /bin/sh -c "$0" sh "$@"; exit $?';
 
 /** Rejects if the program cannot be started; with the code ENOENT if there is none of that name. */
@@ -82,23 +82,23 @@ async function startDirectly(
 }
 
 /**
- * Node reports death by a real-time signal as exit 0, and cannot start a child with a signal ignored. So a shell is
- * the parent. Its child reports its process id on one spare descriptor, takes another as its stderr, and becomes the
- * command. The parent's own stderr, where it would print "Terminated", goes nowhere.
+ * Starts the command through two shells, because Node reports death by a real-time signal as exit 0 and cannot start a
+ * child with a signal ignored. The inner shell writes its process id to one spare descriptor, takes another as its
+ * stderr, and execs the command. The outer shell's stderr, where it would print "Terminated", is discarded.
  */
 async function startBelowShell(program: Program, target: Target): Promise<Started> {
   const { argv, cwd, env, ignoreHangUp, descriptors = [] } = program;
   const [name = ''] = argv;
   if (!isFound(name, cwd, env)) throw Object.assign(new Error(`${name} was not found`), { code: 'ENOENT' });
-  const { shellEnv, restore } = carryVariables(env);
+  const { shellEnv, envArgs } = carryVariables(env);
   // env would take a program's name with an equals sign for a variable.
-  const words = [...restore, ...(name.includes('=') ? ['/usr/bin/nice -n 0'] : [])].join(' ');
+  const words = [...envArgs, ...(name.includes('=') ? ['/usr/bin/nice -n 0'] : [])].join(' ');
   const passed = [...descriptors, ...listNamedDescriptors(argv)];
   // A shell's redirections reach no higher than 9.
   const [pidFd, errorFd] = [3, 4, 5, 6, 7, 8, 9].filter((each) => !passed.includes(each));
   if (!pidFd || !errorFd) throw new Error('memoryctl needs two of the descriptors 3 to 9 to be closed');
-  const become = `exec /usr/bin/env ${words} "$@" 2>&${errorFd} ${pidFd}>&- ${errorFd}>&-`;
-  const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${become}`;
+  const execLine = `exec /usr/bin/env ${words} "$@" 2>&${errorFd} ${pidFd}>&- ${errorFd}>&-`;
+  const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${execLine}`;
   const stdio = Array.from({ length: Math.max(errorFd, ...passed) + 1 }, (_, each): Target | 'ignore' =>
     each > 2 && passed.includes(each) ? each : 'ignore',
   );
@@ -120,8 +120,8 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
   return { pid, streams, kill, exitCode };
 }
 
-/** Takes the variables that a shell would alter past it under other names. `restore` is the words that tell `env`. */
-function carryVariables(env: Environment): { shellEnv: Environment; restore: string[] } {
+/** Renames the variables that a shell would alter. `envArgs` makes `env` give them their names back. */
+function carryVariables(env: Environment): { shellEnv: Environment; envArgs: string[] } {
   const entries = Object.entries(env).filter(([, value]) => value !== undefined);
   const carried = entries
     .filter(([name]) => SHELL_ALTERS.test(name))
@@ -129,7 +129,7 @@ function carryVariables(env: Environment): { shellEnv: Environment; restore: str
   const carriers = carried.map(([name]) => name);
   return {
     shellEnv: Object.fromEntries([...entries.filter(([name]) => !SHELL_ALTERS.test(name)), ...carried]),
-    restore: [
+    envArgs: [
       ...[...SHELL_ADDS, ...carriers].map((name) => `-u ${name}`),
       '--',
       ...carriers.map((name) => `"$${name}"`),
@@ -142,7 +142,7 @@ function isFound(name: string, cwd: string, { PATH = '/usr/bin:/bin' }: Environm
   return name !== '' && folders.some((folder) => fs.existsSync(path.resolve(cwd, folder, name)));
 }
 
-/** Undefined if the shell was killed before it could tell. */
+/** Undefined if the shell was killed before it wrote the id. */
 function readPid(reporter: Readable): Promise<number | undefined> {
   return new Promise((resolve) => {
     reporter.once('data', (line) => {

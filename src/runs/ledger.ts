@@ -16,40 +16,41 @@ import { threadsIn } from '../store/threads.js';
 import type { Ledger, LedgerRow, LedgerTotal } from './types.js';
 
 const DEFAULT_ROWS = 20;
+const HAS_SUBCOMMANDS = /^(?:npm|pnpm|yarn|npx|go|cargo|git|make|mvnw?|gradlew?|docker|kubectl|terraform|tofu|dotnet)$/;
 
 export function ledgerOf({ store }: Context, workspace: string | undefined, limit = DEFAULT_ROWS): Ledger {
   const threads = workspace === undefined ? null : threadsIn(store, workspace).map((thread) => thread.key);
-  return tally(ledgerIn(store, threads), positive('limit', limit));
+  return buildLedger(ledgerIn(store, threads), positive('limit', limit));
 }
 
-/** An imported command has no row, so its account is what the filters would do to it now. */
+/** An imported command has no ledger row, so one is computed with today's filters. */
 export function ledgerOfOne(context: Context, found: Stored): Ledger {
   if (found.record.type !== 'command')
     throw new UsageError(
       `${refOf(found.record)} is a ${found.record.type}. The ledger is about commands, whose refs start with c_.`,
     );
   const stored = found as Stored<CommandRecord>;
-  return tally([{ stored, decision: decisionOf(context.store, stored.key) ?? decisionNow(context, stored) }], 1);
+  return buildLedger(
+    [{ stored, decision: decisionOf(context.store, stored.key) ?? computeDecision(context, stored) }],
+    1,
+  );
 }
 
-function decisionNow(context: Context, stored: Stored<CommandRecord>): Decision {
+function computeDecision(context: Context, stored: Stored<CommandRecord>): Decision {
   const config = filterConfig(context);
   const sample = sampleOfStored(context.store, stored, { config });
-  const { text, ...rest } = filterOutput(sample, {
-    command: stored.record.command,
-    exitCode: stored.record.exitCode,
-    config,
-  });
+  const { command, exitCode } = stored.record;
+  const { text, ...rest } = filterOutput(sample, { command, exitCode, config });
   return { ...rest, bytesIn: sample.bytes, bytesOut: bytesOf(text) };
 }
 
-function tally(entries: Iterable<LedgerEntry>, limit: number): Ledger {
+function buildLedger(entries: Iterable<LedgerEntry>, limit: number): Ledger {
   const rows: LedgerRow[] = [];
   const totals = emptyTotal();
   const byCommand = new Map<string, LedgerTotal>();
   for (const entry of entries) {
-    if (rows.length < limit) rows.push(rowOf(entry));
-    const name = familyOf(entry.stored.record.command);
+    if (rows.length < limit) rows.push(toRow(entry));
+    const name = nameGroup(entry.stored.record.command);
     if (!byCommand.has(name)) byCommand.set(name, emptyTotal());
     for (const total of [totals, byCommand.get(name) as LedgerTotal]) {
       total.runs++;
@@ -64,37 +65,17 @@ function tally(entries: Iterable<LedgerEntry>, limit: number): Ledger {
   return { rows, totals: { ...totals, byCommand: commands } };
 }
 
-function rowOf({
-  stored: { record },
-  decision: { filter, bytesIn, bytesOut, lines, keptLines, cuts },
-}: LedgerEntry): LedgerRow {
-  const { command, exitCode, at } = record;
-  return {
-    ref: refOf(record),
-    at: iso(at),
-    command: displayable(command),
-    exitCode,
-    filter,
-    bytesIn,
-    bytesOut,
-    lines,
-    keptLines,
-    cuts,
-  };
+function toRow({ stored: { record }, decision }: LedgerEntry): LedgerRow {
+  const { filter, bytesIn, bytesOut, lines, keptLines, cuts } = decision;
+  const run = { ref: refOf(record), at: iso(record.at), command: displayable(record.command) };
+  return { ...run, exitCode: record.exitCode, filter, bytesIn, bytesOut, lines, keptLines, cuts };
 }
 
-/** `pytest`, `cargo test`, `npm run lint`: the program and its subcommands. */
-function familyOf(command: string): string {
+/** The program and its subcommands, by which totals are grouped: `pytest`, `cargo test`, `npm run lint`. */
+function nameGroup(command: string): string {
   const [program = '(input)', ...rest] = stepsOf(displayable(command))[0]?.words ?? [];
-  const takes =
-    rest[0] === 'run'
-      ? 2
-      : Number(
-          /^(?:npm|pnpm|yarn|npx|go|cargo|git|make|mvnw?|gradlew?|docker|kubectl|terraform|tofu|dotnet)$/.test(
-            program.replace(/.*\//, ''),
-          ),
-        );
-  return oneLine([program, ...rest.slice(0, takes).filter((word) => /^[a-z][\w:-]*$/.test(word))].join(' '), 60);
+  const depth = rest[0] === 'run' ? 2 : Number(HAS_SUBCOMMANDS.test(program.replace(/.*\//, '')));
+  return oneLine([program, ...rest.slice(0, depth).filter((word) => /^[a-z][\w:-]*$/.test(word))].join(' '), 60);
 }
 
 function emptyTotal(): LedgerTotal {

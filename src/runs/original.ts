@@ -18,13 +18,13 @@ export function partsOf(store: Store, stored: Stored): Iterable<Buffer> {
 
 /** Checks `lines` and `grep` at once, and gives the function that applies them to a stream. */
 export function lineFilter({ lines, grep }: RecoverOptions): (parts: Iterable<Buffer>) => Iterable<Buffer> {
-  const [first, last] = rangeOf(lines ?? '1-');
-  const pattern = grep === undefined ? undefined : patternOf(grep);
+  const [first, last] = parseRange(lines ?? '1-');
+  const pattern = grep === undefined ? undefined : compilePattern(grep);
   if (lines === undefined && !pattern) return (parts) => parts;
   const matches = (line: Buffer): boolean => pattern?.test(line.toString().replace(/\r?\n$/, '')) ?? true;
   return function* (parts) {
     let number = 0;
-    for (const batch of linesIn(parts)) {
+    for (const batch of splitLines(parts)) {
       const kept = batch.filter((line) => ++number >= first && number <= last && matches(line));
       if (kept.length > 0) yield Buffer.concat(kept);
       if (number >= last) return;
@@ -33,13 +33,15 @@ export function lineFilter({ lines, grep }: RecoverOptions): (parts: Iterable<Bu
 }
 
 /** The whole lines that each part completes, with their line ends. */
-function* linesIn(parts: Iterable<Buffer>): Generator<Buffer[], void> {
+function* splitLines(parts: Iterable<Buffer>): Generator<Buffer[], void> {
   let open: Buffer[] = [];
   for (const part of parts) {
     const lines: Buffer[] = [];
     let start = 0;
-    for (let end; (end = part.indexOf(10, start) + 1) > 0; start = end, open = []) {
+    for (let end = part.indexOf(10) + 1; end > 0; end = part.indexOf(10, end) + 1) {
       lines.push(open.length > 0 ? Buffer.concat([...open, part.subarray(start, end)]) : part.subarray(start, end));
+      start = end;
+      open = [];
     }
     if (start < part.length) open.push(part.subarray(start));
     yield lines;
@@ -47,7 +49,7 @@ function* linesIn(parts: Iterable<Buffer>): Generator<Buffer[], void> {
   if (open.length > 0) yield [Buffer.concat(open)];
 }
 
-function rangeOf(text: string): [number, number] {
+function parseRange(text: string): [number, number] {
   const [, from, dash, to] = /^(\d+)(?:(-)(\d+)?)?$/.exec(text.trim()) ?? [];
   const range: [number, number] = [Number(from), dash ? Number(to ?? Infinity) : Number(from)];
   if (range[0] >= 1 && range[1] >= range[0]) return range;
@@ -55,12 +57,10 @@ function rangeOf(text: string): [number, number] {
 }
 
 /** RE2 takes time in proportion to the text, whatever the pattern. */
-function patternOf(source: string): RE2JS {
+function compilePattern(source: string): RE2JS {
   try {
     return RE2JS.compile(source);
   } catch (error) {
-    throw new UsageError(
-      `--grep: ${messageOf(error)}. Put a backslash before a character that should stand for itself.`,
-    );
+    throw new UsageError(`--grep: ${messageOf(error)}. To match a special character, put a backslash before it.`);
   }
 }

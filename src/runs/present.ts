@@ -9,7 +9,7 @@ import type { FilterConfig } from '../filters/config.js';
 import { filterOutput, type Filtered } from '../filters/filter.js';
 import type { Sample } from '../filters/sample.js';
 import type { Decision } from '../store/ledger.js';
-import { compareFailures, receiptLine, type Earlier } from './receipt.js';
+import { compareFailures, receiptLine, type PreviousFailure } from './receipt.js';
 import type { OutputOptions } from './types.js';
 
 export interface Presentation extends OutputOptions {
@@ -17,63 +17,53 @@ export interface Presentation extends OutputOptions {
   verdict: Verdict;
   sample: Sample;
   config?: FilterConfig;
-  earlier?: Earlier;
+  earlier?: PreviousFailure;
 }
 
-const LEAST_BUDGET = 30;
-const LABEL_BYTES = 80;
+const MIN_BUDGET = 30;
+const MAX_LABEL_BYTES = 80;
 
-/** Checked before a command starts, so that a mistake does not cost its run. */
+/** Call this before the command starts, so that a bad budget does not waste a run. */
 export function checkBudget(budget: number | undefined): void {
-  if (budget !== undefined && positive('budget', budget) < LEAST_BUDGET) {
-    throw new UsageError(`A budget of ${budget} cannot hold the receipt. Give at least ${LEAST_BUDGET}.`);
+  if (budget !== undefined && positive('budget', budget) < MIN_BUDGET) {
+    throw new UsageError(`A budget of ${budget} cannot hold the receipt. Give at least ${MIN_BUDGET}.`);
   }
 }
 
-/** The text for the reader, with its receipt and within the budget, and the ledger's account of it. */
+/** Returns the filtered text with its receipt, within the budget, and the ledger row that describes it. */
 export function present(presentation: Presentation): { text: string; decision: Decision } {
   const { record, sample, focus, config, budget } = presentation;
   const filter = (tokens: number | undefined): Filtered =>
     filterOutput(sample, { command: record.command, exitCode: record.exitCode, focus, config, budget: tokens });
   const whole = filter(undefined);
-  const passedQuietly = presentation.quiet === true && signOf(presentation) === '✓';
-  let shown = passedQuietly ? silenced(whole, sample) : whole;
-  let text = passedQuietly ? passLine(presentation, whole) : laidOut(presentation, whole);
+  const passedQuietly = presentation.quiet === true && verdictSymbol(presentation) === '✓';
+  let shown = passedQuietly ? dropAllLines(whole, sample) : whole;
+  let text = passedQuietly ? renderQuietPass(presentation, whole) : renderOutput(presentation, whole);
   if (!passedQuietly && budget !== undefined && bytesOf(text) > budget * BYTES_PER_TOKEN) {
-    const cut = { ...whole, keptLines: Math.max(0, whole.lines - 1), text: '', cuts: silenced(whole, sample).cuts };
+    const cut = { ...whole, keptLines: Math.max(0, whole.lines - 1), text: '', cuts: dropAllLines(whole, sample).cuts };
     // In a small budget the output matters more than the comparison.
-    const lean = budget < 3 * LEAST_BUDGET ? { ...presentation, earlier: undefined } : presentation;
-    const room = Math.floor(budget - (bytesOf(laidOut(lean, cut)) + 1) / BYTES_PER_TOKEN);
-    shown = room > 0 ? filter(room) : silenced(whole, sample, 'budget');
-    text = laidOut(lean, shown);
+    const lean = budget < 3 * MIN_BUDGET ? { ...presentation, earlier: undefined } : presentation;
+    const room = Math.floor(budget - (bytesOf(renderOutput(lean, cut)) + 1) / BYTES_PER_TOKEN);
+    shown = room > 0 ? filter(room) : dropAllLines(whole, sample, 'budget');
+    text = renderOutput(lean, shown);
   }
   const { lines, keptLines, cuts } = shown;
-  return {
-    text,
-    decision: {
-      filter: whole.filter,
-      bytesIn: sample.bytes,
-      bytesOut: bytesOf(text),
-      lines,
-      keptLines,
-      cuts,
-      failures: whole.failures,
-    },
-  };
+  const sizes = { bytesIn: sample.bytes, bytesOut: bytesOf(text) };
+  return { text, decision: { filter: whole.filter, ...sizes, lines, keptLines, cuts, failures: whole.failures } };
 }
 
 /** `✓ label`, `✗ label`, or `? label` when nothing shows which. */
 export function verdictLine(presentation: Presentation): string {
   const { label, record, budget = Infinity } = presentation;
-  return `${signOf(presentation)} ${oneLine(displayable(label ?? record.command), Math.min(LABEL_BYTES, budget * 2 - 40))}`;
+  return `${verdictSymbol(presentation)} ${oneLine(displayable(label ?? record.command), Math.min(MAX_LABEL_BYTES, budget * 2 - 40))}`;
 }
 
-function signOf({ record, verdict }: Presentation): string {
+function verdictSymbol({ record, verdict }: Presentation): string {
   if (verdict === 'failed' || record.exitCode) return '✗';
   return verdict === 'passed' ? '✓' : '?';
 }
 
-function laidOut(presentation: Presentation, shown: Filtered): string {
+function renderOutput(presentation: Presentation, shown: Filtered): string {
   const { record, verdict, earlier, remote, quiet } = presentation;
   const outcome = { failed: verdict === 'failed', passed: verdict === 'passed' };
   const now = { ...outcome, failures: shown.failures };
@@ -90,12 +80,12 @@ function laidOut(presentation: Presentation, shown: Filtered): string {
   return [quiet ? verdictLine(presentation) : '', shown.text.trimEnd(), receipt].filter(Boolean).join('\n');
 }
 
-function passLine(presentation: Presentation, { tests }: Filtered): string {
+function renderQuietPass(presentation: Presentation, { tests }: Filtered): string {
   const facts = [tests?.passed ? `${count(tests.passed, 'test')} passed` : '', refOf(presentation.record)];
   return `${verdictLine(presentation)} (${facts.filter(Boolean).join('; ')})`;
 }
 
-function silenced(whole: Filtered, { bytes }: Sample, rule = 'quiet'): Filtered {
+function dropAllLines(whole: Filtered, { bytes }: Sample, rule = 'quiet'): Filtered {
   const cuts: Filtered['cuts'] = bytes > 0 ? [{ rule, lines: whole.lines, bytes, ranges: [[1, whole.lines]] }] : [];
   return { ...whole, text: '', keptLines: 0, cuts };
 }

@@ -2,7 +2,7 @@ import { count, grouped } from '../core/tokens.js';
 import { MAX_FAILURES } from '../filters/filter.js';
 
 export interface Receipt {
-  /** `exit 1`, or what is known instead; absent when nobody said. */
+  /** Such as `exit 1`. Absent if the exit code was not given. */
   status?: string;
   /** How the failures compare with the last run's. */
   comparison?: string;
@@ -15,11 +15,10 @@ export interface Receipt {
   remote?: string;
 }
 
-/** A run that another is compared with. */
-export interface Earlier {
+/** The earlier failed run that a new run is compared with. */
+export interface PreviousFailure {
   ref: string;
   failures: string[];
-  failed: boolean;
 }
 
 /** The line that ends every result. */
@@ -32,10 +31,8 @@ export function receiptLine({ status, comparison, outlived, lines, keptLines, cu
 /** Failures are called gone only after a pass: a run that fails otherwise may never have reached them. */
 export function compareFailures(
   now: { failures: string[]; failed: boolean; passed: boolean },
-  earlier: Earlier,
+  { ref, failures }: PreviousFailure,
 ): string | undefined {
-  const { ref, failures } = earlier;
-  if (!earlier.failed) return undefined;
   if (now.passed)
     return failures.length > 1 ? `the ${failures.length} failures of ${ref} are gone` : `the failure of ${ref} is gone`;
   if (!now.failed || failures.length === 0 || now.failures.length === 0) return undefined;

@@ -12,8 +12,8 @@ const PARTS_IN_FLIGHT = 3;
 const deflate = promisify(zlib.deflateRaw);
 
 /**
- * Keeps a stream of any length, compressed, until it can be stored. If the disk fills first, all of it goes to
- * `onUncut` instead, as it comes: what cannot be saved must not be cut.
+ * Buffers a stream of any length, compressed, until it can be stored. If the disk fills up, the whole stream is passed
+ * to `onUncut` instead, because output that is not saved must not be filtered.
  */
 export class Recording {
   readonly #hash = createHash('sha256');
@@ -23,10 +23,10 @@ export class Recording {
   #spare: Buffer[] = [];
   #filled = 0;
   #inFlight: Promise<void>[] = [];
-  #held: Buffer[] = [];
-  #heldBytes = 0;
+  #inMemory: Buffer[] = [];
+  #compressedBytes = 0;
   #file?: number;
-  #filed: number[] = [];
+  #lengthsInFile: number[] = [];
   #abandoned = false;
   #journal?: Journal;
 
@@ -46,26 +46,27 @@ export class Recording {
       const copied = chunk.copy(this.#buffer, this.#filled, from);
       this.#journal?.append(chunk.subarray(from, from + copied));
       from += copied;
-      if ((this.#filled += copied) === PART_BYTES) this.#seal();
+      this.#filled += copied;
+      if (this.#filled === PART_BYTES) this.#compressPart();
     }
     return this.#inFlight.length > PARTS_IN_FLIGHT ? this.#inFlight.at(-PARTS_IN_FLIGHT) : undefined;
   }
 
   /** The whole stream, ready for the store; null if it has gone to `onUncut`. */
   async finish(): Promise<PackedBlob | null> {
-    if (this.#filled > 0) this.#seal();
+    if (this.#filled > 0) this.#compressPart();
     await this.#inFlight.at(-1);
     const parts = { [Symbol.iterator]: () => this.#parts() };
     return this.#abandoned ? null : { sha256: this.#hash.digest(), bytes: this.#bytes, parts };
   }
 
-  /** Gives up on saving, and hands over all that was kept. */
+  /** Stops saving, and passes everything buffered so far to `onUncut`. */
   async abandon(): Promise<void> {
     if (this.#abandoned) return;
     this.#abandoned = true;
     this.#journal?.remove();
     for (const part of this.#parts()) await this.onUncut(zlib.inflateRawSync(part));
-    this.#held = [];
+    this.#inMemory = [];
   }
 
   close(): void {
@@ -75,7 +76,7 @@ export class Recording {
   }
 
   /** Parts are compressed side by side on other threads, and kept in order. */
-  #seal(): void {
+  #compressPart(): void {
     const full = this.#buffer;
     const data = full.subarray(0, this.#filled);
     [this.#buffer, this.#filled] = [this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES), 0];
@@ -83,7 +84,7 @@ export class Recording {
     const kept = Promise.all([deflate(data, { level: 1, chunkSize: 1 << 17 }), this.#inFlight.at(-1)]).then(
       async ([part]) => {
         journalCompressed?.(part);
-        await (this.#abandoned ? this.onUncut(data) : this.#keep(part));
+        await (this.#abandoned ? this.onUncut(data) : this.#storePart(part));
         if (!this.#abandoned) this.#spare.push(full);
         void this.#inFlight.shift();
       },
@@ -91,16 +92,18 @@ export class Recording {
     this.#inFlight.push(kept);
   }
 
-  async #keep(part: Buffer): Promise<void> {
-    const fits = (this.#heldBytes += part.length) <= MEMORY_BYTES;
-    // A small part is a view of a large buffer, which a copy lets go.
-    this.#held.push(fits ? Buffer.from(part) : part);
+  async #storePart(part: Buffer): Promise<void> {
+    this.#compressedBytes += part.length;
+    const fits = this.#compressedBytes <= MEMORY_BYTES;
+    // A small part is a view of a large buffer. Copying it lets that buffer be freed.
+    this.#inMemory.push(fits ? Buffer.from(part) : part);
     if (fits) return;
     try {
       this.#file ??= openUnnamed(this.tempFolder);
-      for (let next; (next = this.#held[0]); this.#held.shift()) {
+      for (const next of [...this.#inMemory]) {
         fs.writeFileSync(this.#file, next);
-        this.#filed.push(next.length);
+        this.#lengthsInFile.push(next.length);
+        this.#inMemory.shift();
       }
     } catch {
       await this.abandon();
@@ -109,12 +112,12 @@ export class Recording {
 
   *#parts(): Generator<Buffer, void> {
     let position = 0;
-    const buffer = Buffer.allocUnsafe(this.#filed.reduce((most, length) => Math.max(most, length), 0));
-    for (const length of this.#filed) {
+    const buffer = Buffer.allocUnsafe(this.#lengthsInFile.reduce((most, length) => Math.max(most, length), 0));
+    for (const length of this.#lengthsInFile) {
       position += fs.readSync(this.#file as number, buffer, 0, length, position);
       yield buffer.subarray(0, length);
     }
-    yield* this.#held;
+    yield* this.#inMemory;
   }
 }
 

@@ -12,10 +12,10 @@ import type { Ledger, LedgerOptions, OutputOptions, RecoverOptions, Run } from '
 
 type Query = Record<string, string | number | boolean | null | undefined>;
 
-/** How long a server may stay silent. */
-const PATIENCE_MS = 15_000;
+/** How long a server may send nothing. */
+const IDLE_TIMEOUT_MS = 15_000;
 /** The query travels in the request line, which servers limit. */
-const QUERY_BYTES = 10_000;
+const MAX_QUERY_BYTES = 10_000;
 
 export function serverUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -32,13 +32,12 @@ export async function filterRemotely(
   options: OutputOptions,
 ): Promise<Run> {
   const { budget, quiet } = options;
-  const [command, focus, label] = [taken.command, options.focus, options.label].map(
-    (text) => text && clip(text, QUERY_BYTES),
-  );
+  const texts = [taken.command, options.focus, options.label];
+  const [command, focus, label] = texts.map((text) => text && clip(text, MAX_QUERY_BYTES));
   const query = { command, focus, label, budget, quiet, exitCode: taken.exitCode, remote };
-  const answer = await jsonFrom(ask(env, remote, 'filter', query, taken.output));
+  const answer = await readJson(sendRequest(env, remote, 'filter', query, taken.output));
   const [ref, text] = [str(answer.ref), str(answer.text)];
-  if (ref === undefined || text === undefined) throw notOurs(remote);
+  if (ref === undefined || text === undefined) throw unexpectedAnswer(remote);
   const sizes = { bytesIn: taken.sample.bytes, bytesOut: int(answer.bytesOut) ?? text.length };
   return { ref, text: stripControls(text), filter: str(answer.filter) ?? '', exitCode: taken.exitCode, ...sizes };
 }
@@ -49,16 +48,16 @@ export async function* recoverRemotely(
   ref: string,
   { lines, grep }: RecoverOptions,
 ): AsyncGenerator<Uint8Array, void> {
-  yield* ask(env, serverUrl(remote), `recover/${encodeURIComponent(ref)}`, { lines, grep });
+  yield* sendRequest(env, serverUrl(remote), `recover/${encodeURIComponent(ref)}`, { lines, grep });
 }
 
 export async function ledgerRemotely(env: Environment, remote: string, { ref, limit }: LedgerOptions): Promise<Ledger> {
-  const answer = await jsonFrom(ask(env, serverUrl(remote), 'ledger', { ref, limit }));
+  const answer = await readJson(sendRequest(env, serverUrl(remote), 'ledger', { ref, limit }));
   if (Array.isArray(answer.rows)) return answer as unknown as Ledger;
-  throw notOurs(remote);
+  throw unexpectedAnswer(remote);
 }
 
-async function* ask(
+async function* sendRequest(
   env: Environment,
   remote: string,
   route: string,
@@ -85,13 +84,15 @@ async function* ask(
     },
   });
   let waiting = true;
-  let silent: Error | undefined;
-  const silence = setTimeout(() => {
-    if (waiting) request.destroy((silent = new Error(`no answer for ${PATIENCE_MS / 1000} seconds`)));
-  }, PATIENCE_MS);
+  let timeoutError: Error | undefined;
+  const idleTimer = setTimeout(() => {
+    if (!waiting) return;
+    timeoutError = new Error(`no answer for ${IDLE_TIMEOUT_MS / 1000} seconds`);
+    request.destroy(timeoutError);
+  }, IDLE_TIMEOUT_MS);
   function* body(): Generator<Buffer, void> {
     for (const part of output?.parts ?? []) {
-      silence.refresh();
+      idleTimer.refresh();
       yield inflateRawSync(part);
     }
   }
@@ -101,31 +102,31 @@ async function* ask(
       Readable.from(body(), { highWaterMark: 1 }).on('error', reject).pipe(request);
     });
     if (response.statusCode !== 200) {
-      const reason = str((await jsonFrom(response)).error) ?? `${response.statusMessage}.`;
+      const reason = str((await readJson(response)).error) ?? `${response.statusMessage}.`;
       throw new MemoryctlError(`${remote} answered ${response.statusCode}: ${reason}`);
     }
     for await (const chunk of response as AsyncIterable<Buffer>) {
-      // A slow reader on this side is not the server's silence.
+      // A slow reader on this side does not count as the server being idle.
       waiting = false;
       yield chunk;
       waiting = true;
-      silence.refresh();
+      idleTimer.refresh();
     }
   } catch (error) {
     if (error instanceof MemoryctlError) throw error;
     // A name with several addresses fails once for each.
-    const cause: unknown = silent ?? (error instanceof AggregateError ? error.errors[0] : error);
+    const cause: unknown = timeoutError ?? (error instanceof AggregateError ? error.errors[0] : error);
     throw new MemoryctlError(`Cannot reach ${remote}: ${messageOf(cause)}.`);
   } finally {
-    clearTimeout(silence);
+    clearTimeout(idleTimer);
     request.destroy();
   }
 }
 
-async function jsonFrom(chunks: AsyncIterable<Uint8Array>): Promise<Json> {
+async function readJson(chunks: AsyncIterable<Uint8Array>): Promise<Json> {
   return obj(tryParse(await readAll(chunks)));
 }
 
-function notOurs(remote: string): MemoryctlError {
+function unexpectedAnswer(remote: string): MemoryctlError {
   return new MemoryctlError(`${remote} did not answer as a memoryctl server does.`);
 }

@@ -15,7 +15,7 @@ import type { Derived } from '../store/records.js';
 import { threadKeysIn } from '../store/thread-keys.js';
 import { readTree, type Tree } from '../workspace/tree.js';
 import { present } from './present.js';
-import type { Earlier } from './receipt.js';
+import type { PreviousFailure } from './receipt.js';
 import { newRunId, saveRun, SERVED } from './saved.js';
 import { collectSpool, spoolRun } from './spool.js';
 import type { OutputOptions, Run } from './types.js';
@@ -27,7 +27,7 @@ export interface Taken {
   command: string;
   exitCode: number | null;
   at: number;
-  /** `run` saw the command run here; `stdin` got its output here; `served` got it from another machine. */
+  /** `run`: the command ran here. `stdin`: only its output was given. `served`: a client sent the output. */
   origin: 'run' | 'stdin' | 'served';
   /** For `run`: the tree as it was before. */
   tree?: Tree;
@@ -45,50 +45,18 @@ export interface Taken {
 }
 
 /** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
-export function keep(
-  context: Context,
-  {
-    id = newRunId(),
-    command,
-    exitCode,
-    at,
-    origin,
-    tree,
-    cwd = context.cwd,
-    label,
-    outlived,
-    sample,
-    whole,
-    output,
-    config,
-    more,
-  }: Taken,
-  options: OutputOptions,
-): Run {
+export function keep(context: Context, captured: Taken, options: OutputOptions): Run {
+  const { id = newRunId(), cwd = context.cwd, command, exitCode, at, outlived, label } = captured;
+  const { origin, tree, sample, whole, output, config, more } = captured;
   const sandboxed = !context.store.durable && hasLastingTemp(context.env);
   if (!context.store.durable && !sandboxed) throw new ReadOnlyError(context.home);
   const local = origin !== 'served';
   if (local) collectSpool(context);
-  const record: CommandRecord = {
-    type: 'command',
-    id,
-    at,
-    command,
-    exitCode,
-    outlived,
-    label,
-    cwd: local ? cwd : undefined,
-  };
+  const record: CommandRecord = { type: 'command', id, at, command, exitCode, outlived, label };
+  if (local) record.cwd = cwd;
   const derived = derive(record, whole ?? sample.text);
-  const earlier = local ? earlierRun(context, record, derived, config) : undefined;
-  const presented = present({
-    ...options,
-    record,
-    verdict: derived.verdict as Verdict,
-    sample,
-    config,
-    earlier,
-  });
+  const earlier = local ? describePreviousFailure(context, record, derived, config) : undefined;
+  const presented = present({ ...options, record, verdict: derived.verdict as Verdict, sample, config, earlier });
   const text = [presented.text, more?.(presented.text)].filter(Boolean).join('\n');
   const decision = { ...presented.decision, bytesOut: bytesOf(text) };
   if (tree) {
@@ -99,24 +67,18 @@ export function keep(
   const run = { record, derived, decision, workspace: local ? context.workspace : SERVED, caller };
   if (sandboxed) spoolRun(context, run, output);
   else saveRun(context.store, run, output);
-  return {
-    ref: refOf(record),
-    text,
-    filter: decision.filter,
-    exitCode,
-    bytesIn: decision.bytesIn,
-    bytesOut: decision.bytesOut,
-  };
+  const { filter, bytesIn, bytesOut } = decision;
+  return { ref: refOf(record), text, filter, exitCode, bytesIn, bytesOut };
 }
 
-function earlierRun(
+function describePreviousFailure(
   { store, workspace }: Context,
   record: CommandRecord,
   derived: Derived,
   config: FilterConfig | undefined,
-): Earlier | undefined {
+): PreviousFailure | undefined {
   const previous = findPreviousFailure(store, record, derived, threadKeysIn(store, workspace));
   if (!previous) return undefined;
   const { failures } = decisionOf(store, previous.key) ?? filteredOutput(store, previous, { config });
-  return { ref: refOf(previous.record), failures, failed: true };
+  return { ref: refOf(previous.record), failures };
 }

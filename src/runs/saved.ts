@@ -8,7 +8,7 @@ import { insertRecord, type Derived } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { attachThread, saveThread, summariseThread } from '../store/threads.js';
 
-/** The workspace of what a server was sent. It is no folder, so nothing local belongs to it. */
+/** The workspace of the outputs that clients send to a server. It is not a path, so no local folder matches it. */
 export const SERVED = 'served';
 
 /** All that is stored of a run, except its output. */
@@ -26,20 +26,14 @@ export function newRunId(): string {
 }
 
 /** Runs are kept in threads of their own, one for each workspace and calling agent. Saving one twice does nothing. */
-export function saveRun(
-  store: Store,
-  { record, derived, decision, workspace, caller }: SavedRun,
-  output: PackedBlob,
-): void {
+export function saveRun(store: Store, run: SavedRun, output: PackedBlob): void {
+  const { record, derived, decision, workspace, caller } = run;
   store.write(() => {
     const key = insertRecord(store, record, output.bytes > 0 ? output : null, derived);
     if (key === undefined) return;
     const id = `runs-${recordId(workspace, caller).slice(0, 8)}`;
-    const thread = saveThread(
-      store,
-      { host: RUNS_HOST, id },
-      { parent: caller, title: 'Commands run through memoryctl' },
-    );
+    const title = 'Commands run through memoryctl';
+    const thread = saveThread(store, { host: RUNS_HOST, id }, { parent: caller, title });
     appendEntry(store, thread.key, key);
     summariseThread(store, thread.key);
     attachThread(store, thread.key, workspace);

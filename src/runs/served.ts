@@ -9,25 +9,22 @@ import { lineFilter, partsOf } from './original.js';
 import { SERVED } from './saved.js';
 import type { Ledger, LedgerOptions, RecoverOptions } from './types.js';
 
-/** A server may share its store with its owner's transcripts. It gives out only what its clients sent. */
+/** A server's store may also hold its owner's transcripts. It returns only the outputs that its clients sent. */
 export class NotServed extends MemoryctlError {}
 
 export function recoverServed(context: Context, ref: string, options: RecoverOptions): Iterable<Buffer> {
-  return lineFilter(options)(partsOf(context.store, servedRecord(context, ref)));
+  return lineFilter(options)(partsOf(context.store, requireServedRecord(context, ref)));
 }
 
 export function ledgerServed(context: Context, { ref, limit }: LedgerOptions): Ledger {
-  return ref === undefined ? ledgerOf(context, SERVED, limit) : ledgerOfOne(context, servedRecord(context, ref));
+  return ref === undefined ? ledgerOf(context, SERVED, limit) : ledgerOfOne(context, requireServedRecord(context, ref));
 }
 
-function servedRecord({ store }: Context, ref: string): Stored {
+function requireServedRecord({ store }: Context, ref: string): Stored {
   const parsed = parseRef(ref);
   const found = parsed?.prefix === 'c' ? recordsByPrefix(store, parsed.hex, ['command'], 1000) : [];
-  const served = keysInScope(
-    store,
-    found.map(({ key }) => key),
-    { threads: threadsIn(store, SERVED).map(({ key }) => key) },
-  );
+  const keys = found.map(({ key }) => key);
+  const served = keysInScope(store, keys, { threads: threadsIn(store, SERVED).map(({ key }) => key) });
   const [first, second] = found.filter(({ key }) => served.has(key));
   if (second) throw new UsageError(`${ref} fits several outputs. Give more digits.`);
   if (first) return first;

@@ -31,7 +31,7 @@ export class SignalRelay {
   #witness?: Witness;
   #command?: Started;
 
-  /** Make it before the command starts. */
+  /** Create the relay before the command starts. */
   constructor() {
     if (process.platform === 'win32') {
       // The console sends these to every process on it, and Windows ends the command when this process ends.

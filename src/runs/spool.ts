@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { allowWrites, type Context } from '../context/context.js';
-import { messageOf } from '../core/errors.js';
+import { ignoreErrors, messageOf } from '../core/errors.js';
 import { recordId } from '../core/ids.js';
 import { hasLastingTemp, listSandboxTemps } from '../hosts/runtimes.js';
 import { readBytes } from '../io/chunks.js';
@@ -12,8 +12,8 @@ import { collectKilledRun, JOURNAL_PREFIX, type JournalHeader } from './killed.j
 import { saveRun, type SavedRun } from './saved.js';
 
 /**
- * The sandboxes of Codex and Claude Code close the store but not the temporary folder. A run there waits in a private
- * spool, which commands inside the sandbox read too, until a command outside moves it into the store.
+ * The sandboxes of Codex and Claude Code block writes to the store, but not to the temporary folder. So a run there is
+ * saved in a private spool folder. Commands inside the sandbox read it, and one outside moves it into the store.
  */
 interface Spooled {
   version: 1;
@@ -52,7 +52,7 @@ export function openJournal(context: Context, header: JournalHeader): Journal | 
       makeFolder(folder);
       return new Journal(folder, header);
     } catch {
-      // The run goes on all the same, and says so if its output cannot be saved.
+      // The run continues without a journal.
     }
   }
   return undefined;
@@ -79,16 +79,16 @@ function collectFinished(context: Context, folder: string): void {
     try {
       if (![file, partsFile].every((each) => fs.lstatSync(each).isFile())) throw new Error('it is not a plain file');
       const { run, sha256, bytes, parts } = JSON.parse(fs.readFileSync(file, 'utf8')) as Spooled;
-      saveRun(context.store, run, { sha256: Buffer.from(sha256, 'hex'), bytes, parts: partsIn(partsFile, parts) });
+      saveRun(context.store, run, { sha256: Buffer.from(sha256, 'hex'), bytes, parts: readParts(partsFile, parts) });
       if (context.store.durable) for (const each of [file, partsFile]) fs.rmSync(each, { force: true });
     } catch (error) {
-      // Gone means that another process has just collected it.
-      if (fs.existsSync(file)) context.warn(`Cannot take in the run that waits in ${file}: ${messageOf(error)}`);
+      // If the file is gone, another process has just collected it.
+      if (fs.existsSync(file)) context.warn(`Cannot save the spooled run in ${file}: ${messageOf(error)}`);
     }
   }
 }
 
-function* partsIn(file: string, lengths: number[]): Generator<Buffer, void> {
+function* readParts(file: string, lengths: number[]): Generator<Buffer, void> {
   let offset = 0;
   for (const length of lengths) {
     yield readBytes(file, offset, length);
@@ -104,11 +104,7 @@ function mayHaveSpool(temp: string): boolean {
 
 /** None for a folder that is missing, or is another user's. */
 function listNames(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return ignoreErrors(() => fs.readdirSync(folder)) ?? [];
 }
 
 function makeSpool(context: Context): string {

@@ -1,6 +1,5 @@
-import type { ThreadOption } from '../core/options.js';
-
 /** The options and results of `run`, `filter` and `ledger`. */
+import type { ThreadOption } from '../core/options.js';
 
 export interface OutputOptions {
   /** Keep the lines that answer this text. */
@@ -10,7 +9,7 @@ export interface OutputOptions {
   /** On success, give only a tick and the label. */
   quiet?: boolean;
   label?: string;
-  /** A server to filter and keep the output. If it cannot, that is done here. */
+  /** A server that filters and saves the output. If it fails, both are done locally. */
   remote?: string;
   /** If the original cannot be saved, it goes here, whole but masked, instead of into the result's `text`. */
   onUncut?: (chunk: Uint8Array) => void | Promise<void>;
@@ -19,7 +18,7 @@ export interface OutputOptions {
 export interface RunOptions extends OutputOptions {
   /** Called once the command runs, with a function that sends it a signal. */
   onStart?: (kill: (signal: 'SIGINT' | 'SIGQUIT' | 'SIGTERM' | 'SIGHUP' | 'SIGKILL') => void) => void;
-  /** @internal For the command line, whose process stands in for the command. */
+  /** @internal Set by the command line: the command gets this process's signals and descriptors. */
   standIn?: { ignoreHangUp: boolean; descriptors?: number[] };
 }
 

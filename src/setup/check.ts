@@ -6,9 +6,9 @@ import { count } from '../core/tokens.js';
 import type { Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import type { Piece } from '../hosts/setup.js';
-import { findFaults, repeatCommand } from './faults.js';
+import { findFaults, formatSetupCommand } from './faults.js';
 import { readInstallation, type Installation } from './installed.js';
-import { findHandler, launchOf } from './launch.js';
+import { findHandler, readInstalledCommand } from './installed-command.js';
 import { CannotProbeError, probeHook, probeSandbox, probeServer } from './probe.js';
 
 /** One piece of a host's setup. It is active if it has no problem. */
@@ -29,9 +29,8 @@ export function checkSetup(context: Context): PieceCheck[] {
       return installation ? checkHost(context, host, installation) : [];
     } catch (error) {
       if (!(error instanceof MemoryctlError)) throw error;
-      return [
-        { host: host.name, piece: 'settings', problems: [{ problem: error.message, fix: 'Correct that file.' }] },
-      ];
+      const problems = [{ problem: error.message, fix: 'Correct that file.' }];
+      return [{ host: host.name, piece: 'settings', problems }];
     }
   });
   return [...pieces, ...checkLog(context)];
@@ -39,19 +38,20 @@ export function checkSetup(context: Context): PieceCheck[] {
 
 function checkHost(context: Context, host: Host, installation: Installation): PieceCheck[] {
   const faults = findFaults(host, installation);
-  const fix = repeatCommand(host, installation);
-  const pieces = new Set(
-    installation.found.map(({ setting }) => setting.piece).filter((piece) => piece !== 'permissions'),
-  );
+  const fix = formatSetupCommand(host, installation);
+  const pieces = new Set(installation.found.map(({ setting }) => setting.piece));
+  pieces.delete('permissions');
   return [...pieces].map((piece): PieceCheck => {
     const own = faults.filter((fault) => fault.piece === piece);
     const check = { host: host.name, piece, problems: own.map(({ problem, fix }) => ({ problem, fix })) };
-    // Starting it could only advise the same command again.
+    // Probing it would only lead to the same advice.
     if (own.some((fault) => fault.kind === 'broken' && fault.fix === fix)) return check;
-    const held = installation.found.flatMap((each) => (each.setting.piece === piece && each.held ? [each.held] : []));
+    const current = installation.found.flatMap((each) =>
+      each.setting.piece === piece && each.current ? [each.current] : [],
+    );
     try {
-      if (piece === 'hooks') check.problems.push(...startHooks(context, held, fix));
-      if (piece === 'mcp') check.problems.push(...startServer(context, held[0], fix));
+      if (piece === 'hooks') check.problems.push(...findHookProblems(context, current, fix));
+      if (piece === 'mcp') check.problems.push(...findServerProblems(context, current[0], fix));
       return check;
     } catch (error) {
       if (!(error instanceof CannotProbeError)) throw error;
@@ -60,7 +60,7 @@ function checkHost(context: Context, host: Host, installation: Installation): Pi
   });
 }
 
-function startHooks(context: Context, groups: unknown[], fix: string): PieceCheck['problems'] {
+function findHookProblems(context: Context, groups: unknown[], fix: string): PieceCheck['problems'] {
   const handlers = groups.map(findHandler).filter((handler) => handler !== undefined);
   const distinct = new Map(
     handlers.map((each) => [JSON.stringify([each.command, each.args, each.commandWindows]), each]),
@@ -69,10 +69,10 @@ function startHooks(context: Context, groups: unknown[], fix: string): PieceChec
   return [...failures].map((failure) => ({ problem: `The hook does not work: ${failure}.`, fix }));
 }
 
-function startServer(context: Context, entry: unknown, fix: string): PieceCheck['problems'] {
+function findServerProblems(context: Context, entry: unknown, fix: string): PieceCheck['problems'] {
   const failure = probeServer(context, entry);
   if (failure) return [{ problem: `The server does not work: ${failure}.`, fix }];
-  const refusal = launchOf(entry).words.includes('--allow-exec') ? probeSandbox(context) : undefined;
+  const refusal = readInstalledCommand(entry).words.includes('--allow-exec') ? probeSandbox(context) : undefined;
   return refusal ? [{ problem: 'The tools that execute will refuse.', fix: refusal }] : [];
 }
 

@@ -6,15 +6,17 @@ import type { SettingsFile } from '../io/settings-file.js';
 import { SKILL_MARK } from './skill.js';
 
 type Item = Extract<Setting, { kind: 'item' }>;
+/** `theirs` is what remains of the item without memoryctl's part. `ours` is true if it has such a part. */
+type ListItem = { index: number; item: unknown; theirs: unknown; ours: boolean };
 
-/** Undefined unless the user had this before the first setup. For what was empty, how it was written. */
+/** Looks up a path in the settings from before the first setup. For an empty container, it returns its text. */
 export type WasThere = (path: string[]) => string | undefined;
 
-/** What the file now holds of ours for this setting, in any version. */
+/** memoryctl's current value for this setting in the file, whichever version wrote it. */
 export function installed(file: SettingsFile, setting: Setting): unknown {
   if (setting.kind === 'file') return file.text?.includes(SKILL_MARK) ? file.text : undefined;
   if (setting.kind === 'entry') return file.get(setting.path);
-  return itemsIn(file, setting).find(({ ours }) => ours)?.item;
+  return listItems(file, setting).find(({ ours }) => ours)?.item;
 }
 
 export function install(file: SettingsFile, setting: Setting): void {
@@ -26,29 +28,32 @@ export function install(file: SettingsFile, setting: Setting): void {
   }
   checkShape(file, setting.path, setting.kind === 'item');
   if (setting.kind === 'entry') {
-    const held = file.get(setting.path);
-    const value = overlaid(obj(held), setting.value);
-    if (!same(held, value)) file.set(setting.path, value);
+    const current = file.get(setting.path);
+    const value = mergeObjects(obj(current), setting.value);
+    if (!isEqual(current, value)) file.set(setting.path, value);
     return;
   }
   // An item is replaced where it stands, since Codex trusts a hook by its place in the list.
-  const items = itemsIn(file, setting);
+  const items = listItems(file, setting);
   const own = items.find(({ theirs }) => theirs === undefined);
-  if (own && !same(own.item, setting.value)) file.set([...setting.path, own.index], setting.value);
-  takeOut(file, setting, own?.index);
+  if (own && !isEqual(own.item, setting.value)) file.set([...setting.path, own.index], setting.value);
+  removeOurItems(file, setting, own?.index);
   if (own) return;
   if (file.get(setting.path) === undefined) file.set(setting.path, [setting.value]);
-  else file.set([...setting.path, itemsIn(file, setting).length], setting.value);
+  else file.set([...setting.path, listItems(file, setting).length], setting.value);
 }
 
-/** Also removes what is left empty, except where the user had it so. */
+/** Also removes containers that become empty, unless the user had them empty before. */
 export function remove(file: SettingsFile, setting: Setting, wasThere: WasThere): void {
   if (installed(file, setting) === undefined) return;
-  if (setting.kind === 'file') return void (file.text = undefined);
+  if (setting.kind === 'file') {
+    file.text = undefined;
+    return;
+  }
   const { path } = setting;
   if (wasThere([...path, JSON.stringify(setting.value)]) !== undefined) return;
-  const isLast = setting.kind === 'entry' || itemsIn(file, setting).every(({ theirs }) => theirs === undefined);
-  if (setting.kind === 'item' && !(isLast && wasThere(path) === undefined)) takeOut(file, setting);
+  const isLast = setting.kind === 'entry' || listItems(file, setting).every(({ theirs }) => theirs === undefined);
+  if (setting.kind === 'item' && !(isLast && wasThere(path) === undefined)) removeOurItems(file, setting);
   else file.set(path, undefined);
   for (let depth = path.length; depth >= 0; depth--) {
     const outer = path.slice(0, depth);
@@ -59,8 +64,8 @@ export function remove(file: SettingsFile, setting: Setting, wasThere: WasThere)
   }
 }
 
-/** What `remove` would take for ours, in a file that we have not touched yet: empty containers, and the very item. */
-export function lookalikes(file: SettingsFile, setting: Setting): string[][] {
+/** The paths in a file not yet set up that `remove` would wrongly delete: empty containers, and items equal to ours. */
+export function listPreexisting(file: SettingsFile, setting: Setting): string[][] {
   if (setting.kind === 'file' || file.text === undefined) return [];
   const { path } = setting;
   const outer = [...path.keys(), path.length].map((depth) => path.slice(0, depth));
@@ -71,19 +76,16 @@ export function lookalikes(file: SettingsFile, setting: Setting): string[][] {
   ];
 }
 
-function itemsIn(
-  file: SettingsFile,
-  setting: Item,
-): { index: number; item: unknown; theirs: unknown; ours: boolean }[] {
+function listItems(file: SettingsFile, setting: Item): ListItem[] {
   const list = file.get(setting.path);
   return (Array.isArray(list) ? list : []).map((item: unknown, index) => {
-    const theirs = setting.theirs ? setting.theirs(item) : same(item, setting.value) ? undefined : item;
+    const theirs = setting.theirs ? setting.theirs(item) : isEqual(item, setting.value) ? undefined : item;
     return { index, item, theirs, ours: theirs !== item };
   });
 }
 
-function takeOut(file: SettingsFile, setting: Item, except?: number): void {
-  for (const { index, theirs, ours } of itemsIn(file, setting).reverse())
+function removeOurItems(file: SettingsFile, setting: Item, except?: number): void {
+  for (const { index, theirs, ours } of listItems(file, setting).reverse())
     if (ours && index !== except) file.set([...setting.path, index], theirs);
 }
 
@@ -98,10 +100,10 @@ function checkShape(file: SettingsFile, path: string[], endsInList: boolean): vo
   }
 }
 
-function overlaid(held: Json, ours: Json): Json {
-  const entries = Object.entries({ ...held, ...ours }).flatMap(([key, value]) => {
-    const merged = isObject(ours[key]) ? overlaid(obj(held[key]), ours[key]) : value;
-    return merged === undefined || (isEmpty(merged) && held[key] === undefined) ? [] : [[key, merged] as const];
+function mergeObjects(current: Json, ours: Json): Json {
+  const entries = Object.entries({ ...current, ...ours }).flatMap(([key, value]) => {
+    const merged = isObject(ours[key]) ? mergeObjects(obj(current[key]), ours[key]) : value;
+    return merged === undefined || (isEmpty(merged) && current[key] === undefined) ? [] : [[key, merged] as const];
   });
   return Object.fromEntries(entries);
 }
@@ -110,6 +112,6 @@ function isEmpty(value: unknown): boolean {
   return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 }
 
-function same(a: unknown, b: unknown): boolean {
+function isEqual(a: unknown, b: unknown): boolean {
   return stableJson(a) === stableJson(b);
 }

@@ -1,4 +1,4 @@
-/** What is wrong with a host's setup, as far as its files show. This starts nothing, so `status` can afford it. */
+/** Finds faults in a host's setup from its files alone. It starts no process, so it is quick enough for `status`. */
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Context } from '../context/context.js';
@@ -7,9 +7,9 @@ import { obj } from '../core/json.js';
 import type { Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import type { Piece, Setting, Site } from '../hosts/setup.js';
-import { obstaclesIn } from './install-target.js';
+import { findObstacles } from './install-target.js';
 import { readInstallation, type Installation } from './installed.js';
-import { findHandler, launchOf } from './launch.js';
+import { findHandler, readInstalledCommand } from './installed-command.js';
 import { findStableNode } from './node-path.js';
 
 export interface SetupFault {
@@ -33,7 +33,7 @@ export function describeSetupFaults(context: Context): string[] {
       if (!installation || faults.length === 0) return [];
       return faults.some(({ kind }) => kind === 'broken')
         ? `The setup of ${host.title} is not working. To see why: memoryctl doctor`
-        : `The setup of ${host.title} is out of date. To update it: ${repeatCommand(host, installation)}`;
+        : `The setup of ${host.title} is out of date. To update it: ${formatSetupCommand(host, installation)}`;
     } catch (error) {
       if (!(error instanceof MemoryctlError)) throw error;
       return `The settings of ${host.title} cannot be read. To see why: memoryctl doctor`;
@@ -43,13 +43,13 @@ export function describeSetupFaults(context: Context): string[] {
 
 export function findFaults(host: Host, installation: Installation): SetupFault[] {
   const { site, files, found } = installation;
-  const fix = repeatCommand(host, installation);
+  const fix = formatSetupCommand(host, installation);
   // Without its allow rules the host only asks first, which a user may well prefer.
-  const faults = found.flatMap(({ setting, held }): SetupFault[] => {
-    const fault = setting.piece === 'permissions' ? undefined : findFault(site, setting, held);
+  const faults = found.flatMap(({ setting, current }): SetupFault[] => {
+    const fault = setting.piece === 'permissions' ? undefined : findFault(site, setting, current);
     return fault ? [{ ...fault, piece: setting.piece, fix }] : [];
   });
-  const obstacles = host.setup ? obstaclesIn(host.setup, site, files) : [];
+  const obstacles = host.setup ? findObstacles(host.setup, site, files) : [];
   return [
     ...new Map(faults.map((fault) => [`${fault.piece} ${fault.problem}`, fault])).values(),
     ...obstacles.map((each): SetupFault => ({ kind: 'broken', fix: 'Change that setting.', ...each })),
@@ -57,26 +57,26 @@ export function findFaults(host: Host, installation: Installation): SetupFault[]
 }
 
 /** Each run of setup sets the options anew, so the advice repeats those in use. */
-export function repeatCommand(host: Host, { found }: Installation): string {
-  const words = found.flatMap(({ held }) => launchOf(held).words);
+export function formatSetupCommand(host: Host, { found }: Installation): string {
+  const words = found.flatMap(({ current }) => readInstalledCommand(current).words);
   return ['memoryctl setup', host.name, ...OPTIONS.filter((flag) => words.includes(flag))].join(' ');
 }
 
-function findFault(site: Site, setting: Setting, held: unknown): Pick<SetupFault, 'kind' | 'problem'> | undefined {
+function findFault(site: Site, setting: Setting, current: unknown): Pick<SetupFault, 'kind' | 'problem'> | undefined {
   const broken = (text: string) => ({ kind: 'broken', problem: `${setting.file} ${text}.` }) as const;
   const outdated = (text: string) => ({ kind: 'outdated', problem: `${setting.file} ${text}.` }) as const;
   if (setting.kind === 'file') {
-    if (held === undefined) return broken('is missing');
-    return held === setting.text ? undefined : outdated('is from another version of memoryctl');
+    if (current === undefined) return broken('is missing');
+    return current === setting.text ? undefined : outdated('is from another version of memoryctl');
   }
   if (setting.piece === 'sandbox')
-    return held === undefined ? broken(`does not let the sandbox write to ${site.store}`) : undefined;
-  if (held === undefined) {
+    return current === undefined ? broken(`does not let the sandbox write to ${site.store}`) : undefined;
+  if (current === undefined) {
     if (LATER_EVENTS.includes(setting.path.at(-1) ?? ''))
       return outdated('has no hook at the end of a turn or session');
     return broken(`has nothing for memoryctl under ${setting.path.join('.')}`);
   }
-  const { words, store } = launchOf(held);
+  const { words, store } = readInstalledCommand(current);
   const gone = words.find((word) => path.isAbsolute(word) && !fs.existsSync(word));
   if (gone) return broken(`starts ${gone}, which is gone`);
   if (store !== undefined && store !== site.store)
@@ -84,13 +84,13 @@ function findFault(site: Site, setting: Setting, held: unknown): Pick<SetupFault
   const [node = ''] = words;
   if (path.isAbsolute(node) && findStableNode(node, site.env) !== node)
     return outdated(`starts ${node}, which an upgrade of Node will remove`);
-  const missing = findMissingKey(setting.value, held);
+  const missing = findMissingKey(setting.value, current);
   return missing === undefined ? undefined : outdated(`has no ${missing} for memoryctl`);
 }
 
-/** Values are the user's to tune, but a key that is missing is one that a later setup has added. */
-function findMissingKey(wanted: unknown, held: unknown): string | undefined {
-  const present = findHandler(held) ?? obj(held);
+/** The user may change values, so only keys are compared. A missing key was added by a later version of setup. */
+function findMissingKey(wanted: unknown, current: unknown): string | undefined {
+  const present = findHandler(current) ?? obj(current);
   const isScalarOrList = (value: unknown): boolean => typeof value !== 'object' || Array.isArray(value);
   const entries = Object.entries(findHandler(wanted) ?? obj(wanted));
   return entries.find(([key, value]) => isScalarOrList(value) && present[key] === undefined)?.[0];

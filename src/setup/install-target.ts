@@ -8,12 +8,12 @@ import { HOSTS } from '../hosts/index.js';
 import type { HostSetup, Obstacle, Setting, Site } from '../hosts/setup.js';
 import { SettingsFile } from '../io/settings-file.js';
 import { installed } from './edits.js';
-import { launchOf } from './launch.js';
+import { readInstalledCommand } from './installed-command.js';
 import { findStableNode } from './node-path.js';
 import { SKILL } from './skill.js';
 import type { SetupOptions } from './types.js';
 
-/** Node and the program go by absolute path: a host's PATH may lack them, or have a Node that SQLite was not built for. */
+/** Node and memoryctl get absolute paths: a host's PATH may lack them, or have a Node that SQLite was not built for. */
 export function siteOf({ cwd, env, home: store }: Context, host: Host, options: SetupOptions): Site {
   const cli = createRequire(import.meta.url).resolve('#cli');
   const folder = (name: string): string | undefined => (env[name] ? path.resolve(cwd, env[name]) : undefined);
@@ -48,25 +48,25 @@ export function siteOf({ cwd, env, home: store }: Context, host: Host, options: 
 /** The store that the host is set up for now, which need not be this shell's. */
 export function installedStore({ cwd, env, home }: Context, files: SettingsFiles, settings: Setting[]): string {
   const launching = settings.filter(({ piece }) => piece === 'mcp' || piece === 'hooks');
-  const held = launching.map((each) => installed(files.open(each.file), each)).findLast((each) => each !== undefined);
-  if (held === undefined) return home;
-  return storeFolder(cwd, { ...env, MEMORYCTL_HOME: launchOf(held).store, XDG_DATA_HOME: undefined });
+  const current = launching
+    .map((each) => installed(files.open(each.file), each))
+    .findLast((each) => each !== undefined);
+  if (current === undefined) return home;
+  return storeFolder(cwd, { ...env, MEMORYCTL_HOME: readInstalledCommand(current).store, XDG_DATA_HOME: undefined });
 }
 
-/** Why the host would pass over what is installed. */
-export function obstaclesIn(plan: HostSetup, site: Site, files: SettingsFiles): Obstacle[] {
+/** The reasons why the host would ignore what is installed. */
+export function findObstacles(plan: HostSetup, site: Site, files: SettingsFiles): Obstacle[] {
   const isLoose = ({ file }: Setting): boolean =>
     file.endsWith('.json') && tryParse(files.open(file).text ?? '{}') === undefined;
   const loose = plan.plainJson ? plan.settings(site).filter(isLoose) : [];
   const pieces = new Map(loose.toReversed().map(({ file, piece }) => [file, piece]));
-  return [
-    ...[...pieces].map(([file, piece]) => ({
-      piece,
-      problem: `The host ignores ${file}, since it has a comment or a trailing comma.`,
-      fix: 'Make it plain JSON.',
-    })),
-    ...(plan.obstacles?.(site, (file) => files.open(file).parse()) ?? []),
-  ];
+  const ignored = [...pieces].map(([file, piece]) => ({
+    piece,
+    problem: `The host ignores ${file}, since it has a comment or a trailing comma.`,
+    fix: 'Make it plain JSON.',
+  }));
+  return [...ignored, ...(plan.obstacles?.(site, (file) => files.open(file).parse()) ?? [])];
 }
 
 /** Reads each file once, so that several settings can edit it in turn. */

@@ -1,4 +1,4 @@
-/** Which hosts are on this machine, and what their settings hold of ours. */
+/** Finds the hosts on this machine, and memoryctl's entries in their settings. */
 import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { MemoryctlError } from '../core/errors.js';
@@ -12,8 +12,8 @@ import { SettingsFiles, siteOf } from './install-target.js';
 export interface Installation {
   site: Site;
   files: SettingsFiles;
-  /** Each setting that `setup` would write, and what its file holds of ours in that place. */
-  found: { setting: Setting; held: unknown }[];
+  /** Each setting that `setup` would write, with the value that is installed now. */
+  found: { setting: Setting; current: unknown }[];
 }
 
 /** A host whose program is on the PATH, or which has run here and left a home, as an editor's extension does. */
@@ -42,7 +42,7 @@ export function readInstallation(context: Context, host: Host): Installation | u
   const settings = host.setup?.settings(site) ?? [];
   // Every setup names memoryctl, so most files need not be parsed.
   if (!settings.some(({ file }) => files.open(file).text?.includes('memoryctl'))) return undefined;
-  const found = settings.map((setting) => ({ setting, held: installed(files.open(setting.file), setting) }));
-  const isSetUp = found.some(({ setting, held }) => held !== undefined && setting.piece !== 'sandbox');
+  const found = settings.map((setting) => ({ setting, current: installed(files.open(setting.file), setting) }));
+  const isSetUp = found.some(({ setting, current }) => current !== undefined && setting.piece !== 'sandbox');
   return isSetUp ? { site, files, found } : undefined;
 }

@@ -4,41 +4,46 @@ import { readSlip } from '../context/marker-files.js';
 import { str, type Json } from '../core/json.js';
 import type { Setting } from '../hosts/setup.js';
 import { writeVerified } from '../io/files.js';
-import { installed, lookalikes, type WasThere } from './edits.js';
+import { installed, listPreexisting, type WasThere } from './edits.js';
 import type { SettingsFiles } from './install-target.js';
 
 /**
- * What the user had before the first setup and a removal must leave, although it looks like ours or like litter. It
- * lies in the store, which a sandboxed agent may write, so it never holds text to put back, only blanks.
+ * The empty containers and equal items that the user had before the first setup, which a removal must keep. A
+ * sandboxed agent can write this file, so no settings text is ever restored from it, only empty containers.
  */
-export type Memo = Json;
+export type PriorSettings = Json;
 
-export function memoFor(store: string, host: string, files: SettingsFiles, settings: Setting[]): Memo {
+export function readPriorSettings(
+  store: string,
+  host: string,
+  files: SettingsFiles,
+  settings: Setting[],
+): PriorSettings {
   const isSetUp = settings.some(
     (each) => ['hooks', 'mcp', 'skill'].includes(each.piece) && installed(files.open(each.file), each),
   );
-  if (isSetUp) return readSlip(fileOf(store, host));
+  if (isSetUp) return readSlip(priorSettingsFile(store, host));
   return Object.fromEntries(
     settings.flatMap((each) => {
       const file = files.open(each.file);
-      return lookalikes(file, each).map((keys) => [placeOf(each, keys), file.readEmptyText(keys) ?? '-']);
+      return listPreexisting(file, each).map((keys) => [settingKey(each, keys), file.readEmptyText(keys) ?? '-']);
     }),
   );
 }
 
-export function wasThere(memo: Memo, setting: Setting): WasThere {
-  return (keys) => str(memo[placeOf(setting, keys)]);
+export function wasThere(prior: PriorSettings, setting: Setting): WasThere {
+  return (keys) => str(prior[settingKey(setting, keys)]);
 }
 
-export function saveMemo(store: string, host: string, memo: Memo): void {
-  if (Object.keys(memo).length > 0) writeVerified(fileOf(store, host), JSON.stringify(memo), () => {});
-  else fs.rmSync(fileOf(store, host), { force: true });
+export function savePriorSettings(store: string, host: string, prior: PriorSettings): void {
+  if (Object.keys(prior).length > 0) writeVerified(priorSettingsFile(store, host), JSON.stringify(prior), () => {});
+  else fs.rmSync(priorSettingsFile(store, host), { force: true });
 }
 
-function fileOf(store: string, host: string): string {
+function priorSettingsFile(store: string, host: string): string {
   return path.join(store, `setup-${host}.json`);
 }
 
-function placeOf({ file }: Setting, keys: string[]): string {
+function settingKey({ file }: Setting, keys: string[]): string {
   return [file, ...keys].join('#');
 }

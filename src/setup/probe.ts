@@ -1,4 +1,4 @@
-/** Starts the hook and the server that a host's settings name, as the host would. Each gives why it failed, if it did. */
+/** Starts the installed hook and server as the host would. Each probe returns the reason if it fails. */
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,7 +11,7 @@ import { HOSTS } from '../hosts/index.js';
 import { realPath, tempOf, type Environment } from '../io/files.js';
 import { whyUnconfinable } from '../runs/sandbox/confine.js';
 import { MIGRATIONS } from '../store/schema.js';
-import { launchOf, readServerVariables } from './launch.js';
+import { readInstalledCommand, readServerVariables } from './installed-command.js';
 
 /** Long, so that a busy machine is not taken for a broken setup. */
 const TIMEOUT_MS = 60_000;
@@ -32,7 +32,7 @@ export function probeHook({ cwd, env }: Context, handler: Json): string | undefi
   return format === MIGRATIONS.length ? undefined : 'it is another version of memoryctl';
 }
 
-/** It gets an empty home, so that it calls a tool and loads SQLite without importing anything. */
+/** The server gets an empty home, so that it calls a tool and loads SQLite without importing anything. */
 export function probeServer({ env }: Context, entry: unknown): string | undefined {
   const clientInfo = { name: 'memoryctl doctor', version: '1' };
   const requests = [
@@ -42,13 +42,9 @@ export function probeServer({ env }: Context, entry: unknown): string | undefine
   const input = requests.map((each) => `${JSON.stringify({ jsonrpc: '2.0', ...each })}\n`).join('');
   const unset = HOSTS.flatMap(({ setup }) => setup?.variables ?? []).map((name) => [name, undefined] as const);
   const result = inEmptyFolder(env, (cwd) => {
-    const empty = {
-      ...Object.fromEntries(unset),
-      HOME: cwd,
-      USERPROFILE: cwd,
-      MEMORYCTL_HOME: path.join(cwd, 'store'),
-    };
-    return start(launchOf(entry).words, { cwd, env: { ...env, ...readServerVariables(entry), ...empty }, input });
+    const homes = { HOME: cwd, USERPROFILE: cwd, MEMORYCTL_HOME: path.join(cwd, 'store') };
+    const serverEnv = { ...env, ...readServerVariables(entry), ...Object.fromEntries(unset), ...homes };
+    return start(readInstalledCommand(entry).words, { cwd, env: serverEnv, input });
   });
   const answer = result.stdout
     .split('\n')
@@ -57,10 +53,10 @@ export function probeServer({ env }: Context, entry: unknown): string | undefine
   if (!answer) return describeFailure(result);
   const { isError, content } = obj(answer.result);
   if (answer.result && !isError) return undefined;
-  return clean(str(objects(content)[0]?.text) ?? str(obj(answer.error).message) ?? NO_ANSWER);
+  return formatReason(str(objects(content)[0]?.text) ?? str(obj(answer.error).message) ?? NO_ANSWER);
 }
 
-/** In an empty folder, since the question is about this machine and not about where the user stands. */
+/** Probes in an empty folder, so that the result does not depend on the current one. */
 export function probeSandbox({ env, home }: Context): string | undefined {
   try {
     return inEmptyFolder(env, (workspace) => whyUnconfinable({ workspace, store: home, env, network: false }));
@@ -81,14 +77,14 @@ function start(
 function describeFailure({ error, status, signal, stderr }: SpawnSyncReturns<string>): string {
   if (codeOf(error) === 'ETIMEDOUT') return `it gave no answer in ${TIMEOUT_MS / 1000} seconds`;
   const lines = stderr.split('\n').filter((line) => line.trim());
-  const said = lines.find((line) => /^\w*Error\b/.test(line)) ?? lines[0];
-  if (said) return clean(said);
+  const errorLine = lines.find((line) => /^\w*Error\b/.test(line)) ?? lines[0];
+  if (errorLine) return formatReason(errorLine);
   if (signal) return `it was ended by ${signal}`;
   if (status) return `it exited with status ${status}`;
-  return error && codeOf(error) !== 'EPIPE' ? clean(error.message) : NO_ANSWER;
+  return error && codeOf(error) !== 'EPIPE' ? formatReason(error.message) : NO_ANSWER;
 }
 
-function clean(text: string): string {
+function formatReason(text: string): string {
   return displayable(text).trim().slice(0, 400).replace(/\.$/, '');
 }
 

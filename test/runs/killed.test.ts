@@ -58,5 +58,5 @@ test('a link in a journal is not followed', async () => {
   fs.rmSync(part);
   fs.symlinkSync(home.write('private.txt', 'not for the agent'), part);
   const { stdout, stderr } = home.cli(['--json', 'ledger']);
-  expect([JSON.parse(stdout).rows, stderr]).toEqual([[], expect.stringContaining('Cannot take in the killed run')]);
+  expect([JSON.parse(stdout).rows, stderr]).toEqual([[], expect.stringContaining('Cannot save the killed run')]);
 });

@@ -14,8 +14,8 @@ import { readAll, type Source } from '../capture-output.js';
 import { Recording } from '../recording.js';
 import { confine, whyUnconfinable, type ConfineOptions } from '../sandbox/confine.js';
 import { keep } from '../save-output.js';
-import { argvFor, commandFor, type Language } from './languages.js';
-import { passagesFor } from './passages.js';
+import { buildArgv, formatCommand, type Language } from './languages.js';
+import { findPassages } from './passages.js';
 
 export interface Job {
   language: Language;
@@ -41,10 +41,10 @@ export interface Executed {
 }
 
 const DEFAULT_TIMEOUT_MS = 120_000;
-const [RECEIPT_TOKENS, GIST_TOKENS] = [40, 70];
-const MOST_OUTPUT_BYTES = 256e6;
-/** Linux takes no longer argument. */
-const MOST_CODE_BYTES = 120_000;
+const [RECEIPT_TOKENS, SUMMARY_TOKENS] = [40, 70];
+const MAX_OUTPUT_BYTES = 256e6;
+/** Linux limits the length of one argument. */
+const MAX_CODE_BYTES = 120_000;
 
 /** Fails, with the reason, unless code can be confined here and its output kept. */
 export function requireConfinement(context: Context, options: ConfineOptions): void {
@@ -61,10 +61,10 @@ export async function execute(
   signal: AbortSignal,
 ): Promise<Executed> {
   const { language, code, label, queries, timeout = DEFAULT_TIMEOUT_MS } = job;
-  if (bytesOf(code) > MOST_CODE_BYTES || code.includes('\0'))
-    throw new UsageError(`The code must be text of at most ${size(MOST_CODE_BYTES)}. Put it in a file, and run that.`);
-  const cwd = inWorkspace(context, 'folder', job.cwd ?? '.');
-  const file = job.file === undefined ? undefined : inWorkspace(context, 'file', job.file);
+  if (bytesOf(code) > MAX_CODE_BYTES || code.includes('\0'))
+    throw new UsageError(`The code must be text of at most ${size(MAX_CODE_BYTES)}. Put it in a file, and run that.`);
+  const cwd = resolveInWorkspace(context, 'folder', job.cwd ?? '.');
+  const file = job.file === undefined ? undefined : resolveInWorkspace(context, 'file', job.file);
   signal.throwIfAborted();
   const tree = readTree(context.cwd, context.env);
 
@@ -72,18 +72,25 @@ export async function execute(
   let bytes = 0;
   const chunks: Buffer[] = [];
   const source: Source = async (push) => {
-    const confined = confine(argvFor(language, code, file, options.env), cwd, options);
+    const confined = confine(buildArgv(language, code, file, options.env), cwd, options);
     let kill: ((signal: 'SIGKILL') => void) | undefined;
-    const stop = (why: string): void => void ((stopped ??= why), kill?.('SIGKILL'));
+    const stop = (why: string): void => {
+      stopped ??= why;
+      kill?.('SIGKILL');
+    };
     const cancel = (): void => stop('cancelled');
     const timer = setTimeout(stop, timeout, `timed out after ${grouped(timeout)} ms`);
     signal.addEventListener('abort', cancel);
     try {
       return await capture({
         ...{ argv: confined.argv, env: confined.env, cwd, mayInherit: false, ownGroup: true },
-        onStart: (given) => ((kill = given), stopped && stop(stopped)),
+        onStart(given) {
+          kill = given;
+          if (stopped) stop(stopped);
+        },
         onOutput(chunk) {
-          if ((bytes += chunk.length) > MOST_OUTPUT_BYTES) stop(`printed over ${size(MOST_OUTPUT_BYTES)}`);
+          bytes += chunk.length;
+          if (bytes > MAX_OUTPUT_BYTES) stop(`printed over ${size(MAX_OUTPUT_BYTES)}`);
           if (bytes <= WHOLE_BYTES) chunks.push(chunk);
           return push(chunk);
         },
@@ -97,29 +104,23 @@ export async function execute(
 
   const recording = new Recording(tempOf(context.env), () => {});
   try {
-    const { output, ...read } = await readAll(source, recording, queries.join(' '), configFor(context, job));
+    const { output, ...read } = await readAll(source, recording, queries.join(' '), buildFilterConfig(context, job));
     if (!output)
       throw new MemoryctlError(
         `It ended with exit ${read.exitCode}, but the temporary folder has no room for its output.`,
       );
-    const command = commandFor(language, code, file && path.relative(cwd, file));
+    const command = formatCommand(language, code, file && path.relative(cwd, file));
     const whole = bytes <= WHOLE_BYTES ? Buffer.concat(chunks).toString() : undefined;
-    const taken = {
-      ...read,
-      whole,
-      output,
-      command,
-      origin: 'run',
-      // The files did not decide how a killed run ended, so it must not pass for their result.
-      tree: stopped ? undefined : tree,
-      cwd,
-      label: displayable(label ?? ''),
-    } as const;
+    // A killed run gets no tree, so that its outcome is not taken for the result of those files.
+    const origin = { origin: 'run', tree: stopped ? undefined : tree, cwd } as const;
+    const taken = { ...read, ...origin, whole, output, command, label: displayable(label ?? '') };
     const room = (job.budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN;
     const searches = queries.length > 0 && read.sample.bytes > room;
-    // Beside the passages, a failure needs room for its cause, and a success only for its gist.
-    const budget = searches ? Math.max(GIST_TOKENS, read.exitCode === 0 ? 0 : Math.floor(job.budget / 2)) : job.budget;
-    const more = (shown: string): string => passagesFor(read.sample, queries, shown, room - bytesOf(shown));
+    // A failure gets half the budget to show its cause. A success gets a short summary, and passages get the rest.
+    const budget = searches
+      ? Math.max(SUMMARY_TOKENS, read.exitCode === 0 ? 0 : Math.floor(job.budget / 2))
+      : job.budget;
+    const more = (shown: string): string => findPassages(read.sample, queries, shown, room - bytesOf(shown));
     const { text, exitCode } = keep(context, { ...taken, more: searches ? more : undefined }, { budget });
     return { text, exitCode, stopped };
   } finally {
@@ -128,12 +129,12 @@ export async function execute(
 }
 
 /** Code prints what its author wants to read, so an output that fits the answer is not filtered. */
-function configFor(context: Context, { budget }: Job): FilterConfig {
+function buildFilterConfig(context: Context, { budget }: Job): FilterConfig {
   const config = filterConfig(context) ?? { rules: {}, keep: [], drop: [] };
   return { ...config, rules: { 'general.short': (budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN, ...config.rules } };
 }
 
-function inWorkspace({ cwd }: Context, kind: 'file' | 'folder', given: string): string {
+function resolveInWorkspace({ cwd }: Context, kind: 'file' | 'folder', given: string): string {
   const real = realPath(path.resolve(cwd, given));
   if (!isWithin(cwd, real)) throw new UsageError(`${given} lies outside the workspace, ${cwd}.`);
   const stats = fs.statSync(real, { throwIfNoEntry: false });

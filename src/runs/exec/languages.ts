@@ -25,23 +25,19 @@ if "FILE_CONTENT_PATH" in os.environ:
 exec(compile(sys.argv.pop(), "<code>", "exec"))`;
 
 /** The words that run `code`, for `env` to start. With `file`, its text is in FILE_CONTENT. */
-export function argvFor(language: Language, code: string, file: string | undefined, env: Environment): string[] {
+export function buildArgv(language: Language, code: string, file: string | undefined, env: Environment): string[] {
   const variables = file === undefined ? [] : [`FILE_CONTENT_PATH=${file}`];
-  if (language === 'javascript')
-    return [
-      ...variables,
-      process.execPath,
-      '--import',
-      `data:text/javascript,${encodeURIComponent(NODE_PRELUDE)}`,
-      `--eval=${code}`,
-    ];
+  if (language === 'javascript') {
+    const preload = `data:text/javascript,${encodeURIComponent(NODE_PRELUDE)}`;
+    return [...variables, process.execPath, '--import', preload, `--eval=${code}`];
+  }
   if (language === 'python') return [...variables, 'python3', '-u', '-c', PYTHON_PRELUDE, code];
   const prelude = file === undefined ? '' : 'FILE_CONTENT=$(cat -- "$FILE_CONTENT_PATH"); ';
   return [...variables, findProgram('bash', env) ? 'bash' : 'sh', '-c', '--', prelude + code];
 }
 
-/** How the run is recorded. A shell command stands as it is, so that it counts as a rerun of the same one elsewhere. */
-export function commandFor(language: Language, code: string, file: string | undefined): string {
+/** The command to record. Shell code is recorded unchanged, so that it matches the same command run elsewhere. */
+export function formatCommand(language: Language, code: string, file: string | undefined): string {
   if (language === 'shell' && file === undefined) return code;
   const program = { shell: 'sh', javascript: 'node', python: 'python3' }[language];
   return `${[program, '-', file].filter(Boolean).join(' ')} <<'CODE'\n${code}\nCODE`;

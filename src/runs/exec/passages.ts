@@ -6,12 +6,12 @@ import type { Sample } from '../../filters/sample.js';
 import type { Line } from '../../filters/sheet.js';
 
 const LINE_BYTES = 300;
-const MOST_HITS = 12;
+const MAX_HITS = 12;
 /** The best few hits come with the lines around them. */
 const [IN_CONTEXT, BEFORE, AFTER] = [3, 1, 3];
 
 /** For each query, the numbered lines of an output that answer it, within `bytes` in all. None is given twice. */
-export function passagesFor(sample: Sample, queries: string[], shown: string, bytes: number): string {
+export function findPassages(sample: Sample, queries: string[], shown: string, bytes: number): string {
   const lines = linesOf(sample, true);
   const seen = new Set(shown.split('\n'));
   const found = queries.map((query) => ({ query, hits: hitsOf(lines, termsOf(query)) }));
@@ -22,11 +22,11 @@ export function passagesFor(sample: Sample, queries: string[], shown: string, by
       const terms = termsOf(query);
       const around = ({ index }: Line): Line[] => lines.slice(Math.max(0, index - BEFORE), index + AFTER + 1);
       const unseen = hits.filter(({ text }) => !seen.has(text));
-      const wanted = [...unseen.slice(0, MOST_HITS), ...unseen.slice(0, IN_CONTEXT).flatMap(around)];
+      const wanted = [...unseen.slice(0, MAX_HITS), ...unseen.slice(0, IN_CONTEXT).flatMap(around)];
       const kept = new Map<number, string>();
       let room = bytes / answered.length;
       for (const { number, text } of wanted) {
-        const row = `${number}: ${nearTerm(text, terms)}`;
+        const row = `${number}: ${clipAroundTerm(text, terms)}`;
         if (!text.trim() || seen.has(text) || (kept.size > 0 && bytesOf(row) >= room)) continue;
         seen.add(text);
         kept.set(number, row);
@@ -39,8 +39,8 @@ export function passagesFor(sample: Sample, queries: string[], shown: string, by
     .join('\n');
 }
 
-/** Of a long line, the part where a term first stands. */
-function nearTerm(text: string, terms: string[]): string {
+/** Clips a long line to the part around the first matching term. */
+function clipAroundTerm(text: string, terms: string[]): string {
   if (bytesOf(text) <= LINE_BYTES) return text;
   const lower = text.toLowerCase();
   const place = terms.map((term) => lower.indexOf(term)).find((at) => at >= 0) ?? 0;

@@ -1,13 +1,19 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { MemoryctlError, messageOf } from '../../core/errors.js';
+import { ignoreErrors, MemoryctlError, messageOf } from '../../core/errors.js';
 import { oneLine } from '../../core/tokens.js';
 import { homeOf, isWithin, realPath, tempOf, type Environment } from '../../io/files.js';
 import { workspaceOf, worktreeOf } from '../../workspace/locate.js';
 import { statsOf } from '../../workspace/tree.js';
-import { hold, letGo, ownFiles, quietly, settingsIn, submodulesIn } from './guards.js';
-import { sandboxFor } from './sandboxes.js';
+import {
+  addPlaceholder,
+  listOwnFiles,
+  listSettingsPaths,
+  listSubmodulePaths,
+  releasePlaceholder,
+} from './protected-paths.js';
+import { createSandbox } from './sandboxes.js';
 
 export interface ConfineOptions {
   /** The only folder that the command may write to, beside a private temporary one. */
@@ -27,7 +33,7 @@ export interface Confined {
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)/i;
 
-/** Why no command can be confined here, if that is so. It tries one. */
+/** Starts a trivial command in the sandbox, and returns the reason if that fails. */
 export function whyUnconfinable(options: ConfineOptions): string | undefined {
   let trial: Confined | undefined;
   try {
@@ -39,8 +45,8 @@ export function whyUnconfinable(options: ConfineOptions): string | undefined {
       timeout: 20_000,
     });
     if (status === 0) return undefined;
-    const said = oneLine(error?.message ?? stderr.toString(), 300) || `exit ${status}`;
-    return `The sandbox does not start (${said}). It cannot run inside another, and on Linux it needs user namespaces.`;
+    const reason = oneLine(error?.message ?? stderr.toString(), 300) || `exit ${status}`;
+    return `The sandbox does not start (${reason}). It cannot run inside another, and on Linux it needs user namespaces.`;
   } catch (error) {
     return messageOf(error);
   } finally {
@@ -53,35 +59,36 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
   const { workspace, store, env, network } = options;
   if (isWithin(workspace, realPath(homeOf(env))))
     throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
-  const root = worktreeOf(workspace) ?? workspace;
-  const settings = [...settingsIn(workspace, env), ...submodulesIn(workspace, withSafePath(env, workspace))];
-  const guarded = [...settings, ...ownFiles(workspace, store, env)];
+  const safeEnv = withSafePath(env, workspace);
+  const settings = [...listSettingsPaths(workspace, env), ...listSubmodulePaths(workspace, safeEnv)];
+  const guarded = [...settings, ...listOwnFiles(workspace, store, env)];
   const scratch = realPath(fs.mkdtempSync(path.join(tempOf(env), `memoryctl-${process.pid}-`)));
-  const held: string[] = [];
+  const placeholders: string[] = [];
   const release = (): void => {
-    for (const folder of held) letGo(folder, path.basename(scratch));
-    quietly(() => fs.rmSync(scratch, { recursive: true, force: true }));
+    for (const folder of placeholders) releasePlaceholder(folder, path.basename(scratch));
+    ignoreErrors(() => fs.rmSync(scratch, { recursive: true, force: true }));
   };
   try {
     fs.mkdirSync(path.join(scratch, 'tmp'));
-    if (process.platform === 'linux') held.push(...settings.filter((each) => hold(each, path.basename(scratch))));
+    if (process.platform === 'linux')
+      placeholders.push(...settings.filter((each) => addPlaceholder(each, path.basename(scratch))));
     const limits = {
       ...{ workspace, cwd, scratch, network },
       guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
-      needed: [root, workspaceOf(workspace), ...listNodeFiles()],
+      needed: [worktreeOf(workspace) ?? workspace, workspaceOf(workspace), ...listNodeFiles()],
     };
     const link = limits.guarded.find((each) => statsOf(each)?.isSymbolicLink());
     if (link)
       throw new MemoryctlError(`${link} is a symbolic link, which the sandbox cannot keep from being replaced.`);
-    const { prefix, temp, programs } = sandboxFor(limits, withSafePath(env, workspace));
+    const { prefix, temp, programs } = createSandbox(limits, safeEnv);
     const searched = [programs, env.PATH].filter(Boolean).join(path.delimiter);
     // zsh writes its here-documents under TMPPREFIX, not TMPDIR.
     const variables = [`PATH=${searched}`, `TMPDIR=${temp}`, `TMPPREFIX=${temp}/zsh`];
     const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && name !== 'PATH');
     return {
-      // The workspace's own programs are on the PATH only once the sandbox stands.
+      // The workspace's programs are added to the PATH only inside the sandbox.
       argv: [...prefix, '/usr/bin/env', ...variables, ...argv],
-      env: { ...Object.fromEntries(kept), PATH: withSafePath(env, workspace).PATH, TMPDIR: tempOf(env), PWD: cwd },
+      env: { ...Object.fromEntries(kept), PATH: safeEnv.PATH, TMPDIR: tempOf(env), PWD: cwd },
       release,
     };
   } catch (error) {
@@ -90,13 +97,13 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
   }
 }
 
-/** This Node, and if it is installed in a `bin` folder, that and the `lib` with its shared libraries and npm. */
+/** The running Node binary. If it is in a `bin` folder, that folder and the `lib` beside it instead. */
 function listNodeFiles(): string[] {
   const folder = path.dirname(process.execPath);
   return path.basename(folder) === 'bin' ? [folder, path.join(folder, '..', 'lib')] : [process.execPath];
 }
 
-/** Without the folders in which confined code could leave a `git` or a `bwrap` of its own. */
+/** Removes from the PATH the folders in which sandboxed code could plant its own `git` or `bwrap`. */
 export function withSafePath(env: Environment, workspace: string): Environment {
   const folders = (env.PATH ?? '').split(path.delimiter);
   const safe = folders.filter(

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
 import { findProgram, type Environment } from '../../io/files.js';
-import { foldersBetween, type Limits, type Sandbox } from '../limits.js';
+import { foldersBetween, type Limits, type Sandbox } from './limits.js';
 import { seatbelt } from './seatbelt.js';
 import { socketFilter } from './seccomp.js';
 
-export function sandboxFor(limits: Limits, env: Environment): Sandbox {
+export function createSandbox(limits: Limits, env: Environment): Sandbox {
   if (process.platform === 'linux') return bubblewrap(limits, env);
   if (process.platform === 'darwin') return seatbelt(limits);
   throw new MemoryctlError(`memoryctl knows no way to confine a process on ${process.platform}.`);
@@ -20,12 +20,10 @@ function bubblewrap({ workspace, cwd, guarded, needed, scratch, network }: Limit
   const filterFile = path.join(scratch, 'seccomp');
   fs.writeFileSync(filterFile, filter);
   const bind = (flag: string, paths: string[]): string[] => [...new Set(paths)].flatMap((each) => [flag, each, each]);
+  const neededInTemp = needed.filter((each) => each.startsWith('/tmp/'));
   const args = [
     ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--bind', path.join(scratch, 'tmp'), '/tmp'],
-    bind(
-      '--ro-bind-try',
-      needed.filter((each) => each.startsWith('/tmp/')),
-    ),
+    bind('--ro-bind-try', neededInTemp),
     // A mount point cannot be renamed, so the folders above a guarded path are made mount points too.
     bind('--bind', [workspace, ...guarded.flatMap((each) => foldersBetween(workspace, each))]),
     bind('--ro-bind', guarded),

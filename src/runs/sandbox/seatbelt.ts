@@ -1,7 +1,7 @@
 /** Confinement on macOS, by `sandbox-exec`. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { foldersBetween, type Limits, type Sandbox } from '../limits.js';
+import { foldersBetween, type Limits, type Sandbox } from './limits.js';
 
 /**
  * Without a template, macOS's mktemp uses the user's shared temporary folder whatever TMPDIR says. That folder stays
@@ -28,7 +28,7 @@ export function seatbelt(limits: Limits): Sandbox {
   return { prefix: ['/usr/bin/sandbox-exec', '-p', writeProfile(limits, temp), '--'], temp, programs };
 }
 
-/** Of the rules that match, the last one holds. */
+/** The last matching rule wins. */
 function writeProfile({ workspace, guarded, network }: Limits, temp: string): string {
   const match = (kind: 'subpath' | 'literal', paths: string[]): string =>
     [...new Set(paths)].map((each) => `(${kind} ${JSON.stringify(each)})`).join(' ');

@@ -1,4 +1,4 @@
-/** By Node's name for the processor: the kernel's audit number, and those of two calls. */
+/** For each `process.arch`: the kernel's audit number and two system call numbers. */
 const ARCHITECTURES: Record<string, { audit: number; socket: number; socketpair: number } | undefined> = {
   x64: { audit: 0xc000003e, socket: 41, socketpair: 53 },
   arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199 },

@@ -7,16 +7,16 @@ export function findHandler(group: unknown): Json | undefined {
 }
 
 /** The command line of an installed hook or server, and the store that it is pinned to. */
-export function launchOf(held: unknown): { words: string[]; store?: string } {
-  const handler = findHandler(held);
+export function readInstalledCommand(current: unknown): { words: string[]; store?: string } {
+  const handler = findHandler(current);
   if (handler) return readHook(handler);
-  const { command, args } = obj(held);
-  return { words: strings([command, args].flat()), store: readServerVariables(held).MEMORYCTL_HOME };
+  const { command, args } = obj(current);
+  return { words: strings([command, args].flat()), store: readServerVariables(current).MEMORYCTL_HOME };
 }
 
 /** Hosts keep a server's variables under different keys. */
-export function readServerVariables(held: unknown): Record<string, string | undefined> {
-  const entries = Object.values(obj(held))
+export function readServerVariables(current: unknown): Record<string, string | undefined> {
+  const entries = Object.values(obj(current))
     .filter(isObject)
     .flatMap((each) => Object.entries(each));
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));

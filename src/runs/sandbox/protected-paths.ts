@@ -1,7 +1,8 @@
-/** What confined code must not write even inside its workspace, and how such a path is held while it does not exist. */
+/** The paths inside its workspace that sandboxed code must not write, and placeholders for those that do not exist. */
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { ignoreErrors } from '../../core/errors.js';
 import { resolveHome } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { entriesOf, realPath, type Environment } from '../../io/files.js';
@@ -9,11 +10,11 @@ import { git } from '../../workspace/git.js';
 import { workspaceOf } from '../../workspace/locate.js';
 import { statsOf } from '../../workspace/tree.js';
 
-const HOLD = /^memoryctl-(\d+)-\w+$/;
+const PLACEHOLDER_ENTRY = /^memoryctl-(\d+)-\w+$/;
 
-/** git and the hosts run what these name, outside any sandbox. */
-export function settingsIn(workspace: string, env: Environment): string[] {
-  // A stand-in with no dot would show in every listing, so there is none for a host that this user does not have.
+/** The settings of git and of the hosts, which can name programs that are later run outside any sandbox. */
+export function listSettingsPaths(workspace: string, env: Environment): string[] {
+  // A placeholder without a leading dot would be visible, so none is made for a host that is not installed.
   const names = HOSTS.flatMap((host) =>
     (host.setup?.projectSettings ?? []).filter(
       (name) =>
@@ -26,7 +27,7 @@ export function settingsIn(workspace: string, env: Environment): string[] {
 }
 
 /** `git status` enters each submodule, and obeys its config. One that is not checked out is guarded whole. */
-export function submodulesIn(folder: string, env: Environment): string[] {
+export function listSubmodulePaths(folder: string, env: Environment): string[] {
   const entries = git(['ls-files', '-s', '-z'], folder, env)?.split('\0') ?? [];
   return entries
     .filter((entry) => entry.startsWith('160000 '))
@@ -34,13 +35,13 @@ export function submodulesIn(folder: string, env: Environment): string[] {
       const submodule = path.join(folder, entry.slice(entry.indexOf('\t') + 1));
       const dotGit = path.join(submodule, '.git');
       return statsOf(dotGit) && realPath(submodule) === submodule
-        ? [dotGit, ...submodulesIn(submodule, env)]
+        ? [dotGit, ...listSubmodulePaths(submodule, env)]
         : [submodule];
     });
 }
 
-/** These matter only where someone keeps them inside a project. */
-export function ownFiles(workspace: string, store: string, env: Environment): string[] {
+/** memoryctl's store and program, Node and the hosts' homes, in case the user keeps them inside the project. */
+export function listOwnFiles(workspace: string, store: string, env: Environment): string[] {
   const program = path.dirname(createRequire(import.meta.url).resolve('#cli'));
   const homes = HOSTS.map((host) => resolveHome(host, { cwd: workspace, env }));
   return [store, program, process.execPath, workspaceOf(workspace), ...homes]
@@ -49,29 +50,22 @@ export function ownFiles(workspace: string, store: string, env: Environment): st
 }
 
 /**
- * Only what exists can be mounted read-only, so a folder stands in for what does not. Each run keeps an empty folder
- * in it, which git does not show, and the last to end removes it.
+ * Only an existing path can be mounted read-only, so a placeholder folder is made for a missing one. Each run adds an
+ * empty subfolder, which git ignores, and the last run to end removes the placeholder.
  */
-export function hold(file: string, name: string): boolean {
+export function addPlaceholder(file: string, name: string): boolean {
   const entries = entriesOf(file);
-  if (statsOf(file) && !(entries.length > 0 && entries.every((entry) => HOLD.test(entry.name)))) return false;
+  if (statsOf(file) && !(entries.length > 0 && entries.every((entry) => PLACEHOLDER_ENTRY.test(entry.name))))
+    return false;
   fs.mkdirSync(path.join(file, name), { recursive: true });
   return true;
 }
 
-export function letGo(folder: string, own: string): void {
+export function releasePlaceholder(folder: string, own: string): void {
   for (const { name } of entriesOf(folder)) {
-    const pid = HOLD.exec(name)?.[1];
-    if (name === own || (pid && !fs.existsSync(`/proc/${pid}`))) quietly(() => fs.rmdirSync(path.join(folder, name)));
+    const pid = PLACEHOLDER_ENTRY.exec(name)?.[1];
+    if (name === own || (pid && !fs.existsSync(`/proc/${pid}`)))
+      ignoreErrors(() => fs.rmdirSync(path.join(folder, name)));
   }
-  quietly(() => fs.rmdirSync(folder));
-}
-
-/** What cannot be cleared up does not undo the run. */
-export function quietly(work: () => void): void {
-  try {
-    work();
-  } catch {
-    return;
-  }
+  ignoreErrors(() => fs.rmdirSync(folder));
 }

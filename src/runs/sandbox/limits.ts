@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isWithin } from '../io/files.js';
+import { isWithin } from '../../io/files.js';
 
 /** What one run may do. Paths are real and absolute. */
 export interface Limits {
@@ -9,7 +9,7 @@ export interface Limits {
   guarded: string[];
   /** Must stay readable, although the shared temporary folder is hidden. */
   needed: string[];
-  /** A folder of this run's own. Its `tmp` is the private temporary folder. */
+  /** A temporary folder for this run alone. The command gets its `tmp` subfolder. */
   scratch: string;
   network: boolean;
 }
@@ -24,7 +24,7 @@ export interface Sandbox {
   programs?: string;
 }
 
-/** Outermost first, without either end. */
+/** The folders that lie between `top` and `file`, outermost first. */
 export function foldersBetween(top: string, file: string): string[] {
   const parent = path.dirname(file);
   return parent !== top && isWithin(top, parent) ? [...foldersBetween(top, parent), parent] : [];
