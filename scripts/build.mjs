@@ -92,7 +92,13 @@ async function buildLaunched(outfile, { entry, only }) {
     lineLimit: 160,
     supported: { 'dynamic-import': false },
     external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk'], // only servers load these
-    plugins: [loadOnFirstUse(), hookWorkApart(), bundleDrivers(), ...(only ? [keepOnly(only)] : [])],
+    plugins: [
+      loadOnFirstUse(),
+      hookWorkApart(),
+      runtimesWithoutReaders(),
+      bundleDrivers(),
+      ...(only ? [keepOnly(only)] : []),
+    ],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
   });
   // esbuild leaves these in patterns and comments, and one of them doubles the size of the source in memory.
@@ -125,6 +131,27 @@ function hookWorkApart() {
       path.basename(importer) === 'hook.ts' ? { path: './hook-work.cjs', external: true } : undefined,
     );
   return { name: 'hook-work-apart', setup };
+}
+
+/** Gives hosts/runtimes.ts a copy of the list of hosts in which each is only its runtime.ts, so that it loads no reader. */
+function runtimesWithoutReaders() {
+  const importRuntime = (_, host, folder) =>
+    fs.existsSync(`src/hosts/${folder}/runtime.ts`)
+      ? `import * as ${host} from './${folder}/runtime.js'`
+      : `const ${host} = {}`;
+  const setup = (bundler) => {
+    bundler.onResolve({ filter: /^\.\/index\.js$/ }, ({ importer }) =>
+      /\bhosts.runtimes\.ts$/.test(importer) ? { path: 'src/hosts/index.ts', namespace: 'runtimes' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'runtimes' }, ({ path: file }) => ({
+      contents: fs
+        .readFileSync(file, 'utf8')
+        .replace(/import \{ (\w+) \} from '\.\/([\w-]+)\/index\.js'/g, importRuntime),
+      loader: 'ts',
+      resolveDir: path.resolve('src/hosts'),
+    }));
+  };
+  return { name: 'runtimes-without-readers', setup };
 }
 
 /** Builds in the JavaScript of the SQLite drivers. The optional one stays outside if npm has left it out. */

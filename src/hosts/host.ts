@@ -5,6 +5,7 @@ import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import { CompressionError } from '../io/chunks.js';
 import type { Environment } from '../io/files.js';
+import type { HostRuntime } from './runtime.js';
 import type { HostSetup } from './setup.js';
 
 /** The files of one thread. */
@@ -67,6 +68,8 @@ export interface Host {
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
   clones: CloneFormat;
   setup?: HostSetup;
+  /** Must be the export `runtime` of the folder's runtime.ts, which imports no reader. */
+  runtime?: HostRuntime;
 }
 
 export interface CloneFormat {

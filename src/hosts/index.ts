@@ -14,14 +14,6 @@ export function findHost(name: string): Host | undefined {
 }
 
 export function requireHost(name: string): Host {
-  return (
-    findHost(name) ??
-    (findHost(
-      oneOf(
-        'host',
-        name,
-        HOSTS.map((host) => host.name),
-      ),
-    ) as Host)
-  );
+  const names = HOSTS.map((host) => host.name);
+  return findHost(oneOf('host', name, names)) as Host;
 }

@@ -2,11 +2,14 @@ import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import { readJsonLines, type Position } from '../io/json-lines.js';
 
+/** How many tool calls without a result a cursor keeps. */
+export const MAX_OPEN_CALLS = 64;
+
 /** Thrown by a reader for a record that parses as JSON but lacks what its type requires. */
 export class MalformedRecord extends Error {}
 
 /** Feeds each record of a transcript to `read`, and turns every line that cannot be used into a report. */
-export function* eventsOf(
+export function* readLineEvents(
   file: string,
   position: Position,
   read: (record: Json, line: number) => Iterable<ImportEvent>,
@@ -31,8 +34,14 @@ export function* eventsOf(
   }
 }
 
-/** Drops the oldest entries of a list that a cursor carries, so that the cursor stays small. */
-export function keepLast<T>(list: T[], limit: number): void {
+/** The records of a JSON Lines file, without its unreadable lines. */
+export function* readRecords(file: string): Generator<Json, void> {
+  for (const line of readJsonLines(file)) if (line.type === 'value') yield line.value;
+}
+
+/** Appends to a list that is saved in a cursor, and drops its oldest entries so that the cursor stays small. */
+export function pushBounded<T>(list: T[], limit: number, ...added: T[]): void {
+  list.push(...added);
   list.splice(0, Math.max(0, list.length - limit));
 }
 

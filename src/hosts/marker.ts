@@ -5,11 +5,17 @@ import type { MessageRecord, ThreadKey } from '../core/records.js';
 import { isId, isMergedState, isRecord } from './marker-shape.js';
 import { readUserText } from './user-text.js';
 
+/** The messages that memoryctl wrote into a clone, as a reader collects them. */
+export interface CopiedPart {
+  marker: Json;
+  contents: string[];
+}
+
 /**
  * A clone carries a marker that says which records its copied part stands for. The texts of those records are in
  * the clone itself, so the marker holds only the rest.
  */
-export function markerOf(plan: ClonePlan): Json {
+export function buildMarker(plan: ClonePlan): Json {
   const copied = plan.items.flatMap((each, index) =>
     'record' in each ? [{ index, record: { ...each.record, text: undefined } }] : [],
   );
@@ -22,7 +28,7 @@ export function isMarker(value: unknown): value is Json {
 }
 
 /** The events that stand for a clone's copied part. `contents` holds the text or item of each thing in it. */
-export function* copiedEvents(marker: Json, thread: ThreadKey, contents: string[]): Generator<ImportEvent, void> {
+export function* readCopiedPart(marker: Json, thread: ThreadKey, contents: string[]): Generator<ImportEvent, void> {
   if (!isMergedState(marker.state)) return;
   yield { type: 'thread', ...thread, cloneOf: marker.state.id };
   const source = obj(marker.source);

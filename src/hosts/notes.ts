@@ -1,5 +1,6 @@
 import type { RecordEvent } from '../core/events.js';
-import { str } from '../core/json.js';
+import { recordId } from '../core/ids.js';
+import { str, type Json } from '../core/json.js';
 import type { GoalStatus, MessageRecord, PlanStatus, PlanStep } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { displayable } from '../core/frame.js';
@@ -11,11 +12,11 @@ export interface Identity {
   externalId?: string;
 }
 
-export function userWords(identity: Identity, text: string, context?: MessageRecord['context']): RecordEvent {
+export function userMessage(identity: Identity, text: string, context?: MessageRecord['context']): RecordEvent {
   return { type: 'record', record: { type: 'message', role: 'user', ...identity, text, context } };
 }
 
-export function agentWords(identity: Identity, text: string): RecordEvent {
+export function agentMessage(identity: Identity, text: string): RecordEvent {
   return { type: 'record', record: { type: 'message', role: 'assistant', ...identity, text } };
 }
 
@@ -39,6 +40,10 @@ export function planStep(text: string, status: unknown): PlanStep {
   return { text, status: status === 'completed' || status === 'in_progress' ? status : 'pending' };
 }
 
+export function readTodo({ content, status }: Json): PlanStep {
+  return planStep(str(content) ?? '', status);
+}
+
 export function prosePlanNote(identity: Identity, text: string, status: PlanStatus, file?: string): RecordEvent {
   const files = file === undefined ? undefined : [file];
   return { type: 'record', record: { type: 'note', kind: 'plan', ...identity, text, status, files } };
@@ -48,14 +53,26 @@ export function goalNote(identity: Identity, text: string, status: GoalStatus): 
   return { type: 'record', record: { type: 'note', kind: 'goal', ...identity, text, status } };
 }
 
-export function readNote(identity: Identity, files: string[]): RecordEvent {
+export function readNotes(identity: Identity, files: string[]): RecordEvent[] {
   const text = `Read ${files.join(', ')}`;
-  return { type: 'record', record: { type: 'note', kind: 'read', ...identity, text, files } };
+  return files.length > 0 ? [{ type: 'record', record: { type: 'note', kind: 'read', ...identity, text, files } }] : [];
 }
 
-export function searchNote(identity: Identity, pattern: string, place?: string): RecordEvent {
-  const files = place === undefined ? undefined : [place];
-  return { type: 'record', record: { type: 'note', kind: 'search', ...identity, text: pattern, files } };
+export function searchNotes(identity: Identity, pattern: unknown, folder: unknown): RecordEvent[] {
+  if (typeof pattern !== 'string') return [];
+  const files = typeof folder === 'string' ? [folder] : undefined;
+  return [{ type: 'record', record: { type: 'note', kind: 'search', ...identity, text: pattern, files } }];
+}
+
+/** The user's answer to one question of a tool call. `key` tells that call's questions apart. */
+export function answerMessages(call: Identity, key: string | number, question: unknown, text = ''): RecordEvent[] {
+  const identity = { ...call, id: recordId(call.id, key) };
+  return text.trim() ? [userMessage(identity, text, { kind: 'answered', text: str(question) ?? '' })] : [];
+}
+
+/** The files that an `apply_patch` patch changes. */
+export function listPatchedFiles(patch: string): string[] {
+  return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(([, file = '']) => file);
 }
 
 export function textNote(

@@ -6,10 +6,6 @@ export interface Occurrences {
   counts: Record<string, number>;
 }
 
-export function noOccurrences(): Occurrences {
-  return { at: null, counts: {} };
-}
-
 /** A record's id from its time and content, for a host whose own ids change in a fork or a migration. */
 export function idByTime(seen: Occurrences, at: number | null, ...content: string[]): string {
   if (at !== seen.at) Object.assign(seen, { at, counts: {} });

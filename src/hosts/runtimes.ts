@@ -1,12 +1,9 @@
-/** The hosts that identify themselves to what they start. Apart from `HOSTS`, so that `run` and an idle hook load no reader. */
+/** `run` and an idle hook use this file and must load no reader, so the build gives it `HOSTS` with only `runtime`. */
 import { tempOf, type Environment } from '../io/files.js';
-import { claudeRuntime } from './claude/runtime.js';
-import { codexRuntime } from './codex/runtime.js';
-import { opencodeRuntime } from './opencode/runtime.js';
-import { piRuntime } from './pi/runtime.js';
+import { HOSTS } from './index.js';
 import type { HostHooks, HostRuntime } from './runtime.js';
 
-export const RUNTIMES: readonly HostRuntime[] = [codexRuntime, claudeRuntime, piRuntime, opencodeRuntime];
+export const RUNTIMES: readonly HostRuntime[] = HOSTS.flatMap(({ runtime }) => runtime ?? []);
 
 export function requireHooks(host: string): HostHooks {
   const hooks = RUNTIMES.find(({ name }) => name === host)?.hooks;

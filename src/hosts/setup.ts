@@ -62,13 +62,13 @@ export const NAME = 'memoryctl';
 export const READING_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
 
 /** The first hook in a long thread imports all of it. */
-const HOOK_SECONDS = 30;
+const HOOK_TIMEOUT_SECONDS = 30;
 /** The most that Codex allows a hook at the end of a session. */
-const SESSION_END_SECONDS = 3;
+const SESSION_END_TIMEOUT_SECONDS = 3;
 
 /** A hook in the layout that Claude Code and Codex share. `handler` has the keys that say what to start. */
 export function hookSetting(file: string, event: string, handler: Json, matcher?: string): Setting {
-  const timeout = event === 'SessionEnd' ? SESSION_END_SECONDS : HOOK_SECONDS;
+  const timeout = event === 'SessionEnd' ? SESSION_END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
   const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', ...handler, timeout }] };
   return { piece: 'hooks', file, kind: 'item', path: ['hooks', event], value, theirs: withoutOurHooks };
 }

@@ -1,5 +1,14 @@
 /** The tags in which hosts, apps, plugins and other agents put their text before or after a person's. */
 
+/** The parts of a text in the user's role. */
+export interface UserText {
+  /** What a person wrote. `question` is set for an answer to the agent. */
+  words: { text: string; question?: string }[];
+  /** A plan that the user approved, and that the host then sent as a request. */
+  plan?: string;
+  notice?: string;
+}
+
 export interface Wrapper {
   tag: string;
   /** With its tags. */
@@ -8,7 +17,7 @@ export interface Wrapper {
 }
 
 /** The state of an editor or a browser, which is stale by the next message. */
-const AMBIENT_TAG = /^(?:ide_\w+|in-app-[\w-]+|environment_context|editor_context)$/;
+const EDITOR_STATE_TAG = /^(?:ide_\w+|in-app-[\w-]+|environment_context|editor_context)$/;
 /** People write tags too, such as `<task>` or `<error_log>`, so only names that programs use count. */
 const PROGRAM_TAG = new RegExp(
   `^(?:${[
@@ -26,12 +35,12 @@ const SOURCE_ATTRIBUTE = /^<(?:channel|[\w-]+[-_]context) [^>]*\bsource="/;
 const OPENING_TAG = /^<([a-z][\w-]{0,60})(?: [^<>]{0,1000})?>/i;
 const CLOSING_TAG = /<\/([a-z][\w-]{0,60})>$/i;
 
-export function isAmbient({ tag }: Wrapper): boolean {
-  return AMBIENT_TAG.test(tag);
+export function isEditorState({ tag }: Wrapper): boolean {
+  return EDITOR_STATE_TAG.test(tag);
 }
 
 /** Takes the wrappers off both ends of a text. A text with none comes back unchanged. */
-export function peelWrappers(text: string): { wrappers: Wrapper[]; rest: string } {
+export function stripWrappers(text: string): { wrappers: Wrapper[]; rest: string } {
   const leading: Wrapper[] = [];
   const trailing: Wrapper[] = [];
   let rest = text.trim();
@@ -50,7 +59,7 @@ export function peelWrappers(text: string): { wrappers: Wrapper[]; rest: string 
 function readWrapper(text: string): Wrapper | undefined {
   const [opening, tag] = OPENING_TAG.exec(text) ?? [];
   if (!opening || !tag) return undefined;
-  if (!AMBIENT_TAG.test(tag) && !PROGRAM_TAG.test(tag) && !SOURCE_ATTRIBUTE.test(opening)) return undefined;
+  if (!EDITOR_STATE_TAG.test(tag) && !PROGRAM_TAG.test(tag) && !SOURCE_ATTRIBUTE.test(opening)) return undefined;
   const end = text.indexOf(`</${tag}>`, opening.length);
   if (end < 0) return undefined;
   return { tag, text: text.slice(0, end + `</${tag}>`.length), body: text.slice(opening.length, end).trim() };

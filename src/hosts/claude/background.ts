@@ -2,18 +2,18 @@ import type { ImportEvent } from '../../core/events.js';
 import { int, obj, str, type Json } from '../../core/json.js';
 import { takeFirst } from '../lines.js';
 import { textNote, type Identity } from '../notes.js';
-import { taskOutput } from './files.js';
+import { readTaskOutput } from './files.js';
 import type { Background, Session } from './session.js';
-import { tagged } from './tags.js';
+import { readTag } from './user-text.js';
 
 /** A `<task-notification>` ends a background command, or brings a background subagent's report. */
 export function* readNotification(session: Session, text: string, identity: Identity): Generator<ImportEvent, void> {
   for (const notice of text.split(/(?<=<\/task-notification>)/)) {
-    const job = session.background.find((each) => each.task === tagged(notice, 'task-id'));
-    const report = tagged(notice, 'result');
+    const job = session.background.find((each) => each.task === readTag(notice, 'task-id'));
+    const report = readTag(notice, 'result');
     if (job) {
-      const code = /exit code (\d+)\)?$/.exec(tagged(notice, 'summary') ?? '')?.[1];
-      job.output = taskOutput(job.outputFile, job.task) ?? job.output;
+      const code = /exit code (\d+)\)?$/.exec(readTag(notice, 'summary') ?? '')?.[1];
+      job.output = readTaskOutput(job.outputFile, job.task) ?? job.output;
       yield finish(session, job, code === undefined ? null : Number(code));
     } else if (report?.trim()) yield textNote(identity, 'report', report);
   }

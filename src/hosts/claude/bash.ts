@@ -1,15 +1,15 @@
 import type { RecordEvent } from '../../core/events.js';
 import { str } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
-import { keepLast } from '../lines.js';
+import { pushBounded } from '../lines.js';
 import type { Identity } from '../notes.js';
-import { sideFile } from './files.js';
-import type { Call, Outcome, Session } from './session.js';
+import { readSavedOutput } from './files.js';
+import type { Call, ToolResult, Session } from './session.js';
 
-const OPEN_JOBS = 32;
-const CUT = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./;
+const MAX_BACKGROUND_JOBS = 32;
+const TRUNCATED = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./;
 
-export function readBash(session: Session, call: Call, identity: Identity, outcome: Outcome): RecordEvent {
+export function readBash(session: Session, call: Call, identity: Identity, outcome: ToolResult): RecordEvent {
   const { text, isError, details } = outcome;
   const base: CommandRecord = {
     type: 'command',
@@ -21,7 +21,7 @@ export function readBash(session: Session, call: Call, identity: Identity, outco
   if (isError) {
     const [header = '', code] = /^(?:Error: )?Exit code (\d+)\n?/.exec(text) ?? [];
     const status = code === undefined ? { failed: true } : { exitCode: Number(code) };
-    const record = { ...base, ...status, cutByHost: CUT.test(text) || undefined };
+    const record = { ...base, ...status, cutByHost: TRUNCATED.test(text) || undefined };
     return { type: 'record', record, original: text.slice(header.length) };
   }
   const task =
@@ -30,21 +30,25 @@ export function readBash(session: Session, call: Call, identity: Identity, outco
   if (task !== undefined) {
     const record = { ...base, running: true };
     const output = str(details.stdout) ?? '';
-    session.background.push({ task, record, output, outputFile: str(details.backgroundOutputPath) });
-    keepLast(session.background, OPEN_JOBS);
+    pushBounded(session.background, MAX_BACKGROUND_JOBS, {
+      task,
+      record,
+      output,
+      outputFile: str(details.backgroundOutputPath),
+    });
     return { type: 'record', record, original: output };
   }
   // Claude Code explains away an exit status of 1 from grep, diff and the like.
   const exitCode = details.interrupted === true ? null : details.returnCodeInterpretation ? 1 : 0;
-  const { output, cut } = outputOf(session, outcome);
+  const { output, cut } = readOutput(session, outcome);
   return { type: 'record', record: { ...base, exitCode, cutByHost: cut || undefined }, original: output };
 }
 
-function outputOf(session: Session, { text, details }: Outcome): { output: string; cut: boolean } {
+function readOutput(session: Session, { text, details }: ToolResult): { output: string; cut: boolean } {
   const saved = str(details.persistedOutputPath) ?? /^<persisted-output>\n[^\n]*saved to: ([^\n]+)/.exec(text)?.[1];
   if (saved !== undefined) {
-    const whole = sideFile(session.file, saved);
+    const whole = readSavedOutput(session.file, saved);
     return { output: whole ?? str(details.stdout) ?? text, cut: whole === undefined };
   }
-  return { output: text === '(Bash completed with no output)' ? '' : text, cut: CUT.test(text) };
+  return { output: text === '(Bash completed with no output)' ? '' : text, cut: TRUNCATED.test(text) };
 }

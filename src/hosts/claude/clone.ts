@@ -3,17 +3,15 @@ import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
 import { uuidFrom } from '../../core/ids.js';
 import { obj, textOf, type Json } from '../../core/json.js';
 import { realPath } from '../../io/files.js';
-import { readJsonLines } from '../../io/json-lines.js';
+import { CLOSING_REPLY, listAncestry, listTextItems, buildResumeCommand } from '../clones.js';
 import type { CloneFormat } from '../host.js';
-import { markerOf } from '../marker.js';
-import { resumeLine } from '../resume.js';
+import { readRecords } from '../lines.js';
+import { buildMarker } from '../marker.js';
 import { projectFolder } from './files.js';
 
-const FLAGS: Record<CloneItem['role'], Json> = {
-  user: {},
+const FLAGS: Partial<Record<CloneItem['role'], Json>> = {
   note: { isMeta: true },
   memory: { isCompactSummary: true, isVisibleInTranscriptOnly: true },
-  opaque: {},
 };
 
 export const claudeClones: CloneFormat = {
@@ -24,19 +22,19 @@ export const claudeClones: CloneFormat = {
   lines,
   load,
   // The session works in the folder that it is resumed from, and older versions find it only there.
-  resume: (plan, from) => resumeLine(plan.cwd, from, ['claude', '--resume', plan.id]),
+  resume: (plan, from) => buildResumeCommand(plan.cwd, from, ['claude', '--resume', plan.id]),
 };
 
 function lines(plan: ClonePlan): Json[] {
   const { id: sessionId, cwd } = plan;
-  const messages: Json[] = plan.items.flatMap((each) =>
-    each.role === 'opaque'
-      ? []
-      : [{ type: 'user', message: { role: 'user', content: each.text }, ...FLAGS[each.role] }],
-  );
-  // A closing reply keeps the last message from reading as a request that still waits.
-  const content = [{ type: 'text', text: 'Context restored. I will wait for your next message.' }];
-  messages.push({ type: 'assistant', message: { role: 'assistant', content } });
+  const messages: Json[] = [
+    ...listTextItems(plan).map(({ role, text }) => ({
+      type: 'user',
+      message: { role: 'user', content: text },
+      ...FLAGS[role],
+    })),
+    { type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text: CLOSING_REPLY }] } },
+  ];
   const chain = messages.map((message, index) => ({
     parentUuid: index === 0 ? null : uuidFrom(sessionId, index - 1),
     isSidechain: false,
@@ -47,21 +45,16 @@ function lines(plan: ClonePlan): Json[] {
     cwd,
     entrypoint: 'cli',
     // On the records themselves, because a fork copies nothing else.
-    memoryctl: index === 0 ? markerOf(plan) : true,
+    memoryctl: index === 0 ? buildMarker(plan) : true,
   }));
   return [...chain, { type: 'custom-title', customTitle: plan.title, sessionId }];
 }
 
 /** The user records on the path from the last record to the root. */
 function load(file: string): ContextItem[] {
-  const nodes = new Map<unknown, Json>();
-  let node: Json | undefined;
-  for (const line of readJsonLines(file)) {
-    if (line.type === 'value' && typeof line.value.uuid === 'string') nodes.set(line.value.uuid, (node = line.value));
-  }
-  const context: ContextItem[] = [];
-  for (; node && nodes.delete(node.uuid); node = nodes.get(node.parentUuid)) {
-    if (node.type === 'user') context.push({ kind: 'text', text: textOf(obj(node.message).content) });
-  }
-  return context.reverse();
+  const records = [...readRecords(file)].filter(({ uuid }) => typeof uuid === 'string');
+  return listAncestry(records, 'uuid', 'parentUuid')
+    .filter(({ type }) => type === 'user')
+    .reverse()
+    .map(({ message }) => ({ kind: 'text', text: textOf(obj(message).content) }));
 }

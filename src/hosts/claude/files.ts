@@ -3,31 +3,30 @@ import path from 'node:path';
 import { isUuid, recordId } from '../../core/ids.js';
 import { str, strings } from '../../core/json.js';
 import { filesBelow, type Environment } from '../../io/files.js';
-import { headOf, readJsonLines } from '../../io/json-lines.js';
+import { headOf } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
+import { readRecords } from '../lines.js';
 import { readPlainFile } from '../side-files.js';
 
 const SESSION_NAME = /[/\\]([0-9a-f-]{36}|agent-[\w-]+)\.jsonl$/;
 /** Side requests that replay the session's own records. */
 const SIDECAR_NAME = /[/\\]agent-a(?:compact|side_question|prompt_suggestion)-[\w-]+\.jsonl$/;
-const FOLDER_NAME_LIMIT = 200;
+const MAX_FOLDER_NAME = 200;
 /** What Claude Code accepts as CLAUDE_CODE_PROJECT_DIR_NAME: a short plain name that is no Windows device. */
 const CHOSEN_NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[\w-]{1,64}$/i;
 
 export function discoverSessions(home: string): Transcript[] {
-  return sessionsBelow(path.join(home, 'projects'), 5);
+  return findSessions(path.join(home, 'projects'), 5);
 }
 
 /** A session that a user names brings its subagents along. */
 export function groupSessions(files: string[]): Transcript[] {
-  const subagents = files.flatMap((file) => sessionsBelow(path.join(file.replace(/\.jsonl$/, ''), 'subagents'), 2));
-  return oneEach([...files, ...subagents.flatMap((each) => each.files)]);
+  const subagents = files.flatMap((file) => findSessions(path.join(file.replace(/\.jsonl$/, ''), 'subagents'), 2));
+  return dedupeSessions([...files, ...subagents.flatMap((each) => each.files)]);
 }
 
-export function cwdOf({ files: [file = ''] }: Transcript): string | undefined {
-  for (const line of readJsonLines(file)) {
-    if (line.type === 'value' && typeof line.value.cwd === 'string') return line.value.cwd;
-  }
+export function readCwd({ files: [file = ''] }: Transcript): string | undefined {
+  for (const { cwd } of readRecords(file)) if (typeof cwd === 'string') return cwd;
   return undefined;
 }
 
@@ -38,13 +37,13 @@ export function projectFolder(folder: string, env: Environment): string {
   // macOS can give an accented letter as two characters, and there Claude Code joins them first.
   const cwd = process.platform === 'darwin' ? folder.normalize('NFC') : folder;
   const name = cwd.replace(/[^A-Za-z0-9]/g, '-');
-  if (name.length <= FOLDER_NAME_LIMIT) return name;
+  if (name.length <= MAX_FOLDER_NAME) return name;
   const hash = cwd.split('').reduce((sum, unit) => (Math.imul(sum, 31) + unit.charCodeAt(0)) | 0, 0);
-  return `${name.slice(0, FOLDER_NAME_LIMIT)}-${Math.abs(hash).toString(36)}`;
+  return `${name.slice(0, MAX_FOLDER_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
 /** Oversized output. Only the recorded path's last part is used: the home may have moved, and the path is data. */
-export function sideFile(transcript: string, recorded: string): string | undefined {
+export function readSavedOutput(transcript: string, recorded: string): string | undefined {
   const session = transcript.replace(/[/\\]subagents[/\\].*$|\.jsonl$/, '');
   const [owner = '', , name = ''] = recorded.split(/[/\\]/).slice(-3);
   // A fork's copied records point into the folder of the session that it was forked from.
@@ -53,29 +52,29 @@ export function sideFile(transcript: string, recorded: string): string | undefin
 }
 
 /** The output of a background command, while it is still in the host's temporary folder. */
-export function taskOutput(recorded: string | undefined, task: string): string | undefined {
+export function readTaskOutput(recorded: string | undefined, task: string): string | undefined {
   const expected = recorded?.endsWith(`${path.sep}tasks${path.sep}${task}.output`);
   return recorded && expected ? readPlainFile(recorded) : undefined;
 }
 
-function sessionsBelow(folder: string, depth: number): Transcript[] {
+function findSessions(folder: string, depth: number): Transcript[] {
   const files = filesBelow(folder, depth, (name) => !['tool-results', 'model-calls', 'memory'].includes(name));
-  return oneEach(files.filter((file) => SESSION_NAME.test(file) && !SIDECAR_NAME.test(file)));
+  return dedupeSessions(files.filter((file) => SESSION_NAME.test(file) && !SIDECAR_NAME.test(file)));
 }
 
 /** A session can lie in two project folders after a move. Transcripts only grow, so the larger is the current one. */
-function oneEach(files: string[]): Transcript[] {
+function dedupeSessions(files: string[]): Transcript[] {
   const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   const chosen = new Map<string, string>();
   for (const file of files) {
-    const id = idOf(file);
+    const id = readSessionId(file);
     const rival = chosen.get(id);
     if (rival === undefined || sizeOf(file) > sizeOf(rival)) chosen.set(id, file);
   }
   return [...chosen].map(([id, file]) => ({ host: 'claude', id, files: [file] }));
 }
 
-function idOf(file: string): string {
+function readSessionId(file: string): string {
   const named = SESSION_NAME.exec(file)?.[1];
   // Version 2.0 gives a subagent only six random digits, which are not unique beyond its own folder.
   const owner = (): string => path.basename(path.dirname(file).replace(/[/\\]subagents$/, ''));

@@ -2,9 +2,10 @@ import path from 'node:path';
 import { homeOf } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { claudeClones } from './clone.js';
-import { cwdOf, discoverSessions, groupSessions } from './files.js';
+import { readCwd, discoverSessions, groupSessions } from './files.js';
 import { findSources } from './forks.js';
-import { READER_VERSION, readSession } from './read.js';
+import { readSession } from './read.js';
+import { runtime } from './runtime.js';
 import { claudeSetup } from './setup.js';
 
 export const claude: Host = {
@@ -20,10 +21,11 @@ export const claude: Host = {
         ['parentUuid', 'leafUuid', 'sessionId'].some((key) => key in line),
     ),
   group: groupSessions,
-  cwdOf,
+  cwdOf: readCwd,
   findSources,
-  readerVersion: READER_VERSION,
+  readerVersion: 2,
   read: readSession,
   clones: claudeClones,
   setup: claudeSetup,
+  runtime,
 };

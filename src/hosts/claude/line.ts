@@ -4,14 +4,14 @@ import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
-import { copiedEvents, isMarker } from '../marker.js';
+import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
 import type { Identity } from '../notes.js';
 import { readBranch, readPullRequest, readTitle } from './facts.js';
 import { readGoalStatus } from './plans.js';
 import { readPrompt } from './prompts.js';
-import type { Copy, Session } from './session.js';
+import type { Session } from './session.js';
 import { readToolCall, readToolResult } from './tools.js';
-import { addCompaction, addLink, addReply, addWork, newTree, pointAt } from './tree.js';
+import { addCompaction, addLink, addReply, addWork, newTree, moveToLeaf } from './tree.js';
 
 const SUMMARY_OPENING = 'This session is being continued from a previous conversation that ran out of context.';
 
@@ -37,13 +37,13 @@ function* begin(session: Session, record: Json): Generator<ImportEvent, void> {
 }
 
 /** Collects the messages that memoryctl wrote, which end with a reply. Returns whether this record was one. */
-function* readCopy(session: Session, { marker, contents }: Copy, record: Json): Generator<ImportEvent, boolean> {
+function* readCopy(session: Session, { marker, contents }: CopiedPart, record: Json): Generator<ImportEvent, boolean> {
   const copied = record.memoryctl !== undefined;
   if (copied && record.type === 'user') contents.push(textOf(obj(record.message).content));
   else {
     delete session.copy;
     session.tree.compacted = true;
-    yield* copiedEvents(marker, { host: 'claude', id: session.thread }, contents);
+    yield* readCopiedPart(marker, { host: 'claude', id: session.thread }, contents);
   }
   return copied;
 }
@@ -60,7 +60,7 @@ function* readInlineSubagent(session: Session, record: Json): Generator<ImportEv
 
 function* readRecord(session: Session, record: Json): Generator<ImportEvent, void> {
   const { type, uuid } = record;
-  if (type === 'last-prompt') return yield* pointAt(session.tree, record.leafUuid);
+  if (type === 'last-prompt') return yield* moveToLeaf(session.tree, record.leafUuid);
   if (type === 'custom-title' || type === 'ai-title') return yield* readTitle(session, record);
   if (type === 'pr-link') return yield* readPullRequest(session, record);
   if (type === 'user' || type === 'assistant') {

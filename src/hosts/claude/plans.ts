@@ -4,7 +4,7 @@ import { recordId } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
 import type { GoalStatus, PlanStatus } from '../../core/records.js';
 import { goalNote, planNote, planStep, prosePlanNote, type Identity } from '../notes.js';
-import type { Call, Session, Outcome } from './session.js';
+import type { Call, Session, ToolResult } from './session.js';
 
 const GOAL_OUTPUT = /^<local-command-stdout>Goal (set|cleared|paused): ([^]*)<\/local-command-stdout>$/;
 
@@ -32,7 +32,7 @@ export function* readTask(
   session: Session,
   identity: Identity,
   { input }: Call,
-  { text, details }: Outcome,
+  { text, details }: ToolResult,
 ): Generator<ImportEvent, void> {
   if (details.success === false) return;
   const { tasks } = session;

@@ -7,10 +7,10 @@ import { readNotification } from './background.js';
 import { readAutomation } from './facts.js';
 import { readGoalOutput } from './plans.js';
 import type { Session } from './session.js';
-import { tagged } from './tags.js';
 import { addLink, addPrompt, hasPrompt } from './tree.js';
+import { readTag } from './user-text.js';
 
-const FROM_THE_HOST =
+const HOST_TEXT =
   /^(?:<(?:local-command-\w+|system-reminder|ide_\w+|user-prompt-submit-hook|bash-notification|agent-notification|teammate-message)[ >]|Caveat: The messages below were generated|Unknown (?:slash command|skill): |Stop hook feedback:)/;
 const LEADING_CONTEXT = /^\s*<(system-reminder|ide_\w+)>[^]*?<\/\1>\s*/;
 /** Commands that Claude Code runs itself, and that never reach the agent as a request. */
@@ -25,13 +25,13 @@ export function* readPrompt(
   identity: Identity,
 ): Generator<ImportEvent, void> {
   const uuid = str(record.uuid) ?? '';
-  const text = ownText(content);
+  const text = readPromptText(content);
   const { afterCaveat } = session;
   session.afterCaveat = /^(?:<local-command-caveat>|Caveat: The messages below)/.test(text);
   const origin = obj(record.origin).kind ?? (record.promptSource === 'system' ? 'system' : 'human');
-  const typed = text.startsWith('<bash-input>') ? tagged(text, 'bash-input') : undefined;
+  const typed = text.startsWith('<bash-input>') ? readTag(text, 'bash-input') : undefined;
   const words =
-    record.isMeta === true || origin !== 'human' ? undefined : (typed ?? wordsIn(text, afterCaveat === true));
+    record.isMeta === true || origin !== 'human' ? undefined : (typed ?? extractUserText(text, afterCaveat === true));
 
   if (words === undefined) {
     addLink(session.tree, uuid, record.parentUuid);
@@ -68,7 +68,7 @@ export function* readPrompt(
 }
 
 /** The text of a prompt without the context that editors and older versions put in front of it. */
-function ownText(content: unknown): string {
+function readPromptText(content: unknown): string {
   const blocks = objects(content);
   const texts = typeof content === 'string' ? [content] : strings(blocks.map((block) => block.text));
   const own = texts
@@ -79,15 +79,15 @@ function ownText(content: unknown): string {
 
 function withoutContext(text: string): string {
   let rest = text;
-  for (let match; (match = LEADING_CONTEXT.exec(rest));) rest = rest.slice(match[0].length);
+  while (LEADING_CONTEXT.test(rest)) rest = rest.replace(LEADING_CONTEXT, '');
   return rest;
 }
 
-function wordsIn(text: string, afterCaveat: boolean): string | undefined {
-  if (!text || FROM_THE_HOST.test(text) || /^<(?:task-notification|bash-std(?:out|err))>/.test(text)) return undefined;
+function extractUserText(text: string, afterCaveat: boolean): string | undefined {
+  if (!text || HOST_TEXT.test(text) || /^<(?:task-notification|bash-std(?:out|err))>/.test(text)) return undefined;
   if (!/^<command-(?:name|message)>/.test(text)) return /^\/compact(?:\s|$)/.test(text) ? undefined : text;
-  const name = tagged(text, 'command-name') ?? '';
-  const args = tagged(text, 'command-args')?.trim() ?? '';
+  const name = readTag(text, 'command-name') ?? '';
+  const args = readTag(text, 'command-args')?.trim() ?? '';
   // A skill's record names its message first, and a local command's its name.
   if (BUILT_IN.test(name) || (text.startsWith('<command-name>') && (afterCaveat || !args))) return undefined;
   return `${name.startsWith('/') ? '' : '/'}${name} ${args}`.trim();
@@ -96,7 +96,7 @@ function wordsIn(text: string, afterCaveat: boolean): string | undefined {
 /** The transcript has no exit code for a `!command`. */
 function* readTypedOutput(session: Session, text: string): Generator<ImportEvent, void> {
   if (!session.typed) return;
-  const original = [tagged(text, 'bash-stdout'), tagged(text, 'bash-stderr')].filter(Boolean).join('\n');
+  const original = [readTag(text, 'bash-stdout'), readTag(text, 'bash-stderr')].filter(Boolean).join('\n');
   yield { type: 'record', record: { type: 'command', ...session.typed, exitCode: null, byUser: true }, original };
   delete session.typed;
 }

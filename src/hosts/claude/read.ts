@@ -1,11 +1,9 @@
 import type { ImportEvent } from '../../core/events.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
-import { eventsOf } from '../lines.js';
+import { readLineEvents } from '../lines.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
-
-export const READER_VERSION = 2;
 
 interface ClaudeCursor extends Cursor {
   mark: Bookmark;
@@ -22,7 +20,7 @@ export function* readSession(
   const position = resumed ? { ...resumed.mark } : start();
 
   yield { type: 'thread', host: 'claude', id };
-  yield* eventsOf(file, position, (record) => readLine(session, record));
+  yield* readLineEvents(file, position, (record) => readLine(session, record));
   const next: ClaudeCursor = { mark: bookmark(file, position), session };
   return { cursor: next, fromStart: !resumed };
 }

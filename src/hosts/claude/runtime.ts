@@ -11,7 +11,7 @@ const SUMMARY_PROMPT = `Keep these in the summary, also where they come from an 
 Leave out file contents and long outputs: they can be read or recalled again.
 `;
 
-export const claudeRuntime: HostRuntime = {
+export const runtime: HostRuntime = {
   name: 'claude',
   threadVariable: 'CLAUDE_CODE_SESSION_ID',
   sandbox: { variables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'SANDBOX_RUNTIME'], listTemps },

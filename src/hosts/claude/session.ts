@@ -1,10 +1,11 @@
 import type { Json } from '../../core/json.js';
 import type { CommandRecord, PlanStep } from '../../core/records.js';
+import type { CopiedPart } from '../marker.js';
 import type { Identity } from '../notes.js';
 import type { Plan } from '../plan-file.js';
 import { newTree, type Tree } from './tree.js';
 
-export interface Outcome {
+export interface ToolResult {
   /** What the model was told. */
   text: string;
   isError: boolean;
@@ -41,18 +42,13 @@ export interface Session {
   tree: Tree;
   calls: Call[];
   /** Tool results that wait for their calls. */
-  earlyResults: { identity: Identity; outcome: Outcome }[];
+  earlyResults: { identity: Identity; outcome: ToolResult }[];
   background: Background[];
   tasks: (PlanStep & { id: string })[];
   /** A `!command` that waits for its output. */
   typed?: Identity & { command: string; cwd?: string };
   /** Set while reading the part of a clone that memoryctl wrote. */
-  copy?: Copy;
-}
-
-export interface Copy {
-  marker: Json;
-  contents: string[];
+  copy?: CopiedPart;
 }
 
 /** A tool call that waits for its result. */

@@ -1,17 +1,17 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
-import { keepLast, takeFirst } from '../lines.js';
+import { MAX_OPEN_CALLS, pushBounded, takeFirst } from '../lines.js';
 import {
+  answerMessages,
   editNote,
   patchText,
   planNote,
-  planStep,
-  readNote,
-  searchNote,
+  readNotes,
+  readTodo,
+  searchNotes,
   textNote,
   toolNote,
-  userWords,
   type Identity,
 } from '../notes.js';
 import { editPlan } from '../plan-file.js';
@@ -19,22 +19,21 @@ import { readUserText } from '../user-text.js';
 import { readPoll } from './background.js';
 import { readBash } from './bash.js';
 import { isPlanFile, readPlan, readTask, readTaskList } from './plans.js';
-import type { Call, Session, Outcome } from './session.js';
+import type { Call, Session, ToolResult } from './session.js';
 
-const OPEN_CALLS = 64;
-const EARLY_RESULTS = 16;
+const MAX_EARLY_RESULTS = 16;
 const REFUSED =
   /^(?:The user doesn't want to (?:proceed|take this action)|Permission (?:to use|for this)|<tool_use_error>|\[Request interrupted|PreToolUse:|Claude requested permissions|This command requires approval)/;
-const REMARK = /(?:the user said|reason for the rejection):\s*([^]*?)(?:\n\nNote: The user's next message[^]*)?$/;
+const REFUSAL_FEEDBACK =
+  /(?:the user said|reason for the rejection):\s*([^]*?)(?:\n\nNote: The user's next message[^]*)?$/;
 
 /** `identity` is that of the record which holds the call. */
 export function* readToolCall(session: Session, call: Call, identity: Identity): Generator<ImportEvent, void> {
   if (call.name === 'ExitPlanMode')
     yield* readPlan(session, { ...identity, id: recordId(identity.id, call.id) }, 'waiting', call.input);
   const early = takeFirst(session.earlyResults, (each) => each.identity.externalId === call.id);
-  if (early) return yield* readOutcome(session, call, early.identity, early.outcome);
-  session.calls.push(call);
-  keepLast(session.calls, OPEN_CALLS);
+  if (early) return yield* readCompletedCall(session, call, early.identity, early.outcome);
+  pushBounded(session.calls, MAX_OPEN_CALLS, call);
 }
 
 export function* readToolResult(
@@ -57,92 +56,73 @@ export function* readToolResult(
     const byUser = record.toolDenialKind === 'user-rejected' || outcome.text.startsWith("The user doesn't");
     if (call?.name === 'ExitPlanMode' && byUser)
       yield* readPlan(session, { ...identity, id: recordId(identity.id, 'rejected') }, 'rejected', call.input);
-    const remark = REMARK.exec(outcome.text)?.[1]?.trim();
+    const remark = REFUSAL_FEEDBACK.exec(outcome.text)?.[1]?.trim();
     if (remark) yield* readUserText(identity, remark, { refused: call ? describe(call) : 'a tool call' });
-  } else if (call) yield* readOutcome(session, call, identity, outcome);
+  } else if (call) yield* readCompletedCall(session, call, identity, outcome);
   else {
     // A quick tool's result can be written a few lines before its call.
-    session.earlyResults.push({ identity, outcome });
-    keepLast(session.earlyResults, EARLY_RESULTS);
+    pushBounded(session.earlyResults, MAX_EARLY_RESULTS, { identity, outcome });
   }
 }
 
-function* readOutcome(
+function readCompletedCall(
   session: Session,
   call: Call,
   identity: Identity,
-  outcome: Outcome,
-): Generator<ImportEvent, void> {
+  outcome: ToolResult,
+): Iterable<ImportEvent> {
   const { name, input } = call;
   const { text, details } = outcome;
-  if (name === 'Bash' || name === 'PowerShell') {
-    yield readBash(session, call, identity, outcome);
-    return;
-  }
-  if (outcome.isError) return;
+  if (name === 'Bash' || name === 'PowerShell') return [readBash(session, call, identity, outcome)];
+  if (outcome.isError) return [];
   const files = strings([input.file_path ?? input.notebook_path ?? input.filePath]);
   switch (name) {
     case 'Edit':
     case 'MultiEdit':
     case 'Write':
-    case 'NotebookEdit':
-      yield editNote(identity, files, patchOf(input));
-      if (files[0] && isPlanFile(session, files[0]))
-        yield* editPlan(session.plan, identity, files[0], input, str(details.originalFile));
-      return;
+    case 'NotebookEdit': {
+      const edit = editNote(identity, files, buildPatch(input));
+      if (!files[0] || !isPlanFile(session, files[0])) return [edit];
+      return [edit, ...editPlan(session.plan, identity, files[0], input, str(details.originalFile))];
+    }
     case 'Read':
     case 'NotebookRead':
     case 'LSP':
-      if (files.length > 0) yield readNote(identity, files);
-      return;
+      return readNotes(identity, files);
     case 'Grep':
     case 'Glob':
-      if (typeof input.pattern === 'string') yield searchNote(identity, input.pattern, str(input.path));
-      return;
+      return searchNotes(identity, input.pattern, input.path);
     case 'TodoWrite':
-      yield planNote(
-        identity,
-        objects(input.todos).map((todo) => planStep(str(todo.content) ?? '', todo.status)),
-      );
-      return;
+      return [planNote(identity, objects(input.todos).map(readTodo))];
     case 'TaskCreate':
     case 'TaskUpdate':
-      return yield* readTask(session, identity, call, outcome);
+      return readTask(session, identity, call, outcome);
     case 'TaskList':
-      return yield* readTaskList(session, identity, details);
+      return readTaskList(session, identity, details);
     case 'ExitPlanMode':
-      return yield* readPlan(
-        session,
-        identity,
-        details.awaitingLeaderApproval ? 'waiting' : 'approved',
-        input,
-        details,
-      );
+      return readPlan(session, identity, details.awaitingLeaderApproval ? 'waiting' : 'approved', input, details);
     case 'Agent':
     case 'Task':
-      if (details.isAsync === true || text.startsWith('Async agent launched')) return;
-      yield textNote(identity, 'report', textOf(details.content) || text);
-      return;
+      if (details.isAsync === true || text.startsWith('Async agent launched')) return [];
+      return [textNote(identity, 'report', textOf(details.content) || text)];
     case 'AskUserQuestion':
-      return yield* readAnswers(identity, outcome);
+      return readAnswers(identity, outcome);
     case 'BashOutput':
     case 'TaskOutput':
-      return yield* readPoll(session, identity, input, details);
+      return readPoll(session, identity, input, details);
     default:
-      if (name.startsWith('mcp__') || name === 'WebFetch' || name === 'WebSearch')
-        yield toolNote(identity, name, input, text);
+      return /^(?:mcp__|WebFetch$|WebSearch$)/.test(name) ? [toolNote(identity, name, input, text)] : [];
   }
 }
 
-function* readAnswers(identity: Identity, { text, details }: Outcome): Generator<ImportEvent, void> {
+function* readAnswers(identity: Identity, { text, details }: ToolResult): Generator<ImportEvent, void> {
   const quoted = [...text.slice(0, 20_000).matchAll(/"([^"]*)"="(.*?)"(?=, "|\. |\.?$)/gs)];
   const answers = details.answers
     ? Object.entries(obj(details.answers))
     : quoted.map(([, asked = '', said]) => [asked, said] as const);
   for (const [question, answer] of answers) {
     const words = strings([answer, obj(obj(details.annotations)[question]).notes].flat()).join('\n');
-    const own = { ...identity, id: recordId(identity.id, question) };
-    if (words.trim()) yield userWords(own, words, { kind: 'answered', text: question });
+    yield* answerMessages(identity, question, question, words);
   }
 }
 
@@ -150,7 +130,7 @@ function describe({ name, input }: Call): string {
   return str(input.command) ?? strings([name, input.file_path]).join(' ');
 }
 
-function patchOf(input: Json): string {
+function buildPatch(input: Json): string {
   const edits = input.edits ? objects(input.edits) : [input];
   return edits.map((edit) => patchText(edit.old_string, edit.new_string ?? edit.content ?? edit.new_source)).join('\n');
 }

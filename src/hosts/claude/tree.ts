@@ -1,5 +1,5 @@
 import type { UndoEvent } from '../../core/events.js';
-import { keepLast } from '../lines.js';
+import { pushBounded } from '../lines.js';
 
 /**
  * Claude Code does not mark a rewind: it hangs the next prompt under an earlier record. Its records also branch for
@@ -38,7 +38,7 @@ interface Index {
 }
 
 const ROOT = -1;
-const ENDS = 12;
+const MAX_TURN_ENDS = 12;
 const OPENING_TURNS = 3;
 const indexes = new WeakMap<Tree, Index>();
 
@@ -61,7 +61,7 @@ export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid:
   const left = tree.turns[tree.current];
   if (tree.turns[parent]?.undone && left && !left.work && tree.parked === undefined) yield* moveTo(tree, left.parent);
   yield* moveTo(tree, parent);
-  const turn = { record, parent, ends: [keyOf(uuid)] };
+  const turn = { record, parent, ends: [shortenUuid(uuid)] };
   tree.current = tree.turns.length;
   indexTurn(getIndex(tree), turn, tree.current);
   tree.turns.push(turn);
@@ -72,7 +72,7 @@ export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (tree.parked !== undefined) yield* moveTo(tree, tree.parked);
   remember(tree, tree.current, uuid);
   const turn = tree.turns[tree.current];
-  if (turn) turn.work = keyOf(uuid);
+  if (turn) turn.work = shortenUuid(uuid);
 }
 
 /** A reply. One that continues the last turn of another branch comes from another terminal. */
@@ -103,7 +103,7 @@ export function* addCompaction(
 }
 
 /** A `last-prompt` record names the leaf that a resume would follow. */
-export function* pointAt(tree: Tree, leafUuid: unknown): Generator<UndoEvent, void> {
+export function* moveToLeaf(tree: Tree, leafUuid: unknown): Generator<UndoEvent, void> {
   const turn = findTurn(tree, leafUuid);
   if (turn === undefined || turn === tree.current) return;
   const parked = tree.parked ?? tree.current;
@@ -135,7 +135,7 @@ function setLive({ turns }: Tree, index: number, live: boolean): UndoEvent {
 
 function findTurn(tree: Tree, uuid: unknown): number | undefined {
   if (typeof uuid !== 'string') return undefined;
-  const key = keyOf(uuid);
+  const key = shortenUuid(uuid);
   const index = getIndex(tree).turnByKey.get(key) ?? ROOT;
   const turn = tree.turns[index];
   // The index still has the keys that a turn has let go, which a reading from a cursor would not know.
@@ -145,10 +145,9 @@ function findTurn(tree: Tree, uuid: unknown): number | undefined {
 
 function remember(tree: Tree, turn: number, uuid: string): void {
   const { turnByKey } = getIndex(tree);
-  const key = keyOf(uuid);
+  const key = shortenUuid(uuid);
   const ends = tree.turns[turn]?.ends ?? tree.opening;
-  ends.push(key);
-  keepLast(ends, ENDS);
+  pushBounded(ends, MAX_TURN_ENDS, key);
   turnByKey.set(key, Math.max(turn, turnByKey.get(key) ?? ROOT));
 }
 
@@ -169,6 +168,6 @@ function indexTurn({ prompts, turnByKey, children }: Index, turn: Turn, position
   children.set(turn.parent, siblings);
 }
 
-function keyOf(uuid: string): string {
+function shortenUuid(uuid: string): string {
   return uuid.length > 12 ? uuid.slice(0, 4) + uuid.slice(-8) : uuid;
 }

@@ -13,7 +13,7 @@ export class CodexFailure extends Error {}
 /** The source that memoryctl gives its temporary threads, by which an import knows to pass them over. */
 export const TRANSIENT_SOURCE = 'memoryctl_transient';
 const EXIT_GRACE_MS = 3000;
-const STDERR_CHARACTERS = 2000;
+const MAX_STDERR_CHARACTERS = 2000;
 
 interface Waiter {
   matches(message: Json): boolean;
@@ -43,7 +43,9 @@ export class AppServer {
     });
     this.#child = child;
     child.stdin.on('error', () => {}); // its exit says why
-    child.stderr.on('data', (chunk) => (this.#stderr = (this.#stderr + String(chunk)).slice(-STDERR_CHARACTERS)));
+    child.stderr.on('data', (chunk) => {
+      this.#stderr = (this.#stderr + String(chunk)).slice(-MAX_STDERR_CHARACTERS);
+    });
     createInterface({ input: child.stdout }).on('line', (line) => this.#receive(tryParse(line)));
     this.#ended = new Promise((resolve) => {
       const end = (what: string): void => {
@@ -90,7 +92,8 @@ export class AppServer {
     let waiter: Waiter;
     const abort = (): void => waiter.reject(signal.reason);
     return new Promise<Json>((resolve, reject) => {
-      this.#waiters.add((waiter = { matches, resolve, reject }));
+      waiter = { matches, resolve, reject };
+      this.#waiters.add(waiter);
       if (this.#failure) reject(this.#failure);
       if (signal.aborted) abort();
       signal.addEventListener('abort', abort);

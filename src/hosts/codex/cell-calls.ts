@@ -36,7 +36,7 @@ export function callsInCell(source: string): CellCall[] {
 
 function visit(node: AnyNode, scope: Scope, walk: Walk): void {
   if (++walk.steps > MAX_STEPS) return;
-  if (node.type === 'VariableDeclarator' && node.init) bind(node.id, valueOf(node.init, scope, walk), scope);
+  if (node.type === 'VariableDeclarator' && node.init) bind(node.id, evaluate(node.init, scope, walk), scope);
   if (node.type === 'ForOfStatement' && node.left.type === 'VariableDeclaration') {
     if (visitEach(node.right, node.left.declarations[0]?.id, node.body, scope, walk)) return;
   }
@@ -50,7 +50,7 @@ function visitCall({ callee, arguments: [first] }: CallExpression, scope: Scope,
   if (callee.type !== 'MemberExpression' || callee.property.type !== 'Identifier' || !first) return false;
   const { name } = callee.property;
   if (callee.object.type === 'Identifier' && callee.object.name === 'tools') {
-    walk.calls.push({ name, input: valueOf(first, scope, walk) });
+    walk.calls.push({ name, input: evaluate(first, scope, walk) });
     return true;
   }
   const isLoop = (name === 'map' || name === 'forEach') && first.type === 'ArrowFunctionExpression';
@@ -58,7 +58,7 @@ function visitCall({ callee, arguments: [first] }: CallExpression, scope: Scope,
 }
 
 function visitEach(list: AnyNode, target: Pattern | undefined, body: AnyNode, scope: Scope, walk: Walk): boolean {
-  const values = valueOf(list, scope, walk);
+  const values = evaluate(list, scope, walk);
   if (!target || !Array.isArray(values)) return false;
   for (const value of values) {
     const inner = new Map(scope);
@@ -74,13 +74,13 @@ function bind(target: Pattern | null, value: unknown, scope: Scope): void {
     target.elements.forEach((element, index) => bind(element, value[index], scope));
   }
   for (const property of target?.type === 'ObjectPattern' ? target.properties : []) {
-    if (property.type === 'Property') bind(property.value, obj(value)[keyOf(property.key)], scope);
+    if (property.type === 'Property') bind(property.value, obj(value)[propertyName(property.key)], scope);
   }
 }
 
-function valueOf(node: AnyNode, scope: Scope, walk: Walk): unknown {
+function evaluate(node: AnyNode, scope: Scope, walk: Walk): unknown {
   const source = walk.source.slice(node.start, node.end);
-  const inner = (child: AnyNode | null | undefined): unknown => child && valueOf(child, scope, walk);
+  const inner = (child: AnyNode | null | undefined): unknown => child && evaluate(child, scope, walk);
   const text = (child: AnyNode | undefined): string => {
     const value = inner(child);
     return typeof value === 'string' || typeof value === 'number' ? String(value).slice(0, walk.source.length) : '';
@@ -96,13 +96,15 @@ function valueOf(node: AnyNode, scope: Scope, walk: Walk): unknown {
       return node.elements.map(inner);
     case 'ObjectExpression':
       return Object.fromEntries(
-        node.properties.flatMap((each) => (each.type === 'Property' ? [[keyOf(each.key), inner(each.value)]] : [])),
+        node.properties.flatMap((each) =>
+          each.type === 'Property' ? [[propertyName(each.key), inner(each.value)]] : [],
+        ),
       );
     case 'BinaryExpression':
       return node.operator === '+' ? text(node.left) + text(node.right) : `\${${source}}`;
     case 'MemberExpression': {
       const owner = inner(node.object);
-      const key = node.computed ? text(node.property) : keyOf(node.property);
+      const key = node.computed ? text(node.property) : propertyName(node.property);
       return (Array.isArray(owner) ? (owner[Number(key)] as unknown) : obj(owner)[key]) ?? `\${${source}}`;
     }
     case 'Identifier':
@@ -112,7 +114,7 @@ function valueOf(node: AnyNode, scope: Scope, walk: Walk): unknown {
   }
 }
 
-function keyOf(key: AnyNode): string {
+function propertyName(key: AnyNode): string {
   if (key.type === 'Identifier') return key.name;
   return key.type === 'Literal' ? String(key.value) : '';
 }

@@ -2,9 +2,9 @@ import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, tryParse } from '../../core/json.js';
 import { callsInCell, type CellCall } from './cell-calls.js';
-import { commandLine, isShellTool, readPoll, readResult, workdirOf } from './commands.js';
-import { jsonResult, knownResult, type Result } from './results.js';
-import { callIdentity, type Call, type Evented, type Session } from './session.js';
+import { commandLine, isShellTool, readPoll, readResult, resolveWorkdir } from './commands.js';
+import { jsonResult, tryParseResult, type Result } from './results.js';
+import { callIdentity, type Call, type EventKind, type Session } from './session.js';
 import { readToolResult } from './tools.js';
 
 const CELL_HEADER = /^Script (\w+)(?: with cell ID (\S+))?[^\n]*\nWall time[^\n]*\nOutput:\n?/;
@@ -19,15 +19,15 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
     return;
   }
   const hasEvents = (name: string): boolean => {
-    const kind = eventedKind(name);
+    const kind = findEventKind(name);
     return kind !== undefined && (call.covered?.[kind] === true || (session.paginated && session.sawCommandEvent));
   };
   // Parsing is slow, and most cells have nothing that their events did not tell.
   if ([...call.input.matchAll(/\btools\.(\w+)/g)].every(([, name = '']) => hasEvents(name))) return;
 
   const calls = callsInCell(call.input).filter((each) => !hasEvents(each.name));
-  const shells = calls.filter((each) => eventedKind(each.name) === 'command');
-  const results = resultsFor(shells, printed, /\.output\b/.test(call.input) && !call.input.includes('exit_code'));
+  const shells = calls.filter((each) => findEventKind(each.name) === 'command');
+  const results = pairResults(shells, printed, /\.output\b/.test(call.input) && !call.input.includes('exit_code'));
   const base = callIdentity(session, call.id, call.at, call.input);
   for (const [index, each] of calls.entries()) {
     const identity = { ...base, id: recordId(base.id, each.name, index) };
@@ -40,12 +40,17 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
     else if (command) {
       // In a paginated file, a command that has no event yet and shows no exit code may still get its event.
       const open = session.paginated && result.exitCode === null;
-      yield* readResult(session, { ...identity, command, cwd: workdirOf(session, args), output: '' }, result, open);
+      yield* readResult(
+        session,
+        { ...identity, command, cwd: resolveWorkdir(session, args), output: '' },
+        result,
+        open,
+      );
     }
   }
 }
 
-function eventedKind(tool: string): Evented | undefined {
+function findEventKind(tool: string): EventKind | undefined {
   if (isShellTool(tool) || tool === 'write_stdin') return 'command';
   if (tool === 'apply_patch') return 'edit';
   return tool.startsWith('mcp__') ? 'mcp' : undefined;
@@ -55,15 +60,15 @@ function eventedKind(tool: string): Evented | undefined {
  * One result per command. A script prints what it likes, so a status is taken only when the pairing is plain, and
  * never from a script that prints bare output, where it would be the content of some file.
  */
-function resultsFor(shells: CellCall[], printed: string[], bare: boolean): Result[] {
-  const known = bare ? [] : printed.flatMap(resultsIn);
+function pairResults(shells: CellCall[], printed: string[], bare: boolean): Result[] {
+  const known = bare ? [] : printed.flatMap(parseResults);
   if (known.length === shells.length) return known;
   if (printed.length !== shells.length) return shells.map(() => ({ exitCode: null, output: printed.join('\n') }));
-  return printed.map((output) => (bare ? undefined : knownResult(output)) ?? { exitCode: null, output });
+  return printed.map((output) => (bare ? undefined : tryParseResult(output)) ?? { exitCode: null, output });
 }
 
-function resultsIn(part: string): Result[] {
+function parseResults(part: string): Result[] {
   const list = part.startsWith('[') ? tryParse(part) : undefined;
-  const results = Array.isArray(list) ? list.map(jsonResult) : [knownResult(part)];
+  const results = Array.isArray(list) ? list.map(jsonResult) : [tryParseResult(part)];
   return results.filter((each) => each !== undefined);
 }

@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
+import { ignoreErrors } from '../../core/errors.js';
 import type { ImportEvent } from '../../core/events.js';
 import { int, obj, objects, str, textOf, tryParse, type Json } from '../../core/json.js';
 import { isCompactionItem } from '../../core/state.js';
-import { readJsonLines } from '../../io/json-lines.js';
 import type { CloneFormat } from '../host.js';
-import { copiedEvents, isMarker, markerOf } from '../marker.js';
+import { readRecords } from '../lines.js';
+import { readCopiedPart, isMarker, buildMarker } from '../marker.js';
 import type { Session } from './session.js';
 
 /**
@@ -19,7 +20,7 @@ const MARKER_PREFIX = 'memoryctl clone: ';
 export const codexClones: CloneFormat = {
   readsOpaque: true,
   defaultProvider,
-  pathOf,
+  pathOf: buildPath,
   canResume: (file) => !file.includes(`${path.sep}archived_sessions${path.sep}`),
   lines,
   load,
@@ -31,25 +32,21 @@ export function readClone(session: Session, payload: Json): Iterable<ImportEvent
   const message = str(payload.message) ?? '';
   const marker = message.startsWith(MARKER_PREFIX) ? tryParse(message.slice(MARKER_PREFIX.length)) : undefined;
   if (!isMarker(marker)) return undefined;
-  const contents = contextIn(objects(payload.replacement_history)).map((each) =>
+  const contents = toContextItems(objects(payload.replacement_history)).map((each) =>
     each.kind === 'text' ? each.text : each.item,
   );
   session.echoes = int(marker.echoes) ?? 0;
-  return copiedEvents(marker, { host: 'codex', id: session.thread }, contents);
+  return readCopiedPart(marker, { host: 'codex', id: session.thread }, contents);
 }
 
 /** Codex refuses to resume a thread under another provider than the one that it names. */
 function defaultProvider(home: string): string {
-  try {
-    const config = parse(fs.readFileSync(path.join(home, 'config.toml'), 'utf8'));
-    const profile = obj(obj(config.profiles)[str(config.profile) ?? '']);
-    return str(profile.model_provider) ?? str(config.model_provider) ?? 'openai';
-  } catch {
-    return 'openai';
-  }
+  const config = obj(ignoreErrors(() => parse(fs.readFileSync(path.join(home, 'config.toml'), 'utf8'))));
+  const profile = obj(obj(config.profiles)[str(config.profile) ?? '']);
+  return str(profile.model_provider) ?? str(config.model_provider) ?? 'openai';
 }
 
-function pathOf(home: string, plan: ClonePlan): string {
+function buildPath(home: string, plan: ClonePlan): string {
   const time = new Date(plan.at).toISOString().slice(0, 19);
   const name = `rollout-${time.replaceAll(':', '-')}-${plan.id}.jsonl`;
   return path.join(home, 'sessions', ...time.slice(0, 10).split('-'), name);
@@ -71,7 +68,7 @@ function lines(plan: ClonePlan): Json[] {
     model_provider: plan.provider,
   };
   const compacted = {
-    message: MARKER_PREFIX + JSON.stringify({ ...markerOf(plan), echoes: echoes.length }),
+    message: MARKER_PREFIX + JSON.stringify({ ...buildMarker(plan), echoes: echoes.length }),
     replacement_history: plan.items.map(inputItem),
     window_number: plan.window ?? undefined,
   };
@@ -91,20 +88,19 @@ export function inputItem(each: CloneItem): Json {
 function load(file: string): ContextItem[] {
   let context: ContextItem[] = [];
   let described = false;
-  for (const line of readJsonLines(file)) {
-    if (line.type !== 'value' || typeof line.value.timestamp !== 'string') continue;
-    const payload = obj(line.value.payload);
-    const { type } = line.value;
+  for (const { type, timestamp, payload: given } of readRecords(file)) {
+    if (typeof timestamp !== 'string') continue;
+    const payload = obj(given);
     if (type === 'session_meta')
       described ||= [payload.id, payload.cwd, payload.model_provider].every((each) => typeof each === 'string');
-    if (type === 'response_item') context.push(...contextIn([payload]));
+    if (type === 'response_item') context.push(...toContextItems([payload]));
     if (type === 'compacted' && typeof payload.message === 'string')
-      context = contextIn(objects(payload.replacement_history));
+      context = toContextItems(objects(payload.replacement_history));
   }
   return described ? context : [];
 }
 
-function contextIn(items: Json[]): ContextItem[] {
+function toContextItems(items: Json[]): ContextItem[] {
   return items.flatMap((item): ContextItem[] => {
     if (isCompactionItem(item))
       return str(item.encrypted_content) ? [{ kind: 'opaque', item: JSON.stringify(item) }] : [];

@@ -2,13 +2,13 @@ import path from 'node:path';
 import { quote } from 'shell-quote';
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { str, strings, type Json } from '../../core/json.js';
-import { keepLast, takeFirst } from '../lines.js';
-import { knownCode, parseResult, wasCut, type Result } from './results.js';
-import { callIdentity, contentId, coverCells, type Run, type Session } from './session.js';
+import { pushBounded, takeFirst } from '../lines.js';
+import { parseExitCode, parseResult, isTruncated, type Result } from './results.js';
+import { callIdentity, contentId, coverCells, type OpenCommand, type Session } from './session.js';
 
-const OPEN_RUNS = 32;
+const MAX_OPEN_COMMANDS = 32;
 /** A server that is polled for days would otherwise grow the cursor without end. */
-const POLLED_CHARACTERS = 1 << 20;
+const MAX_POLLED_CHARACTERS = 1 << 20;
 const POLLING_CUT = '\n[memoryctl: the middle of this polled output was not kept]\n';
 
 export function isShellTool(name: string): boolean {
@@ -23,7 +23,7 @@ export function commandLine(command: unknown): string {
   return wrapped && /^(?:-l?c|-Command|\/c)$/i.test(words.at(-2) ?? '') ? (words.at(-1) ?? '') : quote(words);
 }
 
-export function workdirOf(session: Session, args: Json): string | undefined {
+export function resolveWorkdir(session: Session, args: Json): string | undefined {
   const workdir = str(args.workdir) ?? str(args.working_directory);
   return workdir && session.cwd && !/^(?:[/\\]|\w:)/.test(workdir)
     ? path.posix.join(session.cwd, workdir)
@@ -31,15 +31,20 @@ export function workdirOf(session: Session, args: Json): string | undefined {
 }
 
 /** Adds a result to a run. A run that goes on is recorded as it stands, and again when more is known. */
-export function* readResult(session: Session, run: Run, result: Result, open = false): Generator<ImportEvent, void> {
+export function* readResult(
+  session: Session,
+  run: OpenCommand,
+  result: Result,
+  open = false,
+): Generator<ImportEvent, void> {
   const running = open || result.process !== undefined;
   let output = run.output + result.output;
-  if (run.output && output.length > POLLED_CHARACTERS) {
-    output = output.slice(0, POLLED_CHARACTERS / 2) + POLLING_CUT + output.slice(-POLLED_CHARACTERS / 2);
+  if (run.output && output.length > MAX_POLLED_CHARACTERS) {
+    output = output.slice(0, MAX_POLLED_CHARACTERS / 2) + POLLING_CUT + output.slice(-MAX_POLLED_CHARACTERS / 2);
   }
   takeFirst(session.running, (each) => each.id === run.id);
-  if (running) session.running.push({ ...run, output, process: result.process ?? run.process });
-  keepLast(session.running, OPEN_RUNS);
+  if (running)
+    pushBounded(session.running, MAX_OPEN_COMMANDS, { ...run, output, process: result.process ?? run.process });
   yield commandEvent({ ...run, output }, result.exitCode, { running });
 }
 
@@ -57,17 +62,22 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
   const direct = takeFirst(session.calls, (call) => call.id === callId && isShellTool(call.name));
   if (!direct) coverCells(session, 'command');
   if (item.status === 'declined') return;
-  const isRun = (run: Run): boolean =>
+  const isRun = (run: OpenCommand): boolean =>
     run.externalId === callId ||
     (run.process === undefined ? run.command === command : run.process === item.process_id);
   const started = direct ? undefined : takeFirst(session.running, isRun);
   const output = str(item.aggregated_output) ?? (str(item.stdout) ?? '') + (str(item.stderr) ?? '');
-  const run = started ?? { ...callIdentity(session, callId, at, command), cwd: pathOf(str(item.cwd)) ?? session.cwd };
-  yield commandEvent({ ...run, command, output }, knownCode(item.exit_code), { byUser: item.source === 'user_shell' });
+  const run = started ?? {
+    ...callIdentity(session, callId, at, command),
+    cwd: fileUrlToPath(str(item.cwd)) ?? session.cwd,
+  };
+  yield commandEvent({ ...run, command, output }, parseExitCode(item.exit_code), {
+    byUser: item.source === 'user_shell',
+  });
 }
 
 /** At the end of a turn, the commands taken from a script whose events never came are as complete as they will be. */
-export function* closeScriptRuns(session: Session): Generator<ImportEvent, void> {
+export function* closeScriptCommands(session: Session): Generator<ImportEvent, void> {
   for (const run of session.running.filter((each) => each.process === undefined)) {
     yield* readResult(session, run, { exitCode: null, output: '' });
   }
@@ -81,12 +91,16 @@ export function* readUserShell(session: Session, text: string, at: number | null
   yield commandEvent(run, exitCode, { byUser: true });
 }
 
-function commandEvent(run: Run, exitCode: number | null, flags: { running?: boolean; byUser?: boolean }): RecordEvent {
+function commandEvent(
+  run: OpenCommand,
+  exitCode: number | null,
+  flags: { running?: boolean; byUser?: boolean },
+): RecordEvent {
   const { id, at, externalId, command, cwd, output } = run;
   const marks = {
     running: flags.running || undefined,
     byUser: flags.byUser || undefined,
-    cutByHost: wasCut(output) || undefined,
+    cutByHost: isTruncated(output) || undefined,
   };
   return {
     type: 'record',
@@ -95,7 +109,7 @@ function commandEvent(run: Run, exitCode: number | null, flags: { running?: bool
   };
 }
 
-function pathOf(url: string | undefined): string | undefined {
+function fileUrlToPath(url: string | undefined): string | undefined {
   if (!url?.startsWith('file://')) return url;
   try {
     return decodeURIComponent(new URL(url).pathname).replace(/^\/(?=\w:)/, '');

@@ -1,6 +1,5 @@
 import { str, textOf, type Json } from '../../core/json.js';
-
-const CONTEXT = /^\s*(?:<(?:environment_context|user_instructions)>|# AGENTS\.md instructions)/;
+import { HOST_CONTEXT } from './user-text.js';
 
 /** Whether this is the header of the first rollouts, which had no envelope around their lines and no events. */
 export function isEarlyHeader(line: Json): boolean {
@@ -13,11 +12,12 @@ export function isEarlyHeader(line: Json): boolean {
 }
 
 /** A bare line of such a rollout, as later versions would have written it. Only the header has a time. */
-export function inEnvelope(line: Json, timestamp: string): Json {
+export function addEnvelope(line: Json, timestamp: string): Json {
   if (isEarlyHeader(line)) return { timestamp, type: 'session_meta', payload: line };
   if (line.type !== 'message') return { timestamp, type: 'response_item', payload: line };
   const message = textOf(line.content);
-  if (line.role === 'user' && CONTEXT.test(message)) return { type: 'turn_context', payload: { cwd: earlyCwd(line) } };
+  if (line.role === 'user' && HOST_CONTEXT.test(message.trimStart()))
+    return { type: 'turn_context', payload: { cwd: earlyCwd(line) } };
   const type = { user: 'user_message', assistant: 'agent_message' }[str(line.role) ?? ''];
   return { timestamp, type: 'event_msg', payload: { type, message } };
 }
@@ -25,7 +25,7 @@ export function inEnvelope(line: Json, timestamp: string): Json {
 /** Such a rollout names its folder only in the context that it gave the model. */
 export function earlyCwd(line: Json): string | undefined {
   const text = textOf(line.content);
-  return CONTEXT.test(text)
+  return HOST_CONTEXT.test(text.trimStart())
     ? /<cwd>(.*?)<\/cwd>|working directory: (.*)/.exec(text)?.slice(1).find(Boolean)
     : undefined;
 }

@@ -4,8 +4,9 @@ import { homeOf } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { codexClones } from './clone.js';
 import { isEarlyHeader } from './early.js';
-import { cwdOf, discoverRollouts, groupRollouts } from './files.js';
-import { READER_VERSION, readRollouts } from './read.js';
+import { readCwd, discoverRollouts, groupRollouts } from './files.js';
+import { readRollouts } from './read.js';
+import { runtime } from './runtime.js';
 import { codexSetup } from './setup.js';
 
 const LINE_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'compacted', 'turn_context']);
@@ -19,9 +20,10 @@ export const codex: Host = {
   recognizes: (head) =>
     head.some((line) => (LINE_TYPES.has(line.type) && isObject(line.payload)) || isEarlyHeader(line)),
   group: groupRollouts,
-  cwdOf,
-  readerVersion: READER_VERSION,
+  cwdOf: readCwd,
+  readerVersion: 2,
   read: readRollouts,
   clones: codexClones,
   setup: codexSetup,
+  runtime,
 };

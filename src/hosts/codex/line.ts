@@ -6,18 +6,18 @@ import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
 import { readCall, readCallOutput } from './calls.js';
 import { readClone } from './clone.js';
-import { closeScriptRuns, readCommandEvent } from './commands.js';
-import { inEnvelope, isEarlyHeader } from './early.js';
+import { closeScriptCommands, readCommandEvent } from './commands.js';
+import { addEnvelope, isEarlyHeader } from './early.js';
 import { clearGoal, readGoal, readProposedPlan } from './goals.js';
 import { readEditEvent, readToolEvent, readWebSearch } from './tools.js';
-import { readAgentMail, readMessage, readRollback, userText } from './messages.js';
+import { readModelInput, readMessage, readRollback, userText } from './messages.js';
 import { enterScope, type Session } from './session.js';
-import { readCompacted, readInjectedState } from './states.js';
+import { opaqueEvent, readCompacted } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
 export function* readLine(session: Session, given: Json, line: number): Generator<ImportEvent, void> {
   if (isEarlyHeader(given)) session.earlyAt = str(given.timestamp);
-  const record = session.earlyAt && !('payload' in given) ? inEnvelope(given, session.earlyAt) : given;
+  const record = session.earlyAt && !('payload' in given) ? addEnvelope(given, session.earlyAt) : given;
   const { type, payload } = record;
   if (type !== 'session_meta' && type !== 'response_item' && type !== 'event_msg' && type !== 'compacted') {
     if (type === 'turn_context') yield* readTurnContext(session, obj(payload));
@@ -71,7 +71,7 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
       if (typeof event.turn_id === 'string' && isUuid(event.turn_id)) enterScope(session, event.turn_id);
       return;
     case 'task_complete':
-      return yield* closeScriptRuns(session);
+      return yield* closeScriptCommands(session);
     case 'user_message':
       if ((event.kind ?? 'plain') !== 'plain') return; // for a few versions, context had events too
       if (typeof event.message !== 'string') throw new MalformedRecord('the user_message event has no message');
@@ -130,8 +130,8 @@ function* readItem(session: Session, item: Json, at: number | null): Generator<I
       return yield* readWebSearch(session, obj(item.action), at);
     case 'agent_message':
     case 'message':
-      return yield* readAgentMail(session, item, at);
+      return yield* readModelInput(session, item, at);
     default:
-      if (isCompactionItem(item)) yield readInjectedState(session, item, at);
+      if (isCompactionItem(item)) yield opaqueEvent(session, item, { at }); // added by hand or by another tool
   }
 }

@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
-import { agentWords, textNote } from '../notes.js';
+import { agentMessage, textNote } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import { readUserShell } from './commands.js';
 import { readApproval, readGoalContext } from './goals.js';
@@ -25,7 +25,10 @@ export function* readMessage(
   { role, text, event, at, externalId }: Message,
 ): Generator<ImportEvent, void> {
   if (!text.trim() || (role === 'assistant' && text === 'Compact task completed')) return;
-  if (role === 'user' && session.echoes > 0) return void session.echoes--;
+  if (role === 'user' && session.echoes > 0) {
+    session.echoes--;
+    return;
+  }
   const key = recordId(role, text);
   const repeated = session.lastMessage?.key === key && session.lastMessage.event !== event;
   session.lastMessage = repeated ? undefined : { key, event };
@@ -33,7 +36,7 @@ export function* readMessage(
   const id = contentId(session, role, text);
   const identity = { id, at, externalId };
   if (role === 'assistant') {
-    yield agentWords(identity, text);
+    yield agentMessage(identity, text);
     return;
   }
   session.prompts.push(id);
@@ -70,7 +73,7 @@ export function* readRollback(session: Session, turns: number): Generator<Import
 }
 
 /** The model input that has no event: mail between agents, and in legacy files the user's own shell commands. */
-export function* readAgentMail(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+export function* readModelInput(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const text = textOf(item.content);
   // A task's payload can be encrypted, which leaves only the envelope.
   const mail = item.type === 'agent_message' ? text.replace(/^Message Type: (?:.*\n){1,5}?Payload:\n/, '') : '';

@@ -2,13 +2,11 @@ import type { ImportEvent } from '../../core/events.js';
 import { int, obj, str, type Json } from '../../core/json.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
-import { eventsOf } from '../lines.js';
+import { readLineEvents } from '../lines.js';
 import { TRANSIENT_SOURCE } from './app-server.js';
-import { findRollout, metaOf, nameOf, rolloutIdOf } from './files.js';
+import { findRollout, readSessionMeta, readThreadName, readRolloutId } from './files.js';
 import { readLine } from './line.js';
 import { newSession, type Session } from './session.js';
-
-export const READER_VERSION = 2;
 
 interface CodexCursor extends Cursor {
   rollout: string;
@@ -26,36 +24,35 @@ export function* readRollouts(found: Transcript, cursor: Cursor | null): Generat
   // A revert's new file says nothing until its first line is whole.
   const transcript = {
     ...found,
-    files: found.files.filter((each, index) => index === 0 || metaOf(each).id !== undefined),
+    files: found.files.filter((each, index) => index === 0 || readSessionMeta(each).id !== undefined),
   };
   const file = transcript.files.at(-1) ?? '';
   // A thread that memoryctl had Codex start for a checkpoint or a fold is about to be deleted.
-  if (!cursor && metaOf(file).thread_source === TRANSIENT_SOURCE) return { cursor: null, fromStart: true };
+  if (!cursor && readSessionMeta(file).thread_source === TRANSIENT_SOURCE) return { cursor: null, fromStart: true };
   const saved = cursor as CodexCursor | null;
-  const resumed = saved?.rollout === rolloutIdOf(file) && hasOnlyGrown(file, saved.mark) ? saved : null;
+  const resumed = saved?.rollout === readRolloutId(file) && hasOnlyGrown(file, saved.mark) ? saved : null;
   const session = resumed?.session ?? newSession(transcript.id);
   const position = resumed ? { ...resumed.mark } : start();
 
-  yield { type: 'thread', host: 'codex', id: transcript.id, title: nameOf(transcript.id, file) };
+  yield { type: 'thread', host: 'codex', id: transcript.id, title: readThreadName(transcript.id, file) };
   const whole = resumed !== null || (yield* readEarlierFiles(transcript, file, session));
-  yield* eventsOf(file, position, (record, line) => readLine(session, record, line));
-  const next: CodexCursor = {
-    rollout: rolloutIdOf(file),
-    mark: bookmark(file, position),
-    session,
-  };
+  yield* readLineEvents(file, position, (record, line) => readLine(session, record, line));
+  const next: CodexCursor = { rollout: readRolloutId(file), mark: bookmark(file, position), session };
   return { cursor: whole ? next : null, fromStart: !resumed };
 }
 
 /** A paginated fork or revert copies nothing: its history is in the files that it is based on. False if some is not. */
 function* readEarlierFiles(transcript: Transcript, current: string, session: Session): Generator<ImportEvent, boolean> {
-  const { bases, missing } = basesOf(current, transcript.files);
+  const { bases, missing } = findBaseFiles(current, transcript.files);
   let lacking = missing;
   for (const { file, end } of bases) {
     let last = -1;
-    const past = (record: Json): boolean => (last = int(record.ordinal) ?? last) >= end;
-    yield* eventsOf(file, start(), (record, line) => readLine(session, record, line), past);
-    if (Number.isFinite(end) && last < end - 1) lacking = rolloutIdOf(file);
+    const past = (record: Json): boolean => {
+      last = int(record.ordinal) ?? last;
+      return last >= end;
+    };
+    yield* readLineEvents(file, start(), (record, line) => readLine(session, record, line), past);
+    if (Number.isFinite(end) && last < end - 1) lacking = readRolloutId(file);
   }
   for (const file of transcript.files.filter((each) => each !== current)) {
     const end = bases.find((base) => base.file === file)?.end ?? 0;
@@ -76,19 +73,19 @@ function* readUndone(file: string, from: number, session: Session): Generator<Im
     reached ||= (int(record.ordinal) ?? 0) >= from;
     return readLine(session, record, line);
   };
-  for (const event of eventsOf(file, start(), read)) {
+  for (const event of readLineEvents(file, start(), read)) {
     if (reached && event.type === 'record') yield { ...event, undone: true };
     if (reached && event.type === 'skip') yield event;
   }
 }
 
-function basesOf(current: string, own: string[]): { bases: Segment[]; missing?: string } {
+function findBaseFiles(current: string, own: string[]): { bases: Segment[]; missing?: string } {
   const bases: Segment[] = [];
   for (let file = current, end = Infinity; ;) {
-    const base = obj(metaOf(file).history_base);
+    const base = obj(readSessionMeta(file).history_base);
     const id = str(base.thread_id);
     if (id === undefined) return { bases };
-    const found = own.find((each) => rolloutIdOf(each) === id) ?? findRollout(id, file);
+    const found = own.find((each) => readRolloutId(each) === id) ?? findRollout(id, file);
     if (!found || found === current || bases.some((each) => each.file === found)) return { bases, missing: id };
     file = found;
     end = Math.min(end, int(base.end_ordinal_exclusive) ?? Infinity);

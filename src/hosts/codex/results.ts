@@ -13,10 +13,10 @@ const HEADER =
 
 /** Reads any of the layouts that Codex versions have used; other text is output with an unknown status. */
 export function parseResult(text: string): Result {
-  return knownResult(text) ?? { exitCode: null, output: text };
+  return tryParseResult(text) ?? { exitCode: null, output: text };
 }
 
-export function knownResult(whole: string): Result | undefined {
+export function tryParseResult(whole: string): Result | undefined {
   // Some versions repeat the command first, and it can span lines.
   const start = whole.startsWith('Command: ') ? whole.search(/^(?:Chunk ID|Wall time): /m) : 0;
   const text = whole.slice(Math.max(0, start));
@@ -24,23 +24,23 @@ export function knownResult(whole: string): Result | undefined {
   if (header === undefined) return text.startsWith('{') ? jsonResult(tryParse(text)) : undefined;
   const code = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];
   const process = /^Process running with session ID (\d+)/m.exec(header)?.[1];
-  return { exitCode: knownCode(Number(code)), output: text.slice(header.length), process };
+  return { exitCode: parseExitCode(Number(code)), output: text.slice(header.length), process };
 }
 
 export function jsonResult(value: unknown): Result | undefined {
   if (!isObject(value) || typeof value.output !== 'string') return undefined;
   const code = value.exit_code ?? obj(value.metadata).exit_code;
   const process = int(code) === undefined ? (str(value.session_id) ?? int(value.session_id)?.toString()) : undefined;
-  return code === undefined && !process ? undefined : { exitCode: knownCode(code), output: value.output, process };
+  return code === undefined && !process ? undefined : { exitCode: parseExitCode(code), output: value.output, process };
 }
 
 /** Codex writes -1 for a command that it stopped waiting for. */
-export function knownCode(code: unknown): number | null {
+export function parseExitCode(code: unknown): number | null {
   const value = int(code);
   return value === undefined || value === -1 ? null : value;
 }
 
-export function wasCut(output: string): boolean {
+export function isTruncated(output: string): boolean {
   return /…\d+ (?:tokens|chars) truncated…|\.\.\. command output truncated for persistence \.\.\.|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]/.test(
     output,
   );

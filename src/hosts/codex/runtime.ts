@@ -1,6 +1,6 @@
 import type { HostRuntime } from '../runtime.js';
 
-export const codexRuntime: HostRuntime = {
+export const runtime: HostRuntime = {
   name: 'codex',
   threadVariable: 'CODEX_THREAD_ID',
   mcpThreadKey: 'threadId',

@@ -31,14 +31,14 @@ export interface Session {
   /** The last message, to recognise it when the other kind of event repeats it. */
   lastMessage?: { key: string; event: string };
   calls: Call[];
-  running: Run[];
+  running: OpenCommand[];
   sawCommandEvent: boolean;
   /** How many of the next user messages only show again what a clone's copied part holds. */
   echoes: number;
 }
 
 /** The kinds of call for which Codex may write an event. */
-export type Evented = 'command' | 'edit' | 'mcp';
+export type EventKind = 'command' | 'edit' | 'mcp';
 
 /** A tool call that waits for its output. */
 export interface Call {
@@ -47,14 +47,14 @@ export interface Call {
   input: string;
   at: number | null;
   /** For a code cell: which of its calls have had events of their own. */
-  covered?: Partial<Record<Evented, true>>;
+  covered?: Partial<Record<EventKind, true>>;
   /** For a code cell that outlived its call: the id by which `wait` asks for more, and what it printed so far. */
   cell?: string;
   printed?: string[];
 }
 
 /** A command that has not been seen to end. */
-export interface Run extends Identity {
+export interface OpenCommand extends Identity {
   command: string;
   cwd?: string;
   /** The session id by which `write_stdin` polls it. */
@@ -84,7 +84,7 @@ export function enterScope(session: Session, scope: string): void {
 }
 
 /** Notes that the open code cells' calls of this kind are accounted for by events. */
-export function coverCells(session: Session, kind: Evented): void {
+export function coverCells(session: Session, kind: EventKind): void {
   for (const call of session.calls) if (call.name === 'exec') call.covered = { ...call.covered, [kind]: true };
 }
 

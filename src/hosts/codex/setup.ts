@@ -11,7 +11,7 @@ const TRUST = 'Start codex, type /hooks, and trust the hooks of memoryctl.';
  * Codex ends a call after a minute by default. A first search imports and downloads, and the tools that execute keep to
  * their own timeouts, of up to an hour for each of a batch's 40 commands.
  */
-const TOOL_SECONDS = { reading: 600, executing: 150_000 };
+const TOOL_TIMEOUT_SECONDS = { reading: 600, executing: 150_000 };
 
 export const codexSetup: HostSetup = {
   variables: ['CODEX_HOME'],
@@ -23,12 +23,12 @@ export const codexSetup: HostSetup = {
 };
 
 function settings({ home, store, mcp, hook, skill, platform }: Site): Setting[] {
-  const [hooks, config] = filesIn(home);
+  const [hooks, config] = settingsFiles(home);
   const command = platform === 'win32' ? writeWindowsCommand(hook, store) : writePosixCommand(hook);
   const handler = { command, ...(platform === 'win32' && { commandWindows: command }) };
   const server = {
     ...mcp,
-    tool_timeout_sec: TOOL_SECONDS[mcp.args.includes('--allow-exec') ? 'executing' : 'reading'],
+    tool_timeout_sec: TOOL_TIMEOUT_SECONDS[mcp.args.includes('--allow-exec') ? 'executing' : 'reading'],
   };
   return [
     hookSetting(hooks, 'SessionStart', handler, 'compact|resume'),
@@ -42,7 +42,7 @@ function settings({ home, store, mcp, hook, skill, platform }: Site): Setting[] 
 }
 
 function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
-  const [hooksFile, configFile] = filesIn(site.home);
+  const [hooksFile, configFile] = settingsFiles(site.home);
   const config = read(configFile);
   const features = obj(config.features);
   const states = obj(obj(config.hooks).state);
@@ -58,7 +58,7 @@ function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
   if (ours.some(({ state, hash }) => state.trusted_hash !== hash))
     found.push({
       piece: 'hooks',
-      problem: 'Codex skips a new or changed hook, without a word, until it is trusted.',
+      problem: 'Codex silently skips a new or changed hook until it is trusted.',
       fix: TRUST,
     });
   if (obj(obj(config.mcp_servers)[NAME]).enabled === false)
@@ -80,13 +80,8 @@ function profileObstacles({ store, env }: Site, config: Json, file: string): Obs
   const fix = name.startsWith(':')
     ? `set default_permissions = "mine", and add [permissions.mine] with extends = "${name}" and filesystem = { ${rule} }`
     : `add ${rule} under [permissions.${name}.filesystem]`;
-  return [
-    {
-      piece: 'sandbox',
-      problem: `The permission profile ${name} keeps the store read-only.`,
-      fix: `In ${file}, ${fix}.`,
-    },
-  ];
+  const problem = `The permission profile ${name} keeps the store read-only.`;
+  return [{ piece: 'sandbox', problem, fix: `In ${file}, ${fix}.` }];
 }
 
 /** Codex trusts a hook by its place in the file, and by a hash of its settings with the defaults filled in. */
@@ -106,6 +101,6 @@ function ourHooks(file: Json): { place: string; hash: string }[] {
   });
 }
 
-function filesIn(home: string): [hooks: string, config: string] {
+function settingsFiles(home: string): [hooks: string, config: string] {
   return [path.join(home, 'hooks.json'), path.join(home, 'config.toml')];
 }

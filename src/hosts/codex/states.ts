@@ -4,9 +4,9 @@ import { int, obj, objects, str, textOf, type Json } from '../../core/json.js';
 import type { StateRecord } from '../../core/records.js';
 import { compactionId, isCompactionItem, opaqueState, shortHash, textState } from '../../core/state.js';
 import { contentId, type Session } from './session.js';
+import { HOST_CONTEXT } from './user-text.js';
 
 const SUMMARY_PREFIX = 'Another language model started to solve this problem';
-const CONTEXT_OPENING = /^(?:<(?:environment_context|user_instructions)>|# AGENTS\.md instructions)/;
 
 export function readCompacted(session: Session, payload: Json, at: number | null): RecordEvent {
   const history = objects(payload.replacement_history);
@@ -28,21 +28,16 @@ export function readCompacted(session: Session, payload: Json, at: number | null
   const emptied = (content.kind === 'unreadable' && history.length > 0 && history.every(isFreshContext)) || undefined;
   return {
     type: 'record',
-    record: { ...content, ...originOf(session), id, at, externalId, window, emptied, keptAnswers },
+    record: { ...content, ...stateOrigin(session), id, at, externalId, window, emptied, keptAnswers },
   };
 }
 
 /** What Codex puts at the start of every context. With `features.token_budget`, a compaction leaves nothing else. */
 function isFreshContext({ role, content }: Json): boolean {
-  return role === 'developer' || (role === 'user' && CONTEXT_OPENING.test(textOf(content)));
+  return role === 'developer' || (role === 'user' && HOST_CONTEXT.test(textOf(content)));
 }
 
-/** An opaque item that was put into the thread by hand or by another tool. */
-export function readInjectedState(session: Session, item: Json, at: number | null): RecordEvent {
-  return opaqueEvent(session, item, { at });
-}
-
-function opaqueEvent(
+export function opaqueEvent(
   session: Session,
   item: Json,
   facts: Pick<StateRecord, 'at' | 'window' | 'compHash' | 'keptAnswers'>,
@@ -50,10 +45,10 @@ function opaqueEvent(
   const content = opaqueState(str(item.encrypted_content));
   const externalId = str(item.id);
   const id = externalId ? compactionId(externalId, content.digest) : contentId(session, 'state', content.digest);
-  const record = { ...content, ...originOf(session), ...facts, id, externalId };
+  const record = { ...content, ...stateOrigin(session), ...facts, id, externalId };
   return { type: 'record', record, original: JSON.stringify(item) };
 }
 
-function originOf({ provider, model, version }: Session): Partial<StateRecord> {
+function stateOrigin({ provider, model, version }: Session): Partial<StateRecord> {
   return { provider, model, hostVersion: version };
 }

@@ -1,55 +1,61 @@
 import type { ImportEvent } from '../../core/events.js';
-import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
 import { takeFirst } from '../lines.js';
-import { editNote, planNote, planStep, readNote, searchNote, toolNote, type Identity } from '../notes.js';
+import {
+  answerMessages,
+  editNote,
+  listPatchedFiles,
+  planNote,
+  planStep,
+  readNotes,
+  searchNotes,
+  toolNote,
+  type Identity,
+} from '../notes.js';
 import { readGoal } from './goals.js';
 import { parseResult } from './results.js';
-import { callIdentity, contentId, coverCells, type Evented, type Session } from './session.js';
+import { callIdentity, contentId, coverCells, type EventKind, type Session } from './session.js';
 
 /** How Codex's tools open an output that reports no success. */
 const FAILURE = /^(?:\w+ ){0,2}(?:failed|rejected|aborted|error|invalid|unable|cannot)\b/i;
 
 /** Reads the call and output of a tool other than the shell. */
-export function* readToolResult(
+export function readToolResult(
   session: Session,
   identity: Identity,
   name: string,
   input: unknown,
   output: string,
-): Generator<ImportEvent, void> {
+): Iterable<ImportEvent> {
   const args = obj(input);
-  if (name.startsWith('mcp__')) {
-    yield toolNote(identity, name, input, output);
-    return;
-  }
+  if (name.startsWith('mcp__')) return [toolNote(identity, name, input, output)];
   // A code cell calls a tool with its namespace in front.
   switch (name.replace(/^\w+__/, '')) {
     case 'apply_patch':
-      return yield* readPatch(identity, str(input) ?? str(args.input) ?? '', output);
+      return readPatch(identity, str(input) ?? str(args.input) ?? '', output);
     case 'request_user_input':
-      return yield* readAnswers(identity, args, obj(tryParse(output)));
+      return readAnswers(identity, args, obj(tryParse(output)));
     case 'create_goal':
     case 'update_goal':
     case 'get_goal': {
       // A code cell need not print the result.
       const asked = FAILURE.test(output) ? {} : { status: 'active', ...args };
       const goal = obj(tryParse(output)).goal ?? (args.objective || args.status ? asked : {});
-      return yield* readGoal(session, obj(goal), identity.at);
+      return readGoal(session, obj(goal), identity.at);
     }
     case 'update_plan': {
       const steps = objects(args.plan).map((each) => planStep(str(each.step) ?? '', each.status));
-      if (steps.length > 0 && !/^(?:update_plan is |failed to parse)/.test(output)) yield planNote(identity, steps);
-      return;
+      return steps.length > 0 && !/^(?:update_plan is |failed to parse)/.test(output)
+        ? [planNote(identity, steps)]
+        : [];
     }
     case 'read_file':
-    case 'view_image': {
-      const files = strings([args.file_path ?? args.path]);
-      if (files.length > 0 && !FAILURE.test(output)) yield readNote(identity, files);
-      return;
-    }
+    case 'view_image':
+      return FAILURE.test(output) ? [] : readNotes(identity, strings([args.file_path ?? args.path]));
     case 'grep_files':
-      if (typeof args.pattern === 'string') yield searchNote(identity, args.pattern, str(args.path));
+      return searchNotes(identity, args.pattern, args.path);
+    default:
+      return [];
   }
 }
 
@@ -61,34 +67,25 @@ export function* readWebSearch(session: Session, action: Json, at: number | null
 }
 
 export function* readEditEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
-  const identity = identityOf(session, item, 'edit', at);
+  const identity = identifyEvent(session, item, 'edit', at);
   const changes = Object.entries(obj(item.changes));
-  if (
-    !identity ||
-    changes.length === 0 ||
-    item.success === false ||
-    item.status === 'failed' ||
-    item.status === 'declined'
-  )
-    return;
+  const failed = item.success === false || item.status === 'failed' || item.status === 'declined';
+  if (!identity || changes.length === 0 || failed) return;
   const patch = changes.map(
     ([file, change]) => `*** ${file}\n${str(obj(change).unified_diff) ?? str(obj(change).content) ?? ''}`,
   );
-  yield editNote(
-    identity,
-    changes.flatMap(([file, change]) => strings([file, obj(change).move_path])),
-    patch.join('\n'),
-  );
+  const files = changes.flatMap(([file, change]) => strings([file, obj(change).move_path]));
+  yield editNote(identity, files, patch.join('\n'));
 }
 
 export function* readToolEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
-  const identity = identityOf(session, item, 'mcp', at);
+  const identity = identifyEvent(session, item, 'mcp', at);
   const result = textOf(obj(item.result).content) || (str(obj(item.error).message) ?? '');
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
 }
 
 /** An event makes the call's own output redundant. */
-function identityOf(session: Session, item: Json, kind: Evented, at: number | null): Identity | undefined {
+function identifyEvent(session: Session, item: Json, kind: EventKind, at: number | null): Identity | undefined {
   const callId = str(item.id);
   if (callId === undefined) return undefined;
   if (!takeFirst(session.calls, (call) => call.id === callId && call.name !== 'exec')) coverCells(session, kind);
@@ -96,9 +93,7 @@ function identityOf(session: Session, item: Json, kind: Evented, at: number | nu
 }
 
 function* readPatch(identity: Identity, patch: string, output: string): Generator<ImportEvent, void> {
-  const files = [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(
-    (match) => match[1] ?? '',
-  );
+  const files = listPatchedFiles(patch);
   // In a code cell, the output is all that the script printed.
   const failed =
     parseResult(output).exitCode ||
@@ -113,8 +108,6 @@ function* readAnswers(identity: Identity, input: Json, output: Json): Generator<
       .map((each) => each.replace(/^user_note: /, ''))
       .join('\n');
     const question = str(objects(input.questions).find((each) => each.id === key)?.question) ?? key;
-    const context = { kind: 'answered', text: question } as const;
-    const id = recordId(identity.id, key);
-    if (text) yield { type: 'record', record: { type: 'message', role: 'user', ...identity, id, text, context } };
+    yield* answerMessages(identity, key, question, text);
   }
 }

@@ -2,7 +2,7 @@ import type { CloneItem } from '../../core/clone.js';
 import type { RecordEvent } from '../../core/events.js';
 import { obj, str, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
-import { readJsonLines } from '../../io/json-lines.js';
+import { readRecords } from '../lines.js';
 import { CodexFailure, TRANSIENT_SOURCE, type AppServer } from './app-server.js';
 import { inputItem } from './clone.js';
 import { newSession } from './session.js';
@@ -19,42 +19,43 @@ export interface Errand {
 }
 
 /** Every way for a thread to act, or to set something else off. Codex passes over the names that it does not know. */
-const FEATURES = `apps browser_use computer_use goals hooks image_generation memories multi_agent multi_agent_v2 plugins
+const DISABLED_FEATURES =
+  `apps browser_use computer_use goals hooks image_generation memories multi_agent multi_agent_v2 plugins
   shell_snapshot shell_tool skill_mcp_dependency_install tool_suggest unified_exec view_image`.split(/\s+/);
 
 /** Compacts a fork of a thread. The thread itself is only read. */
-export async function compactFork(errand: Errand, threadId: string): Promise<RecordEvent> {
+export async function compactFork(session: Errand, threadId: string): Promise<RecordEvent> {
   // The fork stays in the thread's folder, whose settings can name MCP servers of their own.
-  const { thread } = await errand.server.request('thread/read', { threadId }, errand.signal);
-  const params = { ...(await harmless(errand, str(obj(thread).cwd))), threadId, excludeTurns: true };
-  return compact(errand, await open(errand, 'thread/fork', params));
+  const { thread } = await session.server.request('thread/read', { threadId }, session.signal);
+  const params = { ...(await buildReadOnlyParams(session, str(obj(thread).cwd))), threadId, excludeTurns: true };
+  return compact(session, await open(session, 'thread/fork', params));
 }
 
 /** Compacts these items into one state. Not in an ephemeral thread, from which the state cannot be got. */
-export async function compactItems(errand: Errand, items: CloneItem[]): Promise<RecordEvent> {
-  const opened = await open(errand, 'thread/start', await harmless(errand));
-  await inject(errand, opened, items);
-  return compact(errand, opened);
+export async function compactItems(session: Errand, items: CloneItem[]): Promise<RecordEvent> {
+  const opened = await open(session, 'thread/start', await buildReadOnlyParams(session));
+  await inject(session, opened, items);
+  return compact(session, opened);
 }
 
 /** Asks a thread that knows only these items, can run and write nothing, and is never written to disk. */
 export async function ask(
-  errand: Errand,
+  session: Errand,
   items: CloneItem[],
   question: string,
 ): Promise<{ text: string; model?: string }> {
-  const opened = await open(errand, 'thread/start', { ...(await harmless(errand)), ephemeral: true });
-  await inject(errand, opened, items);
+  const opened = await open(session, 'thread/start', { ...(await buildReadOnlyParams(session)), ephemeral: true });
+  await inject(session, opened, items);
   let text = '';
-  errand.server.onNotice = (method, { item }) => {
+  session.server.onNotice = (method, { item }) => {
     if (method === 'item/completed' && obj(item).type === 'agentMessage') text = str(obj(item).text)?.trim() || text;
   };
-  await runTurn(errand, 'turn/start', { threadId: opened.id, input: [{ type: 'text', text: question }] });
+  await runTurn(session, 'turn/start', { threadId: opened.id, input: [{ type: 'text', text: question }] });
   if (!text) throw new CodexFailure('Codex finished without an answer.');
   return { text, model: opened.model };
 }
 
-interface Opened {
+interface OpenThread {
   id: string;
   path?: string;
   model?: string;
@@ -62,7 +63,7 @@ interface Opened {
   version?: string;
 }
 
-async function harmless({ server, signal, folder }: Errand, cwd = folder): Promise<Json> {
+async function buildReadOnlyParams({ server, signal, folder }: Errand, cwd = folder): Promise<Json> {
   // MCP servers run outside the sandbox, and can only be turned off by name. Nothing else of the reply is looked at.
   const { config } = await server.request('config/read', { cwd }, signal);
   const servers = Object.keys(obj(obj(config).mcp_servers)).map((name) => [name, { enabled: false }]);
@@ -72,7 +73,7 @@ async function harmless({ server, signal, folder }: Errand, cwd = folder): Promi
     sandbox: 'read-only',
     approvalPolicy: 'never',
     config: {
-      ...Object.fromEntries(FEATURES.map((name) => [`features.${name}`, false])),
+      ...Object.fromEntries(DISABLED_FEATURES.map((name) => [`features.${name}`, false])),
       ...(servers.length > 0 && { mcp_servers: Object.fromEntries(servers) as Json }),
       'agents.enabled': false,
       web_search: 'disabled',
@@ -81,14 +82,14 @@ async function harmless({ server, signal, folder }: Errand, cwd = folder): Promi
   };
 }
 
-async function open(errand: Errand, method: string, params: Json): Promise<Opened> {
-  errand.signal.throwIfAborted();
+async function open(session: Errand, method: string, params: Json): Promise<OpenThread> {
+  session.signal.throwIfAborted();
   // An interruption waits for this reply, since the thread cannot be deleted without its id.
-  const reply = await errand.server.request(method, params, AbortSignal.timeout(60_000));
+  const reply = await session.server.request(method, params, AbortSignal.timeout(60_000));
   const thread = obj(reply.thread);
   const id = str(thread.id);
   if (id === undefined || id === params.threadId) throw new CodexFailure(`Codex gave no new thread for ${method}.`);
-  if (!params.ephemeral) errand.started(id);
+  if (!params.ephemeral) session.started(id);
   return {
     id,
     path: str(thread.path),
@@ -98,18 +99,17 @@ async function open(errand: Errand, method: string, params: Json): Promise<Opene
   };
 }
 
-async function inject({ server, signal }: Errand, { id }: Opened, items: CloneItem[]): Promise<void> {
+async function inject({ server, signal }: Errand, { id }: OpenThread, items: CloneItem[]): Promise<void> {
   await server.request('thread/inject_items', { threadId: id, items: items.map(inputItem) }, signal);
 }
 
-async function compact(errand: Errand, opened: Opened): Promise<RecordEvent> {
+async function compact(session: Errand, opened: OpenThread): Promise<RecordEvent> {
   const began = Date.now();
-  await runTurn(errand, 'thread/compact/start', { threadId: opened.id });
+  await runTurn(session, 'thread/compact/start', { threadId: opened.id });
   let payload: Json | undefined;
-  for (const line of opened.path === undefined ? [] : readJsonLines(opened.path)) {
-    // A legacy fork holds its source's compactions too.
-    if (line.type === 'value' && line.value.type === 'compacted') payload = obj(line.value.payload);
-  }
+  // A fork in the legacy format also contains its source's compactions, so the last one is taken.
+  for (const record of opened.path === undefined ? [] : readRecords(opened.path))
+    if (record.type === 'compacted') payload = obj(record.payload);
   if (!payload) throw new CodexFailure('Codex finished without writing a state.');
   const { provider, model, version } = opened;
   return readCompacted({ ...newSession(opened.id), provider, model, version }, payload, began);

@@ -1,12 +1,13 @@
 import type { ImportEvent } from '../../core/events.js';
+import { isUuid } from '../../core/ids.js';
 import { isObject, obj, objects, str, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { MalformedRecord } from '../lines.js';
-import { copiedEvents, isMarker } from '../marker.js';
-import { keptMarks, markOf, rewind, takeRepeat, type Chat, type Mark } from './chat.js';
-import { placeOf } from './files.js';
-import { identityOf, isUuid, readMessage } from './messages.js';
-import { bodyOf, holdsSnapshot, isAcknowledgement, isSnapshot, startsHistory, typedIn } from './parts.js';
+import { readCopiedPart, isMarker } from '../marker.js';
+import { listKeptEntries, toContextEntry, rewind, takeRepeat, type Chat, type ContextEntry } from './chat.js';
+import { locateChat } from './files.js';
+import { identifyMessage, readMessage } from './messages.js';
+import { extractBody, holdsSnapshot, isAcknowledgement, isSnapshot, startsHistory, extractUserText } from './parts.js';
 
 /**
  * Reads a chat's changes as history. Removals are passed over, since they only say what the model no longer sees.
@@ -18,9 +19,9 @@ export class ChangeLog {
   #waiting?: Json;
   #compaction?: { summary: Json; tail: Json[] };
   readonly #unknown = new Set<string>();
-  /** The id of every mark that the context has had, so that a new message needs no search. */
+  /** The id of every entry that the context has had, so that a new message needs no search. */
   readonly #ids = new Set<unknown>();
-  readonly #indexed = new WeakSet<Mark>();
+  readonly #indexed = new WeakSet<ContextEntry>();
 
   constructor(
     private readonly chat: Chat,
@@ -36,7 +37,7 @@ export class ChangeLog {
     // Only a message that was really sent moves this time before the next one is written.
     const sent = 'lastUpdated' in obj(change.$set);
     if (sent && this.chat.replay) return;
-    yield* this.#endRun(sent);
+    yield* this.#endBatch(sent);
     this.chat.changed = operation !== undefined;
     if (operation === '$rewindTo') yield* rewind(this.chat, str(change.$rewindTo) ?? '');
     else if (operation === '$set') yield* this.#readFacts(obj(change.$set));
@@ -45,18 +46,18 @@ export class ChangeLog {
   }
 
   /** Gives out what was held back. */
-  *settle(sent = false): Generator<ImportEvent, void> {
+  *flush(sent = false): Generator<ImportEvent, void> {
     const waiting = this.#waiting;
     this.#waiting = undefined;
-    const text = waiting && !sent ? bodyOf(waiting) : '';
+    const text = waiting && !sent ? extractBody(waiting) : '';
     if (waiting && (isSnapshot(text) || (this.chat.changed && holdsSnapshot(text)))) this.#beginCompaction(waiting);
     else if (waiting) yield* this.#place(waiting);
-    if (this.#compaction) yield this.#stateOf(this.#compaction.summary, this.#compaction.tail);
+    if (this.#compaction) yield this.#buildState(this.#compaction.summary, this.#compaction.tail);
     this.#compaction = undefined;
   }
 
-  *#endRun(sent = false): Generator<ImportEvent, void> {
-    yield* this.settle(sent);
+  *#endBatch(sent = false): Generator<ImportEvent, void> {
+    yield* this.flush(sent);
     this.chat.inTail = false;
     delete this.chat.replay;
   }
@@ -65,7 +66,7 @@ export class ChangeLog {
     const { chat } = this;
     chat.subagent = header.kind === 'subagent';
     if (chat.subagent)
-      yield { type: 'thread', host: 'gemini', id: chat.thread, parent: placeOf(this.file).parent ?? '' };
+      yield { type: 'thread', host: 'gemini', id: chat.thread, parent: locateChat(this.file).parent ?? '' };
     const version = header.version ?? header.schemaVersion ?? header.formatVersion;
     if (version !== undefined) yield* this.#warn(`the unknown format version ${JSON.stringify(version)}`);
     yield* this.#readFacts(header);
@@ -74,7 +75,7 @@ export class ChangeLog {
   *#readFacts({ summary, messages }: Json): Generator<ImportEvent, void> {
     if (str(summary)) yield { type: 'thread', host: 'gemini', id: this.chat.thread, title: str(summary) };
     for (const message of objects(messages)) if (typeof message.id === 'string') yield* this.#take(message);
-    yield* this.#endRun();
+    yield* this.#endBatch();
   }
 
   *#take(message: Json): Generator<ImportEvent, void> {
@@ -84,13 +85,13 @@ export class ChangeLog {
     if (waiting) {
       this.#waiting = undefined;
       const isReply = message.type === 'gemini' && message.model !== undefined;
-      if (isAcknowledgement(message) || (!isReply && isSnapshot(bodyOf(waiting)))) {
+      if (isAcknowledgement(message) || (!isReply && isSnapshot(extractBody(waiting)))) {
         this.#beginCompaction(waiting);
-        if (!chat.inTail) yield* this.settle();
+        if (!chat.inTail) yield* this.flush();
       } else yield* this.#place(waiting);
     }
     if (this.#compaction) this.#compaction.tail.push(message);
-    else if (chat.inTail) chat.context.push(markOf(message, 'copy'));
+    else if (chat.inTail) chat.context.push(toContextEntry(message, 'copy'));
     else if (this.#find(message)) yield* this.#place(message);
     else if (this.#isRepeat(message)) return;
     else if (message.type === 'user') this.#waiting = message;
@@ -110,10 +111,10 @@ export class ChangeLog {
     const known = this.#find(message);
     // A reply is written again as its tool calls go on. Any other message has given all that it has.
     if (known?.kind) return;
-    const mark = known ?? markOf(message, typedIn(message) ? 'turn' : undefined);
-    if (!known) this.chat.context.push(mark);
+    const entry = known ?? toContextEntry(message, extractUserText(message) ? 'turn' : undefined);
+    if (!known) this.chat.context.push(entry);
     for (const event of readMessage(this.chat, message, this.file)) {
-      mark.record ??= event.record.id;
+      entry.record ??= event.record.id;
       yield event;
     }
   }
@@ -123,15 +124,15 @@ export class ChangeLog {
     this.chat.inTail = this.chat.changed && !this.chat.replay;
   }
 
-  #stateOf(summary: Json, tail: Json[]): ImportEvent {
+  #buildState(summary: Json, tail: Json[]): ImportEvent {
     const { chat } = this;
-    const copies = keptMarks(chat, tail);
-    const identity = identityOf(chat, summary);
+    const copies = listKeptEntries(chat, tail);
+    const identity = identifyMessage(chat, summary);
     const keptFrom = copies.find(({ record }) => record)?.record;
-    chat.context = [markOf(summary, 'state', identity.id), ...copies];
+    chat.context = [toContextEntry(summary, 'state', identity.id), ...copies];
     return {
       type: 'record',
-      record: { ...textState(bodyOf(summary)), ...identity, model: chat.model, keptFrom },
+      record: { ...textState(extractBody(summary)), ...identity, model: chat.model, keptFrom },
     };
   }
 
@@ -142,23 +143,23 @@ export class ChangeLog {
     if (isMarker(message.memoryctl)) chat.copy = { marker: message.memoryctl, contents: [] };
     const { copy } = chat;
     if (!copy) return false;
-    chat.context.push(markOf(message, 'copy'));
+    chat.context.push(toContextEntry(message, 'copy'));
     const last = Array.isArray(message.content) ? (message.content.at(-1) as unknown) : undefined;
     if (message.type === 'user') copy.contents.push(isObject(last) ? (str(last.text) ?? '') : '');
     else {
       delete chat.copy;
-      yield* copiedEvents(copy.marker, { host: 'gemini', id: chat.thread }, copy.contents);
+      yield* readCopiedPart(copy.marker, { host: 'gemini', id: chat.thread }, copy.contents);
     }
     return true;
   }
 
-  #find({ id }: Json): Mark | undefined {
+  #find({ id }: Json): ContextEntry | undefined {
     const { context } = this.chat;
-    for (const mark of context.slice(context.findLastIndex((each) => this.#indexed.has(each)) + 1)) {
-      this.#indexed.add(mark);
-      this.#ids.add(mark.id);
+    for (const entry of context.slice(context.findLastIndex((each) => this.#indexed.has(each)) + 1)) {
+      this.#indexed.add(entry);
+      this.#ids.add(entry.id);
     }
-    return this.#ids.has(id) ? context.findLast((mark) => mark.id === id) : undefined;
+    return this.#ids.has(id) ? context.findLast((entry) => entry.id === id) : undefined;
   }
 
   *#warn(what: string): Generator<ImportEvent, void> {

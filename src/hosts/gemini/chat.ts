@@ -1,7 +1,8 @@
 import type { UndoEvent } from '../../core/events.js';
 import type { Json } from '../../core/json.js';
+import type { CopiedPart } from '../marker.js';
 import type { Plan } from '../plan-file.js';
-import { openingOf, typedIn } from './parts.js';
+import { hashOpening, extractUserText } from './parts.js';
 
 /** What the reader must remember from one change to the next. It is saved in the cursor. */
 export interface Chat {
@@ -11,7 +12,7 @@ export interface Chat {
   model?: string;
   plan: Plan;
   /** The messages that the model has now, in order. */
-  context: Mark[];
+  context: ContextEntry[];
   /** Tool calls that are only parts of a message, and wait for their results. */
   calls: Json[];
   /** The file has had a change. Until then its messages were copied into it, and none of them is a repeat. */
@@ -19,12 +20,12 @@ export interface Chat {
   /** The messages that come now repeat those that a compaction kept. */
   inTail?: boolean;
   /** Set while a whole history is written again. `known` says that the turn in hand is one of `before`. */
-  replay?: { before: Mark[]; known: boolean };
+  replay?: { before: ContextEntry[]; known: boolean };
   /** Set while reading the part of a clone that memoryctl wrote. */
-  copy?: { marker: Json; contents: string[] };
+  copy?: CopiedPart;
 }
 
-export interface Mark {
+export interface ContextEntry {
   id: string;
   /** The first record that the message gave. */
   record?: string;
@@ -38,36 +39,36 @@ export function newChat(thread: string): Chat {
   return { thread, plan: {}, context: [], calls: [] };
 }
 
-export function markOf(message: Json, kind: Mark['kind'], record?: string): Mark {
-  return { id: String(message.id), kind, record, opening: openingOf(message) };
+export function toContextEntry(message: Json, kind: ContextEntry['kind'], record?: string): ContextEntry {
+  return { id: String(message.id), kind, record, opening: hashOpening(message) };
 }
 
-/** The marks for what a compaction kept. That is the end of the conversation, so its turns are the last ones so far. */
-export function keptMarks(chat: Chat, tail: Json[]): Mark[] {
+/** The entries for what a compaction kept. That is the end of the conversation, so its turns are the last ones so far. */
+export function listKeptEntries(chat: Chat, tail: Json[]): ContextEntry[] {
   const turns = chat.context.filter(({ kind, record }) => record && (kind === 'turn' || kind === 'copy'));
-  const marks = tail.map((message) => markOf(message, 'copy'));
-  for (const [index, mark] of [...marks.entries()].reverse()) {
-    if (!typedIn(tail[index] ?? {})) continue;
+  const entries = tail.map((message) => toContextEntry(message, 'copy'));
+  for (const [index, entry] of [...entries.entries()].reverse()) {
+    if (!extractUserText(tail[index] ?? {})) continue;
     // One message can stand for several that were joined.
-    mark.record = turns.splice(turns.findLastIndex(({ opening }) => opening === mark.opening))[0]?.record;
+    entry.record = turns.splice(turns.findLastIndex(({ opening }) => opening === entry.opening))[0]?.record;
   }
-  return marks;
+  return entries;
 }
 
 /** Takes a message of a history that is being written again, if the chat has had its turn. Returns whether it did. */
 export function takeRepeat({ replay, context }: Chat, message: Json): boolean {
   if (!replay) return false;
-  const opening = openingOf(message);
-  const index = opening ? replay.before.findIndex((mark) => mark.opening === opening) : -1;
+  const opening = hashOpening(message);
+  const index = opening ? replay.before.findIndex((entry) => entry.opening === opening) : -1;
   if (opening) replay.known = index >= 0;
   const original = replay.before.splice(0, index + 1).at(-1);
-  if (replay.known) context.push(markOf(message, original?.kind ?? 'copy', original?.record));
+  if (replay.known) context.push(toContextEntry(message, original?.kind ?? 'copy', original?.record));
   return replay.known;
 }
 
 /** Undoes a message and all that came after it. A kept message lies before the summary, which stays. */
 export function* rewind(chat: Chat, id: string): Generator<UndoEvent, void> {
-  const index = chat.context.findIndex((mark) => mark.id === id);
+  const index = chat.context.findIndex((entry) => entry.id === id);
   const state = chat.context.find(({ kind }) => kind === 'state')?.record;
   const removed = index < 0 ? [] : chat.context.splice(index).filter(({ record }) => record !== undefined);
   const kept = removed.find(({ kind }) => kind === 'copy')?.record;

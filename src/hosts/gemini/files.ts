@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { ignoreErrors } from '../../core/errors.js';
 import { recordId } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
 import { readBytes } from '../../io/chunks.js';
@@ -6,7 +7,7 @@ import { entriesOf, filesBelow } from '../../io/files.js';
 import { headOf } from '../../io/json-lines.js';
 import type { Surroundings, Transcript } from '../host.js';
 import { readPlainFile } from '../side-files.js';
-import { isHashFolder, projectRootOf, rootsByHash } from './projects.js';
+import { isHashFolder, findProjectRoot, rootsByHash } from './projects.js';
 
 const CHAT_NAME = /\.jsonl?$/;
 const IN_PROJECT = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\])?[^/\\]+$/;
@@ -21,14 +22,14 @@ export function discoverChats(home: string, around?: Surroundings): Transcript[]
   const chats = groupChats(files.filter((file) => CHAT_NAME.test(file)));
   if (!names.some(isHashFolder)) return chats;
   const roots = rootsByHash(home, around?.cwd);
-  return chats.map((chat) => ({ ...chat, cwd: roots.get(path.basename(placeOf(chat.files.at(-1)).project ?? '')) }));
+  return chats.map((chat) => ({ ...chat, cwd: roots.get(path.basename(locateChat(chat.files.at(-1)).project ?? '')) }));
 }
 
 /** A chat can go on in a second file. Of two files with one name, the later and the `.jsonl` are copies that grew. */
 export function groupChats(files: string[]): Transcript[] {
   const chats = new Map<string, Map<string, string>>();
   for (const file of files) {
-    const id = idOf(file);
+    const id = readChatId(file);
     const name = path.basename(file).replace(CHAT_NAME, '');
     const own = chats.get(id) ?? new Map<string, string>();
     if (file.endsWith('.jsonl') || !own.get(name)?.endsWith('.jsonl')) own.set(name, file);
@@ -41,13 +42,13 @@ export function groupChats(files: string[]): Transcript[] {
   }));
 }
 
-export function cwdOf({ files, cwd }: Transcript): string | undefined {
-  const { project } = placeOf(files.at(-1));
-  return cwd ?? (project && projectRootOf(project));
+export function readCwd({ files, cwd }: Transcript): string | undefined {
+  const { project } = locateChat(files.at(-1));
+  return cwd ?? (project && findProjectRoot(project));
 }
 
 /** The project folder that a chat lies in, and for a subagent the chat that started it. */
-export function placeOf(file = ''): { project?: string; parent?: string } {
+export function locateChat(file = ''): { project?: string; parent?: string } {
   const [, project, parent] = IN_PROJECT.exec(file) ?? [];
   return { project, parent };
 }
@@ -62,20 +63,18 @@ export function isWholeChat(file: string): boolean {
 }
 
 /** All of a long output. Only the recorded path's end is used: the home may have moved, and the path is data. */
-export function fullOutput(chat: string, recorded: string): string | undefined {
-  const { project } = placeOf(chat);
+export function readFullOutput(chat: string, recorded: string): string | undefined {
+  const { project } = locateChat(chat);
   const name = /[/\\](tool-outputs[/\\](?:session-[\w-]+[/\\])?[\w-]+\.txt)$/.exec(recorded)?.[1];
   return project && name ? readPlainFile(path.join(project, name)) : undefined;
 }
 
 /** A file's name has only eight digits of the id, so its first bytes are read. */
-function idOf(file: string): string {
-  try {
+function readChatId(file: string): string {
+  // A file that cannot be read is reported when it is imported.
+  const id = ignoreErrors(() => {
     const quick = /^\s*\{\s*"sessionId":\s*"([^"\\]+)"/.exec(readBytes(file, 0, HEADER_BYTES).toString())?.[1];
-    const id = quick ?? str(headOf(file, 10).find(isHeader)?.sessionId);
-    if (id) return id;
-  } catch {
-    // Reading it will say why.
-  }
-  return `session-${recordId(path.basename(file)).slice(0, 8)}`;
+    return quick ?? str(headOf(file, 10).find(isHeader)?.sessionId);
+  });
+  return id || `session-${recordId(path.basename(file)).slice(0, 8)}`;
 }

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { homeOf } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { geminiClones } from './clone.js';
-import { cwdOf, discoverChats, groupChats, isHeader, isWholeChat } from './files.js';
-import { READER_VERSION, readChat } from './read.js';
+import { readCwd, discoverChats, groupChats, isHeader, isWholeChat } from './files.js';
+import { readChat } from './read.js';
 import { geminiSetup } from './setup.js';
 
 export const gemini: Host = {
@@ -14,8 +14,8 @@ export const gemini: Host = {
   recognizesFile: isWholeChat,
   recognizes: (head) => head.some((line) => isHeader(line) || '$set' in line),
   group: groupChats,
-  cwdOf,
-  readerVersion: READER_VERSION,
+  cwdOf: readCwd,
+  readerVersion: 3,
   read: readChat,
   clones: geminiClones,
   setup: geminiSetup,

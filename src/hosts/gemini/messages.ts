@@ -1,26 +1,21 @@
 import path from 'node:path';
 import type { RecordEvent } from '../../core/events.js';
-import { recordId } from '../../core/ids.js';
+import { isUuid, recordId } from '../../core/ids.js';
 import { isObject, obj, objects, str, type Json } from '../../core/json.js';
 import { parseTime } from '../../core/time.js';
-import { keepLast, takeFirst } from '../lines.js';
-import { agentWords, textNote, type Identity } from '../notes.js';
+import { MAX_OPEN_CALLS, pushBounded, takeFirst } from '../lines.js';
+import { agentMessage, textNote, type Identity } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import type { Chat } from './chat.js';
-import { isAcknowledgement, partsOf, textIn, typedIn } from './parts.js';
+import { isAcknowledgement, listParts, joinText, extractUserText } from './parts.js';
 import { readShellCall, readUserCommand } from './shell.js';
 import { readTool } from './tools.js';
 
-const OPEN_CALLS = 64;
 /** Gemini CLI numbers calls by the clock, and a provider by chance. Any other id may come again in another chat. */
 const UNIQUE_CALL = /\d{13}|[0-9a-f]{8}-[0-9a-f]{4}/;
 
-export function isUuid(id: string): boolean {
-  return /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(id);
-}
-
 /** A fork shares records by their UUIDs. Other ids come again in other chats: every first message has the same one. */
-export function identityOf(chat: Chat, message: Json): Identity {
+export function identifyMessage(chat: Chat, message: Json): Identity {
   const id = String(message.id);
   return {
     id: recordId('gemini', isUuid(id) ? '' : chat.thread, id),
@@ -30,8 +25,8 @@ export function identityOf(chat: Chat, message: Json): Identity {
 }
 
 export function* readMessage(chat: Chat, message: Json, file: string): Generator<RecordEvent, void> {
-  const identity = identityOf(chat, message);
-  const parts = partsOf(message.content);
+  const identity = identifyMessage(chat, message);
+  const parts = listParts(message.content);
   if (message.type === 'user') {
     // In a fork, what a compaction had kept has its calls and results only as parts.
     for (const part of parts) {
@@ -45,22 +40,22 @@ export function* readMessage(chat: Chat, message: Json, file: string): Generator
       return readUserCommand(str(text) ?? '', own, chat.cwd);
     });
     yield* commands.filter((command) => command !== undefined);
-    const words = typedIn({ ...message, content: parts.filter((_, index) => !commands[index]) });
+    const words = extractUserText({ ...message, content: parts.filter((_, index) => !commands[index]) });
     if (words && chat.subagent) yield textNote(identity, 'task', words);
     else if (words) yield* readUserText(identity, words);
   } else if (message.type === 'gemini' && !isAcknowledgement(message)) {
     chat.model = str(message.model) ?? chat.model;
-    const text = textIn(message.content);
-    if (text.trim()) yield agentWords(identity, text);
+    const text = joinText(message.content);
+    if (text.trim()) yield agentMessage(identity, text);
     for (const call of objects(message.toolCalls)) yield* readCall(chat, call, identity, file);
-    if (message.toolCalls === undefined) chat.calls.push(...parts.map((part) => part.functionCall).filter(isObject));
-    keepLast(chat.calls, OPEN_CALLS);
+    if (message.toolCalls === undefined)
+      pushBounded(chat.calls, MAX_OPEN_CALLS, ...parts.map((part) => part.functionCall).filter(isObject));
   }
 }
 
 function* readCall(chat: Chat, call: Json, message: Identity, file: string): Generator<RecordEvent, void> {
   const [callId = '', name = '', input] = [str(call.id), str(call.name), obj(call.args)];
-  const responses = partsOf(call.result).map((part) => obj(part.functionResponse));
+  const responses = listParts(call.result).map((part) => obj(part.functionResponse));
   const response = obj((responses.find(({ id }) => id === callId) ?? responses[0])?.response);
   const output = str(response.output) ?? str(call.result);
   if (output === undefined && response.error === undefined) return;

@@ -3,31 +3,31 @@ import { recordId } from '../../core/ids.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
 
 const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
-const FROM_THE_HOST =
+const HOST_TEXT =
   /^\s*(?:<(?:session|hook)_context>|\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
 const SESSION_CONTEXT = /^\s*<session_context>/;
 const REFERENCES = /^\s*--- Content from referenced files ---/;
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
 
 /** Content is a string, a part, or a list of either. */
-export function partsOf(content: unknown): Json[] {
+export function listParts(content: unknown): Json[] {
   return [content ?? []].flat().map((part: unknown) => (typeof part === 'string' ? { text: part } : obj(part)));
 }
 
-export function textIn(content: unknown): string {
-  return textsIn(content).join('');
+export function joinText(content: unknown): string {
+  return listTexts(content).join('');
 }
 
 /** What a person typed, without the files, prompts and hook output that Gemini CLI adds. Empty if nothing. */
-export function typedIn({ type, content, displayContent }: Json): string {
-  const texts = type === 'user' ? textsIn(content) : [];
+export function extractUserText({ type, content, displayContent }: Json): string {
+  const texts = type === 'user' ? listTexts(content) : [];
   const hints = texts.flatMap((text) => STEERING.exec(text)?.[1] ?? []);
   if (hints.length > 0) return hints.join('\n');
-  const parts = partsOf(content);
+  const parts = listParts(content);
   if (type !== 'user' || parts.some((part) => 'functionResponse' in part)) return '';
   const end = texts.findIndex((text) => REFERENCES.test(text));
   const own = texts.slice(0, end < 0 ? undefined : end).filter((text) => !isInjected(text));
-  const shown = textIn(displayContent);
+  const shown = joinText(displayContent);
   // When it prods the model on, it shows the request that began the turn once more.
   if (own.length === 0 || (shown && own.join('') === 'Please continue.')) return '';
   const words = shown || own.join('\n');
@@ -36,16 +36,16 @@ export function typedIn({ type, content, displayContent }: Json): string {
 
 /** Gemini CLI joins messages that follow each other, so its note on the session can be a part of the first one. */
 export function startsHistory({ type, content }: Json): boolean {
-  return type === 'user' && SESSION_CONTEXT.test(textsIn(content)[0] ?? '');
+  return type === 'user' && SESSION_CONTEXT.test(listTexts(content)[0] ?? '');
 }
 
 /** A message's text as a summary would be, without that note. */
-export function bodyOf({ content }: Json): string {
+export function extractBody({ content }: Json): string {
   return afterContext(content).join('');
 }
 
 /** A digest of how a user message opens. It stays when the message is written again, or others are joined to it. */
-export function openingOf({ type, content }: Json): string | undefined {
+export function hashOpening({ type, content }: Json): string | undefined {
   const [first] = type === 'user' ? afterContext(content) : [];
   return first === undefined ? undefined : recordId(first).slice(0, 12);
 }
@@ -64,18 +64,18 @@ export function isSnapshot(text: string): boolean {
 
 /** The reply that Gemini CLI puts after a summary. One that a model gave names the model. */
 export function isAcknowledgement({ type, content, model }: Json): boolean {
-  return type === 'gemini' && str(model) === undefined && textIn(content) === ACKNOWLEDGEMENT;
+  return type === 'gemini' && str(model) === undefined && joinText(content) === ACKNOWLEDGEMENT;
 }
 
 function afterContext(content: unknown): string[] {
-  return textsIn(content).filter((text) => !SESSION_CONTEXT.test(text));
+  return listTexts(content).filter((text) => !SESSION_CONTEXT.test(text));
 }
 
-function textsIn(content: unknown): string[] {
-  return strings(partsOf(content).map((part) => (part.thought ? undefined : part.text)));
+function listTexts(content: unknown): string[] {
+  return strings(listParts(content).map((part) => (part.thought ? undefined : part.text)));
 }
 
 /** Whether the host or memoryctl wrote this text in the user's role. */
 function isInjected(text: string): boolean {
-  return FROM_THE_HOST.test(text) || [FRAME_OPEN, NOTE_PREFIX].some((start) => text.trimStart().startsWith(start));
+  return HOST_TEXT.test(text) || [FRAME_OPEN, NOTE_PREFIX].some((start) => text.trimStart().startsWith(start));
 }

@@ -14,30 +14,31 @@ export function isHashFolder(name: string): boolean {
 }
 
 /** The working directory whose chats a folder of `tmp/` holds. */
-export function projectRootOf(folder: string): string | undefined {
+export function findProjectRoot(folder: string): string | undefined {
   const name = path.basename(folder);
   if (isHashFolder(name)) return undefined;
   return (
-    ownerOf(folder) ?? Object.entries(registryOf(path.join(folder, '..', '..'))).find(([, slug]) => slug === name)?.[0]
+    readOwner(folder) ??
+    Object.entries(readRegistry(path.join(folder, '..', '..'))).find(([, slug]) => slug === name)?.[0]
   );
 }
 
 /** Nothing says whose a hash folder is, but the known projects and the current folder can be tried. */
 export function rootsByHash(home: string, cwd: string | undefined): Map<string, string> {
-  const roots = [...Object.keys(registryOf(home)), ...(cwd ? [cwd] : [])];
+  const roots = [...Object.keys(readRegistry(home)), ...(cwd ? [cwd] : [])];
   return new Map(roots.map((root) => [sha256(root), root]));
 }
 
 /** The folder in which Gemini CLI looks for a project's chats, or one that it will adopt once that is claimed. */
 export function projectFolder(home: string, root: string): string {
   const at = (name: string): string => path.join(home, 'tmp', name);
-  const registry = registryOf(home);
+  const registry = readRegistry(home);
   const registered = registry[root];
-  if (typeof registered === 'string' && /^[a-z0-9-]+$/.test(registered) && (ownerOf(at(registered)) ?? root) === root)
+  if (typeof registered === 'string' && /^[a-z0-9-]+$/.test(registered) && (readOwner(at(registered)) ?? root) === root)
     return at(registered);
   const names = entriesOf(at('')).map(({ name }) => name);
   // It moves a hash folder's chats only into an empty folder, so a new one must not get there first.
-  const known = names.find((name) => ownerOf(at(name)) === root) ?? names.find((name) => name === sha256(root));
+  const known = names.find((name) => readOwner(at(name)) === root) ?? names.find((name) => name === sha256(root));
   if (known) return at(known);
   const words = path
     .basename(root)
@@ -55,15 +56,15 @@ export function projectFolder(home: string, root: string): string {
 }
 
 export function claimFolder(folder: string, root: string): void {
-  if (isHashFolder(path.basename(folder)) || ownerOf(folder) !== undefined) return;
+  if (isHashFolder(path.basename(folder)) || readOwner(folder) !== undefined) return;
   makeFolder(folder);
   fs.writeFileSync(path.join(folder, OWNER_FILE), root);
 }
 
-function ownerOf(folder: string): string | undefined {
+function readOwner(folder: string): string | undefined {
   return readSettings(path.join(folder, OWNER_FILE))?.trim() || undefined;
 }
 
-function registryOf(home: string): Json {
+function readRegistry(home: string): Json {
   return obj(obj(tryParse(readSettings(path.join(home, 'projects.json')))).projects);
 }

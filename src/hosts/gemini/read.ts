@@ -3,12 +3,10 @@ import { isObject, tryParse } from '../../core/json.js';
 import { readText } from '../../io/chunks.js';
 import { bookmark, hasOnlyGrown, MAX_LINE_BYTES, start, type Bookmark } from '../../io/json-lines.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
-import { eventsOf } from '../lines.js';
+import { readLineEvents } from '../lines.js';
 import { ChangeLog } from './changes.js';
 import { newChat, type Chat } from './chat.js';
-import { cwdOf, isWholeChat } from './files.js';
-
-export const READER_VERSION = 3;
+import { readCwd, isWholeChat } from './files.js';
 
 interface GeminiCursor extends Cursor {
   /** Only for a chat that is one change log. */
@@ -21,7 +19,7 @@ export function* readChat(transcript: Transcript, cursor: Cursor | null): Genera
   const saved: GeminiCursor = cursor ?? {};
   const [only] = files.length === 1 ? files : [];
   const resumed = only && saved.mark && hasOnlyGrown(only, saved.mark) ? saved : {};
-  const chat = { ...(resumed.chat ?? newChat(id)), cwd: cwdOf(transcript) };
+  const chat = { ...(resumed.chat ?? newChat(id)), cwd: readCwd(transcript) };
   let mark: Bookmark | undefined;
 
   yield { type: 'thread', host: 'gemini', id, cwd: chat.cwd };
@@ -30,10 +28,10 @@ export function* readChat(transcript: Transcript, cursor: Cursor | null): Genera
     if (isWholeChat(file)) yield* readWhole(log, file);
     else {
       const position = { ...(resumed.mark ?? start()) };
-      yield* eventsOf(file, position, (change) => log.read(change));
+      yield* readLineEvents(file, position, (change) => log.read(change));
       if (only) mark = bookmark(file, position);
     }
-    yield* log.settle();
+    yield* log.flush();
   }
   // A compaction that is still being written is read again as a whole.
   return { cursor: mark && !chat.inTail ? { mark, chat } : {}, fromStart: !resumed.mark };

@@ -1,9 +1,9 @@
 import type { RecordEvent } from '../../core/events.js';
 import type { CommandRecord } from '../../core/records.js';
 import type { Identity } from '../notes.js';
-import { fullOutput } from './files.js';
+import { readFullOutput } from './files.js';
 
-const CUT = /^Output too large\.[^\n]*?For full output see: ([^\n]*)\n/;
+const TRUNCATED = /^Output too large\.[^\n]*?For full output see: ([^\n]*)\n/;
 const WRAPPER = /^<untrusted_context[^>\n]*>\n([^]*)\n<\/untrusted_context>$/;
 /** Older versions open with the command and its folder. */
 const OPENING = /^(?:Command: [^]*?\nDirectory: [^\n]*\n)?Output: /;
@@ -15,7 +15,7 @@ const TYPED =
 const TYPED_STATUS = /^Command (?:exited with code (-?\d+)|was cancelled|terminated by signal: \w+)\.(?:\n|$)/;
 
 /** A tool's result without the tags that tell the model not to trust it. */
-export function unwrapped(text: string): string {
+export function stripUntrustedTags(text: string): string {
   return WRAPPER.exec(text)?.[1]?.replaceAll('&lt;/untrusted_context&gt;', '</untrusted_context>') ?? text;
 }
 
@@ -25,9 +25,9 @@ export function* readShellCall(
   result: string,
   file: string,
 ): Generator<RecordEvent, void> {
-  const cut = CUT.exec(result);
-  const whole = cut ? fullOutput(file, cut[1] ?? '') : result;
-  const text = unwrapped(whole ?? result.slice(cut?.[0].length));
+  const cut = TRUNCATED.exec(result);
+  const whole = cut ? readFullOutput(file, cut[1] ?? '') : result;
+  const text = stripUntrustedTags(whole ?? result.slice(cut?.[0].length));
   const record: CommandRecord = { ...base, exitCode: null, cutByHost: whole === undefined || undefined };
   const stopped = STOPPED.exec(text);
   const opening = OPENING.exec(text);

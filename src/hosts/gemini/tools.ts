@@ -3,21 +3,22 @@ import type { RecordEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
 import {
+  answerMessages,
   editNote,
   patchText,
   planNote,
   planStep,
   prosePlanNote,
-  readNote,
-  searchNote,
+  readNotes,
+  searchNotes,
   textNote,
   toolNote,
-  userWords,
+  userMessage,
   type Identity,
 } from '../notes.js';
 import { editPlan } from '../plan-file.js';
 import type { Chat } from './chat.js';
-import { unwrapped } from './shell.js';
+import { stripUntrustedTags } from './shell.js';
 
 /** A call that succeeded. */
 export interface Call {
@@ -34,43 +35,40 @@ const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([^]*)\n\nThe plan is sto
 const TRACKER_LABEL = /^\s*(?:task|epic|bug): (.*) \(\w+\)$/;
 
 /** Reads a call of any tool but the shell. */
-export function* readTool(chat: Chat, call: Call, identity: Identity): Generator<RecordEvent, void> {
+export function readTool(chat: Chat, call: Call, identity: Identity): Iterable<RecordEvent> {
   const { name, input, display } = call;
-  const output = unwrapped(call.output);
+  const output = stripUntrustedTags(call.output);
   switch (name) {
     case 'replace':
     case 'write_file':
-      return yield* readEdit(chat, call, identity);
+      return readEdit(chat, call, identity);
     case 'read_file':
     case 'read_many_files': {
       const named = strings([input.file_path ?? input.absolute_path ?? input.include ?? input.paths].flat());
       const files = named.filter((file) => !file.includes('*'));
-      if (files.length > 0) yield readNote(identity, files);
-      return;
+      return readNotes(identity, files);
     }
     case 'grep_search':
     case 'search_file_content':
     case 'glob':
-      if (typeof input.pattern === 'string')
-        yield searchNote(identity, input.pattern, str(input.dir_path ?? input.path));
-      return;
+      return searchNotes(identity, input.pattern, input.dir_path ?? input.path);
     case 'write_todos':
-      yield listTodos(identity, input.todos);
-      return;
+      return [listTodos(identity, input.todos)];
     case 'tracker_create_task':
     case 'tracker_update_task':
-      if (Array.isArray(display.todos)) yield listTodos(identity, display.todos);
-      return;
+      return Array.isArray(display.todos) ? [listTodos(identity, display.todos)] : [];
     case 'exit_plan_mode':
-      return yield* readPlanVerdict(chat, input, output, identity);
-    case 'ask_user':
-      return yield* readAnswers(input, output, identity);
+      return readPlanDecision(chat, input, output, identity);
+    case 'ask_user': {
+      const answers = obj(obj(tryParse(output)).answers);
+      return objects(input.questions).flatMap(({ question }, index) =>
+        answerMessages(identity, index, question, str(answers[index])),
+      );
+    }
     case 'invoke_agent':
-      yield textNote(identity, 'report', output);
-      return;
+      return [textNote(identity, 'report', output)];
     default:
-      if (name.startsWith('mcp_') || name === 'web_fetch' || name === 'google_web_search')
-        yield toolNote(identity, name, input, output);
+      return /^(?:mcp_|web_fetch$|google_web_search$)/.test(name) ? [toolNote(identity, name, input, output)] : [];
   }
 }
 
@@ -84,27 +82,15 @@ function* readEdit(chat: Chat, { input, output, display }: Call, identity: Ident
 }
 
 /** The call names the plan file, whose text only the writes before it show. */
-function* readPlanVerdict(chat: Chat, input: Json, output: string, identity: Identity): Generator<RecordEvent, void> {
+function* readPlanDecision(chat: Chat, input: Json, output: string, identity: Identity): Generator<RecordEvent, void> {
   const { file = '', text } = chat.plan;
-  const verdict = /^Plan (approved|rejected)\./.exec(output)?.[1] as 'approved' | 'rejected' | undefined;
+  const decision = /^Plan (approved|rejected)\./.exec(output)?.[1] as 'approved' | 'rejected' | undefined;
   const named = str(input.plan_filename ?? input.plan_path) ?? '';
   if (text && path.win32.basename(named) === path.win32.basename(file))
-    yield prosePlanNote(identity, text, verdict ?? 'waiting', file);
+    yield prosePlanNote(identity, text, decision ?? 'waiting', file);
   const feedback = PLAN_FEEDBACK.exec(output)?.[1];
-  if (feedback)
-    yield userWords({ ...identity, id: recordId(identity.id, 'feedback') }, feedback, {
-      kind: 'refused',
-      text: 'exit_plan_mode',
-    });
-}
-
-function* readAnswers(input: Json, output: string, identity: Identity): Generator<RecordEvent, void> {
-  const answers = obj(obj(tryParse(output)).answers);
-  for (const [index, { question }] of objects(input.questions).entries()) {
-    const words = str(answers[index]);
-    const own = { ...identity, id: recordId(identity.id, index) };
-    if (words?.trim()) yield userWords(own, words, { kind: 'answered', text: str(question) ?? '' });
-  }
+  const own = { ...identity, id: recordId(identity.id, 'feedback') };
+  if (feedback) yield userMessage(own, feedback, { kind: 'refused', text: 'exit_plan_mode' });
 }
 
 function listTodos(identity: Identity, todos: unknown): RecordEvent {

@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { ClonePlan, ContextItem } from '../../core/clone.js';
 import { recordId } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
+import { CLOSING_REPLY, listTextItems, buildResumeCommand } from '../clones.js';
 import type { CloneFormat } from '../host.js';
-import { markerOf } from '../marker.js';
-import { resumeLine } from '../resume.js';
+import { buildMarker } from '../marker.js';
 import { isExport, isExportV2, openExport } from './export.js';
 import { dataFolder, isVersion2 } from './files.js';
 import { defaultModel } from './model.js';
@@ -13,8 +13,6 @@ import { defaultModel } from './model.js';
 /** The version of OpenCode 1 whose export a clone imitates. */
 const VERSION = '1.19.5';
 const AGENT = 'build';
-/** A closing reply keeps the last message from reading as a request that still waits. */
-const CLOSING_REPLY = 'Context restored. I will wait for your next message.';
 const NO_USAGE = { cost: 0, tokens: { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } } };
 
 /** memoryctl never writes to OpenCode's database. A clone is an export, and importing it twice adds nothing. */
@@ -22,7 +20,7 @@ export const opencodeClones: CloneFormat = {
   readsOpaque: false,
   idFrom: (uuid) => `ses_${uuid.replaceAll('-', '').slice(0, 26)}`,
   defaultProvider: defaultModel,
-  pathOf: (home, { id }) => pathOf(home, id),
+  pathOf: (home, { id }) => stagedPath(home, id),
   staged,
   canResume: (file, { env }) => isExport(file) && isExportV2(file) === isVersion2(env),
   lines: (plan, { env }) => [isVersion2(env) ? buildExportV2(plan) : buildExportV1(plan)],
@@ -31,15 +29,15 @@ export const opencodeClones: CloneFormat = {
   resume: ({ id, cwd }, from, env) => {
     const file = staged(path.resolve(from, dataFolder(env)), id);
     const importing = file ? [['opencode', ...(isVersion2(env) ? ['session'] : []), 'import', file]] : [];
-    return resumeLine(cwd, from, ...importing, ['opencode', '-s', id]);
+    return buildResumeCommand(cwd, from, ...importing, ['opencode', '-s', id]);
   },
 };
 
 function staged(home: string, id: string): string | undefined {
-  return fs.existsSync(pathOf(home, id)) ? pathOf(home, id) : undefined;
+  return fs.existsSync(stagedPath(home, id)) ? stagedPath(home, id) : undefined;
 }
 
-function pathOf(home: string, id: string): string {
+function stagedPath(home: string, id: string): string {
   return path.join(home, 'memoryctl', `${id}.json`);
 }
 
@@ -48,18 +46,18 @@ function buildExportV1(plan: ClonePlan): Json {
   const { id: sessionID, cwd, at } = plan;
   const [providerID, ...model] = (plan.provider ?? '').split('/');
   const modelID = model.join('/');
-  const texts = plan.items.flatMap((each) => (each.role === 'opaque' ? [] : [each]));
-  const timeOf = (index: number): number => at - texts.length + index;
+  const texts = listTextItems(plan);
+  const timeAt = (index: number): number => at - texts.length + index;
   const message = (index: number, info: Json, part: Json): Json => {
-    const id = idOf('msg', timeOf(index), sessionID);
+    const id = buildId('msg', timeAt(index), sessionID);
     return {
-      info: { id, sessionID, agent: AGENT, time: { created: timeOf(index) }, ...info },
-      parts: [{ id: idOf('prt', timeOf(index), sessionID), sessionID, messageID: id, type: 'text', ...part }],
+      info: { id, sessionID, agent: AGENT, time: { created: timeAt(index) }, ...info },
+      parts: [{ id: buildId('prt', timeAt(index), sessionID), sessionID, messageID: id, type: 'text', ...part }],
     };
   };
   const reply = {
     role: 'assistant',
-    parentID: idOf('msg', at - 1, sessionID),
+    parentID: buildId('msg', at - 1, sessionID),
     time: { created: at, completed: at },
     finish: 'stop',
     mode: AGENT,
@@ -68,7 +66,7 @@ function buildExportV1(plan: ClonePlan): Json {
     path: { cwd, root: cwd },
     ...NO_USAGE,
   };
-  const time = { created: timeOf(0), updated: at };
+  const time = { created: timeAt(0), updated: at };
   return {
     info: {
       id: sessionID,
@@ -96,17 +94,17 @@ function buildExportV1(plan: ClonePlan): Json {
 function buildExportV2(plan: ClonePlan): Json {
   const { id, cwd, at, title } = plan;
   const [providerID, ...model] = (plan.provider ?? '').split('/');
-  const texts = plan.items.flatMap((each) => (each.role === 'opaque' ? [] : [each]));
+  const texts = listTextItems(plan);
   const start = at - texts.length;
   const inputs = texts.map(({ role, text }, index) => ({
-    id: idOf('msg', start + index, id),
+    id: buildId('msg', start + index, id),
     type: role === 'user' ? 'user' : 'synthetic',
     time: { created: start + index },
     text,
     metadata: buildMetadata(plan, index),
   }));
   const reply = {
-    id: idOf('msg', at, id),
+    id: buildId('msg', at, id),
     type: 'assistant',
     time: { created: at, completed: at },
     agent: AGENT,
@@ -123,11 +121,11 @@ function buildExportV2(plan: ClonePlan): Json {
 
 /** An import drops fields that it does not know, and a reply's metadata would go to the provider. */
 function buildMetadata(plan: ClonePlan, index: number): Json {
-  return { memoryctl: index === 0 ? markerOf(plan) : true };
+  return { memoryctl: index === 0 ? buildMarker(plan) : true };
 }
 
 /** OpenCode's ids sort by time: the low 48 bits of 4096 times the milliseconds, then 14 more characters. */
-function idOf(prefix: string, at: number, session: string): string {
+function buildId(prefix: string, at: number, session: string): string {
   const time = BigInt.asUintN(48, BigInt(at) * 4096n)
     .toString(16)
     .padStart(12, '0');

@@ -39,6 +39,16 @@ export function withDatabase<T>(file: string, use: (db: Database) => T): T {
   }
 }
 
+/** Like `withDatabase`, but undefined if there is no database or it cannot be read. */
+export function tryDatabase<T>(file: string | undefined, use: (db: Database) => T): T | undefined {
+  try {
+    return file === undefined ? undefined : withDatabase(file, use);
+  } catch (error) {
+    if (error instanceof UnreadableError) return undefined;
+    throw error;
+  }
+}
+
 /** The names of the tables and indexes. */
 export function listNames(db: Database): string[] {
   return db.prepare<[], string>('SELECT name FROM sqlite_master').pluck().all();

@@ -24,7 +24,11 @@ export function convertMessage(type: string, message: Message, cwd: string | und
     return { ...message, info, parts: [{ type: 'text', text: data.summary }] };
   }
   if (type === 'shell')
-    return { ...message, info: { ...reply, byUser: true, running: data.status === 'running' }, parts: [typed(data)] };
+    return {
+      ...message,
+      info: { ...reply, byUser: true, running: data.status === 'running' },
+      parts: [convertUserCommand(data)],
+    };
   const content = message.parts.length > 0 ? message.parts : objects(data.content);
   const parts = content.map((part, index) => {
     if (part.type === 'tool') return convertTool(part, cwd);
@@ -77,7 +81,7 @@ function convertTool({ id, name, state: given }: Json, cwd: string | undefined):
 }
 
 /** A `!command`. */
-function typed({ shellID, command, status, exit, output: given }: Json): Json {
+function convertUserCommand({ shellID, command, status, exit, output: given }: Json): Json {
   const { output, truncated } = obj(given);
   const part = { type: 'tool', id: shellID, callID: shellID, tool: 'shell' };
   if (status === 'running') return { ...part, state: { status, input: { command } } };

@@ -4,7 +4,15 @@ import type { Database } from 'better-sqlite3';
 import { str, type Json } from '../../core/json.js';
 import { readBytes } from '../../io/chunks.js';
 import { UnreadableError, type OnUnreadable, type Transcript } from '../host.js';
-import { explainError, isCorruption, listNames, listSessionTables, unknownLayout, withDatabase } from './connection.js';
+import {
+  explainError,
+  isCorruption,
+  listNames,
+  listSessionTables,
+  tryDatabase,
+  unknownLayout,
+  withDatabase,
+} from './connection.js';
 import type { Session } from './session.js';
 import { readSessionV1, stampQueryV1 } from './tables-v1.js';
 import { readSessionV2, stampQueryV2 } from './tables-v2.js';
@@ -20,12 +28,7 @@ export function holdsSessions(file: string): boolean {
     ['session', 'message'],
     ['session_v2', 'session_message'],
   ];
-  try {
-    return withDatabase(file, (db) => pairs.some((pair) => db.prepare(sql).all(pair).length === 2));
-  } catch (error) {
-    if (error instanceof UnreadableError) return false;
-    throw error;
-  }
+  return tryDatabase(file, (db) => pairs.some((pair) => db.prepare(sql).all(pair).length === 2)) ?? false;
 }
 
 /** A session that an upgrade has copied is listed once. A table that cannot be read does not hide the others. */

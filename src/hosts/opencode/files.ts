@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { entriesOf, findProgram, homeOf, realPath, type Environment } from '../../io/files.js';
 import { UnreadableError, type OnUnreadable, type Surroundings, type Transcript } from '../host.js';
-import { withDatabase } from './connection.js';
+import { tryDatabase } from './connection.js';
 import { holdsSessions, isUsedByV2, listSessions } from './database.js';
 import { isExport, listExport } from './export.js';
 
@@ -15,11 +15,13 @@ export const configFolder = (env: Environment): string => xdg(env, env.XDG_CONFI
 export const stateFolder = (env: Environment): string => xdg(env, env.XDG_STATE_HOME, '.local/state');
 
 export function discoverSessions(home: string, around?: Surroundings, onUnreadable?: OnUnreadable): Transcript[] {
-  return oneEach(databasesIn(home, around?.env ?? {}).flatMap((file) => sessionsIn(file, onUnreadable)));
+  return dedupeSessions(listDatabases(home, around?.env ?? {}).flatMap((file) => tryListSessions(file, onUnreadable)));
 }
 
 export function groupSessions(files: string[], onUnreadable?: OnUnreadable): Transcript[] {
-  return oneEach(files.flatMap((file) => (isExport(file) ? listExport(file) : sessionsIn(file, onUnreadable))));
+  return dedupeSessions(
+    files.flatMap((file) => (isExport(file) ? listExport(file) : tryListSessions(file, onUnreadable))),
+  );
 }
 
 /** Under OpenCode's own name, a database counts even if it is damaged or has other tables, so that this is said. */
@@ -28,7 +30,7 @@ export function isOwnFile(file: string): boolean {
 }
 
 /** The one that OpenCode uses comes last. */
-export function databasesIn(home: string, env: Environment): string[] {
+export function listDatabases(home: string, env: Environment): string[] {
   const names = entriesOf(home).flatMap(({ name }) => (DATABASE_NAME.test(name) ? name : []));
   const chosen = env.OPENCODE_DB && fs.existsSync(path.resolve(home, env.OPENCODE_DB)) ? [env.OPENCODE_DB] : [];
   return [...new Set([...names.sort(), ...chosen].map((name) => path.resolve(home, name)))];
@@ -38,16 +40,10 @@ export function databasesIn(home: string, env: Environment): string[] {
 export function isVersion2(env: Environment): boolean {
   const program = findProgram('opencode', env);
   if (program && /[\\/]@opencode[\\/]cli/.test(realPath(program))) return true;
-  const database = databasesIn(dataFolder(env), env).at(-1);
-  try {
-    return database !== undefined && withDatabase(database, isUsedByV2);
-  } catch (error) {
-    if (error instanceof UnreadableError) return false;
-    throw error;
-  }
+  return tryDatabase(listDatabases(dataFolder(env), env).at(-1), isUsedByV2) ?? false;
 }
 
-function sessionsIn(database: string, onUnreadable?: OnUnreadable): Transcript[] {
+function tryListSessions(database: string, onUnreadable?: OnUnreadable): Transcript[] {
   try {
     return listSessions(database, onUnreadable);
   } catch (error) {
@@ -57,7 +53,7 @@ function sessionsIn(database: string, onUnreadable?: OnUnreadable): Transcript[]
   }
 }
 
-function oneEach(transcripts: Transcript[]): Transcript[] {
+function dedupeSessions(transcripts: Transcript[]): Transcript[] {
   return [...new Map(transcripts.map((each) => [each.id, each])).values()];
 }
 

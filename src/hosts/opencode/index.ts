@@ -1,7 +1,8 @@
 import type { Host } from '../host.js';
 import { opencodeClones } from './clone.js';
 import { dataFolder, discoverSessions, groupSessions, isOwnFile } from './files.js';
-import { READER_VERSION, readSession } from './read.js';
+import { readSession } from './read.js';
+import { runtime } from './runtime.js';
 import { opencodeSetup } from './setup.js';
 
 export const opencode: Host = {
@@ -13,8 +14,9 @@ export const opencode: Host = {
   recognizes: () => false,
   group: groupSessions,
   cwdOf: ({ cwd }) => cwd,
-  readerVersion: READER_VERSION,
+  readerVersion: 2,
   read: readSession,
   clones: opencodeClones,
   setup: opencodeSetup,
+  runtime,
 };

@@ -1,9 +1,9 @@
 import type { ImportEvent } from '../../core/events.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
-import { copiedEvents, isMarker } from '../marker.js';
-import { agentWords, goalNote, textNote, type Identity } from '../notes.js';
-import { idByTime, noOccurrences } from '../occurrences.js';
+import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
+import { agentMessage, goalNote, textNote, type Identity } from '../notes.js';
+import { idByTime, type Occurrences } from '../occurrences.js';
 import { readUserText } from '../user-text.js';
 import type { Message, Session } from './session.js';
 import { readReport, ToolReader } from './tools.js';
@@ -14,10 +14,10 @@ const BEFORE_TYPED_COMMAND = 'The following tool was executed by the user';
 export class MessageReader {
   /** Set while giving out the part of a clone that memoryctl wrote. */
   copying = false;
-  readonly #seen = noOccurrences();
+  readonly #seen: Occurrences = { at: null, counts: {} };
   readonly #tools: ToolReader;
   #runningCommand?: string;
-  #copy?: { marker: Json; contents: string[] };
+  #copy?: CopiedPart;
   #prompt?: Message;
 
   constructor(
@@ -87,16 +87,10 @@ export class MessageReader {
       const text = str(part.text) ?? '';
       const streaming = part.time !== undefined && !obj(part.time).end && !obj(info.time).completed;
       if (part.type === 'text' && text.trim() && !streaming && !part.synthetic)
-        yield agentWords(this.#identify(message, part, 'assistant', text), text);
+        yield agentMessage(this.#identify(message, part, 'assistant', text), text);
       if (part.type !== 'tool') continue;
-      const identity = this.#identify(
-        message,
-        part,
-        'tool',
-        str(part.callID) ?? '',
-        str(part.tool) ?? '',
-        str(obj(obj(part.state).input).command) ?? '',
-      );
+      const content = [part.callID, part.tool, obj(obj(part.state).input).command].map((each) => str(each) ?? '');
+      const identity = this.#identify(message, part, 'tool', ...content);
       yield* this.#tools.read(part, { identity, message: message.id, cwd, byUser });
     }
   }
@@ -107,7 +101,7 @@ export class MessageReader {
     if (info.role === 'user') this.#copy?.contents.push(str(parts[0]?.text) ?? '');
     else if (this.#copy) {
       this.copying = true;
-      yield* copiedEvents(this.#copy.marker, { host: 'opencode', id: this.thread }, this.#copy.contents);
+      yield* readCopiedPart(this.#copy.marker, { host: 'opencode', id: this.thread }, this.#copy.contents);
       this.copying = false;
       this.#copy = undefined;
     }

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { obj, objects, str, tryParse } from '../../core/json.js';
-import { UnreadableError, type Surroundings } from '../host.js';
+import type { Surroundings } from '../host.js';
 import { readSettings } from '../side-files.js';
-import { withDatabase } from './connection.js';
-import { configFolder, databasesIn, stateFolder } from './files.js';
+import { tryDatabase } from './connection.js';
+import { configFolder, listDatabases, stateFolder } from './files.js';
 import { readLastPrompt } from './tables-v1.js';
 
 /** Where several exist, the first wins. */
@@ -42,12 +42,6 @@ function projectFolders(folder: string): string[] {
 
 function lastUsed(home: string, { env }: Surroundings): string | undefined {
   const [chosen] = objects(obj(tryParse(readSettings(path.join(stateFolder(env), 'model.json')))).recent);
-  const database = databasesIn(home, env).at(-1);
-  try {
-    const { providerID, modelID } = chosen ?? obj(database && withDatabase(database, readLastPrompt).model);
-    return typeof providerID === 'string' && typeof modelID === 'string' ? `${providerID}/${modelID}` : undefined;
-  } catch (error) {
-    if (error instanceof UnreadableError) return undefined;
-    throw error;
-  }
+  const { providerID, modelID } = chosen ?? obj(tryDatabase(listDatabases(home, env).at(-1), readLastPrompt)?.model);
+  return typeof providerID === 'string' && typeof modelID === 'string' ? `${providerID}/${modelID}` : undefined;
 }

@@ -3,29 +3,13 @@ import { recordId } from '../../core/ids.js';
 import type { Json } from '../../core/json.js';
 import type { PlanStatus } from '../../core/records.js';
 import { prosePlanNote, type Identity } from '../notes.js';
-import { editPlan, type Plan } from '../plan-file.js';
+import type { Plan } from '../plan-file.js';
 
 /** Where the plan agent may write: `.opencode/plans` in a project, `plans` in the data folder, or `~/.opencode/plan`. */
-const PLAN_FILE = /(?:^|[\\/])\.?opencode[\\/]plans?[\\/][^\\/]+\.md$/;
+export const PLAN_FILE = /(?:^|[\\/])\.?opencode[\\/]plans?[\\/][^\\/]+\.md$/;
 
 /** A plan that is being written. `since` is the message from which a later reading must start to know its text. */
 export type Draft = Plan & { since?: string };
-
-export function isPlanFile(file: string): boolean {
-  return PLAN_FILE.test(file);
-}
-
-/** `input` is that of the tool `write` or `edit`. */
-export function readPlanChange(
-  draft: Draft,
-  identity: Identity,
-  file: string,
-  input: Json,
-): Generator<RecordEvent, void> {
-  const { content, oldString, newString, replaceAll } = input;
-  const edit = { content, old_string: oldString, new_string: newString, replace_all: replaceAll };
-  return editPlan(draft, identity, file, edit);
-}
 
 /** The content of a patch that adds a file. A patch that changes one is not followed. */
 export function readAddedFile(patch: string): string | undefined {

@@ -9,7 +9,6 @@ import { isExport, openExport } from './export.js';
 import { MessageReader } from './messages.js';
 import type { Session } from './session.js';
 
-export const READER_VERSION = 2;
 const KNOWN_VERSION = /^(?:[012]\.|local$)/;
 const UNTITLED = /^(?:New|Child) session - \d{4}-/;
 
@@ -28,11 +27,8 @@ interface OpenCodeCursor extends Cursor {
 }
 
 export function* readSession(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
-  const {
-    id,
-    files: [file = ''],
-    stamp,
-  } = transcript;
+  const { id, stamp } = transcript;
+  const [file = ''] = transcript.files;
   const exported = stamp === undefined && isExport(file);
   const db = exported ? undefined : openReadOnly(file);
   try {
@@ -40,7 +36,7 @@ export function* readSession(transcript: Transcript, cursor: Cursor | null): Gen
     const session = db ? readStoredSession(db, id) : openExport(file);
     const { cwd, title, parent } = session;
     yield { type: 'thread', host: 'opencode', id, cwd, parent, title: UNTITLED.test(title ?? '') ? undefined : title };
-    yield* warningsOf(session, `${file}: session ${id}`);
+    yield* listWarnings(session, `${file}: session ${id}`);
     const saved = !exported && cursor?.file === file ? (cursor as OpenCodeCursor) : undefined;
     const reading = yield* readMessages(session, transcript, saved);
     if (session.endedGoal) {
@@ -109,7 +105,7 @@ function* readMessages(
   return { cursor, fromStart: !resumed };
 }
 
-function* warningsOf(
+function* listWarnings(
   { version = 'of an unknown version', hasUnreadRows }: Session,
   where: string,
 ): Generator<ImportEvent, void> {

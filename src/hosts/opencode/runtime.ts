@@ -1,6 +1,6 @@
 import type { HostRuntime } from '../runtime.js';
 
-export const opencodeRuntime: HostRuntime = {
+export const runtime: HostRuntime = {
   name: 'opencode',
   threadVariable: 'OPENCODE_SESSION_ID',
   mcpThreadKey: 'ai.opencode/sessionID',

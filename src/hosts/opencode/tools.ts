@@ -1,23 +1,24 @@
 import path from 'node:path';
 import type { RecordEvent } from '../../core/events.js';
-import { recordId } from '../../core/ids.js';
 import { int, obj, objects, str, strings, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
 import {
+  answerMessages,
   editNote,
+  listPatchedFiles,
   patchText,
   planNote,
-  planStep,
-  readNote,
-  searchNote,
+  readNotes,
+  readTodo,
+  searchNotes,
   textNote,
   toolNote,
-  userWords,
   type Identity,
 } from '../notes.js';
+import { editPlan } from '../plan-file.js';
 import { readPlainFile } from '../side-files.js';
 import { readUserText } from '../user-text.js';
-import { isPlanFile, readAddedFile, readPlanChange, readPlanExit, type Draft } from './plans.js';
+import { PLAN_FILE, readAddedFile, readPlanExit, type Draft } from './plans.js';
 
 /** Where a tool was called. */
 export interface Call {
@@ -27,8 +28,7 @@ export interface Call {
   byUser: boolean | undefined;
 }
 
-const REMARK = /^(?:Error: )?The user rejected permission[^:]* feedback: ([^]*)$/;
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const REFUSAL_FEEDBACK = /^(?:Error: )?The user rejected permission[^:]* feedback: ([^]*)$/;
 const LISTED_FOLDER = /^(?:Read directory |<path>.*\n<type>directory<)/;
 const REPORT = /<task_result>\n([^]*)\n<\/task_result>|^<subagent [^\n]*>\n([^]*)\n<\/subagent>$/;
 const SHELL_OUTPUT = /[\\/](shell[\\/][\w-]+[\\/][\w-]+\.out)$/;
@@ -47,7 +47,7 @@ export class ToolReader {
   *read(part: Json, call: Call): Generator<RecordEvent, void> {
     const state = obj(part.state);
     const [name, input, metadata] = [str(part.tool) ?? '', obj(state.input), obj(state.metadata)];
-    const remark = (str(state.remark) ?? REMARK.exec(str(state.error) ?? '')?.[1])?.trim();
+    const remark = (str(state.remark) ?? REFUSAL_FEEDBACK.exec(str(state.error) ?? '')?.[1])?.trim();
     const ran = state.status === 'completed' || (state.status === 'error' && typeof metadata.output === 'string');
     if (remark) {
       const refused = str(input.command) ?? strings([name, input.filePath]).join(' ');
@@ -67,58 +67,56 @@ export class ToolReader {
     if (started) yield this.#readCommand({ ...state, input: started.input }, started.call);
   }
 
-  *#readResult(name: string, state: Json, call: Call): Generator<RecordEvent, void> {
+  #readResult(name: string, state: Json, call: Call): Iterable<RecordEvent> {
     const { identity } = call;
     const [input, metadata, output] = [obj(state.input), obj(state.metadata), str(state.output) ?? ''];
-    const [file, pattern] = [str(input.filePath), str(input.pattern)];
+    const file = str(input.filePath);
     switch (name) {
       case 'read':
-        if (file && !LISTED_FOLDER.test(output)) yield readNote(identity, [file]);
-        return;
+        return file && !LISTED_FOLDER.test(output) ? readNotes(identity, [file]) : [];
       case 'grep':
       case 'glob':
-        if (pattern) yield searchNote(identity, pattern, file ?? str(input.path));
-        return;
+        return input.pattern ? searchNotes(identity, input.pattern, file ?? input.path) : [];
       case 'edit':
       case 'write':
-        if (file && isPlanFile(file)) return yield* this.#readPlanChange(call, file, input);
-        yield editNote(identity, strings([file]), patchText(input.oldString, input.newString ?? input.content));
-        return;
+        if (file && PLAN_FILE.test(file)) return this.#readPlanChange(call, file, input);
+        return [editNote(identity, strings([file]), patchText(input.oldString, input.newString ?? input.content))];
       case 'apply_patch':
       case 'patch': {
         const patch = str(input.patchText) ?? '';
-        const files = strings([...patch.matchAll(PATCHED_FILE)].map(([, each]) => each));
-        const plan = files.length === 1 ? files.find(isPlanFile) : undefined;
-        if (plan) return yield* this.#readPlanChange(call, plan, { content: readAddedFile(patch) });
-        yield editNote(identity, files, patch);
-        return;
+        const files = listPatchedFiles(patch);
+        const plan = files.length === 1 ? files.find((each) => PLAN_FILE.test(each)) : undefined;
+        if (plan) return this.#readPlanChange(call, plan, { content: readAddedFile(patch) });
+        return [editNote(identity, files, patch)];
       }
       case 'todowrite': {
         const todos = objects(input.todos).filter(({ status }) => status !== 'cancelled');
-        const steps = todos.map((todo) => planStep(str(todo.content) ?? '', todo.status));
-        yield planNote(identity, steps);
-        return;
+        return [planNote(identity, todos.map(readTodo))];
       }
       case 'task':
       case 'subagent':
-        if (metadata.status !== 'running') yield readReport(identity, output);
-        return;
-      case 'question':
-        return yield* readAnswers(identity, input, metadata);
+        return metadata.status === 'running' ? [] : [readReport(identity, output)];
+      case 'question': {
+        const answers: unknown[] = Array.isArray(metadata.answers) ? metadata.answers : [];
+        return objects(input.questions).flatMap(({ question }, index) =>
+          answerMessages(identity, index, question, strings(answers[index]).join('\n')),
+        );
+      }
       case 'execute': {
         // OpenCode 2 calls MCP tools from a script.
         const called = new Set(strings(objects(metadata.toolCalls).map(({ tool }) => tool)));
-        if (called.size > 0) yield toolNote(identity, [...called].join(', '), input, output);
-        return;
+        return called.size > 0 ? [toolNote(identity, [...called].join(', '), input, output)] : [];
       }
       default:
-        if (name.includes('_') && !OWN_TOOL.test(name)) yield toolNote(identity, name, input, output);
+        return name.includes('_') && !OWN_TOOL.test(name) ? [toolNote(identity, name, input, output)] : [];
     }
   }
 
   #readPlanChange({ identity, message }: Call, file: string, input: Json): Generator<RecordEvent, void> {
-    if (input.content !== undefined) this.plan.since = message;
-    return readPlanChange(this.plan, identity, file, input);
+    const { content, oldString, newString, replaceAll } = input;
+    if (content !== undefined) this.plan.since = message;
+    const edit = { content, old_string: oldString, new_string: newString, replace_all: replaceAll };
+    return editPlan(this.plan, identity, file, edit);
   }
 
   /** A command that failed is `completed` too. One that timed out has no exit code. */
@@ -152,12 +150,4 @@ export class ToolReader {
 export function readReport(identity: Identity, text: string): RecordEvent {
   const [, ofTask, ofSubagent] = REPORT.exec(text) ?? [];
   return textNote(identity, 'report', ofTask ?? ofSubagent ?? text);
-}
-
-function* readAnswers(identity: Identity, input: Json, { answers }: Json): Generator<RecordEvent, void> {
-  for (const [index, { question }] of objects(input.questions).entries()) {
-    const words = strings(Array.isArray(answers) ? answers[index] : []).join('\n');
-    const own = { ...identity, id: recordId(identity.id, index) };
-    if (words.trim()) yield userWords(own, words, { kind: 'answered', text: str(question) ?? '' });
-  }
 }

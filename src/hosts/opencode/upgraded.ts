@@ -51,7 +51,7 @@ export function withOriginals(db: Database, id: string, session: Session): Sessi
     revert: { ...session.revert, messageID: toOriginal(session.revert.messageID) },
     outline,
     *messagesFrom(index) {
-      for (const message of readRuns(outline.slice(index)))
+      for (const message of readInBatches(outline.slice(index)))
         yield { ...message, info: { ...message.info, keepID: toOriginal(message.info.keepID) } };
     },
   };
@@ -67,7 +67,7 @@ function listHeads(source: Messages): Head[] {
 }
 
 /** Reads each run of messages that follow each other in one source with one query. */
-function* readRuns(heads: Head[]): Generator<Message, void> {
+function* readInBatches(heads: Head[]): Generator<Message, void> {
   let next = 0;
   for (let first = heads[0]; first; first = heads[next]) {
     const start = next;

@@ -2,10 +2,10 @@ import type { ImportEvent } from '../../core/events.js';
 import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
-import { keepLast, MalformedRecord, takeFirst } from '../lines.js';
-import { copiedEvents, isMarker } from '../marker.js';
-import { agentWords, textNote, type Identity } from '../notes.js';
-import { idByTime, noOccurrences, type Occurrences } from '../occurrences.js';
+import { MalformedRecord, MAX_OPEN_CALLS, pushBounded, takeFirst } from '../lines.js';
+import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
+import { agentMessage, textNote, type Identity } from '../notes.js';
+import { idByTime, type Occurrences } from '../occurrences.js';
 import { readUserText } from '../user-text.js';
 import { readToolResult, readUserCommand, type Call } from './tools.js';
 
@@ -17,16 +17,15 @@ export interface Session {
   calls: Call[];
   seen: Occurrences;
   /** Set while reading the part of a clone that memoryctl wrote. */
-  copy?: { marker: Json; contents: string[] };
+  copy?: CopiedPart;
 }
 
 export const FORMAT_VERSION = 3;
-const OPEN_CALLS = 64;
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[^]*?\n<\/skill>/;
 const ATTACHED_FILE = /^<file name="([^"]+)">[^]*?<\/file>\n?/;
 
 export function newSession(thread: string): Session {
-  return { thread, calls: [], seen: noOccurrences() };
+  return { thread, calls: [], seen: { at: null, counts: {} } };
 }
 
 /** The events for one line. Unknown types are normal, since extensions add their own. */
@@ -36,7 +35,7 @@ export function* readEntry(session: Session, entry: Json, file: string): Generat
     session.copy.contents.push(textOf(entry.content ?? obj(entry.message).content));
     return;
   }
-  if (session.copy) yield* copiedEvents(session.copy.marker, thread, session.copy.contents);
+  if (session.copy) yield* readCopiedPart(session.copy.marker, thread, session.copy.contents);
   session.copy = entry.type === 'custom' && isMarker(entry.data) ? { marker: entry.data, contents: [] } : undefined;
 
   // Entry ids are short, and pi invents them when it migrates a version 1 file. Times and contents stay.
@@ -76,16 +75,16 @@ function* readMessage(
 ): Generator<ImportEvent, void> {
   const text = textOf(message.content);
   if (message.role === 'user') {
-    const words = ownWords(text) || (objects(message.content).some(({ type }) => type === 'image') ? '[image]' : '');
+    const words =
+      collapseAttachments(text) || (objects(message.content).some(({ type }) => type === 'image') ? '[image]' : '');
     if (words.trim()) yield* readUserText(identify('user', text), words);
   } else if (message.role === 'assistant') {
     session.model = str(message.model) ?? session.model;
-    if (text.trim()) yield agentWords(identify('assistant', text), text);
+    if (text.trim()) yield agentMessage(identify('assistant', text), text);
     for (const { type, id, name, arguments: input } of objects(message.content)) {
       if (type !== 'toolCall' || typeof id !== 'string' || typeof name !== 'string') continue;
       takeFirst(session.calls, (call) => call.id === id);
-      session.calls.push({ id, name, input: obj(input) });
-      keepLast(session.calls, OPEN_CALLS);
+      pushBounded(session.calls, MAX_OPEN_CALLS, { id, name, input: obj(input) });
     }
   } else if (message.role === 'toolResult') {
     const call = takeFirst(session.calls, ({ id }) => id === message.toolCallId);
@@ -96,11 +95,14 @@ function* readMessage(
 }
 
 /** pi puts a skill's or a file's whole text where the user only named it. */
-function ownWords(text: string): string {
+function collapseAttachments(text: string): string {
   const skill = SKILL.exec(text);
   if (skill) return `/skill:${skill[1]} ${text.slice(skill[0].length).trim()}`.trim();
   let names = '';
   let rest = text;
-  for (let file; (file = ATTACHED_FILE.exec(rest)); rest = rest.slice(file[0].length)) names += `@${file[1]} `;
+  for (let file = ATTACHED_FILE.exec(rest); file; file = ATTACHED_FILE.exec(rest)) {
+    names += `@${file[1]} `;
+    rest = rest.slice(file[0].length);
+  }
   return names ? `${names}${rest}`.trim() : text;
 }

@@ -16,7 +16,7 @@ export function piHome(env: Environment): string {
 
 export function discoverSessions(home: string, around?: Surroundings): Transcript[] {
   const root = path.join(home, 'sessions');
-  const moved = around && movedFolder(home, around);
+  const moved = around && findCustomFolder(home, around);
   const projects = entriesOf(root).filter(({ name }) => PROJECT_FOLDER.test(name));
   const files = projects.flatMap(({ name }) => filesBelow(path.join(root, name), 0));
   return groupSessions([
@@ -27,12 +27,12 @@ export function discoverSessions(home: string, around?: Surroundings): Transcrip
 }
 
 export function groupSessions(files: string[]): Transcript[] {
-  const byId = new Map(files.map((file) => [idOf(file), file]));
+  const byId = new Map(files.map((file) => [readSessionId(file), file]));
   return [...byId].map(([id, file]) => ({ host: 'pi', id, files: [file] }));
 }
 
 /** The folder's name is lossy, so the header decides. */
-export function cwdOf({ files: [file = ''] }: Transcript): string | undefined {
+export function readCwd({ files: [file = ''] }: Transcript): string | undefined {
   return str(headOf(file, 1).find(isHeader)?.cwd);
 }
 
@@ -45,15 +45,15 @@ export function sessionFolder(home: string, around: Surroundings): string {
   const name = realPath(around.cwd)
     .replace(/^[/\\]/, '')
     .replace(/[/\\:]/g, '-');
-  return movedFolder(home, around) ?? path.join(home, 'sessions', `--${name}--`);
+  return findCustomFolder(home, around) ?? path.join(home, 'sessions', `--${name}--`);
 }
 
 /** All of a long output, while it is still in the temporary folder. The path is data, so it must look like pi's. */
-export function fullOutput(recorded: unknown): string | undefined {
+export function readFullOutput(recorded: unknown): string | undefined {
   return typeof recorded === 'string' && OUTPUT_NAME.test(recorded) ? readPlainFile(recorded) : undefined;
 }
 
-export function sessionDirIn(folder: string): string | undefined {
+export function readSessionDir(folder: string): string | undefined {
   return str(obj(tryParse(readSettings(path.join(folder, 'settings.json')))).sessionDir);
 }
 
@@ -61,12 +61,12 @@ export function sessionDirIn(folder: string): string | undefined {
  * One folder for the sessions of all projects, if the user chose one. A project's own setting is not followed, or a
  * repository could bring sessions that pass for the user's words.
  */
-function movedFolder(home: string, { env, cwd }: Surroundings): string | undefined {
-  const folder = env.PI_CODING_AGENT_SESSION_DIR || sessionDirIn(home);
+function findCustomFolder(home: string, { env, cwd }: Surroundings): string | undefined {
+  const folder = env.PI_CODING_AGENT_SESSION_DIR || readSessionDir(home);
   return folder ? path.resolve(cwd, withHome(folder, env)) : undefined;
 }
 
-function idOf(file: string): string {
+function readSessionId(file: string): string {
   const named = SESSION_NAME.exec(file)?.[1];
   if (named) return named;
   const head = headOf(file, 1);

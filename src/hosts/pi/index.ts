@@ -1,8 +1,9 @@
 import { isObject } from '../../core/json.js';
 import type { Host } from '../host.js';
 import { piClones } from './clone.js';
-import { cwdOf, discoverSessions, groupSessions, isHeader, piHome } from './files.js';
-import { READER_VERSION, readSession } from './read.js';
+import { readCwd, discoverSessions, groupSessions, isHeader, piHome } from './files.js';
+import { readSession } from './read.js';
+import { runtime } from './runtime.js';
 import { piSetup } from './setup.js';
 
 export const pi: Host = {
@@ -12,9 +13,10 @@ export const pi: Host = {
   discover: discoverSessions,
   recognizes: (head) => head.some((line) => isHeader(line) || ('parentId' in line && isObject(line.message))),
   group: groupSessions,
-  cwdOf,
-  readerVersion: READER_VERSION,
+  cwdOf: readCwd,
+  readerVersion: 2,
   read: readSession,
   clones: piClones,
   setup: piSetup,
+  runtime,
 };

@@ -2,11 +2,9 @@ import type { ImportEvent } from '../../core/events.js';
 import { str, type Json } from '../../core/json.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
-import { eventsOf } from '../lines.js';
+import { readLineEvents } from '../lines.js';
 import { newSession, readEntry, type Session } from './entry.js';
-import { surveyTree } from './tree.js';
-
-export const READER_VERSION = 2;
+import { scanTree } from './tree.js';
 
 interface PiCursor extends Cursor {
   mark: Bookmark;
@@ -20,9 +18,9 @@ export function* readSession(
   cursor: Cursor | null,
 ): Generator<ImportEvent, Reading> {
   const saved = cursor as PiCursor | null;
-  const added = saved && hasOnlyGrown(file, saved.mark) ? surveyTree(file, saved.mark, saved.leaf) : undefined;
+  const added = saved && hasOnlyGrown(file, saved.mark) ? scanTree(file, saved.mark, saved.leaf) : undefined;
   const resumed = added?.continues ? saved : null;
-  const tree = added?.continues ? added : surveyTree(file, start(), undefined);
+  const tree = added?.continues ? added : scanTree(file, start(), undefined);
   const session = resumed?.session ?? newSession(id);
   const position = resumed ? { ...resumed.mark } : start();
   const kept = new KeptEntries();
@@ -43,7 +41,7 @@ export function* readSession(
   }
 
   yield { type: 'thread', host: 'pi', id };
-  yield* eventsOf(file, position, read, () => position.offset >= tree.end);
+  yield* readLineEvents(file, position, read, () => position.offset >= tree.end);
   const next: PiCursor = { mark: bookmark(file, position), leaf: tree.leaf, session };
   return { cursor: next, fromStart: !resumed };
 }

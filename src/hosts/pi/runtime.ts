@@ -1,3 +1,3 @@
 import type { HostRuntime } from '../runtime.js';
 
-export const piRuntime: HostRuntime = { name: 'pi', threadVariable: 'PI_SESSION_ID' };
+export const runtime: HostRuntime = { name: 'pi', threadVariable: 'PI_SESSION_ID' };

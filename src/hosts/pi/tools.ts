@@ -1,8 +1,8 @@
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { int, obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
-import { editNote, patchText, planNote, planStep, readNote, searchNote, toolNote, type Identity } from '../notes.js';
-import { fullOutput } from './files.js';
+import { editNote, patchText, planNote, planStep, readNotes, searchNotes, toolNote, type Identity } from '../notes.js';
+import { readFullOutput } from './files.js';
 
 /** A tool call that waits for its result. */
 export interface Call {
@@ -13,7 +13,7 @@ export interface Call {
 
 /** pi has no field for the exit code. It ends the text of a failure with one of these. */
 const STATUS = /(?:^|\n\n)Command (?:exited with code (-?\d+)|timed out after [^\n]*|aborted|terminated [^\n]*)$/;
-const CUT = /\n\n\[Showing (?:lines|last) [^\n]*?(?:Full output: ([^\n]+))?\]$/;
+const TRUNCATED = /\n\n\[Showing (?:lines|last) [^\n]*?(?:Full output: ([^\n]+))?\]$/;
 
 export function* readToolResult(
   { name, input }: Call,
@@ -30,9 +30,8 @@ export function* readToolResult(
     const edits = Array.isArray(input.edits) ? objects(input.edits) : [input];
     const patch = edits.map((edit) => patchText(edit.oldText, edit.newText ?? edit.content)).join('\n');
     yield editNote(identity, strings([input.path]), patch);
-  } else if (name === 'read' && typeof input.path === 'string') yield readNote(identity, [input.path]);
-  else if ((name === 'grep' || name === 'find') && typeof input.pattern === 'string')
-    yield searchNote(identity, input.pattern, str(input.path));
+  } else if (name === 'read') yield* readNotes(identity, strings([input.path]));
+  else if (name === 'grep' || name === 'find') yield* searchNotes(identity, input.pattern, input.path);
   else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, textOf(result.content));
   else if (name === 'todo') yield* readTodos(identity, obj(result.details));
 }
@@ -48,7 +47,7 @@ function* readTodos(identity: Identity, { action, todos, error }: Json): Generat
 
 /** A `!command`. */
 export function readUserCommand(message: Json, identity: Identity, cwd: string | undefined): RecordEvent {
-  const whole = message.truncated === true ? fullOutput(message.fullOutputPath) : (str(message.output) ?? '');
+  const whole = message.truncated === true ? readFullOutput(message.fullOutputPath) : (str(message.output) ?? '');
   const record: CommandRecord = {
     type: 'command',
     ...identity,
@@ -65,9 +64,13 @@ function readCommand(base: CommandRecord, result: Json): RecordEvent {
   const text = textOf(result.content);
   const status = result.isError === true ? STATUS.exec(text) : null;
   const shown = text.slice(0, status?.index);
-  const cut = CUT.exec(shown);
+  const cut = TRUNCATED.exec(shown);
   // A failure has no details, so its text is the only place that names the file.
-  const whole = cut ? fullOutput(obj(result.details).fullOutputPath ?? cut[1]) : shown === '(no output)' ? '' : shown;
+  const whole = cut
+    ? readFullOutput(obj(result.details).fullOutputPath ?? cut[1])
+    : shown === '(no output)'
+      ? ''
+      : shown;
   const exitCode = result.isError === false ? 0 : status?.[1] === undefined ? null : Number(status[1]);
   const failed = (result.isError === true && exitCode === null) || undefined;
   const record = { ...base, exitCode, failed, cutByHost: whole === undefined || undefined };

@@ -16,7 +16,7 @@ export interface Tree {
 }
 
 /** Surveys the entries from `from` on, given the leaf so far. Version 1 has no ids, and so never branches. */
-export function surveyTree(file: string, from: Position, leaf: string | undefined): Tree {
+export function scanTree(file: string, from: Position, leaf: string | undefined): Tree {
   const position = { ...from };
   const parents = new Map<string, string | undefined>();
   const repeats = new Set<number>();
