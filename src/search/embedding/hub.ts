@@ -52,7 +52,6 @@ function proxyUrl(value = ''): string {
   return value === '' || value.includes('://') ? value : `http://${value}`;
 }
 
-/** Explains an HTTP status other than 200. */
 export function explainStatus({ env }: Hub, status: number): string {
   const refused = env.HF_TOKEN?.trim() ? 'HF_TOKEN was refused' : 'it may need HF_TOKEN';
   const causes: Record<number, string> = {

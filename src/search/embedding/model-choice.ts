@@ -19,7 +19,6 @@ export const DEFAULT_MODEL: ModelChoice = {
   bytes: 22_972_370,
   dimensions: 384,
 };
-/** The setting that holds the choice. */
 export const MODEL = 'model';
 
 export function chosenModel(store: Store): ModelChoice {

@@ -25,10 +25,8 @@ export function startPartners(
   context: Context,
   pending: number,
 ): { parts: number; ended: Promise<unknown>; stop: () => void } {
-  const parts = Math.max(
-    1,
-    Math.min(MAX_PROCESSES, os.availableParallelism(), Math.floor(pending / RECORDS_PER_PROCESS)),
-  );
+  const worthwhile = Math.max(1, Math.floor(pending / RECORDS_PER_PROCESS));
+  const parts = Math.min(MAX_PROCESSES, os.availableParallelism(), worthwhile);
   const workers = Array.from({ length: parts - 1 }, (_, at) =>
     start(context, ['--share', `${at + 1}/${parts}`], false),
   );

@@ -19,10 +19,7 @@ const PATCH_CHARACTERS = 4000;
 /** Marks an output that a hook replaced. Its original is stored as a separate record. */
 const REPLACED = /; the rest: memoryctl recover c_[\da-f]+\]\s*$/;
 
-/**
- * Null for a record that is not searched: an unreadable state, or memoryctl's own output. Pass `masked` if the
- * command's output is already masked.
- */
+/** Null for an unreadable state or memoryctl's own output. `masked` is a command's output, if already masked. */
 export function extractSearchable(
   record: MemoryRecord,
   original: string,

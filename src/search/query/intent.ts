@@ -80,10 +80,7 @@ const SPEAKERS: [RegExp, string][] = [
   ],
   [cue(`(?:you|the agent|the assistant) (?:ever |just |last )?${SAY}`), 'assistant'],
 ];
-/**
- * Words that name a kind of record. They count if the query has no other subject or, unless `alone` is set, if it also
- * has a word such as "latest".
- */
+/** Words for a kind of record. They count if there is no other subject or, unless `alone`, with "latest". */
 const KINDS: [pattern: RegExp, focus: NonNullable<Intent['focus']>, alone?: boolean][] = [
   [
     cue(`(?:(?:commands?|runs?) (?:that )?)?(?:${FAILURE})(?: (?:messages?|commands?|runs?))?`),

@@ -84,9 +84,8 @@ function findSpelling(store: Store, guesses: string[], name: string[], at: numbe
  * identifier, since in prose it often makes another word. Digits never change: E0382 is not a misspelt E0383.
  */
 function listTypos(word: string, inName: boolean): string[] {
-  const splits = Array.from({ length: word.length + 1 }, (_, at) => [word.slice(0, at), word.slice(at)] as const).slice(
-    inName ? 0 : 1,
-  );
+  const allSplits = Array.from({ length: word.length + 1 }, (_, at) => [word.slice(0, at), word.slice(at)] as const);
+  const splits = allSplits.slice(inName ? 0 : 1);
   const atLetters = splits.filter(([, rest]) => /^[a-z]/.test(rest));
   // Without its last letter a plain word is often another one, as "stripe" and "planet" are.
   const canDropLetter = ([start, rest]: readonly [string, string]): boolean =>

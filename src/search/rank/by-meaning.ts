@@ -97,7 +97,6 @@ function findNearestChunk(query: Int8Array, data: Buffer): MeaningMatch {
 
 function dot(query: Int8Array, vectors: Int8Array, offset: number): number {
   let sum = 0;
-  for (let index = 0; index < query.length; index++)
-    sum += (query[index] as number) * (vectors[offset + index] as number);
+  for (let at = 0; at < query.length; at++) sum += (query[at] as number) * (vectors[offset + at] as number);
   return sum;
 }

@@ -98,7 +98,6 @@ function lookUpTerm(store: Store, term: Term, total: number): Pick<WeightedTerm,
   return { hits: postings.length, postings };
 }
 
-/** The best records by BM25, best first. */
 function findBestByBm25(
   candidates: CandidateSet,
   terms: WeightedTerm[],

@@ -30,10 +30,7 @@ export interface Candidate extends Ranked {
 
 const MAX_COMPARED_BYTES = 256 << 10;
 
-/**
- * Takes the top of a ranking, in order. Runs of one command with the same result are grouped, as are the versions of a
- * plan, and the newest stands for its group.
- */
+/** The top of a ranking. Repeated runs of a command, or versions of a plan, are grouped under the newest. */
 export function takeBestGrouped(store: Store, ranking: Ranked[], { threads, limit }: CandidateOptions): Candidate[] {
   const groups = new Map<string | number, Candidate>();
   const groupKey = createGroupKeys(store);
