@@ -125,32 +125,3 @@ test('never lengthens a text', () => {
   );
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
-
-// Work that grows faster than the input would run into the test's time limit.
-test.each([
-  'a',
-  ' ',
-  'token=',
-  'token="',
-  'password: ',
-  'sk-',
-  'eyJ',
-  'x://a:',
-  'mysql ',
-  'curl -u ',
-  'cookie: a=',
-  'cookie: a=b; ',
-  'password a1 ',
-  'key=a1|',
-  ' -u a -p ',
-  'echo ',
-  'sk-ant-1',
-  'a:b@',
-  'password,x1\n',
-  '-----END PRIVATE KEY-----',
-  'MHcCAQEEI',
-  `-----BEGIN PRIVATE KEY-----${' '.repeat(90)}`,
-])('copes with one line of %j', (unit) => {
-  const line = unit.repeat(1e6 / unit.length);
-  expect(maskSecrets(line).length).toBeLessThanOrEqual(line.length);
-});

@@ -7,11 +7,20 @@ import * as codex from '../support/codex.js';
 import { fixtureFiles, jsonl, newHome, ROOT } from '../support/home.js';
 import { visible } from '../support/store.js';
 
+async function importWhole(files) {
+  const home = newHome();
+  for (const [name, data] of files) home.write(name, data);
+  const seen = await visible(home);
+  expect(seen.length).toBeGreaterThan(0);
+  home.remove();
+  return seen;
+}
+
 /** Lets the files grow by arbitrary bytes, in an arbitrary order, with an import after each step. */
-async function expectPiecesEqualWhole(files, steps) {
-  const [whole, pieces] = [newHome(), newHome()];
+async function expectPiecesEqualWhole(files, steps, whole = importWhole(files)) {
+  const expected = await whole;
+  const pieces = newHome();
   const growing = files.filter(([name]) => name.endsWith('.jsonl'));
-  for (const [name, data] of files) whole.write(name, data);
   for (const [name, data] of files.filter((file) => !growing.includes(file))) pieces.write(name, data);
   const written = growing.map(() => 0);
   for (const [choice, permille] of steps) {
@@ -22,10 +31,8 @@ async function expectPiecesEqualWhole(files, steps) {
     await pieces.memory.import();
   }
   for (const [name, data] of growing) pieces.write(name, data);
-  const expected = await visible(whole);
-  expect(expected.length).toBeGreaterThan(0);
   expect(await visible(pieces)).toEqual(expected);
-  for (const home of [whole, pieces]) home.remove();
+  pieces.remove();
 }
 
 const steps = fc.array(fc.tuple(fc.nat(20), fc.integer({ min: 1, max: 500 })), { minLength: 4, maxLength: 25 });
@@ -38,8 +45,9 @@ test.each(['demo', 'codex', 'claude'])(
       path.join(host, name),
       fs.readFileSync(path.join(ROOT, 'fixtures', fixture, name)),
     ]);
+    const whole = await importWhole(files);
     await fc.assert(
-      fc.asyncProperty(steps, (chosen) => expectPiecesEqualWhole(files, chosen)),
+      fc.asyncProperty(steps, (chosen) => expectPiecesEqualWhole(files, chosen, whole)),
       { seed: 2, numRuns: 12, endOnFailure: true },
     );
   },
