@@ -25,9 +25,8 @@ export function filterConfig(context: Context): FilterConfig | undefined {
     if (unknown !== undefined) throw new Error(`unknown key "${unknown}"; settings go under [filters]`);
     return parseFilterConfig(filters, file);
   } catch (error) {
-    context.warn(
-      `${error instanceof MemoryctlError ? '' : `${file}: `}${messageOf(error)}\nThe default filters were used.`,
-    );
+    const place = error instanceof MemoryctlError ? '' : `${file}: `;
+    context.warn(`${place}${messageOf(error)}\nThe default filters were used.`);
     return undefined;
   }
 }

@@ -46,7 +46,7 @@ export function findRerun(
       .findLast((later) => checks.every((check) => isCovered(check, later)) && counts(later));
     return last && { rerun: runs.readCommand(last) };
   }
-  for (const other of listSimilarCommands(store, command.record, listThreadsOnBranch(store, thread))) {
+  for (const other of listNearMatches(store, command.record, listThreadsOnBranch(store, thread))) {
     // A run with no verdict settles no failure.
     if (other.key === command.key || (command.failed && !other.failed && !other.passed)) continue;
     if (!repeats(runOf(other.record), runOf(command.record))) continue;
@@ -65,7 +65,7 @@ export function findPreviousFailure(
   threads: number[],
 ): Stored<CommandRecord> | undefined {
   if (!facts?.checks.length) {
-    for (const other of listSimilarCommands(store, record, threads)) {
+    for (const other of listNearMatches(store, record, threads)) {
       const [now, earlier] = [runOf(record), runOf(other.record)];
       if (!repeats(now, earlier)) continue;
       if (other.failed) return other;
@@ -78,11 +78,8 @@ export function findPreviousFailure(
     const effect = findFirstEffect(problem, facts.checks);
     return verdict === 'passed' ? effect === 'fixed' : effect !== undefined;
   };
-  const previous = runs
-    .listInThreads(threads, 0)
-    .findLast(
-      (run) => run.failed && (run.at ?? 0) <= Date.now() && listProblems(runs.readChecks(run)).every(isAffected),
-    );
+  const failures = runs.listInThreads(threads, 0).filter((run) => run.failed && (run.at ?? 0) <= Date.now());
+  const previous = failures.findLast((run) => listProblems(runs.readChecks(run)).every(isAffected));
   if (!previous || findSettlingRun(runs, previous, listProblems(runs.readChecks(previous)))) return undefined;
   return runs.readCommand(previous);
 }
@@ -132,11 +129,7 @@ function findFirstEffect([failure, problem]: OpenProblem, later: Check[]): Effec
 }
 
 /** The commands that have the words of this one's last step, newest first. */
-function* listSimilarCommands(
-  store: Store,
-  record: CommandRecord,
-  threads: number[],
-): Generator<Stored<CommandRecord>> {
+function* listNearMatches(store: Store, record: CommandRecord, threads: number[]): Generator<Stored<CommandRecord>> {
   const step = runOf({ ...record, command: displayable(record.command) }).steps.at(-1);
   const words = step?.words.join(' ').match(/(?<![\p{L}\p{N}])[A-Za-z\d]+(?![\p{L}\p{N}])/gu) ?? [];
   if (words.length === 0) return;

@@ -24,7 +24,8 @@ export function usualCheck(store: Store, thread: number): { command: string; pas
     const { weight = 0, passed } = groups.get(key) ?? {};
     // Deleting first keeps the map in order of the latest run.
     groups.delete(key);
-    groups.set(key, { weight: weight + weigh(checks), passed: checks.every(hasPassed) ? run : passed });
+    const allPassed = checks.every(({ outcome }) => outcome === 'passed');
+    groups.set(key, { weight: weight + weigh(checks), passed: allPassed ? run : passed });
   }
   for (const { passed } of [...groups.values()].reverse().sort((a, b) => b.weight - a.weight)) {
     if (!passed) continue;
@@ -37,10 +38,6 @@ export function usualCheck(store: Store, thread: number): { command: string; pas
     return { command, passed: { ...stored, thread: passed.thread, position: passed.position } };
   }
   return undefined;
-}
-
-function hasPassed({ outcome }: Check): boolean {
-  return outcome === 'passed';
 }
 
 function weigh(checks: Check[]): number {

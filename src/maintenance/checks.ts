@@ -68,15 +68,10 @@ export function checkFiles(context: Context): Finding[] {
   };
   const problem = `Other users may read or write ${open.join(', ')}.`;
   const left = leftovers(context).length;
-  return [
-    ...(open.length > 0 ? [{ area: 'files', problem, fix: REPAIR, mend } as const] : []),
-    ...[
-      ...(left > 0 ? [`${count(left, 'temporary file')} of interrupted commands, which memoryctl gc removes`] : []),
-      ...listDamagedStores(context).map(
-        (file) => `${file} is a damaged store; delete it once you are sure that nothing is missing`,
-      ),
-    ].map((note) => ({ area: 'files', note }) as const),
-  ];
+  const notes = listDamagedStores(context).map((file) => `${file} is a damaged store; delete it if nothing is missing`);
+  if (left > 0) notes.unshift(`${count(left, 'temporary file')} of interrupted commands, which memoryctl gc removes`);
+  const problems: Finding[] = open.length > 0 ? [{ area: 'files', problem, fix: REPAIR, mend }] : [];
+  return [...problems, ...notes.map((note): Finding => ({ area: 'files', note }))];
 }
 
 export function checkConfig(context: Context): Finding[] {

@@ -52,9 +52,8 @@ export function targetsOf(context: Context, names: string[], thread: string | un
  */
 export function planForgetting(store: Store, targets: Target[]): Plan {
   const named = targets.flatMap((target) => ('stored' in target ? target.stored : []));
-  const records: Plan['records'] = new Map(
-    named.map(({ key, record }) => [key, { id: record.id, cause: formatCause(record) }]),
-  );
+  const records: Plan['records'] = new Map();
+  for (const { key, record } of named) records.set(key, { id: record.id, cause: formatCause(record) });
   const threads = new Map<number, Plan['threads'][number]>();
   for (const { thread: head } of targets.filter((target) => 'thread' in target)) {
     for (const thread of [head, ...subagentsOf(store, head)])

@@ -66,18 +66,12 @@ export function listSpellings(secret: string): string[] {
   return [...all].filter((each) => Buffer.byteLength(each) <= LONGEST_SECRET);
 }
 
-/**
- * Finds random-looking words without a key name. Masking leaves them alone, as they may be ids, but `forget` does not.
- */
+/** Finds random-looking words without a key name. Masking spares them, as they may be ids, but `forget` does not. */
 function findBareTokens(text: string): string[] {
   const words = text.split(/[\s"'`,;()<>]+/).map((word) => word.replace(/[.!?:]+$/, ''));
-  return words.filter(
-    (word) =>
-      word.length >= MIN_TOKEN_LENGTH &&
-      !/^\w+[=:]./.test(word.replace(/=+$/, '')) &&
-      looksLikeToken(word) &&
-      !isHash(word),
-  );
+  const isAssignment = (word: string): boolean => /^\w+[=:]./.test(word.replace(/=+$/, ''));
+  const tokens = words.filter((word) => word.length >= MIN_TOKEN_LENGTH && looksLikeToken(word));
+  return tokens.filter((word) => !isAssignment(word) && !isHash(word));
 }
 
 function isOrdinary(store: Store, secret: string): boolean {

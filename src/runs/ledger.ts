@@ -16,6 +16,7 @@ import { threadsIn } from '../store/threads.js';
 import type { Ledger, LedgerRow, LedgerTotal } from './types.js';
 
 const DEFAULT_ROWS = 20;
+const EMPTY_TOTAL: LedgerTotal = { runs: 0, bytesIn: 0, bytesOut: 0, bytesSaved: 0 };
 const HAS_SUBCOMMANDS = /^(?:npm|pnpm|yarn|npx|go|cargo|git|make|mvnw?|gradlew?|docker|kubectl|terraform|tofu|dotnet)$/;
 
 export function ledgerOf({ store }: Context, workspace: string | undefined, limit = DEFAULT_ROWS): Ledger {
@@ -46,12 +47,12 @@ function computeDecision(context: Context, stored: Stored<CommandRecord>): Decis
 
 function buildLedger(entries: Iterable<LedgerEntry>, limit: number): Ledger {
   const rows: LedgerRow[] = [];
-  const totals = emptyTotal();
+  const totals = { ...EMPTY_TOTAL };
   const byCommand = new Map<string, LedgerTotal>();
   for (const entry of entries) {
     if (rows.length < limit) rows.push(toRow(entry));
     const name = nameGroup(entry.stored.record.command);
-    if (!byCommand.has(name)) byCommand.set(name, emptyTotal());
+    if (!byCommand.has(name)) byCommand.set(name, { ...EMPTY_TOTAL });
     for (const total of [totals, byCommand.get(name) as LedgerTotal]) {
       total.runs++;
       total.bytesIn += entry.decision.bytesIn;
@@ -76,8 +77,4 @@ function nameGroup(command: string): string {
   const [program = '(input)', ...rest] = stepsOf(displayable(command))[0]?.words ?? [];
   const depth = rest[0] === 'run' ? 2 : Number(HAS_SUBCOMMANDS.test(program.replace(/.*\//, '')));
   return oneLine([program, ...rest.slice(0, depth).filter((word) => /^[a-z][\w:-]*$/.test(word))].join(' '), 60);
-}
-
-function emptyTotal(): LedgerTotal {
-  return { runs: 0, bytesIn: 0, bytesOut: 0, bytesSaved: 0 };
 }

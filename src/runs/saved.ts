@@ -11,7 +11,7 @@ import { attachThread, saveThread, summariseThread } from '../store/threads.js';
 /** The workspace of the outputs that clients send to a server. It is not a path, so no local folder matches it. */
 export const SERVED = 'served';
 
-/** All that is stored of a run, except its output. */
+/** Everything that is stored for a run, except its output. */
 export interface SavedRun {
   record: CommandRecord;
   derived: Derived;

@@ -1,13 +1,11 @@
 import type { Context } from '../context/context.js';
 import { readHookLog } from '../context/hook-log.js';
-import { MemoryctlError } from '../core/errors.js';
 import { ago } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import type { Host } from '../hosts/host.js';
-import { HOSTS } from '../hosts/index.js';
 import type { Piece } from '../hosts/setup.js';
 import { findFaults, formatSetupCommand } from './faults.js';
-import { readInstallation, type Installation } from './installed.js';
+import { mapInstallations, type Installation } from './installed.js';
 import { findHandler, readInstalledCommand } from './installed-command.js';
 import { CannotProbeError, probeHook, probeSandbox, probeServer } from './probe.js';
 
@@ -23,17 +21,12 @@ export interface PieceCheck {
 
 /** Whether each piece that `setup` installs is really active. A host that was never set up has no pieces. */
 export function checkSetup(context: Context): PieceCheck[] {
-  const pieces = HOSTS.flatMap((host): PieceCheck[] => {
-    try {
-      const installation = readInstallation(context, host);
-      return installation ? checkHost(context, host, installation) : [];
-    } catch (error) {
-      if (!(error instanceof MemoryctlError)) throw error;
-      const problems = [{ problem: error.message, fix: 'Correct that file.' }];
-      return [{ host: host.name, piece: 'settings', problems }];
-    }
-  });
+  const pieces = mapInstallations(context, (host, installation) => checkHost(context, host, installation), unreadable);
   return [...pieces, ...checkLog(context)];
+}
+
+function unreadable({ name }: Host, { message }: Error): PieceCheck[] {
+  return [{ host: name, piece: 'settings', problems: [{ problem: message, fix: 'Correct that file.' }] }];
 }
 
 function checkHost(context: Context, host: Host, installation: Installation): PieceCheck[] {

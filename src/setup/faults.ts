@@ -2,13 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Context } from '../context/context.js';
-import { MemoryctlError } from '../core/errors.js';
 import { obj } from '../core/json.js';
 import type { Host } from '../hosts/host.js';
-import { HOSTS } from '../hosts/index.js';
 import type { Piece, Setting, Site } from '../hosts/setup.js';
 import { findObstacles } from './install-target.js';
-import { readInstallation, type Installation } from './installed.js';
+import { mapInstallations, type Installation } from './installed.js';
 import { findHandler, readInstalledCommand } from './installed-command.js';
 import { findStableNode } from './node-path.js';
 
@@ -26,19 +24,16 @@ const LATER_EVENTS = ['Stop', 'SessionEnd'];
 
 /** One line for each host whose setup is broken or out of date. */
 export function describeSetupFaults(context: Context): string[] {
-  return HOSTS.flatMap((host) => {
-    try {
-      const installation = readInstallation(context, host);
-      const faults = installation ? findFaults(host, installation) : [];
-      if (!installation || faults.length === 0) return [];
-      return faults.some(({ kind }) => kind === 'broken')
-        ? `The setup of ${host.title} is not working. To see why: memoryctl doctor`
-        : `The setup of ${host.title} is out of date. To update it: ${formatSetupCommand(host, installation)}`;
-    } catch (error) {
-      if (!(error instanceof MemoryctlError)) throw error;
-      return `The settings of ${host.title} cannot be read. To see why: memoryctl doctor`;
-    }
-  });
+  const unreadable = ({ title }: Host) => [`The settings of ${title} cannot be read. To see why: memoryctl doctor`];
+  return mapInstallations(context, describeFaults, unreadable);
+}
+
+function describeFaults(host: Host, installation: Installation): string[] {
+  const faults = findFaults(host, installation);
+  if (faults.length === 0) return [];
+  return faults.some(({ kind }) => kind === 'broken')
+    ? [`The setup of ${host.title} is not working. To see why: memoryctl doctor`]
+    : [`The setup of ${host.title} is out of date. To update it: ${formatSetupCommand(host, installation)}`];
 }
 
 export function findFaults(host: Host, installation: Installation): SetupFault[] {

@@ -25,18 +25,28 @@ export function listInstalledHosts({ cwd, env }: Context): Host[] {
 
 /** A host whose settings cannot be read is left out. `doctor` reports those. */
 export function listSetUpHosts(context: Context): Host[] {
-  return HOSTS.filter((host) => {
+  return mapInstallations(context, (host) => [host]);
+}
+
+/** Calls `work` for each host that is set up, or `onUnreadable` if its settings cannot be read. */
+export function mapInstallations<T>(
+  context: Context,
+  work: (host: Host, installation: Installation) => T[],
+  onUnreadable: (host: Host, error: MemoryctlError) => T[] = () => [],
+): T[] {
+  return HOSTS.flatMap((host) => {
     try {
-      return readInstallation(context, host) !== undefined;
+      const installation = readInstallation(context, host);
+      return installation ? work(host, installation) : [];
     } catch (error) {
-      if (error instanceof MemoryctlError) return false;
-      throw error;
+      if (!(error instanceof MemoryctlError)) throw error;
+      return onUnreadable(host, error);
     }
   });
 }
 
 /** Undefined for a host that was never set up. */
-export function readInstallation(context: Context, host: Host): Installation | undefined {
+function readInstallation(context: Context, host: Host): Installation | undefined {
   const site = siteOf(context, host, {});
   const files = new SettingsFiles();
   const settings = host.setup?.settings(site) ?? [];

@@ -6,13 +6,7 @@ import { oneLine } from '../../core/tokens.js';
 import { homeOf, isWithin, realPath, tempOf, type Environment } from '../../io/files.js';
 import { workspaceOf, worktreeOf } from '../../workspace/locate.js';
 import { statsOf } from '../../workspace/tree.js';
-import {
-  addPlaceholder,
-  listOwnFiles,
-  listSettingsPaths,
-  listSubmodulePaths,
-  releasePlaceholder,
-} from './protected-paths.js';
+import { addPlaceholder, listOwnFiles, listSettingsPaths, releasePlaceholder } from './protected-paths.js';
 import { createSandbox } from './sandboxes.js';
 
 export interface ConfineOptions {
@@ -60,7 +54,7 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
   if (isWithin(workspace, realPath(homeOf(env))))
     throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
   const safeEnv = withSafePath(env, workspace);
-  const settings = [...listSettingsPaths(workspace, env), ...listSubmodulePaths(workspace, safeEnv)];
+  const settings = listSettingsPaths(workspace, safeEnv);
   const guarded = [...settings, ...listOwnFiles(workspace, store, env)];
   const scratch = realPath(fs.mkdtempSync(path.join(tempOf(env), `memoryctl-${process.pid}-`)));
   const placeholders: string[] = [];

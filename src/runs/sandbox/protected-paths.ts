@@ -15,19 +15,17 @@ const PLACEHOLDER_ENTRY = /^memoryctl-(\d+)-\w+$/;
 /** The settings of git and of the hosts, which can name programs that are later run outside any sandbox. */
 export function listSettingsPaths(workspace: string, env: Environment): string[] {
   // A placeholder without a leading dot would be visible, so none is made for a host that is not installed.
-  const names = HOSTS.flatMap((host) =>
-    (host.setup?.projectSettings ?? []).filter(
-      (name) =>
-        name.startsWith('.') ||
-        statsOf(path.join(workspace, name)) ||
-        statsOf(resolveHome(host, { cwd: workspace, env })),
-    ),
-  );
-  return [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
+  const names = HOSTS.flatMap((host) => {
+    const isInstalled = statsOf(resolveHome(host, { cwd: workspace, env })) !== undefined;
+    const settings = host.setup?.projectSettings ?? [];
+    return settings.filter((name) => name.startsWith('.') || isInstalled || statsOf(path.join(workspace, name)));
+  });
+  const paths = [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
+  return [...paths, ...listSubmodulePaths(workspace, env)];
 }
 
 /** `git status` enters each submodule, and obeys its config. One that is not checked out is guarded whole. */
-export function listSubmodulePaths(folder: string, env: Environment): string[] {
+function listSubmodulePaths(folder: string, env: Environment): string[] {
   const entries = git(['ls-files', '-s', '-z'], folder, env)?.split('\0') ?? [];
   return entries
     .filter((entry) => entry.startsWith('160000 '))
