@@ -22,10 +22,10 @@ export async function backup(context: Context, name: string): Promise<Backup> {
     writeSnapshot(context.store, draft);
     flush(draft);
     const { threads, records, damaged } = readBack(context, draft);
-    const harm = `The store has ${count(damaged, 'damaged original')} (see memoryctl doctor)`;
+    const damage = `The store has ${count(damaged, 'damaged original')} (see memoryctl doctor)`;
     if (damaged > 0 && replacing)
-      throw new MemoryctlError(`${harm}, which ${name} may still have whole. Back up under another name.`);
-    if (damaged > 0) context.warn(`${harm}, and so has this backup. Keep your earlier ones.`);
+      throw new MemoryctlError(`${damage}, which ${name} may still have whole. Back up under another name.`);
+    if (damaged > 0) context.warn(`${damage}, and so has this backup. Keep your earlier ones.`);
     fs.renameSync(draft, file);
     return { path: file, bytes: fs.statSync(file).size, threads, records };
   };

@@ -9,10 +9,10 @@ import { compactFork } from '../hosts/codex/transient.js';
 import { sync } from '../import/sync.js';
 import { holdsOpaque } from '../merge/lineage.js';
 import { historyOf } from '../store/history.js';
-import { breaksOf, ownStates, selectRepair } from '../threads/breaks.js';
+import { listBreaks, ownStates, selectRepair } from '../threads/breaks.js';
+import { threadToWrite } from '../threads/default-thread.js';
 import { handleOf } from '../threads/names.js';
-import { selectorFor } from '../threads/selectors.js';
-import { threadToWrite } from '../threads/source-thread.js';
+import { formatSelector } from '../threads/selectors.js';
 
 export type CheckpointOptions = ThreadOption & CodexOptions;
 
@@ -32,27 +32,27 @@ export async function checkpoint(context: Context, options: CheckpointOptions): 
   const { store } = context;
   const thread = threadToWrite(context, options.thread, ({ host }) => host === codex.name);
   const handle = handleOf(store, thread);
-  const offline = `memoryctl handoff --thread ${handle} -o bundle.json keeps its memory and a digest of the turns since.`;
+  const alternative = `memoryctl handoff --thread ${handle} -o bundle.json keeps its memory and a digest of the turns since.`;
   if (thread.host !== codex.name)
     throw new UsageError(
-      `Only a Codex thread can be checkpointed, and this is ${threadName(thread)}. Instead, ${offline}`,
+      `Only a Codex thread can be checkpointed, and this is ${threadName(thread)}. Instead, ${alternative}`,
     );
-  // Read before the fork is made: a turn that goes on meanwhile is then told twice, and not lost.
+  // Read before the fork is made, so that a turn added meanwhile is included twice rather than lost.
   const through = historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id ?? '';
-  const event = await withCodex(context, options, offline, (errand) => compactFork(errand, thread.id));
+  const event = await withCodex(context, options, alternative, (session) => compactFork(session, thread.id));
   if (event.record.type !== 'state' || event.record.kind === 'unreadable')
-    throw new MemoryctlError(`Codex made an empty state, which was not stored. Without Codex: ${offline}`);
+    throw new MemoryctlError(`Codex made an empty state, which was not stored. Without Codex: ${alternative}`);
 
   const key = { host: thread.host, id: thread.id };
   const state = keepMade(context, event, { by: 'checkpoint', sources: [], of: { thread: key, through } });
   const ref = refOf(state);
   const states = ownStates(store, thread);
   const last = states.findLast((each) => each.state.kind !== 'unreadable');
-  const breaks = breaksOf(context, thread, states);
+  const breaks = listBreaks(context, thread, states);
   const dropped = state.kind === 'text' && last && holdsOpaque(last.state) ? last : undefined;
   if (dropped)
     context.warn("Codex's provider compacts to plain text, so this state lacks what the encrypted ones knew.");
   const start = breaks.length > 0 ? selectRepair(states, breaks)[0] : dropped;
-  const next = start ? `memoryctl merge ${selectorFor(handle, start)} ${ref}` : `memoryctl clone ${ref}`;
+  const next = start ? `memoryctl merge ${formatSelector(handle, start)} ${ref}` : `memoryctl clone ${ref}`;
   return { ref, kind: state.kind === 'opaque' ? 'opaque' : 'text', bytes: state.bytes, thread: key, next };
 }

@@ -2,57 +2,55 @@ import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
 import { threadName } from '../core/ids.js';
 import { cloneBundle, namesFile } from '../handoff/clone/from-bundle.js';
-import { requireReceiver } from '../handoff/clone/sources.js';
-import { noHost, writeClone } from '../handoff/clone/write.js';
-import { castFor, check, hostFor } from '../handoff/merge-states.js';
-import { asMerge, memoryOf, MERGE_BUDGET } from '../handoff/thread-memory.js';
+import { chooseCloneHost, requireReceiver, splitCloneSources } from '../handoff/clone/sources.js';
+import { noHostError, writeClone } from '../handoff/clone/write.js';
+import { checkMergeOptions } from '../handoff/merge-states.js';
+import { asMerge, mergeThreadStates, MERGE_BUDGET } from '../handoff/thread-memory.js';
 import type { Clone, CloneOptions } from '../handoff/types.js';
 import { sync } from '../import/sync.js';
 import { blankMerge } from '../merge/blank.js';
 import { parseSelector } from '../states/selector.js';
 import { statesOf } from '../store/history.js';
 import type { Thread } from '../store/threads.js';
-import { callerThread, defaultThreads } from '../threads/default-thread.js';
+import { callerThread, defaultThreads, threadToWrite } from '../threads/default-thread.js';
 import { selectStates, type Selected } from '../threads/selectors.js';
-import { sourceThread, threadToWrite } from '../threads/source-thread.js';
+import { findSourceThread } from '../threads/source-thread.js';
 
 /** Writes a clone of one state, of a bundle, or with no selector of a thread as it stands. */
 export function clone(context: Context, selector: string | undefined, options: CloneOptions): Clone {
-  check(context, options);
+  checkMergeOptions(context, options);
   sync(context, { threads: [options.thread, options.as], selectors: selector === undefined ? [] : [selector] });
   if (selector === undefined) return cloneThread(context, threadToWrite(context, options.thread), options);
   const uncompacted = findUncompacted(context, selector, options.thread);
   if (uncompacted) return cloneThread(context, uncompacted, options);
   if (namesFile(context, selector)) return cloneBundle(context, selector, options);
-  const [selected, ...more] = selectStates(context, [selector], { thread: options.thread, writing: true }).flat() as [
-    Selected,
-    ...Selected[],
-  ];
-  if (more.length > 0)
-    throw new UsageError(
-      `${selector} names ${more.length + 1} states. To clone them together: memoryctl merge ${selector}`,
-    );
+  const all = selectStates(context, [selector], { thread: options.thread, writing: true }).flat();
+  if (all.length > 1)
+    throw new UsageError(`${selector} names ${all.length} states. To clone them together: memoryctl merge ${selector}`);
+  const selected = all[0] as Selected;
   const state = asMerge(context, selected.state);
-  const thread = sourceThread(context, state, [selected], options.thread, options.as === undefined);
-  const cast = castFor(context, state, thread, options);
-  const host = hostFor(cast, options);
-  if (!host) throw noHost(selector);
+  const thread = findSourceThread(context, state, [selected], options.thread, options.as === undefined);
+  const sources = splitCloneSources(context, state, thread, options.as);
+  const host = chooseCloneHost(sources, options);
+  if (!host) throw noHostError(selector);
   if (state.copy)
     context.warn("This is only a bundle's state. To carry its messages and evidence too, clone its file.");
-  return writeClone(context, { cast, host, options });
+  return writeClone(context, { sources, host, options });
 }
 
-/** All that the thread remembers, with any loss repaired. */
+/** Clones all that the thread remembers, with any loss repaired. */
 function cloneThread(context: Context, thread: Thread, options: CloneOptions): Clone {
   if (thread.kind === 'bundle') throw new UsageError(`Thread ${thread.id} is a bundle. Clone its file instead.`);
   if (options.as !== undefined && requireReceiver(context, options.as).key !== thread.key)
     throw new UsageError(
       'To give a whole thread to another: memoryctl handoff -o bundle.json, then memoryctl clone bundle.json --as <thread>',
     );
-  const cast = { own: { thread, state: memoryOf(context, thread) ?? blankMerge(thread, MERGE_BUDGET) } };
-  const host = hostFor(cast, options);
-  if (!host) throw noHost(threadName(thread));
-  return writeClone(context, { cast, host, options });
+  const sources = {
+    continued: { thread, state: mergeThreadStates(context, thread) ?? blankMerge(thread, MERGE_BUDGET) },
+  };
+  const host = chooseCloneHost(sources, options);
+  if (!host) throw noHostError(threadName(thread));
+  return writeClone(context, { sources, host, options });
 }
 
 /** The thread that `latest` means, if that thread has no state. */

@@ -6,10 +6,10 @@ import { recordId, refOf, threadName } from '../core/ids.js';
 import type { ThreadOption } from '../core/options.js';
 import { CONSULT_HOST, type NoteRecord, type StateRecord } from '../core/records.js';
 import { grouped, tokensOf } from '../core/tokens.js';
-import { secondsOf, withCodex, type CodexOptions } from '../handoff/codex/app-server-session.js';
-import { partItems } from '../handoff/parts.js';
-import { MERGE_BUDGET, merged } from '../handoff/thread-memory.js';
-import { GUESTS_OPENING, note } from '../handoff/wording.js';
+import { parseTimeoutSeconds, withCodex, type CodexOptions } from '../handoff/codex/app-server-session.js';
+import { buildPartItems } from '../handoff/parts.js';
+import { MERGE_BUDGET, createMerge } from '../handoff/thread-memory.js';
+import { FOREIGN_OPENING, note } from '../handoff/wording.js';
 import { ask } from '../hosts/codex/transient.js';
 import { sync } from '../import/sync.js';
 import { labelStates, type Source } from '../merge/labels.js';
@@ -20,7 +20,7 @@ import { answerAbout } from '../store/answers.js';
 import { appendEntry } from '../store/entries.js';
 import { insertRecord } from '../store/records.js';
 import { attachThread, saveThread, summariseThread, workspacesOf } from '../store/threads.js';
-import { holdersOf, selectStates, timelinesOf } from '../threads/selectors.js';
+import { listThreadsWithRecord, selectStates, readTimelines } from '../threads/selectors.js';
 
 export interface ConsultOptions extends ThreadOption, CodexOptions {
   /** The question. Without one, a state is described or two are compared. */
@@ -64,12 +64,12 @@ export async function consult(context: Context, selectors: string[], options: Co
   if (selectors.length === 0) throw new UsageError('Name the states to consult, such as: memoryctl consult n103');
   if (options.ask?.trim() === '')
     throw new UsageError('--ask is empty. Give a question, or leave it out for a description.');
-  secondsOf(options);
+  parseTimeoutSeconds(options);
   sync(context, { threads: [options.thread], selectors });
   const named = selectStates(context, selectors, { thread: options.thread, writing: false })
     .flat()
     .map(({ state }) => state);
-  const timelines = timelinesOf(context.store, named);
+  const timelines = readTimelines(context.store, named);
   const all = labelStates(orderStates(named, timelines), timelines);
   if (options.ask === undefined && all.length > 2)
     throw new UsageError(
@@ -78,66 +78,61 @@ export async function consult(context: Context, selectors: string[], options: Co
   const sources = all.filter(({ state }) => state.kind !== 'unreadable');
   const missing = all
     .filter((source) => !sources.includes(source))
-    .map(nameOf)
+    .map(describeSource)
     .join(', ');
   if (missing && (options.ask === undefined || sources.length === 0))
     throw new MemoryctlError(`The content of ${missing} is missing. To choose other states: memoryctl states`);
   if (missing) context.warn(`The content of ${missing} is missing, so it adds nothing.`);
 
   const common = { modelWritten: true as const, sources: sources.map(({ state }) => refOf(state)) };
-  const known =
-    options.ask === undefined &&
-    !options.refresh &&
-    answerAbout(
-      context.store,
-      sources.map(({ state }) => state.id),
-    );
-  if (known) return { ...common, ...partsOf(known), cached: true };
+  const ids = sources.map(({ state }) => state.id);
+  const known = options.ask === undefined && !options.refresh && answerAbout(context.store, ids);
+  if (known) return { ...common, ...parseAnswer(known), cached: true };
   if (options.ask === undefined) requireDurable(context);
 
-  const items = [note(GUESTS_OPENING), ...itemsOf(context, sources), note(ROLE)];
+  const items = [note(FOREIGN_OPENING), ...buildItems(context, sources), note(ROLE)];
   const refs = common.sources.join(' ');
-  const offline =
+  const alternative =
     options.ask === undefined
       ? `memoryctl ${sources.length === 2 ? `diff ${refs}` : `show ${refs} --context 10`} tells what the transcript holds.`
       : 'memoryctl recall "<words>" searches the turns that these states were made from.';
   const question = options.ask ?? (sources.length === 2 ? COMPARE : DESCRIBE);
-  const { text, model } = await withCodex(context, options, offline, (errand) => ask(errand, items, question));
+  const { text, model } = await withCodex(context, options, alternative, (session) => ask(session, items, question));
   if (options.ask !== undefined)
     return { ...common, text: displayable(text), model: model ?? null, ref: null, cached: false };
-  return { ...common, ...partsOf(keep(context, sources, text, model)), cached: false };
+  return { ...common, ...parseAnswer(saveAnswer(context, sources, text, model)), cached: false };
 }
 
-/** Each state whole and on its own, since a question may be about how they differ. Summaries are masked. */
-function itemsOf(context: Context, sources: Source[]): CloneItem[] {
+/** Gives each state whole and separately, since a question may be about how they differ. Summaries are masked. */
+function buildItems(context: Context, sources: Source[]): CloneItem[] {
   let states = sources.map(({ state }) => state);
   const tokens = states.reduce((sum, { text }) => sum + tokensOf(text), 0);
   if (tokens > TEXT_BUDGET) {
     context.warn(
       `The summaries have ${grouped(tokens)} tokens, and are merged down to ${grouped(TEXT_BUDGET)} for this question.`,
     );
-    states = [merged(context, states, TEXT_BUDGET, true)];
+    states = [createMerge(context, states, TEXT_BUDGET, true)];
   }
-  const timelines = timelinesOf(context.store, states);
-  const whole = (state: StateRecord): StateRecord =>
+  const timelines = readTimelines(context.store, states);
+  const wrapAsMerge = (state: StateRecord): StateRecord =>
     state.merge
       ? state
       : mergeStates([state], timelines, { budget: MERGE_BUDGET + 2 * tokensOf(state.text), only: true }).state;
-  const parts = states.flatMap((state) => whole(state).merge?.parts ?? []);
+  const parts = states.flatMap((state) => wrapAsMerge(state).merge?.parts ?? []);
   // Two merges can share an opaque part, and an item's id may be given only once.
-  const once = parts.filter(
+  const uniqueParts = parts.filter(
     (part, index) => part.kind === 'text' || parts.findLastIndex(({ id }) => id === part.id) === index,
   );
-  const { items } = partItems(context.store, { parts: once, readsOpaque: true, bytes: 0 });
+  const { items } = buildPartItems(context.store, { parts: uniqueParts, readsOpaque: true, bytes: 0 });
   return items.map((item) => (item.role === 'opaque' ? item : { ...item, text: displayable(item.text) }));
 }
 
 /** Stores a description beside its states' thread. Its first line says what it is, wherever it is shown. */
-function keep(context: Context, sources: Source[], text: string, model: string | undefined): NoteRecord {
+function saveAnswer(context: Context, sources: Source[], text: string, model: string | undefined): NoteRecord {
   const { store } = context;
   const about = sources.map(({ state }) => state.id);
   const what = sources.length === 2 ? 'comparison' : 'description';
-  const heading = `Model-written ${what} of ${sources.map(nameOf).join(' and ')}${model ? BY_MODEL + model : ''}:`;
+  const heading = `Model-written ${what} of ${sources.map(describeSource).join(' and ')}${model ? BY_MODEL + model : ''}:`;
   const at = Date.now();
   const record: NoteRecord = {
     type: 'note',
@@ -147,7 +142,7 @@ function keep(context: Context, sources: Source[], text: string, model: string |
     about,
     text: `${heading}\n${text}`,
   };
-  const [holder] = holdersOf(store, about.at(-1) ?? '');
+  const [holder] = listThreadsWithRecord(store, about.at(-1) ?? '');
   const id = `answers-${recordId(holder ? threadName(holder) : context.workspace).slice(0, 8)}`;
   store.write(() => {
     const key = insertRecord(store, record, null, derive(record)) as number;
@@ -164,13 +159,13 @@ function keep(context: Context, sources: Source[], text: string, model: string |
   return record;
 }
 
-function partsOf(answer: NoteRecord): Pick<Consultation, 'text' | 'model' | 'ref'> {
+function parseAnswer(answer: NoteRecord): Pick<Consultation, 'text' | 'model' | 'ref'> {
   const end = answer.text.indexOf('\n');
   const model = new RegExp(`${BY_MODEL}(\\S+):$`).exec(answer.text.slice(0, end))?.[1] ?? null;
   return { text: displayable(answer.text.slice(end + 1)), model, ref: refOf(answer) };
 }
 
-function nameOf({ thread, label, state }: Source): string {
+function describeSource({ thread, label, state }: Source): string {
   const ref = refOf(state);
   return `${thread} ${label === ref ? ref : `${label} (${ref})`}`.replace(/\s+/g, ' ').trim();
 }

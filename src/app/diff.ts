@@ -15,7 +15,13 @@ import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { stateInfo } from '../threads/log-entries.js';
 import { handleOf } from '../threads/names.js';
-import { holdersOf, selectorFor, selectStates, timelinesOf, type Selected } from '../threads/selectors.js';
+import {
+  listThreadsWithRecord,
+  formatSelector,
+  selectStates,
+  readTimelines,
+  type Selected,
+} from '../threads/selectors.js';
 import type { StateInfo } from '../threads/types.js';
 
 /** A state, and where it stands if it is in a thread. */
@@ -58,17 +64,17 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
   if (chosen.length !== 2)
     throw new UsageError(`diff compares two states, but "${selectors.join(' ')}" names ${groups.flat().length}.`);
   const states = chosen.map(({ state }) => state);
-  const [first] = orderStates(states, timelinesOf(store, states));
+  const [first] = orderStates(states, readTimelines(store, states));
   if (first?.id !== chosen[0]?.state.id) chosen.reverse();
-  const [older, newer] = chosen.map((each) => sideOf(store, each)) as [Side, Side];
-  const repair = repairFor(store, older, newer);
+  const [older, newer] = chosen.map((each) => locateSide(store, each)) as [Side, Side];
+  const repair = suggestRepair(store, older, newer);
   const common = {
     older: refOf(older.placed.state),
     newer: refOf(newer.placed.state),
     states: [stateInfo(older.placed, older.thread), stateInfo(newer.placed, newer.thread)] as Diff['states'],
   };
   if (!states.every(isReadable)) {
-    const { lost, ...between } = windowsBetween(store, older, newer);
+    const { lost, ...between } = describeTurnsBetween(store, older, newer);
     return {
       ...common,
       basis: 'windows',
@@ -92,11 +98,11 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
   };
 }
 
-/** A merge that stopped at the newer side would give a clone without all that the thread learned since. */
-function repairFor(store: Store, older: Side, newer: Side): string {
+/** Merges through the thread's newest state, since stopping at the newer side would lose what came after it. */
+function suggestRepair(store: Store, older: Side, newer: Side): string {
   const newest = newer.thread && statesOf(store, newer.thread.key).at(-1);
   const sides = [older, { ...newer, placed: newest ?? newer.placed }];
-  return `memoryctl merge ${sides.map(({ placed, thread }) => selectorFor(thread ? handleOf(store, thread) : '', placed)).join(' ')}`;
+  return `memoryctl merge ${sides.map(({ placed, thread }) => formatSelector(thread ? handleOf(store, thread) : '', placed)).join(' ')}`;
 }
 
 function isReadable({ kind, merge }: StateRecord): boolean {
@@ -107,13 +113,17 @@ function itemInfo({ text, kind }: DiffItem): DiffItemInfo {
   return { text: displayable(text), kind };
 }
 
-function sideOf(store: Store, { state, thread = holdersOf(store, state.id)[0] }: Selected): Side {
+function locateSide(store: Store, { state, thread = listThreadsWithRecord(store, state.id)[0] }: Selected): Side {
   const placed = thread && statesOf(store, thread.key).find((each) => each.state.id === state.id);
   return { placed: placed ?? { state, number: null }, thread };
 }
 
 /** The newer side's thread, from the older state on; or, if it lacks that one, from the last state that both share. */
-function windowsBetween(store: Store, older: Side, newer: Side): Pick<Diff, 'lineage' | 'digest'> & { lost: boolean } {
+function describeTurnsBetween(
+  store: Store,
+  older: Side,
+  newer: Side,
+): Pick<Diff, 'lineage' | 'digest'> & { lost: boolean } {
   const through = ({ thread, placed }: Side): NumberedState[] => {
     const states = thread ? statesOf(store, thread.key) : [];
     return states.slice(0, states.findIndex((each) => each.state.id === placed.state.id) + 1);

@@ -18,8 +18,8 @@ const CHECKS: ((context: Context) => Finding[] | Promise<Finding[]>)[] = [
   checkTranscripts,
   checkHostSetup,
 ];
-/** Mending the database can bring to light a damaged original, and mending that a gap in the index. */
-const ROUNDS = 3;
+/** One repair can reveal another problem: a damaged original after the database, then a gap in the index. */
+const MAX_REPAIR_ROUNDS = 3;
 
 /** Checks everything. It imports nothing, and without `repair` it changes nothing. */
 export async function doctor(context: Context, { repair, rebuild }: DoctorOptions): Promise<Diagnosis> {
@@ -31,7 +31,7 @@ export async function doctor(context: Context, { repair, rebuild }: DoctorOption
     findings = await checkAll(context);
   }
   const tried = new Set<string>();
-  for (let round = 0; (repair || rebuild) && round < ROUNDS; round++) {
+  for (let round = 0; (repair || rebuild) && round < MAX_REPAIR_ROUNDS; round++) {
     const before = tried.size;
     for (const each of findings) {
       if (!('problem' in each) || !each.mend || tried.has(each.problem)) continue;
@@ -54,7 +54,7 @@ async function checkAll(context: Context): Promise<Finding[]> {
     try {
       findings.push(...(await check(context)));
     } catch (error) {
-      // A check that needs the store, as for the chosen model, waits until that is mended.
+      // A check that needs the store is skipped until the database is repaired.
       if (!findings.some(isAboutDatabase)) throw error;
     }
   }
@@ -68,7 +68,7 @@ function isAboutDatabase(finding: Finding): boolean {
 function checkTranscripts(context: Context): Finding[] {
   const findings: Finding[] = [];
   const transcripts = discoverAll(context, (problem, error) =>
-    findings.push({ area: 'hosts', problem, fix: fixForListing(error) }),
+    findings.push({ area: 'hosts', problem, fix: suggestListingFix(error) }),
   );
   const found = HOSTS.flatMap(({ name, title }) => {
     const own = transcripts.filter((each) => each.host === name).length;
@@ -83,7 +83,7 @@ function checkTranscripts(context: Context): Finding[] {
   return [...findings, { area: 'hosts', note: found.join(', ') || 'no transcripts found' }];
 }
 
-function fixForListing(error: unknown): string {
+function suggestListingFix(error: unknown): string {
   if (['EACCES', 'EPERM'].includes(codeOf(error))) return 'Give this user permission to read that folder.';
   if (error instanceof UnknownLayoutError) return 'Upgrade memoryctl. What was imported before stays.';
   return 'See that this user can open that file, and that its host still can. If it is damaged, restore it or move it away.';

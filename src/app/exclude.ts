@@ -17,7 +17,8 @@ export function exclude(context: Context, names: string[], { remove }: ExcludeOp
   if (names.length > 0) requireDurable(context);
   const { store } = context;
   const folders = names.map((name) => realPath(path.resolve(context.cwd, name)));
-  if (folders.length > 0) store.write(() => folders.forEach((folder) => (remove ? lift : add)(context, folder)));
+  if (folders.length > 0)
+    store.write(() => folders.forEach((folder) => (remove ? removeFolder : addFolder)(context, folder)));
   const threads = threadsIn(store).filter((thread) => thread.parent === null);
   return {
     excluded: excludedFolders(store).map((folder) => ({
@@ -27,7 +28,7 @@ export function exclude(context: Context, names: string[], { remove }: ExcludeOp
   };
 }
 
-function add(context: Context, folder: string): void {
+function addFolder(context: Context, folder: string): void {
   const stats = fs.statSync(folder, { throwIfNoEntry: false });
   if (stats && !stats.isDirectory())
     throw new UsageError(`${folder} is a file. Name the folder that the agent ran in.`);
@@ -35,7 +36,7 @@ function add(context: Context, folder: string): void {
   addExcluded(context.store, folder);
 }
 
-function lift({ store }: Context, folder: string): void {
+function removeFolder({ store }: Context, folder: string): void {
   if (removeExcluded(store, folder)) return dropBarredReadings(store);
   const close = nearest(folder, excludedFolders(store), (each) => [each]);
   throw new MemoryctlError(`${folder} is not excluded.${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`);

@@ -35,20 +35,20 @@ export function forget(context: Context, names: string[], options: ForgetOptions
   const given = options.text === undefined ? [] : readGivenSecrets(options.text);
   const textCause = `text_${randomUUID().slice(0, 8)}`;
   if (!options.dryRun) requireDurable(context);
-  const gate = new Gate(context.store);
+  const filter = new Gate(context.store);
   sync(context, { threads: [options.thread, ...names], selectors: names });
   const targets = targetsOf(context, names, options.thread);
   const transcripts = discoverAll(context);
   const { store } = context;
   const work = (): Omit<Forgotten, 'wiped'> => {
-    gate.requireCurrent();
+    filter.requireCurrent();
     const plan = planForgetting(store, targets);
     const { causes, spared } = findPlannedSecrets(store, plan);
     for (const secret of given) causes.set(secret, textCause);
     const wiping = planWiping(context, { causes, spared }, plan.records);
     const holders = holdersOf(context, plan, transcripts, wiping);
     if (!options.dryRun) {
-      carryOut(store, plan);
+      applyPlan(store, plan);
       wiping.carryOut();
     }
     return {
@@ -92,22 +92,22 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
   return { allowed };
 }
 
-function carryOut(store: Store, { records, threads, touched, titles }: Plan): void {
-  const bury = (key: number, after: string | null): void => {
+function applyPlan(store: Store, { records, threads, touched, titles }: Plan): void {
+  const tombstoneRecord = (key: number, after: string | null): void => {
     const { id = '', cause } = records.get(key) ?? {};
     if (cause !== undefined) addTombstone(store, { id, after, cause });
   };
-  // Originals come first in `touched`, and the first tombstone of a record stands.
+  // A record keeps its first tombstone, and `touched` lists source threads before their forks.
   for (const thread of touched) {
     let previous: number | undefined;
     for (const { record } of entriesOfThread(store, thread.key)) {
       if (!records.has(record)) previous = record;
-      else bury(record, previous === undefined ? null : idOfRecord(store, previous));
+      else tombstoneRecord(record, previous === undefined ? null : idOfRecord(store, previous));
     }
     // A reader's cursor can hold text of the last few records.
     dropReading(store, thread);
   }
-  for (const key of records.keys()) bury(key, null);
+  for (const key of records.keys()) tombstoneRecord(key, null);
   for (const { thread, title, cause } of titles) {
     addTombstone(store, { id: titleTombstoneId(title), after: null, cause });
     removeTitle(store, thread.key);

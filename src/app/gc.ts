@@ -54,14 +54,14 @@ function removeUnplaced({ store }: Context): number {
   return keys.length;
 }
 
-/** A line that says so takes each original's place, so every view of the record tells what became of it. */
+/** Replaces each original with a notice that it expired, which every view of the record then shows. */
 function expire({ store }: Context, records: { key: number }[]): void {
   const now = Date.now();
   const notice = packBlob(Buffer.from(`[memoryctl: this original expired; gc removed it on ${stamp(now)}]\n`));
-  const gate = new Gate(store);
+  const filter = new Gate(store);
   for (let from = 0; from < records.length; from += BATCH_RECORDS) {
     store.write(() => {
-      gate.requireCurrent();
+      filter.requireCurrent();
       for (const { key } of records.slice(from, from + BATCH_RECORDS)) {
         const stored = recordByKey(store, key);
         expireOriginal(store, stored, now, notice, derive(stored.record));

@@ -7,25 +7,26 @@ import { positive, type ThreadOption } from '../core/options.js';
 import type { StateRecord } from '../core/records.js';
 import { bytesOf, size } from '../core/tokens.js';
 import { MAX_BUNDLE_BYTES, startsLikeBundle } from '../formats/bundle/read.js';
-import { bundleOf } from '../handoff/bundle/pack.js';
-import { PROMPT_TITLE, promptOf } from '../handoff/bundle/prompt.js';
-import { asMerge, keepMerge, memoryOf, MERGE_BUDGET, merged } from '../handoff/thread-memory.js';
+import { packBundle } from '../handoff/bundle/pack.js';
+import { PROMPT_TITLE, renderPrompt } from '../handoff/bundle/prompt.js';
+import { asMerge, saveMerge, mergeThreadStates, MERGE_BUDGET, createMerge } from '../handoff/thread-memory.js';
 import { sync } from '../import/sync.js';
 import { readBytes } from '../io/chunks.js';
 import { realPath, writeVerified } from '../io/files.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
+import { threadToWrite } from '../threads/default-thread.js';
 import { findThreadFolder } from '../threads/folder.js';
 import { titleOf } from '../threads/names.js';
 import { selectStates } from '../threads/selectors.js';
-import { sourceThread, threadToWrite } from '../threads/source-thread.js';
+import { findSourceThread } from '../threads/source-thread.js';
 import { gitStatus } from '../workspace/git.js';
 import { readTree, statsOf } from '../workspace/tree.js';
 
 export interface HandoffOptions extends ThreadOption {
   /** What the receiver is to do with it. */
   purpose?: string;
-  /** False: a digest stands in for each encrypted state. */
+  /** False: each encrypted state is replaced by a digest. */
   opaque?: boolean;
   /** `json` for a bundle, `md` for a prompt. Default: `md` if the file's name ends so, else `json`. */
   format?: string;
@@ -65,14 +66,12 @@ const STATE_SHARE = MERGE_BUDGET / DEFAULT_BUDGET;
 /** Writes a bundle of a state, or of all that a thread remembers. */
 export function handoff(context: Context, selector: string | undefined, options: HandoffOptions): Handoff {
   const file = options.output === undefined ? undefined : realPath(path.resolve(context.cwd, options.output));
-  const format = oneOf('format', options.format ?? (/\.(?:md|markdown)$/i.test(file ?? '') ? 'md' : 'json'), [
-    'json',
-    'md',
-  ]);
+  const defaultFormat = /\.(?:md|markdown)$/i.test(file ?? '') ? 'md' : 'json';
+  const format = oneOf('format', options.format ?? defaultFormat, ['json', 'md']);
   const budget = positive('budget', options.budget ?? DEFAULT_BUDGET);
   if (file !== undefined) checkTarget(file, options);
   sync(context, { threads: [options.thread], selectors: selector === undefined ? [] : [selector] });
-  const { state, thread } = subjectOf(context, selector, options.thread, Math.round(budget * STATE_SHARE));
+  const { state, thread } = selectSubject(context, selector, options.thread, Math.round(budget * STATE_SHARE));
   if (thread?.kind === 'bundle')
     throw new UsageError(
       `Thread ${thread.id} is itself a bundle. Pass on its file, or name another thread with --thread.`,
@@ -81,7 +80,7 @@ export function handoff(context: Context, selector: string | undefined, options:
   const { store } = context;
   const folder = findThreadFolder(context, thread);
   const git = folder === undefined ? null : gitStatus(folder, context.env);
-  const bundle = bundleOf(store, {
+  const bundle = packBundle(store, {
     state,
     thread,
     title: thread ? titleOf(store, thread) : '',
@@ -91,18 +90,18 @@ export function handoff(context: Context, selector: string | undefined, options:
     tree: folder === undefined ? undefined : readTree(folder, context.env),
     budget,
   });
-  const text = format === 'md' ? promptOf(bundle) : `${JSON.stringify(bundle, null, 2)}\n`;
+  const text = format === 'md' ? renderPrompt(bundle) : `${JSON.stringify(bundle, null, 2)}\n`;
   if (bytesOf(text) > MAX_BUNDLE_BYTES) {
     throw new MemoryctlError(
       `This bundle would be ${size(bytesOf(text))}, over the bundle size limit of ${size(MAX_BUNDLE_BYTES)}. Lower --budget, or add --no-opaque.`,
     );
   }
-  if (state && store.durable) keepMerge(context, state);
+  if (state && store.durable) saveMerge(context, state);
   else if (state?.merge?.omitted.length && keyOfRecord(store, state.id) === undefined)
     context.warn(
       `The store is read-only here, so ${refOf(state)} was not saved. To list what it left out, first run this command outside the sandbox.`,
     );
-  if (file !== undefined) write(file, text);
+  if (file !== undefined) writeHandoff(file, text);
   return {
     path: file ?? null,
     digest: bundle.digest,
@@ -130,13 +129,13 @@ export function handoffInStore(
   const folder = path.join(context.home, 'handoffs');
   if (statsOf(folder)?.isSymbolicLink())
     throw new MemoryctlError(`${folder} is a symbolic link. Remove it, and try again.`);
-  const { text = '', ...made } = handoff(context, selector, { ...options, output: undefined });
-  const file = path.join(folder, `${made.digest.slice(-16)}.${made.format}`);
+  const { text = '', ...result } = handoff(context, selector, { ...options, output: undefined });
+  const file = path.join(folder, `${result.digest.slice(-16)}.${result.format}`);
   writeVerified(file, text, () => {});
-  return { ...made, path: file };
+  return { ...result, path: file };
 }
 
-function subjectOf(
+function selectSubject(
   context: Context,
   selector: string | undefined,
   name: string | undefined,
@@ -144,19 +143,19 @@ function subjectOf(
 ): { state?: StateRecord; thread?: Thread } {
   if (selector === undefined) {
     const thread = threadToWrite(context, name);
-    return { thread, state: memoryOf(context, thread, [], budget) };
+    return { thread, state: mergeThreadStates(context, thread, [], budget) };
   }
   const selected = selectStates(context, [selector], { thread: name, writing: true }).flat();
   const states = selected.map((each) => each.state);
   const state =
     states.length === 1
       ? asMerge(context, states[0] as StateRecord)
-      : merged(context, states, Math.max(budget, MERGE_BUDGET), false);
-  // A state that a thread was given belongs to it, wherever its sources are.
-  return { state, thread: sourceThread(context, state, selected, name, true) ?? selected.at(-1)?.thread };
+      : createMerge(context, states, Math.max(budget, MERGE_BUDGET), false);
+  // A merge that was cloned into a thread belongs to that thread, wherever its sources are.
+  return { state, thread: findSourceThread(context, state, selected, name, true) ?? selected.at(-1)?.thread };
 }
 
-/** A slip in the name must not cost a transcript or a source file. */
+/** Refuses to overwrite anything but a handoff, so that a typo cannot destroy a transcript or a source file. */
 function checkTarget(file: string, { output, force }: HandoffOptions): void {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   if (stats?.isDirectory()) throw new UsageError(`${output} is a folder. Name the file to write, such as bundle.json.`);
@@ -165,7 +164,7 @@ function checkTarget(file: string, { output, force }: HandoffOptions): void {
   throw new MemoryctlError(`${output} exists and is not a handoff. Choose another name, or replace it with --force.`);
 }
 
-function write(file: string, text: string): void {
+function writeHandoff(file: string, text: string): void {
   try {
     if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() === false) fs.writeFileSync(file, text);
     else writeVerified(file, text, () => {});

@@ -75,7 +75,7 @@ export interface Memory {
   close(): void;
 }
 
-/** Each use case is loaded at its first call, so that a command pays only for its own. */
+/** Each command is loaded at its first call, which keeps startup fast. */
 export function openMemory(options: MemoryOptions = {}): Memory {
   const context = openContext(options);
   async function* recoverStream(ref: string, given: RecoverOptions = {}): AsyncIterable<Uint8Array> {
@@ -84,7 +84,7 @@ export function openMemory(options: MemoryOptions = {}): Memory {
   const recallEach: Memory['recallEach'] = async (queries, given = {}) =>
     (await import('./recall.js')).recall(context, queries, given);
   return {
-    import: async (paths = [], given = {}) => (await import('../import/inputs.js')).importPaths(context, paths, given),
+    import: async (paths = [], given = {}) => (await import('./import.js')).runImport(context, paths, given),
     threads: async (given = {}) => (await import('./threads.js')).listThreads(context, given),
     states: async (given = {}) => (await import('./states.js')).listStates(context, given),
     log: async (given = {}) => (await import('./log.js')).listHistory(context, given),

@@ -17,8 +17,7 @@ import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
 import { threadKeysIn } from '../store/thread-keys.js';
 import { subagentsOf } from '../store/threads.js';
-import { callerThread } from '../threads/default-thread.js';
-import { requireThread } from '../threads/names.js';
+import { findChosenThread } from '../threads/default-thread.js';
 
 export interface RecallOptions extends ThreadOption {
   all?: boolean;
@@ -43,12 +42,12 @@ export interface Answer {
 }
 
 const DEFAULT_LIMIT = 5;
-const MOST_QUERY_BYTES = 32 << 10;
-/** A longer query is pasted text, which no record need have in full. */
-const LACKING_WORDS = 12;
+const MAX_QUERY_BYTES = 32 << 10;
+/** A longer query is probably pasted text, so its missing words are not reported. */
+const MAX_CHECKED_WORDS = 12;
 const PASSAGE_BYTES = 500;
 /** What a result and an answer cost beside the passages, and the least passage that is worth showing. */
-const [RESULT_BYTES, ANSWER_BYTES, LEAST_PASSAGE_BYTES] = [220, 160, 100];
+const [RESULT_BYTES, ANSWER_BYTES, MIN_PASSAGE_BYTES] = [220, 160, 100];
 const TYPES: Record<string, readonly string[]> = {
   message: ['user', 'assistant'],
   agent: ['assistant'],
@@ -58,14 +57,14 @@ const TYPES: Record<string, readonly string[]> = {
 
 /** Answers each query. An empty one lists the newest records that pass the filters. */
 export async function recall(context: Context, queries: string[], options: RecallOptions): Promise<Answer[]> {
-  const long = queries.find((query) => bytesOf(query) > MOST_QUERY_BYTES);
+  const long = queries.find((query) => bytesOf(query) > MAX_QUERY_BYTES);
   if (long)
     throw new UsageError(
       `A query of ${size(bytesOf(long))} is over the limit of 32 KiB. Search for the words that matter.`,
     );
   const timeline = oneOf('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
-  const { limit, passageBytes } = sizesFor(options);
-  const filters = filtersOf(context, options);
+  const { limit, passageBytes } = divideBudget(options);
+  const filters = parseFilters(context, options);
   sync(context, { all: options.all, threads: [options.thread] });
   const scope = { ...filters, threads: threadsToSearch(context, options) };
   const searching = queries.some((query) => query.trim()) && scope.threads?.length !== 0;
@@ -77,39 +76,39 @@ export async function recall(context: Context, queries: string[], options: Recal
     const { results, ranking, terms, intent, respelt } = await find(store, query, scope, showing, model);
     const empty = scope.threads?.length === 0 ? 'No thread belongs to this workspace.' : undefined;
     const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
-    const remarks = results.length > 0 ? [...spelling, ...lacking(intent, terms)] : nearMiss(terms);
+    const remarks = results.length > 0 ? [...spelling, ...noteMissingWord(intent, terms)] : noteOnlyMatch(terms);
     const notes = [...remarks, note ?? empty ?? ''].join(' ').trim();
     answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: notes || undefined });
   }
   return answers;
 }
 
-/** The results would pass for what was asked: a record with that name, or the one of its kind with those words. */
-function lacking({ subject, latest, focus }: Intent, terms: WeightedTerm[]): string[] {
+/** Names a key word of the query that no record has, since the results could be mistaken for matches of it. */
+function noteMissingWord({ subject, latest, focus }: Intent, terms: WeightedTerm[]): string[] {
   const unknown = new Set(terms.filter((term) => term.hits === 0).map((term) => term.phrase));
   const words = subject.split(/\s+/);
-  if (unknown.size === 0 || words.length > LACKING_WORDS) return [];
+  if (unknown.size === 0 || words.length > MAX_CHECKED_WORDS) return [];
   const word = words.find((each) => {
     const own = termsOf(each);
     const names = own.filter((term) => term.identifier);
-    const telling = names.length > 0 || !(latest || focus) ? names : own;
-    return telling.length > 0 && telling.every((term) => unknown.has(term.phrase));
+    const keyTerms = names.length > 0 || !(latest || focus) ? names : own;
+    return keyTerms.length > 0 && keyTerms.every((term) => unknown.has(term.phrase));
   });
   return word ? [`No record has "${oneLine(displayable(word.replace(/[?!.,]+$/, '')), 40)}".`] : [];
 }
 
-/** Too little of the query was found to count, but that little may be what the user is after. */
-function nearMiss(terms: WeightedTerm[]): string[] {
+/** When nothing was found, names the one word of the query that the store does have. */
+function noteOnlyMatch(terms: WeightedTerm[]): string[] {
   const [known, ...others] = terms.filter((term) => term.hits > 0);
   const missed = known && others.length === 0 && terms.length > 1;
   return missed ? [`Of these words, only "${known.phrase}" is in the store.`] : [];
 }
 
-function sizesFor(options: RecallOptions): { limit: number; passageBytes: number } {
+function divideBudget(options: RecallOptions): { limit: number; passageBytes: number } {
   const wanted = positive('limit', options.limit ?? DEFAULT_LIMIT);
   if (options.budget === undefined) return { limit: wanted, passageBytes: PASSAGE_BYTES };
   const room = positive('budget', options.budget) * BYTES_PER_TOKEN - ANSWER_BYTES;
-  const least = RESULT_BYTES + LEAST_PASSAGE_BYTES;
+  const least = RESULT_BYTES + MIN_PASSAGE_BYTES;
   if (room < least)
     throw new UsageError(
       `A budget of ${options.budget} cannot hold one result. Give at least ${(least + ANSWER_BYTES) / BYTES_PER_TOKEN}.`,
@@ -118,7 +117,7 @@ function sizesFor(options: RecallOptions): { limit: number; passageBytes: number
   return { limit, passageBytes: Math.floor(room / limit) - RESULT_BYTES };
 }
 
-function filtersOf({ cwd }: Context, { type, since, files = [] }: RecallOptions): Omit<Scope, 'threads'> {
+function parseFilters({ cwd }: Context, { type, since, files = [] }: RecallOptions): Omit<Scope, 'threads'> {
   const mentioning = files.map((file) => {
     const phrase = phraseOf(relativeTo(cwd, file));
     if (!phrase) throw new UsageError(`--files "${file}" does not name a file.`);
@@ -135,7 +134,7 @@ function filtersOf({ cwd }: Context, { type, since, files = [] }: RecallOptions)
 function threadsToSearch(context: Context, { thread, all }: RecallOptions): number[] | null {
   const { store } = context;
   if (all && thread === undefined) return null;
-  const own = thread === undefined ? callerThread(context) : requireThread(store, thread);
+  const own = findChosenThread(context, thread);
   const family = (own ? [own, ...subagentsOf(store, own)] : []).map((each) => each.key);
   return thread === undefined ? [...family, ...threadKeysIn(store, context.workspace)] : family;
 }

@@ -30,10 +30,15 @@ export function run(context: Context, words: string[], options: RunOptions): Pro
     env: { ...env, ...(env.PWD && cwd !== process.cwd() && { PWD: cwd }), ...variables },
     mayInherit: options.onUncut !== undefined,
     relaySignals: options.standIn !== undefined,
-    ignoreHangUp: options.standIn?.ignoreHangUp,
+    ...options.standIn,
   };
   const source: Source = (onOutput) => capture({ ...launch, onOutput, onStart: options.onStart });
-  return take(context, { command: commandLineOf(words), origin: 'run', tree: readTree(cwd, env) }, source, options);
+  return captureAndFilter(
+    context,
+    { command: formatCommandLine(words), origin: 'run', tree: readTree(cwd, env) },
+    source,
+    options,
+  );
 }
 
 /** Filters an output that was made elsewhere. */
@@ -42,10 +47,15 @@ export function filter(
   input: Uint8Array | string | AsyncIterable<Uint8Array>,
   options: FilterOptions,
 ): Promise<Run> {
-  return take(context, { command: options.command ?? '', origin: 'stdin' }, sourceOf(input, options), options);
+  return captureAndFilter(
+    context,
+    { command: options.command ?? '', origin: 'stdin' },
+    sourceOf(input, options),
+    options,
+  );
 }
 
-async function take(
+async function captureAndFilter(
   context: Context,
   what: Pick<Taken, 'command' | 'origin' | 'tree'>,
   source: Source,
@@ -69,10 +79,10 @@ async function take(
     const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
     let cause = 'there is no room for it in the temporary folder';
     if (output && captured) {
-      const taken = { ...what, ...read, id, output };
-      const answer = remote && (await tryRemote(context, remote, taken, options));
+      const result = { ...what, ...read, id, output };
+      const answer = remote && (await tryRemote(context, remote, result, options));
       try {
-        return answer || keep(context, taken, { ...options, remote: undefined });
+        return answer || keep(context, result, { ...options, remote: undefined });
       } catch (error) {
         cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : messageOf(error);
       }
@@ -103,11 +113,11 @@ async function take(
 async function tryRemote(
   context: Context,
   remote: string,
-  taken: Taken,
+  result: Taken,
   options: OutputOptions,
 ): Promise<Run | undefined> {
   try {
-    return await filterRemotely(context.env, remote, taken, options);
+    return await filterRemotely(context.env, remote, result, options);
   } catch (error) {
     context.warn(`${messageOf(error)} The output was filtered on this machine instead.`);
     return undefined;
@@ -115,7 +125,7 @@ async function tryRemote(
 }
 
 /** Only what needs quoting is quoted, so that the line reads as it was typed and a secret's name stays before it. */
-function commandLineOf(argv: string[]): string {
+function formatCommandLine(argv: string[]): string {
   const quoted = (text: string): string =>
     /^[\w@%+=:,./-]+$/.test(text) ? text : text.includes("'") ? quote([text]) : `'${text}'`;
   const words = argv.map((word, index) => {

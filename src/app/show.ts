@@ -55,7 +55,7 @@ export type Omitted = Pick<OmittedItem, 'label' | 'reason' | 'text'> & { ref: st
 const EXCERPT_BYTES = 4000;
 
 export function show(context: Context, ref: string, options: ShowOptions): Shown {
-  const reach = options.context ? positive('context', options.context) : 0;
+  const neighbours = options.context ? positive('context', options.context) : 0;
   sync(context, { threads: [options.thread], selectors: [ref] });
   const { stored, thread: named } = selectRecord(context, ref, options.thread);
   const { store } = context;
@@ -79,7 +79,7 @@ export function show(context: Context, ref: string, options: ShowOptions): Shown
     externalId: record.externalId ?? null,
     undone: place?.live === 0,
     ...(record.type === 'state' ? stateDetails(record, options) : outputDetails(context, stored, place)),
-    ...(place && reach > 0 && surroundings(store, place, reach)),
+    ...(place && neighbours > 0 && readNeighbours(store, place, neighbours)),
   };
 }
 
@@ -118,13 +118,8 @@ function outputDetails(context: Context, stored: Stored, place: Place | undefine
   return { text: output.excerpt, output, cwd: record.cwd, freshness };
 }
 
-function surroundings(store: Store, { thread, position }: Place, limit: number): Details {
-  return {
-    before: logEntries(
-      store,
-      thread,
-      historyOf(store, thread, { before: position, tags: LISTED_TAGS, limit, last: true }),
-    ),
-    after: logEntries(store, thread, historyOf(store, thread, { after: position, tags: LISTED_TAGS, limit })),
-  };
+function readNeighbours(store: Store, { thread, position }: Place, limit: number): Details {
+  const before = historyOf(store, thread, { before: position, tags: LISTED_TAGS, limit, last: true });
+  const after = historyOf(store, thread, { after: position, tags: LISTED_TAGS, limit });
+  return { before: logEntries(store, thread, before), after: logEntries(store, thread, after) };
 }

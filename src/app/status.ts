@@ -9,6 +9,7 @@ import { HOSTS } from '../hosts/index.js';
 import { sync } from '../import/sync.js';
 import { embedInBackground } from '../search/embedding/background.js';
 import { modelStatus } from '../search/embedding/store-model.js';
+import { describeSetupFaults } from '../setup/faults.js';
 import { threadsIn, type Thread } from '../store/threads.js';
 import { countUnembedded } from '../store/vectors.js';
 import { breakInfos, ownStates } from '../threads/breaks.js';
@@ -33,9 +34,7 @@ export interface Status {
   search: { model: 'ready' | 'missing' | 'off'; pending: number };
 }
 
-export async function status(context: Context, options: StatusOptions): Promise<Status> {
-  // Loaded here, since the hook needs this file's breaks and none of that.
-  const { describeSetupFaults } = await import('../setup/faults.js');
+export function status(context: Context, options: StatusOptions): Status {
   sync(context, { all: options.all, threads: [options.thread] });
   embedInBackground(context);
   const { store } = context;

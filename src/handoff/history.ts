@@ -10,21 +10,21 @@ import { bytesOf } from '../core/tokens.js';
 import { selectMessages } from '../states/selection.js';
 import type { Store } from '../store/store.js';
 
-/** A message of the user's, as it is carried. */
+/** A user message, as a clone or a bundle includes it. */
 export interface UserMessage {
   record: MessageRecord;
   repliedTo?: string;
-  /** What stands for it, if it is too long. */
+  /** The text to use instead, if the message is too long. */
   shortened?: string;
 }
 
 export interface CarriedTurn {
   message?: UserMessage;
-  /** What the agent said and did. Empty where nothing happened, there was no room, or the state stands for it. */
+  /** What the agent said and did. Empty if it did nothing, there was no room, or an opaque part covers the turn. */
   work: string;
 }
 
-/** What goes around a state: the turns before it, and those after it. */
+/** The turns before a state, and those after it. */
 export interface History {
   earlier: CarriedTurn[];
   later: CarriedTurn[];
@@ -36,22 +36,23 @@ export interface History {
 export interface HistoryOptions {
   /** The last position of the thread that the state accounts for. */
   at: number;
-  /** The stretches that an encrypted part stands for, whose work is told with that part. Both ends are exclusive. */
+  /** The ranges that opaque parts cover, whose work is not repeated here. Both ends are exclusive. */
   covered: { after: number; before: number }[];
   bytes: number;
-  /** What a message costs as it will be written, and what a turn's work costs beside its text. */
+  /** The size of a message as it will be written. */
   sizeOf(message: UserMessage): number;
+  /** The bytes added around the work of each turn. */
   overhead: number;
 }
 
-/** Commands and their output, which come after all that was said, would bury it beyond this size. */
-const STEPS_BYTES = 24_000;
+/** The limit for commands and their output. More would distract from the messages before them. */
+const MAX_STEPS_BYTES = 24_000;
 const MIN_STEPS_BYTES = 200;
 /** Shortening is for pastes. A message of this size stays word for word, as long as three of them would fit. */
 const TYPED_BYTES = 2000;
 const PROPOSAL_BYTES = 300;
 
-/** Over the budget it keeps the first message, the newest and the rules, and the newest work. */
+/** Fits a thread's turns into `bytes`. It prefers the first message, the newest, those with rules, and the newest work. */
 export function carryHistory(store: Store, work: Work, options: HistoryOptions): History {
   const { at, covered, bytes: room, overhead } = options;
   const [earlier = [], later = []] = [false, true].map((isLater) =>
@@ -71,13 +72,13 @@ export function carryHistory(store: Store, work: Work, options: HistoryOptions):
 
   const isCovered = ({ steps }: Turn): boolean =>
     covered.some(({ after, before }) => steps.every(({ position }) => position > after && position < before));
-  const told = turns.filter((turn) => !isCovered(turn));
+  const uncovered = turns.filter((turn) => !isCovered(turn));
   const workBytes = Math.max(room * 0.25, room - wanted);
-  const texts = renderTurns(told, fixedView(work), workBytes, { withRequests: false, overhead });
-  const works = new Map(told.map((turn, index) => [turn, texts[index] ?? '']));
+  const texts = renderTurns(uncovered, fixedView(work), workBytes, { withRequests: false, overhead });
+  const works = new Map(uncovered.map((turn, index) => [turn, texts[index] ?? '']));
   const sizeOfWorks = (): number =>
     [...works.values()].reduce((sum, text) => sum + (text ? bytesOf(text) + overhead : 0), 0);
-  let spare = Math.min(STEPS_BYTES, workBytes - sizeOfWorks());
+  let spare = Math.min(MAX_STEPS_BYTES, workBytes - sizeOfWorks());
   for (const turn of later.toReversed()) {
     if (spare < MIN_STEPS_BYTES + overhead) break;
     const steps = describeSteps(store, work, turn, spare - overhead);
@@ -101,7 +102,7 @@ export function carryHistory(store: Store, work: Work, options: HistoryOptions):
     messages: kept.length,
     omitted: {
       messages: requests.length - kept.length,
-      turns: told.filter((turn) => (turn.answer || turn.edited.length > 0) && !works.get(turn)).length,
+      turns: uncovered.filter((turn) => (turn.answer || turn.edited.length > 0) && !works.get(turn)).length,
     },
     bytes: kept.reduce((sum, { size }) => sum + size, used),
   };

@@ -4,68 +4,79 @@ import { displayable } from '../core/frame.js';
 import { refOf, stateRef } from '../core/ids.js';
 import { positive } from '../core/options.js';
 import type { MergeInfo, StateRecord } from '../core/records.js';
-import type { Host } from '../hosts/host.js';
-import { findHost, requireHost } from '../hosts/index.js';
+import { requireHost } from '../hosts/index.js';
 import type { Thread } from '../store/threads.js';
 import { partInfo } from '../threads/log-entries.js';
 import type { Selected } from '../threads/selectors.js';
-import { rememberSource, sourceThread } from '../threads/source-thread.js';
-import { castOf, requireReceiver, type Cast } from './clone/sources.js';
+import { rememberSource, findSourceThread } from '../threads/source-thread.js';
+import { chooseCloneHost, splitCloneSources } from './clone/sources.js';
 import { writeClone } from './clone/write.js';
-import { secondsOf } from './codex/app-server-session.js';
+import { parseTimeoutSeconds } from './codex/app-server-session.js';
 import { fold } from './codex/fold.js';
-import { keepMerge, MERGE_BUDGET, merged } from './thread-memory.js';
-import type { Clone, CloneOptions, Merge, MergeOptions } from './types.js';
+import { saveMerge, MERGE_BUDGET, createMerge } from './thread-memory.js';
+import type { Clone, Merge, MergeOptions } from './types.js';
 
-export function check(context: Context, options: MergeOptions): void {
+/** Refuses bad options before anything is imported or written. */
+export function checkMergeOptions(context: Context, options: MergeOptions): void {
   if (options.to !== undefined) requireHost(options.to);
   if (options.budget !== undefined) positive('budget', options.budget);
   if (options.cloneBudget !== undefined) positive('clone budget', options.cloneBudget);
-  secondsOf(options);
+  parseTimeoutSeconds(options);
   if (!options.dryRun) requireDurable(context);
 }
 
+/** Merges the states, finds the thread that they belong to, and goes on to store and clone the result. */
 export async function mergeSelected(context: Context, selected: Selected[], options: MergeOptions): Promise<Merge> {
   const named = selected.map((each) => each.state);
-  const state = merged(context, named, options.budget ?? MERGE_BUDGET, options.only ?? false);
-  const thread = sourceThread(
-    context,
-    state,
-    selected,
-    options.thread,
-    writesClone(options) && options.as === undefined,
-  );
-  return finishMerge(context, state, thread, options);
+  const state = createMerge(context, named, options.budget ?? MERGE_BUDGET, options.only ?? false);
+  const mustBeUnique = writesClone(options) && options.as === undefined;
+  const thread = findSourceThread(context, state, selected, options.thread, mustBeUnique);
+  return cloneAndSaveMerge(context, state, thread, options);
+}
+
+/** Writes the clone and stores the merge, unless the options say not to. With `fold`, Codex compacts the merge first. */
+export async function cloneAndSaveMerge(
+  context: Context,
+  state: StateRecord,
+  thread: Thread | undefined,
+  options: MergeOptions,
+): Promise<Merge> {
+  const sources = splitCloneSources(context, state, thread, options.as);
+  const host = writesClone(options) ? chooseCloneHost(sources, options) : undefined;
+  if (options.fold && host && !host.clones.readsOpaque)
+    throw new UsageError(
+      `${host.title} cannot read the encrypted state that --fold makes. Leave it out, or add --to codex.`,
+    );
+  const folded = options.fold && !options.dryRun ? await fold(context, sources, options) : undefined;
+  let clone: Clone | null;
+  try {
+    clone = host ? writeClone(context, { sources: folded?.sources ?? sources, host, options }) : null;
+  } catch (error) {
+    // The fold cost quota, so the user should know that it need not be repeated.
+    if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${refOf(folded.state)}`);
+    throw error;
+  }
+  if (!options.dryRun) {
+    saveMerge(context, state);
+    if (thread) rememberSource(context, state, thread);
+  }
+
+  const result = { ...describeMerge(state, thread), clone };
+  if (!folded) return result;
+  const ref = refOf(folded.state);
+  const unfolded = { ref: result.ref, parts: result.parts, text: result.text };
+  return { ...result, ref, parts: [{ ref, kind: 'opaque', label: ref }], text: '', unfolded };
 }
 
 function writesClone(options: MergeOptions): boolean {
   return options.clone !== false && !options.dryRun;
 }
 
-/** Stores a merge and writes its clone, as the options ask. */
-export async function finishMerge(
-  context: Context,
-  state: StateRecord,
-  thread: Thread | undefined,
-  options: MergeOptions,
-): Promise<Merge> {
-  const cast = castFor(context, state, thread, options);
-  const host = writesClone(options) ? hostFor(cast, options) : undefined;
-  if (options.fold && host && !host.clones.readsOpaque)
-    throw new UsageError(
-      `${host.title} cannot read the encrypted state that --fold makes. Leave it out, or add --to codex.`,
-    );
-  const folded = options.fold && !options.dryRun ? await fold(context, cast, options) : undefined;
-  const written = host ? cloneOf(context, folded?.cast ?? cast, host, options, folded?.state) : null;
-  if (!options.dryRun) {
-    keepMerge(context, state);
-    if (thread) rememberSource(context, state, thread);
-  }
-
+function describeMerge(state: StateRecord, thread: Thread | undefined): Omit<Merge, 'clone'> {
   const { sources, parts, omitted, restored, budget } = state.merge as MergeInfo;
   const omittedBy: Merge['omittedBy'] = {};
   for (const { reason } of omitted) omittedBy[reason] = (omittedBy[reason] ?? 0) + 1;
-  const result = {
+  return {
     ref: refOf(state),
     sources: sources.map(stateRef),
     parts: parts.map(partInfo),
@@ -75,34 +86,5 @@ export async function finishMerge(
     restored,
     budget,
     thread: thread ? { host: thread.host, id: thread.id } : null,
-    clone: written,
   };
-  if (!folded) return result;
-  const ref = refOf(folded.state);
-  const unfolded = { ref: result.ref, parts: result.parts, text: result.text };
-  return { ...result, ref, parts: [{ ref, kind: 'opaque', label: ref }], text: '', unfolded };
-}
-
-/** A fold has cost quota, so the user is told that it is safe if its clone cannot be written. */
-function cloneOf(
-  context: Context,
-  cast: Cast,
-  host: Host,
-  options: CloneOptions,
-  folded: StateRecord | undefined,
-): Clone {
-  try {
-    return writeClone(context, { cast, host, options });
-  } catch (error) {
-    if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${refOf(folded)}`);
-    throw error;
-  }
-}
-
-export function castFor(context: Context, state: StateRecord, source: Thread | undefined, { as }: CloneOptions): Cast {
-  return castOf(context, state, source, as === undefined ? undefined : requireReceiver(context, as));
-}
-
-export function hostFor({ own }: Cast, { to }: CloneOptions): Host | undefined {
-  return findHost(to ?? own?.thread.host ?? '');
 }

@@ -7,7 +7,7 @@ import { recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { clonesOf, threadByKey, type Thread } from '../store/threads.js';
 
-/** Whose memory a state is. */
+/** Which thread a state came from. */
 export interface Origin {
   /** The thread that holds the turns before it. */
   thread: Thread | undefined;
@@ -16,40 +16,40 @@ export interface Origin {
   foreign: boolean;
 }
 
-/** A clone can hold another agent's state too. That of its own source comes with the source's history. */
-export function originOf(store: Store, { key, record }: Stored<StateRecord>, own: Thread | undefined): Origin {
+/** A state is foreign unless `ownThread` made it, or inherited it by being a fork or a clone of the thread that did. */
+export function findOrigin(store: Store, { key, record }: Stored<StateRecord>, ownThread: Thread | undefined): Origin {
   const holders = record.made ? [] : placesOf(store, key).map((place) => threadByKey(store, place.thread));
   const bundle = record.copy ? holders.find(({ kind }) => kind === 'bundle') : undefined;
   const origin = madePlace(store, record)?.thread ?? bundle ?? holders[0];
-  const foreign = !own || !origin || record.copy === true || !inherits(store, own, origin, holders);
-  const thread = foreign ? origin : own;
+  const foreign = !ownThread || !origin || record.copy === true || !inherits(store, ownThread, origin, holders);
+  const thread = foreign ? origin : ownThread;
   return { thread, from: record.from ?? (thread ? threadName(thread) : ''), foreign };
 }
 
-/** Whether a state is known to be another agent's than `own`'s. */
-export function isForeign(store: Store, id: string | undefined, own: Thread): boolean {
+/** Whether a state is known to come from another agent than that of `ownThread`. */
+export function isForeign(store: Store, id: string | undefined, ownThread: Thread): boolean {
   const stored = id === undefined ? undefined : recordById(store, id);
   if (stored?.record.type !== 'state') return false;
-  // Of the states of others, only the encrypted ones are placed in a clone's history.
-  if (stored.record.kind !== 'opaque' && positionIn(store, own, id) >= 0) return false;
-  return originOf(store, stored as Stored<StateRecord>, own).foreign;
+  // A foreign text state is never placed in a clone's history, so one that is there is the thread's own.
+  if (stored.record.kind !== 'opaque' && positionIn(store, ownThread, id) >= 0) return false;
+  return findOrigin(store, stored as Stored<StateRecord>, ownThread).foreign;
 }
 
-export function isForeignPart(store: Store, part: MergePart, own: Thread): boolean {
-  return (part.kind === 'text' && part.from !== undefined) || isForeign(store, part.id, own);
+export function isForeignPart(store: Store, part: MergePart, ownThread: Thread): boolean {
+  return (part.kind === 'text' && part.from !== undefined) || isForeign(store, part.id, ownThread);
 }
 
-/** The last position of a thread that its own states in a merge account for. Those of others tell nothing of its turns. */
-export function ownReach(store: Store, thread: Thread, state: StateRecord | undefined): number {
+/** The last position in a thread that a merge covers. Foreign states cover none of its turns. */
+export function findLastOwnPosition(store: Store, thread: Thread, state: StateRecord | undefined): number {
   const newest = state?.merge?.sources.findLast((id) => !isForeign(store, id, thread));
   return reachOf(store, thread, newest);
 }
 
-/** Whether `own` is, or goes on from, a thread that came by a state without being given it. */
-function inherits(store: Store, own: Thread, origin: Thread, holders: Thread[]): boolean {
-  const wasGiven = ({ key }: Thread): boolean => statesOf(store, key).some(({ state }) => state.kind === 'merged');
-  const leadsToOwn = (thread: Thread): boolean =>
-    thread.key === own.key ||
-    [thread, ...clonesOf(store, thread)].some(({ cloneOf }) => positionIn(store, own, cloneOf ?? undefined) >= 0);
-  return leadsToOwn(origin) || holders.some((thread) => leadsToOwn(thread) && !wasGiven(thread));
+/** Whether `ownThread` is, or descends from, a thread that has the state by other means than a merge. */
+function inherits(store: Store, ownThread: Thread, origin: Thread, holders: Thread[]): boolean {
+  const hasMerge = ({ key }: Thread): boolean => statesOf(store, key).some(({ state }) => state.kind === 'merged');
+  const isAncestor = (thread: Thread): boolean =>
+    thread.key === ownThread.key ||
+    [thread, ...clonesOf(store, thread)].some(({ cloneOf }) => positionIn(store, ownThread, cloneOf ?? undefined) >= 0);
+  return isAncestor(origin) || holders.some((thread) => isAncestor(thread) && !hasMerge(thread));
 }

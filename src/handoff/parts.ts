@@ -1,6 +1,7 @@
 import { describeSpan } from '../briefing/turn-list.js';
 import type { CloneItem } from '../core/clone.js';
 import { MemoryctlError } from '../core/errors.js';
+import { takeFitting } from '../core/fit.js';
 import { displayable, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import type { MergePart, NoteRecord, StateRecord } from '../core/records.js';
@@ -13,58 +14,58 @@ import { positionIn } from '../store/positions.js';
 import { originalOf, recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
-import { isForeignPart, originOf, type Origin } from './origin.js';
-import { backToOwn, joined, note, unreadable, whoseState } from './wording.js';
+import { isForeignPart, findOrigin, type Origin } from './origin.js';
+import { foreignClosing, joinMemoryItems, note, describeUnreadable, foreignStateNote } from './wording.js';
 
 export interface PartsRequest {
   parts: MergePart[];
-  /** The thread whose own memory they are. Without one, each is introduced as another agent's. */
-  own?: Thread;
+  /** The thread that they are for. Without one, each part is introduced as foreign. */
+  ownThread?: Thread;
   readsOpaque: boolean;
-  /** For the digests that stand in for opaque parts. */
+  /** Room for the digests that replace opaque parts when the host cannot read them. */
   bytes: number;
 }
 
 /** An opaque part, and what the store knows of it. */
-export interface Opaque extends Origin {
+export interface OpaquePart extends Origin {
   record: StateRecord;
   /** The host's item as JSON. */
   item: string;
-  /** As its own thread numbers it, which a clone that was given it may not. */
+  /** Its label in the thread that made it. A clone may number it differently. */
   label: string;
 }
 
-/** A state's parts as a model gets them, and the labels of those that it cannot read. */
-export function partItems(store: Store, request: PartsRequest): { items: CloneItem[]; digested: string[] } {
-  const { parts, own, readsOpaque } = request;
+/** Turns a state's parts into clone items. `digested` has the labels of the opaque parts that became digests. */
+export function buildPartItems(store: Store, request: PartsRequest): { items: CloneItem[]; digested: string[] } {
+  const { parts, ownThread, readsOpaque } = request;
   const digested = readsOpaque ? [] : parts.filter((part) => part.kind === 'opaque').map((part) => part.label);
   const bytes = request.bytes / digested.length;
   const groups = parts.map((part, index): CloneItem[] => {
     if (part.kind === 'text') return [{ role: 'memory', text: part.text }];
-    const opaque = opaqueOf(store, part, own);
+    const opaque = readOpaquePart(store, part, ownThread);
     const { record, item, from, label, foreign } = opaque;
     if (readsOpaque)
-      return [...(foreign ? [whoseState(from, label, record.at)] : []), { role: 'opaque', item, record }];
-    const windows = windowsOf(store, opaque, parts[index - 1], bytes - 200);
-    return [{ role: 'memory', text: frame(`${from} ${label}`, unreadable(label, windows)) }];
+      return [...(foreign ? [foreignStateNote(from, label, record.at)] : []), { role: 'opaque', item, record }];
+    const digest = digestOpaquePart(store, opaque, parts[index - 1], bytes - 200);
+    return [{ role: 'memory', text: frame(`${from} ${label}`, describeUnreadable(label, digest)) }];
   });
-  return { items: joined(own ? ownLast(store, own, parts, groups) : groups.flat()), digested };
+  return { items: joinMemoryItems(ownThread ? putOwnLast(store, ownThread, parts, groups) : groups.flat()), digested };
 }
 
-/** A thread that was once given the memory of others is told where its own starts, and another's never comes last. */
-function ownLast(store: Store, own: Thread, parts: MergePart[], groups: CloneItem[][]): CloneItem[] {
-  const foreign = parts.map((part) => isForeignPart(store, part, own));
+/** Adds a note where the thread's own memory starts, and makes sure that a foreign part is not last. */
+function putOwnLast(store: Store, ownThread: Thread, parts: MergePart[], groups: CloneItem[][]): CloneItem[] {
+  const foreign = parts.map((part) => isForeignPart(store, part, ownThread));
   const last = foreign.lastIndexOf(true);
   if (last < 0) return groups.flat();
   const isBefore = (index: number): boolean => (foreign.at(-1) ? foreign[index] === true : index <= last);
   return [
     groups.filter((_, index) => isBefore(index)),
-    note(backToOwn(threadName(own))),
+    note(foreignClosing(threadName(ownThread))),
     groups.filter((_, index) => !isBefore(index)),
   ].flat(2);
 }
 
-export function opaqueOf(store: Store, part: MergePart, own?: Thread): Opaque {
+export function readOpaquePart(store: Store, part: MergePart, ownThread?: Thread): OpaquePart {
   const stored = recordById(store, part.id) as Stored<StateRecord> | undefined;
   if (!stored && isForgotten(store, part.id))
     throw new MemoryctlError(
@@ -72,15 +73,15 @@ export function opaqueOf(store: Store, part: MergePart, own?: Thread): Opaque {
     );
   if (stored?.record.kind !== 'opaque')
     throw new MemoryctlError(`The encrypted state ${part.label} is not in this store. Import its thread first.`);
-  const origin = originOf(store, stored, own);
+  const origin = findOrigin(store, stored, ownThread);
   const states =
-    own && origin.foreign && origin.thread && !stored.record.copy ? statesOf(store, origin.thread.key) : [];
+    ownThread && origin.foreign && origin.thread && !stored.record.copy ? statesOf(store, origin.thread.key) : [];
   const placed = states.find(({ state }) => state.id === part.id);
   const label = placed ? labelOf(placed) : part.label;
   return { ...origin, record: stored.record, item: originalOf(store, stored).toString(), label };
 }
 
-/** The stretches of a thread that its own opaque parts stand for. */
+/** The ranges of a thread's history that its own opaque parts cover. */
 export function coveredSpans(store: Store, thread: Thread, parts: MergePart[]): { after: number; before: number }[] {
   return parts.flatMap((part, index) => {
     if (part.kind !== 'opaque' || isForeignPart(store, part, thread)) return [];
@@ -88,19 +89,21 @@ export function coveredSpans(store: Store, thread: Thread, parts: MergePart[]): 
   });
 }
 
-/** For a reader who cannot read an opaque part: what happened since the part before, and what a model said of it. */
-export function windowsOf(
+/** A readable substitute for an opaque part: the turns since the previous part, and any stored description of it. */
+export function digestOpaquePart(
   store: Store,
-  { record, thread }: Opaque,
+  { record, thread }: OpaquePart,
   previous: MergePart | undefined,
   bytes: number,
 ): string {
   const described = clip(displayable(answerAbout(store, [record.id])?.text ?? ''), Math.max(0, Math.floor(bytes / 2)));
   const room = Math.floor(bytes) - bytesOf(described);
-  return [thread ? turnsBefore(store, thread, record, previous, room) : '', described].filter(Boolean).join('\n');
+  return [thread ? describeTurnsBefore(store, thread, record, previous, room) : '', described]
+    .filter(Boolean)
+    .join('\n');
 }
 
-function turnsBefore(
+function describeTurnsBefore(
   store: Store,
   thread: Thread,
   state: StateRecord,
@@ -112,7 +115,7 @@ function turnsBefore(
     const after = positionIn(store, thread, previous?.id);
     return describeSpan(store, thread, { after, before }, bytes);
   }
-  // A bundle brings the digest ready made, as the note before the state.
+  // A bundle already has the digest, as the note before the state.
   const [last] = historyOf<NoteRecord>(store, thread.key, {
     after: Math.max(0, before - 2),
     before,
@@ -121,11 +124,10 @@ function turnsBefore(
   return last && !last.record.copy ? lastLines(displayable(last.record.text), bytes) : '';
 }
 
-/** The end of a digest, where the newest turns are. */
+/** The last lines that fit in `bytes`, after a line that counts the others. */
 export function lastLines(text: string, bytes: number): string {
   if (bytesOf(text) <= bytes) return text;
   const lines = text.split('\n');
-  let [from, room] = [lines.length, bytes - 60];
-  while (from > 0 && (room -= bytesOf(lines[from - 1] ?? '') + 1) >= 0) from--;
+  const from = lines.length - takeFitting(lines.toReversed(), bytes - 60, (line) => bytesOf(line) + 1).length;
   return [`(${from} earlier lines not shown; see memoryctl recall)`, ...lines.slice(from)].join('\n');
 }

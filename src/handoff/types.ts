@@ -35,14 +35,14 @@ export interface Clone {
   resume: string;
   /** The same clone was there already, unused. */
   reused: boolean;
-  /** Its secrets were masked, since it holds what was said in another host. */
+  /** Its secrets were masked, since its content comes from another host. */
   masked: boolean;
   messages: number;
   omittedMessages: number;
   laterTurns: number;
   /** The opaque parts that this host cannot read, and got as a digest. */
   digested: string[];
-  /** The thread that the agent goes on as; null when it is told that it is none of those it remembers. */
+  /** The thread whose identity the agent takes on; null if it is told that all its memory is from others. */
   continues: { host: string; id: string } | null;
 }
 

@@ -1,15 +1,15 @@
 import type { Entry } from '../store/entries.js';
 
-/** A record's key, or the gap that a forgotten record left behind another (behind none: at the start). */
+/** A record's key, or for a forgotten record the key of the one before it (null if it was the first). */
 export type Anchor = number | { after: number | null };
 
 /** A change to a thread's order, in terms of record keys. */
 export type Step = { type: 'place'; entry: Entry } | { type: 'undo' | 'redo'; from?: Anchor; until?: Anchor };
 
 /**
- * A thread's entries after a reading. One that continues an earlier reading adds to them. One that started over
- * decides the order of all that it saw; what it did not see keeps its place, because the store outlives the transcript.
- * A thread can have millions of entries, so those of the steps are used, and changed, without being copied.
+ * A thread's entries after an import. An incremental read appends. A read from the start sets the order of all that it
+ * saw, and the other entries keep their places, since the store outlives the transcript. The steps' entries are changed
+ * in place, because there can be millions.
  */
 export function arrange(before: Entry[], steps: Iterable<Step>, fromStart: boolean): Entry[] {
   const entries = fromStart ? [] : before.map((entry) => ({ ...entry }));
@@ -27,10 +27,10 @@ export function arrange(before: Entry[], steps: Iterable<Step>, fromStart: boole
     const from = positionOf(step.from) ?? entries.length;
     for (const entry of entries.slice(from, positionOf(step.until))) entry.live = Number(step.type === 'redo');
   }
-  return fromStart ? weave(before, entries, (record) => positions.has(record)) : entries;
+  return fromStart ? interleave(before, entries, (record) => positions.has(record)) : entries;
 }
 
-/** Whether a reading from the start brought nothing new and stopped short: a backup, or a file that lost its end. */
+/** Whether a read from the start has nothing new and ends early, as an old copy or a truncated file does. */
 export function isOlderCopy(before: Entry[], read: Set<number>): boolean {
   const last = before.at(-1);
   return (
@@ -50,15 +50,15 @@ export function inherit(base: Entry[], own: Entry[]): Entry[] {
   ];
 }
 
-/** The history that led to `record`, and that record. If it was undone later, so was the stretch before it. */
+/** The live entries through `record`. If `record` was undone later, the undone run that leads up to it is included. */
 export function historyThrough(entries: Entry[], record: number): Entry[] {
   const through = entries.slice(0, entries.findIndex((entry) => entry.record === record) + 1);
   const lastLive = through.findLastIndex((entry) => entry.live);
   return through.filter((entry, position) => entry.live || position > lastLive);
 }
 
-/** Each entry that only `before` has stays behind the one that it followed. */
-function weave(before: Entry[], fresh: Entry[], isFresh: (record: number) => boolean): Entry[] {
+/** Returns `fresh`, with each entry that only `before` has inserted after the entry that it followed. */
+function interleave(before: Entry[], fresh: Entry[], isFresh: (record: number) => boolean): Entry[] {
   const followers = new Map<number | undefined, Entry[]>();
   let anchor: number | undefined;
   for (const entry of before) {
@@ -66,7 +66,7 @@ function weave(before: Entry[], fresh: Entry[], isFresh: (record: number) => boo
     else if (!followers.get(anchor)?.push(entry)) followers.set(anchor, [entry]);
   }
   if (followers.size === 0) return fresh;
-  const woven = followers.get(undefined) ?? [];
-  for (const entry of fresh) for (const each of [entry, ...(followers.get(entry.record) ?? [])]) woven.push(each);
-  return woven;
+  const result = followers.get(undefined) ?? [];
+  for (const entry of fresh) for (const each of [entry, ...(followers.get(entry.record) ?? [])]) result.push(each);
+  return result;
 }

@@ -20,7 +20,7 @@ import { setSetting, setting } from '../store/settings.js';
 import { discoverAll } from '../threads/discover.js';
 import { emptyResult } from './importer.js';
 import { linkThreads } from './link.js';
-import { staleAmong } from './stale.js';
+import { listStale } from './stale.js';
 import type { Place } from './start-background.js';
 import { importTranscripts } from './transcripts.js';
 
@@ -34,32 +34,32 @@ const CATCH_UP_MS = 1000;
 export function importInBackground(context: Context, call: Partial<HookCall>): void {
   // The folder was there when this process was started. If it has been deleted since, it must not come back.
   if (!fs.existsSync(context.home)) return;
-  loggingFaults(context, call, () => {
+  withFaultLog(context, call, () => {
     const discover = makeDiscoverer(context, call);
     if (!discover || !context.store.durable) return;
-    importOwn(context, call, call.thread ? discover() : []);
-    importAllInTurn(context, discover);
+    importCaller(context, call, call.thread ? discover() : []);
+    importAllUnderLease(context, discover);
     embedInBackground(context);
   });
 }
 
 /**
- * For when background work is off, so that the caller waits. Imports the calling thread, and with `catchUp` as many
- * others as a moment allows. What is left, also because the store is locked, waits for the next call.
+ * Used when background work is off. Imports the calling thread, and with `catchUp` others for up to `CATCH_UP_MS`. The
+ * rest waits for the next call, as does everything if the store is locked.
  */
 export function importInForeground(place: Place, call: Partial<HookCall>, { catchUp }: { catchUp: boolean }): void {
   const env = { ...place.env, MEMORYCTL_HOME: place.home };
   // The agent may have removed the folder that it stood in.
   const context = openContext({ cwd: fs.existsSync(place.cwd) ? place.cwd : os.tmpdir(), env });
-  loggingFaults(context, call, () => {
+  withFaultLog(context, call, () => {
     const discover = makeDiscoverer(context, call);
     if (!discover) return;
     try {
       limitWaiting(context.store, PATIENCE_MS);
       if (!context.store.durable) return;
       const discovered = discover();
-      importOwn(context, call, discovered);
-      if (catchUp) importBriefly(context, staleAmong(context, discovered, { all: true }));
+      importCaller(context, call, discovered);
+      if (catchUp) importUntilDeadline(context, listStale(context, discovered, { all: true }));
     } catch (error) {
       if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
     } finally {
@@ -68,7 +68,7 @@ export function importInForeground(place: Place, call: Partial<HookCall>, { catc
   });
 }
 
-function loggingFaults({ home }: Context, call: Partial<HookCall>, work: () => void): void {
+function withFaultLog({ home }: Context, call: Partial<HookCall>, work: () => void): void {
   try {
     work();
   } catch (error) {
@@ -82,20 +82,20 @@ function logImportFault(home: string, host: string, reason: string): void {
   logHookFault(home, host, `the import failed: ${displayable(reason).slice(0, 400)}`);
 }
 
-/** What lists the transcripts of the calling host and of those that are set up. Undefined if there is no such host. */
+/** A function that lists the transcripts of the calling host and the set-up hosts. Undefined if there are none. */
 function makeDiscoverer(context: Context, call: Partial<HookCall>): (() => Transcript[]) | undefined {
   const hosts = new Set(strings([call.thread?.host, ...listSetUpHosts(context).map(({ name }) => name)]));
   return hosts.size === 0 ? undefined : () => discoverAll(context).filter(({ host }) => hosts.has(host));
 }
 
-function importOwn(context: Context, call: Partial<HookCall>, discovered: Transcript[]): void {
-  if (call.thread) importNow(context, findOwn(discovered, call.thread, call.transcript));
+function importCaller(context: Context, call: Partial<HookCall>, discovered: Transcript[]): void {
+  if (call.thread) importNow(context, findCallerTranscripts(discovered, call.thread, call.transcript));
   collectSpool(context);
   attachTreeMarks(context);
 }
 
 /** The smallest go first, so that one long transcript holds up no others. */
-function importBriefly(context: Context, transcripts: Transcript[]): void {
+function importUntilDeadline(context: Context, transcripts: Transcript[]): void {
   const measure = ({ files }: Transcript): number =>
     files.reduce((sum, file) => sum + (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
   const sized = transcripts.map((transcript) => ({ transcript, bytes: measure(transcript) }));
@@ -107,7 +107,11 @@ function importBriefly(context: Context, transcripts: Transcript[]): void {
 }
 
 /** The thread's transcript and those that its host keeps with it, such as its subagents'. */
-function findOwn(discovered: Transcript[], thread: HookCall['thread'], file: string | undefined): Transcript[] {
+function findCallerTranscripts(
+  discovered: Transcript[],
+  thread: HookCall['thread'],
+  file: string | undefined,
+): Transcript[] {
   const named = file && fs.existsSync(file) ? requireHost(thread.host).group([file]) : [];
   const ids = new Set([thread.id, ...named.map(({ id }) => id)]);
   const found = discovered.filter(({ host, id }) => host === thread.host && ids.has(id));
@@ -115,7 +119,7 @@ function findOwn(discovered: Transcript[], thread: HookCall['thread'], file: str
 }
 
 /** One process at a time goes over every project, since the first pass can be long. */
-function importAllInTurn(context: Context, discover: () => Transcript[]): void {
+function importAllUnderLease(context: Context, discover: () => Transcript[]): void {
   const { store } = context;
   const takeLease = (): boolean => {
     const taken = holdLease(store, false, LEASE);
@@ -131,7 +135,7 @@ function importAllInTurn(context: Context, discover: () => Transcript[]): void {
   if (os.getPriority() < os.constants.priority.PRIORITY_BELOW_NORMAL)
     os.setPriority(os.constants.priority.PRIORITY_BELOW_NORMAL);
   while (store.write(takeLease)) {
-    importNow(context, staleAmong(context, discover(), { all: true }));
+    importNow(context, listStale(context, discover(), { all: true }));
     if (!store.write(release)) return;
   }
 }
@@ -141,10 +145,10 @@ function importNow(context: Context, transcripts: Transcript[]): void {
   const result = emptyResult();
   for (const transcript of transcripts) {
     try {
-      importTranscripts(context, [transcript], result, { attach: false, onWarning: () => {} });
+      importTranscripts(context, [transcript], result, { attach: false });
     } catch (error) {
       if (codeOf(error).startsWith('SQLITE_') || error instanceof MemoryctlError || isDamage(error)) throw error;
-      // A transcript that trips its reader would otherwise keep all that follow it out, on every pass.
+      // A transcript that crashes its reader must not block the ones after it.
       logImportFault(context.home, transcript.host, `${transcript.files.at(-1)}: ${messageOf(error)}`);
     }
   }

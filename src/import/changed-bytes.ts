@@ -5,7 +5,7 @@ import type { Store } from '../store/store.js';
 
 /** Set by the migration that added checksums. */
 export const LAST_UNCHECKED = 'last key before checksums';
-/** A fork can give one id another text, but then it differs by at least a thread's id. */
+/** A fork can reuse an id for another text, but that differs in more characters than this. */
 const MAX_CHANGED_CHARACTERS = 8;
 
 /**
@@ -20,8 +20,8 @@ export function wasDamagedEarlier(store: Store, { key, record: stored }: Stored,
 }
 
 /**
- * Keeps restored records from before checksums open to that comparison. `keys` gives this store's key for each key of
- * the source, and `lastUnchecked` is the source's last such record.
+ * Marks restored records that predate checksums, so that `wasDamagedEarlier` checks them. `keys` maps the backup's keys
+ * to this store's, and `lastUnchecked` is the backup's last such record.
  */
 export function carryUnchecked(store: Store, keys: Map<number, number>, lastUnchecked: number): void {
   let last = Number(setting(store, LAST_UNCHECKED) ?? 0);

@@ -6,10 +6,8 @@ import type { Store } from '../store/store.js';
 /** A command whose output has expired keeps the verdict that was stored. */
 export function derivedOf(store: Store, stored: Stored): Derived {
   const { record, failed, passed } = stored;
-  const derived = derive(
-    record,
-    record.expiredAt === undefined && record.type !== 'state' ? textOf(store, stored) : '',
-  );
+  const hasText = record.expiredAt === undefined && record.type !== 'state';
+  const derived = derive(record, hasText ? textOf(store, stored) : '');
   return record.type === 'command' && record.expiredAt !== undefined
     ? { ...derived, verdict: failed ? 'failed' : passed ? 'passed' : 'unknown' }
     : derived;

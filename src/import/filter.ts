@@ -10,63 +10,65 @@ import { findThread } from '../store/threads.js';
 import type { ImportResult } from './types.js';
 
 /** Why a thread is not imported. */
-export type Bar = 'forgotten' | 'excluded';
+export type KeptOutReason = 'forgotten' | 'excluded';
 
-/** Records were removed from the store while a reading was under way. */
-export class OvertakenError extends MemoryctlError {
+/** Another process removed records during this import, so what was read may bring them back. */
+export class ConcurrentRemovalError extends MemoryctlError {
   constructor() {
     super('Another memoryctl removed records during this import. Run the command again; nothing was lost.');
   }
 }
 
-/** Keeps out of one reading what was forgotten or is excluded. In a store with neither, it asks nothing per record. */
+/** Keeps what was forgotten or is excluded out of one import. If there is none, it makes no query per record. */
 export class Gate {
-  readonly #mark: string | undefined;
-  readonly #forgets: boolean;
+  readonly #removalVersion: string | undefined;
+  readonly #hasTombstones: boolean;
   readonly #excluded: string[];
   readonly #folders = new Map<string, boolean>();
-  readonly #traces = new Set<string>();
+  readonly #forgottenTexts = new Set<string>();
 
   constructor(private readonly store: Store) {
-    this.#mark = removalMark(store);
-    this.#forgets = hasTombstones(store);
+    this.#removalVersion = removalMark(store);
+    this.#hasTombstones = hasTombstones(store);
     this.#excluded = excludedFolders(store);
   }
 
-  /** A forgotten thread's subagents and bundles are barred with it. */
-  barOf({ host, id, parent, cwd, sender }: Omit<ThreadEvent, 'type'>): Bar | undefined {
-    const kin = this.#forgets ? [{ host, id }, parent && { host, id: parent }, sender] : [];
-    if (kin.some((each) => each && isForgotten(this.store, threadTombstoneId(each)))) return 'forgotten';
+  /** Why a thread must not be imported, if so. A forgotten thread's subagents and bundles count as forgotten. */
+  checkThread({ host, id, parent, cwd, sender }: Omit<ThreadEvent, 'type'>): KeptOutReason | undefined {
+    const related = this.#hasTombstones ? [{ host, id }, parent && { host, id: parent }, sender] : [];
+    if (related.some((each) => each && isForgotten(this.store, threadTombstoneId(each)))) return 'forgotten';
     const folder = this.#excluded.length > 0 && (cwd ?? findThread(this.store, { host, id })?.cwd);
     if (!folder) return undefined;
     if (!this.#folders.has(folder)) this.#folders.set(folder, isExcluded(folder, this.#excluded));
     return this.#folders.get(folder) ? 'excluded' : undefined;
   }
 
-  barsRecord(record: MemoryRecord): boolean {
-    if (!this.#forgets || !isForgotten(this.store, record.id)) return false;
-    if (record.type === 'command' && record.running) this.#traces.add(record.id);
-    if (record.type === 'note' && record.status) this.#traces.add(JSON.stringify(record.text));
-    if (record.type === 'note') for (const step of record.steps ?? []) this.#traces.add(JSON.stringify(step.text));
+  rejectsRecord(record: MemoryRecord): boolean {
+    if (!this.#hasTombstones || !isForgotten(this.store, record.id)) return false;
+    if (record.type === 'command' && record.running) this.#forgottenTexts.add(record.id);
+    if (record.type === 'note' && record.status) this.#forgottenTexts.add(JSON.stringify(record.text));
+    if (record.type === 'note')
+      for (const step of record.steps ?? []) this.#forgottenTexts.add(JSON.stringify(step.text));
     return true;
   }
 
-  /** Cursors carry the commands that are still running, with their output so far, and the last plan and goal. */
-  isTelling(cursor: Json | null): boolean {
-    const text = this.#traces.size > 0 ? JSON.stringify(cursor) : '';
-    return [...this.#traces].some((trace) => text.includes(trace));
+  /** Whether a reader's cursor has part of a forgotten record. Cursors keep running commands and the last plan and goal. */
+  holdsForgotten(cursor: Json | null): boolean {
+    const text = this.#forgottenTexts.size > 0 ? JSON.stringify(cursor) : '';
+    return [...this.#forgottenTexts].some((forgotten) => text.includes(forgotten));
   }
 
-  barsTitle(title: string): boolean {
-    return this.#forgets && isForgotten(this.store, titleTombstoneId(title));
+  rejectsTitle(title: string): boolean {
+    return this.#hasTombstones && isForgotten(this.store, titleTombstoneId(title));
   }
 
-  /** Call inside the transaction that uses what was read. */
+  /** Throws if records were removed since this filter was made. Call inside the transaction that stores what was read. */
   requireCurrent(): void {
-    if (removalMark(this.store) !== this.#mark) throw new OvertakenError();
+    if (removalMark(this.store) !== this.#removalVersion) throw new ConcurrentRemovalError();
   }
 }
 
 export function countKeptOut(result: ImportResult, what: keyof NonNullable<ImportResult['keptOut']>): void {
-  (result.keptOut ??= { forgottenRecords: 0, forgottenThreads: 0, excludedThreads: 0 })[what]++;
+  result.keptOut ??= { forgottenRecords: 0, forgottenThreads: 0, excludedThreads: 0 };
+  result.keptOut[what]++;
 }

@@ -1,4 +1,4 @@
-/** A newer reader takes more from a transcript, and some of that repeats what the user has had forgotten. */
+/** A newer reader extracts more from a transcript, and some of that can repeat what the user told memoryctl to forget. */
 import type { ImportEvent, RecordEvent } from '../core/events.js';
 import type { ThreadKey } from '../core/records.js';
 import {
@@ -26,24 +26,24 @@ export function forgetNewCopies(store: Store, thread: ThreadKey, read: () => Ite
   for (const event of read()) {
     if (event.type !== 'record') continue;
     const tombstone = tombstoneOf(store, event.record.id);
-    if (tombstone) for (const trace of [...traceSource(event), ...traceText(event)]) forgotten.set(trace, tombstone);
+    if (tombstone) for (const key of [...sourceLineKeys(event), ...textLineKeys(event)]) forgotten.set(key, tombstone);
   }
   if (forgotten.size === 0) return;
   const copies: Tombstone[] = [];
   for (const event of read()) {
     if (event.type !== 'record' || keyOfRecord(store, event.record.id) !== undefined) continue;
-    const traces = [...traceSource(event), ...(event.record.type === 'note' ? traceText(event) : [])];
-    const original = traces.map((trace) => forgotten.get(trace)).find(Boolean);
+    const keys = [...sourceLineKeys(event), ...(event.record.type === 'note' ? textLineKeys(event) : [])];
+    const original = keys.map((key) => forgotten.get(key)).find(Boolean);
     if (original) copies.push({ ...original, id: event.record.id });
   }
   store.write(() => copies.forEach((copy) => addTombstone(store, copy)));
 }
 
-function traceSource({ record }: RecordEvent): string[] {
+function sourceLineKeys({ record }: RecordEvent): string[] {
   return record.at === null || record.type === 'command' ? [] : [`${record.at}\n${record.externalId}`];
 }
 
-function traceText({ record, original = '' }: RecordEvent): string[] {
+function textLineKeys({ record, original = '' }: RecordEvent): string[] {
   if (record.type !== 'message' && record.type !== 'note') return [];
   const lines = `${record.text}\n${original}`.split('\n').map((line) => line.replace(/^[-+\s]+/, '').trimEnd());
   return lines.filter((line) => line.length >= MIN_LINE_LENGTH);

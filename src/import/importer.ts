@@ -17,23 +17,23 @@ import {
 } from '../store/threads.js';
 import { workspaceOf } from '../workspace/locate.js';
 import { arrange, isOlderCopy, type Anchor, type Step } from './arrange.js';
-import { countKeptOut, Gate, type Bar } from './filter.js';
+import { countKeptOut, Gate, type KeptOutReason } from './filter.js';
 import { RecordWriter } from './record-writer.js';
 import type { ImportResult } from './types.js';
 
-/** What one reading says about one thread. */
+/** What has been read about one thread and is not yet committed. */
 interface Draft {
   key: ThreadKey;
   facts: ThreadFacts;
   steps: (Entry | UndoEvent)[];
   loose: { entry: Entry; state: StateRecord }[];
   base?: Base;
-  /** Of the states among the steps. */
+  /** The digests of the states that were read. */
   digests: Set<string>;
-  bar?: Bar;
+  keptOutReason?: KeptOutReason;
 }
 
-/** How much of its threads a reading covers. A plain file may be either: all of a thread so far, or its next part. */
+/** How much of a thread was read. A plain file may be either: all of a thread so far, or its next part. */
 type Extent = 'whole' | 'continuation' | 'either';
 
 const FACTS = ['cwd', 'title', 'parent', 'provider', 'cloneOf', 'branch', 'automated'] as const;
@@ -42,11 +42,11 @@ export function emptyResult(): ImportResult {
   return { threads: 0, states: 0, messages: 0, commands: 0, notes: 0, skipped: [] };
 }
 
-/** Takes the events of one reading, and places its records in their threads all at once, in `commit`. */
-export class Intake {
+/** Stores the records that a reader yields, and adds them to their threads all at once, in `commit`. */
+export class Importer {
   readonly #drafts = new Map<string, Draft>();
   readonly #writer: RecordWriter;
-  readonly #gate: Gate;
+  readonly #filter: Gate;
   #current?: Draft;
 
   constructor(
@@ -54,36 +54,36 @@ export class Intake {
     private readonly result: ImportResult,
     private readonly onWarning: (message: string, kind: WarningEvent['kind']) => void,
   ) {
-    this.#gate = new Gate(context.store);
-    this.#writer = new RecordWriter(context.store, result, this.#gate);
+    this.#filter = new Gate(context.store);
+    this.#writer = new RecordWriter(context.store, result, this.#filter);
   }
 
-  /** Why the thread that is being read stays out, if it does. */
-  get bar(): Bar | undefined {
-    return this.#current?.bar;
+  /** Why the current thread is not imported, if it is not. */
+  get keptOutReason(): KeptOutReason | undefined {
+    return this.#current?.keptOutReason;
   }
 
   /** Whether a reader's cursor carries something of a forgotten record, and so must not be saved. */
-  isTelling(cursor: Json | null): boolean {
-    return this.#gate.isTelling(cursor);
+  holdsForgotten(cursor: Json | null): boolean {
+    return this.#filter.holdsForgotten(cursor);
   }
 
   take(event: ImportEvent): void {
-    if (event.type === 'thread') return this.#select(event);
+    if (event.type === 'thread') return this.#switchThread(event);
     if (event.type === 'warning') return this.onWarning(event.message, event.kind);
     if (event.type === 'skip')
       return void this.result.skipped.push({ file: event.file, line: event.line, reason: event.reason });
     const draft = this.#current;
     if (!draft) throw new Error('a reader must name a thread first');
-    if (draft.bar) return;
+    if (draft.keptOutReason) return;
     if (event.type === 'inherit') draft.base = { record: event.record, thread: event.thread };
     else if (event.type !== 'record') draft.steps.push(event);
     else this.#add(draft, event);
   }
 
   /**
-   * Call inside a transaction. `attach` also puts the threads in the current workspace. Returns false if the reading
-   * was of an older copy than the store has seen, which then changes nothing.
+   * Call inside a transaction. `attach` also adds the threads to the current workspace. Returns false, leaving a
+   * thread's order unchanged, if the file is older than what the store has.
    */
   commit(extent: Extent, attach: boolean): boolean {
     const { store, workspace } = this.context;
@@ -91,12 +91,12 @@ export class Intake {
     let upToDate = true;
     for (const draft of this.#drafts.values()) {
       const known = findThread(store, draft.key);
-      if (draft.bar) countKeptOut(this.result, `${draft.bar}Threads`);
-      if ((!known || draft.bar) && draft.steps.length + draft.loose.length === 0) continue;
+      if (draft.keptOutReason) countKeptOut(this.result, `${draft.keptOutReason}Threads`);
+      if ((!known || draft.keptOutReason) && draft.steps.length + draft.loose.length === 0) continue;
       if (!known) this.result.threads++;
       const { key } = saveThread(store, draft.key, draft.facts);
-      if (!this.#place(key, draft, extent)) upToDate = false;
-      for (const { entry, state } of draft.loose) this.#slotIn(key, entry, state);
+      if (!this.#updateEntries(key, draft, extent)) upToDate = false;
+      for (const { entry, state } of draft.loose) this.#insertLooseState(key, entry, state);
       if (draft.base) setBase(store, key, draft.base);
       else if (extent === 'whole') markLinked(store, key, false);
       summariseThread(store, key);
@@ -106,57 +106,57 @@ export class Intake {
     return upToDate;
   }
 
-  #place(thread: number, draft: Draft, extent: Extent): boolean {
+  #updateEntries(thread: number, draft: Draft, extent: Extent): boolean {
     const { store } = this.context;
     const before = entriesOfThread(store, thread);
     // Only a comparison with earlier entries needs this, and a first import can be huge.
     const read = new Set<number>();
     if (before.length > 0) for (const step of draft.steps) if (!('type' in step)) read.add(step.record);
-    // The next part of a thread can repeat the words of its first record, further down.
+    // A file restates the whole thread if it begins with the same record, or has both of the first two.
     const [first, second] = before.slice(0, 2).map((entry) => entry.record);
     const [firstRead] = read;
     const restates = first !== undefined && read.has(first) && (firstRead === first || read.has(second ?? first));
     const whole = extent === 'whole' || (extent === 'either' && restates);
-    // An export can have brought a state that the transcript now gives under an id of its own.
+    // A state imported earlier from an export may be in the transcript under another id. The earlier entry is dropped.
     const exported = whole && before.every((entry) => entry.isState) ? statesOf(store, thread) : [];
-    const doubles = new Set(
+    const duplicates = new Set(
       exported.filter(({ key, state }) => !read.has(key) && draft.digests.has(state.digest)).map(({ key }) => key),
     );
-    const kept = before.filter((entry) => !doubles.has(entry.record));
+    const kept = before.filter((entry) => !duplicates.has(entry.record));
     if (whole && isOlderCopy(kept, read)) return false;
-    replaceEntries(store, thread, before, arrange(kept, this.#stepsOf(draft), whole));
+    replaceEntries(store, thread, before, arrange(kept, this.#resolveSteps(draft), whole));
     return true;
   }
 
   #add(draft: Draft, event: RecordEvent): void {
     const { record } = event;
-    if (this.#gate.barsRecord(record)) return countKeptOut(this.result, 'forgottenRecords');
+    if (this.#filter.rejectsRecord(record)) return countKeptOut(this.result, 'forgottenRecords');
     const entry = this.#writer.add(event);
     if (record.type === 'state' && event.loose) draft.loose.push({ entry, state: record });
     else draft.steps.push(entry);
     if (record.type === 'state') draft.digests.add(record.digest);
   }
 
-  #select(event: ThreadEvent): void {
+  #switchThread(event: ThreadEvent): void {
     const { host, id, cwd, title, parent, sender } = event;
     const name = `${host}\0${id}`;
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
-    draft.bar ??= this.#gate.barOf({ host, id, cwd, parent, sender });
+    draft.keptOutReason ??= this.#filter.checkThread({ host, id, cwd, parent, sender });
     for (const fact of FACTS)
-      if (!draft.bar && event[fact] !== undefined) Object.assign(draft.facts, { [fact]: event[fact] });
+      if (!draft.keptOutReason && event[fact] !== undefined) Object.assign(draft.facts, { [fact]: event[fact] });
     if (cwd?.includes('\0')) delete draft.facts.cwd; // no folder has that name, and Node throws on it
-    if (title !== undefined && this.#gate.barsTitle(title)) delete draft.facts.title;
-    this.#drafts.set(name, (this.#current = draft));
+    if (title !== undefined && this.#filter.rejectsTitle(title)) delete draft.facts.title;
+    this.#drafts.set(name, draft);
+    this.#current = draft;
   }
 
-  *#stepsOf({ steps }: Draft): Generator<Step, void> {
-    for (const step of steps) yield this.#resolve(step);
-  }
-
-  #resolve(step: Entry | UndoEvent): Step {
-    if (!('type' in step)) return { type: 'place', entry: step };
-    const until = step.until === undefined ? undefined : this.#anchor(step.until);
-    return { type: step.type, from: this.#anchor(step.from), until };
+  *#resolveSteps({ steps }: Draft): Generator<Step, void> {
+    for (const step of steps) {
+      if ('type' in step) {
+        const until = step.until === undefined ? undefined : this.#anchor(step.until);
+        yield { type: step.type, from: this.#anchor(step.from), until };
+      } else yield { type: 'place', entry: step };
+    }
   }
 
   #anchor(id: string): Anchor | undefined {
@@ -166,21 +166,22 @@ export class Intake {
     return after === undefined ? key : { after };
   }
 
-  /** A state that came on its own goes before the first later one, unless the thread has it already. */
-  #slotIn(thread: number, entry: Entry, state: StateRecord): void {
+  /** Inserts a state that has no position in a transcript before the first later state, unless the thread has it. */
+  #insertLooseState(thread: number, entry: Entry, state: StateRecord): void {
     const { store } = this.context;
     const before = entriesOfThread(store, thread);
     const others = statesOf(store, thread).filter((each) => each.key !== entry.record);
-    const own = before.find((each) => each.record === entry.record);
-    if (own ? before.some((each) => !each.isState) : others.some((each) => each.state.digest === state.digest)) return;
+    const existing = before.find((each) => each.record === entry.record);
+    if (existing ? before.some((each) => !each.isState) : others.some((each) => each.state.digest === state.digest))
+      return;
     const isLater = ({ window, at }: StateRecord): boolean =>
       window !== undefined && state.window !== undefined
         ? window > state.window
         : (at ?? -Infinity) > (state.at ?? Infinity);
     const next = others.find((each) => isLater(each.state));
-    if (own && state.at === null && state.window === undefined) return;
-    const after = before.filter((each) => each !== own);
-    after.splice(next ? after.findIndex((each) => each.record === next.key) : after.length, 0, own ?? entry);
+    if (existing && state.at === null && state.window === undefined) return;
+    const after = before.filter((each) => each !== existing);
+    after.splice(next ? after.findIndex((each) => each.record === next.key) : after.length, 0, existing ?? entry);
     replaceEntries(store, thread, before, after);
   }
 }

@@ -1,37 +1,31 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { requireDurable, type Context } from '../context/context.js';
+import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
-import { timeFrom } from '../core/options.js';
-import { HOSTS } from '../hosts/index.js';
 import { realPath } from '../io/files.js';
 import { embedInBackground } from '../search/embedding/background.js';
 import { storeFile } from '../store/open.js';
-import { findThread } from '../store/threads.js';
 import { discoverAll } from '../threads/discover.js';
 import { worktreeOf } from '../workspace/locate.js';
-import { emptyResult, Intake } from './importer.js';
+import { emptyResult, Importer } from './importer.js';
 import { linkThreads } from './link.js';
 import { inspectPaths } from './paths.js';
 import { Repeats } from './repeats.js';
 import { spoolStream } from './spool.js';
 import { importTranscripts } from './transcripts.js';
-import type { ImportOptions, ImportResult } from './types.js';
+import type { ImportResult } from './types.js';
 import { correctMigratedStore } from './user-messages.js';
 
 /** Imports files, folders and standard input (`-`); with no paths, every host's home. */
-export async function importPaths(context: Context, paths: string[], options: ImportOptions): Promise<ImportResult> {
-  requireDurable(context);
-  const at = options.at === undefined ? undefined : timeFrom('--at', options.at);
-  const twin = HOSTS.find(({ name }) => findThread(context.store, { host: name, id: options.thread ?? '' }));
-  if (twin)
-    throw new UsageError(
-      `--thread ${options.thread} is a ${twin.title} thread, which only its own transcript adds to. Choose another name.`,
-    );
+export async function importPaths(
+  context: Context,
+  paths: string[],
+  options: { at?: number; thread?: string },
+): Promise<ImportResult> {
   correctMigratedStore(context);
   const result = emptyResult();
-  // Formats are told by content and some files are read twice, so what cannot be reread is copied first.
+  // Some files are read twice, once to detect their format, so a pipe is first copied to a file.
   const spool = paths.some((name) => isStream(context, name))
     ? fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-'))
     : '';
@@ -50,7 +44,7 @@ export async function importPaths(context: Context, paths: string[], options: Im
     const root = worktreeOf(context.cwd) ?? context.cwd;
     const { transcripts, files, backups } =
       paths.length > 0
-        ? inspectPaths(named, { at, thread: options.thread, root, onUnmarked }, result)
+        ? inspectPaths(named, { ...options, root, onUnmarked }, result)
         : { transcripts: discoverAll(context), files: [], backups: [] };
     const onWarning = (message: string): void => context.warn(message);
     for (const backup of backups) {
@@ -60,9 +54,9 @@ export async function importPaths(context: Context, paths: string[], options: Im
     importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });
     for (const [done, events] of files.entries()) {
       context.progress({ task: 'import', done, total: files.length });
-      const intake = new Intake(context, result, onWarning);
-      for (const event of events) intake.take(event);
-      context.store.write(() => intake.commit('either', true));
+      const importer = new Importer(context, result, onWarning);
+      for (const event of events) importer.take(event);
+      context.store.write(() => importer.commit('either', true));
     }
     if (files.length > 0) context.progress({ task: 'import', done: files.length, total: files.length });
     repeats.report(named.filter(({ file }) => path.dirname(file) === spool).map(({ name }) => name));

@@ -23,6 +23,7 @@ type Opened = { file: string; host: Host } | ({ host?: undefined } & ReturnType<
 const HEAD_RECORDS = 10;
 const DATA_FILE = /\.(?:jsonl|ndjson|json)(?:\.zst|\.gz)?$/i;
 const DATABASE_FILE = /\.db$/i;
+const IGNORED_FILE = /(?:\.meta|custom-title|auth|credentials)\.json$/;
 const TEXT_FILE = /\.(?:md|markdown|txt)$/i;
 
 /** Looks at every path before anything is imported, so that a mistake in one costs nothing. */
@@ -37,9 +38,9 @@ export function inspectPaths(
   const skip = (file: string, error: unknown): void => report(result, file, error);
   for (const { file, name } of paths) {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
-    if (!stats) throw missing(file, name);
+    if (!stats) throw missingFileError(file, name);
     if (!stats.isFile() && !stats.isDirectory()) throw new MemoryctlError(`${name} is a device, not a file.`);
-    // A host's home is read only through its own layout, which keeps its settings and credentials closed.
+    // A host's home is read only through `discover`, so that its settings and credentials are never opened.
     const skipped = result.skipped.length;
     const discovered = stats.isDirectory() ? HOSTS.flatMap((host) => host.discover(file, undefined, skip)) : [];
     if (discovered.length > 0 || result.skipped.length > skipped) transcripts.push(...discovered);
@@ -47,29 +48,26 @@ export function inspectPaths(
     else if (isStoreFile(file, name)) backups.push({ file, name });
     else opened.push(open(file, { ...options, name }));
   }
-  for (const host of HOSTS)
-    transcripts.push(
-      ...host.group(
-        opened.flatMap((each) => (each.host === host ? each.file : [])),
-        skip,
-      ),
-    );
+  for (const host of HOSTS) {
+    const files = opened.flatMap((each) => (each.host === host ? each.file : []));
+    transcripts.push(...host.group(files, skip));
+  }
   return { transcripts, backups, files: opened.flatMap((each) => (each.host ? [] : [each.events])) };
 }
 
 /** A database that no host owns must be a backup, or another store. */
 function isStoreFile(file: string, name: string): boolean {
-  if (!isDatabase(file) || ownerOf(file)) return false;
+  if (!isDatabase(file) || findOwningHost(file)) return false;
   openSnapshot(file, name).close();
   return true;
 }
 
-function ownerOf(file: string): Host | undefined {
+function findOwningHost(file: string): Host | undefined {
   return HOSTS.find((each) => each.recognizesFile?.(file));
 }
 
 function open(file: string, options: FileOptions): Opened {
-  const owner = ownerOf(file);
+  const owner = findOwningHost(file);
   const head = owner ? [] : headOf(file, HEAD_RECORDS);
   const host = owner ?? HOSTS.find((each) => each.recognizes(head));
   return host ? { file, host } : openFile(file, head, options);
@@ -83,7 +81,7 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
   const openAll = (some: string[]): Opened[] =>
     some.flatMap((file) => {
       try {
-        if (DATABASE_FILE.test(file) && !(isDatabase(file) && ownerOf(file))) return [];
+        if (DATABASE_FILE.test(file) && !(isDatabase(file) && findOwningHost(file))) return [];
         return fs.statSync(file).size > 0 ? open(file, { ...options, name: file }) : [];
       } catch (error) {
         if (!(error instanceof MemoryctlError) && !isFileError(error)) throw error;
@@ -91,13 +89,8 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
         return [];
       }
     });
-  const data = openAll(
-    files.filter(
-      (file) =>
-        (DATA_FILE.test(file) || DATABASE_FILE.test(file)) &&
-        !/(?:\.meta|custom-title|auth|credentials)\.json$/.test(file),
-    ),
-  );
+  const candidates = files.filter((file) => DATA_FILE.test(file) || DATABASE_FILE.test(file));
+  const data = openAll(candidates.filter((file) => !IGNORED_FILE.test(file)));
   const isProject = fs.existsSync(path.join(folder, '.git'));
   const summaries = files.filter((file) => TEXT_FILE.test(file) && path.dirname(file) === folder);
   const all =
@@ -111,7 +104,7 @@ function report(result: ImportResult, file: string, error: unknown): void {
   result.skipped.push({ file, line: 0, reason: problem.replace(`${file}: `, '') });
 }
 
-function missing(file: string, name: string): MemoryctlError {
+function missingFileError(file: string, name: string): MemoryctlError {
   const siblings = entriesOf(path.dirname(file)).map((entry) => entry.name);
   const close = nearest(path.basename(file), siblings, (sibling) => [sibling]);
   return new MemoryctlError(

@@ -21,13 +21,13 @@ import type { ImportResult } from './types.js';
 
 const BATCH_RECORDS = 20_000;
 const BATCH_BYTES = 8 << 20;
-/** Past the first so many, records are looked up in groups of this size. */
+/** The first `GROUP_RECORDS` records are looked up one by one, and the rest in groups of this size. */
 const [GROUP_RECORDS, GROUP_BYTES] = [200, 1 << 18];
 export const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
 
 /**
- * Stores records in batches. Masking and compressing happen between transactions, which leaves other writers their
- * turn. A record is invisible until an entry places it, so an import that dies here has changed nothing.
+ * Stores records in batches. It masks and compresses between transactions, so that other writers are not blocked. A
+ * record is invisible until a thread has an entry for it, so an import that dies here has changed nothing.
  */
 export class RecordWriter {
   #writes: (() => void)[] = [];
@@ -39,7 +39,7 @@ export class RecordWriter {
   constructor(
     private readonly store: Store,
     private readonly result: ImportResult,
-    private readonly gate: Gate,
+    private readonly filter: Gate,
   ) {}
 
   /** The entry for the record. It is filled in by the time `flush` returns. */
@@ -47,7 +47,7 @@ export class RecordWriter {
     const { store } = this;
     const entry = { record: -1, live: Number(!event.undone), isState: Number(event.record.type === 'state') };
     this.#group.push([event, entry]);
-    this.#groupBytes += sizeOf(event);
+    this.#groupBytes += measureEvent(event);
     if (++this.#added > GROUP_RECORDS && this.#group.length < GROUP_RECORDS && this.#groupBytes < GROUP_BYTES)
       return entry;
     store.read(() => this.#prepareGroup());
@@ -57,7 +57,7 @@ export class RecordWriter {
 
   /** Call inside a transaction. */
   flush(): void {
-    this.gate.requireCurrent();
+    this.filter.requireCurrent();
     this.#prepareGroup();
     for (const write of this.#writes) write();
     this.#writes = [];
@@ -81,12 +81,15 @@ export class RecordWriter {
     const found = known === undefined ? undefined : recordByKey(store, known);
     // A damaged row is written again from its source, as if it were new.
     const isSource = found && !record.copy && !event.secondhand;
-    const mends = isSource && (found.damaged || (!line && wasDamagedEarlier(store, found, record)));
-    if (mends) this.#writes.push(() => markDamaged(store, found.key));
-    const stored = mends ? undefined : found?.record;
-    // A bundle may claim any id, so its word on what kind of record that is does not count.
-    if (stored && record.copy) return void (entry.isState = Number(stored.type === 'state'));
-    if (stored && !stored.copy && line && essenceOf(stored) !== essenceOf(record)) {
+    const needsRepair = isSource && (found.damaged || (!line && wasDamagedEarlier(store, found, record)));
+    if (needsRepair) this.#writes.push(() => markDamaged(store, found.key));
+    const stored = needsRepair ? undefined : found?.record;
+    // A bundle may claim any id, so the type of the stored record is the one that counts.
+    if (stored && record.copy) {
+      entry.isState = Number(stored.type === 'state');
+      return;
+    }
+    if (stored && !stored.copy && line && comparableContent(stored) !== comparableContent(record)) {
       this.result.skipped.push({
         ...line,
         reason: `the id "${record.externalId}" already names another record of this thread, which is kept`,
@@ -104,15 +107,15 @@ export class RecordWriter {
       else this.result[COUNTERS[record.type]]++;
       entry.record = key ?? keyOfRecord(store, record.id) ?? -1;
     });
-    this.#bytes += sizeOf(event);
+    this.#bytes += measureEvent(event);
   }
 }
 
-function sizeOf({ record, original }: RecordEvent): number {
+function measureEvent({ record, original }: RecordEvent): number {
   return (original?.length ?? 0) + (record.type === 'command' ? record.command : record.text).length;
 }
 
-function essenceOf(record: MemoryRecord): string {
+function comparableContent(record: MemoryRecord): string {
   if (record.type === 'command') return `${record.exitCode} ${record.command}`;
   return record.type === 'state' ? record.digest : record.text;
 }

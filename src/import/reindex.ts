@@ -17,7 +17,7 @@ import { derivedOf } from './derive-stored.js';
 
 const BATCH_RECORDS = 200;
 /** A shorter secret may also stand in a merge as an ordinary word. */
-const TELLING_LENGTH = 12;
+const MIN_SECRET_LENGTH = 12;
 
 /**
  * Indexes again the records that were wiped, and those with a secret that earlier patterns may have missed. Their
@@ -61,7 +61,7 @@ function maskMerge(store: Store, stored: Stored): boolean {
   const secrets = sources
     .flatMap(indexedTexts)
     .flatMap(findSecrets)
-    .filter((secret) => secret.length >= TELLING_LENGTH);
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
   const masked = secrets.length > 0 ? wipeRecord(new Wiper(secrets.map(markSecret), MASK), record) : record;
   if (masked !== record) replaceRecord(store, stored, masked, stored.blob, derive(masked));
   return masked !== record;

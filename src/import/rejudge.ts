@@ -23,7 +23,7 @@ export function rejudgeCommands(context: Context, thread?: number): void {
   }
 }
 
-/** Undefined where the stored verdict stands: the output has expired, or is only the content of files. */
+/** Undefined to keep the stored verdict: the output has expired, or is only the content of files. */
 function rejudge(store: Store, stored: Stored<CommandRecord>): ReturnType<typeof judgeCommand> | undefined {
   const { record } = stored;
   if (record.expiredAt !== undefined || isFileRead(record.command)) return undefined;

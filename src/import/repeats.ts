@@ -1,4 +1,4 @@
-/** Counts the plain records that are not added because nothing tells them from a stored one. */
+/** Reports plain records that were skipped because, with no id or time, they look the same as stored ones. */
 import path from 'node:path';
 import type { Context } from '../context/context.js';
 import { recordId } from '../core/ids.js';
@@ -13,17 +13,14 @@ interface Unmarked {
 }
 
 export class Repeats {
-  readonly #context: Context;
   readonly #files = new Map<string, Unmarked[]>();
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
+  constructor(private readonly context: Context) {}
 
   /** Takes a record with no id and no time, before it is stored. */
   add(id: string, file: string, line: number): void {
     const records = this.#files.get(file) ?? [];
-    records.push({ id, line, isStored: keyOfRecord(this.#context.store, id) !== undefined });
+    records.push({ id, line, isStored: keyOfRecord(this.context.store, id) !== undefined });
     this.#files.set(file, records);
   }
 
@@ -36,7 +33,7 @@ export class Repeats {
         .map(({ line }) => `${file}:${line}`),
     );
     if (places.length === 0) return;
-    this.#context.warn(
+    this.context.warn(
       `Not added again: ${count(places.length, 'record')} that the thread already has, with no "id" or "at" (the first is ${places[0]}). ` +
         'If such a record is a new event, give it one of those.',
     );
@@ -44,15 +41,10 @@ export class Repeats {
 
   /** Notes what the file holds now. Returns how many of its first records are as its last import found them. */
   #remember(file: string, records: Unmarked[]): number {
-    const { store, cwd } = this.#context;
+    const { store, cwd } = this.context;
     const name = `plain file ${recordId(path.resolve(cwd, file))}`;
-    const mark = (length: number): string =>
-      `${length} ${recordId(
-        records
-          .slice(0, length)
-          .map(({ id }) => id)
-          .join(),
-      )}`;
+    const ids = records.map(({ id }) => id);
+    const mark = (length: number): string => `${length} ${recordId(ids.slice(0, length).join())}`;
     const last = setting(store, name) ?? '0';
     const known = Number.parseInt(last);
     store.write(() => setSetting(store, name, mark(records.length)));

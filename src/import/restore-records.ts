@@ -15,11 +15,11 @@ import type { ImportResult } from './types.js';
 const BATCH_RECORDS = 2000;
 const BATCH_BYTES = 8 << 20;
 
-/** Gives the key in the store for each key in the backup. */
+/** Copies a backup's records into the store. Returns a map from the backup's keys to the store's. */
 export function restoreRecords(
   context: Context,
   reader: SnapshotReader,
-  gate: Gate,
+  filter: Gate,
   unwanted: Set<number>,
   result: ImportResult,
 ): Map<number, number> {
@@ -30,20 +30,23 @@ export function restoreRecords(
   let writes: (() => void)[] = [];
   let bytes = 0;
   const flush = (): void => {
-    store.write(() => (gate.requireCurrent(), writes.forEach((write) => write())));
+    store.write(() => {
+      filter.requireCurrent();
+      for (const write of writes) write();
+    });
     [writes, bytes] = [[], 0];
   };
   for (const stored of reader.records()) {
     const { record } = stored;
     if (unwanted.has(stored.key)) continue;
-    if (gate.barsRecord(record)) {
+    if (filter.rejectsRecord(record)) {
       countKeptOut(result, 'forgottenRecords');
       continue;
     }
     const original = stored.blob === null ? null : reader.original(stored.blob);
     if (original === undefined) continue;
     const known = recordById(store, record.id);
-    const derived = isSettled(known) || (known && stored.damaged) ? undefined : derivedOf(reader.store, stored);
+    const derived = isComplete(known) || (known && stored.damaged) ? undefined : derivedOf(reader.store, stored);
     const decision = record.type === 'command' ? reader.decision(stored.key) : undefined;
     const vectors = derived && comparable ? reader.vectors(stored.key) : undefined;
     writes.push(() => {
@@ -74,7 +77,7 @@ function adoptVectors(store: Store, reader: SnapshotReader): boolean {
 }
 
 /** Whether the store has the record, and no backup can know more of it. */
-function isSettled(known: Stored | undefined): boolean {
+function isComplete(known: Stored | undefined): boolean {
   if (!known || known.damaged) return false;
   const { record } = known;
   return record.expiredAt !== undefined || !(record.copy || (record.type === 'command' && record.running));

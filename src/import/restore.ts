@@ -34,20 +34,20 @@ export function restore(
     // One transaction, so that another store which is in use is read as it was at one instant.
     source.db.exec('BEGIN');
     const reader = new SnapshotReader(source);
-    if (own) keepModel(store, reader);
-    const gate = new Gate(store);
+    if (own) restoreModelChoice(store, reader);
+    const filter = new Gate(store);
     const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
-      const bar = gate.barOf({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
-      if (bar) countKeptOut(result, `${bar}Threads`);
-      return !bar;
+      const reason = filter.checkThread({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
+      if (reason) countKeptOut(result, `${reason}Threads`);
+      return !reason;
     });
-    const keys = restoreRecords(context, reader, gate, onlyInOthers(reader, threads), result);
+    const keys = restoreRecords(context, reader, filter, listKeptOutRecords(reader, threads), result);
     for (const thread of threads) {
-      const entries = reader.entries(thread.key).flatMap((each) => placed(each, keys.get(each.record)));
-      store.write(() => (gate.requireCurrent(), restoreThread(store, gate, thread, entries, result)));
+      const entries = reader.entries(thread.key).flatMap((each) => remapEntry(each, keys.get(each.record)));
+      store.write(() => restoreThread(store, filter, thread, entries, result));
     }
     store.write(() => {
-      restoreBars(store, reader);
+      restoreTombstonesAndExclusions(store, reader);
       if (reader.hasUncheckedMessages()) correctUserMessages(store);
       const isBeforeFormat5 = reader.format < 5;
       // Its vectors and merges were made under earlier patterns of masking.
@@ -62,7 +62,7 @@ export function restore(
   }
 }
 
-function keepModel(store: Store, reader: SnapshotReader): void {
+function restoreModelChoice(store: Store, reader: SnapshotReader): void {
   const model = obj(tryParse(reader.setting(MODEL)));
   if (str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
 }
@@ -75,7 +75,7 @@ function mentionModel(context: Context, reader: SnapshotReader): void {
 }
 
 /** The records that only threads other than these hold. */
-function onlyInOthers(reader: SnapshotReader, threads: SnapshotThread[]): Set<number> {
+function listKeptOutRecords(reader: SnapshotReader, threads: SnapshotThread[]): Set<number> {
   const wanted = new Set(threads.map((thread) => thread.key));
   const others = reader.threads().filter((thread) => !wanted.has(thread.key));
   const keys = new Set(others.flatMap((thread) => reader.entries(thread.key).map((entry) => entry.record)));
@@ -83,18 +83,25 @@ function onlyInOthers(reader: SnapshotReader, threads: SnapshotThread[]): Set<nu
   return keys;
 }
 
-function placed({ live, isState }: Entry, record: number | undefined): Entry[] {
+function remapEntry({ live, isState }: Entry, record: number | undefined): Entry[] {
   return record === undefined ? [] : [{ record, live: Number(Boolean(live)), isState: Number(Boolean(isState)) }];
 }
 
 /** Of two histories of one thread, the backup's decides only if it goes on past the end of the store's. */
-function restoreThread(store: Store, gate: Gate, thread: SnapshotThread, entries: Entry[], result: ImportResult): void {
+function restoreThread(
+  store: Store,
+  filter: Gate,
+  thread: SnapshotThread,
+  entries: Entry[],
+  result: ImportResult,
+): void {
+  filter.requireCurrent();
   const known = findThread(store, thread);
   if (!known && entries.length === 0) return;
   if (!known) result.threads++;
   const fact = (name: 'cwd' | 'title' | 'parent' | 'provider' | 'cloneOf' | 'branch'): string | undefined =>
     known?.[name] ?? thread[name] ?? undefined;
-  const title = gate.barsTitle(fact('title') ?? '') ? undefined : fact('title');
+  const title = filter.rejectsTitle(fact('title') ?? '') ? undefined : fact('title');
   const facts = { cwd: fact('cwd'), title, parent: fact('parent'), provider: fact('provider') };
   const { key } = saveThread(store, thread, {
     ...facts,
@@ -113,7 +120,7 @@ function restoreThread(store: Store, gate: Gate, thread: SnapshotThread, entries
 }
 
 /** What the backup had forgotten stays out from now on, unless this store has it. */
-function restoreBars(store: Store, reader: SnapshotReader): void {
+function restoreTombstonesAndExclusions(store: Store, reader: SnapshotReader): void {
   const threads = new Set(threadsIn(store).map(threadTombstoneId));
   for (const tombstone of reader.tombstones())
     if (keyOfRecord(store, tombstone.id) === undefined && !threads.has(tombstone.id)) addTombstone(store, tombstone);

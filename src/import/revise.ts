@@ -1,12 +1,12 @@
 import type { MemoryRecord } from '../core/records.js';
 import { tagOf } from '../store/records.js';
 
-/** What a text in the user's role can turn out to be. */
+/** The tags that a newer reader may give to a text in the user role. */
 const USER_ROLE_TAGS = ['user', 'notice', 'plan'];
 
 /**
- * The stored record with what a newer reader has made of it; undefined if that is nothing new. Other differences
- * do not count, since a fork's transcript gives its source's records too, and often knows less of them.
+ * The stored record, updated with what a newer reader found; undefined if it found nothing new. Other differences are
+ * ignored, since a fork's transcript repeats its source's records, often with less detail.
  */
 export function revise(stored: MemoryRecord, read: MemoryRecord): MemoryRecord | undefined {
   const tags = [tagOf(stored), tagOf(read)];

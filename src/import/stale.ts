@@ -1,4 +1,4 @@
-/** Which transcripts a read must import first. This runs over thousands before every read, so it does little for each. */
+/** Finds the transcripts to import before a command. It runs over thousands each time, so it does little for each. */
 import type { Context } from '../context/context.js';
 import type { ThreadKey } from '../core/records.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
@@ -11,7 +11,7 @@ import { isNamedBy } from '../threads/names.js';
 import { workspaceOf } from '../workspace/locate.js';
 import { signatureOf } from './transcripts.js';
 
-export interface Reach {
+export interface SyncScope {
   /** Every workspace. */
   all?: boolean;
   /** Threads named by the user, wherever they are. */
@@ -20,42 +20,46 @@ export interface Reach {
   selectors?: string[];
 }
 
-/** Those within reach that have changed since they were read. */
-export function staleAmong(context: Context, transcripts: Transcript[], reach: Reach): Transcript[] {
+/** The transcripts in scope that have changed since they were imported. */
+export function listStale(context: Context, transcripts: Transcript[], scope: SyncScope): Transcript[] {
   if (transcripts.length === 0) return [];
   const { store, workspace } = context;
-  const glances = new Map<Transcript, string>();
-  const startOf = (transcript: Transcript): string | undefined => {
-    const known = glances.get(transcript) ?? glanceOf(store, transcript);
-    const found = known ?? glanceAt(transcript);
-    if (found && !known) glances.set(transcript, found);
+  const newWorkspaces = new Map<Transcript, string>();
+  const findStartWorkspace = (transcript: Transcript): string | undefined => {
+    const known = newWorkspaces.get(transcript) ?? glanceOf(store, transcript);
+    const found = known ?? readWorkspace(transcript);
+    if (found && !known) newWorkspaces.set(transcript, found);
     return found;
   };
-  const { named, subagents } = namedAmong(context, transcripts, reach);
+  const { named, subagents } = findNamed(context, transcripts, scope);
   // A named thread's subagents, forks and source share its workspace.
-  const started = [workspace, ...named.flatMap((each) => startOf(each) ?? [])];
+  const started = [workspace, ...named.flatMap((each) => findStartWorkspace(each) ?? [])];
   const asked = new Set([...named, ...subagents]);
-  const isNear = (each: Transcript): boolean =>
-    started.includes(startOf(each) ?? '') || reach.all || asked.has(each) || isAttached(store, each, workspace);
+  const isInScope = (each: Transcript): boolean =>
+    started.includes(findStartWorkspace(each) ?? '') ||
+    scope.all ||
+    asked.has(each) ||
+    isAttached(store, each, workspace);
 
-  const within = reach.all ? undefined : { started, imported: workspace };
+  const within = scope.all ? undefined : { started, imported: workspace };
   const signatures: Record<string, Record<string, string | null>> = {};
   const stale = transcripts.filter((each) => {
-    const last = (signatures[each.host] ??= signaturesOf(store, each.host, within))[each.id];
+    signatures[each.host] ??= signaturesOf(store, each.host, within);
+    const last = signatures[each.host]?.[each.id];
     if (typeof last === 'string') return last !== signatureOf(each);
-    if (last === null ? !asked.has(each) : !isNear(each)) return false;
+    if (last === null ? !asked.has(each) : !isInScope(each)) return false;
     return readingOf(store, each).signature !== signatureOf(each);
   });
-  if (glances.size > 0 && store.durable)
-    store.write(() => glances.forEach((found, transcript) => saveGlance(store, transcript, found)));
+  if (newWorkspaces.size > 0 && store.durable)
+    store.write(() => newWorkspaces.forEach((found, transcript) => saveGlance(store, transcript, found)));
   return stale;
 }
 
 /** The threads that the user or the calling agent names, and those of their subagents that the store knows. */
-function namedAmong(
+function findNamed(
   { store, env }: Context,
   transcripts: Transcript[],
-  { threads = [], selectors = [] }: Reach,
+  { threads = [], selectors = [] }: SyncScope,
 ): { named: Transcript[]; subagents: Transcript[] } {
   const names = [...threads, ...selectors.map(threadPart), ...callerIds(env)].filter((name) => name !== undefined);
   if (names.length === 0) return { named: [], subagents: [] };
@@ -71,7 +75,7 @@ function namedAmong(
   };
 }
 
-function glanceAt(transcript: Transcript): string | undefined {
+function readWorkspace(transcript: Transcript): string | undefined {
   try {
     const cwd = requireHost(transcript.host).cwdOf(transcript);
     return cwd === undefined ? undefined : workspaceOf(cwd);

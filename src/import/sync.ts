@@ -7,24 +7,24 @@ import { linkThreads } from './link.js';
 import { refileThreads } from './refile.js';
 import { reindexQueued } from './reindex.js';
 import { rejudgeCommands } from './rejudge.js';
-import { staleAmong, type Reach } from './stale.js';
+import { listStale, type SyncScope } from './stale.js';
 import { importTranscripts, type TranscriptOptions } from './transcripts.js';
 import { correctMigratedStore } from './user-messages.js';
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. A command calls it once, first. */
-export function sync(context: Context, reach: Reach = {}): void {
+export function sync(context: Context, scope: SyncScope = {}): void {
   if (context.synced) return;
   correctMigratedStore(context);
   collectSpool(context);
   refileThreads(context);
   rejudgeCommands(context);
-  importNew(context, reach);
+  importNew(context, scope);
   attachTreeMarks(context);
   reindexQueued(context);
 }
 
-function importNew(context: Context, reach: Reach): void {
-  const stale = staleAmong(context, discoverAll(context), reach);
+function importNew(context: Context, scope: SyncScope): void {
+  const stale = listStale(context, discoverAll(context), scope);
   if (stale.length === 0) return;
   if (!allowWrites(context))
     return context.warn('The store cannot be written here and is too large to copy, so the newest turns are missing.');

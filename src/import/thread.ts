@@ -2,17 +2,20 @@ import fs from 'node:fs';
 import { allowWrites, type Context } from '../context/context.js';
 import { PATIENCE_MS, type HookCall } from '../context/hook-call.js';
 import { MemoryctlError } from '../core/errors.js';
-import { resolveHome } from '../hosts/host.js';
-import { requireHost } from '../hosts/index.js';
+import type { ThreadKey } from '../core/records.js';
+import { isFileError, resolveHome, type Transcript } from '../hosts/host.js';
+import { findHost, requireHost } from '../hosts/index.js';
 import { attachTreeMarks } from '../runs/hook-tree-marks.js';
 import { collectSpool } from '../runs/spool.js';
 import { limitWaiting } from '../store/open.js';
-import { findThread, type Thread } from '../store/threads.js';
-import { importWithAncestors } from './ancestors.js';
+import { findThread, unlinkedThreads, type Base, type Thread } from '../store/threads.js';
+import { emptyResult } from './importer.js';
+import { findSource, linkThreads } from './link.js';
 import { rejudgeCommands } from './rejudge.js';
+import { importTranscripts } from './transcripts.js';
 import { correctMigratedStore } from './user-messages.js';
 
-/** Only this thread and its ancestors, since the agent is waiting. Undefined if it is not saved, or is kept out of the store. */
+/** Imports one thread and its ancestors, for a hook. Undefined if it has no transcript, or is forgotten or excluded. */
 export function importThread(
   context: Context,
   { thread: key, transcript: file }: Pick<HookCall, 'thread' | 'transcript'>,
@@ -26,10 +29,44 @@ export function importThread(
   limitWaiting(context.store, PATIENCE_MS);
   if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
   correctMigratedStore(context);
-  for (const transcript of transcripts) importWithAncestors(context, transcript);
+  for (const transcript of transcripts) {
+    importLineage(context, transcript, new Set());
+    linkThreads(context.store);
+  }
   collectSpool(context);
   attachTreeMarks(context);
   const thread = findThread(context.store, transcripts[0] ?? key);
   if (thread) rejudgeCommands(context, thread.key);
   return thread;
+}
+
+/** Imports a transcript and the threads that it continues. Link them only afterwards, so each source is complete. */
+function importLineage(context: Context, transcript: Transcript, seen: Set<string>): void {
+  const { store } = context;
+  seen.add(nameThread(transcript));
+  importTranscripts(context, [transcript], emptyResult(), { attach: false });
+  const thread = findThread(store, transcript);
+  const waiting = unlinkedThreads(store).find(({ key }) => key === thread?.key);
+  if (!waiting) return;
+  const hasSource = (): boolean => findSource(store, waiting.key, waiting.base) !== undefined;
+  if (hasSource()) return;
+  try {
+    for (const candidate of listCandidates(context, transcript, waiting.base)) {
+      if (!seen.has(nameThread(candidate))) importLineage(context, candidate, seen);
+      if (hasSource()) return;
+    }
+  } catch (error) {
+    // The thread is still of use without its past, and the next full import reports the file.
+    if (!isFileError(error)) throw error;
+  }
+}
+
+function listCandidates(context: Context, transcript: Transcript, { thread }: Base): Iterable<Transcript> {
+  const host = findHost((thread ?? transcript).host);
+  const all = host?.discover(resolveHome(host, context), context) ?? [];
+  return thread ? all.filter(({ id }) => id === thread.id) : (host?.findSources?.(transcript, all) ?? []);
+}
+
+function nameThread({ host, id }: ThreadKey): string {
+  return `${host}:${id}`;
 }

@@ -2,27 +2,27 @@ import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { messageOf } from '../core/errors.js';
 import type { WarningEvent } from '../core/events.js';
-import { obj, tryParse } from '../core/json.js';
-import { isFileError, type Reading, type Transcript } from '../hosts/host.js';
+import { sha256 } from '../core/ids.js';
+import { isObject, obj, tryParse, type Json } from '../core/json.js';
+import { isFileError, type Cursor, type Reading, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { watchForRewrite } from '../io/json-lines.js';
 import { findReaderVersion, saveReaderVersion } from '../store/corrections.js';
 import { attachThread, findThread } from '../store/threads.js';
 import { readingOf, saveReading } from '../store/transcripts.js';
-import { packCursor, unpackCursor } from './cursor.js';
-import { countKeptOut, OvertakenError } from './filter.js';
+import { countKeptOut, ConcurrentRemovalError } from './filter.js';
 import { forgetNewCopies } from './forgotten-copies.js';
-import { Intake } from './importer.js';
+import { Importer } from './importer.js';
 import type { ImportResult } from './types.js';
 
 export interface TranscriptOptions {
   /** Also put the threads in the current workspace. */
   attach: boolean;
-  onWarning: (message: string, kind: WarningEvent['kind']) => void;
+  onWarning?: (message: string, kind: WarningEvent['kind']) => void;
 }
 
 const NOT_READ: Reading = { cursor: null, fromStart: false };
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 const PROGRESS_EVENTS = 2000;
 
 /** Reads what is new in each transcript. One that cannot be opened is reported, and the rest still import. */
@@ -36,8 +36,8 @@ export function importTranscripts(
     const report = (): void => context.progress({ task: 'import', done, total: transcripts.length });
     report();
     try {
-      const attempt = (): boolean => importTranscript(context, transcript, result, options, report);
-      for (let attempts = 0; attempts < ATTEMPTS && !unlessOvertaken(attempt);) attempts++;
+      for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
+        if (falseOnConcurrentRemoval(() => importTranscript(context, transcript, result, options, report))) break;
     } catch (error) {
       if (!isFileError(error)) throw error;
       result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
@@ -57,17 +57,16 @@ export function signatureOf({ host, files, stamp }: Transcript): string {
   return signature;
 }
 
-/** False if a removal overtook the reading. */
-function unlessOvertaken(attempt: () => boolean): boolean {
+function falseOnConcurrentRemoval(attempt: () => boolean): boolean {
   try {
     return attempt();
   } catch (error) {
-    if (error instanceof OvertakenError) return false;
+    if (error instanceof ConcurrentRemovalError) return false;
     throw error;
   }
 }
 
-/** False if another process imported the same transcript meanwhile; its cursor then stands, and this reading is void. */
+/** False if it must be tried again, because the file was rewritten or another process imported it meanwhile. */
 function importTranscript(
   context: Context,
   transcript: Transcript,
@@ -78,9 +77,10 @@ function importTranscript(
   const { store } = context;
   const saved = readingOf(store, transcript);
   const signature = signatureOf(transcript);
-  const { bar } = obj(saved.cursor?.startsWith('{"bar":') && tryParse(saved.cursor));
+  // The cursor of a thread that was kept out holds the reason.
+  const { bar: reason } = obj(saved.cursor?.startsWith('{"bar":') && tryParse(saved.cursor));
   if (saved.signature === signature) {
-    if (bar === 'forgotten' || bar === 'excluded') countKeptOut(result, `${bar}Threads`);
+    if (reason === 'forgotten' || reason === 'excluded') countKeptOut(result, `${reason}Threads`);
     const thread = options.attach ? findThread(store, transcript) : undefined;
     if (thread) attachThread(store, thread.key, context.workspace);
     return true;
@@ -88,18 +88,18 @@ function importTranscript(
   const skippedBefore = result.skipped.length;
   const host = requireHost(transcript.host);
   const isNewReader = findReaderVersion(store, transcript) !== host.readerVersion;
-  if (isNewReader && !bar) forgetNewCopies(store, transcript, () => host.read(transcript, null));
-  const intake = new Intake(context, result, options.onWarning);
+  if (isNewReader && !reason) forgetNewCopies(store, transcript, () => host.read(transcript, null));
+  const importer = new Importer(context, result, options.onWarning ?? (() => {}));
   const sameReader = saved.signature?.startsWith(`${host.readerVersion} `);
   const wasRewritten = watchForRewrite(transcript.stamp === undefined ? transcript.files : []);
   const events = host.read(transcript, sameReader ? unpackCursor(saved.cursor) : null);
   let step = events.next();
-  for (let taken = 1; !step.done; step = intake.bar ? events.return(NOT_READ) : events.next()) {
-    intake.take(step.value);
+  for (let taken = 1; !step.done; step = importer.keptOutReason ? events.return(NOT_READ) : events.next()) {
+    importer.take(step.value);
     if (taken++ % PROGRESS_EVENTS === 0) report();
   }
   const { cursor, fromStart } = step.value;
-  // What was read from the start of the old file is sound, but an offset in it means nothing in the new one.
+  // If the file was rewritten meanwhile, a read from its start is still valid, but its cursor is not.
   const rewritten = wasRewritten();
   if (rewritten && !fromStart) return false;
   return store.write(() => {
@@ -108,13 +108,23 @@ function importTranscript(
       if (now.signature !== signature) result.skipped.length = skippedBefore;
       return false;
     }
-    const upToDate = intake.commit(fromStart ? 'whole' : 'continuation', options.attach);
+    const upToDate = importer.commit(fromStart ? 'whole' : 'continuation', options.attach);
     const thread = findThread(store, transcript);
     if (thread && isNewReader && fromStart) saveReaderVersion(store, thread.key, host.readerVersion);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
-    const resumable = upToDate && !rewritten && thread !== undefined && !intake.isTelling(cursor);
-    if (intake.bar) saveReading(store, transcript, signature, { bar: intake.bar });
+    const resumable = upToDate && !rewritten && thread !== undefined && !importer.holdsForgotten(cursor);
+    if (importer.keptOutReason) saveReading(store, transcript, signature, { bar: importer.keptOutReason });
     else saveReading(store, transcript, cursor && signature, resumable && cursor ? packCursor(cursor) : null);
     return true;
   });
+}
+
+/** A reader trusts its cursor, so it is saved with a checksum. A corrupt one is dropped, and the file is read again. */
+function packCursor(cursor: Cursor): Json {
+  return { checksum: sha256(JSON.stringify(cursor)), cursor };
+}
+
+function unpackCursor(saved: string | null): Cursor | null {
+  const { checksum, cursor } = obj(tryParse(saved ?? undefined));
+  return isObject(cursor) && checksum === sha256(JSON.stringify(cursor)) ? cursor : null;
 }

@@ -1,4 +1,4 @@
-/** Earlier releases took more for the user's words than a person wrote. Their transcripts may be gone by now. */
+/** Earlier releases stored text that hosts had injected as user messages. This corrects them without the transcripts. */
 import { allowWrites, type Context } from '../context/context.js';
 import { HOSTS } from '../hosts/index.js';
 import { guessPlan, readUserText } from '../hosts/user-text.js';
@@ -24,10 +24,8 @@ export function correctMigratedStore(context: Context): void {
  */
 export function correctUserMessages(store: Store): void {
   const followers = new Map<number, number[]>();
-  for (const stored of listUserMessages(
-    store,
-    HOSTS.map((host) => host.name),
-  )) {
+  const hosts = HOSTS.map((host) => host.name);
+  for (const stored of listUserMessages(store, hosts)) {
     const { record } = stored;
     if (record.type !== 'message' || record.context?.kind === 'answered' || stored.damaged) continue;
     const { id, at, externalId, text } = record;

@@ -10,7 +10,7 @@ import type { Store } from '../store/store.js';
 import { threadsIn, threadsLike, type Thread } from '../store/threads.js';
 import type { ThreadInfo } from './types.js';
 
-const CANDIDATES_SHOWN = 8;
+const MAX_CANDIDATES = 8;
 
 /** Codex's ids begin alike, so an id matches by either end. */
 export function isNamedBy(id: string, name: string): boolean {
@@ -18,7 +18,7 @@ export function isNamedBy(id: string, name: string): boolean {
 }
 
 export function requireThread(store: Store, name: string): Thread {
-  const found = matching(store, name);
+  const found = findMatching(store, name);
   if (found.length === 1) return found[0] as Thread;
   if (found.length > 1)
     throw new UsageError(
@@ -33,7 +33,7 @@ export function requireThread(store: Store, name: string): Thread {
   throw new MemoryctlError(`No thread "${name}". ${hint}`);
 }
 
-/** The refs and threads that were named to `forget`, and that `name` fits. */
+/** The forgotten refs and threads that match `name`. */
 export function forgottenAs(store: Store, name: string): string[] {
   const causes = forgottenCauses(store);
   const fits = (cause: string): boolean =>
@@ -51,20 +51,18 @@ export function refuseIfForgotten(store: Store, name: string): void {
 /** The shortest usual way to name the thread in a command. */
 export function handleOf(store: Store, thread: Thread): string {
   const names = [shortThreadId(thread.id), thread.id];
-  const name = names.find((each) => matching(store, each).length === 1) ?? `${thread.host}:${thread.id}`;
+  const name = names.find((each) => findMatching(store, each).length === 1) ?? `${thread.host}:${thread.id}`;
   return /^[\w.:@/-]+$/.test(name) ? name : quoteWord(name);
 }
 
 export function candidateList(store: Store, threads: Thread[], wholeIds = false): string {
-  const shown = threads.slice(0, CANDIDATES_SHOWN);
+  const shown = threads.slice(0, MAX_CANDIDATES);
   const lines = threadInfos(store, shown).map(({ host, id, title, states, cloneOf }, at) => {
     const thread = shown[at] as Thread;
     const facts = [...(cloneOf ? ['clone'] : []), host, count(states, 'state'), ago(thread.activeAt, Date.now())];
     return `\n  ${wholeIds ? `${host}:${id}` : handleOf(store, thread)}  "${title}" (${facts.join(', ')})`;
   });
-  return (
-    lines.join('') + (threads.length > CANDIDATES_SHOWN ? `\n  and ${threads.length - CANDIDATES_SHOWN} more` : '')
-  );
+  return lines.join('') + (threads.length > MAX_CANDIDATES ? `\n  and ${threads.length - MAX_CANDIDATES} more` : '');
 }
 
 export function titleOf(store: Store, thread: Thread): string {
@@ -91,7 +89,7 @@ export function threadInfos(store: Store, threads: Thread[]): ThreadInfo[] {
 }
 
 /** A whole id beats a part of one, and a person's thread beats a subagent's. `host:id` settles the rest. */
-function matching(store: Store, name: string): Thread[] {
+function findMatching(store: Store, name: string): Thread[] {
   const threads = threadsLike(store, name);
   const exact = threads.filter(({ host, id }) => id === name || `${host}:${id}` === name);
   const partial = exact.length > 0 ? exact : threads.filter(({ id }) => isNamedBy(id, name));

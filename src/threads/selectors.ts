@@ -9,16 +9,22 @@ import { madePlace } from '../store/positions.js';
 import { NOTE_TAGS, recordById, recordsByPrefix, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadsHolding, type Thread } from '../store/threads.js';
-import { callerThread, defaultThreads, mostRecent, noThreads } from './default-thread.js';
-import { candidateList, refuseIfForgotten, requireThread } from './names.js';
+import {
+  ambiguousThreadError,
+  defaultThreads,
+  findChosenThread,
+  mostRecent,
+  noThreadsError,
+} from './default-thread.js';
+import { refuseIfForgotten, requireThread } from './names.js';
 
-/** A state that a selector named, and the thread through which it did, unless that was a ref. */
+/** A selected state, and the thread in which it was looked up. A ref is looked up in no thread. */
 export interface Selected {
   state: StateRecord;
   thread?: Thread;
 }
 
-export interface Purpose {
+export interface SelectOptions {
   thread?: string;
   /** A command that writes refuses to guess between threads. */
   writing: boolean;
@@ -31,12 +37,12 @@ const TAGS: Record<string, readonly string[]> = {
 };
 
 /** Finds the states that each selector names. */
-export function selectStates(context: Context, texts: string[], purpose: Purpose): Selected[][] {
+export function selectStates(context: Context, texts: string[], options: SelectOptions): Selected[][] {
   const selectors = texts.map(parseSelector);
   const names = selectors.flatMap((each) => ('pick' in each ? (each.thread ?? []) : []));
   const { store } = context;
-  const bare = selectors.flatMap((each) => ('pick' in each && each.thread === undefined ? [each] : []));
-  const common = bare.length > 0 ? threadForBare(context, bare, purpose, names) : undefined;
+  const unqualified = selectors.flatMap((each) => ('pick' in each && each.thread === undefined ? [each] : []));
+  const common = unqualified.length > 0 ? chooseCommonThread(context, unqualified, options, names) : undefined;
   return selectors.map((selector) => {
     if ('ref' in selector) {
       const { record } = requireRecord(store, selector.ref);
@@ -65,11 +71,9 @@ export function selectRecord(
       thread: thread === undefined ? undefined : requireThread(context.store, thread),
     };
   }
-  const [selected, ...more] = selectStates(context, [text], { thread, writing: false }).flat() as [
-    Selected,
-    ...Selected[],
-  ];
-  if (more.length > 0) throw new UsageError(`${text} names ${more.length + 1} states. Name one.`);
+  const all = selectStates(context, [text], { thread, writing: false }).flat();
+  if (all.length > 1) throw new UsageError(`${text} names ${all.length} states. Name one.`);
+  const selected = all[0] as Selected;
   return { stored: requireRecord(context.store, `s_${selected.state.id}`), thread: selected.thread };
 }
 
@@ -92,17 +96,12 @@ export function requireRecord(store: Store, ref: string): Stored {
   let close: Stored[] = [];
   for (let digits = parsed.hex.length - 1; digits >= 0 && close.length === 0; digits--)
     close = find(parsed.hex.slice(0, digits));
-  const hint =
-    close.length > 0
-      ? ` Nearest: ${close
-          .slice(0, 3)
-          .map(({ record }) => refOf(record))
-          .join(', ')}.`
-      : '';
+  const refs = close.slice(0, 3).map(({ record }) => refOf(record));
+  const hint = refs.length > 0 ? ` Nearest: ${refs.join(', ')}.` : '';
   throw new MemoryctlError(`No record ${ref}.${hint} To find one: memoryctl recall "<words>"`);
 }
 
-export function holdersOf(store: Store, id: string): Thread[] {
+export function listThreadsWithRecord(store: Store, id: string): Thread[] {
   const stored = recordById(store, id);
   if (!stored) return [];
   const origin = madePlace(store, stored.record)?.thread;
@@ -110,17 +109,17 @@ export function holdersOf(store: Store, id: string): Thread[] {
 }
 
 /** The timelines of every thread that holds these states, or what the merges among them were made from. */
-export function timelinesOf(store: Store, states: StateRecord[]): Timeline[] {
+export function readTimelines(store: Store, states: StateRecord[]): Timeline[] {
   const found = new Map<number, { thread: Thread; timeline: Timeline }>();
   const branches: Timeline[] = [];
   const ids = new Set(states.flatMap((state) => [state.id, ...(state.merge?.leaves ?? [])]));
   for (const id of ids) {
-    for (const thread of holdersOf(store, id).filter(({ key }) => !found.has(key))) {
+    for (const thread of listThreadsWithRecord(store, id).filter(({ key }) => !found.has(key))) {
       const timeline = { thread: { host: thread.host, id: thread.id }, states: statesOf(store, thread.key) };
       found.set(thread.key, { thread, timeline });
       for (const leaf of timeline.states.flatMap(({ state }) => state.merge?.leaves ?? [])) ids.add(leaf);
     }
-    branches.push(...branchOf(store, id));
+    branches.push(...buildBranchTimeline(store, id));
   }
   // Originals come first, oldest first, so that a later fork or clone does not change how a merge labels its parts.
   const rank = ({ kind, cloneOf }: Thread): number => (kind === 'bundle' ? 2 : Number(cloneOf !== null));
@@ -129,8 +128,8 @@ export function timelinesOf(store: Store, states: StateRecord[]): Timeline[] {
   return timelines.toSpliced(sorted.filter(({ thread }) => rank(thread) === 0).length, 0, ...branches);
 }
 
-/** A checkpoint or a fold stands where its thread was when it was made, as the state of a fork would. */
-function branchOf(store: Store, id: string): Timeline[] {
+/** The timeline of a checkpoint or a fold: its thread's states up to when it was made, and then itself, like a fork. */
+function buildBranchTimeline(store: Store, id: string): Timeline[] {
   const state = recordById(store, id)?.record;
   const place = state && madePlace(store, state);
   if (state?.type !== 'state' || !place) return [];
@@ -139,37 +138,33 @@ function branchOf(store: Store, id: string): Timeline[] {
 }
 
 /** A selector that names the state again: `<handle>@n4`, or a merge's ref. */
-export function selectorFor(handle: string, placed: Timeline['states'][number]): string {
+export function formatSelector(handle: string, placed: Timeline['states'][number]): string {
   return placed.number === null ? labelOf(placed) : `${handle}@${labelOf(placed)}`;
 }
 
-export function ambiguous(store: Store, what: string, threads: Thread[]): UsageError {
-  return new UsageError(
-    `${threads.length} threads have ${what}. Choose one with --thread:${candidateList(store, threads)}`,
-  );
-}
-
-function threadForBare(
+/** Chooses the thread for selectors that name none, such as `n103`. */
+function chooseCommonThread(
   context: Context,
-  bare: { text: string; pick: Pick }[],
-  { thread, writing }: Purpose,
+  unqualified: { text: string; pick: Pick }[],
+  { thread, writing }: SelectOptions,
   names: string[],
 ): Thread {
   const { store } = context;
-  const chosen = thread === undefined ? callerThread(context) : requireThread(store, thread);
+  const chosen = findChosenThread(context, thread);
   if (chosen) return chosen;
   const threads = defaultThreads(context);
-  if (threads.length === 0) throw noThreads(context);
-  const able = threads.filter(({ key }) => {
+  if (threads.length === 0) throw noThreadsError(context);
+  const candidates = threads.filter(({ key }) => {
     const states = statesOf(store, key);
-    return bare.every(({ pick }) => pickStates(states, pick).length > 0);
+    return unqualified.every(({ pick }) => pickStates(states, pick).length > 0);
   });
-  const wanted = bare.map(({ text }) => text).join(' and ');
-  // In `7f3a@n1 n3` the choice between threads has been made.
-  const named = able.filter(({ key }) => names.some((name) => requireThread(store, name).key === key));
+  const wanted = unqualified.map(({ text }) => text).join(' and ');
+  // In `7f3a@n1 n3`, n3 is also looked up in 7f3a.
+  const named = candidates.filter(({ key }) => names.some((name) => requireThread(store, name).key === key));
   if (named.length === 1) return named[0] as Thread;
-  if (able.length > 1 && writing) throw ambiguous(store, wanted, able);
-  if (able.length > 0 || threads.length === 1) return mostRecent(context, able.length > 0 ? able : threads);
+  if (candidates.length > 1 && writing) throw ambiguousThreadError(store, wanted, candidates);
+  if (candidates.length > 0 || threads.length === 1)
+    return mostRecent(context, candidates.length > 0 ? candidates : threads);
   const ranges = threads
     .map((each) => ({ each, states: statesOf(store, each.key) }))
     .filter(({ states }) => states.length > 0);

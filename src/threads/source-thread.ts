@@ -4,29 +4,29 @@ import type { StateRecord } from '../core/records.js';
 import { setSetting, setting } from '../store/settings.js';
 import type { Store } from '../store/store.js';
 import { findThread, type Thread } from '../store/threads.js';
-import { callerThread, defaultThreads, noThreads } from './default-thread.js';
+import { ambiguousThreadError, callerThread } from './default-thread.js';
 import { requireThread } from './names.js';
-import { ambiguous, holdersOf, type Selected } from './selectors.js';
+import { listThreadsWithRecord, type Selected } from './selectors.js';
 
-/** For the latest merges, the thread that each was made for. Its forks give a merge with the same ref. */
+/** The setting that maps recent merges to their threads. The ref cannot tell, since forks give the same merge. */
 export const MERGE_THREADS = 'merge threads';
 const MERGES_REMEMBERED = 100;
 
 /**
- * The thread that holds all the merge's sources, or the clone that was given them. Forks share states, so the way they
- * were named decides first.
+ * Finds the thread that holds all of a merge's sources, or the clone that was given them. Forks share states, so the
+ * thread that the user named is preferred.
  */
-export function sourceThread(
+export function findSourceThread(
   context: Context,
   state: StateRecord,
   selected: Selected[],
   name: string | undefined,
-  strict: boolean,
+  mustBeUnique: boolean,
 ): Thread | undefined {
   const { store } = context;
-  const holders = (state.merge?.sources ?? []).map((id) => holdersOf(store, id));
+  const holders = (state.merge?.sources ?? []).map((id) => listThreadsWithRecord(store, id));
   const [first = []] = holders;
-  const able = first.filter(({ key }) => holders.every((each) => each.some((thread) => thread.key === key)));
+  const holdingAll = first.filter(({ key }) => holders.every((each) => each.some((thread) => thread.key === key)));
   const newestFirst = selected.toSorted(
     (a, b) => (b.state.at ?? 0) - (a.state.at ?? 0) || (a.thread?.key ?? 0) - (b.thread?.key ?? 0),
   );
@@ -35,13 +35,15 @@ export function sourceThread(
     ...newestFirst.map((each) => each.thread),
     callerThread(context),
   ];
-  const chosen = preferred.find((thread) => able.some(({ key }) => key === thread?.key));
+  const chosen = preferred.find((thread) => holdingAll.some(({ key }) => key === thread?.key));
   if (chosen) return chosen;
-  const given = cloneGiven(selected) ?? rememberedSource(store, state, selected);
+  const given = findNamedClone(selected) ?? rememberedSource(store, state, selected);
   if (given) return given;
-  const candidates = able.filter((thread) => !thread.unused && thread.parent === null && thread.kind !== 'bundle');
-  if (candidates.length > 1 && strict) throw ambiguous(store, 'these states', candidates);
-  return candidates[0] ?? able[0];
+  const candidates = holdingAll.filter(
+    (thread) => !thread.unused && thread.parent === null && thread.kind !== 'bundle',
+  );
+  if (candidates.length > 1 && mustBeUnique) throw ambiguousThreadError(store, 'these states', candidates);
+  return candidates[0] ?? holdingAll[0];
 }
 
 /** Lets a later command that has only the merge's ref go on with the same thread. */
@@ -53,7 +55,7 @@ export function rememberSource({ store }: Context, state: StateRecord, thread: T
   });
 }
 
-/** Adds what a backup remembered under `MERGE_THREADS`. The store's own word stands. Call inside a transaction. */
+/** Adds a backup's `MERGE_THREADS`. The store's entries win. Call inside a transaction. */
 export function adoptSources(store: Store, saved: string | undefined): void {
   const all = Object.entries({ ...obj(tryParse(saved)), ...mergeThreads(store) });
   if (all.length > 0) setSetting(store, MERGE_THREADS, JSON.stringify(Object.fromEntries(all)));
@@ -68,25 +70,10 @@ function mergeThreads(store: Store): Json {
   return obj(tryParse(setting(store, MERGE_THREADS)));
 }
 
-/** The clone through which all the states were named. It does not hold the sources of what others gave it. */
-function cloneGiven(selected: Selected[]): Thread | undefined {
+/** The clone through which all the states were named, if any. A clone does not hold the sources of its foreign parts. */
+function findNamedClone(selected: Selected[]): Thread | undefined {
   const first = selected.find(({ thread }) => thread)?.thread;
-  const isIts = ({ state, thread }: Selected): boolean =>
+  const belongsToIt = ({ state, thread }: Selected): boolean =>
     thread ? thread.key === first?.key : state.id === first?.cloneOf || state.made?.of?.thread.id === first?.id;
-  return first?.cloneOf && selected.every(isIts) ? first : undefined;
-}
-
-/** The named thread, else the calling agent's, else the workspace's only one. A command that writes does not guess. */
-export function threadToWrite(
-  context: Context,
-  name: string | undefined,
-  able: (thread: Thread) => boolean = () => true,
-): Thread {
-  const chosen = name === undefined ? callerThread(context) : requireThread(context.store, name);
-  if (chosen) return chosen;
-  const all = defaultThreads(context);
-  const threads = all.some(able) ? all.filter(able) : all.slice(0, 1);
-  if (threads.length > 1) throw ambiguous(context.store, 'been used in this workspace', threads);
-  if (threads[0]) return threads[0];
-  throw noThreads(context);
+  return first?.cloneOf && selected.every(belongsToIt) ? first : undefined;
 }

@@ -3,7 +3,7 @@ import type { ThreadKey } from '../core/records.js';
 import { resolveHome } from '../hosts/host.js';
 import { findHost } from '../hosts/index.js';
 
-/** The file, if any, in which a clone waits for its host to take it in. It is no transcript, and it stays afterwards. */
+/** The file from which a host imports a clone, if it uses one. It is not a transcript, and it stays afterwards. */
 export function stagedFiles({ cwd, env }: Context, { host, id }: ThreadKey): string[] {
   const owner = findHost(host);
   const file = owner?.clones.staged?.(resolveHome(owner, { cwd, env }), id);

@@ -1,4 +1,3 @@
-/** The options and results of the library. A result is what the command of the same name prints with `--json`. */
 import type { PlanStep, StateKind } from '../core/records.js';
 
 export interface ThreadInfo {

@@ -24,18 +24,18 @@ export function requireInWorkspace(context: Context, selectors: string[], thread
   const { store } = context;
   const caller = callerThread(context);
   const threads = [...threadsIn(store, context.workspace), ...(caller ? [caller, ...subagentsOf(store, caller)] : [])];
-  const own = new Set(threads.map(({ key }) => key));
+  const allowed = new Set(threads.map(({ key }) => key));
   for (const name of names) {
-    if (own.has(keyOf(store, name))) continue;
+    if (allowed.has(tryThreadKey(store, name))) continue;
     const known = candidateList(store, defaultThreads(context));
     throw new MemoryctlError(`"${name}" does not name one thread of this project.${known && ` It has:${known}`}`);
   }
-  const foreign = refs.find((ref) => !isHeldBy(store, requireRecord(store, ref), own));
+  const foreign = refs.find((ref) => !isHeldBy(store, requireRecord(store, ref), allowed));
   if (foreign) throw new MemoryctlError(`${foreign} belongs to another project.`);
 }
 
-/** The error for a name that fits no thread, or several, would give the titles of other projects' threads. */
-function keyOf(store: Store, name: string): number {
+/** NaN unless the name matches one thread. The usual error would reveal the titles of other projects' threads. */
+function tryThreadKey(store: Store, name: string): number {
   try {
     return requireThread(store, name).key;
   } catch (error) {

@@ -17,14 +17,14 @@ import { isSecretFile } from '../../workspace/local-files.js';
 import type { Tree } from '../../workspace/tree.js';
 
 const LIMITS = { failing: 20, passing: 8, rerun: 3 };
-const OUTPUT_BYTES = 32_000;
-const FILES_NAMED = 20;
+const MAX_OUTPUT_BYTES = 32_000;
+const MAX_FILES = 20;
 
 /**
  * The commands that a receiver would otherwise run again: the open failures, the checks whose last run passed, and the
  * last few failures that were overcome, each with the run that followed. `tree` is the sender's, if it is still there.
  */
-export function evidenceOf(
+export function packEvidence(
   store: Store,
   thread: Thread,
   tree: Tree | undefined,
@@ -32,26 +32,23 @@ export function evidenceOf(
   const { results, omitted } = selectResults(store, thread.key, LIMITS, () => tree);
   const root = tree?.root ?? thread.cwd;
   const evidence = results.map(({ command, standing }) => ({
-    ...factsOf(store, command, root),
+    ...describeCommand(store, command, root),
     ...(standing === 'failed' ? ({ standing: 'failing', check: false } as const) : { standing }),
-    ...marksOf(store, command, root, tree),
+    ...describeTree(store, command, root, tree),
   }));
   return { evidence, omitted };
 }
 
 type Names = Pick<TreeMark, 'branch' | 'files'>;
-type Marks = Pick<BundleEvidence, 'tree' | 'editedSince'>;
+type TreeFacts = Pick<BundleEvidence, 'tree' | 'editedSince'>;
+type Facts = Omit<BundleEvidence, keyof TreeFacts | 'standing'>;
 
-function factsOf(
-  store: Store,
-  stored: ThreadCommand,
-  root: string | null,
-): Omit<BundleEvidence, keyof Marks | 'standing'> {
+function describeCommand(store: Store, stored: ThreadCommand, root: string | null): Facts {
   const { id, at, command, cwd, exitCode } = stored.record;
   const whole = outputOf(store, stored);
   const cut =
-    bytesOf(whole) > OUTPUT_BYTES
-      ? filteredOutput(store, stored, { budget: OUTPUT_BYTES / BYTES_PER_TOKEN })
+    bytesOf(whole) > MAX_OUTPUT_BYTES
+      ? filteredOutput(store, stored, { budget: MAX_OUTPUT_BYTES / BYTES_PER_TOKEN })
       : undefined;
   const folder = path.posix.normalize(relativeTo(root, cwd ?? '').replaceAll('\\', '/'));
   return {
@@ -67,27 +64,20 @@ function factsOf(
 }
 
 /** What lets the receiver judge a result against its own files. */
-function marksOf(store: Store, stored: ThreadCommand, root: string | null, tree: Tree | undefined): Marks {
+function describeTree(store: Store, stored: ThreadCommand, root: string | null, tree: Tree | undefined): TreeFacts {
   const { tree: mark, cwd, command } = stored.record;
-  if (mark)
-    return {
-      tree: { ...portable(mark), digest: mark.digest, moved: mark.moved },
-      editedSince: [],
-    };
-  const edits = historyOf<NoteRecord>(store, stored.thread, {
-    after: stored.position,
-    tags: ['edit'],
-  });
-  const edited = [...new Set(edits.flatMap(({ record }) => record.files ?? []))].slice(0, FILES_NAMED);
+  if (mark) return { tree: { ...dropUnsafeFiles(mark), digest: mark.digest, moved: mark.moved }, editedSince: [] };
+  const edits = historyOf<NoteRecord>(store, stored.thread, { after: stored.position, tags: ['edit'] });
+  const edited = [...new Set(edits.flatMap(({ record }) => record.files ?? []))].slice(0, MAX_FILES);
   if (edited.length > 0 || !tree)
     return { tree: null, editedSince: edited.map((file) => displayable(relativeTo(root, file))) };
-  // Nobody saw the tree that it ran on, so it gets no digest: the receiver can find it stale, but never fresh.
+  // No snapshot was taken when it ran, so it gets no digest: the receiver can judge it stale, but never fresh.
   const files = hashesFor(tree, cwd ?? tree.root, `${command}\n${outputOf(store, stored).slice(-100_000)}`);
-  return { tree: { ...portable({ branch: tree.branch, files }), digest: null }, editedSince: [] };
+  return { tree: { ...dropUnsafeFiles({ branch: tree.branch, files }), digest: null }, editedSince: [] };
 }
 
 /** Without the files whose name or content holds a secret, or whose names a receiver would refuse as paths. */
-function portable({ branch, files }: Names): Names {
+function dropUnsafeFiles({ branch, files }: Names): Names {
   const named = Object.entries(files).filter(
     ([file]) => INSIDE.test(file) && displayable(file) === file && !isSecretFile(file),
   );

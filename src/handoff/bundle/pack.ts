@@ -21,10 +21,10 @@ import type { Thread } from '../../store/threads.js';
 import type { GitStatus } from '../../workspace/git.js';
 import type { Tree } from '../../workspace/tree.js';
 import { carryHistory, type CarriedTurn, type History, type UserMessage } from '../history.js';
-import { ownReach } from '../origin.js';
-import { coveredSpans, opaqueOf, windowsOf } from '../parts.js';
-import { unreadable } from '../wording.js';
-import { evidenceOf } from './evidence.js';
+import { findLastOwnPosition } from '../origin.js';
+import { coveredSpans, readOpaquePart, digestOpaquePart } from '../parts.js';
+import { describeUnreadable } from '../wording.js';
+import { packEvidence } from './evidence.js';
 
 export interface BundleRequest {
   /** A merged state; none for a thread that was never compacted. */
@@ -33,7 +33,7 @@ export interface BundleRequest {
   thread: Thread | undefined;
   title: string;
   purpose: string | undefined;
-  /** False: a digest stands in for each opaque part. */
+  /** False: each opaque part is replaced by a digest. */
   opaque: boolean;
   git: GitStatus | null;
   tree: Tree | undefined;
@@ -43,13 +43,13 @@ export interface BundleRequest {
 
 /** About what the frame around a message or a turn will cost its receiver. */
 const FRAME_BYTES = 70;
-const FILES_NAMED = 50;
+const MAX_FILES = 50;
 const FRAMED = new RegExp(`^${FRAME_OPEN}([^"\\n]*)">\\n([^]*?)\\n${FRAME_CLOSE}$`, 'gm');
 const VERBATIM_FIELD = /^(?:id|ref|request|commit|thread|compHash|encrypted_content)$/;
 const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
 
 /** Packs a state and what goes with it, masked. The same store and tree give the same bundle. */
-export function bundleOf(store: Store, request: BundleRequest): Bundle {
+export function packBundle(store: Store, request: BundleRequest): Bundle {
   const { state, thread, git, budget } = request;
   const given = state?.merge?.parts ?? [];
   const room = budget * BYTES_PER_TOKEN - bytesOf(state?.text ?? '');
@@ -64,7 +64,7 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
   const left = room - bytesOf(standing + plan);
   const history = work
     ? carryHistory(store, work, {
-        at: ownReach(store, work.thread, state),
+        at: findLastOwnPosition(store, work.thread, state),
         covered: coveredSpans(store, work.thread, given),
         bytes: opaque.length > 0 ? left * 0.7 : left,
         sizeOf: ({ record, shortened, repliedTo }) =>
@@ -73,9 +73,9 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
       })
     : NO_HISTORY;
   const windowBytes = (left - history.bytes) / opaque.length;
-  const whole = given.flatMap((part, index) => partsOf(store, part, given[index - 1], thread, windowBytes));
+  const whole = given.flatMap((part, index) => packPart(store, part, given[index - 1], thread, windowBytes));
   const { evidence, omitted: failures } = thread
-    ? evidenceOf(store, thread, request.tree)
+    ? packEvidence(store, thread, request.tree)
     : { evidence: [], omitted: 0 };
   const dropped = request.opaque ? [] : opaque.map((part) => part.label);
   // Without its opaque parts, or with none at all, it is not the sender's state.
@@ -86,14 +86,14 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
     kind: BUNDLE_KIND,
     origin: {
       host: thread?.host ?? null,
-      thread: thread ? nameOf(thread.id) : null,
+      thread: thread ? cleanName(thread.id) : null,
       title: request.title,
       cwd: thread?.cwd ? displayable(thread.cwd) : null,
       activeAt: iso(thread?.activeAt ?? state?.at ?? null),
       git: git && {
-        branch: git.branch && nameOf(git.branch),
+        branch: git.branch && cleanName(git.branch),
         commit: git.commit,
-        uncommitted: git.uncommitted.slice(0, FILES_NAMED).map(displayable),
+        uncommitted: git.uncommitted.slice(0, MAX_FILES).map(displayable),
         uncommittedCount: git.uncommitted.length,
       },
     },
@@ -102,7 +102,7 @@ export function bundleOf(store: Store, request: BundleRequest): Bundle {
     parts: request.opaque ? whole : whole.map(withoutOpaque),
     standing: standing || undefined,
     plan: plan || undefined,
-    messages: [...history.earlier, ...history.later].flatMap(({ message }) => (message ? messageOf(message) : [])),
+    messages: [...history.earlier, ...history.later].flatMap(({ message }) => (message ? packMessage(message) : [])),
     before: history.earlier.flatMap(packTurn),
     since: history.later.flatMap(packTurn),
     evidence,
@@ -121,12 +121,12 @@ function maskRepeats(content: Omit<Bundle, 'digest'>, sources: string[]): Omit<B
   return JSON.parse(json) as Omit<Bundle, 'digest'>;
 }
 
-/** A text part gives one for each of its frames, without the frame: a receiver trusts only frames of its own making. */
-function partsOf(
+/** A text part becomes one bundle part per pair of memory tags, with the tags removed. The receiver adds its own. */
+function packPart(
   store: Store,
   part: MergePart,
   previous: MergePart | undefined,
-  own: Thread | undefined,
+  ownThread: Thread | undefined,
   bytes: number,
 ): BundlePart[] {
   const { id } = part;
@@ -137,21 +137,21 @@ function partsOf(
       return {
         kind: 'text',
         id,
-        from: nameOf(origin.slice(0, Math.max(0, cut))),
-        label: nameOf(origin.slice(cut + 1)),
+        from: cleanName(origin.slice(0, Math.max(0, cut))),
+        label: cleanName(origin.slice(cut + 1)),
         text,
       };
     });
   }
-  const opaque = opaqueOf(store, part, own);
+  const opaque = readOpaquePart(store, part, ownThread);
   const { at, provider, model, compHash } = opaque.record;
   const item = JSON.parse(opaque.item) as Extract<BundlePart, { kind: 'opaque' }>['item'];
-  const windows = windowsOf(store, opaque, previous, bytes);
+  const windows = digestOpaquePart(store, opaque, previous, bytes);
   return [
     {
       kind: 'opaque',
       id,
-      from: nameOf(opaque.from),
+      from: cleanName(opaque.from),
       label: opaque.label,
       at: iso(at),
       masked: false,
@@ -166,18 +166,18 @@ function partsOf(
 
 function withoutOpaque(part: BundlePart): BundlePart {
   const { id, from, label } = part;
-  return part.kind === 'text' ? part : { kind: 'text', id, from, label, text: unreadable(label, part.windows) };
+  return part.kind === 'text' ? part : { kind: 'text', id, from, label, text: describeUnreadable(label, part.windows) };
 }
 
 function packTurn({ message, work }: CarriedTurn): Bundle['since'] {
   return message || work ? [{ request: message?.record.id ?? null, work }] : [];
 }
 
-function messageOf({ record, repliedTo, shortened }: UserMessage): BundleMessage {
+function packMessage({ record, repliedTo, shortened }: UserMessage): BundleMessage {
   const text = displayable(shortened ?? record.text);
   return { id: record.id, at: iso(record.at), text, repliedTo, shortened: shortened !== undefined || undefined };
 }
 
-function nameOf(text: string): string {
+function cleanName(text: string): string {
   return oneLine(displayable(text), 500);
 }

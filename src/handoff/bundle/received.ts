@@ -14,18 +14,18 @@ import { selectMessages } from '../../states/selection.js';
 import { lastLines } from '../parts.js';
 import { evidenceText, messageText } from './items.js';
 
-const BYTES = { messages: 16_000, message: 4000, plan: 16_000, work: 8000, failures: 4000, purpose: 4000 };
+const MAX_BYTES = { messages: 16_000, message: 4000, plan: 16_000, work: 8000, failures: 4000, purpose: 4000 };
 
 /** What a receiver has already, by record id. */
-export interface Held {
+export interface AlreadyKnown {
   states: Set<string>;
   messages: Set<string>;
   /** It is the thread that the bundle was made from. */
   isSender: boolean;
 }
 
-/** A bundle less what its receiver has already, as a fork of the sender does. Nothing is then given twice. */
-export function newTo(bundle: Bundle, { states, messages, isSender }: Held): Bundle {
+/** Drops from a bundle what its receiver already has, as a fork of the sender would. */
+export function dropKnownContent(bundle: Bundle, { states, messages, isSender }: AlreadyKnown): Bundle {
   const { sources } = bundle.state;
   // A text part has the id of its newest source, and can quote any source before that.
   const heldThrough = (id: string): boolean =>
@@ -34,8 +34,8 @@ export function newTo(bundle: Bundle, { states, messages, isSender }: Held): Bun
   const isHeld = (index: number): boolean => messages.has(turns[index]?.request ?? '');
   const lastHeld = turns.findLastIndex((_, index) => isHeld(index));
   // A fork may have left in the middle of the last turn that it shares.
-  const news = new Set(turns.slice(Math.max(0, isSender ? lastHeld + 1 : lastHeld)));
-  const isNew = (turn: BundleTurn): boolean => news.has(turn);
+  const newTurns = new Set(turns.slice(Math.max(0, isSender ? lastHeld + 1 : lastHeld)));
+  const isNew = (turn: BundleTurn): boolean => newTurns.has(turn);
   return {
     ...bundle,
     parts: bundle.parts.filter(({ kind, id }) => !(kind === 'opaque' ? states.has(id) : heldThrough(id))),
@@ -54,30 +54,30 @@ export function newTo(bundle: Bundle, { states, messages, isSender }: Held): Bun
 export function receivedState(bundle: Bundle): StateRecord {
   const state = stateOf(bundle);
   const from = senderOf(bundle);
-  const partOf = (...sections: [string, string][]): MergePart[] => {
+  const buildPart = (...sections: [string, string][]): MergePart[] => {
     const body = sections.flatMap(([heading, text]) => (text ? `## ${heading}\n${text}` : [])).join('\n');
     const text = frame(`${from} ${LABEL}`, body);
     return body ? [{ kind: 'text', id: recordId(LABEL, text), label: LABEL, from, text }] : [];
   };
-  const line = (message: BundleMessage): string => bullet(clip(messageText(message), BYTES.message));
-  const kept = selectMessages(bundle.messages, BYTES.messages, line, (message) => bytesOf(line(message)) + 1);
+  const line = (message: BundleMessage): string => bullet(clip(messageText(message), MAX_BYTES.message));
+  const kept = selectMessages(bundle.messages, MAX_BYTES.messages, line, (message) => bytesOf(line(message)) + 1);
   const earlier = new Set(earlierTurns(bundle).map(({ request }) => request));
-  const said = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
+  const listMessages = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
   const cut = bundle.messages.length - kept.length;
-  const receipt = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
+  const omission = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
   const work = bundle.since.flatMap((turn) => (turn.work ? bullet(turn.work) : []));
   const failures = bundle.evidence.flatMap((each) =>
     each.standing === 'failing' && each.check !== false ? bullet(evidenceText(each)) : [],
   );
   const parts = [
-    ...partOf([HEADINGS.earlierMessages, [...receipt, ...said(true)].join('\n')]),
+    ...buildPart([HEADINGS.earlierMessages, [...omission, ...listMessages(true)].join('\n')]),
     ...(state.merge?.parts ?? []),
-    ...partOf(
-      [HEADINGS.laterMessages, said(false).join('\n')],
-      [HEADINGS.plan, bundle.plan ? bullet(clip(bundle.plan, BYTES.plan)) : ''],
-      [HEADINGS.work, lastLines(work.join('\n'), BYTES.work)],
-      [HEADINGS.failures, lastLines(failures.join('\n'), BYTES.failures)],
-      [HEADINGS.purpose, bundle.purpose ? bullet(clip(bundle.purpose, BYTES.purpose)) : ''],
+    ...buildPart(
+      [HEADINGS.laterMessages, listMessages(false).join('\n')],
+      [HEADINGS.plan, bundle.plan ? bullet(clip(bundle.plan, MAX_BYTES.plan)) : ''],
+      [HEADINGS.work, lastLines(work.join('\n'), MAX_BYTES.work)],
+      [HEADINGS.failures, lastLines(failures.join('\n'), MAX_BYTES.failures)],
+      [HEADINGS.purpose, bundle.purpose ? bullet(clip(bundle.purpose, MAX_BYTES.purpose)) : ''],
     ),
   ];
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');

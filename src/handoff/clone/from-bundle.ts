@@ -5,17 +5,17 @@ import { MemoryctlError } from '../../core/errors.js';
 import { readBundle } from '../../formats/bundle/read.js';
 import { bundleEvents, titleOf } from '../../formats/bundle/records.js';
 import { findHost } from '../../hosts/index.js';
-import { emptyResult, Intake } from '../../import/importer.js';
+import { emptyResult, Importer } from '../../import/importer.js';
 import { embedInBackground } from '../../search/embedding/background.js';
 import { parseSelector } from '../../states/selector.js';
 import { historyOf } from '../../store/history.js';
 import { worktreeOf } from '../../workspace/locate.js';
-import { bundleGuest } from '../bundle/items.js';
-import { newTo, receivedState } from '../bundle/received.js';
-import { memoryOf } from '../thread-memory.js';
+import { bundleAsForeignMemory } from '../bundle/items.js';
+import { dropKnownContent, receivedState } from '../bundle/received.js';
+import { mergeThreadStates } from '../thread-memory.js';
 import type { Clone, CloneOptions } from '../types.js';
-import { heldBy, requireReceiver } from './sources.js';
-import { noHost, writeClone } from './write.js';
+import { listKnownStates, requireReceiver } from './sources.js';
+import { noHostError, writeClone } from './write.js';
 
 /** Whether `clone` was given a file and not a state. */
 export function namesFile({ cwd }: Context, name: string): boolean {
@@ -35,28 +35,30 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   const bundle = readBundle(file, name);
   const thread = options.as === undefined ? undefined : requireReceiver(context, options.as);
   const host = findHost(options.to ?? thread?.host ?? bundle.origin.host ?? '');
-  if (!host) throw noHost(name);
+  if (!host) throw noHostError(name);
 
-  const receive = (): void => {
-    const intake = new Intake(context, emptyResult(), (message) => context.warn(message));
-    for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) intake.take(event);
-    if (intake.bar === 'forgotten')
+  const importBundle = (): void => {
+    const importer = new Importer(context, emptyResult(), (message) => context.warn(message));
+    for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) importer.take(event);
+    if (importer.keptOutReason === 'forgotten')
       throw new MemoryctlError(
         `${name} or the thread that it came from was forgotten. To allow it again: memoryctl forget --undo <thread>`,
       );
-    context.store.write(() => intake.commit('either', true));
+    context.store.write(() => importer.commit('either', true));
   };
-  const own = thread && { thread, state: memoryOf(context, thread) };
-  const news = own
-    ? newTo(bundle, {
-        states: heldBy(context, own),
-        messages: new Set(historyOf(context.store, own.thread.key, { tags: ['user'] }).map(({ record }) => record.id)),
-        isSender: own.thread.host === bundle.origin.host && own.thread.id === bundle.origin.thread,
+  const continued = thread && { thread, state: mergeThreadStates(context, thread) };
+  const unseen = continued
+    ? dropKnownContent(bundle, {
+        states: listKnownStates(context, continued),
+        messages: new Set(
+          historyOf(context.store, continued.thread.key, { tags: ['user'] }).map(({ record }) => record.id),
+        ),
+        isSender: continued.thread.host === bundle.origin.host && continued.thread.id === bundle.origin.thread,
       })
     : bundle;
-  const cast = { guest: receivedState(news), own };
-  const received = { guest: bundleGuest(news), title: titleOf(bundle, 80), receive };
-  const clone = writeClone(context, { cast, received, host, options });
+  const sources = { foreign: receivedState(unseen), continued };
+  const received = { foreign: bundleAsForeignMemory(unseen), title: titleOf(bundle, 80), importBundle };
+  const clone = writeClone(context, { sources, received, host, options });
   embedInBackground(context);
   return clone;
 }

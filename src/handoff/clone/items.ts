@@ -9,15 +9,23 @@ import { BYTES_PER_TOKEN, bytesOf } from '../../core/tokens.js';
 import type { Store } from '../../store/store.js';
 import type { Thread } from '../../store/threads.js';
 import { carryHistory, type CarriedTurn, type UserMessage } from '../history.js';
-import { isForeignPart, ownReach } from '../origin.js';
-import { coveredSpans, partItems } from '../parts.js';
-import { backToOwn, GUESTS_OPENING, NEUTRAL_ROLE, note, ownClosing, ownOpening, sizeOf } from '../wording.js';
+import { isForeignPart, findLastOwnPosition } from '../origin.js';
+import { coveredSpans, buildPartItems } from '../parts.js';
+import {
+  foreignClosing,
+  FOREIGN_OPENING,
+  NEUTRAL_ROLE,
+  note,
+  continuedClosing,
+  continuedOpening,
+  measureItems,
+} from '../wording.js';
 
 export interface CloneRequest {
   /** The thread that the clone continues, how to name it in a command, and its state if it has one. */
-  own: { thread: Thread; handle: string; state: StateRecord | undefined } | null;
+  continued?: { thread: Thread; handle: string; state: StateRecord | undefined };
   /** What comes from other agents. */
-  guest: Guest | null;
+  foreign?: ForeignMemory;
   readsOpaque: boolean;
   /** Tokens for all the text. */
   budget: number;
@@ -28,96 +36,103 @@ export interface CloneContent {
   carried: { messages: number; omittedMessages: number; laterTurns: number; digested: string[] };
 }
 
-/** The memory of other agents, which can be laid out in any room of `least` bytes or more. */
-export interface Guest {
-  least: number;
-  content(bytes: number, readsOpaque: boolean): CloneContent;
-  /** What an agent with no memory of its own is told last. */
-  role: string;
+/** The memory of other agents, from a merged state or a bundle. It can be laid out in `minBytes` or more. */
+export interface ForeignMemory {
+  minBytes: number;
+  layOut(bytes: number, readsOpaque: boolean): CloneContent;
+  /** The last note of a clone that continues no thread. It tells the agent who it is. */
+  roleNote: string;
 }
 
 /** Room for the notes that open and close a clone, and for what goes around each part. */
 const NOTE_BYTES = 900;
 const PART_BYTES = 100;
-const GUEST_PART_BYTES = 250;
-const NOTHING: CloneContent = { items: [], carried: { messages: 0, omittedMessages: 0, laterTurns: 0, digested: [] } };
+const FOREIGN_PART_BYTES = 250;
+const EMPTY_CONTENT: CloneContent = {
+  items: [],
+  carried: { messages: 0, omittedMessages: 0, laterTurns: 0, digested: [] },
+};
 
 /**
- * Lays out a clone: the earlier turns, what other agents knew, the thread's own state, the later turns, and where the
- * work stands. The last state in a context decides who the agent thinks it is, so another's never comes last.
+ * Lays out a clone: the earlier turns, the foreign memory, the thread's state, the later turns, and the status of the
+ * work. An agent takes its identity from the last state that it reads, so a foreign state never comes last.
  */
-export function cloneContent(store: Store, { own, guest, readsOpaque, budget }: CloneRequest): CloneContent {
-  const parts = own?.state?.merge?.parts ?? [];
-  const ownText = bytesOf(own?.state?.text ?? '');
-  const needed = NOTE_BYTES + ownText + PART_BYTES * parts.length + (guest?.least ?? 0);
+export function buildCloneContent(
+  store: Store,
+  { continued, foreign, readsOpaque, budget }: CloneRequest,
+): CloneContent {
+  const parts = continued?.state?.merge?.parts ?? [];
+  const ownText = bytesOf(continued?.state?.text ?? '');
+  const needed = NOTE_BYTES + ownText + PART_BYTES * parts.length + (foreign?.minBytes ?? 0);
   let room = budget * BYTES_PER_TOKEN - needed;
   if (room < 0) {
     throw new UsageError(
       `A clone budget of ${budget} cannot hold the state, which needs ${Math.ceil(needed / BYTES_PER_TOKEN)}. Raise --clone-budget.`,
     );
   }
-  const theirs = guest?.content(guest.least + (own ? room / 2 : room), readsOpaque) ?? NOTHING;
-  if (!own) return { ...theirs, items: [...theirs.items, note(guest?.role ?? NEUTRAL_ROLE)] };
+  const foreignContent =
+    foreign?.layOut(foreign.minBytes + (continued ? room / 2 : room), readsOpaque) ?? EMPTY_CONTENT;
+  if (!continued)
+    return { ...foreignContent, items: [...foreignContent.items, note(foreign?.roleNote ?? NEUTRAL_ROLE)] };
 
-  const { thread } = own;
+  const { thread } = continued;
   const name = threadName(thread);
-  room -= sizeOf(theirs.items) - (guest?.least ?? 0);
+  room -= measureItems(foreignContent.items) - (foreign?.minBytes ?? 0);
   const work = readWork(store, thread);
   const framed = (what: string, text: string): CloneItem[] =>
     text ? [{ role: 'note', text: frame(`${name}, ${what}`, text) }] : [];
-  const overhead = sizeOf(framed('what the agent did', ' '));
-  const present = [
+  const overhead = measureItems(framed('what the agent did', ' '));
+  const status = [
     ...framed('its latest plan', renderPlan(work, room * 0.2 - overhead)),
     ...framed('its state of play', renderStanding(work, room * 0.1 - overhead, 'last')),
   ];
-  room -= sizeOf(present);
+  room -= measureItems(status);
   const needsDigests = !readsOpaque && parts.some((part) => part.kind === 'opaque');
   const history = carryHistory(store, work, {
-    at: ownReach(store, thread, own.state),
+    at: findLastOwnPosition(store, thread, continued.state),
     covered: coveredSpans(store, thread, parts),
     bytes: needsDigests
       ? room * 0.6
-      : room - GUEST_PART_BYTES * parts.filter((part) => isForeignPart(store, part, thread)).length,
-    sizeOf: (message) => sizeOf(messageItems(message)),
+      : room - FOREIGN_PART_BYTES * parts.filter((part) => isForeignPart(store, part, thread)).length,
+    sizeOf: (message) => measureItems(messageItems(message)),
     overhead,
   });
-  const memory = partItems(store, { parts, own: thread, readsOpaque, bytes: room - history.bytes });
+  const memory = buildPartItems(store, { parts, ownThread: thread, readsOpaque, bytes: room - history.bytes });
   const turnItems = ({ message, work: text }: CarriedTurn): CloneItem[] => [
     ...(message ? messageItems(message) : []),
     ...framed('what the agent did', text),
   ];
   const items: CloneItem[] = [
-    note(ownOpening(name)),
+    note(continuedOpening(name)),
     ...history.earlier.flatMap(turnItems),
-    ...theirs.items,
-    // Otherwise this note stands among the parts, after the last that the thread was once given.
-    ...(guest && !parts.some((part) => isForeignPart(store, part, thread)) ? [note(backToOwn(name))] : []),
+    ...foreignContent.items,
+    // If the state has foreign parts of its own, `buildPartItems` puts this note after the last of them.
+    ...(foreign && !parts.some((part) => isForeignPart(store, part, thread)) ? [note(foreignClosing(name))] : []),
     ...memory.items,
     ...history.later.flatMap(turnItems),
-    ...present,
-    note(ownClosing(own.handle, history.omitted)),
+    ...status,
+    note(continuedClosing(continued.handle, history.omitted)),
   ];
   const carried = {
-    messages: history.messages + theirs.carried.messages,
-    omittedMessages: history.omitted.messages + theirs.carried.omittedMessages,
-    laterTurns: history.later.length + theirs.carried.laterTurns,
-    digested: [...theirs.carried.digested, ...memory.digested],
+    messages: history.messages + foreignContent.carried.messages,
+    omittedMessages: history.omitted.messages + foreignContent.carried.omittedMessages,
+    laterTurns: history.later.length + foreignContent.carried.laterTurns,
+    digested: [...foreignContent.carried.digested, ...memory.digested],
   };
   return { items, carried };
 }
 
-/** A merged state of other threads. */
-export function stateGuest(store: Store, state: StateRecord): Guest {
+export function stateAsForeignMemory(store: Store, state: StateRecord): ForeignMemory {
   const parts = state.merge?.parts ?? [];
-  const least = bytesOf(state.text) + GUEST_PART_BYTES * (parts.length + 1);
-  const content: Guest['content'] = (bytes, readsOpaque) => {
-    const { items, digested } = partItems(store, { parts, readsOpaque, bytes: (bytes - least) * 0.8 });
-    return { items: [note(GUESTS_OPENING), ...items], carried: { ...NOTHING.carried, digested } };
+  const minBytes = bytesOf(state.text) + FOREIGN_PART_BYTES * (parts.length + 1);
+  const layOut: ForeignMemory['layOut'] = (bytes, readsOpaque) => {
+    const { items, digested } = buildPartItems(store, { parts, readsOpaque, bytes: (bytes - minBytes) * 0.8 });
+    return { items: [note(FOREIGN_OPENING), ...items], carried: { ...EMPTY_CONTENT.carried, digested } };
   };
-  return { least, content, role: NEUTRAL_ROLE };
+  return { minBytes, layOut, roleNote: NEUTRAL_ROLE };
 }
 
-/** A message that was shortened is memoryctl's note, and no longer the user's own record. */
+/** A shortened message is written as a note, so that it is not imported again as the user's own words. */
 function messageItems({ record, repliedTo, shortened }: UserMessage): CloneItem[] {
   const hint = repliedTo ? [note(`The next message ${repliedTo}`)] : [];
   if (shortened !== undefined) return [...hint, note(`The user's message, shortened:\n${shortened}`)];

@@ -3,40 +3,54 @@ import { UsageError } from '../../core/errors.js';
 import { recordId } from '../../core/ids.js';
 import type { MergeInfo, StateRecord } from '../../core/records.js';
 import { textState } from '../../core/state.js';
+import type { Host } from '../../hosts/host.js';
+import { findHost } from '../../hosts/index.js';
 import { positionIn } from '../../store/positions.js';
 import { recordById } from '../../store/records.js';
 import type { Thread } from '../../store/threads.js';
 import { ownStates } from '../../threads/breaks.js';
 import { requireThread } from '../../threads/names.js';
 import { isForeign } from '../origin.js';
-import { keepMerge, memoryOf, MERGE_BUDGET, merged } from '../thread-memory.js';
+import { saveMerge, mergeThreadStates, MERGE_BUDGET, createMerge } from '../thread-memory.js';
+import type { CloneOptions } from '../types.js';
 
-/** Who is who in a clone. Both states are merges. */
-export interface Cast {
-  /** The thread that the clone goes on as, and its state if it has one. */
-  own?: { thread: Thread; state: StateRecord | undefined };
-  /** What other agents knew. */
-  guest?: StateRecord;
+/** What a clone is made from. Both states are merges. */
+export interface CloneSources {
+  /** The thread whose identity the clone's agent takes on, and that thread's state if it has one. */
+  continued?: { thread: Thread; state: StateRecord | undefined };
+  /** The state of other agents, which the clone's agent gets as background. */
+  foreign?: StateRecord;
 }
 
-/** Splits a merge into the receiver's own memory and the others'. `source` holds all of the merge, if a thread does. */
-export function castOf(
+/**
+ * Decides which of a merge the clone's agent remembers as its own, and which is foreign. `source` is the thread that
+ * holds all the merged states, if one does. `receiverName` is the value of `--as`.
+ */
+export function splitCloneSources(
   context: Context,
   state: StateRecord,
   source: Thread | undefined,
-  receiver: Thread | undefined,
-): Cast {
-  if (!receiver) return source && source.kind !== 'bundle' ? { own: { thread: source, state } } : { guest: state };
+  receiverName: string | undefined,
+): CloneSources {
+  if (receiverName === undefined)
+    return source && source.kind !== 'bundle' ? { continued: { thread: source, state } } : { foreign: state };
+  const receiver = requireReceiver(context, receiverName);
   const { store } = context;
   const { sources, budget } = state.merge as MergeInfo;
-  const statesIn = (ids: string[]): StateRecord[] =>
+  const readStates = (ids: string[]): StateRecord[] =>
     ids.flatMap((id) => (recordById(store, id)?.record as StateRecord | undefined) ?? []);
-  const own = sources.filter((id) => positionIn(store, receiver, id) >= 0 && !isForeign(store, id, receiver));
-  if (own.length === sources.length && own.length > 0) return { own: { thread: receiver, state } };
-  const others = statesIn(sources.filter((id) => !own.includes(id)));
-  const guest = own.length > 0 && others.length > 0 ? merged(context, others, budget || MERGE_BUDGET, true) : state;
-  const mine = { thread: receiver, state: memoryOf(context, receiver, statesIn(own)) };
-  return { guest: without(guest, heldBy(context, mine)), own: mine };
+  const ownIds = sources.filter((id) => positionIn(store, receiver, id) >= 0 && !isForeign(store, id, receiver));
+  if (ownIds.length === sources.length && ownIds.length > 0) return { continued: { thread: receiver, state } };
+  const others = readStates(sources.filter((id) => !ownIds.includes(id)));
+  const isMixed = ownIds.length > 0 && others.length > 0;
+  const foreign = isMixed ? createMerge(context, others, budget || MERGE_BUDGET, true) : state;
+  const continued = { thread: receiver, state: mergeThreadStates(context, receiver, readStates(ownIds)) };
+  return { foreign: dropKnownStates(foreign, listKnownStates(context, continued)), continued };
+}
+
+/** The host that `--to` names, or else the host of the continued thread. */
+export function chooseCloneHost({ continued }: CloneSources, { to }: CloneOptions): Host | undefined {
+  return findHost(to ?? continued?.thread.host ?? '');
 }
 
 /** The thread that `--as` names. */
@@ -46,28 +60,31 @@ export function requireReceiver({ store }: Context, name: string): Thread {
   throw new UsageError(`--as names the receiver's own thread, and ${name} is a bundle from another agent.`);
 }
 
-/** The ids of the states that a receiver's own memory accounts for. */
-export function heldBy({ store }: Context, { thread, state }: NonNullable<Cast['own']>): Set<string> {
+/** The ids of the states that a receiver already has, directly or as sources of its merges. */
+export function listKnownStates(
+  { store }: Context,
+  { thread, state }: NonNullable<CloneSources['continued']>,
+): Set<string> {
   const states = [...ownStates(store, thread).map((each) => each.state), ...(state ? [state] : [])];
   return new Set(states.flatMap(({ id, merge, made }) => [id, ...(merge?.sources ?? []), ...(made?.sources ?? [])]));
 }
 
-/** A guest less what the receiver holds. An encrypted item must not be given twice, nor its own called another's. */
-function without(guest: StateRecord, held: Set<string>): StateRecord | undefined {
-  const merge = guest.merge as MergeInfo;
-  if (held.has(guest.id) || (!merge.received && merge.sources.every((id) => held.has(id)))) return undefined;
-  const parts = merge.parts.filter(({ kind, id }) => kind === 'text' || !held.has(id));
-  if (parts.length === merge.parts.length) return guest;
-  const id = recordId('guest', guest.id, ...parts.map((part) => part.id));
-  return { ...guest, id, copy: undefined, merge: { ...merge, parts } };
+/** Drops the foreign states that the receiver already has, since Codex does not remove duplicates. */
+function dropKnownStates(foreign: StateRecord, known: Set<string>): StateRecord | undefined {
+  const merge = foreign.merge as MergeInfo;
+  if (known.has(foreign.id) || (!merge.received && merge.sources.every((id) => known.has(id)))) return undefined;
+  const parts = merge.parts.filter(({ kind, id }) => kind === 'text' || !known.has(id));
+  if (parts.length === merge.parts.length) return foreign;
+  const id = recordId('guest', foreign.id, ...parts.map((part) => part.id));
+  return { ...foreign, id, copy: undefined, merge: { ...merge, parts } };
 }
 
-/** The one state that stands for all that a clone was given, the receiver's own parts last. */
-export function stateOfCast(context: Context, { own, guest }: Cast): StateRecord {
-  const states = [guest, own?.state].filter((state) => state !== undefined);
+/** Joins the foreign and the continued state into the one that the clone records. The foreign parts come first. */
+export function joinSourceStates(context: Context, { continued, foreign }: CloneSources): StateRecord {
+  const states = [foreign, continued?.state].filter((state) => state !== undefined);
   const [first, last] = states as [StateRecord, StateRecord?];
   if (!last) return first;
-  for (const state of states) keepMerge(context, state);
+  for (const state of states) saveMerge(context, state);
   const [theirs, mine] = [first.merge as MergeInfo, last.merge as MergeInfo];
   const merge = {
     leaves: [...new Set([...theirs.leaves, ...mine.leaves])],

@@ -14,7 +14,7 @@ import { resolveHome } from '../../hosts/host.js';
 import { tempOf } from '../../io/files.js';
 import { setSetting, setting } from '../../store/settings.js';
 
-/** For what is done by the user's own Codex, and spends its quota. */
+/** Options of the commands that start the user's Codex and spend its quota. */
 export interface CodexOptions {
   /** Seconds to wait for Codex. Default: 300. */
   timeout?: number;
@@ -22,29 +22,29 @@ export interface CodexOptions {
   signal?: AbortSignal;
 }
 
-const DEFAULT_SECONDS = 300;
-const MOST_SECONDS = 86_400;
-const TIDY_MS = 20_000;
-/** The temporary threads that are on disk, each with the process that made it, so that a killed one's can be removed. */
+const DEFAULT_TIMEOUT_SECONDS = 300;
+const MAX_TIMEOUT_SECONDS = 86_400;
+const CLEANUP_TIMEOUT_MS = 20_000;
+/** The setting that maps each temporary thread to its process id, so that those of killed processes can be deleted. */
 const TRANSIENTS = 'transient threads';
 
-/** Starts the user's Codex, has it do some work, and leaves no thread or process. `offline` is what to do without it. */
+/** Starts the user's Codex for `work`, then stops it and deletes its temporary threads. Errors suggest `alternative`. */
 export async function withCodex<T>(
   context: Context,
   options: CodexOptions,
-  offline: string,
-  work: (errand: Errand) => Promise<T>,
+  alternative: string,
+  work: (session: Errand) => Promise<T>,
 ): Promise<T> {
-  const seconds = secondsOf(options);
+  const seconds = parseTimeoutSeconds(options);
   const timeout = AbortSignal.timeout(seconds * 1000);
   const signal = AbortSignal.any([timeout, ...(options.signal ? [options.signal] : [])]);
   const folder = fs.mkdtempSync(path.join(tempOf(context.env), 'memoryctl-'));
-  const made: string[] = [];
+  const created: string[] = [];
   const started = (thread: string): void => {
-    made.push(thread);
-    updateTransients(context, (all) => (all[thread] = process.pid));
+    created.push(thread);
+    updateTransients(context, (all) => Object.assign(all, { [thread]: process.pid }));
   };
-  const server = start(context, folder);
+  const server = startServer(context, folder);
   try {
     await server.initialize(packageJson.version, signal);
     context.warn(`Asking your Codex, which spends its quota. This waits up to ${count(seconds, 'second')}.`);
@@ -54,27 +54,27 @@ export async function withCodex<T>(
     if (options.signal?.aborted) throw new MemoryctlError('Interrupted. Nothing was stored.', { cause: error });
     if (!(error instanceof CodexFailure) && (error as Error).name !== 'TimeoutError') throw error;
     const what = error instanceof CodexFailure ? displayable(error.message) : late;
-    throw new MemoryctlError(`${what}\nWithout Codex: ${offline}`, { cause: error });
+    throw new MemoryctlError(`${what}\nWithout Codex: ${alternative}`, { cause: error });
   } finally {
-    let left = await remove(context, server, [...made, ...abandoned(context)]);
+    let left = await deleteThreads(context, server, [...created, ...listAbandoned(context)]);
     await server.stop();
-    if (left.some((thread) => made.includes(thread))) left = await removeAfresh(context, folder, left);
-    for (const thread of left.filter((each) => made.includes(each)))
+    if (left.some((thread) => created.includes(thread))) left = await retryDelete(context, folder, left);
+    for (const thread of left.filter((each) => created.includes(each)))
       context.warn(
         `Codex did not delete its temporary thread ${thread}. The next command that uses Codex tries again.`,
       );
-    // Windows refuses while a process that Codex left is in it, and an empty folder is not worth the answer.
+    // Windows cannot delete the folder while a child of Codex is in it. That must not fail the command.
     await fs.promises.rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 
-export function secondsOf({ timeout = DEFAULT_SECONDS }: CodexOptions): number {
-  if (timeout > MOST_SECONDS)
-    throw new UsageError(`The timeout is in seconds, and at most ${MOST_SECONDS}, not ${timeout}.`);
+export function parseTimeoutSeconds({ timeout = DEFAULT_TIMEOUT_SECONDS }: CodexOptions): number {
+  if (timeout > MAX_TIMEOUT_SECONDS)
+    throw new UsageError(`The timeout is in seconds, and at most ${MAX_TIMEOUT_SECONDS}, not ${timeout}.`);
   return positive('timeout', timeout);
 }
 
-function start({ env, cwd }: Context, folder: string): AppServer {
+function startServer({ env, cwd }: Context, folder: string): AppServer {
   // Paths were given from the user's folder, and Codex starts in another.
   const program = env.CODEX_BIN && /[/\\]/.test(env.CODEX_BIN) ? path.resolve(cwd, env.CODEX_BIN) : env.CODEX_BIN;
   const home = env.CODEX_HOME && path.resolve(cwd, env.CODEX_HOME);
@@ -82,21 +82,21 @@ function start({ env, cwd }: Context, folder: string): AppServer {
 }
 
 /** Deletes threads, and returns those that are still on disk. */
-async function remove(context: Context, server: AppServer, threads: string[]): Promise<string[]> {
+async function deleteThreads(context: Context, server: AppServer, threads: string[]): Promise<string[]> {
   if (threads.length === 0) return [];
-  const signal = AbortSignal.timeout(TIDY_MS);
+  const signal = AbortSignal.timeout(CLEANUP_TIMEOUT_MS);
   for (const threadId of threads) await server.request('thread/delete', { threadId }, signal).catch(() => {});
-  const there = new Set(codex.discover(resolveHome(codex, context)).map(({ id }) => id));
-  updateTransients(context, (all) => threads.forEach((thread) => there.has(thread) || delete all[thread]));
-  return threads.filter((thread) => there.has(thread));
+  const onDisk = new Set(codex.discover(resolveHome(codex, context)).map(({ id }) => id));
+  updateTransients(context, (all) => threads.forEach((thread) => onDisk.has(thread) || delete all[thread]));
+  return threads.filter((thread) => onDisk.has(thread));
 }
 
-/** For when the first Codex died or hung. */
-async function removeAfresh(context: Context, folder: string, threads: string[]): Promise<string[]> {
-  const server = start(context, folder);
+/** Deletes threads through a new Codex, for when the first one died or hung. */
+async function retryDelete(context: Context, folder: string, threads: string[]): Promise<string[]> {
+  const server = startServer(context, folder);
   try {
-    await server.initialize(packageJson.version, AbortSignal.timeout(TIDY_MS));
-    return await remove(context, server, threads);
+    await server.initialize(packageJson.version, AbortSignal.timeout(CLEANUP_TIMEOUT_MS));
+    return await deleteThreads(context, server, threads);
   } catch {
     return threads;
   } finally {
@@ -104,7 +104,7 @@ async function removeAfresh(context: Context, folder: string, threads: string[])
   }
 }
 
-function abandoned({ store }: Context): string[] {
+function listAbandoned({ store }: Context): string[] {
   const isGone = (pid: unknown): boolean => {
     try {
       return !process.kill(Number(pid), 0);

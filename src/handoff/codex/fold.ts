@@ -1,48 +1,51 @@
 import type { Context } from '../../context/context.js';
+import type { CloneItem } from '../../core/clone.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { threadName } from '../../core/ids.js';
 import type { StateRecord } from '../../core/records.js';
 import { compactItems } from '../../hosts/codex/transient.js';
 import { recordById } from '../../store/records.js';
-import type { Cast } from '../clone/sources.js';
-import { partItems } from '../parts.js';
+import type { Thread } from '../../store/threads.js';
+import type { CloneSources } from '../clone/sources.js';
+import { buildPartItems } from '../parts.js';
 import { asMerge } from '../thread-memory.js';
-import { backToOwn, GUESTS_OPENING, NEUTRAL_ROLE, note } from '../wording.js';
+import { foreignClosing, FOREIGN_OPENING, NEUTRAL_ROLE, note } from '../wording.js';
 import { withCodex, type CodexOptions } from './app-server-session.js';
 import { keepMade } from './provenance.js';
 
-const OFFLINE = 'leave out --fold, and the clone gets the parts side by side.';
+const ALTERNATIVE = 'leave out --fold, and the clone gets the parts side by side.';
 
 /** Has Codex compact all the parts into one opaque state, in the order that a clone would give them. */
 export async function fold(
   context: Context,
-  { own, guest }: Cast,
+  { continued, foreign }: CloneSources,
   options: CodexOptions,
-): Promise<{ state: StateRecord; cast: Cast }> {
+): Promise<{ state: StateRecord; sources: CloneSources }> {
   const { store } = context;
-  const itemsOf = (state: StateRecord | undefined, thread = own?.thread): ReturnType<typeof partItems>['items'] =>
-    partItems(store, {
-      parts: state?.merge?.parts ?? [],
-      own: state === guest ? undefined : thread,
-      readsOpaque: true,
-      bytes: 0,
-    }).items;
-  const role = own?.state ? backToOwn(threadName(own.thread)) : NEUTRAL_ROLE;
-  const items = [...(guest ? [note(GUESTS_OPENING), ...itemsOf(guest), note(role)] : []), ...itemsOf(own?.state)];
-  const event = await withCodex(context, options, OFFLINE, (errand) => compactItems(errand, items));
+  const toItems = (state: StateRecord | undefined, ownThread?: Thread): CloneItem[] =>
+    buildPartItems(store, { parts: state?.merge?.parts ?? [], ownThread, readsOpaque: true, bytes: 0 }).items;
+  const role = continued?.state ? foreignClosing(threadName(continued.thread)) : NEUTRAL_ROLE;
+  const foreignItems = foreign ? [note(FOREIGN_OPENING), ...toItems(foreign), note(role)] : [];
+  const items = [...foreignItems, ...toItems(continued?.state, continued?.thread)];
+  const event = await withCodex(context, options, ALTERNATIVE, (session) => compactItems(session, items));
   if (event.record.type !== 'state' || event.record.kind !== 'opaque') {
     throw new MemoryctlError(
       `Codex gave plain text and no encrypted state, as it does under the provider "${(event.record as StateRecord).provider}". ` +
-        `That drops the encrypted parts, so it was not stored. Use an OpenAI provider, or ${OFFLINE}`,
+        `That drops the encrypted parts, so it was not stored. Use an OpenAI provider, or ${ALTERNATIVE}`,
     );
   }
 
-  const sources = [guest, own?.state].flatMap((state) => state?.merge?.sources ?? []);
+  const sources = [foreign, continued?.state].flatMap((state) => state?.merge?.sources ?? []);
   const newest = sources.at(-1) ?? '';
   const through = (recordById(store, newest)?.record as StateRecord | undefined)?.made?.of?.through ?? newest;
-  const of = own?.state && { thread: { host: own.thread.host, id: own.thread.id }, through };
+  const of = continued?.state && { thread: { host: continued.thread.host, id: continued.thread.id }, through };
   // It knows nothing newer than its sources, so it takes their time.
-  const state = keepMade(context, event, { by: 'fold', sources, of }, (own?.state ?? guest)?.at);
-  const whole = asMerge(context, state);
-  return { state, cast: own?.state ? { own: { thread: own.thread, state: whole } } : { own, guest: whole } };
+  const state = keepMade(context, event, { by: 'fold', sources, of }, (continued?.state ?? foreign)?.at);
+  const asMerged = asMerge(context, state);
+  return {
+    state,
+    sources: continued?.state
+      ? { continued: { thread: continued.thread, state: asMerged } }
+      : { continued, foreign: asMerged },
+  };
 }

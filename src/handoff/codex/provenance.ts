@@ -9,10 +9,10 @@ import { insertRecord } from '../../store/records.js';
 export function keepMade(
   { store }: Context,
   { record, original }: RecordEvent,
-  made: Made,
+  provenance: Made,
   at = record.at,
 ): StateRecord {
-  const state = { ...(record as StateRecord), window: undefined, at, made };
+  const state = { ...(record as StateRecord), window: undefined, at, made: provenance };
   const blob = original === undefined ? null : packBlob(Buffer.from(original));
   store.write(() => insertRecord(store, state, blob, derive(state)));
   return state;
