@@ -45,9 +45,8 @@ function cloneThread(context: Context, thread: Thread, options: CloneOptions): C
     throw new UsageError(
       'To give a whole thread to another: memoryctl handoff -o bundle.json, then memoryctl clone bundle.json --as <thread>',
     );
-  const sources = {
-    continued: { thread, state: mergeThreadStates(context, thread) ?? blankMerge(thread, MERGE_BUDGET) },
-  };
+  const state = mergeThreadStates(context, thread) ?? blankMerge(thread, MERGE_BUDGET);
+  const sources = { continued: { thread, state } };
   const host = chooseCloneHost(sources, options);
   if (!host) throw noHostError(threadName(thread));
   return writeClone(context, { sources, host, options });

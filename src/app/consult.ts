@@ -76,10 +76,8 @@ export async function consult(context: Context, selectors: string[], options: Co
       `With no question, consult describes one state or compares two, and this names ${all.length}. Add --ask.`,
     );
   const sources = all.filter(({ state }) => state.kind !== 'unreadable');
-  const missing = all
-    .filter((source) => !sources.includes(source))
-    .map(describeSource)
-    .join(', ');
+  const unreadable = all.filter(({ state }) => state.kind === 'unreadable');
+  const missing = unreadable.map(describeSource).join(', ');
   if (missing && (options.ask === undefined || sources.length === 0))
     throw new MemoryctlError(`The content of ${missing} is missing. To choose other states: memoryctl states`);
   if (missing) context.warn(`The content of ${missing} is missing, so it adds nothing.`);
@@ -144,13 +142,10 @@ function saveAnswer(context: Context, sources: Source[], text: string, model: st
   };
   const [holder] = listThreadsWithRecord(store, about.at(-1) ?? '');
   const id = `answers-${recordId(holder ? threadName(holder) : context.workspace).slice(0, 8)}`;
+  const facts = { parent: holder?.id ?? '', title: 'Model-written descriptions' };
   store.write(() => {
     const key = insertRecord(store, record, null, derive(record)) as number;
-    const thread = saveThread(
-      store,
-      { host: CONSULT_HOST, id },
-      { parent: holder?.id ?? '', title: 'Model-written descriptions' },
-    );
+    const thread = saveThread(store, { host: CONSULT_HOST, id }, facts);
     appendEntry(store, thread.key, key);
     summariseThread(store, thread.key);
     for (const workspace of [context.workspace, ...(holder ? workspacesOf(store, holder.key) : [])])

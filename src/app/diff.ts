@@ -30,6 +30,8 @@ interface Side {
   thread?: Thread;
 }
 
+type TurnsBetween = Pick<Diff, 'lineage' | 'digest'> & { lost: boolean };
+
 export interface DiffItemInfo {
   text: string;
   kind: string;
@@ -75,16 +77,8 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
   };
   if (!states.every(isReadable)) {
     const { lost, ...between } = describeTurnsBetween(store, older, newer);
-    return {
-      ...common,
-      basis: 'windows',
-      dropped: null,
-      added: null,
-      changed: null,
-      kept: null,
-      ...between,
-      repair: lost ? repair : null,
-    };
+    const noLists = { dropped: null, added: null, changed: null, kept: null };
+    return { ...common, basis: 'windows', ...noLists, ...between, repair: lost ? repair : null };
   }
   const { dropped, added, changed, kept } = diffStates(older.placed.state, newer.placed.state);
   return {
@@ -119,11 +113,7 @@ function locateSide(store: Store, { state, thread = listThreadsWithRecord(store,
 }
 
 /** The newer side's thread, from the older state on; or, if it lacks that one, from the last state that both share. */
-function describeTurnsBetween(
-  store: Store,
-  older: Side,
-  newer: Side,
-): Pick<Diff, 'lineage' | 'digest'> & { lost: boolean } {
+function describeTurnsBetween(store: Store, older: Side, newer: Side): TurnsBetween {
   const through = ({ thread, placed }: Side): NumberedState[] => {
     const states = thread ? statesOf(store, thread.key) : [];
     return states.slice(0, states.findIndex((each) => each.state.id === placed.state.id) + 1);

@@ -80,9 +80,13 @@ async function captureAndFilter(
     let cause = 'there is no room for it in the temporary folder';
     if (output && captured) {
       const result = { ...what, ...read, id, output };
-      const answer = remote && (await tryRemote(context, remote, result, options));
       try {
-        return answer || keep(context, result, { ...options, remote: undefined });
+        if (remote) return await filterRemotely(context.env, remote, result, options);
+      } catch (error) {
+        context.warn(`${messageOf(error)} The output was filtered on this machine instead.`);
+      }
+      try {
+        return keep(context, result, { ...options, remote: undefined });
       } catch (error) {
         cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : messageOf(error);
       }
@@ -107,20 +111,6 @@ async function captureAndFilter(
     };
   } finally {
     recording.close();
-  }
-}
-
-async function tryRemote(
-  context: Context,
-  remote: string,
-  result: Taken,
-  options: OutputOptions,
-): Promise<Run | undefined> {
-  try {
-    return await filterRemotely(context.env, remote, result, options);
-  } catch (error) {
-    context.warn(`${messageOf(error)} The output was filtered on this machine instead.`);
-    return undefined;
   }
 }
 

@@ -68,9 +68,8 @@ export function show(context: Context, ref: string, options: ShowOptions): Shown
   const places = placesOf(store, stored.key);
   const place = places.find((each) => each.thread === named?.key) ?? places[0];
   const thread = place && threadByKey(store, place.thread);
-  const [entry] = logEntries(store, place?.thread ?? null, [{ ...stored, position: place?.position ?? 0 }]) as [
-    LogEntry,
-  ];
+  const positioned = { ...stored, position: place?.position ?? 0 };
+  const entry = logEntries(store, place?.thread ?? null, [positioned])[0] as LogEntry;
   return {
     text: '',
     ...entry,

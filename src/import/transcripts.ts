@@ -35,12 +35,15 @@ export function importTranscripts(
   for (const [done, transcript] of transcripts.entries()) {
     const report = (): void => context.progress({ task: 'import', done, total: transcripts.length });
     report();
-    try {
-      for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
-        if (falseOnConcurrentRemoval(() => importTranscript(context, transcript, result, options, report))) break;
-    } catch (error) {
-      if (!isFileError(error)) throw error;
-      result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      try {
+        if (importTranscript(context, transcript, result, options, report)) break;
+      } catch (error) {
+        if (error instanceof ConcurrentRemovalError) continue;
+        if (!isFileError(error)) throw error;
+        result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
+        break;
+      }
     }
   }
   if (transcripts.length > 0) context.progress({ task: 'import', done: transcripts.length, total: transcripts.length });
@@ -55,15 +58,6 @@ export function signatureOf({ host, files, stamp }: Transcript): string {
     signature += ` ${stats?.size}:${stats?.mtimeMs}`;
   }
   return signature;
-}
-
-function falseOnConcurrentRemoval(attempt: () => boolean): boolean {
-  try {
-    return attempt();
-  } catch (error) {
-    if (error instanceof ConcurrentRemovalError) return false;
-    throw error;
-  }
 }
 
 /** False if it must be tried again, because the file was rewritten or another process imported it meanwhile. */

@@ -38,26 +38,16 @@ export function logEntries(store: Store, thread: number | null, history: Positio
         return { type: 'message', ...base, role: record.role, text: displayable(record.text), repliedTo: reply };
       }
       case 'command': {
-        const outcome = {
-          exitCode: record.exitCode,
-          failed: each.failed,
-          status: statusOf(each as Stored<CommandRecord>),
-        };
-        return { type: 'command', ...base, command: displayable(record.command), ...outcome };
+        const { command, exitCode } = record;
+        const status = statusOf(each as Stored<CommandRecord>);
+        return { type: 'command', ...base, command: displayable(command), exitCode, failed: each.failed, status };
       }
       case 'state':
         return { type: 'state', ...base, number: numbers.get(each.key) ?? null, kind: record.kind };
       case 'note': {
         const steps = record.steps?.map((step) => ({ ...step, text: displayable(step.text) }));
-        return {
-          type: 'note',
-          ...base,
-          kind: record.kind,
-          text: displayable(record.text),
-          files: record.files?.map(displayable),
-          steps,
-          status: record.status,
-        };
+        const { kind, text, files, status } = record;
+        return { type: 'note', ...base, kind, text: displayable(text), files: files?.map(displayable), steps, status };
       }
     }
   });

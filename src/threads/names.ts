@@ -89,7 +89,7 @@ export function threadInfos(store: Store, threads: Thread[]): ThreadInfo[] {
 }
 
 /** A whole id beats a part of one, and a person's thread beats a subagent's. `host:id` settles the rest. */
-function findMatching(store: Store, name: string): Thread[] {
+export function findMatching(store: Store, name: string): Thread[] {
   const threads = threadsLike(store, name);
   const exact = threads.filter(({ host, id }) => id === name || `${host}:${id}` === name);
   const partial = exact.length > 0 ? exact : threads.filter(({ id }) => isNamedBy(id, name));

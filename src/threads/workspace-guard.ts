@@ -7,7 +7,7 @@ import { recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { subagentsOf, threadsEverHolding, threadsIn } from '../store/threads.js';
 import { callerThread, defaultThreads } from './default-thread.js';
-import { candidateList, requireThread } from './names.js';
+import { candidateList, findMatching } from './names.js';
 import { requireRecord } from './selectors.js';
 
 /**
@@ -26,22 +26,14 @@ export function requireInWorkspace(context: Context, selectors: string[], thread
   const threads = [...threadsIn(store, context.workspace), ...(caller ? [caller, ...subagentsOf(store, caller)] : [])];
   const allowed = new Set(threads.map(({ key }) => key));
   for (const name of names) {
-    if (allowed.has(tryThreadKey(store, name))) continue;
+    // The error of `requireThread` would reveal the titles of other projects' threads.
+    const [found, ...more] = findMatching(store, name);
+    if (found && more.length === 0 && allowed.has(found.key)) continue;
     const known = candidateList(store, defaultThreads(context));
     throw new MemoryctlError(`"${name}" does not name one thread of this project.${known && ` It has:${known}`}`);
   }
   const foreign = refs.find((ref) => !isHeldBy(store, requireRecord(store, ref), allowed));
   if (foreign) throw new MemoryctlError(`${foreign} belongs to another project.`);
-}
-
-/** NaN unless the name matches one thread. The usual error would reveal the titles of other projects' threads. */
-function tryThreadKey(store: Store, name: string): number {
-  try {
-    return requireThread(store, name).key;
-  } catch (error) {
-    if (error instanceof MemoryctlError) return NaN;
-    throw error;
-  }
 }
 
 /** A merge that no clone holds belongs where all its sources do. */

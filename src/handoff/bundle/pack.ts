@@ -134,34 +134,16 @@ function packPart(
     return [...part.text.matchAll(FRAMED)].map(([, origin = '', body = '']) => {
       const cut = origin.lastIndexOf(' ');
       const text = displayable(body).replace(new RegExp(`^${RECEIPT}$`, 'm'), '$& (at the sender)');
-      return {
-        kind: 'text',
-        id,
-        from: cleanName(origin.slice(0, Math.max(0, cut))),
-        label: cleanName(origin.slice(cut + 1)),
-        text,
-      };
+      const from = cleanName(origin.slice(0, Math.max(0, cut)));
+      return { kind: 'text', id, from, label: cleanName(origin.slice(cut + 1)), text };
     });
   }
   const opaque = readOpaquePart(store, part, ownThread);
   const { at, provider, model, compHash } = opaque.record;
   const item = JSON.parse(opaque.item) as Extract<BundlePart, { kind: 'opaque' }>['item'];
   const windows = digestOpaquePart(store, opaque, previous, bytes);
-  return [
-    {
-      kind: 'opaque',
-      id,
-      from: cleanName(opaque.from),
-      label: opaque.label,
-      at: iso(at),
-      masked: false,
-      provider,
-      model,
-      compHash,
-      windows,
-      item,
-    },
-  ];
+  const name = { from: cleanName(opaque.from), label: opaque.label };
+  return [{ kind: 'opaque', id, ...name, at: iso(at), masked: false, provider, model, compHash, windows, item }];
 }
 
 function withoutOpaque(part: BundlePart): BundlePart {

@@ -1,8 +1,5 @@
-import {
-  handoffItem as bullet,
-  HANDOFF_HEADINGS as HEADINGS,
-  HANDOFF_LABEL as LABEL,
-} from '../../briefing/received.js';
+import { HANDOFF_HEADINGS, HANDOFF_LABEL, handoffItem } from '../../briefing/received.js';
+import type { Context } from '../../context/context.js';
 import { frame } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
 import type { MergePart, StateRecord } from '../../core/records.js';
@@ -11,21 +8,19 @@ import { bytesOf, clip, count } from '../../core/tokens.js';
 import { earlierTurns, senderOf, stateOf } from '../../formats/bundle/records.js';
 import type { Bundle, BundleMessage, BundleTurn } from '../../formats/bundle/schema.js';
 import { selectMessages } from '../../states/selection.js';
+import { historyOf } from '../../store/history.js';
+import { listKnownStates, type ContinuedThread } from '../clone/sources.js';
 import { lastLines } from '../parts.js';
 import { evidenceText, messageText } from './items.js';
 
 const MAX_BYTES = { messages: 16_000, message: 4000, plan: 16_000, work: 8000, failures: 4000, purpose: 4000 };
 
-/** What a receiver has already, by record id. */
-export interface AlreadyKnown {
-  states: Set<string>;
-  messages: Set<string>;
-  /** It is the thread that the bundle was made from. */
-  isSender: boolean;
-}
-
 /** Drops from a bundle what its receiver already has, as a fork of the sender would. */
-export function dropKnownContent(bundle: Bundle, { states, messages, isSender }: AlreadyKnown): Bundle {
+export function dropKnownContent(context: Context, bundle: Bundle, receiver: ContinuedThread): Bundle {
+  const { key, host, id } = receiver.thread;
+  const isSender = host === bundle.origin.host && id === bundle.origin.thread;
+  const states = listKnownStates(context, receiver);
+  const messages = new Set(historyOf(context.store, key, { tags: ['user'] }).map(({ record }) => record.id));
   const { sources } = bundle.state;
   // A text part has the id of its newest source, and can quote any source before that.
   const heldThrough = (id: string): boolean =>
@@ -56,28 +51,28 @@ export function receivedState(bundle: Bundle): StateRecord {
   const from = senderOf(bundle);
   const buildPart = (...sections: [string, string][]): MergePart[] => {
     const body = sections.flatMap(([heading, text]) => (text ? `## ${heading}\n${text}` : [])).join('\n');
-    const text = frame(`${from} ${LABEL}`, body);
-    return body ? [{ kind: 'text', id: recordId(LABEL, text), label: LABEL, from, text }] : [];
+    const text = frame(`${from} ${HANDOFF_LABEL}`, body);
+    return body ? [{ kind: 'text', id: recordId(HANDOFF_LABEL, text), label: HANDOFF_LABEL, from, text }] : [];
   };
-  const line = (message: BundleMessage): string => bullet(clip(messageText(message), MAX_BYTES.message));
+  const line = (message: BundleMessage): string => handoffItem(clip(messageText(message), MAX_BYTES.message));
   const kept = selectMessages(bundle.messages, MAX_BYTES.messages, line, (message) => bytesOf(line(message)) + 1);
   const earlier = new Set(earlierTurns(bundle).map(({ request }) => request));
   const listMessages = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
   const cut = bundle.messages.length - kept.length;
   const omission = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
-  const work = bundle.since.flatMap((turn) => (turn.work ? bullet(turn.work) : []));
+  const work = bundle.since.flatMap((turn) => (turn.work ? handoffItem(turn.work) : []));
   const failures = bundle.evidence.flatMap((each) =>
-    each.standing === 'failing' && each.check !== false ? bullet(evidenceText(each)) : [],
+    each.standing === 'failing' && each.check !== false ? handoffItem(evidenceText(each)) : [],
   );
   const parts = [
-    ...buildPart([HEADINGS.earlierMessages, [...omission, ...listMessages(true)].join('\n')]),
+    ...buildPart([HANDOFF_HEADINGS.earlierMessages, [...omission, ...listMessages(true)].join('\n')]),
     ...(state.merge?.parts ?? []),
     ...buildPart(
-      [HEADINGS.laterMessages, listMessages(false).join('\n')],
-      [HEADINGS.plan, bundle.plan ? bullet(clip(bundle.plan, MAX_BYTES.plan)) : ''],
-      [HEADINGS.work, lastLines(work.join('\n'), MAX_BYTES.work)],
-      [HEADINGS.failures, lastLines(failures.join('\n'), MAX_BYTES.failures)],
-      [HEADINGS.purpose, bundle.purpose ? bullet(clip(bundle.purpose, MAX_BYTES.purpose)) : ''],
+      [HANDOFF_HEADINGS.laterMessages, listMessages(false).join('\n')],
+      [HANDOFF_HEADINGS.plan, bundle.plan ? handoffItem(clip(bundle.plan, MAX_BYTES.plan)) : ''],
+      [HANDOFF_HEADINGS.work, lastLines(work.join('\n'), MAX_BYTES.work)],
+      [HANDOFF_HEADINGS.failures, lastLines(failures.join('\n'), MAX_BYTES.failures)],
+      [HANDOFF_HEADINGS.purpose, bundle.purpose ? handoffItem(clip(bundle.purpose, MAX_BYTES.purpose)) : ''],
     ),
   ];
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');

@@ -8,13 +8,12 @@ import { findHost } from '../../hosts/index.js';
 import { emptyResult, Importer } from '../../import/importer.js';
 import { embedInBackground } from '../../search/embedding/background.js';
 import { parseSelector } from '../../states/selector.js';
-import { historyOf } from '../../store/history.js';
 import { worktreeOf } from '../../workspace/locate.js';
 import { bundleAsForeignMemory } from '../bundle/items.js';
 import { dropKnownContent, receivedState } from '../bundle/received.js';
 import { mergeThreadStates } from '../thread-memory.js';
 import type { Clone, CloneOptions } from '../types.js';
-import { listKnownStates, requireReceiver } from './sources.js';
+import { requireReceiver } from './sources.js';
 import { noHostError, writeClone } from './write.js';
 
 /** Whether `clone` was given a file and not a state. */
@@ -47,15 +46,7 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
     context.store.write(() => importer.commit('either', true));
   };
   const continued = thread && { thread, state: mergeThreadStates(context, thread) };
-  const unseen = continued
-    ? dropKnownContent(bundle, {
-        states: listKnownStates(context, continued),
-        messages: new Set(
-          historyOf(context.store, continued.thread.key, { tags: ['user'] }).map(({ record }) => record.id),
-        ),
-        isSender: continued.thread.host === bundle.origin.host && continued.thread.id === bundle.origin.thread,
-      })
-    : bundle;
+  const unseen = continued ? dropKnownContent(context, bundle, continued) : bundle;
   const sources = { foreign: receivedState(unseen), continued };
   const received = { foreign: bundleAsForeignMemory(unseen), title: titleOf(bundle, 80), importBundle };
   const clone = writeClone(context, { sources, received, host, options });

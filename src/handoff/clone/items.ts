@@ -7,9 +7,9 @@ import { threadName } from '../../core/ids.js';
 import type { StateRecord } from '../../core/records.js';
 import { BYTES_PER_TOKEN, bytesOf } from '../../core/tokens.js';
 import type { Store } from '../../store/store.js';
-import type { Thread } from '../../store/threads.js';
+import { handleOf } from '../../threads/names.js';
 import { carryHistory, type CarriedTurn, type UserMessage } from '../history.js';
-import { isForeignPart, findLastOwnPosition } from '../origin.js';
+import { findLastOwnPosition, isForeignPart } from '../origin.js';
 import { coveredSpans, buildPartItems } from '../parts.js';
 import {
   foreignClosing,
@@ -20,11 +20,10 @@ import {
   continuedOpening,
   measureItems,
 } from '../wording.js';
+import type { ContinuedThread } from './sources.js';
 
 export interface CloneRequest {
-  /** The thread that the clone continues, how to name it in a command, and its state if it has one. */
-  continued?: { thread: Thread; handle: string; state: StateRecord | undefined };
-  /** What comes from other agents. */
+  continued?: ContinuedThread;
   foreign?: ForeignMemory;
   readsOpaque: boolean;
   /** Tokens for all the text. */
@@ -48,36 +47,30 @@ export interface ForeignMemory {
 const NOTE_BYTES = 900;
 const PART_BYTES = 100;
 const FOREIGN_PART_BYTES = 250;
-const EMPTY_CONTENT: CloneContent = {
-  items: [],
-  carried: { messages: 0, omittedMessages: 0, laterTurns: 0, digested: [] },
-};
+const NOTHING_CARRIED = { messages: 0, omittedMessages: 0, laterTurns: 0, digested: [] };
+const EMPTY_CONTENT: CloneContent = { items: [], carried: NOTHING_CARRIED };
 
 /**
  * Lays out a clone: the earlier turns, the foreign memory, the thread's state, the later turns, and the status of the
  * work. An agent takes its identity from the last state that it reads, so a foreign state never comes last.
  */
-export function buildCloneContent(
-  store: Store,
-  { continued, foreign, readsOpaque, budget }: CloneRequest,
-): CloneContent {
+export function buildCloneContent(store: Store, request: CloneRequest): CloneContent {
+  const { continued, foreign, readsOpaque, budget } = request;
   const parts = continued?.state?.merge?.parts ?? [];
-  const ownText = bytesOf(continued?.state?.text ?? '');
-  const needed = NOTE_BYTES + ownText + PART_BYTES * parts.length + (foreign?.minBytes ?? 0);
+  const stateBytes = bytesOf(continued?.state?.text ?? '');
+  const needed = NOTE_BYTES + stateBytes + PART_BYTES * parts.length + (foreign?.minBytes ?? 0);
   let room = budget * BYTES_PER_TOKEN - needed;
   if (room < 0) {
     throw new UsageError(
       `A clone budget of ${budget} cannot hold the state, which needs ${Math.ceil(needed / BYTES_PER_TOKEN)}. Raise --clone-budget.`,
     );
   }
-  const foreignContent =
-    foreign?.layOut(foreign.minBytes + (continued ? room / 2 : room), readsOpaque) ?? EMPTY_CONTENT;
-  if (!continued)
-    return { ...foreignContent, items: [...foreignContent.items, note(foreign?.roleNote ?? NEUTRAL_ROLE)] };
+  const others = foreign?.layOut(foreign.minBytes + (continued ? room / 2 : room), readsOpaque) ?? EMPTY_CONTENT;
+  if (!continued) return { ...others, items: [...others.items, note(foreign?.roleNote ?? NEUTRAL_ROLE)] };
 
   const { thread } = continued;
   const name = threadName(thread);
-  room -= measureItems(foreignContent.items) - (foreign?.minBytes ?? 0);
+  room -= measureItems(others.items) - (foreign?.minBytes ?? 0);
   const work = readWork(store, thread);
   const framed = (what: string, text: string): CloneItem[] =>
     text ? [{ role: 'note', text: frame(`${name}, ${what}`, text) }] : [];
@@ -87,13 +80,12 @@ export function buildCloneContent(
     ...framed('its state of play', renderStanding(work, room * 0.1 - overhead, 'last')),
   ];
   room -= measureItems(status);
+  const foreignParts = parts.filter((part) => isForeignPart(store, part, thread));
   const needsDigests = !readsOpaque && parts.some((part) => part.kind === 'opaque');
   const history = carryHistory(store, work, {
     at: findLastOwnPosition(store, thread, continued.state),
     covered: coveredSpans(store, thread, parts),
-    bytes: needsDigests
-      ? room * 0.6
-      : room - FOREIGN_PART_BYTES * parts.filter((part) => isForeignPart(store, part, thread)).length,
+    bytes: needsDigests ? room * 0.6 : room - FOREIGN_PART_BYTES * foreignParts.length,
     sizeOf: (message) => measureItems(messageItems(message)),
     overhead,
   });
@@ -105,19 +97,19 @@ export function buildCloneContent(
   const items: CloneItem[] = [
     note(continuedOpening(name)),
     ...history.earlier.flatMap(turnItems),
-    ...foreignContent.items,
+    ...others.items,
     // If the state has foreign parts of its own, `buildPartItems` puts this note after the last of them.
-    ...(foreign && !parts.some((part) => isForeignPart(store, part, thread)) ? [note(foreignClosing(name))] : []),
+    ...(foreign && foreignParts.length === 0 ? [note(foreignClosing(name))] : []),
     ...memory.items,
     ...history.later.flatMap(turnItems),
     ...status,
-    note(continuedClosing(continued.handle, history.omitted)),
+    note(continuedClosing(handleOf(store, thread), history.omitted)),
   ];
   const carried = {
-    messages: history.messages + foreignContent.carried.messages,
-    omittedMessages: history.omitted.messages + foreignContent.carried.omittedMessages,
-    laterTurns: history.later.length + foreignContent.carried.laterTurns,
-    digested: [...foreignContent.carried.digested, ...memory.digested],
+    messages: history.messages + others.carried.messages,
+    omittedMessages: history.omitted.messages + others.carried.omittedMessages,
+    laterTurns: history.later.length + others.carried.laterTurns,
+    digested: [...others.carried.digested, ...memory.digested],
   };
   return { items, carried };
 }
@@ -127,7 +119,7 @@ export function stateAsForeignMemory(store: Store, state: StateRecord): ForeignM
   const minBytes = bytesOf(state.text) + FOREIGN_PART_BYTES * (parts.length + 1);
   const layOut: ForeignMemory['layOut'] = (bytes, readsOpaque) => {
     const { items, digested } = buildPartItems(store, { parts, readsOpaque, bytes: (bytes - minBytes) * 0.8 });
-    return { items: [note(FOREIGN_OPENING), ...items], carried: { ...EMPTY_CONTENT.carried, digested } };
+    return { items: [note(FOREIGN_OPENING), ...items], carried: { ...NOTHING_CARRIED, digested } };
   };
   return { minBytes, layOut, roleNote: NEUTRAL_ROLE };
 }

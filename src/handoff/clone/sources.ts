@@ -14,16 +14,21 @@ import { isForeign } from '../origin.js';
 import { saveMerge, mergeThreadStates, MERGE_BUDGET, createMerge } from '../thread-memory.js';
 import type { CloneOptions } from '../types.js';
 
+/** The thread whose identity a clone's agent takes on, and that thread's state if it has one. */
+export interface ContinuedThread {
+  thread: Thread;
+  state: StateRecord | undefined;
+}
+
 /** What a clone is made from. Both states are merges. */
 export interface CloneSources {
-  /** The thread whose identity the clone's agent takes on, and that thread's state if it has one. */
-  continued?: { thread: Thread; state: StateRecord | undefined };
+  continued?: ContinuedThread;
   /** The state of other agents, which the clone's agent gets as background. */
   foreign?: StateRecord;
 }
 
 /**
- * Decides which of a merge the clone's agent remembers as its own, and which is foreign. `source` is the thread that
+ * Decides which parts of a merge the clone's agent remembers as its own, and which are foreign. `source` is the thread that
  * holds all the merged states, if one does. `receiverName` is the value of `--as`.
  */
 export function splitCloneSources(
@@ -61,10 +66,7 @@ export function requireReceiver({ store }: Context, name: string): Thread {
 }
 
 /** The ids of the states that a receiver already has, directly or as sources of its merges. */
-export function listKnownStates(
-  { store }: Context,
-  { thread, state }: NonNullable<CloneSources['continued']>,
-): Set<string> {
+export function listKnownStates({ store }: Context, { thread, state }: ContinuedThread): Set<string> {
   const states = [...ownStates(store, thread).map((each) => each.state), ...(state ? [state] : [])];
   return new Set(states.flatMap(({ id, merge, made }) => [id, ...(merge?.sources ?? []), ...(made?.sources ?? [])]));
 }
@@ -85,15 +87,15 @@ export function joinSourceStates(context: Context, { continued, foreign }: Clone
   const [first, last] = states as [StateRecord, StateRecord?];
   if (!last) return first;
   for (const state of states) saveMerge(context, state);
-  const [theirs, mine] = [first.merge as MergeInfo, last.merge as MergeInfo];
+  const [foreignMerge, ownMerge] = [first.merge as MergeInfo, last.merge as MergeInfo];
   const merge = {
-    leaves: [...new Set([...theirs.leaves, ...mine.leaves])],
-    sources: [...theirs.sources.filter((id) => !mine.sources.includes(id)), ...mine.sources],
-    parts: [...theirs.parts, ...mine.parts],
-    budget: theirs.budget + mine.budget,
-    restored: theirs.restored + mine.restored,
-    omitted: [...theirs.omitted, ...mine.omitted],
-    received: theirs.received ?? mine.received,
+    leaves: [...new Set([...foreignMerge.leaves, ...ownMerge.leaves])],
+    sources: [...foreignMerge.sources.filter((id) => !ownMerge.sources.includes(id)), ...ownMerge.sources],
+    parts: [...foreignMerge.parts, ...ownMerge.parts],
+    budget: foreignMerge.budget + ownMerge.budget,
+    restored: foreignMerge.restored + ownMerge.restored,
+    omitted: [...foreignMerge.omitted, ...ownMerge.omitted],
+    received: foreignMerge.received ?? ownMerge.received,
   };
   const text = [first.text, last.text].filter(Boolean).join('\n');
   return { ...textState(text), kind: 'merged', id: recordId('cast', first.id, last.id), at: last.at, merge };

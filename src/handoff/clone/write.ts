@@ -16,7 +16,7 @@ import { historyOf, statesOf } from '../../store/history.js';
 import { positionIn } from '../../store/positions.js';
 import type { Thread } from '../../store/threads.js';
 import { dropReading } from '../../store/transcripts.js';
-import { handleOf, titleOf } from '../../threads/names.js';
+import { titleOf } from '../../threads/names.js';
 import { listThreadsWithRecord } from '../../threads/selectors.js';
 import { saveMerge } from '../thread-memory.js';
 import type { Clone, CloneOptions } from '../types.js';
@@ -74,7 +74,7 @@ function draftClone(
   const { continued, foreign } = sources;
   const thread = continued?.thread;
   const { items, carried } = buildCloneContent(store, {
-    continued: continued && { ...continued, handle: handleOf(store, continued.thread) },
+    continued,
     foreign: received?.foreign ?? (foreign && stateAsForeignMemory(store, foreign)),
     readsOpaque: host.clones.readsOpaque,
     budget: options.cloneBudget ?? DEFAULT_BUDGET,

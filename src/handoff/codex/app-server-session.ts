@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import packageJson from '../../../package.json' with { type: 'json' };
 import type { Context } from '../../context/context.js';
-import { codeOf, MemoryctlError, UsageError } from '../../core/errors.js';
+import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { displayable } from '../../core/frame.js';
 import { obj, tryParse } from '../../core/json.js';
 import { positive } from '../../core/options.js';
@@ -12,6 +12,7 @@ import { codex } from '../../hosts/codex/index.js';
 import type { Errand } from '../../hosts/codex/transient.js';
 import { resolveHome } from '../../hosts/host.js';
 import { tempOf } from '../../io/files.js';
+import { isAlive } from '../../search/embedding/lease.js';
 import { setSetting, setting } from '../../store/settings.js';
 
 /** Options of the commands that start the user's Codex and spend its quota. */
@@ -87,7 +88,9 @@ async function deleteThreads(context: Context, server: AppServer, threads: strin
   const signal = AbortSignal.timeout(CLEANUP_TIMEOUT_MS);
   for (const threadId of threads) await server.request('thread/delete', { threadId }, signal).catch(() => {});
   const onDisk = new Set(codex.discover(resolveHome(codex, context)).map(({ id }) => id));
-  updateTransients(context, (all) => threads.forEach((thread) => onDisk.has(thread) || delete all[thread]));
+  updateTransients(context, (all) => {
+    for (const thread of threads) if (!onDisk.has(thread)) delete all[thread];
+  });
   return threads.filter((thread) => onDisk.has(thread));
 }
 
@@ -105,15 +108,8 @@ async function retryDelete(context: Context, folder: string, threads: string[]):
 }
 
 function listAbandoned({ store }: Context): string[] {
-  const isGone = (pid: unknown): boolean => {
-    try {
-      return !process.kill(Number(pid), 0);
-    } catch (error) {
-      return codeOf(error) !== 'EPERM';
-    }
-  };
   const all = Object.entries(obj(tryParse(setting(store, TRANSIENTS))));
-  return store.durable ? all.flatMap(([thread, pid]) => (isGone(pid) ? thread : [])) : [];
+  return store.durable ? all.flatMap(([thread, pid]) => (isAlive(Number(pid)) ? [] : thread)) : [];
 }
 
 function updateTransients({ store }: Context, change: (all: Record<string, unknown>) => void): void {

@@ -35,17 +35,13 @@ export async function fold(
     );
   }
 
-  const sources = [foreign, continued?.state].flatMap((state) => state?.merge?.sources ?? []);
-  const newest = sources.at(-1) ?? '';
+  const ids = [foreign, continued?.state].flatMap((state) => state?.merge?.sources ?? []);
+  const newest = ids.at(-1) ?? '';
   const through = (recordById(store, newest)?.record as StateRecord | undefined)?.made?.of?.through ?? newest;
   const of = continued?.state && { thread: { host: continued.thread.host, id: continued.thread.id }, through };
   // It knows nothing newer than its sources, so it takes their time.
-  const state = keepMade(context, event, { by: 'fold', sources, of }, (continued?.state ?? foreign)?.at);
-  const asMerged = asMerge(context, state);
-  return {
-    state,
-    sources: continued?.state
-      ? { continued: { thread: continued.thread, state: asMerged } }
-      : { continued, foreign: asMerged },
-  };
+  const state = keepMade(context, event, { by: 'fold', sources: ids, of }, (continued?.state ?? foreign)?.at);
+  const merge = asMerge(context, state);
+  if (continued?.state) return { state, sources: { continued: { ...continued, state: merge } } };
+  return { state, sources: { continued, foreign: merge } };
 }
