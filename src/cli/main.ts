@@ -5,12 +5,12 @@ import { quoteWord } from '../io/command-text.js';
 import { commandIn } from './command-name.js';
 import { buildProgram } from './program.js';
 import { useStdoutStream } from './stdout.js';
-import { complain } from './terminal.js';
+import { warn } from './terminal.js';
 
-/** These write to stdout through `print` alone. */
-const PRINTING = ['recall', 'status', 'threads', 'states', 'log', 'diff'];
+/** These commands write to stdout only through `print`, so they need no stream. */
+const DIRECT_OUTPUT_COMMANDS = ['recall', 'status', 'threads', 'states', 'log', 'diff'];
 
-if (!PRINTING.includes(commandIn(process.argv.slice(2)) ?? 'status')) useStdoutStream();
+if (!DIRECT_OUTPUT_COMMANDS.includes(commandIn(process.argv.slice(2)) ?? 'status')) useStdoutStream();
 // With nothing left to do, this skips freeing the heap and the model piece by piece.
 if (process.platform === 'linux') process.once('beforeExit', () => process.exit());
 
@@ -29,7 +29,7 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (process.env.MEMORYCTL_DEBUG) console.error(error);
   const again = error instanceof ReadOnlyError ? `\n  ${['memoryctl', ...given].map(quoteArgument).join(' ')}` : '';
-  complain(`memoryctl: ${messageOf(error)}${again}${error instanceof MemoryctlError ? '' : adviceFor(codeOf(error))}`);
+  warn(`memoryctl: ${messageOf(error)}${again}${error instanceof MemoryctlError ? '' : suggestFix(codeOf(error))}`);
   return error instanceof MemoryctlError ? error.exitCode : 1;
 }
 
@@ -38,7 +38,7 @@ function quoteArgument(word: string): string {
   return process.platform === 'win32' ? quoteWord(word) : quoteWord(word).replaceAll('\\@', '@');
 }
 
-function adviceFor(code: string): string {
+function suggestFix(code: string): string {
   if (code === 'SQLITE_FULL' || code === 'ENOSPC')
     return '. Free some disk space and run the command again; nothing was lost.';
   if (code.startsWith('SQLITE_BUSY')) return '. Another memoryctl is writing to the store; run the command again.';

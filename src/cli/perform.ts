@@ -1,24 +1,33 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { openMemory, type Memory } from '../app/memory.js';
 import type { Progress } from '../context/context.js';
+import { joinLines, type Lines } from '../core/labels.js';
 import { boundHeap } from './heap.js';
 import { print } from './stdout.js';
-import { clearProgress, complain, showProgress } from './terminal.js';
+import { clearProgress, warn, showProgress } from './terminal.js';
 
-/** Opens the store as the global options say, does the work, and prints its result for a program or a person. */
+/** Opens the store as the global options say, runs `work`, and prints its result. */
 export async function perform<T>(
   command: Command,
   work: (memory: Memory) => Promise<T>,
-  render: (result: T) => string[],
+  render: (result: T) => Lines,
 ): Promise<void> {
   const result = await withMemory(command, work);
-  const lines = command.optsWithGlobals().json ? [JSON.stringify(result)] : render(result);
-  if (lines.length > 0) print(`${lines.join('\n')}\n`);
+  printResult(command, result, () => render(result));
+}
+
+/** Prints `result` as JSON if --json was given, and otherwise the lines of `render`. */
+export function printResult(command: Command, result: unknown, render: () => Lines): void {
+  const text = command.optsWithGlobals().json ? JSON.stringify(result) : joinLines(render());
+  if (text) print(`${text}\n`);
 }
 
 export async function withMemory<T>(command: Command, work: (memory: Memory) => Promise<T>): Promise<T> {
-  const onProgress = (progress: Progress): void => (boundHeap(progress), showProgress(progress));
-  const memory = openMemory({ cwd: folderOf(command), onWarning: complain, onProgress });
+  const onProgress = (progress: Progress): void => {
+    boundHeap(progress);
+    showProgress(progress);
+  };
+  const memory = openMemory({ cwd: workingFolder(command), onWarning: warn, onProgress });
   try {
     return await work(memory);
   } finally {
@@ -27,7 +36,7 @@ export async function withMemory<T>(command: Command, work: (memory: Memory) => 
   }
 }
 
-export function folderOf(command: Command): string {
+export function workingFolder(command: Command): string {
   return command.optsWithGlobals<{ C?: string }>().C ?? process.cwd();
 }
 
@@ -47,7 +56,7 @@ export function example(...lines: string[]): string {
   return `\nExample:\n${lines.map((line) => `  memoryctl ${line}`).join('\n')}`;
 }
 
-/** An option whose values the help lists and the shell completes. The use case checks the value, and knows its synonyms. */
+/** An option whose values are listed in the help and completed, but checked by the command, which accepts synonyms. */
 export function choiceOption(flags: string, description: string, choices: string[]): Option {
   return Object.assign(new Option(flags, description), { argChoices: choices });
 }

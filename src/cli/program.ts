@@ -55,7 +55,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
   },
 };
 
-const AFTER = `
+const HELP_FOOTER = `
 With no command, memoryctl runs status. Reading commands first import what is new.
 A state is named by n103, latest, n100..n109, <thread>@n103 or a ref such as s_9d41.
 
@@ -68,9 +68,9 @@ Example:
 
 Exit status: 0 done, 1 failed, 2 bad usage; run exits as its command did.`;
 
-/** The program with as many commands as these arguments need; without them, with all. */
+/** Builds the program with only the commands that `args` need, or with all commands if there are no `args`. */
 export async function buildProgram(args?: string[]): Promise<Command> {
-  const wanted = args && commandsFor(args);
+  const wanted = args && listNeededCommands(args);
   const program = new Command('memoryctl')
     .description('Keeps what coding agents forget at compaction, and gives it back.')
     .version(packageJson.version, '--version')
@@ -80,7 +80,7 @@ export async function buildProgram(args?: string[]): Promise<Command> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: print, outputError: (text, write) => write(text.replace(/^error:/, 'memoryctl:')) })
     .showHelpAfterError('For the usage, add --help.')
-    .addHelpText('after', AFTER)
+    .addHelpText('after', HELP_FOOTER)
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
@@ -99,8 +99,8 @@ export async function buildProgram(args?: string[]): Promise<Command> {
     });
 }
 
-/** Undefined when it takes them all: for help, an alias or a mistake. */
-function commandsFor(args: string[]): string[] | undefined {
+/** Returns undefined if all commands are needed: for help, an alias or an unknown command. */
+function listNeededCommands(args: string[]): string[] | undefined {
   const word = commandIn(args);
   if (word === undefined) return [];
   return Object.values(GROUPS).some((commands) => Object.hasOwn(commands, word)) ? [word] : undefined;

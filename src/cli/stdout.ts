@@ -6,12 +6,12 @@ let streaming = false;
 
 /** Call before anything writes to `process.stdout`. Setting that stream up takes a tenth of a search's time. */
 export function useStdoutStream(): void {
-  if (!streaming) process.stdout.on('error', giveUp);
+  if (!streaming) process.stdout.on('error', exitOnWriteError);
   streaming = true;
 }
 
 export function print(text: string): void {
-  const rest = writeDirectly(1, text, giveUp);
+  const rest = writeDirectly(1, text, exitOnWriteError);
   if (rest.length === 0) return;
   useStdoutStream();
   process.stdout.write(rest);
@@ -24,7 +24,7 @@ export function printError(text: string): void {
   process.stderr.write(rest);
 }
 
-/** Gives what is left for the stream to write. */
+/** Writes to a file or pipe without a stream. Returns the bytes that the stream must still write. */
 function writeDirectly(descriptor: number, text: string, onError: (error: unknown) => void): Buffer {
   let rest = Buffer.from(text);
   try {
@@ -38,12 +38,12 @@ function writeDirectly(descriptor: number, text: string, onError: (error: unknow
   return rest;
 }
 
-/** Without setting a stream up, where the descriptor is plainly a file or a pipe. */
+/** Like `isTTY`, but does not set up the stream. */
 export function isTerminal(descriptor = 1): boolean {
   return (process.platform === 'win32' || fs.fstatSync(descriptor).isCharacterDevice()) && tty.isatty(descriptor);
 }
 
-/** A reader that has seen enough, such as `head`, is no failure. */
-function giveUp(error: unknown): never {
+/** A reader that closes the pipe early, such as `head`, is not a failure. */
+function exitOnWriteError(error: unknown): never {
   process.exit(codeOf(error) === 'EPIPE' ? 0 : 1);
 }

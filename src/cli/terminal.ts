@@ -3,7 +3,6 @@ import { styleText } from 'node:util';
 import type { Progress } from '../context/context.js';
 import { displayable, stripControls } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
-import { age, ago } from '../core/time.js';
 import { grouped, oneLine, size } from '../core/tokens.js';
 import { isTerminal, printError } from './stdout.js';
 
@@ -19,20 +18,19 @@ const TASKS: Record<Progress['task'], string> = {
 
 let drawnAt = Date.now();
 let drawn = false;
-let progressShown: boolean | undefined;
+let stderrIsTerminal: boolean | undefined;
 let announced = false;
-let terminal: boolean | undefined;
+let stdoutIsTerminal: boolean | undefined;
 
-/** Colours text for stdout, if that is a terminal and the user has not said no. */
+/** Colours text for stdout, if that is a terminal and colour is not turned off. */
 export function paint(style: 'red' | 'green' | 'yellow' | 'dim' | 'bold', text: string): string {
   const { NO_COLOR, TERM } = process.env;
-  return (terminal ??= isTerminal()) && !NO_COLOR && TERM !== 'dumb'
-    ? styleText(style, text, { validateStream: false })
-    : text;
+  stdoutIsTerminal ??= isTerminal();
+  return stdoutIsTerminal && !NO_COLOR && TERM !== 'dumb' ? styleText(style, text, { validateStream: false }) : text;
 }
 
-/** Warnings and errors quote file names and arguments, which can hold anything. */
-export function complain(message: string): void {
+/** Prints to stderr. The message is sanitized, since it can quote file names and arguments. */
+export function warn(message: string): void {
   clearProgress();
   printError(`${displayable(message)}\n`);
 }
@@ -43,8 +41,9 @@ export function writeOut(chunk: Uint8Array): Promise<void> {
 }
 
 export function showProgress({ task, done, total }: Progress): void {
-  if (!(progressShown ??= isTerminal(2))) {
-    if (task === 'download' && !announced) complain(`${TASKS[task]} (${size(total)}).`);
+  stderrIsTerminal ??= isTerminal(2);
+  if (!stderrIsTerminal) {
+    if (task === 'download' && !announced) warn(`${TASKS[task]} (${size(total)}).`);
     announced ||= task === 'download';
     return;
   }
@@ -71,15 +70,7 @@ export function when(at: string | null): string {
   return `${day} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
 
-export function ageOf(at: string | null): string {
-  return age(at === null ? null : Date.parse(at), Date.now());
-}
-
-export function agoOf(at: string | null): string {
-  return ago(at === null ? null : Date.parse(at), Date.now());
-}
-
-export function nameOf(host: string | null, id: string | null): string {
+export function formatThread(host: string | null, id: string | null): string {
   return host === null || id === null ? '' : oneLine(stripControls(threadName({ host, id })), 200);
 }
 
@@ -88,7 +79,7 @@ export function folderName(folder: string | null): string {
   return oneLine(stripControls(folder?.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : (folder ?? '')), 200);
 }
 
-/** Remembered text never starts a line of its own, so it cannot pass for memoryctl's. */
+/** Indents every line but the first, so that remembered text cannot be mistaken for memoryctl's own output. */
 export function indented(text: string, spaces: number): string {
   return text.replaceAll('\n', `\n${' '.repeat(spaces)}`);
 }

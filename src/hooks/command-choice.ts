@@ -1,4 +1,4 @@
-/** Which commands a hook acts on. This runs after every command, so it loads next to nothing. */
+/** Chooses the commands that a hook acts on. This runs after every command, so it imports very little. */
 import type { EndedCommand } from '../context/hook-call.js';
 import { isCheck } from '../filters/checks/steps.js';
 import { isFileRead, isOwnOutput, stepsOf } from '../filters/command-line.js';
@@ -12,19 +12,19 @@ const SHOWS_FILES =
 const BEFORE_PRINTER =
   /^(?:(?:do|then|else|\{|sudo) )*(?:.* (?:xargs|-exec) (?:.*? )?)?(?=(?:cat|head|tail|nl|bat|sed|awk|jq)(?: |$))/;
 
-/** Whether the command is worth not running again, and its result can be tied to the files as they now are. */
-export function isWorthATree({ command, output, slow }: EndedCommand): boolean {
+/** Whether to snapshot the working tree: the command is costly to rerun, and its result depends only on the files. */
+export function needsTreeSnapshot({ command, output, slow }: EndedCommand): boolean {
   if (!(output.length >= NOISY_CHARACTERS || slow || isCheck(command))) return false;
-  // What git prints depends on more than the files. It, rm and mv can also change them and leave no trace of when.
+  // git's output depends on more than the files. git, rm and mv can also change files without updating their times.
   return !isShownAsIs(command) && !stepsOf(command).some(({ words }) => /^(?:git|gh|rm|mv)$/.test(words[0] ?? ''));
 }
 
-export function isWorthFiltering({ command, output, succeeded }: EndedCommand): boolean {
+export function needsFiltering({ command, output, succeeded }: EndedCommand): boolean {
   if (!succeeded || output.length < LONG_CHARACTERS) return false;
   return !stepsOf(command).some(({ words }) => showsFile(words.join(' '))) && !isShownAsIs(command);
 }
 
-/** One such step is enough, since the filter cannot tell its lines from those of the other steps. */
+/** Whether a step prints a file. Its command is then not filtered, since the output of its steps cannot be told apart. */
 function showsFile(step: string): boolean {
   const before = BEFORE_PRINTER.exec(step)?.[0];
   return SHOWS_FILES.test(step) || (before !== undefined && isFileRead(step.slice(before.length)));

@@ -9,7 +9,7 @@ import { keep } from '../runs/save-output.js';
 import { limitWaiting } from '../store/open.js';
 import type { Tree } from '../workspace/tree.js';
 
-/** Saves a successful command's output, and gives its filtered form. Throws if it cannot be saved: then nothing is cut. */
+/** Saves a successful command's output and returns it filtered. Throws if saving fails, so that nothing is cut. */
 export async function filterEnded(context: Context, ended: EndedCommand, tree: Tree | undefined): Promise<string> {
   const { command, outputFile, startedAt } = ended;
   limitWaiting(context.store, PATIENCE_MS);
@@ -17,12 +17,8 @@ export async function filterEnded(context: Context, ended: EndedCommand, tree: T
   const input = outputFile === undefined ? ended.output : fs.createReadStream(outputFile);
   const recording = new Recording(tempOf(context.env), () => {});
   try {
-    const { output, ...read } = await readAll(
-      sourceOf(input, { exitCode: 0 }),
-      recording,
-      undefined,
-      filterConfig(context),
-    );
+    const source = sourceOf(input, { exitCode: 0 });
+    const { output, ...read } = await readAll(source, recording, undefined, filterConfig(context));
     if (!output) throw new Error('the temporary folder is full');
     return keep(context, { ...read, at: Math.round(startedAt ?? read.at), output, command, origin: 'run', tree }, {})
       .text;

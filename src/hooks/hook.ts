@@ -16,17 +16,17 @@ const MAX_INPUT_BYTES = 128 << 20;
  */
 export async function runHook(host: string, flags: string[]): Promise<void> {
   try {
-    const options = flags.filter((flag) => !takeVariable(flag));
+    const options = flags.filter((flag) => !applyEnvFlag(flag));
     const hooks = requireHooks(host);
     const unknown = options.find((flag) => flag !== '--filter-output' && flag !== '--json');
     if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
     const payload = parsePayload(host, hooks, await readInput());
     if (payload.event === PROBE_EVENT) return await answerProbe();
     if (payload.event === 'PreCompact') return write(1, hooks.summaryPrompt ?? '');
-    followSession(payload);
-    const jobs = await jobsFor(payload, flags.includes('--filter-output'));
+    recordSessionChange(payload);
+    const jobs = await chooseJobs(payload, flags.includes('--filter-output'));
     if (Object.values(jobs).some(Boolean))
-      write(1, await (await import('./work.js')).work(payload, jobs, (error) => report(host, error)));
+      write(1, await (await import('./work.js')).runJobs(payload, jobs, (error) => report(host, error)));
     await startImportIfDue(payload, storeFolder(payload.cwd, process.env));
   } catch (error) {
     await report(host, error);
@@ -34,13 +34,13 @@ export async function runHook(host: string, flags: string[]): Promise<void> {
 }
 
 /** On Windows no shell sets the hook's variables, so they come as `--env=NAME=value`. False for any other flag. */
-function takeVariable(flag: string): boolean {
+function applyEnvFlag(flag: string): boolean {
   const [, name, value] = /^--env=(MEMORYCTL_\w+)=(.*)$/s.exec(flag) ?? [];
   if (name) process.env[name] = value;
   return name !== undefined;
 }
 
-/** `doctor` reads the fault from stderr, so it is not logged. */
+/** Answers the test call from `doctor`, which reads errors from stderr, so they are not logged. */
 async function answerProbe(): Promise<void> {
   try {
     write(1, (await import('./work.js')).probe());
@@ -49,26 +49,26 @@ async function answerProbe(): Promise<void> {
   }
 }
 
-function followSession({ event, source, thread, cwd, inSubagent, hooks }: Payload): void {
+function recordSessionChange({ event, source, thread, cwd, inSubagent, hooks }: Payload): void {
   const pid = hooks.pidVariable ? Number(process.env[hooks.pidVariable]) : 0;
   const changed = event === 'SessionStart' && !inSubagent && source !== 'startup' && source !== 'compact';
   if (changed && pid > 0) noteSession(storeFolder(cwd, process.env), pid, thread.id);
 }
 
-/** Most calls end here, having read no more than one file's name. */
-async function jobsFor(
+/** For most payloads there is no job, and finding that out costs one check for a marker file. */
+async function chooseJobs(
   { event, source, thread, cwd, inSubagent, ended, transcript, hooks }: Payload,
   filter: boolean,
 ): Promise<Jobs> {
   const starting = event === 'SessionStart' && !inSubagent;
-  const canSpeak = !inSubagent && /^(?:UserPromptSubmit|PostToolUse|PostToolUseFailure)$/.test(event);
-  const worth = ended && (await import('./command-choice.js'));
+  const canAddContext = !inSubagent && /^(?:UserPromptSubmit|PostToolUse|PostToolUseFailure)$/.test(event);
+  const choice = ended && (await import('./command-choice.js'));
   return {
     compacted: starting && source === 'compact',
     resumed: starting && source === 'resume' && Boolean(hooks.losesHookOnQuit),
-    awaited: canSpeak && fs.existsSync(slipOf(storeFolder(cwd, process.env), 'awaited', thread)),
-    tree: Boolean(ended?.id && transcript && worth?.isWorthATree(ended)),
-    filter: Boolean(filter && ended && worth?.isWorthFiltering(ended)),
+    awaited: canAddContext && fs.existsSync(slipOf(storeFolder(cwd, process.env), 'awaited', thread)),
+    tree: Boolean(ended?.id && transcript && choice?.needsTreeSnapshot(ended)),
+    filter: Boolean(filter && ended && choice?.needsFiltering(ended)),
   };
 }
 
@@ -76,7 +76,7 @@ async function readInput(): Promise<string> {
   if (fs.fstatSync(0).isCharacterDevice()) return '';
   const chunks: Buffer[] = [];
   let total = 0;
-  const keep = (chunk: Buffer): boolean => {
+  const addChunk = (chunk: Buffer): boolean => {
     chunks.push(chunk);
     total += chunk.length;
     return chunk.length > 0 && total <= MAX_INPUT_BYTES;
@@ -85,16 +85,16 @@ async function readInput(): Promise<string> {
     // Node's streams take longer to load than all the rest of an idle hook.
     const buffer = Buffer.allocUnsafe(1 << 16);
     let wantsMore = true;
-    while (wantsMore) wantsMore = keep(Buffer.from(buffer.subarray(0, fs.readSync(0, buffer))));
+    while (wantsMore) wantsMore = addChunk(Buffer.from(buffer.subarray(0, fs.readSync(0, buffer))));
   } catch {
-    for await (const chunk of process.stdin) if (!keep(chunk as Buffer)) break;
+    for await (const chunk of process.stdin) if (!addChunk(chunk as Buffer)) break;
   }
   if (total > MAX_INPUT_BYTES) throw new Error('its input is over the limit of 128 MiB');
   return Buffer.concat(chunks).toString();
 }
 
 function write(descriptor: 1 | 2, text: string): void {
-  // A host that has stopped listening is no fault.
+  // Ignore write errors: the host may have stopped listening.
   if (text) (descriptor === 1 ? process.stdout : process.stderr).on('error', () => {}).write(text);
 }
 
@@ -108,6 +108,6 @@ async function report(host: string, error: unknown): Promise<void> {
     write(2, `memoryctl hook: ${reason}\n`);
     logHookFault(storeFolder(process.cwd(), process.env), displayable(host).slice(0, 40), reason);
   } catch {
-    // There is nowhere left to say it, and the agent must go on.
+    // The error cannot be reported, and the hook must not fail.
   }
 }

@@ -8,7 +8,7 @@ import type { Payload } from './payload.js';
 /** Within a turn, a thread is imported at most this often. */
 const INTERVAL_MS = 30_000;
 /** Codex ends a SessionEnd hook after three seconds. */
-const END_WAIT_MS = 2500;
+const SESSION_END_TIMEOUT_MS = 2500;
 
 export async function startImportIfDue(payload: Payload, home: string): Promise<void> {
   if (!isDue(payload, home)) return;
@@ -19,9 +19,9 @@ export async function startImportIfDue(payload: Payload, home: string): Promise<
   }
   const child = startBackgroundImport(place, payload);
   if (payload.event !== 'SessionEnd') return;
-  // No agent is waiting now, and a container may stop with its host.
+  // Wait for the import: this delays no agent, and a container may stop as soon as the host exits.
   await new Promise<void>((resolve) => {
-    const timer = setTimeout(resolve, END_WAIT_MS);
+    const timer = setTimeout(resolve, SESSION_END_TIMEOUT_MS);
     child.once('close', () => {
       clearTimeout(timer);
       resolve();
@@ -29,7 +29,7 @@ export async function startImportIfDue(payload: Payload, home: string): Promise<
   });
 }
 
-/** Prompts and tool calls count too: a turn can be long or be interrupted, and earlier setups have no other hooks. */
+/** Prompts and tool calls also start imports, since a turn can be long or interrupted, and older setups have no Stop hook. */
 function isDue({ event, source, thread }: Payload, home: string): boolean {
   if (['Stop', 'SubagentStop', 'SessionEnd'].includes(event)) return true;
   if (event === 'SessionStart') return source !== 'compact';

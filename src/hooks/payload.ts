@@ -9,7 +9,7 @@ export interface Payload extends HookCall {
   event: string;
   /** Of SessionStart: `startup`, `resume`, `clear` or `compact`. */
   source?: string;
-  /** The thread named is then the parent's. */
+  /** If true, `thread` is the subagent's parent. */
   inSubagent: boolean;
   ended?: EndedCommand;
   /** The tool's result, as the host gave it. */
@@ -18,7 +18,7 @@ export interface Payload extends HookCall {
 
 const SLOW_MS = 2000;
 
-/** Its errors never quote the payload, which can hold secrets. */
+/** Parses a hook's input. Errors never quote it, since it can hold secrets. */
 export function parsePayload(host: string, hooks: HostHooks, text: string): Payload {
   const json = tryParse(text.replace(/^\uFEFF/, ''));
   if (!isObject(json))

@@ -6,7 +6,7 @@ import { connect } from '../store/open.js';
 import { MIGRATIONS } from '../store/schema.js';
 import type { Payload } from './payload.js';
 
-/** What a payload calls for. */
+/** The jobs to run for a payload. */
 export interface Jobs {
   compacted: boolean;
   resumed: boolean;
@@ -17,14 +17,18 @@ export interface Jobs {
 
 const NO_BRIEF = 'memoryctl could not give the agent its brief after this compaction. To see why: memoryctl doctor';
 
-/** The hook's output. A job that fails is reported, and the other still answers. */
-export async function work(payload: Payload, jobs: Jobs, report: (error: unknown) => Promise<void>): Promise<string> {
-  // The agent may have removed the folder that it stood in. That costs a command its tree, but not the thread its brief.
-  const isThere = fs.existsSync(payload.cwd);
-  const context = openContext({ cwd: isThere ? payload.cwd : process.cwd() });
+/** Runs the jobs and returns the hook's output. If one fails, it is reported and the others still run. */
+export async function runJobs(
+  payload: Payload,
+  jobs: Jobs,
+  report: (error: unknown) => Promise<void>,
+): Promise<string> {
+  // The agent may have deleted its working folder. The command's jobs are then skipped, but the brief is still given.
+  const cwdExists = fs.existsSync(payload.cwd);
+  const context = openContext({ cwd: cwdExists ? payload.cwd : process.cwd() });
   try {
-    const filtered = isThere && (await afterCommand(context, payload, jobs).catch(report));
-    const { agent, user } = await noticeFor(context, payload, jobs).catch(async (error: unknown): Promise<Notice> => {
+    const filtered = cwdExists && (await afterCommand(context, payload, jobs).catch(report));
+    const { agent, user } = await buildNotice(context, payload, jobs).catch(async (error: unknown): Promise<Notice> => {
       await report(error);
       return jobs.compacted ? { user: NO_BRIEF } : {};
     });
@@ -48,14 +52,14 @@ export function probe(): string {
   return `${JSON.stringify({ format: MIGRATIONS.length })}\n`;
 }
 
-async function noticeFor(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
+async function buildNotice(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
   if (!jobs.compacted && !jobs.resumed && !jobs.awaited) return {};
   const { afterCompaction, afterResume, afterSummary } = await import('./compaction.js');
   if (jobs.compacted) return afterCompaction(context, payload, Boolean(payload.hooks.savesSummaryLate));
   return (jobs.resumed ? afterResume : afterSummary)(context, payload);
 }
 
-/** Gives the output to show instead, if there is one. */
+/** Snapshots the tree after a command, or filters its output. Returns the filtered output, if any. */
 async function afterCommand(context: Context, payload: Payload, jobs: Jobs): Promise<string | undefined> {
   const { ended } = payload;
   if (!ended || (!jobs.tree && !jobs.filter)) return undefined;

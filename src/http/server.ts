@@ -24,12 +24,12 @@ export interface Server {
   close(): Promise<void>;
 }
 
-const DRAIN_MS = 10_000;
+const DRAIN_TIMEOUT_MS = 10_000;
 
 export async function startServer(context: Context, { host, port, maxBody }: ServeOptions): Promise<Server> {
   requireDurable(context);
   const tokenFile = context.env.MEMORYCTL_TOKEN ? null : path.join(context.home, 'token');
-  const token = tokenFile ? tokenIn(tokenFile) : (context.env.MEMORYCTL_TOKEN as string);
+  const token = tokenFile ? readOrCreateToken(tokenFile) : (context.env.MEMORYCTL_TOKEN as string);
   const listener = getRequestListener(routes(context, token, positive('body limit', maxBody)).fetch, {
     overrideGlobalObjects: false,
   });
@@ -47,7 +47,7 @@ export async function startServer(context: Context, { host, port, maxBody }: Ser
     tokenFile,
     async close() {
       const idle = setInterval(() => server.closeIdleConnections(), 50);
-      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_TIMEOUT_MS);
       await once(server.close(), 'close');
       clearInterval(idle);
       clearTimeout(deadline);
@@ -55,7 +55,7 @@ export async function startServer(context: Context, { host, port, maxBody }: Ser
   };
 }
 
-function tokenIn(file: string): string {
+function readOrCreateToken(file: string): string {
   const known = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : '';
   const token = known || randomBytes(24).toString('base64url');
   if (!known) fs.writeFileSync(file, `${token}\n`, { mode: 0o600 });

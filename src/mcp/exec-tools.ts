@@ -1,14 +1,15 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { messageOf } from '../core/errors.js';
-import { defuse, displayable } from '../core/frame.js';
+import { defuse } from '../core/frame.js';
 import { oneLine } from '../core/tokens.js';
 import { execute, requireConfinement, type Executed, type Job } from '../runs/exec/execute.js';
 import { LANGUAGES } from '../runs/exec/languages.js';
 import { queries } from './memory-tools.js';
+import { cleanText } from './render.js';
 import type { Reply, Session } from './session.js';
 
-/** Tokens: for one run's answer, and for all of a batch. */
+/** Token budgets for one run's output, and for a whole batch. */
 const [RUN_BUDGET, BATCH_BUDGET] = [1500, 6000];
 const IN_BATCH_BUDGET = 700;
 
@@ -26,23 +27,19 @@ export function addExecTools(server: McpServer, session: Session, network: boole
   const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: network };
   const limits = `Sandboxed: writes only in the workspace (not .git) and $TMPDIR${network ? '' : ', no network'}.`;
   const options = { workspace: context.cwd, store: context.home, env: process.env, network };
-  let confinable = false;
-  const check = (): void => {
-    if (!confinable) requireConfinement(context, options);
-    confinable = true;
+  let isSandboxChecked = false;
+  const checkSandbox = (): void => {
+    if (!isSandboxChecked) requireConfinement(context, options);
+    isSandboxChecked = true;
   };
   const runOne = async (
     { intent, ...job }: Omit<Job, 'queries' | 'budget'> & { intent?: string },
     signal: AbortSignal,
   ): Promise<Reply> => {
-    check();
-    const run = await execute(
-      context,
-      { ...job, queries: intent?.trim() ? [intent] : [], budget: RUN_BUDGET },
-      options,
-      signal,
-    );
-    return { text: textOf(run), isError: run.exitCode !== 0 };
+    checkSandbox();
+    const queries = intent?.trim() ? [intent] : [];
+    const run = await execute(context, { ...job, queries, budget: RUN_BUDGET }, options, signal);
+    return { text: renderRun(run), isError: run.exitCode !== 0 };
   };
 
   server.registerTool(
@@ -63,7 +60,7 @@ export function addExecTools(server: McpServer, session: Session, network: boole
     },
     ({ commands, concurrency = 1, ...shared }, call) =>
       session.answer(call, async (signal) => {
-        check();
+        checkSandbox();
         const budget = Math.floor(
           Math.min(IN_BATCH_BUDGET + 100 * shared.queries.length, BATCH_BUDGET / commands.length),
         );
@@ -73,11 +70,11 @@ export function addExecTools(server: McpServer, session: Session, network: boole
         const worker = async (): Promise<void> => {
           for (const [index, { label, command }] of waiting) {
             const job = { ...shared, language: 'shell', code: command, label, budget } as const;
-            const text = await execute(context, job, options, signal).then(
-              textOf,
-              (error) => (refused++, clean(messageOf(error))),
-            );
-            sections[index] = `## ${oneLine(clean(label), 100)}\n${text}`;
+            const text = await execute(context, job, options, signal).then(renderRun, (error) => {
+              refused++;
+              return cleanText(messageOf(error));
+            });
+            sections[index] = `## ${oneLine(cleanText(label), 100)}\n${text}`;
           }
         };
         await Promise.all(Array.from({ length: concurrency }, worker));
@@ -106,13 +103,9 @@ export function addExecTools(server: McpServer, session: Session, network: boole
   );
 }
 
-function textOf({ text, stopped }: Executed): string {
+function renderRun({ text, stopped }: Executed): string {
   return (
     defuse(text).replace(/the rest: memoryctl recover (c_\w+)\]$/m, 'the rest: ctx_recover $1]') +
     (stopped ? `\n[killed: ${stopped}]` : '')
   );
-}
-
-function clean(text: string): string {
-  return defuse(displayable(text));
 }

@@ -9,12 +9,12 @@ import { listSetUpHosts } from '../setup/installed.js';
 import { discoverAll } from '../threads/discover.js';
 
 const INTERVAL_MS = 60_000;
-/** An import in this process lets the host's first requests go before it. */
+/** Delays the first import in this process, so that the host's first requests are answered before it. */
 const FIRST_DELAY_MS = 1000;
 
 /**
- * Has the threads of the hosts that are set up imported now, whenever they have changed, and when the returned function
- * is called. A server lives as long as its session, so this serves hosts that have no hook at the end of a turn.
+ * Imports the threads of the hosts that are set up: now, whenever they change, and when the returned function is called.
+ * This covers hosts that have no hook at the end of a turn, since a server runs for as long as their session.
  */
 export function keepImporting(context: Context): () => void {
   if (listSetUpHosts(context).length === 0) return () => {};
@@ -23,7 +23,7 @@ export function keepImporting(context: Context): () => void {
 
 /** With background work off, the server imports between requests. */
 function keepImportingHere(context: Context): () => void {
-  const catchUp = (): void => reporting(() => importInForeground(context, {}, { catchUp: true }));
+  const catchUp = (): void => logErrors(() => importInForeground(context, {}, { catchUp: true }));
   const first = setTimeout(catchUp, FIRST_DELAY_MS).unref();
   const timer = setInterval(catchUp, INTERVAL_MS).unref();
   return () => {
@@ -41,16 +41,16 @@ function keepStartingImports(context: Context): () => void {
     if (now !== seen) start();
     seen = now;
   };
-  const timer = setInterval(reporting, INTERVAL_MS, startIfChanged).unref();
-  reporting(start);
+  const timer = setInterval(logErrors, INTERVAL_MS, startIfChanged).unref();
+  logErrors(start);
   return () => {
     clearInterval(timer);
-    reporting(start);
+    logErrors(start);
   };
 }
 
-/** The tools must go on answering. A host logs its servers' standard error. */
-function reporting(work: () => void): void {
+/** Runs `work`, and writes any error to stderr, which the host logs. The server keeps running. */
+function logErrors(work: () => void): void {
   try {
     work();
   } catch (error) {

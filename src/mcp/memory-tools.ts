@@ -10,46 +10,33 @@ import { status } from '../app/status.js';
 import type { Context } from '../context/context.js';
 import { sync } from '../import/sync.js';
 import { requireInWorkspace } from '../threads/workspace-guard.js';
-import { pageOf } from './page.js';
-import { answersText, diffText, handoffText, mergeText, statusText } from './render.js';
+import { readPage } from './page.js';
+import { renderAnswers, renderDiff, renderHandoff, renderMerge, renderStatus } from './render.js';
 import type { Call, Session } from './session.js';
 
-const READS = { readOnlyHint: true, openWorldHint: false };
-/** They only add files, in the store or among a host's threads, and no argument says where. */
-const ADDS = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
+const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
+/** For tools that only add files, in the store or among a host's threads, at paths that the caller cannot choose. */
+const ADDS_FILES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
 const RESULTS_PER_QUERY = 3;
-/** Tokens: for one result, and for all the queries of a call. */
+/** Token budgets for one result, and for all the queries of a call. */
 const [RESULT_BUDGET, SEARCH_BUDGET] = [220, 6000];
-const TYPES = [
-  'message',
-  'user',
-  'assistant',
-  'command',
-  'state',
-  'note',
-  'edit',
-  'plan',
-  'goal',
-  'notice',
-  'task',
-  'report',
-  'tool',
-];
+/** A `source` that is not one of these types is a label, command or file. */
+const TYPES = 'message user assistant command state note edit plan goal notice task report tool'.split(' ');
 
 export const queries = z.array(z.string().trim().min(1)).min(1).max(20);
-/** Models fill an optional field with an empty string. */
-const name = z
+/** An optional string. An empty one counts as absent, since models often send that. */
+const optionalText = z
   .string()
   .transform((text) => text.trim() || undefined)
   .optional();
-const thread = name.describe("A thread's id. Default: yours");
+const thread = optionalText.describe("A thread's id. Default: yours");
 
 export function addMemoryTools(server: McpServer, session: Session): void {
-  // `answerOn` imports before it checks the workspace, so the commands that it calls need not.
+  // `answerInWorkspace` imports before it checks the workspace, so the commands that it calls need not.
   const context = Object.create(session.context, { synced: { value: true } }) as Context;
   let searching: Promise<unknown> = Promise.resolve();
-  const answerOn = (
+  const answerInWorkspace = (
     call: Call,
     selectors: string[],
     { thread }: { thread?: string },
@@ -69,12 +56,12 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: {
         queries: queries.describe('All your questions, in one call'),
         limit: z.number().int().min(1).max(50).optional().describe(`Results per query. Default ${RESULTS_PER_QUERY}`),
-        source: name.describe(
+        source: optionalText.describe(
           'Only records that name this label, command or file; or a type: user, assistant, command, state',
         ),
         sort: z.enum(['relevance', 'timeline']).optional().describe('timeline: oldest first'),
       },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ queries, limit = RESULTS_PER_QUERY, source, sort }, call) =>
       session.answer(call, async () => {
@@ -83,7 +70,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         // One at a time, or two first searches would each load the model.
         const answers = searching.then(() => recall(session.context, queries, { limit, sort, budget, ...from }));
         searching = answers.catch(() => {});
-        return answersText(queries, await answers);
+        return renderAnswers(queries, await answers);
       }),
   );
 
@@ -93,9 +80,9 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       description:
         "A thread in short: the user's own words, open work, unresolved failures and what compactions dropped.",
       inputSchema: { thread },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
-    (options, call) => answerOn(call, [], options, () => brief(context, options).brief),
+    (options, call) => answerInWorkspace(call, [], options, () => brief(context, options).brief),
   );
 
   server.registerTool(
@@ -104,24 +91,24 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       description: "The whole text behind a ref, such as a command's uncut output, with secrets masked.",
       inputSchema: {
         ref: z.string().describe('Such as c_812f, or a state such as n3'),
-        lines: name.describe('Such as 10-40'),
+        lines: optionalText.describe('Such as 10-40'),
         grep: z.string().optional().describe('Only lines that match this regular expression'),
         offset: z.number().min(0).optional().describe('Where the last page ended'),
       },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ ref, offset = 0, ...options }, call) =>
-      answerOn(call, [ref], {}, () => pageOf(context, ref, options, Math.floor(offset))),
+      answerInWorkspace(call, [ref], {}, () => readPage(context, ref, options, Math.floor(offset))),
   );
 
   server.registerTool(
     'ctx_status',
     {
       description: "Where this project's threads lost memory, and how to repair that.",
-      inputSchema: { thread: name.describe('Only this thread') },
-      annotations: READS,
+      inputSchema: { thread: optionalText.describe('Only this thread') },
+      annotations: READ_ONLY,
     },
-    (options, call) => answerOn(call, [], options, async () => statusText(await status(context, options))),
+    (options, call) => answerInWorkspace(call, [], options, async () => renderStatus(await status(context, options))),
   );
 
   server.registerTool(
@@ -133,9 +120,10 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         b: z.string().describe('The other'),
         thread,
       },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
-    ({ a, b, ...options }, call) => answerOn(call, [a, b], options, () => diffText(diff(context, [a, b], options))),
+    ({ a, b, ...options }, call) =>
+      answerInWorkspace(call, [a, b], options, () => renderDiff(diff(context, [a, b], options))),
   );
 
   server.registerTool(
@@ -149,10 +137,12 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         budget: z.number().optional().describe('Tokens of merged text. Default 8000'),
         dryRun: z.boolean().optional().describe('Return the merged text, and write nothing'),
       },
-      annotations: ADDS,
+      annotations: ADDS_FILES,
     },
     ({ states, ...options }, call) =>
-      answerOn(call, states, options, async () => mergeText(await merge(context, states, options), options.dryRun)),
+      answerInWorkspace(call, states, options, async () =>
+        renderMerge(await merge(context, states, options), options.dryRun),
+      ),
   );
 
   server.registerTool(
@@ -162,16 +152,16 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         "Pack a thread's work for another agent: its memory, the user's words and the evidence. Writes a file in memoryctl's own folder, and returns the path.",
       inputSchema: {
         purpose: z.string().optional().describe('What the receiver is to do'),
-        state: name.describe('Default: all that the thread knows'),
+        state: optionalText.describe('Default: all that the thread knows'),
         thread,
         format: z.enum(['json', 'md']).optional().describe('A bundle (default), or a prompt to read'),
         opaque: z.boolean().optional().describe('False: leave out encrypted states, which cannot be masked'),
       },
-      annotations: ADDS,
+      annotations: ADDS_FILES,
     },
     ({ state, ...options }, call) =>
-      answerOn(call, state === undefined ? [] : [state], options, () =>
-        handoffText(handoffInStore(context, state, options)),
+      answerInWorkspace(call, state === undefined ? [] : [state], options, () =>
+        renderHandoff(handoffInStore(context, state, options)),
       ),
   );
 }

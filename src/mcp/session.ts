@@ -4,13 +4,13 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { openContext, type Context } from '../context/context.js';
 import { changedSession } from '../context/current-session.js';
 import { messageOf } from '../core/errors.js';
-import { defuse, displayable } from '../core/frame.js';
 import { obj, str } from '../core/json.js';
 import { RUNTIMES } from '../hosts/runtimes.js';
 import { realPath, type Environment } from '../io/files.js';
 import { withSafePath } from '../runs/sandbox/confine.js';
 import { storeFile } from '../store/open.js';
 import { statsOf } from '../workspace/tree.js';
+import { cleanText } from './render.js';
 
 /** What the SDK tells a tool about its call. */
 export interface Call {
@@ -23,8 +23,8 @@ export interface Reply {
   isError: boolean;
 }
 
-const MOST_WARNINGS = 5;
-const CLOSING_MS = 3000;
+const MAX_WARNINGS = 5;
+const CLOSE_TIMEOUT_MS = 3000;
 
 /** One context for the life of the server, so that the model stays loaded. Each call has its own caller and warnings. */
 export class Session {
@@ -43,38 +43,38 @@ export class Session {
     this.context.adopt = (child) => this.#children.add(child.once('exit', () => this.#children.delete(child)));
   }
 
-  /** Whatever goes wrong becomes a tool error, and the server lives on. */
+  /** Runs one tool call. Any error becomes a tool error, so the server keeps running. */
   async answer(
     call: Call,
     work: (signal: AbortSignal) => string | Reply | Promise<string | Reply>,
   ): Promise<CallToolResult> {
-    const env = { ...this.#env, ...this.#callerOf(call) };
+    const env = { ...this.#env, ...this.#callerVariables(call) };
     const warnings = new Set<string>();
     const signal = AbortSignal.any([call.signal, this.#closing.signal]);
     const running = this.#current
       .run({ env, warnings }, async () => {
-        this.#followStore();
+        this.#reopenIfReplaced();
         return work(signal);
       })
-      .catch((error: unknown) => ({ text: defuse(displayable(messageOf(error))), isError: true }));
+      .catch((error: unknown) => ({ text: cleanText(messageOf(error)), isError: true }));
     this.#running.add(running);
     const reply = await running;
     this.#running.delete(running);
     this.#storeInode ??= this.#inodeNow();
     const { text, isError } = typeof reply === 'string' ? { text: reply, isError: false } : reply;
-    const notes = [...warnings].slice(0, MOST_WARNINGS).map((warning) => defuse(displayable(warning)));
+    const notes = [...warnings].slice(0, MAX_WARNINGS).map(cleanText);
     return { content: [{ type: 'text', text: [text, ...notes].join('\n') }], ...(isError && { isError }) };
   }
 
   /** Ends every process that a call started, and lets the calls save what they have. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.race([Promise.all(this.#running), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
+    await Promise.race([Promise.all(this.#running), new Promise((resolve) => setTimeout(resolve, CLOSE_TIMEOUT_MS))]);
     for (const child of this.#children) child.kill('SIGKILL');
   }
 
-  /** If the store was deleted or replaced, the open file would take writes that nobody could read again. */
-  #followStore(): void {
+  /** Reopens a store that was deleted or replaced, since writes to the old file would be lost. */
+  #reopenIfReplaced(): void {
     if (this.#storeInode === undefined) return;
     if (this.#storeInode === this.#inodeNow() || this.#running.size > 0) return this.context.store.requireKnownFormat();
     this.context.reopen();
@@ -85,8 +85,8 @@ export class Session {
     return statsOf(realPath(storeFile(this.context.home)))?.ino;
   }
 
-  /** The variables that the caller's own shell would have. Some hosts give a server none, and name the thread in each call. */
-  #callerOf({ _meta }: Call): Environment {
+  /** The variables that name the calling thread. Some hosts set none for a server, and name the thread in each call. */
+  #callerVariables({ _meta }: Call): Environment {
     const env: Record<string, string | undefined> = {};
     const caller = RUNTIMES.find(({ mcpThreadKey }) => mcpThreadKey && str(obj(_meta)[mcpThreadKey]));
     for (const { threadVariable, hooks } of RUNTIMES)

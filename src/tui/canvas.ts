@@ -31,13 +31,13 @@ export class Canvas extends Writable {
     return { width: this.columns, height: this.rows };
   }
 
-  /** After a resize, nothing is known about what the terminal shows. */
-  forget(): void {
+  /** Makes the next frame redraw every row, as is needed after a resize. */
+  invalidate(): void {
     this.drawn = [];
   }
 
-  /** Gives the terminal back as it was. */
-  restore(): void {
+  /** Leaves the alternate screen. */
+  leave(): void {
     if (this.open) this.terminal.write(LEAVE);
     this.open = false;
   }

@@ -7,7 +7,7 @@ import type { Navigator } from './navigator.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** This process's terminal, for as long as the browser has it. */
+/** Draws the browser on this process's terminal. */
 export class Display {
   private showing?: { ink: Instance; frame: () => ReactElement };
   private due = false;
@@ -16,16 +16,16 @@ export class Display {
   async show(navigator: Navigator): Promise<void> {
     const canvas = new Canvas(process.stdout);
     const frame = (): ReactElement => <Frame navigator={navigator} size={canvas.size} colour={!process.env.NO_COLOR} />;
-    const restore = (): void => canvas.restore();
+    const leave = (): void => canvas.leave();
     const resized = (): void => {
-      canvas.forget();
+      canvas.invalidate();
       this.redraw();
     };
     const signalled = (signal: (typeof SIGNALS)[number]): void => {
       process.exitCode = 128 + constants.signals[signal];
       navigator.quit();
     };
-    process.on('exit', restore).stdout.on('resize', resized);
+    process.on('exit', leave).stdout.on('resize', resized);
     for (const signal of SIGNALS) process.on(signal, signalled);
     try {
       // With `debug`, ink hands over each frame whole and leaves the cursor alone.
@@ -34,13 +34,13 @@ export class Display {
       await this.showing.ink.waitUntilExit();
     } finally {
       this.showing = undefined;
-      restore();
-      process.off('exit', restore).stdout.off('resize', resized);
+      leave();
+      process.off('exit', leave).stdout.off('resize', resized);
       for (const signal of SIGNALS) process.off(signal, signalled);
     }
   }
 
-  /** Any number of calls in one turn of the event loop cost one frame. */
+  /** Schedules a frame. Calls in the same turn of the event loop share one. */
   redraw(): void {
     if (this.due) return;
     this.due = true;

@@ -1,9 +1,9 @@
 import { Box, Text, useInput } from 'ink';
 import type { ReactElement } from 'react';
-import { keysOf } from './keys.js';
-import { labelOf, type Navigator } from './navigator.js';
+import { parseKeys } from './keys.js';
+import { keyLabel, type Navigator } from './navigator.js';
 import type { Binding, Size } from './screen.js';
-import { column, fit, styled, widthOf, wrap, type Line, type Span } from './text.js';
+import { column, fit, styled, measureWidth, wrap, type Line, type Span } from './text.js';
 
 interface FrameProps {
   navigator: Navigator;
@@ -11,15 +11,15 @@ interface FrameProps {
   colour: boolean;
 }
 
-const SMALLEST: Size = { width: 30, height: 8 };
+const MIN_SIZE: Size = { width: 30, height: 8 };
 const NOTICE_ROWS = 3;
 
 /** The whole terminal: the title, the top screen's body, a notice if there is one, and the keys. */
 export function Frame({ navigator, size, colour }: FrameProps): ReactElement {
-  useInput((input, key) => keysOf(input, key).forEach((each) => navigator.press(each)));
+  useInput((input, key) => parseKeys(input, key).forEach((each) => navigator.press(each)));
   const { width, height } = size;
   const { screen } = navigator;
-  if (!screen || width < SMALLEST.width || height < SMALLEST.height)
+  if (!screen || width < MIN_SIZE.width || height < MIN_SIZE.height)
     return <Row spans={fit(screen ? ['Too small. ctrl-c quits.'] : navigator.notice, width)} colour={colour} />;
 
   const room = height - 4;
@@ -69,12 +69,12 @@ function Row({ spans, colour, selected }: { spans: Span[]; colour: boolean; sele
   );
 }
 
-/** As many hints as fit. The last two, which lead to all the others and out, are the last to go. */
+/** As many key hints as fit. The last two (help and quit) are always kept. */
 function keyRow(own: Binding[], common: Binding[], width: number): Span[] {
   const hints = [...own, ...common]
     .filter((each) => each.hint)
-    .map((each): Line => [styled('cyan', labelOf(each)), styled('dim', ` ${each.hint}`)]);
+    .map((each): Line => [styled('cyan', keyLabel(each)), styled('dim', ` ${each.hint}`)]);
   const joined = (): Line => hints.flatMap((hint, index) => (index > 0 ? ['  ', ...hint] : hint));
-  while (hints.length > 2 && widthOf(joined()) > width) hints.splice(-3, 1);
+  while (hints.length > 2 && measureWidth(joined()) > width) hints.splice(-3, 1);
   return fit(joined(), width);
 }

@@ -8,13 +8,13 @@ import { Search } from './screens/search.js';
 import { openThread, Threads } from './screens/threads.js';
 import { Timeline } from './screens/timeline.js';
 import { Turns } from './screens/turns.js';
-import { keyOf, type Session, type Wording } from './session.js';
+import { threadSelector, type Session, type Wording } from './session.js';
 import { styled } from './text.js';
 
 export interface BrowseOptions {
   /** The browser takes over the terminal, so warnings and progress must go through it. */
   open(listeners: Required<Pick<MemoryOptions, 'onWarning' | 'onProgress'>>): Memory;
-  /** Told of an import that delays the first screen. */
+  /** Reports the progress of an import that runs before the first screen. */
   onProgress: NonNullable<MemoryOptions['onProgress']>;
   wording: Wording;
   hosts: string[];
@@ -22,7 +22,7 @@ export interface BrowseOptions {
   all?: boolean;
 }
 
-/** What is worth keeping on the terminal once the browser is gone. */
+/** What to print after the browser closes. */
 export interface Outcome {
   merges: Merge[];
   warnings: string[];
@@ -48,11 +48,11 @@ export async function browse(options: BrowseOptions): Promise<Outcome> {
         navigator.say(done < total ? [`Downloading the embedding model, once: ${size(done)} of ${size(total)}`] : []);
     },
   });
-  const session: Session = { memory, navigator, wording, hosts, all, judgements: new Map(), merges: [] };
+  const session: Session = { memory, navigator, wording, hosts, all, losses: new Map(), merges: [] };
   try {
-    // Before the terminal is taken, so that a wrong --thread is an ordinary error.
+    // Look the thread up before taking over the terminal, so that a wrong --thread is an ordinary error.
     const [named] = thread === undefined ? [] : (await memory.status({ thread })).threads;
-    if (named) session.judgements.set(keyOf(named), named);
+    if (named) session.losses.set(threadSelector(named), named);
     const threads = new Threads(session, await memory.threads({ all }));
     navigator.push(threads, ...(named ? [await openThread(session, named)] : []));
     await display.show(navigator);
@@ -64,10 +64,6 @@ export async function browse(options: BrowseOptions): Promise<Outcome> {
 
 function search(session: Session): void {
   const { navigator } = session;
-  navigator.push(
-    new Search(
-      session,
-      navigator.stack.findLast((screen) => screen instanceof Timeline || screen instanceof Turns)?.thread,
-    ),
-  );
+  const current = navigator.stack.findLast((screen) => screen instanceof Timeline || screen instanceof Turns);
+  navigator.push(new Search(session, current?.thread));
 }

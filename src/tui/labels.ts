@@ -1,7 +1,6 @@
 import type { BreakInfo } from '../briefing/losses-wording.js';
-import { age } from '../core/time.js';
+import { formatAge } from '../core/labels.js';
 import type { Freshness } from '../evidence/freshness.js';
-import type { StateInfo } from '../threads/types.js';
 import { styled, type Line, type Span, type Style } from './text.js';
 
 const KIND_STYLES: Record<string, Style> = {
@@ -11,17 +10,13 @@ const KIND_STYLES: Record<string, Style> = {
   error: 'red',
   failed: 'red',
 };
-const VERDICT_STYLES: Record<Freshness['verdict'], Style> = {
+const FRESHNESS_STYLES: Record<Freshness['verdict'], Style> = {
   fresh: 'green',
   suspect: 'yellow',
   stale: 'yellow',
   superseded: 'yellow',
   unknown: 'dim',
 };
-
-export function stateLabel({ number, ref }: Pick<StateInfo, 'number' | 'ref'>): string {
-  return number === null ? ref : `n${number}`;
-}
 
 /** The kind of an item or a record, as a column. */
 export function kindLabel(kind: string): Span {
@@ -34,9 +29,9 @@ export function breakLabel({ kind, repairedBy }: BreakInfo): Span {
 }
 
 export function freshnessLine({ verdict, reason }: Freshness): Line {
-  return [styled(VERDICT_STYLES[verdict], verdict), styled('dim', `: ${reason}`)];
+  return [styled(FRESHNESS_STYLES[verdict], verdict), styled('dim', `: ${reason}`)];
 }
 
 export function ageLabel(at: string | null): string {
-  return (at === null ? '-' : age(Date.parse(at), Date.now())).padStart(4);
+  return (at === null ? '-' : formatAge(at)).padStart(4);
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
-import { characterOf } from './keys.js';
+import { typedCharacter } from './keys.js';
 import { Pager } from './pager.js';
 import type { Binding, Screen } from './screen.js';
 import { styled, type Line } from './text.js';
@@ -29,7 +29,7 @@ export class Navigator {
 
   /** The keys of the top screen, and then those of every screen. */
   bindings(): [own: Binding[], common: Binding[]] {
-    const back = { keys: ['esc', 'left', 'backspace'], hint: 'back', help: 'go back', run: () => this.back() };
+    const back = { keys: ['esc', 'left', 'backspace'], hint: 'back', help: 'go back', run: () => this.stack.pop() };
     const common = [
       ...this.everywhere,
       ...(this.stack.length > 1 ? [back] : []),
@@ -43,16 +43,16 @@ export class Navigator {
 
   press(key: string): void {
     if (key === 'ctrl-c') return this.quit();
-    this.queue = this.queue.then(() => this.attempt(() => this.handle(key))).then(() => this.settle());
+    this.queue = this.queue.then(() => this.attempt(() => this.handle(key))).then(() => this.redrawThenIdle());
   }
 
   push(...screens: Screen[]): void {
     this.stack.push(...screens);
-    this.settle();
+    this.redrawThenIdle();
   }
 
   /** Shows the screen that `load` makes, on top of the present one or in its place. */
-  async open(load: () => Promise<Screen>, { replace = false, doing = 'Reading…' } = {}): Promise<void> {
+  async open(load: () => Screen | Promise<Screen>, { replace = false, doing = 'Reading…' } = {}): Promise<void> {
     const waiting = [styled('dim', doing)];
     this.say(waiting);
     await this.drawn();
@@ -72,7 +72,7 @@ export class Navigator {
     this.display.redraw();
   }
 
-  /** The store answers synchronously, so slow work waits for this: the frame is out, and waiting keys are read. */
+  /** Resolves once the frame is drawn and pending keys are read. Await it before slow work, since the store blocks. */
   async drawn(): Promise<void> {
     await nextTurn();
     await nextTurn();
@@ -95,33 +95,29 @@ export class Navigator {
 
   private handle(key: string): unknown {
     this.notice = [];
-    const character = characterOf(key);
+    const character = typedCharacter(key);
     if (character && this.screen?.type) return this.screen.type(character);
     const bindings = this.bindings().flat();
     return bindings.find((each) => each.keys.includes(key))?.run();
   }
 
-  private back(): void {
-    this.stack.pop();
-  }
-
   /** Lets the top screen do its slow work, once it has been drawn. */
-  private settle(): void {
+  private redrawThenIdle(): void {
     this.redraw();
     void this.drawn().then(() => this.attempt(() => this.screen?.idle?.()));
   }
 
   private help(): void {
-    if (this.screen instanceof Help) return this.back();
+    if (this.screen instanceof Help) return void this.stack.pop();
     const rows = this.bindings()
       .flat()
-      .map((each) => ({ lead: [styled('cyan', `  ${labelOf(each).padEnd(8)}`)], text: [each.help] }));
+      .map((each) => ({ lead: [styled('cyan', `  ${keyLabel(each).padEnd(8)}`)], text: [each.help] }));
     this.push(new Help([styled('bold', 'Keys')], rows));
   }
 }
 
 class Help extends Pager {}
 
-export function labelOf({ label, keys }: Binding): string {
+export function keyLabel({ label, keys }: Binding): string {
   return label ?? keys[0] ?? '';
 }

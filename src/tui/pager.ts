@@ -1,12 +1,12 @@
 import { movement, type Binding, type Body, type Screen, type Size } from './screen.js';
 import { wrap, type Line, type Paragraph, type Span } from './text.js';
 
-/** A row of a paragraph. Unlike a count of rows, it names the same text after a resize. */
-type Place = [paragraph: number, row: number];
+/** A scroll position. Unlike a row number, it points at the same text after a resize. */
+type Position = [paragraph: number, row: number];
 
 /** A screen of text to scroll through. Only the paragraphs in view are wrapped. */
 export class Pager implements Screen {
-  private top: Place = [0, 0];
+  private top: Position = [0, 0];
   private size: Size = { width: 80, height: 1 };
   private readonly wrapped = new Map<number, Span[][]>();
 
@@ -41,7 +41,8 @@ export class Pager implements Screen {
     const [first, skipped] = this.top;
     const rows: Line[] = [];
     let next = first;
-    while (next < this.paragraphs.length && rows.length < skipped + size.height) rows.push(...this.rowsOf(next++));
+    while (next < this.paragraphs.length && rows.length < skipped + size.height)
+      rows.push(...this.wrapParagraph(next++));
     const ended = next === this.paragraphs.length && rows.length <= skipped + size.height;
     const share = `${Math.min(99, Math.floor((100 * next) / this.paragraphs.length))}%`;
     return {
@@ -53,20 +54,20 @@ export class Pager implements Screen {
   private scroll(rows: number): void {
     const last = this.step([this.paragraphs.length, 0], -this.size.height);
     const [paragraph, row] = this.top;
-    const from: Place = [paragraph, Math.min(row, this.rowsOf(paragraph).length - 1)];
-    const to: Place = rows === Infinity ? last : rows === -Infinity ? [0, 0] : this.step(from, rows);
+    const from: Position = [paragraph, Math.min(row, this.wrapParagraph(paragraph).length - 1)];
+    const to: Position = rows === Infinity ? last : rows === -Infinity ? [0, 0] : this.step(from, rows);
     this.top = (to[0] - last[0] || to[1] - last[1]) > 0 ? last : to;
   }
 
-  private step([paragraph, start]: Place, rows: number): Place {
+  private step([paragraph, start]: Position, rows: number): Position {
     let row = start + rows;
-    while (row < 0 && paragraph > 0) row += this.rowsOf(--paragraph).length;
-    while (paragraph < this.paragraphs.length && row >= this.rowsOf(paragraph).length)
-      row -= this.rowsOf(paragraph++).length;
+    while (row < 0 && paragraph > 0) row += this.wrapParagraph(--paragraph).length;
+    while (paragraph < this.paragraphs.length && row >= this.wrapParagraph(paragraph).length)
+      row -= this.wrapParagraph(paragraph++).length;
     return [paragraph, Math.max(0, row)];
   }
 
-  private rowsOf(index: number): Span[][] {
+  private wrapParagraph(index: number): Span[][] {
     const rows = this.wrapped.get(index) ?? wrap(this.paragraphs[index] ?? { text: [] }, this.size.width);
     this.wrapped.set(index, rows);
     return rows;

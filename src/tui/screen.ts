@@ -15,7 +15,7 @@ export interface Body {
 }
 
 export interface Binding {
-  /** Characters, or names as `keysOf` gives them. */
+  /** Characters, or names as `parseKeys` gives them. */
   keys: string[];
   /** How the keys are written, if not as the first of them. */
   label?: string;
@@ -28,9 +28,9 @@ export interface Binding {
 export interface Screen {
   title(): Line;
   body(size: Size): Body;
-  /** The most useful first, since a narrow terminal has no room for the last. */
+  /** Lists the most useful keys first, since a narrow terminal drops the last hints. */
   bindings(): Binding[];
-  /** A screen that has this takes every character as text. */
+  /** If a screen defines this, printable keys go here instead of to the bindings. */
   type?(character: string): void;
   /** Called on the top screen after each key, once it has been drawn: the place for slow work. */
   idle?(): Promise<void>;

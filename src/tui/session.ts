@@ -18,26 +18,26 @@ export interface Session {
   wording: Wording;
   /** The hosts that a clone can be written for. */
   hosts: string[];
-  /** Beyond this workspace. */
+  /** Whether threads of all workspaces are listed. */
   all: boolean;
-  /** Each thread's breaks, and what was compared, by `keyOf`, once they have been looked for. */
-  judgements: Map<string, Judgement>;
+  /** The losses found so far, by `threadSelector`. */
+  losses: Map<string, Judgement>;
   /** The merges made so far. */
   merges: Merge[];
 }
 
 export type ThreadName = Pick<ThreadInfo, 'host' | 'id'>;
 
-/** Names the thread, and no other, to `Memory`. */
-export function keyOf({ host, id }: ThreadName): string {
+/** The selector that identifies exactly this thread to `Memory`. */
+export function threadSelector({ host, id }: ThreadName): string {
   return `${host}:${id}`;
 }
 
 /** Looks for a thread's breaks, unless that has been done. It reads every summary, so it is the slow part of a screen. */
 export async function findBreaks(session: Session, thread: ThreadName): Promise<void> {
-  const key = keyOf(thread);
-  if (session.judgements.has(key)) return;
+  const key = threadSelector(thread);
+  if (session.losses.has(key)) return;
   const { threads } = await session.memory.status({ thread: key });
-  session.judgements.set(key, threads[0] ?? { breaks: [], compared: [], uncompared: [] });
+  session.losses.set(key, threads[0] ?? { breaks: [], compared: [], uncompared: [] });
   session.navigator.redraw();
 }

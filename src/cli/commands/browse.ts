@@ -5,8 +5,8 @@ import { count } from '../../core/tokens.js';
 import type { Merge } from '../../handoff/types.js';
 import { HOSTS } from '../../hosts/index.js';
 import type * as Tui from '../../tui/index.js';
-import { example, folderOf } from '../perform.js';
-import { clearProgress, complain, folderName, showProgress, when } from '../terminal.js';
+import { example, printResult, workingFolder } from '../perform.js';
+import { clearProgress, warn, folderName, showProgress, when } from '../terminal.js';
 import { resumeLines } from './clone.js';
 import { mergeSummary } from './merge.js';
 
@@ -38,19 +38,16 @@ async function act(options: { thread?: string; all?: boolean }, command: Command
   const { browse } = await importBeside<typeof Tui>('./browse.js');
   const { merges, warnings } = await browse({
     ...options,
-    open: (listeners) => openMemory({ cwd: folderOf(command), ...listeners }),
+    open: (listeners) => openMemory({ cwd: workingFolder(command), ...listeners }),
     onProgress: showProgress,
     hosts: HOSTS.map((host) => host.name),
     wording: { when, folder: folderName, merge: mergeLines },
   }).finally(clearProgress);
 
-  warnings.slice(0, WARNINGS_SHOWN).forEach((warning) => complain(warning));
-  if (warnings.length > WARNINGS_SHOWN) complain(`And ${count(warnings.length - WARNINGS_SHOWN, 'more warning')}.`);
-  const lines = command.optsWithGlobals().json
-    ? [JSON.stringify({ merges })]
-    : merges.flatMap((merge) => mergeLines(merge, false));
-  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
-  // A search may still be downloading the model, which nobody waits for now.
+  warnings.slice(0, WARNINGS_SHOWN).forEach((warning) => warn(warning));
+  if (warnings.length > WARNINGS_SHOWN) warn(`And ${count(warnings.length - WARNINGS_SHOWN, 'more warning')}.`);
+  printResult(command, { merges }, () => merges.flatMap((merge) => mergeLines(merge, false)));
+  // Exit even if a search is still downloading the model.
   setTimeout(() => process.exit(), LINGER_MS).unref();
 }
 

@@ -4,7 +4,7 @@ import { stripControls } from '../../core/frame.js';
 import { size } from '../../core/tokens.js';
 import { interruptible, timeoutOption } from '../codex.js';
 import { example, perform, threadOption } from '../perform.js';
-import { nameOf, paint } from '../terminal.js';
+import { formatThread, paint } from '../terminal.js';
 
 export function addCheckpoint(program: Command): void {
   program
@@ -23,7 +23,7 @@ export function addCheckpoint(program: Command): void {
 
 function render({ ref, kind, bytes, thread, next }: Checkpoint): string[] {
   return [
-    `Made ${ref} (${kind === 'opaque' ? 'encrypted' : 'text'}, ${size(bytes)}) from all that ${nameOf(thread.host, thread.id)} knows now. The thread is unchanged.`,
+    `Made ${ref} (${kind === 'opaque' ? 'encrypted' : 'text'}, ${size(bytes)}) from all that ${formatThread(thread.host, thread.id)} knows now. The thread is unchanged.`,
     `Resume from it: ${paint('bold', stripControls(next))}`,
   ];
 }

@@ -3,7 +3,7 @@ import { stripControls } from '../../core/frame.js';
 import { count } from '../../core/tokens.js';
 import type { Clone, CloneOptions } from '../../handoff/types.js';
 import { HOSTS } from '../../hosts/index.js';
-import { example, perform, threadOption, wholeNumber } from '../perform.js';
+import { example, printResult, threadOption, wholeNumber, withMemory } from '../perform.js';
 import { paint } from '../terminal.js';
 
 export function addClone(program: Command): void {
@@ -12,16 +12,14 @@ export function addClone(program: Command): void {
     .description('write a new thread that starts from one state, a bundle, or a thread as it stands')
     .argument('[state]', 'such as n103, the ref of a merge, or the file of a bundle (default: the whole thread)')
     .addHelpText('after', example('clone --to claude', 'clone s_9d41', 'clone bundle.json --to codex'))
-    .action((state: string | undefined, options: CloneOptions) =>
-      perform(
-        command,
-        (memory) => memory.clone(state, options),
-        (clone) => [
-          `Carried ${[state === undefined ? 'the thread as it stands' : 'the state', ...carried(clone)].join('; ')}.`,
-          ...resumeLines(clone),
-        ],
-      ),
-    );
+    .action(async (state: string | undefined, options: CloneOptions) => {
+      const clone = await withMemory(command, (memory) => memory.clone(state, options));
+      const source = state === undefined ? 'the thread as it stands' : 'the state';
+      printResult(command, clone, () => [
+        `Carried ${[source, ...describeCarried(clone)].join('; ')}.`,
+        ...resumeLines(clone),
+      ]);
+    });
   addCloneOptions(command);
 }
 
@@ -35,7 +33,7 @@ export function addCloneOptions(command: Command): Command {
     .option('--clone-budget <tokens>', 'the most text in the new thread (default: 60000)', wholeNumber);
 }
 
-export function carried({ messages, omittedMessages, laterTurns, continues, masked }: Clone): string[] {
+export function describeCarried({ messages, omittedMessages, laterTurns, continues, masked }: Clone): string[] {
   const all = count(messages + omittedMessages, 'message');
   const whose = continues ? `your ${all}` : `${all} of the sender's user`;
   const said = omittedMessages > 0 ? `${messages} of ${whose} (--clone-budget allows more)` : whose;

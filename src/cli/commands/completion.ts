@@ -3,10 +3,7 @@ import { complete } from '../completion/complete.js';
 import { SCRIPTS } from '../completion/scripts.js';
 import { example } from '../perform.js';
 
-/** Builds the program with all its commands. */
-type BuildProgram = () => Promise<Command>;
-
-export function addCompletion(program: Command, buildProgram: BuildProgram): void {
+export function addCompletion(program: Command, buildProgram: () => Promise<Command>): void {
   program
     .command('completion')
     .description('print the script that makes a shell complete commands, options, threads and states')

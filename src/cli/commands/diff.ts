@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import type { Diff, DiffItemInfo } from '../../app/diff.js';
 import { defuse, frame, stripControls } from '../../core/frame.js';
+import { describeUncompared, joinLines, stateLabel, type Lines } from '../../core/labels.js';
 import type { ThreadOption } from '../../core/options.js';
 import { oneLine } from '../../core/tokens.js';
 import { markChanges } from '../../merge/diff.js';
 import type { StateInfo } from '../../threads/types.js';
-import { example, perform, threadOption } from '../perform.js';
-import { indented, nameOf, paint, when } from '../terminal.js';
-import { stateLabel } from './states.js';
+import { example, printResult, threadOption, withMemory } from '../perform.js';
+import { indented, formatThread, paint, when } from '../terminal.js';
 
 const ITEMS_SHOWN = 12;
 const LINE_BYTES = 200;
@@ -21,25 +21,22 @@ export function addDiff(program: Command): void {
     .addOption(threadOption())
     .option('--full', 'list every item, whole')
     .addHelpText('after', example('diff n3 n4'))
-    .action((a: string, b: string | undefined, options: ThreadOption & { full?: boolean }, command: Command) =>
-      perform(
-        command,
-        (memory) => memory.diff(b === undefined ? [a] : [a, b], options),
-        (diff) => render(diff, options.full === true),
-      ),
-    );
+    .action(async (a: string, b: string | undefined, options: ThreadOption & { full?: boolean }, command: Command) => {
+      const diff = await withMemory(command, (memory) => memory.diff(b === undefined ? [a] : [a, b], options));
+      printResult(command, diff, () => render(diff, options.full === true));
+    });
 }
 
-function render(diff: Diff, full: boolean): string[] {
+function render(diff: Diff, full: boolean): Lines {
   const [older, newer] = diff.states;
   const side = (state: StateInfo): string => `${stateLabel(state)} (${when(state.at)})`;
-  const [from, to] = [nameOf(older.host, older.thread), nameOf(newer.host, newer.thread)];
+  const [from, to] = [formatThread(older.host, older.thread), formatThread(newer.host, newer.thread)];
   const heading = `${from}   ${side(older)} -> ${from === to ? '' : `${to} `}${side(newer)}`.trim();
   const next = diff.repair
     ? `Bring the dropped items back: ${stripControls(diff.repair)}`
     : `More: memoryctl show ${diff.newer}`;
   const { dropped, changed, added, kept } = diff;
-  if (!dropped || !changed || !added) return [heading, ...windowLines(diff, to), next];
+  if (!dropped || !changed || !added) return [heading, ...lineageLines(diff, to), next];
 
   const changes = changed.map(({ before, after }) => ({ kind: '', text: markChanges(before, after) }));
   return [
@@ -51,37 +48,31 @@ function render(diff: Diff, full: boolean): string[] {
   ];
 }
 
-function section(title: string, sign: string, items: DiffItemInfo[], full: boolean): string[] {
+function section(title: string, sign: string, items: DiffItemInfo[], full: boolean): Lines {
   if (items.length === 0) return [];
   const shown = full ? items : items.filter((item) => item.kind !== 'code').slice(0, ITEMS_SHOWN);
   const lines = shown.map(({ kind, text }) => {
     const bare = defuse(text).replace(/^\s*[-*] /, '');
     return `  ${sign} ${kind && `${kind.padEnd(8)} `}${full ? indented(bare, 6) : oneLine(bare, kind ? LINE_BYTES : 2 * LINE_BYTES)}`;
   });
-  const hidden = new Map<string, number>();
-  for (const { kind } of items.filter((item) => !shown.includes(item))) hidden.set(kind, (hidden.get(kind) ?? 0) + 1);
-  const kinds = [...hidden]
-    .filter(([kind]) => kind)
-    .map(([kind, amount]) => `${amount} ${kind}`)
-    .join(', ');
-  return [
-    title,
-    ...lines,
-    ...(hidden.size > 0 ? [`    ${items.length - shown.length} more${kinds && `: ${kinds}`} (--full)`] : []),
-  ];
+  const hidden = items.filter((item) => !shown.includes(item));
+  const tally = (kind: string): string => kind && `${hidden.filter((item) => item.kind === kind).length} ${kind}`;
+  const kinds = joinLines([...new Set(hidden.map(({ kind }) => kind))].map(tally), ', ');
+  return [title, ...lines, hidden.length > 0 && `    ${hidden.length} more${kinds && `: ${kinds}`} (--full)`];
 }
 
-function windowLines({ states, lineage = [], digest, repair }: Diff, origin: string): string[] {
-  const closed = states.filter((state) => state.kind !== 'text').map(stateLabel);
-  const runs: { first: string; last: string; kind: string }[] = [];
+function lineageLines({ states, lineage = [], digest, repair }: Diff, origin: string): string[] {
+  const groups: { first: string; last: string; kind: string }[] = [];
   for (const { label, kind } of lineage) {
-    const run = runs.at(-1);
-    if (run?.kind === kind) run.last = label;
-    else runs.push({ first: label, last: label, kind });
+    const group = groups.at(-1);
+    if (group?.kind === kind) group.last = label;
+    else groups.push({ first: label, last: label, kind });
   }
-  const line = runs.map(({ first, last, kind }) => `${first}${first === last ? '' : `..${last}`} ${kind}`).join(' -> ');
+  const line = groups
+    .map(({ first, last, kind }) => `${first}${first === last ? '' : `..${last}`} ${kind}`)
+    .join(' -> ');
   return [
-    `memoryctl cannot read ${closed.join(' or ')} (encrypted or missing), so their contents are not compared.`,
+    describeUncompared(states),
     line ? `Lineage  ${line}${repair ? '   (memory was lost on the way)' : ''}` : 'Lineage  none in common',
     ...(digest ? ['Between them', frame(origin, digest)] : []),
   ];

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import type { Lines } from '../../core/labels.js';
 import { count } from '../../core/tokens.js';
 import type { ExcludeOptions, Exclusions } from '../../maintenance/types.js';
 import { example, perform } from '../perform.js';
 import { folderName } from '../terminal.js';
-import { wordFor } from './forget.js';
+import { quoteThreadId } from './forget.js';
 
 export function addExclude(program: Command): void {
   program
@@ -21,17 +22,14 @@ export function addExclude(program: Command): void {
     );
 }
 
-function render({ excluded }: Exclusions): string[] {
+function render({ excluded }: Exclusions): Lines {
   if (excluded.length === 0) return ['No folder is excluded. To exclude this one: memoryctl exclude .'];
   return [
     'Not imported:',
     ...excluded.flatMap(({ folder, stored }) => [
       `  ${folderName(folder)}`,
-      ...(stored.length > 0
-        ? [
-            `    ${count(stored.length, 'thread')} stored earlier. To remove: memoryctl forget ${stored.map(wordFor).join(' ')}`,
-          ]
-        : []),
+      stored.length > 0 &&
+        `    ${count(stored.length, 'thread')} stored earlier. To remove: memoryctl forget ${stored.map(quoteThreadId).join(' ')}`,
     ]),
     'To import one again: memoryctl exclude --remove <folder>',
   ];

@@ -4,17 +4,18 @@ import type { Memory } from '../../app/memory.js';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { shortThreadId } from '../../core/ids.js';
+import { joinLines, type Lines } from '../../core/labels.js';
 import { count, size } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
 import { readStreamText } from '../../io/text.js';
 import type { ForgetOptions, Forgotten, NamedThread } from '../../maintenance/types.js';
-import { example, perform, threadOption } from '../perform.js';
-import { complain, folderName, nameOf } from '../terminal.js';
+import { example, perform, printResult, threadOption, withMemory } from '../perform.js';
+import { warn, folderName, formatThread } from '../terminal.js';
 
 type Flags = Omit<ForgetOptions, 'text'> & { yes?: boolean; undo?: boolean; text?: boolean };
 
-const SHOWN = 10;
-const STDIN_BYTES = 1 << 20;
+const MAX_LISTED = 10;
+const MAX_STDIN_BYTES = 1 << 20;
 
 export function addForget(program: Command): void {
   program
@@ -33,27 +34,23 @@ export function addForget(program: Command): void {
     )
     .addOption(threadOption())
     .addHelpText('after', example('forget c_812f', 'forget 7f3a91c2 --yes', 'forget --text --yes < secret.txt'))
-    .action((names: string[], flags: Flags, command: Command) =>
-      flags.undo
-        ? perform(
-            command,
-            (memory) => memory.unforget(names),
-            ({ allowed }) => [`${stripControls(allowed.join(', '))} may come back. Next: memoryctl import`],
-          )
-        : perform(
-            command,
-            (memory) => forgetOnceAgreed(memory, names, flags),
-            (forgotten) => render(forgotten, flags.dryRun === true),
-          ),
-    );
+    .action(async (names: string[], flags: Flags, command: Command) => {
+      if (flags.undo) return perform(command, (memory) => memory.unforget(names), renderUndo);
+      const forgotten = await withMemory(command, (memory) => confirmAndForget(memory, names, flags));
+      printResult(command, forgotten, () => render(forgotten, flags.dryRun === true));
+    });
 }
 
-/** A thread as one word of a command. */
-export function wordFor({ id }: NamedThread): string {
+function renderUndo({ allowed }: { allowed: string[] }): Lines {
+  return [`${stripControls(allowed.join(', '))} may come back. Next: memoryctl import`];
+}
+
+/** A thread's short id, quoted for a shell. */
+export function quoteThreadId({ id }: NamedThread): string {
   return quoteWord(stripControls(shortThreadId(id)));
 }
 
-async function forgetOnceAgreed(memory: Memory, names: string[], flags: Flags): Promise<Forgotten> {
+async function confirmAndForget(memory: Memory, names: string[], flags: Flags): Promise<Forgotten> {
   const { yes, dryRun, thread } = flags;
   const text = flags.text ? await readSecret() : undefined;
   if (text?.trim() === '')
@@ -61,7 +58,7 @@ async function forgetOnceAgreed(memory: Memory, names: string[], flags: Flags): 
       '--text reads the text from stdin, not from an argument: memoryctl forget --text --yes < secret.txt',
     );
   if (!yes && !dryRun) {
-    complain(render(await memory.forget(names, { thread, text, dryRun: true }), true).join('\n'));
+    warn(joinLines(render(await memory.forget(names, { thread, text, dryRun: true }), true)));
     if (!process.stdin.isTTY) throw new UsageError('Nothing was removed. To go ahead, add --yes.');
     const answer = await ask('Forget it for good? [y/N] ');
     if (!/^y(?:es)?$/i.test(answer.trim())) throw new MemoryctlError('Nothing was removed.');
@@ -71,11 +68,11 @@ async function forgetOnceAgreed(memory: Memory, names: string[], flags: Flags): 
   return forgotten;
 }
 
-/** Never an argument, which the shell's history and an agent's transcript would keep. */
+/** Reads from stdin, since an argument would stay in the shell's history and in an agent's transcript. */
 async function readSecret(): Promise<string> {
   if (process.stdin.isTTY) return ask('The text to forget: ');
-  const text = await readStreamText(process.stdin, STDIN_BYTES);
-  if (text === null) throw new UsageError(`The text to forget is longer than ${size(STDIN_BYTES)}.`);
+  const text = await readStreamText(process.stdin, MAX_STDIN_BYTES);
+  if (text === null) throw new UsageError(`The text to forget is longer than ${size(MAX_STDIN_BYTES)}.`);
   return text;
 }
 
@@ -88,62 +85,59 @@ async function ask(question: string): Promise<string> {
 
 function renderSecrets(
   { count: secrets, spared, records, files, deleted, undo }: Forgotten['secrets'],
-  planned: boolean,
-): string[] {
+  dryRun: boolean,
+): Lines {
   const places = [...records, ...files.map(folderName)];
-  const what = `${planned ? 'Would wipe' : 'Wiped'} ${count(secrets, 'secret')}`;
+  const what = `${dryRun ? 'Would wipe' : 'Wiped'} ${count(secrets, 'secret')}`;
   const where = `from ${count(records.length, 'record')}${files.length > 0 ? ` and ${count(files.length, 'file')}` : ''}`;
   return [
-    ...(places.length > 0 ? [`${what} ${where}, keeping the rest of each:`, ...some(places)] : []),
-    ...(places.length === 0 && secrets > 0
-      ? [
-          `No stored record that stays has ${secrets > 1 ? `any of the ${secrets} secrets` : 'the secret'}. Later imports are wiped too.`,
-        ]
-      : []),
+    ...(places.length > 0 ? [`${what} ${where}, keeping the rest of each:`, ...listFirst(places)] : []),
+    places.length === 0 &&
+      secrets > 0 &&
+      `No stored record that stays has ${secrets > 1 ? `any of the ${secrets} secrets` : 'the secret'}. Later imports are wiped too.`,
     ...(deleted.length > 0
       ? [
-          `${planned ? 'Would delete' : 'Deleted'} what a repair had set aside, since it cannot be wiped:`,
-          ...some(deleted.map(folderName)),
+          `${dryRun ? 'Would delete' : 'Deleted'} what a repair had set aside, since it cannot be wiped:`,
+          ...listFirst(deleted.map(folderName)),
         ]
       : []),
-    ...(spared > 0
-      ? [
-          `Left in other records: ${count(spared, 'password')} too short or too common to tell from other text. To wipe one: memoryctl forget --text`,
-        ]
-      : []),
-    ...(undo ? [`To let later imports have the text again: memoryctl forget --undo ${undo}`] : []),
+    spared > 0 &&
+      `Left in other records: ${count(spared, 'password')} too short or too common to tell from other text. To wipe one: memoryctl forget --text`,
+    undo && `To let later imports have the text again: memoryctl forget --undo ${undo}`,
   ];
 }
 
 function render(
   { records, threads, wiped, secrets, merges, clones, forks, copies, files }: Forgotten,
-  planned: boolean,
-): string[] {
-  const named = threads.slice(0, SHOWN).map(({ host, id }) => nameOf(host, id));
+  dryRun: boolean,
+): Lines {
+  const named = threads.slice(0, MAX_LISTED).map(({ host, id }) => formatThread(host, id));
   const what = `${threads.length > 0 ? `${count(threads.length, 'thread')} (${named.join(', ')}) and ` : ''}${count(records, 'record')}`;
   const held = [
-    ...some(merges.map((ref) => `merge  ${ref}`)),
-    ...some(copies.map((ref) => `copy   ${ref}`)),
-    ...some(forks.map((fork) => `thread ${nameOf(fork.host, fork.id)} shares ${count(fork.records, 'record')}`)),
-    ...some(clones.map(({ host, id, path }) => `clone  ${nameOf(host, id)}  ${folderName(path)}`.trimEnd())),
-    ...some(files.map((file) => `file   ${folderName(file)}`)),
+    ...listFirst(merges.map((ref) => `merge  ${ref}`)),
+    ...listFirst(copies.map((ref) => `copy   ${ref}`)),
+    ...listFirst(
+      forks.map((fork) => `thread ${formatThread(fork.host, fork.id)} shares ${count(fork.records, 'record')}`),
+    ),
+    ...listFirst(clones.map(({ host, id, path }) => `clone  ${formatThread(host, id)}  ${folderName(path)}`.trimEnd())),
+    ...listFirst(files.map((file) => `file   ${folderName(file)}`)),
   ];
-  const more = [...merges, ...copies].slice(0, 2 * SHOWN);
-  const removed = planned
+  const more = [...merges, ...copies].slice(0, 2 * MAX_LISTED);
+  const removed = dryRun
     ? `Would forget ${what}.`
     : `Forgot ${what}${wiped ? ', and wiped the free pages' : ''}. Imports will not bring it back.`;
   return [
-    ...(records + threads.length > 0 || secrets.count === 0 ? [removed] : []),
-    ...renderSecrets(secrets, planned),
+    (records + threads.length > 0 || secrets.count === 0) && removed,
+    ...renderSecrets(secrets, dryRun),
     ...(held.length > 0
-      ? [`${planned ? 'It would still be' : 'It is still'} held, whole or in part, by:`, ...held]
+      ? [`${dryRun ? 'It would still be' : 'It is still'} held, whole or in part, by:`, ...held]
       : []),
     `${files.length + clones.length > 0 ? "memoryctl never changes a host's files. " : ''}Backups and bundles that you made earlier keep it.`,
-    ...(more.length > 0 && !planned ? [`To remove the merges and copies too: memoryctl forget ${more.join(' ')}`] : []),
+    more.length > 0 && !dryRun && `To remove the merges and copies too: memoryctl forget ${more.join(' ')}`,
   ];
 }
 
-function some(lines: string[]): string[] {
-  const rest = lines.length > SHOWN ? [`and ${lines.length - SHOWN} more (--json lists all)`] : [];
-  return [...lines.slice(0, SHOWN), ...rest].map((line) => `  ${line}`);
+function listFirst(lines: string[]): string[] {
+  const rest = lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more (--json lists all)`] : [];
+  return [...lines.slice(0, MAX_LISTED), ...rest].map((line) => `  ${line}`);
 }

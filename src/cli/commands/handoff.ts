@@ -3,10 +3,11 @@ import type { Command } from 'commander';
 import type { Handoff, HandoffOptions } from '../../app/handoff.js';
 import { UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
+import { joinLines, type Lines } from '../../core/labels.js';
 import { count, size } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';
-import { folderName, nameOf } from '../terminal.js';
+import { folderName, formatThread } from '../terminal.js';
 
 export function addHandoff(program: Command): void {
   program
@@ -38,7 +39,7 @@ export function addHandoff(program: Command): void {
 function render(result: Handoff): string[] {
   const { path: file, thread, opaque, omitted } = result;
   if (file === null) return [result.text?.trimEnd() ?? ''];
-  const all = (facts: (string | false | null)[]): string => facts.filter(Boolean).join('; ');
+  const all = (facts: Lines): string => joinLines(facts, '; ');
   const carried = all([
     result.state && `the state ${result.state}`,
     result.messages > 0 && `your ${count(result.messages, 'message')}`,
@@ -55,7 +56,7 @@ function render(result: Handoff): string[] {
   const unmasked =
     opaque.length > 0 ? `, but not inside the encrypted ${listed(opaque)} (--no-opaque leaves such states out)` : '';
   return [
-    `Wrote ${folderName(file)} (${size(result.bytes)}) from ${thread ? nameOf(thread.host, thread.id) : 'several threads'}`,
+    `Wrote ${folderName(file)} (${size(result.bytes)}) from ${thread ? formatThread(thread.host, thread.id) : 'several threads'}`,
     ...(carried ? [`  carried   ${carried}`] : []),
     ...(left ? [`  left out  ${left}`] : []),
     `  secrets   masked by pattern${unmasked}`,

@@ -3,8 +3,8 @@ import { openContext } from '../../context/context.js';
 import type { HookCall } from '../../context/hook-call.js';
 import { count } from '../../core/tokens.js';
 import type { ImportOptions, ImportResult } from '../../import/types.js';
-import { example, folderOf, perform } from '../perform.js';
-import { complain } from '../terminal.js';
+import { example, workingFolder, perform } from '../perform.js';
+import { warn } from '../terminal.js';
 
 export function addImport(program: Command): void {
   program
@@ -22,11 +22,11 @@ export function addImport(program: Command): void {
 async function act(paths: string[], options: ImportOptions & { background?: string }, command: Command): Promise<void> {
   if (options.background === undefined) return perform(command, (memory) => memory.import(paths, options), render);
   const { importInBackground } = await import('../../import/background.js');
-  importInBackground(openContext({ cwd: folderOf(command) }), JSON.parse(options.background) as Partial<HookCall>);
+  importInBackground(openContext({ cwd: workingFolder(command) }), JSON.parse(options.background) as Partial<HookCall>);
 }
 
 function render({ threads, states, messages, commands, notes, skipped, keptOut }: ImportResult): string[] {
-  for (const { file, line, reason } of skipped) complain(`Skipped ${file}${line > 0 ? `:${line}` : ''}: ${reason}`);
+  for (const { file, line, reason } of skipped) warn(`Skipped ${file}${line > 0 ? `:${line}` : ''}: ${reason}`);
   const counts = Object.entries({ thread: threads, state: states, message: messages, command: commands, note: notes });
   const added = counts.filter(([, amount]) => amount > 0).map(([noun, amount]) => count(amount, noun));
   const summary = added.length > 0 ? `Imported ${added.join(', ')}.` : 'Nothing new to import.';

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { defuse } from '../../core/frame.js';
+import { formatAge } from '../../core/labels.js';
 import { count, grouped, oneLine, size } from '../../core/tokens.js';
 import type { Ledger, LedgerOptions, LedgerRow, LedgerTotal } from '../../runs/types.js';
-import { example, perform, wholeNumber } from '../perform.js';
-import { ageOf, table } from '../terminal.js';
+import { example, printResult, wholeNumber, withMemory } from '../perform.js';
+import { table } from '../terminal.js';
 import { remoteOption } from './run.js';
 
 const COMMANDS_SHOWN = 10;
@@ -17,20 +18,17 @@ export function addLedger(program: Command): void {
     .option('--all', 'of every workspace')
     .addOption(remoteOption())
     .addHelpText('after', example('ledger', 'ledger c_815f'))
-    .action((ref: string | undefined, options: LedgerOptions, command: Command) =>
-      perform(
-        command,
-        (memory) => memory.ledger({ ...options, ref }),
-        (ledger) => render(ledger, ref !== undefined, options).map(defuse),
-      ),
-    );
+    .action(async (ref: string | undefined, options: LedgerOptions, command: Command) => {
+      const ledger = await withMemory(command, (memory) => memory.ledger({ ...options, ref }));
+      printResult(command, ledger, () => render(ledger, ref !== undefined, options).map(defuse));
+    });
 }
 
 function render({ rows, totals }: Ledger, one: boolean, { remote }: LedgerOptions): string[] {
   const [first] = rows;
-  const there = remote ? ` --remote ${remote}` : '';
+  const remoteFlag = remote ? ` --remote ${remote}` : '';
   if (!first) return ['Nothing has been filtered here yet. Try: memoryctl run -- <command>'];
-  if (one) return [...table([cells(first)]), ...cutLines(first, there)];
+  if (one) return [...table([cells(first)]), ...cutLines(first, remoteFlag)];
   const byCommand = totals.byCommand
     .slice(0, COMMANDS_SHOWN)
     .map((total) => [`  ${total.command}`, count(total.runs, 'run'), saving(total)]);
@@ -38,14 +36,14 @@ function render({ rows, totals }: Ledger, one: boolean, { remote }: LedgerOption
     ...table(rows.toReversed().map(cells)),
     'By command',
     ...table(byCommand),
-    `${count(totals.runs, 'run')} in all: ${saving(totals)}. Which rule cut what: memoryctl ledger ${first.ref}${there}`,
+    `${count(totals.runs, 'run')} in all: ${saving(totals)}. Which rule cut what: memoryctl ledger ${first.ref}${remoteFlag}`,
   ];
 }
 
 function cells({ ref, at, exitCode, filter, bytesIn, bytesOut, command }: LedgerRow): string[] {
   return [
     ref,
-    ageOf(at),
+    formatAge(at),
     `exit ${exitCode ?? '?'}`,
     filter,
     `${size(bytesIn)} -> ${size(bytesOut)}`,
@@ -53,8 +51,8 @@ function cells({ ref, at, exitCode, filter, bytesIn, bytesOut, command }: Ledger
   ];
 }
 
-function cutLines({ ref, cuts, lines, keptLines }: LedgerRow, there: string): string[] {
-  if (cuts.length === 0) return [`Nothing was cut. The original: memoryctl recover ${ref}${there}`];
+function cutLines({ ref, cuts, lines, keptLines }: LedgerRow, remoteFlag: string): string[] {
+  if (cuts.length === 0) return [`Nothing was cut. The original: memoryctl recover ${ref}${remoteFlag}`];
   const rows = cuts.map((cut) => {
     const ranges = cut.ranges.map(([from, to]) => (from === to ? from : `${from}-${to}`));
     const listed = cut.ranges.reduce((sum, [from, to]) => sum + to - from + 1, 0);
@@ -70,7 +68,7 @@ function cutLines({ ref, cuts, lines, keptLines }: LedgerRow, there: string): st
     `Kept ${grouped(keptLines)} of ${count(lines, 'line')}. Cut, by rule:`,
     ...table(rows),
     "To loosen a rule, set its key under [filters.rules] in config.toml, in the store's folder.",
-    `To see what it cut: memoryctl recover ${ref} --lines ${from}-${to}${there}`,
+    `To see what it cut: memoryctl recover ${ref} --lines ${from}-${to}${remoteFlag}`,
   ];
 }
 

@@ -2,11 +2,11 @@ import { Option, type Command } from 'commander';
 import type { LogOptions } from '../../app/log.js';
 import type { TurnInfo } from '../../briefing/turn-info.js';
 import { defuse } from '../../core/frame.js';
+import { commandLabel, formatAge, stateLabel } from '../../core/labels.js';
 import { oneLine } from '../../core/tokens.js';
 import type { LogEntry } from '../../threads/types.js';
-import { choiceOption, example, perform, threadOption } from '../perform.js';
-import { ageOf, indented, paint } from '../terminal.js';
-import { stateLabel } from './states.js';
+import { choiceOption, example, perform, printResult, threadOption, withMemory } from '../perform.js';
+import { indented, paint } from '../terminal.js';
 
 const LINE_BYTES = 200;
 
@@ -23,19 +23,13 @@ export function addLog(program: Command): void {
       ),
     )
     .addHelpText('after', example('log --turns', 'log --role user'))
-    .action((options: LogOptions & { turns?: boolean }, command: Command) =>
-      options.turns
-        ? perform(
-            command,
-            (memory) => memory.turns(options),
-            (turns) => withNextStep(turns.map(turnLines)),
-          )
-        : perform(
-            command,
-            (memory) => memory.log(options),
-            (entries) => withNextStep(entries.map((entry) => logLine(entry, options.role !== undefined))),
-          ),
-    );
+    .action(async (options: LogOptions & { turns?: boolean }, command: Command) => {
+      if (options.turns) return perform(command, (memory) => memory.turns(options), renderTurns);
+      const entries = await withMemory(command, (memory) => memory.log(options));
+      printResult(command, entries, () =>
+        withNextStep(entries.map((entry) => logLine(entry, options.role !== undefined))),
+      );
+    });
 }
 
 function withNextStep(lines: string[]): string[] {
@@ -43,13 +37,17 @@ function withNextStep(lines: string[]): string[] {
   return [...lines, 'More: memoryctl show <ref> --context 3'];
 }
 
-function turnLines({ ref, at, text }: TurnInfo): string {
-  return `${paint('dim', ref)}  ${ageOf(at).padStart(3)}  ${defuse(indented(text, 6))}`;
+function renderTurns(turns: TurnInfo[]): string[] {
+  return withNextStep(
+    turns.map(
+      ({ ref, at, text }) => `${paint('dim', ref)}  ${formatAge(at).padStart(3)}  ${defuse(indented(text, 6))}`,
+    ),
+  );
 }
 
 export function logLine(entry: LogEntry, whole = false): string {
   const line = (label: string, text: string): string =>
-    `${paint('dim', entry.ref)}  ${label.padEnd(7)} ${ageOf(entry.at).padStart(3)}  ${text}`;
+    `${paint('dim', entry.ref)}  ${label.padEnd(7)} ${formatAge(entry.at).padStart(3)}  ${text}`;
   const short = (text: string): string => defuse(whole ? indented(text, 6) : oneLine(text, LINE_BYTES));
   switch (entry.type) {
     case 'message':
@@ -59,7 +57,7 @@ export function logLine(entry: LogEntry, whole = false): string {
       );
     case 'command':
       return line(
-        entry.failed ? 'failed' : 'ran',
+        commandLabel(entry),
         `${short(entry.command)}   ${paint(entry.failed ? 'red' : 'dim', entry.status)}`,
       );
     case 'state':

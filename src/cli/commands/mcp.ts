@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../core/errors.js';
 import type { McpOptions } from '../../mcp/server.js';
-import { example, folderOf } from '../perform.js';
-import { complain } from '../terminal.js';
+import { example, workingFolder } from '../perform.js';
+import { warn } from '../terminal.js';
 
 export function addMcp(program: Command): void {
   program
@@ -14,15 +14,13 @@ export function addMcp(program: Command): void {
     .option('--allow-exec', 'add the tools that run code, confined by the operating system')
     .option('--allow-network', 'let that code use the network')
     .addHelpText('after', example('mcp', 'mcp --allow-exec'))
-    .action(act);
-}
-
-async function act(options: McpOptions, command: Command): Promise<void> {
-  if (options.allowNetwork && !options.allowExec)
-    throw new UsageError('--allow-network is for the tools that execute. Add --allow-exec, or leave it out.');
-  if (process.stdin.isTTY)
-    complain('Waiting for an MCP client on stdin. To register this server: memoryctl setup <host>');
-  await (await import('../../mcp/server.js')).serveMcp(folderOf(command), options);
-  // A search may still be waiting for the model's download.
-  process.exit(0);
+    .action(async (options: McpOptions, command: Command) => {
+      if (options.allowNetwork && !options.allowExec)
+        throw new UsageError('--allow-network is for the tools that execute. Add --allow-exec, or leave it out.');
+      if (process.stdin.isTTY)
+        warn('Waiting for an MCP client on stdin. To register this server: memoryctl setup <host>');
+      await (await import('../../mcp/server.js')).serveMcp(workingFolder(command), options);
+      // Exit even if a search is still downloading the model.
+      process.exit(0);
+    });
 }

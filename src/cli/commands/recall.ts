@@ -5,11 +5,21 @@ import { distance } from 'fastest-levenshtein';
 import type { Answer, RecallOptions } from '../../app/recall.js';
 import { MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
 import { defuse, displayable } from '../../core/frame.js';
+import { commandLabel, formatAge, joinLines } from '../../core/labels.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HAS_NULS, readStreamText } from '../../io/text.js';
 import type { Hit } from '../../search/results/hit.js';
-import { choiceOption, example, folderOf, perform, threadOption, wholeNumber } from '../perform.js';
-import { ageOf, complain, indented, nameOf, paint } from '../terminal.js';
+import {
+  choiceOption,
+  example,
+  perform,
+  printResult,
+  threadOption,
+  wholeNumber,
+  withMemory,
+  workingFolder,
+} from '../perform.js';
+import { formatThread, indented, paint, warn } from '../terminal.js';
 
 const MAX_QUERY_FILE_BYTES = 16 << 20;
 const MAX_QUERIES = 100_000;
@@ -53,7 +63,7 @@ async function act(words: string[], options: Options, command: Command): Promise
   const query = words.join(' ');
   if (options.queries !== undefined) {
     if (query) throw new UsageError(`Give either words or --queries, not both ("${query}").`);
-    const queries = await readQueries(options.queries, folderOf(command));
+    const queries = await readQueries(options.queries, workingFolder(command));
     const renderAll = (answers: Answer[]): string[] =>
       answers.flatMap((answer, index) => [`# ${defuse(displayable(queries[index] ?? ''))}`, ...render(answer)]);
     return perform(command, (memory) => memory.recallEach(queries, options), renderAll);
@@ -61,15 +71,12 @@ async function act(words: string[], options: Options, command: Command): Promise
   if (query.trim() || options.files || options.type || options.since)
     return perform(command, (memory) => memory.recall(query, options), render);
   const unused = (['limit', 'sort', 'all'] as const).find((name) => options[name] !== undefined);
-  if (unused) complain(`--${unused} is for a search; with no words, this is the brief of one thread.`);
-  return perform(
-    command,
-    (memory) => memory.brief(options),
-    ({ brief }) => [brief],
-  );
+  if (unused) warn(`--${unused} is for a search; with no words, this is the brief of one thread.`);
+  const result = await withMemory(command, (memory) => memory.brief(options));
+  printResult(command, result, () => [result.brief]);
 }
 
-/** Searching for `--limt` is not what someone who typed it meant. */
+/** Refuses a word such as `--limt`, which is more likely a typo of an option than a query. */
 function refuseMisspeltOption(words: string[], command: Command): void {
   const flags = [...command.options.flatMap((option) => option.long ?? []), '--json'];
   for (const word of process.argv.includes('--') ? [] : words.filter((each) => /^--[a-z]{3,}$/.test(each))) {
@@ -99,7 +106,7 @@ function render({ results, matches, note }: Answer): string[] {
   const [first] = results;
   if (!first) return ['Nothing found. Try other words, or every workspace with --all.', ...notes];
   const several = results.some((hit) => hit.thread !== first.thread);
-  const origin = several ? '' : ` in ${nameOf(first.host, first.thread)}`;
+  const origin = several ? '' : ` in ${formatThread(first.host, first.thread)}`;
   const shown = results.reduce((sum, hit) => sum + (hit.command?.runs ?? 1), 0);
   const tally =
     shown < matches
@@ -113,13 +120,11 @@ function render({ results, matches, note }: Answer): string[] {
 }
 
 function hitLines(hit: Hit, withThread: boolean): string[] {
-  const window = hit.state && hit.type !== 'state' ? `before ${hit.state}` : '';
-  const where = [withThread ? nameOf(hit.host, hit.thread) : '', window, hit.undone ? 'undone' : '']
-    .filter(Boolean)
-    .join(', ');
+  const before = hit.state && hit.type !== 'state' && `before ${hit.state}`;
+  const where = joinLines([withThread && formatThread(hit.host, hit.thread), before, hit.undone && 'undone'], ', ');
   const place = where ? paint('dim', `   (${where})`) : '';
   const lead = (label: string): string =>
-    `${paint('bold', hit.ref)}  ${label.padEnd(6)} ${ageOf(hit.at).padStart(3)}  `;
+    `${paint('bold', hit.ref)}  ${label.padEnd(6)} ${formatAge(hit.at).padStart(3)}  `;
   const text = defuse(hit.text);
   const { command, freshness } = hit;
   if (!command) {
@@ -130,12 +135,11 @@ function hitLines(hit: Hit, withThread: boolean): string[] {
     ];
   }
   const [line = '', ...output] = text.split('\n').filter((each) => each.trim());
-  const label = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
   const runs = command.runs > 1 ? `   (${command.runs} runs ended this way)` : '';
-  const verdict = `${freshness.verdict}: ${oneLine(defuse(freshness.reason), 200)}`;
+  const freshnessText = `${freshness.verdict}: ${oneLine(defuse(freshness.reason), 200)}`;
   return [
-    `${lead(label)}${line}   ${paint(command.failed ? 'red' : 'dim', command.status)}${runs}${place}`,
+    `${lead(commandLabel(command))}${line}   ${paint(command.failed ? 'red' : 'dim', command.status)}${runs}${place}`,
     ...output.map((each) => `      | ${each}`),
-    `      ${paint(freshness.verdict === 'fresh' ? 'green' : 'yellow', verdict)}`,
+    `      ${paint(freshness.verdict === 'fresh' ? 'green' : 'yellow', freshnessText)}`,
   ];
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../core/errors.js';
-import type { FilterOptions, OutputOptions, Run, RunOptions } from '../../runs/types.js';
+import type { FilterOptions, OutputOptions, RunOptions } from '../../runs/types.js';
 import { refuseAlteredText } from '../exact-text.js';
-import { example, perform, wholeNumber } from '../perform.js';
+import { example, perform, printResult, wholeNumber, withMemory } from '../perform.js';
 import { isTerminal } from '../stdout.js';
 import { writeOut } from '../terminal.js';
 
@@ -37,7 +37,7 @@ export function addFilter(program: Command): void {
       return perform(
         command,
         (memory) => memory.filter(process.stdin, { ...options, ...uncutOutput(command) }),
-        render,
+        ({ text }) => [text],
       );
     });
   addOutputOptions(command);
@@ -63,19 +63,19 @@ async function act(command: Command, argv: string[], options: RunOptions): Promi
   refuseAlteredText(argv);
   // The command's status must be this one's, even if nobody reads its output any more.
   process.stdout.removeAllListeners('error').on('error', () => {});
-  // Node forgets at its start that SIGHUP was ignored. What nohup does leave is that neither output is a terminal.
+  // Node resets an ignored SIGHUP at startup, so nohup is recognised by neither output being a terminal.
   const standIn = { ignoreHangUp: !isTerminal(1) && !isTerminal(2) };
   let interrupted = false;
-  const onStart = (): void => void process.on('SIGINT', () => (interrupted = true));
-  await perform(
-    command,
-    async (memory) => {
-      const result = await memory.run(argv, { ...options, ...uncutOutput(command), onStart, standIn });
-      process.exitCode = result.exitCode ?? 1;
-      return result;
-    },
-    render,
+  const onStart = (): void => {
+    process.on('SIGINT', () => {
+      interrupted = true;
+    });
+  };
+  const result = await withMemory(command, (memory) =>
+    memory.run(argv, { ...options, ...uncutOutput(command), onStart, standIn }),
   );
+  process.exitCode = result.exitCode ?? 1;
+  printResult(command, result, () => [result.text]);
   // A shell stops its loop or script only if the interrupted command died of the signal.
   if (interrupted && (isTerminal(0) || isTerminal(2)) && process.exitCode === 130)
     process.removeAllListeners('SIGINT').kill(process.pid, 'SIGINT');
@@ -83,10 +83,6 @@ async function act(command: Command, argv: string[], options: RunOptions): Promi
 
 function uncutOutput(command: Command): Pick<OutputOptions, 'onUncut'> {
   return command.optsWithGlobals().json ? {} : { onUncut: writeOut };
-}
-
-function render({ text }: Run): string[] {
-  return text ? [text] : [];
 }
 
 function exitCode(text: string): number {

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { openContext } from '../../context/context.js';
 import type { ServeOptions } from '../../http/server.js';
-import { example, folderOf, wholeNumber } from '../perform.js';
-import { complain } from '../terminal.js';
+import { example, printResult, wholeNumber, workingFolder } from '../perform.js';
+import { warn } from '../terminal.js';
 
 export function addServe(program: Command): void {
   program
@@ -16,21 +16,18 @@ export function addServe(program: Command): void {
     .option('--port <n>', 'the port; 0 takes a free one', wholeNumber, 7411)
     .option('--max-body <bytes>', 'the largest output that it takes', wholeNumber, 64 << 20)
     .addHelpText('after', example('serve --port 7411'))
-    .action(act);
-}
-
-async function act(options: ServeOptions, command: Command): Promise<void> {
-  const { startServer } = await import('../../http/server.js');
-  const context = openContext({ cwd: folderOf(command), onWarning: complain });
-  const server = await startServer(context, options);
-  const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
-  const { url, tokenFile } = server;
-  const lines = [
-    `Listening on ${url}. The token is in ${tokenFile ?? 'MEMORYCTL_TOKEN'}.`,
-    `Use it: MEMORYCTL_TOKEN=<token> memoryctl run --remote ${url} -- <command>`,
-  ];
-  process.stdout.write(`${command.optsWithGlobals().json ? JSON.stringify({ url, tokenFile }) : lines.join('\n')}\n`);
-  await stopped;
-  await server.close();
-  context.close();
+    .action(async (options: ServeOptions, command: Command) => {
+      const { startServer } = await import('../../http/server.js');
+      const context = openContext({ cwd: workingFolder(command), onWarning: warn });
+      const server = await startServer(context, options);
+      const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+      const { url, tokenFile } = server;
+      printResult(command, { url, tokenFile }, () => [
+        `Listening on ${url}. The token is in ${tokenFile ?? 'MEMORYCTL_TOKEN'}.`,
+        `Use it: MEMORYCTL_TOKEN=<token> memoryctl run --remote ${url} -- <command>`,
+      ]);
+      await stopped;
+      await server.close();
+      context.close();
+    });
 }

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { openContext } from '../../context/context.js';
+import { joinLines } from '../../core/labels.js';
 import { count } from '../../core/tokens.js';
 import type { Setup, SetupOptions } from '../../setup/types.js';
-import { example, folderOf } from '../perform.js';
+import { example, printResult, workingFolder } from '../perform.js';
+import { print } from '../stdout.js';
 import { folderName, paint } from '../terminal.js';
 
 const PIECES = {
@@ -36,24 +38,23 @@ export function addSetup(program: Command): void {
 }
 
 async function act(host: string | undefined, options: SetupOptions, command: Command): Promise<void> {
-  const context = openContext({ cwd: folderOf(command) });
-  const isJson = Boolean(command.optsWithGlobals().json);
-  const print = (lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
+  const context = openContext({ cwd: workingFolder(command) });
   if (host !== undefined) {
     const result = (await import('../../setup/set-up-host.js')).setup(context, host, options);
-    return print(
-      isJson ? [JSON.stringify(result)] : [...render(result, options), ...closing([result], options, ` ${host}`)],
-    );
+    return printResult(command, result, () => [
+      ...render(result, options),
+      ...closingLines([result], options, ` ${host}`),
+    ]);
   }
   const { chooseHosts, setupEach } = await import('../../app/setup.js');
   const hosts = chooseHosts(context, options);
-  if (!isJson) print([`Found ${hosts.map(({ title }) => title).join(', ')}.`]);
+  if (!command.optsWithGlobals().json) print(`Found ${hosts.map(({ title }) => title).join(', ')}.\n`);
   const results = setupEach(context, hosts, options);
-  const lines = [...results.flatMap((result) => ['', ...render(result, options)]), ...closing(results, options, '')];
-  print(isJson ? [JSON.stringify(results)] : lines);
+  const sections = results.map((result) => `\n${joinLines(render(result, options))}`);
+  printResult(command, results, () => [...sections, ...closingLines(results, options, '')]);
 }
 
-function closing(results: Setup[], { remove, dryRun }: SetupOptions, named: string): string[] {
+function closingLines(results: Setup[], { remove, dryRun }: SetupOptions, named: string): string[] {
   if (results.every(({ changes }) => changes.length === 0)) return [];
   if (dryRun) return ['Nothing was written. To do it, leave out --dry-run.'];
   return [remove ? 'The store was kept.' : `Check it: memoryctl doctor   Undo it: memoryctl setup${named} --remove`];

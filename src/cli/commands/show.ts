@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Shown, ShowOptions } from '../../app/show.js';
 import { defuse, frame } from '../../core/frame.js';
+import { describeUnreadable, formatAge, joinLines, stateLabel, type Lines } from '../../core/labels.js';
 import { count, size } from '../../core/tokens.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';
-import { ageOf, folderName, indented, nameOf, when } from '../terminal.js';
+import { folderName, formatThread, indented, when } from '../terminal.js';
 import { logLine } from './log.js';
-import { stateLabel } from './states.js';
 
 export function addShow(program: Command): void {
   program
@@ -21,7 +21,7 @@ export function addShow(program: Command): void {
     );
 }
 
-function render(shown: Shown): string[] {
+function render(shown: Shown): Lines {
   if (shown.omitted) {
     const items = shown.omitted.map(
       ({ label, reason, text }) => `${defuse(label)}  ${reason.padEnd(8)} ${indented(defuse(text), 6)}`,
@@ -47,23 +47,22 @@ function partLines(parts: NonNullable<Shown['parts']>): string[] {
   });
 }
 
-function recordLines(shown: Shown): string[] {
-  const origin = nameOf(shown.host, shown.thread);
-  const time = shown.at === null ? 'undated' : `${when(shown.at)} (${ageOf(shown.at)} ago)`;
-  const heading = (what: string): string =>
-    [shown.ref, what, origin, time, shown.undone ? 'undone' : ''].filter(Boolean).join('  ');
+function recordLines(shown: Shown): Lines {
+  const origin = formatThread(shown.host, shown.thread);
+  const time = shown.at === null ? 'undated' : `${when(shown.at)} (${formatAge(shown.at)} ago)`;
+  const heading = (what: string): string => joinLines([shown.ref, what, origin, time, shown.undone && 'undone'], '  ');
   switch (shown.type) {
     case 'message':
       return [
         heading(shown.role === 'user' ? 'user' : 'agent'),
-        ...(shown.repliedTo ? [`(${defuse(shown.repliedTo)})`] : []),
+        shown.repliedTo && `(${defuse(shown.repliedTo)})`,
         frame(origin, shown.text),
       ];
     case 'note':
       return [
         heading(shown.kind),
         frame(origin, [shown.text, shown.output?.excerpt].filter(Boolean).join('\n')),
-        ...receipt(shown, []),
+        receipt(shown, []),
       ];
     case 'command': {
       const { freshness } = shown;
@@ -72,32 +71,20 @@ function recordLines(shown: Shown): string[] {
         shown.cwd && `in ${folderName(shown.cwd)}`,
         freshness && `${freshness.verdict}: ${defuse(freshness.reason)}`,
       ];
-      return [
-        heading('command'),
-        frame(origin, `$ ${shown.command}\n${shown.text}`.trimEnd()),
-        ...receipt(shown, facts),
-      ];
+      return [heading('command'), frame(origin, `$ ${shown.command}\n${shown.text}`.trimEnd()), receipt(shown, facts)];
     }
     case 'state': {
       const title = heading(`${stateLabel(shown)}, ${shown.kind}`);
       if (shown.kind === 'text') return [title, frame(`${origin} ${stateLabel(shown)}`, shown.text)];
-      const what =
-        shown.kind === 'opaque'
-          ? `Encrypted, ${size(shown.state?.bytes ?? 0)}: only its provider's model can read it.`
-          : 'Its content is missing.';
+      const what = describeUnreadable(shown.kind, shown.state?.bytes);
       return [title, `${what} What led up to it: memoryctl show ${shown.ref} --context 10`];
     }
   }
 }
 
-function receipt({ output, ref }: Shown, facts: (string | undefined)[]): string[] {
-  if (!output) return [];
-  const lines = output.shownLines < output.lines ? `${output.shownLines} of ${output.lines} lines` : undefined;
-  const all = [
-    ...facts,
-    output.cutByHost && 'the host had cut this output',
-    lines,
-    `the original: memoryctl recover ${ref}`,
-  ];
-  return [`[${all.filter(Boolean).join('; ')}]`];
+function receipt({ output, ref }: Shown, facts: Lines): string | undefined {
+  if (!output) return undefined;
+  const cut = output.cutByHost && 'the host had cut this output';
+  const lines = output.shownLines < output.lines && `${output.shownLines} of ${output.lines} lines`;
+  return `[${joinLines([...facts, cut, lines, `the original: memoryctl recover ${ref}`], '; ')}]`;
 }

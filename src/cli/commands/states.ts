@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
+import { COVERAGE_LABELS, stateLabel } from '../../core/labels.js';
 import type { ThreadOption } from '../../core/options.js';
 import { count, size } from '../../core/tokens.js';
 import type { StateInfo } from '../../threads/types.js';
 import { example, perform, threadOption } from '../perform.js';
-import { nameOf, table, when } from '../terminal.js';
-
-const COVERAGE = { all: '', head: 'covers only the start', tail: 'covers only the end' };
+import { formatThread, table, when } from '../terminal.js';
 
 export function addStates(program: Command): void {
   program
@@ -17,10 +16,6 @@ export function addStates(program: Command): void {
     .action((options: ThreadOption, command: Command) => perform(command, (memory) => memory.states(options), render));
 }
 
-export function stateLabel({ number, ref }: Pick<StateInfo, 'number' | 'ref'>): string {
-  return number === null ? ref : `n${number}`;
-}
-
 function render(states: StateInfo[]): string[] {
   const last = states.at(-1);
   if (!last) return ['This thread has not been compacted yet. Its history: memoryctl log'];
@@ -30,11 +25,11 @@ function render(states: StateInfo[]): string[] {
     state.kind,
     when(state.at),
     size(state.bytes),
-    COVERAGE[state.covers],
+    COVERAGE_LABELS[state.covers],
   ]);
   const next = states.length > 1 ? `diff ${states.at(-2)?.ref} ${last.ref}` : `show ${last.ref}`;
   return [
-    `${nameOf(last.host, last.thread)}   ${count(states.length, 'state')}`,
+    `${formatThread(last.host, last.thread)}   ${count(states.length, 'state')}`,
     ...table(rows),
     `More: memoryctl ${next}`,
   ];

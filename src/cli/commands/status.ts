@@ -10,15 +10,16 @@ import {
   type BreakInfo,
 } from '../../briefing/losses-wording.js';
 import { defuse, stripControls } from '../../core/frame.js';
+import { formatAgo, joinLines, type Lines } from '../../core/labels.js';
 import { count } from '../../core/tokens.js';
 import { example, perform, threadOption } from '../perform.js';
-import { agoOf, folderName, nameOf, paint, when } from '../terminal.js';
+import { folderName, formatThread, paint, when } from '../terminal.js';
 
-type Checked = Status['threads'][number];
+type ThreadStatus = Status['threads'][number];
 
 const THREADS_SHOWN = 5;
 const BREAKS_SHOWN = 4;
-/** For the estimate only: what one slow core manages. */
+/** The embedding rate of one slow core, used to estimate the time left. */
 const RECORDS_PER_SECOND = 40;
 
 export function addStatus(program: Command): void {
@@ -35,15 +36,15 @@ export function runStatus(command: Command, options: StatusOptions): Promise<voi
   return perform(command, (memory) => memory.status(options), render);
 }
 
-function render(status: Status): string[] {
+function render(status: Status): Lines {
   return [...statusLines(status), ...status.setup.map((fault) => paint('yellow', stripControls(fault)))];
 }
 
-function statusLines({ threads, work, search, searched = [] }: Status): string[] {
+function statusLines({ threads, work, search, searched = [] }: Status): Lines {
   const [first] = threads;
   if (!first) return noThreadLines(searched);
-  const worst = (thread: Checked): BreakInfo | undefined => openBreaks(thread.breaks)[0];
-  const isDrift = (thread: Checked): number => Number(worst(thread)?.kind === 'drift');
+  const worst = (thread: ThreadStatus): BreakInfo | undefined => openBreaks(thread.breaks)[0];
+  const isDrift = (thread: ThreadStatus): number => Number(worst(thread)?.kind === 'drift');
   const broken = threads.filter(worst).sort((a, b) => isDrift(a) - isDrift(b));
   const shown = [...new Set([first, ...broken.slice(0, THREADS_SHOWN)])];
   const rest = threads.filter((thread) => !shown.includes(thread));
@@ -51,9 +52,9 @@ function statusLines({ threads, work, search, searched = [] }: Status): string[]
   return [
     ...shown.flatMap((thread) => threadLines(thread, thread === first ? work : null)),
     `${rest.length > 0 ? `${describeOthers(rest)}  ` : ''}Search: ${searchState(search)}.`,
-    ...(rest.some(worst) ? ['Every loss: memoryctl status --json'] : []),
+    rest.some(worst) && 'Every loss: memoryctl status --json',
     ...repairs.map((repair) => `Repair: ${paint('bold', repair)}   (new thread; this one is untouched)`),
-    ...(repairs.length === 0 ? ['Next: memoryctl recall'] : []),
+    repairs.length === 0 && 'Next: memoryctl recall',
   ];
 }
 
@@ -75,12 +76,12 @@ function noThreadLines(searched: NonNullable<Status['searched']>): string[] {
   ];
 }
 
-function threadLines(thread: Checked, work: Status['work']): string[] {
+function threadLines(thread: ThreadStatus, work: Status['work']): Lines {
   const name = [
     folderName(thread.cwd),
-    `${nameOf(thread.host, thread.id)}${thread.title && ` "${defuse(thread.title)}"`}`,
+    `${formatThread(thread.host, thread.id)}${thread.title && ` "${defuse(thread.title)}"`}`,
   ];
-  const activity = thread.activeAt === null ? '' : `, active ${agoOf(thread.activeAt)}`;
+  const activity = thread.activeAt === null ? '' : `, active ${formatAgo(thread.activeAt)}`;
   const open = openBreaks(thread.breaks);
   const repaired = thread.breaks.filter((each) => each.repairedBy);
   const resume = stripControls(repaired[0]?.resume ?? '');
@@ -89,15 +90,11 @@ function threadLines(thread: Checked, work: Status['work']): string[] {
   const ranked = open.slice(0, BREAKS_SHOWN);
   const hidden = open.length - ranked.length;
   return [
-    [...name, `${count(thread.states, 'compaction')}${activity}${thread.cloneOf ? ', a clone' : ''}`]
-      .filter(Boolean)
-      .join('   '),
+    joinLines([...name, `${count(thread.states, 'compaction')}${activity}${thread.cloneOf ? ', a clone' : ''}`], '   '),
     ...(work ? [paint('dim', `  ${describeWork({ ...work, branch: thread.branch, states: 0 })}`)] : []),
-    ...(repaired.length > 0
-      ? [`  ${paint('green', 'FIXED')} What was lost at ${where} is back in a clone: ${resume}`]
-      : []),
+    repaired.length > 0 && `  ${paint('green', 'FIXED')} What was lost at ${where} is back in a clone: ${resume}`,
     ...thread.breaks.filter((each) => ranked.includes(each)).map(breakLine),
-    ...(hidden > 0 ? [`  and ${hidden} more; one repair mends them all.`] : []),
+    hidden > 0 && `  and ${hidden} more; one repair fixes them all.`,
     ...describeComparison(thread).map((sentence) => `  ${sentence}`),
   ];
 }

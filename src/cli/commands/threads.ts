@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import type { ThreadsOptions, ThreadSummary } from '../../app/threads.js';
 import { describeWork } from '../../briefing/describe-work.js';
 import { defuse } from '../../core/frame.js';
+import { formatAgo, type Lines } from '../../core/labels.js';
 import { oneLine } from '../../core/tokens.js';
-import { example, perform } from '../perform.js';
-import { agoOf, folderName, nameOf, paint, table } from '../terminal.js';
+import { example, printResult, withMemory } from '../perform.js';
+import { folderName, formatThread, paint, table } from '../terminal.js';
 
 const ENDING_BYTES = 160;
 
@@ -15,40 +16,32 @@ export function addThreads(program: Command): void {
     .option('--all', 'of every workspace')
     .option('--subagents', "list subagents' threads too")
     .addHelpText('after', example('threads --all'))
-    .action((options: ThreadsOptions, command: Command) =>
-      perform(
-        command,
-        (memory) => memory.threads(options),
-        (threads) => render(threads, options),
-      ),
-    );
+    .action(async (options: ThreadsOptions, command: Command) => {
+      const threads = await withMemory(command, (memory) => memory.threads(options));
+      printResult(command, threads, () => render(threads, options));
+    });
 }
 
-function render(threads: ThreadSummary[], { all }: ThreadsOptions): string[] {
-  if (threads.length === 0) {
-    return [
-      all
-        ? 'No threads found. To read some from elsewhere: memoryctl import <path>'
-        : 'No threads in this workspace. The others: memoryctl threads --all',
-    ];
-  }
+function render(threads: ThreadSummary[], { all }: ThreadsOptions): Lines {
+  if (threads.length === 0 && all) return ['No threads found. To read some from elsewhere: memoryctl import <path>'];
+  if (threads.length === 0) return ['No threads in this workspace. The others: memoryctl threads --all'];
   const rows = threads.map((thread) => [
-    nameOf(thread.host, thread.id),
-    agoOf(thread.activeAt),
+    formatThread(thread.host, thread.id),
+    formatAgo(thread.activeAt),
     ...(all ? [folderName(thread.cwd)] : []),
-    `${marksOf(thread)}${thread.title && `"${thread.title}"`}`,
+    `${formatMarks(thread)}${thread.title && `"${thread.title}"`}`,
   ]);
   const lines = table(rows).flatMap((line, index) => {
     const thread = threads[index] as ThreadSummary;
-    const ending = thread.ending
-      ? [`    ${thread.finished ? 'Ended' : 'Stopped at'}: "${defuse(oneLine(thread.ending, ENDING_BYTES))}"`]
-      : [];
-    return [line, paint('dim', `    ${describeWork(thread)}`), ...ending];
+    const ending =
+      thread.ending &&
+      `    ${thread.finished ? 'Ended' : 'Stopped at'}: "${defuse(oneLine(thread.ending, ENDING_BYTES))}"`;
+    return [line, paint('dim', `    ${describeWork(thread)}`), ending];
   });
   return [...lines, 'More: memoryctl recall --thread <id>, or memoryctl log --turns --thread <id>'];
 }
 
-function marksOf({ cloneOf, parent, automated }: ThreadSummary): string {
+function formatMarks({ cloneOf, parent, automated }: ThreadSummary): string {
   const marks = [cloneOf && 'clone', parent !== null && 'subagent', automated && parent === null && 'run by a program'];
   return marks.map((mark) => (mark ? `(${mark}) ` : '')).join('');
 }

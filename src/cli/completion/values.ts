@@ -1,9 +1,9 @@
 import { openMemory, type Memory } from '../../app/memory.js';
 import { shortThreadId } from '../../core/ids.js';
+import { stateLabel } from '../../core/labels.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
 import { withHome, type Environment } from '../../io/files.js';
-import { stateLabel } from '../commands/states.js';
 import { when } from '../terminal.js';
 
 export interface Candidate {
@@ -14,8 +14,8 @@ export interface Candidate {
 /** Words, or a kind of thing that the shell can list itself. */
 export type Completion = Candidate[] | 'files' | 'folders' | 'programs';
 
-/** What decides which threads and states there are. */
-export interface Setting {
+/** The environment and options that select the store, workspace and thread. */
+export interface LineContext {
   env: Environment;
   /** The last value of each option on the line, by its attribute name. */
   given: Map<string, string>;
@@ -35,8 +35,8 @@ const TAKE_STATES = new Set(['diff', 'show', 'recover']);
 /** A thread's id comes from a transcript and can hold anything. Only one that no shell would act on is offered. */
 const PLAIN_WORD = /^\w[\w.-]*$/;
 
-/** The values of a slot, told from its choices, else from its name. */
-export async function valuesFor(slot: Slot, setting: Setting, current: string): Promise<Completion> {
+/** Lists a slot's choices if it has any, and otherwise the values that its name suggests. */
+export async function listValues(slot: Slot, lineContext: LineContext, current: string): Promise<Completion> {
   const { name, command = '' } = slot;
   const plain = (words: string[]): Candidate[] => words.map((word) => ({ word, note: '' }));
   if (slot.choices) return plain(slot.choices);
@@ -45,9 +45,9 @@ export async function valuesFor(slot: Slot, setting: Setting, current: string): 
   if (/file|path/.test(name)) return 'files';
   if (/dir|folder/.test(name)) return 'folders';
   if (command === 'clone' && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
-  if (/thread/.test(name)) return fromStore(setting, threads);
+  if (/thread/.test(name)) return queryStore(lineContext, threads);
   if (/state/.test(name) || TAKE_STATES.has(command))
-    return fromStore(setting, (memory) => states(memory, setting.given.get('thread'), current));
+    return queryStore(lineContext, (memory) => states(memory, lineContext.given.get('thread'), current));
   return [];
 }
 
@@ -59,7 +59,7 @@ async function threads(memory: Memory): Promise<Candidate[]> {
   return all.filter(({ word }) => PLAIN_WORD.test(word));
 }
 
-/** Newest first, and after `<thread>@` or `n3..` too. */
+/** Lists states, newest first. A typed prefix such as `<thread>@` or `n3..` is kept. */
 async function states(memory: Memory, thread: string | undefined, current: string): Promise<Candidate[]> {
   const [before = '', named] = /^(?:([\w.-]+)@)?(?:\w+\.\.)?/.exec(current) ?? [];
   const all = (await memory.states({ thread: named ?? thread })).reverse();
@@ -69,9 +69,9 @@ async function states(memory: Memory, thread: string | undefined, current: strin
   );
 }
 
-/** In the middle of typing, an error is of no use: the command itself will report it. */
-async function fromStore(
-  { env, given }: Setting,
+/** Calls `list` on the store. Errors are ignored, since the command will report them when it runs. */
+async function queryStore(
+  { env, given }: LineContext,
   list: (memory: Memory) => Promise<Candidate[]>,
 ): Promise<Candidate[]> {
   let memory: Memory | undefined;

@@ -1,19 +1,21 @@
 import type { Diff, DiffItemInfo } from '../../app/diff.js';
+import { describeUncompared, stateLabel } from '../../core/labels.js';
 import { markedRuns } from '../../merge/diff.js';
-import { kindLabel, stateLabel } from '../labels.js';
+import { kindLabel } from '../labels.js';
 import { Pager } from '../pager.js';
 import type { Screen } from '../screen.js';
 import type { Session } from '../session.js';
 import { BLANK, paragraphs, styled, type Paragraph, type Style } from '../text.js';
 
-const RUN_STYLES = { removed: 'red', added: 'green' } as const;
+const CHANGE_STYLES = { removed: 'red', added: 'green' } as const;
 
 /** What the newer of two states dropped, changed and added. */
 export async function openDiff({ memory }: Session, refs: string[], thread: string): Promise<Screen> {
   const diff = await memory.diff(refs, { thread });
   const heading = styled('bold', diff.states.map(stateLabel).join(' -> '));
   const { dropped, changed, added, kept } = diff;
-  if (!dropped || !changed || !added) return new Pager([heading, '  what happened between them'], windows(diff));
+  if (!dropped || !changed || !added)
+    return new Pager([heading, '  what happened between them'], lineageParagraphs(diff));
 
   const tally = [
     styled('red', `  ${dropped.length} dropped`),
@@ -38,19 +40,18 @@ function item(sign: string, style: Style): (item: DiffItemInfo) => Paragraph[] {
 }
 
 function change({ before, after }: { before: string; after: string }): Paragraph[] {
-  const runs = markedRuns(before, after).map(({ text, change }) => styled(change && RUN_STYLES[change], text));
+  const runs = markedRuns(before, after).map(({ text, change }) => styled(change && CHANGE_STYLES[change], text));
   return paragraphs(runs, [styled('yellow', '~ ')]);
 }
 
-function windows({ states, lineage = [], digest, repair }: Diff): Paragraph[] {
-  const closed = states.filter((state) => state.kind !== 'text').map(stateLabel);
-  const turns = lineage.filter(({ kind }, at) => kind !== lineage[at - 1]?.kind || kind !== lineage[at + 1]?.kind);
+function lineageParagraphs({ states, lineage = [], digest, repair }: Diff): Paragraph[] {
+  const transitions = lineage.filter(
+    ({ kind }, at) => kind !== lineage[at - 1]?.kind || kind !== lineage[at + 1]?.kind,
+  );
   return [
-    ...paragraphs(
-      `memoryctl cannot read ${closed.join(' or ')} (encrypted or missing), so their contents are not compared.`,
-    ),
+    ...paragraphs(describeUncompared(states)),
     ...section('Lineage', [
-      ...paragraphs(turns.map(({ label, kind }) => `${label} ${kind}`).join(' -> ') || 'None in common.'),
+      ...paragraphs(transitions.map(({ label, kind }) => `${label} ${kind}`).join(' -> ') || 'None in common.'),
       ...(repair ? paragraphs([styled('red', 'Memory was lost on the way.')]) : []),
     ]),
     ...section('Between them', digest ? paragraphs(digest) : []),

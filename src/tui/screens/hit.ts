@@ -1,4 +1,5 @@
 import { threadName } from '../../core/ids.js';
+import { commandLabel } from '../../core/labels.js';
 import { termsOf } from '../../search/query/terms.js';
 import type { Hit } from '../../search/results/hit.js';
 import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
@@ -26,33 +27,28 @@ export function hitLines(hit: Hit, query: string, width: number, withThread: boo
     return [[...lead(hit.kind), styled('dim', where.join(', '))], first, more ? [...second, '…'] : second];
   }
   const freshness = [INDENT, ...freshnessLine(hit.freshness)];
-  const verdict = command.fixed ? 'fixed' : command.failed ? 'failed' : 'ran';
+  const details = styled('dim', `   ${[command.status, ...where].join(', ')}`);
+  const output = [INDENT, styled('dim', '| '), ...passage(lines.slice(1), words)];
   return [
-    [
-      ...lead(verdict),
-      ...marked(flat(lines[0] ?? ''), words),
-      styled('dim', `   ${[command.status, ...where].join(', ')}`),
-    ],
-    ...(lines.length > 1
-      ? [[INDENT, styled('dim', '| '), ...passage(lines.slice(1), words)], freshness]
-      : [freshness, []]),
+    [...lead(commandLabel(command)), ...highlight(flat(lines[0] ?? ''), words), details],
+    ...(lines.length > 1 ? [output, freshness] : [freshness, []]),
   ];
 }
 
-/** There is room for little, so it starts near the words, in the line that holds most of them. */
+/** Picks the line with the most query words, and starts the passage shortly before the first of them. */
 function passage(lines: string[], words: string[]): Line {
   const scores = lines.map((line) => words.filter((word) => line.toLowerCase().includes(word)).length);
   const text = flat(lines.slice(Math.max(0, scores.indexOf(Math.max(...scores)))).join(' '));
-  const match = text.search(patternOf(words));
+  const match = text.search(buildWordPattern(words));
   const start = match > 2 * LEAD_IN ? text.indexOf(' ', match - LEAD_IN) + 1 : 0;
-  return marked(start > 0 && start <= match ? `…${text.slice(start)}` : text, words);
+  return highlight(start > 0 && start <= match ? `…${text.slice(start)}` : text, words);
 }
 
-function marked(text: string, words: string[]): Line {
-  return text.split(patternOf(words)).map((part, at) => styled(at % 2 === 1 ? 'bold' : undefined, part));
+function highlight(text: string, words: string[]): Line {
+  return text.split(buildWordPattern(words)).map((part, at) => styled(at % 2 === 1 ? 'bold' : undefined, part));
 }
 
 /** The words are only letters and digits, so they need no escaping. */
-function patternOf(words: string[]): RegExp {
+function buildWordPattern(words: string[]): RegExp {
   return new RegExp(`(?<![a-z])(${words.join('|') || '(?!)'})`, 'i');
 }

@@ -6,11 +6,11 @@ import { BLANK, paragraphs, styled, type Paragraph } from '../text.js';
 
 interface Plan extends Pick<MergeOptions, 'only' | 'to'> {
   thread: string;
-  /** Without them, the merge that repairs the thread. */
+  /** The states to merge. If absent, the thread is repaired. */
   refs?: string[];
 }
 
-/** What a merge would give. Nothing is written until the user says yes. */
+/** Previews a merge. Nothing is written until the user presses y. */
 export async function openMerge(session: Session, plan: Plan): Promise<Screen> {
   const { navigator, hosts, wording } = session;
   const preview = await merge(session, plan, true);
@@ -51,7 +51,7 @@ export async function openMerge(session: Session, plan: Plan): Promise<Screen> {
 async function write(session: Session, plan: Plan): Promise<Screen> {
   const done = await merge(session, plan, false);
   session.merges.push(done);
-  session.judgements.delete(plan.thread);
+  session.losses.delete(plan.thread);
   return new Pager(
     [styled('green', 'Merged')],
     [

@@ -12,10 +12,10 @@ const NEWLINE = 10;
 
 /** A record's original with numbered lines. Unlike `recover`, it masks secrets and drops escapes. */
 export async function openOriginal({ memory }: Session, ref: string): Promise<Screen> {
-  const { head, tail, bytes, lines } = await endsOf(memory.recoverStream(ref));
+  const { head, tail, bytes, lines } = await readEnds(memory.recoverStream(ref));
   const digits = String(lines).length;
   const numbered = (part: Buffer, first: number): Paragraph[] =>
-    linesOf(part).flatMap((line, index) =>
+    toMaskedLines(part).flatMap((line, index) =>
       paragraphs(line, [styled('dim', `${String(first + index).padStart(digits)}  `)]),
     );
   const title = [
@@ -26,13 +26,13 @@ export async function openOriginal({ memory }: Session, ref: string): Promise<Sc
   if (left === 0)
     return new Pager(title, bytes > 0 ? numbered(Buffer.concat([head, tail]), 1) : paragraphs('It is empty.'));
 
-  const [from, to] = [newlinesIn(head) + 1, lines - linesOf(tail).length];
+  const [from, to] = [countNewlines(head) + 1, lines - toMaskedLines(tail).length];
   const receipt = `${size(left)} not shown: memoryctl recover ${ref} --lines ${from}-${Math.max(from, to)}`;
   return new Pager(title, [...numbered(head, 1), { text: [styled('yellow', receipt)] }, ...numbered(tail, to + 1)]);
 }
 
 /** Both ends of a stream. If its middle is left out, they are cut at line ends where they have any. */
-async function endsOf(
+async function readEnds(
   stream: AsyncIterable<Uint8Array>,
 ): Promise<{ head: Buffer; tail: Buffer; bytes: number; lines: number }> {
   let [head, tail] = [Buffer.alloc(0), Buffer.alloc(0)];
@@ -42,7 +42,7 @@ async function endsOf(
     if (room > 0) head = Buffer.concat([head, part.subarray(0, room)]);
     tail = Buffer.concat([tail, part.subarray(room)]).subarray(-END_BYTES);
     bytes += part.length;
-    newlines += newlinesIn(part);
+    newlines += countNewlines(part);
     last = part.at(-1) ?? last;
   }
   const lines = newlines + (last === NEWLINE ? 0 : 1);
@@ -55,14 +55,14 @@ async function endsOf(
   };
 }
 
-/** Masked, and as many as `recover` counts, though a progress bar has carriage returns. */
-function linesOf(part: Buffer): string[] {
+/** Splits into masked lines, numbered as `recover` numbers them: a lone carriage return does not end a line. */
+function toMaskedLines(part: Buffer): string[] {
   const text = part.toString().replace(/\r\n/g, '\n').replaceAll('\r', ' ').replace(/\n$/, '');
   return maskLines(text.split('\n').map(stripControls));
 }
 
-function newlinesIn(part: Uint8Array): number {
+function countNewlines(part: Uint8Array): number {
   let found = 0;
-  for (let at = -1; (at = part.indexOf(NEWLINE, at + 1)) >= 0;) found++;
+  for (let at = part.indexOf(NEWLINE); at >= 0; at = part.indexOf(NEWLINE, at + 1)) found++;
   return found;
 }

@@ -1,19 +1,21 @@
 import type { Shown } from '../../app/show.js';
 import { threadName } from '../../core/ids.js';
+import { commandLabel, describeUnreadable, stateLabel } from '../../core/labels.js';
 import { count, grouped, size } from '../../core/tokens.js';
 import { parseText } from '../../states/summary.js';
-import { freshnessLine, kindLabel, stateLabel } from '../labels.js';
+import type { LogEntry } from '../../threads/types.js';
+import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
+import { List } from '../list.js';
 import { Pager } from '../pager.js';
 import type { Binding, Screen } from '../screen.js';
-import { keyOf, type Session, type ThreadName } from '../session.js';
-import { BLANK, paragraphs, styled, type Paragraph } from '../text.js';
-import { listHistory } from './history.js';
+import { threadSelector, type Session, type ThreadName } from '../session.js';
+import { BLANK, flat, paragraphs, styled, type Line, type Paragraph } from '../text.js';
 import { openOriginal } from './original.js';
 
 /** One record: a state's items, a message, a note, or a command with its short output. */
 export async function openRecord(session: Session, ref: string, thread: ThreadName): Promise<Screen> {
   const { memory, navigator, wording } = session;
-  const shown = await memory.show(ref, { thread: keyOf(thread) });
+  const shown = await memory.show(ref, { thread: threadSelector(thread) });
   const original: Binding = {
     keys: ['o'],
     hint: 'original',
@@ -28,23 +30,52 @@ export async function openRecord(session: Session, ref: string, thread: ThreadNa
   };
   const hasOriginal = shown.output !== undefined || (shown.type === 'state' && shown.kind === 'text');
   const origin = [threadName(thread), wording.when(shown.at), shown.ref, ...(shown.undone ? ['undone'] : [])];
-  return new Pager([styled('bold', nameOf(shown)), styled('dim', `  ${origin.join('  ')}`)], contentOf(shown), [
-    ...(hasOriginal ? [original] : []),
-    ...(shown.undone ? [] : [history]),
-  ]);
+  return new Pager(
+    [styled('bold', recordTitle(shown)), styled('dim', `  ${origin.join('  ')}`)],
+    renderContent(shown),
+    [...(hasOriginal ? [original] : []), ...(shown.undone ? [] : [history])],
+  );
 }
 
-export function openHistory(session: Session, thread: ThreadName, ref: string | undefined): Promise<Screen> {
-  return listHistory(session, thread, ref, (entry) => openRecord(session, entry, thread));
+/** A thread's live history, with the cursor on the record `ref`, or else on the last. */
+export async function openHistory(session: Session, thread: ThreadName, ref: string | undefined): Promise<Screen> {
+  const list = new List(await session.memory.log({ thread: threadSelector(thread) }));
+  const start = list.items.findIndex((entry) => entry.ref === ref);
+  list.moveTo(start < 0 ? Infinity : start);
+  const open = async (entry: LogEntry | undefined): Promise<void> => {
+    if (entry) await session.navigator.open(() => openRecord(session, entry.ref, thread));
+  };
+  return {
+    title: () => [styled('bold', 'History'), ` of ${threadName(thread)}`],
+    body: ({ height }) =>
+      list.body(height, (entry) => [[styled('dim', `${ageLabel(entry.at)}  `), ...historyRow(entry)]]),
+    bindings: () => [
+      { keys: ['enter', 'right'], hint: 'open', help: 'see the record', run: () => open(list.current) },
+      ...list.bindings(),
+    ],
+  };
 }
 
-function nameOf(shown: Shown): string {
+function historyRow(entry: LogEntry): Line {
+  switch (entry.type) {
+    case 'message':
+      return [kindLabel(entry.role), flat(entry.text)];
+    case 'command':
+      return [kindLabel(commandLabel(entry)), flat(entry.command), styled('dim', `   ${entry.status}`)];
+    case 'state':
+      return [kindLabel('state'), styled('bold', `-- ${stateLabel(entry)}, ${entry.kind} --`)];
+    case 'note':
+      return [kindLabel(entry.kind), flat(entry.text)];
+  }
+}
+
+function recordTitle(shown: Shown): string {
   if (shown.type === 'state') return `${stateLabel(shown)} ${shown.kind}`;
   if (shown.type === 'message') return shown.role === 'user' ? 'user' : 'agent';
   return shown.type === 'note' ? shown.kind : 'command';
 }
 
-function contentOf(shown: Shown): Paragraph[] {
+function renderContent(shown: Shown): Paragraph[] {
   switch (shown.type) {
     case 'message':
       return [
@@ -52,32 +83,28 @@ function contentOf(shown: Shown): Paragraph[] {
         ...paragraphs(shown.text),
       ];
     case 'note':
-      return [...paragraphs(shown.text), ...outputOf(shown)];
+      return [...paragraphs(shown.text), ...renderOutput(shown)];
     case 'command':
       return [
         ...paragraphs([styled('bold', shown.command)], ['$ ']),
         { text: [styled(shown.failed ? 'red' : undefined, shown.status)] },
         ...(shown.freshness ? [{ text: freshnessLine(shown.freshness) }] : []),
-        ...outputOf(shown),
+        ...renderOutput(shown),
       ];
     case 'state':
       if (shown.parts)
         return shown.parts.flatMap(({ label, text, bytes = 0 }) =>
           paragraphs(text ?? [styled('dim', `[${label}: encrypted, ${size(bytes)}]`)]),
         );
-      if (shown.kind === 'text') return itemsOf(shown.text);
+      if (shown.kind === 'text') return renderItems(shown.text);
       return [
-        ...paragraphs(
-          shown.kind === 'opaque'
-            ? `Encrypted, ${size(shown.state?.bytes ?? 0)}: only its provider's model can read it.`
-            : 'Its content is missing.',
-        ),
+        ...paragraphs(describeUnreadable(shown.kind, shown.state?.bytes)),
         ...paragraphs('Press l for the messages and commands that led up to it.'),
       ];
   }
 }
 
-function itemsOf(text: string): Paragraph[] {
+function renderItems(text: string): Paragraph[] {
   const items = parseText(text);
   const listed = items.flatMap(({ section, kind, text }, index) => [
     ...(section === items[index - 1]?.section
@@ -88,7 +115,7 @@ function itemsOf(text: string): Paragraph[] {
   return [{ text: [styled('dim', count(items.length, 'item'))] }, ...listed];
 }
 
-function outputOf({ output }: Shown): Paragraph[] {
+function renderOutput({ output }: Shown): Paragraph[] {
   if (!output) return [];
   const { excerpt, shownLines, lines, cutByHost } = output;
   const receipt = [

@@ -3,14 +3,14 @@ import { threadName } from '../../core/ids.js';
 import type { Hit } from '../../search/results/hit.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
-import { keyOf, type Session, type ThreadName } from '../session.js';
-import { styled, widthOf, type Line } from '../text.js';
+import { threadSelector, type Session, type ThreadName } from '../session.js';
+import { styled, measureWidth, type Line } from '../text.js';
 import { HIT_LINES, hitLines } from './hit.js';
 import { openRecord } from './record.js';
 
-const PAUSE_MS = 100;
-const LIMIT = 30;
-const LONGEST_QUERY = 500;
+const DEBOUNCE_MS = 100;
+const MAX_RESULTS = 30;
+const MAX_QUERY_LENGTH = 500;
 
 interface Scope {
   name: string;
@@ -34,7 +34,7 @@ export class Search implements Screen {
     const here = { name: 'this workspace', options: {} };
     const all = { name: 'all workspaces', options: { all: true } };
     const wide: [Scope, Scope] = session.all ? [all, here] : [here, all];
-    this.scopes = thread ? [{ name: threadName(thread), options: { thread: keyOf(thread) } }, ...wide] : wide;
+    this.scopes = thread ? [{ name: threadName(thread), options: { thread: threadSelector(thread) } }, ...wide] : wide;
   }
 
   title(): Line {
@@ -45,7 +45,7 @@ export class Search implements Screen {
     const named = this.scopes[0].options.thread === undefined;
     const found = this.list.body(height - 2, (hit) => hitLines(hit, this.query, width - 2, named), HIT_LINES);
     const typed = [...this.query].slice(-width);
-    while (widthOf([typed.join('')]) > width - 3) typed.shift();
+    while (measureWidth([typed.join('')]) > width - 3) typed.shift();
     return {
       lines: [
         [styled('cyan', '/ '), typed.join(''), styled('cyan', '█')],
@@ -70,7 +70,7 @@ export class Search implements Screen {
   }
 
   type(character: string): void {
-    if (this.query.length < LONGEST_QUERY) this.edit(this.query + character);
+    if (this.query.length < MAX_QUERY_LENGTH) this.edit(this.query + character);
   }
 
   private state(): string {
@@ -85,7 +85,7 @@ export class Search implements Screen {
     this.answer = undefined;
     if (!query.trim()) this.list = new List();
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.search(), PAUSE_MS).unref();
+    this.timer = setTimeout(() => void this.search(), DEBOUNCE_MS).unref();
   }
 
   private nextScope(): void {
@@ -94,20 +94,24 @@ export class Search implements Screen {
     this.edit(this.query);
   }
 
-  /** One search at a time, each for what has been typed by then. */
+  /** Queues a search, which uses whatever has been typed by the time it starts. */
   private search(): Promise<void> {
     const { memory, navigator } = this.session;
     const work = async (): Promise<void> => {
       const [query, scope] = [this.query, this.scopes[0]];
       if (this.answer || !query.trim() || !navigator.shows(this)) return;
       // The last word may be half typed.
-      const answer = await memory.recall(query.replace(/[a-z\d]{2}$/i, '$&*'), { ...scope.options, limit: LIMIT });
+      const answer = await memory.recall(query.replace(/[a-z\d]{2}$/i, '$&*'), {
+        ...scope.options,
+        limit: MAX_RESULTS,
+      });
       if (query !== this.query || scope !== this.scopes[0]) return;
       this.answer = answer;
       this.list = new List(answer.results);
       navigator.redraw();
     };
-    return (this.searching = this.searching.then(() => navigator.attempt(work)));
+    this.searching = this.searching.then(() => navigator.attempt(work));
+    return this.searching;
   }
 
   private async open(): Promise<void> {

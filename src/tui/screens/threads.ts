@@ -6,12 +6,14 @@ import type { ThreadInfo } from '../../threads/types.js';
 import { ageLabel, breakLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
-import { findBreaks, keyOf, type Session } from '../session.js';
-import { column, styled, widthOf, type Line } from '../text.js';
+import { findBreaks, threadSelector, type Session } from '../session.js';
+import { column, styled, measureWidth, type Line } from '../text.js';
 import { openTimeline } from './timeline.js';
 import { openBrief, openTurns } from './turns.js';
 
-const WIDEST_NAME = 20;
+const MAX_NAME_WIDTH = 20;
+const NO_THREADS = 'No threads found. To read some from elsewhere: memoryctl import <path>';
+const NO_THREADS_HERE = 'No threads in this workspace. Press a to see the others.';
 
 /** A thread opens on its states, where a loss would show, or on its turns if it has none. */
 export function openThread(session: Session, thread: ThreadInfo): Promise<Screen> {
@@ -38,26 +40,15 @@ export class Threads implements Screen {
 
   body({ height }: Size): Body {
     const { list, session } = this;
-    if (list.items.length === 0)
-      return {
-        lines: session.all
-          ? [['No threads found. To read some from elsewhere: memoryctl import <path>']]
-          : [['No threads in this workspace. Press a to see the others.']],
-      };
-    const nameWidth = Math.min(
-      WIDEST_NAME,
-      list.items.reduce((most, thread) => Math.max(most, widthOf([threadName(thread)])), 0),
-    );
+    if (list.items.length === 0) return { lines: [[session.all ? NO_THREADS : NO_THREADS_HERE]] };
+    const widest = list.items.reduce((most, thread) => Math.max(most, measureWidth([threadName(thread)])), 0);
     this.inView = [];
-    return list.body(
-      height,
-      (thread) => {
-        this.inView.push(thread);
-        const ending = thread.ending ? `   "${thread.ending}"` : '';
-        return [this.row(thread, nameWidth), [styled('dim', `    ${describeWork(thread)}${ending}`)]];
-      },
-      2,
-    );
+    const draw = (thread: ThreadSummary): Line[] => {
+      this.inView.push(thread);
+      const work = `    ${describeWork(thread)}${thread.ending ? `   "${thread.ending}"` : ''}`;
+      return [this.row(thread, Math.min(MAX_NAME_WIDTH, widest)), [styled('dim', work)]];
+    };
+    return list.body(height, draw, 2);
   }
 
   bindings(): Binding[] {
@@ -89,7 +80,7 @@ export class Threads implements Screen {
     this.checking = true;
     try {
       while (session.navigator.shows(this)) {
-        const next = this.inView.find((thread) => thread.states > 0 && !session.judgements.has(keyOf(thread)));
+        const next = this.inView.find((thread) => thread.states > 0 && !session.losses.has(threadSelector(thread)));
         if (!next) return;
         await findBreaks(session, next);
         await session.navigator.drawn();
@@ -100,8 +91,8 @@ export class Threads implements Screen {
   }
 
   private row(thread: ThreadSummary, nameWidth: number): Line {
-    const { all, judgements, wording } = this.session;
-    const found = thread.states > 0 ? judgements.get(keyOf(thread))?.breaks : [];
+    const { all, losses, wording } = this.session;
+    const found = thread.states > 0 ? losses.get(threadSelector(thread))?.breaks : [];
     const open = found?.filter((each) => !each.repairedBy) ?? [];
     const worst = open.find((each) => each.kind !== 'drift') ?? open[0] ?? found?.[0];
     return [
@@ -126,7 +117,7 @@ export class Threads implements Screen {
     const load = async (): Promise<Screen> => {
       const threads = new Threads(session, await session.memory.threads({ all }));
       session.all = all;
-      session.judgements.clear();
+      session.losses.clear();
       return threads;
     };
     return session.navigator.open(load, { replace: true });

@@ -1,12 +1,13 @@
 import { describeBreak, describeComparison, type BreakInfo } from '../../briefing/losses-wording.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { threadName } from '../../core/ids.js';
+import { COVERAGE_LABELS, stateLabel } from '../../core/labels.js';
 import { count, size } from '../../core/tokens.js';
 import type { StateInfo, ThreadInfo } from '../../threads/types.js';
-import { breakLabel, stateLabel } from '../labels.js';
+import { breakLabel } from '../labels.js';
 import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
-import { findBreaks, keyOf, type Session } from '../session.js';
+import { findBreaks, threadSelector, type Session } from '../session.js';
 import { flat, styled, wrap, type Line } from '../text.js';
 import { openDiff } from './diff.js';
 import { openMerge } from './merge.js';
@@ -14,15 +15,14 @@ import { openHistory, openRecord } from './record.js';
 import { openBrief, openTurns } from './turns.js';
 
 const DETAIL_ROWS = 2;
-/** Below this width, times and sizes give way to the breaks. */
-const NARROW = 66;
-const COVERAGE = { all: '', head: 'covers only the start', tail: 'covers only the end' };
+/** Below this width, times and sizes are left out to make room for the breaks. */
+const NARROW_WIDTH = 66;
 
 export async function openTimeline(session: Session, thread: ThreadInfo): Promise<Timeline> {
-  const states = await session.memory.states({ thread: keyOf(thread) });
+  const states = await session.memory.states({ thread: threadSelector(thread) });
   // A thread that has been compacted since it was listed may have a new break.
   if (states.filter((state) => state.number !== null).length !== thread.states)
-    session.judgements.delete(keyOf(thread));
+    session.losses.delete(threadSelector(thread));
   return new Timeline(session, thread, states);
 }
 
@@ -38,7 +38,7 @@ export class Timeline implements Screen {
     readonly thread: ThreadInfo,
     states: StateInfo[],
   ) {
-    this.key = keyOf(thread);
+    this.key = threadSelector(thread);
     this.list = new List(states);
     this.list.moveTo(Infinity);
     const widest = (text: (state: StateInfo) => string): number =>
@@ -57,18 +57,15 @@ export class Timeline implements Screen {
   body({ width, height }: Size): Body {
     if (this.list.items.length === 0)
       return { lines: [['This thread has not been compacted yet. Press l for its history.']] };
-    const { widths } = this;
+    const { widths, session } = this;
+    const timeAndSize = ({ at, bytes }: StateInfo): string =>
+      `${session.wording.when(at).padEnd(widths.time)} ${size(bytes).padStart(9)}  `;
     const body = this.list.body(height - 2 - DETAIL_ROWS, (state) => [
       [
         this.selected.has(state) ? styled('green', '[x] ') : styled('dim', '[ ] '),
         styled('bold', stateLabel(state).padEnd(widths.label)),
         `  ${state.kind.padEnd(widths.kind)}  `,
-        styled(
-          'dim',
-          width < NARROW
-            ? ''
-            : `${this.session.wording.when(state.at).padEnd(widths.time)} ${size(state.bytes).padStart(9)}  `,
-        ),
+        styled('dim', width < NARROW_WIDTH ? '' : timeAndSize(state)),
         ...this.remark(state),
       ],
     ]);
@@ -77,14 +74,13 @@ export class Timeline implements Screen {
 
   bindings(): Binding[] {
     const { session, list, key: thread } = this;
-    const open = (load: () => Promise<Screen>, doing?: string): Promise<void> =>
-      session.navigator.open(load, { doing });
+    const opens = (load: () => Promise<Screen>, doing?: string) => () => session.navigator.open(load, { doing });
     const state = list.current;
     const history = {
       keys: ['l'],
       hint: state ? undefined : 'log',
       help: 'list the messages and commands, at this state',
-      run: () => open(() => openHistory(session, this.thread, state?.ref)),
+      run: opens(() => openHistory(session, this.thread, state?.ref)),
     };
     if (!state) return [history];
     return [
@@ -92,34 +88,29 @@ export class Timeline implements Screen {
         keys: ['enter', 'right'],
         hint: 'open',
         help: "see the state's items",
-        run: () => open(() => openRecord(session, state.ref, this.thread)),
+        run: opens(() => openRecord(session, state.ref, this.thread)),
       },
       { keys: ['space'], hint: 'select', help: 'select the state, or unselect it', run: () => this.toggle(state) },
       {
         keys: ['d'],
         hint: 'diff',
         help: 'compare the selected states; with none, this state and the one before',
-        run: () => open(() => openDiff(session, this.toCompare(state), thread)),
+        run: opens(() => openDiff(session, this.toCompare(state), thread)),
       },
       {
         keys: ['m'],
         hint: 'merge',
         help: 'preview the merge of the selected states',
-        run: () => open(() => openMerge(session, { thread, refs: this.toMerge(state) }), 'Merging…'),
+        run: opens(() => openMerge(session, { thread, refs: this.toMerge(state) }), 'Merging…'),
       },
-      {
-        keys: ['t'],
-        hint: 'turns',
-        help: "see the thread's turns",
-        run: () => open(() => openTurns(session, this.thread)),
-      },
-      { keys: ['w'], help: 'see where the work stands', run: () => open(() => openBrief(session, this.thread)) },
+      { keys: ['t'], hint: 'turns', help: "see the thread's turns", run: opens(() => openTurns(session, this.thread)) },
+      { keys: ['w'], help: 'see where the work stands', run: opens(() => openBrief(session, this.thread)) },
       history,
       { keys: ['b'], help: 'go to the next break', run: () => this.nextBreak() },
       {
         keys: ['r'],
         help: 'preview the merge that repairs every break',
-        run: () => open(() => openMerge(session, { thread }), 'Merging…'),
+        run: opens(() => openMerge(session, { thread }), 'Merging…'),
       },
       { keys: ['u'], help: 'unselect all', run: () => this.selected.clear() },
       ...list.bindings(),
@@ -131,12 +122,12 @@ export class Timeline implements Screen {
   }
 
   private breakAt(state: StateInfo): BreakInfo | undefined {
-    return this.session.judgements.get(this.key)?.breaks.find((each) => each.firstBad === stateLabel(state));
+    return this.session.losses.get(this.key)?.breaks.find((each) => each.firstBad === stateLabel(state));
   }
 
   private remark(state: StateInfo): Line {
     const found = this.breakAt(state);
-    if (!found) return [styled('dim', COVERAGE[state.covers])];
+    if (!found) return [styled('dim', COVERAGE_LABELS[state.covers])];
     const what =
       found.kind === 'drift'
         ? `"${flat(found.dropped[0] ?? '')}"`
@@ -145,20 +136,20 @@ export class Timeline implements Screen {
   }
 
   private summary(): Line {
-    const judgement = this.session.judgements.get(this.key);
+    const report = this.session.losses.get(this.key);
     const chosen = this.list.items.filter((state) => this.selected.has(state)).map(stateLabel);
     if (chosen.length === 1) return [`  ${chosen.join()} selected. Select more, or move to the other state.`];
     if (chosen.length > 1) return [`  ${chosen.length} selected: ${chosen.join(' ')}`];
-    if (!judgement) return [styled('dim', '  Looking for breaks…')];
-    const { breaks } = judgement;
+    if (!report) return [styled('dim', '  Looking for breaks…')];
+    const { breaks } = report;
     const open = breaks.filter((each) => !each.repairedBy).length;
     if (open === 0 && breaks[0]) return [`  Repaired in a clone: ${breaks[0].resume}`];
     const offer = (key: string, what: string): Line => ['  ', styled('cyan', key), styled('dim', ` ${what}`)];
-    if (open === 0) return [`  ${describeComparison(judgement).toReversed().join(' ')}`];
+    if (open === 0) return [`  ${describeComparison(report).toReversed().join(' ')}`];
     return [`  ${count(open, 'break')}.`, ...offer('b', 'next break'), ...offer('r', 'repair'), ...offer('l', 'log')];
   }
 
-  /** The break under the cursor, at more length than its row has room for. */
+  /** Describes the break under the cursor in more detail than fits in its row. */
   private details(width: number): Line[] {
     const found = this.list.current && this.breakAt(this.list.current);
     if (!found) return [];
@@ -175,7 +166,7 @@ export class Timeline implements Screen {
     if (!this.selected.delete(state)) this.selected.add(state);
   }
 
-  /** One selected state goes with the one under the cursor. */
+  /** The refs of the selected states. If only one is selected, the state under the cursor is added. */
   private chosen(current: StateInfo): string[] {
     const states = this.selected.size === 1 ? new Set([...this.selected, current]) : this.selected;
     return [...states].map((state) => state.ref);

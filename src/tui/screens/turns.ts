@@ -6,18 +6,18 @@ import { ageLabel } from '../labels.js';
 import { List } from '../list.js';
 import { Pager } from '../pager.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
-import { keyOf, type Session } from '../session.js';
+import { threadSelector, type Session } from '../session.js';
 import { flat, paragraphs, styled, type Line } from '../text.js';
 import { openHistory } from './record.js';
 
 const LINES_EACH = 3;
 
 export async function openTurns(session: Session, thread: ThreadInfo): Promise<Turns> {
-  return new Turns(session, thread, await session.memory.turns({ thread: keyOf(thread) }));
+  return new Turns(session, thread, await session.memory.turns({ thread: threadSelector(thread) }));
 }
 
 export async function openBrief(session: Session, thread: ThreadInfo): Promise<Screen> {
-  const { brief } = await session.memory.brief({ thread: keyOf(thread) });
+  const { brief } = await session.memory.brief({ thread: threadSelector(thread) });
   const body = brief.split('\n').slice(1, -1).join('\n');
   return new Pager([styled('bold', 'Brief'), ` of ${threadName(thread)}`], paragraphs(body));
 }
@@ -36,12 +36,8 @@ export class Turns implements Screen {
   }
 
   title(): Line {
-    const { thread } = this;
-    return [
-      styled('bold', threadName(thread)),
-      styled('cyan', thread.branch ? `  ${thread.branch}` : ''),
-      `  ${thread.title}`,
-    ];
+    const { branch, title } = this.thread;
+    return [styled('bold', threadName(this.thread)), styled('cyan', branch ? `  ${branch}` : ''), `  ${title}`];
   }
 
   body({ height }: Size): Body {
@@ -51,26 +47,19 @@ export class Turns implements Screen {
 
   bindings(): Binding[] {
     const { session, thread, list } = this;
-    const open = (load: () => Promise<Screen>): Promise<void> => session.navigator.open(load);
+    const opens = (load: () => Screen | Promise<Screen>) => () => session.navigator.open(load);
     const turn = list.current;
     const history = {
       keys: ['l'],
       hint: 'log',
       help: 'list the messages and commands, at this turn',
-      run: () => open(() => openHistory(session, thread, turn?.ref)),
+      run: opens(() => openHistory(session, thread, turn?.ref)),
     };
-    const read = (): Promise<Screen> =>
-      Promise.resolve(
-        new Pager([styled('bold', 'Turn'), ` of ${threadName(thread)}`], paragraphs(turn?.text ?? ''), [history]),
-      );
+    const title = [styled('bold', 'Turn'), ` of ${threadName(thread)}`];
+    const read = (): Screen => new Pager(title, paragraphs(turn?.text ?? ''), [history]);
     return [
-      ...(turn ? [{ keys: ['enter', 'right'], hint: 'open', help: 'read the turn', run: () => open(read) }] : []),
-      {
-        keys: ['w'],
-        hint: 'brief',
-        help: 'see where the work stands',
-        run: () => open(() => openBrief(session, thread)),
-      },
+      ...(turn ? [{ keys: ['enter', 'right'], hint: 'open', help: 'read the turn', run: opens(read) }] : []),
+      { keys: ['w'], hint: 'brief', help: 'see where the work stands', run: opens(() => openBrief(session, thread)) },
       history,
       ...list.bindings(),
     ];
