@@ -66,9 +66,8 @@ export async function consult(context: Context, selectors: string[], options: Co
     throw new UsageError('--ask is empty. Give a question, or leave it out for a description.');
   parseTimeoutSeconds(options);
   sync(context, { threads: [options.thread], selectors });
-  const named = selectStates(context, selectors, { thread: options.thread, writing: false })
-    .flat()
-    .map(({ state }) => state);
+  const selected = selectStates(context, selectors, { thread: options.thread, writing: false });
+  const named = selected.flat().map(({ state }) => state);
   const timelines = readTimelines(context.store, named);
   const all = labelStates(orderStates(named, timelines), timelines);
   if (options.ask === undefined && all.length > 2)

@@ -33,9 +33,8 @@ function threadToRepair(context: Context, name: string | undefined): Thread {
   const threads = defaultThreads(context).map((thread) => ({ thread, breaks: listBreaks(context, thread) }));
   if (threads.length === 0) throw noThreadsError(context);
   const open = threads.filter(({ breaks }) => breaks.some((each) => !each.repairedBy));
-  const broken = (open.length > 0 ? open : threads.filter(({ breaks }) => breaks.length > 0)).map(
-    ({ thread }) => thread,
-  );
+  const candidates = open.length > 0 ? open : threads.filter(({ breaks }) => breaks.length > 0);
+  const broken = candidates.map(({ thread }) => thread);
   if (broken.length > 1) throw ambiguousThreadError(store, 'lost memory', broken);
   if (broken[0]) return broken[0];
   throw new MemoryctlError(

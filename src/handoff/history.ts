@@ -52,7 +52,7 @@ const MIN_STEPS_BYTES = 200;
 const TYPED_BYTES = 2000;
 const PROPOSAL_BYTES = 300;
 
-/** Fits a thread's turns into `bytes`. It prefers the first message, the newest, those with rules, and the newest work. */
+/** Fits a thread's turns into `bytes`, preferring the first and newest messages, rules, and the newest work. */
 export function carryHistory(store: Store, work: Work, options: HistoryOptions): History {
   const { at, covered, bytes: room, overhead } = options;
   const [earlier = [], later = []] = [false, true].map((isLater) =>

@@ -34,7 +34,7 @@ export async function mergeSelected(context: Context, selected: Selected[], opti
   return cloneAndSaveMerge(context, state, thread, options);
 }
 
-/** Writes the clone and stores the merge, unless the options say not to. With `fold`, Codex compacts the merge first. */
+/** Writes the clone and stores the merge, as the options allow. With `fold`, Codex compacts the merge first. */
 export async function cloneAndSaveMerge(
   context: Context,
   state: StateRecord,

@@ -52,7 +52,7 @@ export class Gate {
     return true;
   }
 
-  /** Whether a reader's cursor has part of a forgotten record. Cursors keep running commands and the last plan and goal. */
+  /** Whether a cursor has part of a forgotten record. Cursors keep running commands and the last plan and goal. */
   holdsForgotten(cursor: Json | null): boolean {
     const text = this.#forgottenTexts.size > 0 ? JSON.stringify(cursor) : '';
     return [...this.#forgottenTexts].some((forgotten) => text.includes(forgotten));

@@ -1,4 +1,4 @@
-/** A newer reader extracts more from a transcript, and some of that can repeat what the user told memoryctl to forget. */
+/** A newer reader extracts more from a transcript, and some of that can repeat forgotten records. */
 import type { ImportEvent, RecordEvent } from '../core/events.js';
 import type { ThreadKey } from '../core/records.js';
 import {

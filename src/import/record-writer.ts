@@ -11,18 +11,20 @@ import {
   recordByKey,
   redateRecord,
   replaceRecord,
+  tagOf,
 } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { findWiper, hasReadableOriginal, wipeRecord } from '../store/wiping.js';
 import { wasDamagedEarlier } from './changed-bytes.js';
 import type { Gate } from './filter.js';
-import { revise } from './revise.js';
 import type { ImportResult } from './types.js';
 
 const BATCH_RECORDS = 20_000;
 const BATCH_BYTES = 8 << 20;
 /** The first `GROUP_RECORDS` records are looked up one by one, and the rest in groups of this size. */
 const [GROUP_RECORDS, GROUP_BYTES] = [200, 1 << 18];
+/** The tags that a newer reader may give to a text in the user role. */
+const USER_ROLE_TAGS = ['user', 'notice', 'plan'];
 export const COUNTERS = { message: 'messages', command: 'commands', state: 'states', note: 'notes' } as const;
 
 /**
@@ -109,6 +111,20 @@ export class RecordWriter {
     });
     this.#bytes += measureEvent(event);
   }
+}
+
+/**
+ * The stored record, updated with what a newer reader found; undefined if it found nothing new. Other differences are
+ * ignored, since a fork's transcript repeats its source's records, often with less detail.
+ */
+function revise(stored: MemoryRecord, read: MemoryRecord): MemoryRecord | undefined {
+  const tags = [tagOf(stored), tagOf(read)];
+  if (tags[0] !== tags[1]) return tags.every((tag) => USER_ROLE_TAGS.includes(tag)) ? read : undefined;
+  if (stored.type === 'state' && read.type === 'state')
+    return read.emptied && !stored.emptied ? { ...stored, emptied: true } : undefined;
+  if (stored.type !== 'note' || read.type !== 'note' || stored.kind !== 'plan') return undefined;
+  if (read.status && !stored.status) return { ...stored, status: read.status, files: read.files };
+  return read.steps && read.text !== stored.text ? read : undefined;
 }
 
 function measureEvent({ record, original }: RecordEvent): number {

@@ -16,7 +16,7 @@ import { findWiper, UNSWEPT, wipeRecord } from '../store/wiping.js';
 import { derivedOf } from './derive-stored.js';
 
 const BATCH_RECORDS = 200;
-/** A shorter secret may also stand in a merge as an ordinary word. */
+/** A shorter secret could also be an ordinary word in a merge. */
 const MIN_SECRET_LENGTH = 12;
 
 /**
@@ -27,14 +27,14 @@ export function reindexQueued(context: Context): void {
   const isUnswept = setting(context.store, UNSWEPT) !== undefined;
   if ((!isUnswept && listUnindexed(context.store, 1).length === 0) || !allowWrites(context)) return;
   const { store } = context;
-  if (isUnswept) store.write(() => sweepAll(store));
+  if (isUnswept) {
+    store.write(() => {
+      const wiper = findWiper(store);
+      if (wiper) sweep(store, wiper, findHolders(store, wiper));
+      setSetting(store, UNSWEPT, undefined);
+    });
+  }
   while (store.write(() => reindexBatch(store)));
-}
-
-function sweepAll(store: Store): void {
-  const wiper = findWiper(store);
-  if (wiper) sweep(store, wiper, findHolders(store, wiper));
-  setSetting(store, UNSWEPT, undefined);
 }
 
 /** False once the queue is empty. */

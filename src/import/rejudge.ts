@@ -9,7 +9,7 @@ import type { Store } from '../store/store.js';
 
 const BATCH_COMMANDS = 500;
 
-/** Derives verdicts and checks again for the commands that an earlier version stored. It goes on after an interruption. */
+/** Derives verdicts and checks again for commands that an earlier version stored. It resumes if interrupted. */
 export function rejudgeCommands(context: Context, thread?: number): void {
   if (listUnjudged(context.store, 1, thread).length === 0 || !allowWrites(context)) return;
   const { store } = context;

@@ -20,8 +20,8 @@ import type { ImportResult } from './types.js';
 import { correctUserMessages } from './user-messages.js';
 
 /**
- * Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. With `own`, the
- * file is the user's store itself, under repair.
+ * Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. With `own`,
+ * the file is the user's damaged store, so its choice of model is kept.
  */
 export function restore(
   context: Context,
@@ -34,7 +34,8 @@ export function restore(
     // One transaction, so that another store which is in use is read as it was at one instant.
     source.db.exec('BEGIN');
     const reader = new SnapshotReader(source);
-    if (own) restoreModelChoice(store, reader);
+    const model = obj(tryParse(reader.setting(MODEL)));
+    if (own && str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
     const filter = new Gate(store);
     const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
       const reason = filter.checkThread({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
@@ -55,21 +56,15 @@ export function restore(
       carryUnchecked(store, keys, isBeforeFormat5 ? Infinity : Number(reader.setting(LAST_UNCHECKED) ?? 0));
       adoptSources(store, reader.setting(MERGE_THREADS));
     });
-    mentionModel(context, reader);
+    mentionModel(context, str(model.name));
     return !reader.damaged;
   } finally {
     source.close();
   }
 }
 
-function restoreModelChoice(store: Store, reader: SnapshotReader): void {
-  const model = obj(tryParse(reader.setting(MODEL)));
-  if (str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
-}
-
 /** The choice is not taken over, since a file should not decide what is downloaded and run. */
-function mentionModel(context: Context, reader: SnapshotReader): void {
-  const name = str(obj(tryParse(reader.setting(MODEL) ?? '{}')).name);
+function mentionModel(context: Context, name: string | undefined): void {
   if (name === undefined || name === chosenModel(context.store).name) return;
   context.warn(`That store searched with another model. To use it here: memoryctl embed --model ${quoteWord(name)}`);
 }
@@ -102,13 +97,9 @@ function restoreThread(
   const fact = (name: 'cwd' | 'title' | 'parent' | 'provider' | 'cloneOf' | 'branch'): string | undefined =>
     known?.[name] ?? thread[name] ?? undefined;
   const title = filter.rejectsTitle(fact('title') ?? '') ? undefined : fact('title');
-  const facts = { cwd: fact('cwd'), title, parent: fact('parent'), provider: fact('provider') };
-  const { key } = saveThread(store, thread, {
-    ...facts,
-    cloneOf: fact('cloneOf'),
-    branch: fact('branch'),
-    automated: (known ?? thread).automated === 1,
-  });
+  const origin = { parent: fact('parent'), provider: fact('provider'), cloneOf: fact('cloneOf') };
+  const automated = (known ?? thread).automated === 1;
+  const { key } = saveThread(store, thread, { cwd: fact('cwd'), title, ...origin, branch: fact('branch'), automated });
   const before = entriesOfThread(store, key);
   const isAhead = entries.slice(0, -1).some((entry) => entry.record === before.at(-1)?.record);
   const [older, newer] = isAhead ? [before, entries] : [entries, before];

@@ -70,7 +70,7 @@ function mergeThreads(store: Store): Json {
   return obj(tryParse(setting(store, MERGE_THREADS)));
 }
 
-/** The clone through which all the states were named, if any. A clone does not hold the sources of its foreign parts. */
+/** The clone through which all the states were named. A clone does not hold the sources of its foreign parts. */
 function findNamedClone(selected: Selected[]): Thread | undefined {
   const first = selected.find(({ thread }) => thread)?.thread;
   const belongsToIt = ({ state, thread }: Selected): boolean =>

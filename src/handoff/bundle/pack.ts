@@ -48,7 +48,7 @@ const FRAMED = new RegExp(`^${FRAME_OPEN}([^"\\n]*)">\\n([^]*?)\\n${FRAME_CLOSE}
 const VERBATIM_FIELD = /^(?:id|ref|request|commit|thread|compHash|encrypted_content)$/;
 const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
 
-/** Packs a state and what goes with it, masked. The same store and tree give the same bundle. */
+/** Packs a state and its thread's history and evidence, masked. The same store and tree give the same bundle. */
 export function packBundle(store: Store, request: BundleRequest): Bundle {
   const { state, thread, git, budget } = request;
   const given = state?.merge?.parts ?? [];

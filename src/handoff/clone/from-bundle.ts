@@ -26,7 +26,7 @@ export function namesFile({ cwd }: Context, name: string): boolean {
   }
 }
 
-/** Writes a thread in the current folder from a bundle, and imports the bundle, so that the refs in it can be followed. */
+/** Clones a bundle in the current folder, and imports it so that its refs can be followed. */
 export function cloneBundle(context: Context, name: string, options: CloneOptions): Clone {
   const file = path.resolve(context.cwd, name);
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())

@@ -77,6 +77,7 @@ function dropKnownStates(foreign: StateRecord, known: Set<string>): StateRecord 
   if (known.has(foreign.id) || (!merge.received && merge.sources.every((id) => known.has(id)))) return undefined;
   const parts = merge.parts.filter(({ kind, id }) => kind === 'text' || !known.has(id));
   if (parts.length === merge.parts.length) return foreign;
+  // Stored ids are derived from the words 'guest' and, below, 'cast', so they must not change.
   const id = recordId('guest', foreign.id, ...parts.map((part) => part.id));
   return { ...foreign, id, copy: undefined, merge: { ...merge, parts } };
 }

@@ -33,6 +33,8 @@ export interface CloneJob {
   options: Pick<CloneOptions, 'cloneBudget' | 'unmasked'>;
 }
 
+type DraftResult = { draft: CloneDraft; carried: CloneContent['carried']; masked: boolean };
+
 /** Under the 64,000 tokens of user messages that a Codex compaction keeps. */
 const DEFAULT_BUDGET = 60_000;
 
@@ -66,10 +68,7 @@ export function writeClone(context: Context, job: CloneJob): Clone {
 }
 
 /** Everything that goes into the clone's file, with secrets masked if it goes to another host. */
-function draftClone(
-  context: Context,
-  { sources, received, host, options }: CloneJob,
-): { draft: CloneDraft; carried: CloneContent['carried']; masked: boolean } {
+function draftClone(context: Context, { sources, received, host, options }: CloneJob): DraftResult {
   const { store } = context;
   const { continued, foreign } = sources;
   const thread = continued?.thread;
@@ -102,7 +101,7 @@ function draftClone(
   return { draft, carried, masked };
 }
 
-/** Whether the clone would show one vendor what was said to another. A bundle's text is masked already. */
+/** Whether the clone has content from another host. A bundle does not count, since its text is already masked. */
 function crossesHosts({ store }: Context, { continued, foreign }: CloneSources, host: Host): boolean {
   const ids = [continued?.state, foreign].flatMap((state) => state?.merge?.sources ?? []);
   const threads = [continued?.thread ?? [], ids.flatMap((id) => listThreadsWithRecord(store, id).slice(0, 1))].flat();

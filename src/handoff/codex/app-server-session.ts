@@ -29,7 +29,7 @@ const CLEANUP_TIMEOUT_MS = 20_000;
 /** The setting that maps each temporary thread to its process id, so that those of killed processes can be deleted. */
 const TRANSIENTS = 'transient threads';
 
-/** Starts the user's Codex for `work`, then stops it and deletes its temporary threads. Errors suggest `alternative`. */
+/** Runs `work` in the user's Codex, then deletes its temporary threads. Errors suggest `alternative`. */
 export async function withCodex<T>(
   context: Context,
   options: CodexOptions,
