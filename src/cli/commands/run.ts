@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../core/errors.js';
+import { listInheritedDescriptors } from '../../runs/descriptors.js';
 import type { FilterOptions, OutputOptions, RunOptions } from '../../runs/types.js';
 import { refuseAlteredText } from '../exact-text.js';
 import { example, perform, printResult, wholeNumber, withMemory } from '../perform.js';
@@ -61,10 +62,11 @@ async function act(command: Command, argv: string[], options: RunOptions): Promi
     );
   }
   refuseAlteredText(argv);
+  const descriptors = listInheritedDescriptors();
   // The command's status must be this one's, even if nobody reads its output any more.
   process.stdout.removeAllListeners('error').on('error', () => {});
   // Node resets an ignored SIGHUP at startup, so nohup is recognised by neither output being a terminal.
-  const standIn = { ignoreHangUp: !isTerminal(1) && !isTerminal(2) };
+  const standIn = { ignoreHangUp: !isTerminal(1) && !isTerminal(2), descriptors };
   let interrupted = false;
   const onStart = (): void => {
     process.on('SIGINT', () => {
