@@ -6,11 +6,17 @@ import path from 'node:path';
 
 const ROOT = path.join(import.meta.dirname, '..');
 const [CLI, CACHE] = ['cli.cjs', 'cache'].map((name) => path.join(ROOT, 'dist', name));
+const [CODEX_THREAD, CLAUDE_THREAD] = ['01a2ad49-d22e-7743-8990-bea03c10ec1c', 'e60c6490-d8fa-48a4-a65d-c3b02a65ef8e'];
+const COMPACTED = { hook_event_name: 'SessionStart', source: 'compact' };
+/** Arguments, and for a hook its payload. */
 const REHEARSED = [
-  ['recall', '--all', 'why did the tests fail'],
-  ['status', '--all'],
-  ['threads', '--all'],
-  ['run', '--', process.execPath, '--version'],
+  [['hook', 'codex'], { session_id: CODEX_THREAD, ...COMPACTED }],
+  [['hook', 'claude'], { session_id: CLAUDE_THREAD, ...COMPACTED }],
+  [['hook', 'claude'], { session_id: CLAUDE_THREAD, hook_event_name: 'Stop' }],
+  [['recall', '--all', 'why did the tests fail']],
+  [['status', '--all']],
+  [['threads', '--all']],
+  [['run', '--', process.execPath, '--version']],
 ];
 
 /**
@@ -39,8 +45,14 @@ function rehearse() {
     MEMORYCTL_REHEARSAL: '1',
   };
   try {
-    return REHEARSED.every((args) => {
-      const { status, stderr } = spawnSync(process.execPath, [CLI, ...args], { cwd: home, env, timeout: 60_000 });
+    return REHEARSED.every(([args, payload]) => {
+      const input = payload && JSON.stringify(payload);
+      const { status, stderr } = spawnSync(process.execPath, [CLI, ...args], {
+        cwd: home,
+        env,
+        input,
+        timeout: 60_000,
+      });
       return status === 0 && stderr.length === 0;
     });
   } finally {

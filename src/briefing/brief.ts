@@ -36,10 +36,10 @@ const LISTS_SHARE = 0.33;
 /** The most that the file list gets while other rows are cut, since mostly the recent names are needed again. */
 const FILES_SHARE = 0.15;
 /** If the lists leave this much of their room unused, the brief is rendered again to give it to the turns. */
-const SLACK_BYTES = 150;
+const SLACK_BYTES = 300;
 /** An opening request up to this length is whole in its own row, so it is not repeated in the user's messages. */
 const SHORT_GOAL = 200;
-const MAX_TRIES = 3;
+const MAX_TRIES = 2;
 const TURNS_HEADING = 'Earlier turns, oldest first';
 
 /** Renders what an agent needs to continue a thread: the present state first, then the earlier turns. */

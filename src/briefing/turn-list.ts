@@ -39,7 +39,14 @@ export function renderTurns(turns: Turn[], view: View, bytes: number, style: Tur
       const at = (turn.request ?? turn.steps[0])?.record.at ?? null;
       const lead = style.withRequests ? `${(at === null ? '' : age(at, view.now)).padStart(5)}  ` : '';
       const indent = style.withRequests ? INDENT : '';
-      const part = turnPart(turn, view, { lead, indent, weight, withRequest: style.withRequests, isWhole });
+      const part = turnPart(turn, view, {
+        lead,
+        indent,
+        weight,
+        withRequest: style.withRequests,
+        isWhole,
+        isShort: style.withRequests && !isWhole,
+      });
       room -= Math.min(part.size, MIN_TURN_BYTES) + (part.size > 0 ? style.overhead + 1 : 0);
       if (room < 0 && parts.size > 0) break;
       parts.set(index, part);
@@ -48,8 +55,8 @@ export function renderTurns(turns: Turn[], view: View, bytes: number, style: Tur
   };
   const sumOverhead = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * style.overhead;
   const sumSizes = (parts: Part[]): number => parts.reduce((sum, part) => sum + part.size + 1, sumOverhead(parts));
-  // A cheap test of whether all turns may fit whole. Making paths relative shortens an answer by half at most.
-  const mayFit = turns.reduce((sum, { answer }) => sum + (answer?.record.text.length ?? 0), 0) <= 2 * bytes;
+  // A cheap test of whether all turns may fit whole. Making paths relative shortens the answers a little.
+  const mayFit = turns.reduce((sum, { answer }) => sum + (answer?.record.text.length ?? 0), 0) <= 1.25 * bytes;
   const whole = mayFit ? choose(true) : undefined;
   const chosen = whole?.size === turns.length && sumSizes([...whole.values()]) <= bytes ? whole : choose(false);
   const parts = [...chosen.values()];

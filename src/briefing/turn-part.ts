@@ -18,6 +18,8 @@ export interface TurnStyle {
   withRequest: boolean;
   /** All turns are shown whole, so findings are included, and what a short reply answers is not repeated. */
   isWhole?: boolean;
+  /** It is one of many turns that share too little room, so its checks are left out. */
+  isShort?: boolean;
   isLatest?: boolean;
 }
 
@@ -46,13 +48,12 @@ export function turnPart(turn: Turn, view: View, style: TurnStyle): Part {
       ? [quotePart(turn.answer.record, view, { lead: `${indent}Agent: `, indent: inner, weight: 5, isLatest })]
       : [];
   const isTerse = isKept || (turn.answer?.record.text.length ?? 0) < FINDING_CHARACTERS / 2;
-  const progress = progressPart(turn, view, style, isTerse ? 4 : 1.5);
-  const changes = changesPart(turn, view, indent);
-  const checked = checksPart(`${indent}Checks: `, listChecks(turn));
-  const told = [...request, ...(isTerse || style.isWhole || !style.withRequest ? [progress] : []), ...answer, changes];
-  const full = joinParts([...told, checked], weight);
-  const essential = told.filter((part) => isTerse || part !== progress);
-  const short = joinParts(essential, weight);
+  const hasProgress = isTerse || style.isWhole || !style.withRequest;
+  const progress = hasProgress ? [progressPart(turn, view, style, isTerse ? 4 : 1.5)] : [];
+  const outcome = [...answer, changesPart(turn, view, indent)];
+  const checks = style.isShort ? [] : [checksPart(`${indent}Checks: `, listChecks(turn))];
+  const full = joinParts([...request, ...progress, ...outcome, ...checks], weight);
+  const short = joinParts([...request, ...(isTerse ? progress : []), ...outcome], weight);
   const render = (bytes: number): string => {
     const text = (bytes >= Math.min(full.size, DETAIL_BYTES) ? full : short).render(bytes);
     return text && style.lead + text.slice(indent.length);

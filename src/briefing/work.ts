@@ -35,7 +35,7 @@ export interface Work {
 }
 
 export interface WorkOptions {
-  /** The turns end before this position. Checks are always judged as of now. */
+  /** The turns end before this position. Checks are then left out, since they are about the present. */
   before?: number;
   /** Gives the files as they are now, for commands that recorded theirs. */
   treeFor?: TreeFor;
@@ -43,6 +43,7 @@ export interface WorkOptions {
 
 export function readWork(store: Store, thread: Thread, options: WorkOptions = {}): Work {
   const { before = Number.MAX_SAFE_INTEGER, treeFor = () => undefined } = options;
+  const isPresent = options.before === undefined;
   const history = historyOf(store, thread.key, { before });
   const quoter = new Quoter(thread.cwd);
   const readOutput = (run: Positioned<CommandRecord>): string => outputOf(store, run);
@@ -60,11 +61,11 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
     received: readReceived(all[given]?.state),
     plan: history.filter((entry) => isNote(entry, 'plan')).findLast(({ record }) => !record.steps),
     workingSet: findWorkingSet([...readSubagentEdits(store, thread), ...history], quoter),
-    failing: failingChecks(store, thread.key, undefined, treeFor).map((check) => ({
+    failing: (isPresent ? failingChecks(store, thread.key, undefined, treeFor) : []).map((check) => ({
       ...check,
       freshness: () => judgeFiles(store, check.run, check.run, readOutput(check.run), treeFor),
     })),
-    usualCheck: usualCheck(store, thread.key),
+    usualCheck: isPresent ? usualCheck(store, thread.key) : undefined,
     open: findOpenSteps(turns, states.at(-1)),
     states,
     readOutput,

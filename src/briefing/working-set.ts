@@ -13,7 +13,7 @@ export interface WorkingSet {
 }
 
 /** Names are taken from this much of the latest commands, and of the latest messages. Older ones would not be shown. */
-const READ_CHARACTERS = 24_000;
+const READ_CHARACTERS = 16_000;
 const MAX_COMMAND_CHARACTERS = 600;
 const EXTENSIONS =
   'go|[cm]?[jt]sx?|py|rs|rb|java|kt|swift|[ch](?:pp)?|cc|cs|php|exs?|scala|lua|zig|dart|vue|svelte|s?css|html|sql|proto|tf|sh|md|json|toml|ya?ml';

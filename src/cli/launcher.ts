@@ -5,6 +5,7 @@ import vm from 'node:vm';
 import { commandIn } from './command-name.js';
 
 const args = process.argv.slice(2);
+const loaded = new Map<string, unknown>();
 
 // These two are for the build, which leaves the caches ready (scripts/caches.mjs).
 const rehearsing = process.env.MEMORYCTL_REHEARSAL === '1';
@@ -19,11 +20,13 @@ function bundleFor([first, host = '', ...rest]: string[]): string {
 
 /** As `require` would, and so for the other bundles that this one requires. */
 function load(name: string): unknown {
+  if (loaded.has(name)) return loaded.get(name);
   const filename = path.join(__dirname, name);
   const start = compile(filename).runInThisContext() as (...scope: unknown[]) => void;
   const bundled = { exports: {} };
   const requireHere = (id: string): unknown => (/^\.\/[\w-]+\.cjs$/.test(id) ? load(id) : module.require(id));
   start(bundled.exports, requireHere, bundled, filename, __dirname, (id: string) => import(id));
+  loaded.set(name, bundled.exports);
   return bundled.exports;
 }
 
