@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CLI, env as home, project } from '../scripts/demo-home.mjs';
 import { openTerminal } from '../scripts/tmux.mjs';
+import { randomFrom } from './data.mjs';
 
 const [STATES, RUNS] = [500, 5];
 const WORDS = `token cache worker queue schema index migration route handler session retry timeout parser buffer stream
@@ -21,9 +22,8 @@ const STEPS = [
 ];
 
 const env = { ...home, MEMORYCTL_EMBED: 'off' };
-let seed = 1;
-const words = (amount) =>
-  Array.from({ length: amount }, () => WORDS[(seed = (seed * 48271) % 2147483647) % WORDS.length]).join(' ');
+const random = randomFrom(1);
+const words = (amount) => Array.from({ length: amount }, () => WORDS[Math.floor(random() * WORDS.length)]).join(' ');
 const file = path.join(project, 'long.jsonl');
 fs.writeFileSync(file, Array.from({ length: STATES }, (_, index) => windowOf(index + 1)).join(''));
 execFileSync(process.execPath, [CLI, 'import', file], { cwd: project, env });

@@ -6,7 +6,10 @@ import { jsonl, ROOT } from './support.mjs';
 const SENTENCE = { '.md': /\b[A-Z][^.|]{40,300}\./g, '.ts': /(?<=(?:\/\/|\*) )[A-Z].{40,}\./g };
 
 export function randomFrom(seed) {
-  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  return () => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return seed / 2 ** 32;
+  };
 }
 
 const pickFrom = (random) => (choices) => choices[Math.floor(random() * choices.length)];

@@ -24,8 +24,9 @@ try {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const descriptor = fs.openSync(file, 'w');
   let written = 0;
-  const write = (type, payload) =>
-    (written += fs.writeSync(descriptor, `${JSON.stringify({ timestamp: '2026-08-19T00:00:00Z', type, payload })}\n`));
+  const write = (type, payload) => {
+    written += fs.writeSync(descriptor, `${JSON.stringify({ timestamp: '2026-08-19T00:00:00Z', type, payload })}\n`);
+  };
   const exec = (seed, cmd, code, output) => {
     const call_id = `call_${hex(seed, 24)}`;
     write('response_item', {

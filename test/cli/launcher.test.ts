@@ -14,7 +14,10 @@ function install() {
   const run = async (args = [], flags = []) => {
     const child = spawn(process.execPath, [...flags, cli, ...args], { env: home.env });
     let output = '';
-    for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
+    for (const stream of [child.stdout, child.stderr])
+      stream.on('data', (data) => {
+        output += data;
+      });
     await once(child, 'close');
     return output.trim();
   };

@@ -50,13 +50,23 @@ test.each([
   [
     'suspect',
     'it ran on main, and this is next',
-    (home) => (home.git('checkout', '-b', 'next'), home.write('work/other.py', 'b')),
+    (home) => {
+      home.git('checkout', '-b', 'next');
+      home.write('work/other.py', 'b');
+    },
   ],
   ['stale', 'src/auth.py changed since', (home) => home.write('work/src/auth.py', 'other')],
   ['stale', 'src/auth.py is gone', (home) => fs.rmSync(`${home.cwd}/src/auth.py`)],
   ['stale', 'uv.lock changed since', (home) => home.write('work/uv.lock', 'b')],
   ['unknown', 'could not all be hashed', (home) => fs.truncateSync(home.write('work/huge.bin', ''), 70 << 20)],
-  ['superseded', 'exit 0', (home) => (home.write('work/src/auth.py', 'fixed'), home.memory.run(['sh', 'check.sh']))],
+  [
+    'superseded',
+    'exit 0',
+    (home) => {
+      home.write('work/src/auth.py', 'fixed');
+      return home.memory.run(['sh', 'check.sh']);
+    },
+  ],
 ])('%s: %s', async (verdict, reason, change) => {
   const { home, freshness } = await failedRun();
   await change(home);

@@ -124,10 +124,10 @@ test('a repair saves what no transcript has, and a process that has the store op
   await home.importRecords([user('only in the store'), ran('make', 0, 'built')]);
   const expected = await visible(home);
   const find = "SELECT rootpage FROM sqlite_schema WHERE name = 'entries_by_record'";
-  const root = withDatabase(
-    storeFile(home),
-    (db) => (db.pragma('wal_checkpoint(TRUNCATE)'), db.prepare(find).pluck().get()),
-  );
+  const root = withDatabase(storeFile(home), (db) => {
+    db.pragma('wal_checkpoint(TRUNCATE)');
+    return db.prepare(find).pluck().get();
+  });
   const zeros = [`if=/dev/zero`, `of=${storeFile(home)}`, `bs=${PAGE}`, `seek=${root - 1}`, 'count=1', 'conv=notrunc'];
   execFileSync('dd', zeros, { stdio: 'ignore' });
   expect(home.cli(['recall', 'store'])).toMatchObject({

@@ -59,9 +59,10 @@ test('a transcript that grows during its import is read to its end', async () =>
 test('one that shrinks keeps what was read, and continues when it grows again', async () => {
   const home = newHome();
   let rewrite;
-  await importDuring(home, (file, rollout) =>
-    (rewrite = (texts) => fs.writeFileSync(file, rollout(texts)))(asks(0, 10)),
-  );
+  await importDuring(home, (file, rollout) => {
+    rewrite = (texts) => fs.writeFileSync(file, rollout(texts));
+    rewrite(asks(0, 10));
+  });
   const kept = userTexts(await home.memory.log());
   expect([kept.length >= 1999, kept]).toEqual([true, asks(0, kept.length)]);
   rewrite(asks(0, TURNS));
@@ -70,7 +71,13 @@ test('one that shrinks keeps what was read, and continues when it grows again', 
 
 test.each([
   ['in place', (file, text) => fs.writeFileSync(file, text)],
-  ['by a rename', (file, text) => (fs.writeFileSync(`${file}.new`, text), fs.renameSync(`${file}.new`, file))],
+  [
+    'by a rename',
+    (file, text) => {
+      fs.writeFileSync(`${file}.new`, text);
+      fs.renameSync(`${file}.new`, file);
+    },
+  ],
 ])('one that is rewritten %s has all its new records, once and in order', async (_, save) => {
   const home = newHome();
   const texts = [...asks(0, 100, 'inserted'), ...asks(0, TURNS)];
@@ -89,7 +96,10 @@ test('a gc during an import takes nothing from it, and a forget is not undone by
   // Long enough for a batch to have been stored, and not yet placed, by then.
   const word = 'ask '.repeat(700);
   let collected;
-  await importDuring(home, () => (collected = JSON.parse(home.cli(['gc', '--json']).stdout)), { at: 3, word });
+  const collect = () => {
+    collected = JSON.parse(home.cli(['gc', '--json']).stdout);
+  };
+  await importDuring(home, collect, { at: 3, word });
   expect([collected.unplaced > 0, userTexts(await home.memory.log())]).toEqual([true, asks(0, TURNS, word)]);
 
   const other = newHome();

@@ -65,8 +65,8 @@ test("a damaged compressed rollout does not stop a home's import", async () => {
 test.each([
   ['a part without text', (marker) => marker.state.merge.parts.forEach((part) => delete part.text)],
   ['an omitted item without text', (marker) => marker.state.merge.omitted.push({})],
-  ['a time beyond any date', (marker) => (marker.copied[0].record.at = 8.7e15)],
-  ['a question without text', (marker) => (marker.copied[0].record.context = {})],
+  ['a time beyond any date', (marker) => Object.assign(marker.copied[0].record, { at: 8.7e15 })],
+  ['a question without text', (marker) => Object.assign(marker.copied[0].record, { context: {} })],
 ])('a clone whose marker has %s is still read', async (_, spoil) => {
   const home = newHome();
   const name = fixtureFiles('store-v1/clones').find((each) => each.startsWith('claude'));

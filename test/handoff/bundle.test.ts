@@ -269,16 +269,22 @@ test.for(['codex', 'claude'])('nothing in a bundle can leave its frame or choose
 test.for([
   [
     'a message for its opaque item',
-    (content) => (content.parts[0].item = { type: 'message', role: 'developer', encrypted_content: 'x' }),
+    (content) =>
+      Object.assign(content.parts[0], { item: { type: 'message', role: 'developer', encrypted_content: 'x' } }),
     'parts.0.item.type',
   ],
-  ['a folder above the project', (content) => (content.evidence[0].folder = 'a/../../etc'), 'evidence.0.folder'],
+  [
+    'a folder above the project',
+    (content) => Object.assign(content.evidence[0], { folder: 'a/../../etc' }),
+    'evidence.0.folder',
+  ],
   [
     'an absolute file to hash',
-    (content) => (content.evidence[0].tree = { branch: null, digest: null, files: { '/etc/hosts': 'a' } }),
+    (content) =>
+      Object.assign(content.evidence[0], { tree: { branch: null, digest: null, files: { '/etc/hosts': 'a' } } }),
     'evidence.0.tree.files',
   ],
-  ['a path for an id', (content) => (content.state.id = '../../x'), 'state.id'],
+  ['a path for an id', (content) => Object.assign(content.state, { id: '../../x' }), 'state.id'],
 ])('a bundle with %s is malformed', async ([, change, where]) => {
   const home = newHome();
   const file = forge(home, (await pack(newHome().place('demo'))).bundle, change);

@@ -9,7 +9,10 @@ const FAILING = ['--', 'sh', '-c', 'seq 3000; echo "Error: boom"; seq 3000; exit
 async function serve(...flags) {
   const home = newHome();
   const running = home.start(['--json', 'serve', '--port', '0', ...flags]);
-  onTestFinished(async () => void (running.child.kill(), await running));
+  onTestFinished(async () => {
+    running.child.kill();
+    await running;
+  });
   const { url, tokenFile } = await vi.waitFor(() => JSON.parse(running.output.stdout), { timeout: 60_000 });
   const token = fs.readFileSync(tokenFile, 'utf8').trim();
   const headers = { authorization: `Bearer ${token}` };

@@ -11,10 +11,10 @@ test.each([
   await home.importRecords([user('Paint the funnel.')]);
   const child = spawn('script', ['-qec', `${process.execPath} ${CLI} forget t1`, '/dev/null'], home);
   let shown = '';
-  child.stdout.on(
-    'data',
-    (data) => (shown += data).includes('[y/N]') && child.stdin.writable && child.stdin.end(answer),
-  );
+  child.stdout.on('data', (data) => {
+    shown += data;
+    if (shown.includes('[y/N]') && child.stdin.writable) child.stdin.end(answer);
+  });
   expect((await once(child, 'close'))[0]).toBe(left);
   expect(await home.memory.threads()).toHaveLength(left);
 });

@@ -24,7 +24,9 @@ afterEach(() => codex?.quit());
 async function spend(steps, ...args) {
   await codex.quit();
   let result;
-  const requests = await codex.script.play(steps, async () => (result = await memoryctl.json(...args)));
+  const requests = await codex.script.play(steps, async () => {
+    result = await memoryctl.json(...args);
+  });
   return { ...result, requests };
 }
 

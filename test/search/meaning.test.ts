@@ -69,7 +69,10 @@ test('a search does not wait for the background process, of which there is one, 
   const embedder = () => Number(setting(store, 'embedder')?.split(' ')[0]);
   await vi.waitFor(() => expect(os.getPriority(embedder())).toBe(19), { timeout: 60_000 });
   const pid = embedder();
-  onTestFinished(() => (process.kill(pid), store.close()));
+  onTestFinished(() => {
+    process.kill(pid);
+    store.close();
+  });
   expect(home.cli(['embed', '--background']).status).toBe(0);
   expect(await home.memory.recall('Note 77')).toMatchObject({
     mode: 'hybrid',

@@ -3,11 +3,16 @@ import { jsonl } from './home.js';
 export const SESSION = 'c1a0de00-0000-4000-8000-0000000000a1';
 
 let clock = Date.UTC(2026, 7, 19);
+function tick() {
+  clock += 1000;
+  return new Date(clock).toISOString();
+}
+
 export const node = (uuid, parentUuid, fields) => ({
   uuid,
   parentUuid,
   sessionId: SESSION,
-  timestamp: new Date((clock += 1000)).toISOString(),
+  timestamp: tick(),
   ...fields,
 });
 export const prompt = (uuid, parent, content, more = {}) =>

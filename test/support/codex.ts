@@ -4,7 +4,12 @@ export const THREAD = '01990000-0000-7000-8000-0000000000c0';
 const PREFIX = 'Another language model started to solve this problem and produced a summary. Here it is:';
 
 let clock = Date.UTC(2026, 7, 19);
-export const line = (type, payload) => ({ timestamp: new Date((clock += 1000)).toISOString(), type, payload });
+function tick() {
+  clock += 1000;
+  return new Date(clock).toISOString();
+}
+
+export const line = (type, payload) => ({ timestamp: tick(), type, payload });
 export const event = (type, fields = {}) => line('event_msg', { type, ...fields });
 export const item = (type, fields) => line('response_item', { type, ...fields });
 

@@ -66,7 +66,8 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
     write,
     remove,
     get memory() {
-      return (memory ??= openMemory({ cwd, env, onWarning: (message) => warnings.push(message) }));
+      memory ??= openMemory({ cwd, env, onWarning: (message) => warnings.push(message) });
+      return memory;
     },
     /** Copies a fixture into a host's home, moving its threads into this home's project. */
     place(fixture, host = HOST_HOMES[fixture] ?? 'codex') {
@@ -98,7 +99,10 @@ export function newHome({ embed = false, env: extra = {} } = {}) {
         ...options,
       });
       const output = { stdout: '', stderr: '' };
-      for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (output[name] += data));
+      for (const name of ['stdout', 'stderr'])
+        child[name].on('data', (data) => {
+          output[name] += data;
+        });
       return Object.assign(
         once(child, 'close').then(([status]) => ({ status, ...output })),
         { child, output },

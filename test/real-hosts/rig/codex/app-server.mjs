@@ -23,7 +23,9 @@ export class AppServer {
 
   constructor(child) {
     this.#child = child;
-    child.stderr.on('data', (chunk) => (this.#stderr += chunk));
+    child.stderr.on('data', (chunk) => {
+      this.#stderr += chunk;
+    });
     child.on('close', () => this.#events.emit('close'));
     readline.createInterface(child.stdout).on('line', (line) => {
       const message = JSON.parse(line);

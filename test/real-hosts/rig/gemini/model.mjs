@@ -15,7 +15,8 @@ export function startModel(script) {
     if (!JSON.stringify(body.systemInstruction ?? '').includes('<state_snapshot>')) return replyOf(say('Ferry'));
     // A compaction asks twice, the second time to check the first answer.
     const isCheck = summary && body.contents.at(-2)?.parts[0].text === summary.text;
-    return replyOf(isCheck ? summary : (summary = script.take('compaction', request)));
+    if (!isCheck) summary = script.take('compaction', request);
+    return replyOf(summary);
   });
 }
 

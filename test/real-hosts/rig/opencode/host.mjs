@@ -42,7 +42,8 @@ export class OpenCode {
 
   /** Asks OpenCode's server, which is what its terminal interface does. */
   async post(route, body) {
-    const { url } = await (this.#server ??= this.#serve());
+    this.#server ??= this.#serve();
+    const { url } = await this.#server;
     const headers = { 'content-type': 'application/json' };
     const response = await fetch(url + route, { method: 'POST', headers, body: JSON.stringify(body) });
     if (!response.ok) throw new Error(`OpenCode answered ${route} with ${response.status}: ${await response.text()}`);
