@@ -34,7 +34,7 @@ const LAUNCHED = {
   'recall.cjs': { entry: 'src/cli/main.ts', only: ['./commands/recall.js', './recall.js', './brief.js'] },
   'run.cjs': { entry: 'src/cli/main.ts', only: ['./commands/run.js', './run.js'] },
   'hook.cjs': { entry: 'src/hooks/main.ts' },
-  'hook-work.cjs': { entry: 'src/hooks/work.ts' },
+  'hook-work.cjs': { entry: 'src/hooks/work-bundle.ts' },
 };
 
 const results = await Promise.all([
@@ -127,8 +127,10 @@ function keepOnly(kept) {
 /** Most hooks have nothing to do, and should not even read the code for the rest. */
 function hookWorkApart() {
   const setup = (bundler) =>
-    bundler.onResolve({ filter: /^\.\/work\.js$/ }, ({ importer }) =>
-      path.basename(importer) === 'hook.ts' ? { path: './hook-work.cjs', external: true } : undefined,
+    bundler.onResolve({ filter: /\/(?:work|background)\.js$/ }, ({ importer, kind }) =>
+      kind === 'dynamic-import' && path.basename(path.dirname(importer)) === 'hooks'
+        ? { path: './hook-work.cjs', external: true }
+        : undefined,
     );
   return { name: 'hook-work-apart', setup };
 }
