@@ -3,7 +3,7 @@ import { parse } from 'shell-quote';
 import { str, strings, type Json } from '../core/json.js';
 import type { Environment } from '../io/files.js';
 
-/** What to start. A variable that is undefined is left out. */
+/** A program to start. Variables whose value is undefined are left out. */
 export interface Launch {
   command: string;
   args: string[];
@@ -11,16 +11,18 @@ export interface Launch {
 }
 
 const MARK = 'memoryctl';
-/** Where no shell can set a variable, it is an argument. The store's is always there, and marks the hook as ours. */
+/**
+ * Without a shell, variables are passed as `--env=` arguments. This one is always present, so it identifies our hook.
+ */
 const STORE_FLAG = '--env=MEMORYCTL_HOME=';
 const THROUGH_CMD = 'cmd /d /c call ';
 
 export function writePosixCommand({ command, args, env }: Launch): string {
-  // Always in single quotes, the one form that reads back as it was written.
+  // Single quotes are the only quoting that `readHook` parses back unchanged.
   const word = (text: string): string => (/^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   const assignments = Object.entries(env).flatMap(([name, value]) => (value ? `${name}=${word(value)}` : []));
   const line = [...assignments, ...[command, ...args].map(word)].join(' ');
-  // The name is how a later setup finds the hook again, wherever the program has moved by then.
+  // A later setup recognises the hook by the name "memoryctl", even if the program has moved.
   return isOurPosixCommand(line) ? line : `${line} # ${MARK}`;
 }
 
@@ -31,8 +33,9 @@ export function writeArguments({ command, args, env }: Launch, store: string): {
 }
 
 /**
- * A quoted program needs `&` before it in PowerShell, which cmd.exe refuses, and a host may use either. Both take a
- * call through cmd.exe. A path that one of them would expand gets PowerShell's form, as that is the usual shell.
+ * A host may use PowerShell or cmd.exe. PowerShell needs `&` before a quoted program and cmd.exe rejects it, but both
+ * accept `cmd /c call`. If a path has characters that they would expand, PowerShell's form is used, as the more common
+ * shell.
  */
 export function writeWindowsCommand(launch: Launch, store: string): string {
   const { command, args } = writeArguments(launch, store);
@@ -42,7 +45,7 @@ export function writeWindowsCommand(launch: Launch, store: string): string {
   return THROUGH_CMD + words.map((word) => (/^[\w-]+$/.test(word) ? word : `"${word}"`)).join(' ');
 }
 
-/** A script of the user's that calls the hook among other things is theirs. */
+/** Whether memoryctl installed this hook. A user's own script that also calls memoryctl does not count. */
 export function isOurHook(handler: Json): boolean {
   const words = readWindowsWords(handler);
   if (!words) return isOurPosixCommand(str(handler.command) ?? '');

@@ -16,20 +16,20 @@ export interface Transcript {
   files: string[];
   /** For a thread that shares its file with others: changes whenever this one does. */
   stamp?: string;
-  /** Where it was started, if finding it told that already. */
+  /** Its working directory, if discovery has already read it. */
   cwd?: string;
 }
 
-/** Where a host would run. Its variables and settings there can move its threads, or choose its model. */
+/** The variables and working directory of a host. They can change where it keeps threads and which model it uses. */
 export interface Surroundings {
   env: Environment;
   cwd: string;
 }
 
-/** Told of a file whose threads cannot be listed. Those of the other files still are. */
+/** Called for a file whose threads cannot be listed. Listing goes on with the other files. */
 export type OnUnreadable = (file: string, error: UnreadableError) => void;
 
-/** A reader's saved place. It is only a cache: a reader that cannot trust it starts over. */
+/** Where a reader stopped, and its state there. It is only a cache: a reader that cannot trust it starts over. */
 export type Cursor = Json;
 
 export interface Reading {
@@ -39,7 +39,7 @@ export interface Reading {
   fromStart: boolean;
 }
 
-/** One agent program's transcripts, clones and settings. How it behaves while it runs is its `HostRuntime`. */
+/** Everything that is specific to one agent program. */
 export interface Host {
   /** As typed after `--to`. */
   name: string;
@@ -49,8 +49,8 @@ export interface Host {
   /** May be relative: use `resolveHome`. */
   home(env: Environment): string;
   /**
-   * The threads in a home folder. It runs before every command, so it reads no more than it takes to name them.
-   * There are no surroundings for a folder that the user named.
+   * Lists the threads in a home folder. It runs before every command, so it reads only enough to get their ids.
+   * `around` is absent for a folder that the user named.
    */
   discover(home: string, around?: Surroundings, onUnreadable?: OnUnreadable): Transcript[];
   /** Whether a file that is not JSON Lines holds this host's threads. Asked before the file is read as lines. */
@@ -61,9 +61,9 @@ export interface Host {
   group(files: string[], onUnreadable?: OnUnreadable): Transcript[];
   /** Where the thread was started, read from the start of its transcript. */
   cwdOf(transcript: Transcript): string | undefined;
-  /** For a host whose forks do not say which thread they continue: those among `others` that may be it, best first. */
+  /** For a host whose forks do not name their source: the candidates among `others`, best first. */
   findSources?(fork: Transcript, others: Transcript[]): Iterable<Transcript>;
-  /** Raised when the reader takes more from a transcript, or its cursor changes: all transcripts are then read again. */
+  /** Increase it when the reader extracts more or its cursor changes. All transcripts are then read again. */
   readerVersion: number;
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
   clones: CloneFormat;
@@ -79,7 +79,7 @@ export interface CloneFormat {
   /** The model provider that a new thread gets in this home, if the host's format must name one. */
   defaultProvider?(home: string, around: Surroundings): string;
   pathOf(home: string, plan: ClonePlan, around: Surroundings): string;
-  /** For a host that takes a clone in when it is resumed: the file, if there is one, in which it waits until then. */
+  /** For a host that must import a clone before resuming it: the file to import, if it exists. */
   staged?(home: string, id: string): string | undefined;
   /** Writes what else the host needs to find a clone at this path. */
   prepare?(file: string, plan: ClonePlan): void;
@@ -88,7 +88,7 @@ export interface CloneFormat {
   lines(plan: ClonePlan, around: Surroundings): Json[];
   /** What the host would send to its model on resuming the file, by the host's own loading rules. */
   load(file: string): ContextItem[];
-  /** The shell command that resumes the clone, for someone who is in the folder `from`. */
+  /** The shell command that resumes the clone, for a user whose working directory is `from`. */
   resume(clone: Pick<ClonePlan, 'id' | 'cwd'>, from: string, env: Environment): string;
 }
 

@@ -8,7 +8,7 @@ export const MAX_OPEN_CALLS = 64;
 /** Thrown by a reader for a record that parses as JSON but lacks what its type requires. */
 export class MalformedRecord extends Error {}
 
-/** Feeds each record of a transcript to `read`, and turns every line that cannot be used into a report. */
+/** Passes each record of a transcript to `read`, and yields a `skip` event for each line that cannot be used. */
 export function* readLineEvents(
   file: string,
   position: Position,
@@ -25,12 +25,10 @@ export function* readLineEvents(
         yield { type: 'skip', file, line: each.line, reason: error.message };
       }
     } else if (each.type === 'broken') yield { type: 'skip', file, line: each.line, reason: each.reason };
-    else
-      yield {
-        type: 'warning',
-        kind: 'unfinished-line',
-        message: `${file}:${each.line}: the last line is unfinished; it is read when it ends`,
-      };
+    else {
+      const message = `${file}:${each.line}: the last line is unfinished; it is read when it ends`;
+      yield { type: 'warning', kind: 'unfinished-line', message };
+    }
   }
 }
 
@@ -45,7 +43,6 @@ export function pushBounded<T>(list: T[], limit: number, ...added: T[]): void {
   list.splice(0, Math.max(0, list.length - limit));
 }
 
-/** Removes and returns the first entry that `matches`. */
 export function takeFirst<T>(list: T[], matches: (each: T) => boolean): T | undefined {
   const index = list.findIndex(matches);
   return index < 0 ? undefined : list.splice(index, 1)[0];

@@ -1,11 +1,11 @@
 import type { RecordEvent } from '../core/events.js';
 import { recordId } from '../core/ids.js';
 import { str, type Json } from '../core/json.js';
-import type { GoalStatus, MessageRecord, PlanStatus, PlanStep } from '../core/records.js';
+import type { CommandRecord, GoalStatus, MessageRecord, PlanStatus, PlanStep } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { displayable } from '../core/frame.js';
 
-/** What every record gets from its host. */
+/** The fields that every record has. */
 export interface Identity {
   id: string;
   at: number | null;
@@ -18,6 +18,10 @@ export function userMessage(identity: Identity, text: string, context?: MessageR
 
 export function agentMessage(identity: Identity, text: string): RecordEvent {
   return { type: 'record', record: { type: 'message', role: 'assistant', ...identity, text } };
+}
+
+export function commandEvent(record: Omit<CommandRecord, 'type'>, output: string | undefined): RecordEvent {
+  return { type: 'record', record: { type: 'command', ...record }, original: output };
 }
 
 /** One replacement, as the lines of a diff. */

@@ -1,6 +1,6 @@
 import { recordId } from '../core/ids.js';
 
-/** The records of the latest instant, so that equal ones stay apart. It is saved in a cursor. */
+/** Counts equal records that share the latest timestamp, so that each gets its own id. It is saved in a cursor. */
 export interface Occurrences {
   at: number | null;
   counts: Record<string, number>;

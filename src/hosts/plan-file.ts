@@ -11,8 +11,8 @@ export interface Plan {
 }
 
 /**
- * Follows a write or an edit of the plan file, and gives the whole new text as a draft. The file itself is never read:
- * it holds only the last version, and hosts use it again for the next plan.
+ * Applies a write or an edit to the plan's text, and yields the result as a draft. The file itself is never read: it
+ * holds only the last version, and hosts reuse it for the next plan.
  */
 export function* editPlan(
   plan: Plan,

@@ -1,19 +1,19 @@
 import type { Json } from '../core/json.js';
 import type { Environment } from '../io/files.js';
 
-/** How a running host deals with the commands, hooks and MCP servers that it starts. */
+/** What a running host passes to the commands, hooks and MCP servers that it starts. */
 export interface HostRuntime {
   /** The same as its `Host`'s. */
   name: string;
-  /** The variable in which it tells a command which thread runs it. */
+  /** The environment variable that holds the id of the calling thread. */
   threadVariable: string;
   /** The key of an MCP call's `_meta` that names the thread. */
   mcpThreadKey?: string;
-  /** Its sandbox closes the store to a command, but leaves it a temporary folder that is seen outside. */
+  /** Set if the host's sandbox blocks the store but allows a temporary folder that is visible outside. */
   sandbox?: {
-    /** Any of these shows that the host started the command. */
+    /** If any of these variables is set, the host started the command. */
     variables: string[];
-    /** The temporary folders that it gives in place of the user's. */
+    /** The temporary folders that the sandbox uses instead of the user's. */
     listTemps?(env: Environment): string[];
   };
   hooks?: HostHooks;
@@ -27,12 +27,14 @@ export interface HostHooks {
   savesSummaryLate?: boolean;
   /** If it quits between a compaction and the next turn, it never runs that compaction's hook. */
   losesHookOnQuit?: boolean;
-  /** Holds its process id. For a host that changes threads without telling its MCP servers. */
+  /**
+   * The variable that holds the host's process id. For a host that switches threads without telling its MCP servers.
+   */
   pidVariable?: string;
-  /** Holds the folder in which it was started. */
+  /** The variable that holds the folder in which the host was started. */
   projectVariable?: string;
   /** The names of the tools that run a command. */
   shellTools: string[];
-  /** What a payload says of a command's end. Undefined if it has not ended, or its output is not text. */
+  /** How the command in a hook's payload ended. Undefined if it is still running, or its output is not text. */
   readShellResult(payload: Json): { succeeded: boolean; outputFile?: string } | undefined;
 }

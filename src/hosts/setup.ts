@@ -2,7 +2,9 @@ import { obj, objects, type Json } from '../core/json.js';
 import type { Environment } from '../io/files.js';
 import { isOurHook, type Launch } from './hook-command.js';
 
-/** How memoryctl is installed in a host. A host only describes its settings; `app/setup/` edits and checks the files. */
+/**
+ * How memoryctl is installed in a host. A host only describes its settings; `src/setup/` edits and checks the files.
+ */
 export interface HostSetup {
   /** The variables that move the host's home. A host may start its MCP servers without them. */
   variables: string[];
@@ -10,20 +12,19 @@ export interface HostSetup {
   projectSettings: string[];
   /** Whether a hook can replace what a command printed. */
   replacesOutput?: boolean;
-  /** It passes over a JSON file that has a comment or a trailing comma. */
+  /** The host ignores a JSON file that has a comment or a trailing comma. */
   plainJson?: boolean;
   settings(site: Site): Setting[];
   /** What the user must still do after `setup`. */
   afterwards?: string;
-  /** What the user should know once our hooks are out of a file that has others. */
+  /** A message to show after our hooks are removed from a file that has other hooks. */
   afterRemoval?: string;
-  /** Why the host would pass over a piece that is installed. `read` gives a parsed file, empty if there is none. */
+  /** Why the host would ignore something that is installed. `read` returns a parsed file, empty if it is missing. */
   obstacles?(site: Site, read: (file: string) => Json): Obstacle[];
 }
 
 /** What is being installed, and where. */
 export interface Site {
-  /** The host's home. */
   home: string;
   env: Environment;
   /** The store's folder. */
@@ -58,7 +59,6 @@ export interface Obstacle {
 /** The name of the MCP server and of the skill in every host. */
 export const NAME = 'memoryctl';
 
-/** The MCP tools that change nothing. */
 export const READING_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
 
 /** The first hook in a long thread imports all of it. */
@@ -71,6 +71,11 @@ export function hookSetting(file: string, event: string, handler: Json, matcher?
   const timeout = event === 'SessionEnd' ? SESSION_END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
   const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', ...handler, timeout }] };
   return { piece: 'hooks', file, kind: 'item', path: ['hooks', event], value, theirs: withoutOurHooks };
+}
+
+/** Our server's entry in the table `key` of a settings file. */
+export function mcpSetting(file: string, key: string, value: Json): Setting {
+  return { piece: 'mcp', file, kind: 'entry', path: [key, NAME], value };
 }
 
 function withoutOurHooks(group: unknown): unknown {

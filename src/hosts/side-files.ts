@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { ignoreErrors } from '../core/errors.js';
 import { MAX_LINE_BYTES } from '../io/json-lines.js';
 
-/** A file that a host keeps beside a transcript, if it is still there. Links and devices are not followed. */
+/** Reads a regular file, such as a saved output. Undefined for a missing file, a link or a device. */
 export function readPlainFile(file: string): string | undefined {
   const stats = ignoreErrors(() => fs.lstatSync(file));
   return stats?.isFile() && stats.size <= MAX_LINE_BYTES
@@ -10,7 +10,7 @@ export function readPlainFile(file: string): string | undefined {
     : undefined;
 }
 
-/** A small file of a host's, which may be a link into someone's dotfiles. Absent and unreadable are the same. */
+/** Reads a settings file, following links. Undefined if it is missing or unreadable. */
 export function readSettings(file: string): string | undefined {
   const isFile = ignoreErrors(() => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
   return isFile ? ignoreErrors(() => fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : undefined;

@@ -1,4 +1,4 @@
-/** Tells a person's words from what else is sent in the user's role, where the record's own fields do not say. */
+/** Separates what a person wrote from what programs send in the user's role, where no field of the record tells. */
 import type { RecordEvent } from '../core/events.js';
 import { recordId } from '../core/ids.js';
 import { CLAUDE_NOTICES, readClarification, splitClaudePlan } from './claude/user-text.js';
@@ -9,7 +9,7 @@ import { isEditorState, stripWrappers, type UserText } from './wrappers.js';
 export { guessPlan } from './claude/user-text.js';
 
 export interface UserTextOptions {
-  /** What was refused, if the text was typed into a refusal. */
+  /** The tool call that the user rejected, if the text is their feedback on it. */
   refused?: string;
   /** The plan that the record names in a field of its own. */
   plan?: string;
@@ -23,8 +23,8 @@ const HOST_NOTICES = [
 ];
 
 /**
- * The records for a text in the user's role: the person's words, an approved plan, and a notice for the rest.
- * The first has the id of `identity`, so the ref and a rewind find it whatever it turns out to be.
+ * The records for a text in the user's role: the person's messages, an approved plan, and a notice for the rest. The
+ * first record keeps the id of `identity`, so refs and rewinds find it whatever its type.
  */
 export function readUserText(identity: Identity, text: string, options: UserTextOptions = {}): RecordEvent[] {
   const { words, plan, notice } = splitText(text, options.plan);

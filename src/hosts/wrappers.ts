@@ -39,7 +39,7 @@ export function isEditorState({ tag }: Wrapper): boolean {
   return EDITOR_STATE_TAG.test(tag);
 }
 
-/** Takes the wrappers off both ends of a text. A text with none comes back unchanged. */
+/** Removes the wrappers from both ends of a text. A text with none is returned unchanged. */
 export function stripWrappers(text: string): { wrappers: Wrapper[]; rest: string } {
   const leading: Wrapper[] = [];
   const trailing: Wrapper[] = [];

@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { int, obj, str, type Json } from '../../core/json.js';
 import { takeFirst } from '../lines.js';
-import { textNote, type Identity } from '../notes.js';
+import { commandEvent, textNote, type Identity } from '../notes.js';
 import { readTaskOutput } from './files.js';
 import type { Background, Session } from './session.js';
 import { readTag } from './user-text.js';
@@ -32,11 +32,11 @@ export function* readPoll(
   if (!job && report?.trim()) yield textNote(identity, 'report', report);
   if (!job) return;
   job.output = str(task.output) ?? [job.output, str(task.stdout), str(task.stderr)].filter(Boolean).join('\n');
-  if (task.status === 'running') yield { type: 'record', record: job.record, original: job.output };
+  if (task.status === 'running') yield commandEvent(job.record, job.output);
   else if (task.status !== undefined) yield finish(session, job, int(task.exitCode) ?? null);
 }
 
 function finish(session: Session, job: Background, exitCode: number | null): ImportEvent {
   takeFirst(session.background, (each) => each === job);
-  return { type: 'record', record: { ...job.record, exitCode, running: undefined }, original: job.output };
+  return commandEvent({ ...job.record, exitCode, running: undefined }, job.output);
 }

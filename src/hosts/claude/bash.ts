@@ -2,7 +2,7 @@ import type { RecordEvent } from '../../core/events.js';
 import { str } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
 import { pushBounded } from '../lines.js';
-import type { Identity } from '../notes.js';
+import { commandEvent, type Identity } from '../notes.js';
 import { readSavedOutput } from './files.js';
 import type { Call, ToolResult, Session } from './session.js';
 
@@ -11,18 +11,13 @@ const TRUNCATED = /\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\./;
 
 export function readBash(session: Session, call: Call, identity: Identity, outcome: ToolResult): RecordEvent {
   const { text, isError, details } = outcome;
-  const base: CommandRecord = {
-    type: 'command',
-    ...identity,
-    command: str(call.input.command) ?? '',
-    cwd: call.cwd,
-    exitCode: null,
-  };
+  const command = str(call.input.command) ?? '';
+  const base: CommandRecord = { type: 'command', ...identity, command, cwd: call.cwd, exitCode: null };
   if (isError) {
     const [header = '', code] = /^(?:Error: )?Exit code (\d+)\n?/.exec(text) ?? [];
     const status = code === undefined ? { failed: true } : { exitCode: Number(code) };
     const record = { ...base, ...status, cutByHost: TRUNCATED.test(text) || undefined };
-    return { type: 'record', record, original: text.slice(header.length) };
+    return commandEvent(record, text.slice(header.length));
   }
   const task =
     str(details.backgroundTaskId) ??
@@ -36,12 +31,12 @@ export function readBash(session: Session, call: Call, identity: Identity, outco
       output,
       outputFile: str(details.backgroundOutputPath),
     });
-    return { type: 'record', record, original: output };
+    return commandEvent(record, output);
   }
-  // Claude Code explains away an exit status of 1 from grep, diff and the like.
+  // `returnCodeInterpretation` marks an exit code of 1 that Claude Code treats as success, as from grep or diff.
   const exitCode = details.interrupted === true ? null : details.returnCodeInterpretation ? 1 : 0;
   const { output, cut } = readOutput(session, outcome);
-  return { type: 'record', record: { ...base, exitCode, cutByHost: cut || undefined }, original: output };
+  return commandEvent({ ...base, exitCode, cutByHost: cut || undefined }, output);
 }
 
 function readOutput(session: Session, { text, details }: ToolResult): { output: string; cut: boolean } {

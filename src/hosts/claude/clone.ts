@@ -44,7 +44,7 @@ function lines(plan: ClonePlan): Json[] {
     sessionId,
     cwd,
     entrypoint: 'cli',
-    // On the records themselves, because a fork copies nothing else.
+    // The marker is put on the message records, because a fork copies nothing else.
     memoryctl: index === 0 ? buildMarker(plan) : true,
   }));
   return [...chain, { type: 'custom-title', customTitle: plan.title, sessionId }];

@@ -1,4 +1,4 @@
-/** What a transcript says of its thread as a whole. */
+/** Reads a thread's metadata: title, branch, pull requests, and whether a program started it. */
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, str, type Json } from '../../core/json.js';
@@ -31,7 +31,10 @@ export function* readPullRequest(session: Session, record: Json): Generator<Impo
   yield textNote({ id, at: parseTime(record.timestamp) }, 'pull-request', address);
 }
 
-/** Call after each prompt. People also talk to Claude Code through apps built on its SDK, so a second prompt ends the doubt. */
+/**
+ * Call after each prompt. A session started through the SDK counts as automated until its second prompt, since people
+ * also chat through SDK apps.
+ */
 export function* readAutomation(session: Session, record: Json): Generator<ImportEvent, void> {
   const bySdk = str(record.entrypoint)?.startsWith('sdk') === true && obj(record.origin).kind !== 'human';
   const automated = bySdk && session.tree.turns.length === 1 && !session.tree.compacted;

@@ -9,7 +9,7 @@ import { readRecords } from '../lines.js';
 import { readPlainFile } from '../side-files.js';
 
 const SESSION_NAME = /[/\\]([0-9a-f-]{36}|agent-[\w-]+)\.jsonl$/;
-/** Side requests that replay the session's own records. */
+/** Transcripts of internal requests, which only repeat the session's own records. */
 const SIDECAR_NAME = /[/\\]agent-a(?:compact|side_question|prompt_suggestion)-[\w-]+\.jsonl$/;
 const MAX_FOLDER_NAME = 200;
 /** What Claude Code accepts as CLAUDE_CODE_PROJECT_DIR_NAME: a short plain name that is no Windows device. */
@@ -19,7 +19,7 @@ export function discoverSessions(home: string): Transcript[] {
   return findSessions(path.join(home, 'projects'), 5);
 }
 
-/** A session that a user names brings its subagents along. */
+/** Includes the subagents of each named session. */
 export function groupSessions(files: string[]): Transcript[] {
   const subagents = files.flatMap((file) => findSessions(path.join(file.replace(/\.jsonl$/, ''), 'subagents'), 2));
   return dedupeSessions([...files, ...subagents.flatMap((each) => each.files)]);
@@ -42,7 +42,10 @@ export function projectFolder(folder: string, env: Environment): string {
   return `${name.slice(0, MAX_FOLDER_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
-/** Oversized output. Only the recorded path's last part is used: the home may have moved, and the path is data. */
+/**
+ * Reads a long output that Claude Code saved to a file. Only the end of the recorded path is used, since the path is
+ * untrusted and the home may have moved.
+ */
 export function readSavedOutput(transcript: string, recorded: string): string | undefined {
   const session = transcript.replace(/[/\\]subagents[/\\].*$|\.jsonl$/, '');
   const [owner = '', , name = ''] = recorded.split(/[/\\]/).slice(-3);

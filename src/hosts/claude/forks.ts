@@ -8,8 +8,8 @@ import type { Transcript } from '../host.js';
 const HEAD_LINES = 200;
 
 /**
- * The sessions that hold the summary with which a fork opens. Those that the fork's records name are tried first.
- * Not every fork names one, so the others in its folder are then searched, newest first, without being parsed.
+ * The sessions that may contain the summary with which a fork starts. Those that its records name come first. Some
+ * forks name none, so the other files in its folder are then searched as text, newest first.
  */
 export function* findSources(fork: Transcript, sessions: Transcript[]): Generator<Transcript, void> {
   const [file = ''] = fork.files;

@@ -5,7 +5,7 @@ import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord } from '../lines.js';
 import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
-import type { Identity } from '../notes.js';
+import { agentMessage, type Identity } from '../notes.js';
 import { readBranch, readPullRequest, readTitle } from './facts.js';
 import { readGoalStatus } from './plans.js';
 import { readPrompt } from './prompts.js';
@@ -80,7 +80,7 @@ function* readRecord(session: Session, record: Json): Generator<ImportEvent, voi
     const tail = str(obj(obj(record.compactMetadata).preservedSegment).tailUuid);
     yield* addCompaction(session.tree, uuid, record.logicalParentUuid, tail);
   } else {
-    // A system record that is written late can hang under a turn that ended long ago.
+    // A late system record can name a parent in a turn that ended long ago, so its parent is ignored.
     addLink(session.tree, uuid, type === 'system' ? undefined : record.parentUuid);
     if (attachment.type === 'goal_status') yield* readGoalStatus(session, identity, attachment);
   }
@@ -98,7 +98,7 @@ function* readAssistant(
   yield* addReply(session.tree, uuid, record.parentUuid);
   session.model = str(message.model) ?? session.model;
   const text = textOf(message.content);
-  if (text.trim()) yield { type: 'record', record: { type: 'message', role: 'assistant', ...identity, text } };
+  if (text.trim()) yield agentMessage(identity, text);
   for (const { type, id, name, input } of objects(message.content)) {
     if (type !== 'tool_use' || typeof id !== 'string' || typeof name !== 'string') continue;
     yield* readToolCall(session, { id, name, input: obj(input), cwd: str(record.cwd) }, identity);
@@ -114,7 +114,7 @@ function* readUser(session: Session, record: Json, identity: Identity, uuid: str
   if (isSummary || results.length > 0) yield* addWork(session.tree, uuid);
   for (const result of results) yield* readToolResult(session, record, result, identity.at);
   if (!isSummary) {
-    // Words typed beside a tool's result come mid-turn.
+    // Text beside a tool result was typed in the middle of a turn, so it is not a rewind.
     const own = results.length > 0 ? { ...record, parentUuid: undefined } : record;
     if (results.length === 0 || textOf(content))
       yield* readPrompt(session, own, results.length > 0 ? textOf(content) : content, identity);

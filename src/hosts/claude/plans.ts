@@ -74,15 +74,10 @@ export function* readGoalStatus(
   yield* setGoal(session, identity, condition, failed === true ? 'cleared' : met === true ? ended : 'active');
 }
 
-function* setGoal(
-  session: Session,
-  identity: Identity,
-  objective: string,
-  status: GoalStatus,
-): Generator<ImportEvent, void> {
-  const goal = recordId(objective.trim(), status);
-  if (goal !== session.goal) yield goalNote(identity, objective.trim(), status);
-  session.goal = goal;
+function setGoal(session: Session, identity: Identity, objective: string, status: GoalStatus): ImportEvent[] {
+  const before = session.goal;
+  session.goal = recordId(objective.trim(), status);
+  return session.goal === before ? [] : [goalNote(identity, objective.trim(), status)];
 }
 
 function listTasks({ tasks, lacksStart }: Session, identity: Identity): ImportEvent {

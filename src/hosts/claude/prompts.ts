@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, type Json } from '../../core/json.js';
-import { textNote, type Identity } from '../notes.js';
+import { commandEvent, textNote, type Identity } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import { readNotification } from './background.js';
 import { readAutomation } from './facts.js';
@@ -17,7 +17,7 @@ const LEADING_CONTEXT = /^\s*<(system-reminder|ide_\w+)>[^]*?<\/\1>\s*/;
 const BUILT_IN =
   /^\/?(?:add-dir|agents|branch|clear|compact|config|context|cost|doctor|effort|exit|export|fork|help|hooks|ide|login|logout|mcp|memory|model|permissions|plugin|quit|rename|resume|rewind|status|theme|usage)$/;
 
-/** Reads a record in the user's voice, which may or may not be something that the user wrote. */
+/** Reads a record in the user's role, which a person or a program may have written. */
 export function* readPrompt(
   session: Session,
   record: Json,
@@ -43,23 +43,19 @@ export function* readPrompt(
     return;
   }
   if (session.subagent) {
-    // A subagent may be given the user's own record, which must stay the user's in the parent thread.
+    // A subagent's prompt can share its uuid with the user's message in the parent thread, so it gets another id.
     yield textNote({ ...identity, id: recordId('task', identity.id) }, 'task', words);
     return;
   }
   if (hasPrompt(session.tree, identity.id)) return;
-  // A message typed mid-turn can hang under any of the turn's records, and never rewinds.
+  // A message typed in the middle of a turn can have any of its records as parent, and is never a rewind.
   const parent = record.attachment ? undefined : record.parentUuid;
   yield* addPrompt(session.tree, identity.id, uuid, parent);
   yield* readAutomation(session, record);
   session.earlyResults = [];
   if (typed !== undefined) {
     session.typed = { ...identity, command: typed, cwd: str(record.cwd) };
-    yield {
-      type: 'record',
-      record: { type: 'command', ...session.typed, exitCode: null, byUser: true, running: true },
-      original: '',
-    };
+    yield commandEvent({ ...session.typed, exitCode: null, byUser: true, running: true }, '');
     return;
   }
   const plan = str(record.planContent);
@@ -88,7 +84,7 @@ function extractUserText(text: string, afterCaveat: boolean): string | undefined
   if (!/^<command-(?:name|message)>/.test(text)) return /^\/compact(?:\s|$)/.test(text) ? undefined : text;
   const name = readTag(text, 'command-name') ?? '';
   const args = readTag(text, 'command-args')?.trim() ?? '';
-  // A skill's record names its message first, and a local command's its name.
+  // A skill's record starts with <command-message>, and a local command's with <command-name>.
   if (BUILT_IN.test(name) || (text.startsWith('<command-name>') && (afterCaveat || !args))) return undefined;
   return `${name.startsWith('/') ? '' : '/'}${name} ${args}`.trim();
 }
@@ -97,6 +93,6 @@ function extractUserText(text: string, afterCaveat: boolean): string | undefined
 function* readTypedOutput(session: Session, text: string): Generator<ImportEvent, void> {
   if (!session.typed) return;
   const original = [readTag(text, 'bash-stdout'), readTag(text, 'bash-stderr')].filter(Boolean).join('\n');
-  yield { type: 'record', record: { type: 'command', ...session.typed, exitCode: null, byUser: true }, original };
+  yield commandEvent({ ...session.typed, exitCode: null, byUser: true }, original);
   delete session.typed;
 }

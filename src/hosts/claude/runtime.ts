@@ -20,7 +20,7 @@ export const runtime: HostRuntime = {
     savesSummaryLate: true,
     pidVariable: 'CLAUDE_PID',
     projectVariable: 'CLAUDE_PROJECT_DIR',
-    // The second is for Windows. Their inputs and results have the same fields.
+    // PowerShell is used on Windows. Both tools' inputs and results have the same fields.
     shellTools: ['Bash', 'PowerShell'],
     readShellResult(payload) {
       const response = obj(payload.tool_response);

@@ -18,13 +18,12 @@ export interface Session {
   thread: string;
   file: string;
   subagent: boolean;
-  /** Whether a record of the conversation has been read. */
   begun: boolean;
   /** A subagent that only primes a cache. */
   warmup?: boolean;
   /** The file opens with a compaction, so it is a fork whose earlier history is in another session. */
   forked?: boolean;
-  /** Such a fork does not show how its to-do list began. */
+  /** Set for such a fork, whose transcript lacks the start of its to-do list. */
   lacksStart?: boolean;
   /** The previous record announced a command that Claude Code runs itself. */
   afterCaveat?: boolean;
@@ -35,9 +34,9 @@ export interface Session {
   /** The name that Claude Code gives the session's plan file. */
   slug?: string;
   plan: Plan;
-  /** A digest of the goal and its status. */
+  /** A hash of the goal and its status. */
   goal?: string;
-  /** The ids of their notes. */
+  /** The ids of the pull request notes so far. */
   pullRequests: string[];
   tree: Tree;
   calls: Call[];

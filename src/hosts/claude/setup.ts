@@ -2,7 +2,16 @@ import path from 'node:path';
 import { obj, strings, type Json } from '../../core/json.js';
 import { homeOf } from '../../io/files.js';
 import { writeArguments, writePosixCommand } from '../hook-command.js';
-import { hookSetting, NAME, READING_TOOLS, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
+import {
+  hookSetting,
+  mcpSetting,
+  NAME,
+  READING_TOOLS,
+  type HostSetup,
+  type Obstacle,
+  type Setting,
+  type Site,
+} from '../setup.js';
 
 const EVENTS = [
   'PreCompact',
@@ -35,19 +44,14 @@ function settings(site: Site): Setting[] {
     path: ['permissions', 'allow'],
     value: `mcp__${NAME}__${tool}`,
   });
-  // With `args` there is no shell, whose kind varies on Windows. Older versions ignore `args`, so elsewhere a shell it is.
+  // On Windows the shell varies, and `args` avoids it. Elsewhere a shell command is used, since older versions ignore
+  // `args`.
   const handler =
     site.platform === 'win32' ? writeArguments(site.hook, site.store) : { command: writePosixCommand(site.hook) };
   return [
     ...EVENTS.map((event) => hookSetting(file, event, handler)),
     ...READING_TOOLS.map(allow),
-    {
-      piece: 'mcp',
-      file: stateFile(site),
-      kind: 'entry',
-      path: ['mcpServers', NAME],
-      value: { type: 'stdio', ...site.mcp },
-    },
+    mcpSetting(stateFile(site), 'mcpServers', { type: 'stdio', ...site.mcp }),
     { piece: 'skill', file: path.join(site.home, 'skills', NAME, 'SKILL.md'), kind: 'file', text: site.skill },
   ];
 }
@@ -68,7 +72,7 @@ function settingsFile({ home }: Site): string {
   return path.join(home, 'settings.json');
 }
 
-/** It lies beside the default home, but inside one that has been moved. */
+/** .claude.json is next to the default home, but inside a home that CLAUDE_CONFIG_DIR sets. */
 function stateFile({ home, env }: Site): string {
   return path.join(env.CLAUDE_CONFIG_DIR ? home : homeOf(env), '.claude.json');
 }

@@ -52,7 +52,7 @@ export function* readToolResult(
   };
   const outcome = { text: textOf(block.content), isError: block.is_error === true, details: obj(record.toolUseResult) };
   if (outcome.isError && (record.toolDenialKind !== undefined || REFUSED.test(outcome.text))) {
-    // A call that was cut off, or was malformed, is no verdict on the plan.
+    // An interrupted or malformed call does not mean that the user rejected the plan.
     const byUser = record.toolDenialKind === 'user-rejected' || outcome.text.startsWith("The user doesn't");
     if (call?.name === 'ExitPlanMode' && byUser)
       yield* readPlan(session, { ...identity, id: recordId(identity.id, 'rejected') }, 'rejected', call.input);

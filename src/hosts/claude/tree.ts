@@ -2,12 +2,10 @@ import type { UndoEvent } from '../../core/events.js';
 import { pushBounded } from '../lines.js';
 
 /**
- * Claude Code does not mark a rewind: it hangs the next prompt under an earlier record. Its records also branch for
- * harmless reasons (parallel tools, hooks), so only prompts are followed as a tree, and all else belongs to the turn
- * in which it was written.
- *
- * A second terminal on the same session starts a branch in just that way. It shows when the other branch goes on,
- * which a rewound one never does. Both are then live.
+ * Detects rewinds. Claude Code does not mark one: the next prompt just has an earlier record as its parent. Records
+ * also branch for other reasons (parallel tools, hooks), so only prompts form this tree, and other records belong to
+ * the turn in which they were written. A second terminal on the same session branches in the same way, but then the
+ * first branch continues too. When it does, both count as live.
  */
 export interface Tree {
   turns: Turn[];
@@ -23,9 +21,9 @@ export interface Tree {
 interface Turn {
   record: string;
   parent: number;
-  /** Its last few records, which are where a later prompt can hang. */
+  /** Its last few records, any of which can be the parent of a later prompt. */
   ends: string[];
-  /** Its last reply or result, kept apart because any number of hook and progress records can follow it. */
+  /** Its last reply or tool result. Stored separately, since any number of hook and progress records can follow it. */
   work?: string;
   undone?: true;
 }
@@ -53,11 +51,11 @@ export function hasPrompt(tree: Tree, record: string): boolean {
 
 /** Starts a turn, undoing the branch that it replaces. */
 export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid: unknown): Generator<UndoEvent, void> {
-  // A parent that was never written is damage, not a rewind. So is a second root, except at the very start.
+  // A missing parent means a damaged file, not a rewind. So does a second root, except in the first few turns.
   const startedOver = parentUuid === null && !tree.compacted && tree.turns.length <= OPENING_TURNS;
   const fallback = startedOver ? ROOT : (tree.parked ?? tree.current);
   const parent = findTurn(tree, parentUuid) ?? fallback;
-  // Going back to an undone branch also withdraws a prompt that got no answer. If one still comes, it is live again.
+  // Returning to an undone branch also undoes an unanswered prompt. A later answer makes that prompt live again.
   const left = tree.turns[tree.current];
   if (tree.turns[parent]?.undone && left && !left.work && tree.parked === undefined) yield* moveTo(tree, left.parent);
   yield* moveTo(tree, parent);
@@ -67,7 +65,7 @@ export function* addPrompt(tree: Tree, record: string, uuid: string, parentUuid:
   tree.turns.push(turn);
 }
 
-/** A tool result or a summary: the current turn goes on. */
+/** Adds a tool result or a summary to the current turn. */
 export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (tree.parked !== undefined) yield* moveTo(tree, tree.parked);
   remember(tree, tree.current, uuid);
@@ -75,7 +73,7 @@ export function* addWork(tree: Tree, uuid: string): Generator<UndoEvent, void> {
   if (turn) turn.work = shortenUuid(uuid);
 }
 
-/** A reply. One that continues the last turn of another branch comes from another terminal. */
+/** Adds a reply. If it continues the last turn of another branch, it comes from a second terminal. */
 export function* addReply(tree: Tree, uuid: string, parentUuid: unknown): Generator<UndoEvent, void> {
   const turn = findTurn(tree, parentUuid) ?? ROOT;
   if (turn !== ROOT && turn !== tree.current && !getIndex(tree).children.has(turn)) {
@@ -85,7 +83,7 @@ export function* addReply(tree: Tree, uuid: string, parentUuid: unknown): Genera
   yield* addWork(tree, uuid);
 }
 
-/** A record that can stand between a prompt and the turn that it follows. */
+/** Adds any other record, which a later prompt may name as its parent. */
 export function addLink(tree: Tree, uuid: string, parentUuid: unknown): void {
   remember(tree, findTurn(tree, parentUuid) ?? tree.current, uuid);
 }
@@ -111,7 +109,7 @@ export function* moveToLeaf(tree: Tree, leafUuid: unknown): Generator<UndoEvent,
   if (tree.turns[parked]?.undone) tree.parked = parked;
 }
 
-/** Makes `target` the live end of a branch: it is brought back if it was undone, else what followed it is undone. */
+/** Makes `target` the current turn: it and its ancestors become live, and the turns after it are undone. */
 function* moveTo(tree: Tree, target: number): Generator<UndoEvent, void> {
   delete tree.parked;
   const { turns } = tree;
@@ -138,7 +136,8 @@ function findTurn(tree: Tree, uuid: unknown): number | undefined {
   const key = shortenUuid(uuid);
   const index = getIndex(tree).turnByKey.get(key) ?? ROOT;
   const turn = tree.turns[index];
-  // The index still has the keys that a turn has let go, which a reading from a cursor would not know.
+  // The index keeps keys that their turn has dropped. They are ignored, so that resuming from a cursor gives the same
+  // result.
   if (turn?.work === key || turn?.ends.includes(key)) return index;
   return tree.opening.includes(key) ? ROOT : undefined;
 }

@@ -7,10 +7,10 @@ import { oneLine } from '../../core/tokens.js';
 import type { Environment } from '../../io/files.js';
 import { sendSignal } from '../../io/processes.js';
 
-/** Codex could not be started, ended, or said no. The message is a sentence about what happened. */
+/** Codex could not be started, exited, or rejected a request. */
 export class CodexFailure extends Error {}
 
-/** The source that memoryctl gives its temporary threads, by which an import knows to pass them over. */
+/** The `thread_source` of memoryctl's temporary threads, which imports skip. */
 export const TRANSIENT_SOURCE = 'memoryctl_transient';
 const EXIT_GRACE_MS = 3000;
 const MAX_STDERR_CHARACTERS = 2000;
@@ -21,9 +21,8 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
-/** A client of `codex app-server`: JSON-RPC, a message to a line. */
+/** A client of `codex app-server`, which speaks JSON-RPC with one message per line. */
 export class AppServer {
-  /** Hears every notification. */
   onNotice: (method: string, params: Json) => void = () => {};
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #waiters = new Set<Waiter>();
@@ -32,7 +31,10 @@ export class AppServer {
   #stderr = '';
   #lastId = 0;
 
-  /** In a process group of its own: a Ctrl-C must not end it before it has deleted its thread. It ends with its input. */
+  /**
+   * Starts it in its own process group, so that Ctrl-C cannot kill it before its thread is deleted. It exits when stdin
+   * closes.
+   */
   constructor(env: Environment, cwd: string) {
     const program = env.CODEX_BIN || 'codex';
     const child = spawn(program, ['app-server'], {
@@ -42,7 +44,7 @@ export class AppServer {
       windowsHide: true,
     });
     this.#child = child;
-    child.stdin.on('error', () => {}); // its exit says why
+    child.stdin.on('error', () => {}); // the exit handler reports the cause
     child.stderr.on('data', (chunk) => {
       this.#stderr = (this.#stderr + String(chunk)).slice(-MAX_STDERR_CHARACTERS);
     });
@@ -87,7 +89,6 @@ export class AppServer {
     return obj(result);
   }
 
-  /** The next message that matches. */
   next(matches: (message: Json) => boolean, signal: AbortSignal): Promise<Json> {
     let waiter: Waiter;
     const abort = (): void => waiter.reject(signal.reason);
@@ -103,7 +104,7 @@ export class AppServer {
     });
   }
 
-  /** Asks it to end, and after a moment makes sure of it and of all that it started. */
+  /** Closes its stdin, then kills its process group after it exits or a grace period passes. */
   async stop(): Promise<void> {
     const child = this.#child;
     const kill = (): void => {
@@ -120,7 +121,7 @@ export class AppServer {
   #receive(message: unknown): void {
     if (!isObject(message)) return;
     const method = str(message.method);
-    // Whatever Codex asks leave for, it does not get.
+    // Deny every request from Codex, such as one for approval.
     if (method && 'id' in message)
       return this.#send({ id: message.id, error: { code: -32601, message: 'Not allowed here.' } });
     if (method) this.onNotice(method, obj(message.params));

@@ -19,8 +19,8 @@ interface Walk {
 const MAX_STEPS = 200_000;
 
 /**
- * Finds the tool calls in a code cell's JavaScript without running it. Constants and loops over literal lists are
- * followed; a value that only running would give stands as its source text.
+ * Finds the tool calls in a code cell (a script that Codex's `exec` tool runs) without running it. Constants and loops
+ * over literal lists are evaluated; any other value is represented by its source text.
  */
 export function callsInCell(source: string): CellCall[] {
   const walk: Walk = { source, calls: [], steps: 0 };

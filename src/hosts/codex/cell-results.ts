@@ -22,7 +22,7 @@ export function* readCellOutput(session: Session, call: Call, parts: string[]): 
     const kind = findEventKind(name);
     return kind !== undefined && (call.covered?.[kind] === true || (session.paginated && session.sawCommandEvent));
   };
-  // Parsing is slow, and most cells have nothing that their events did not tell.
+  // Parsing is slow, so skip it if every tool that the cell calls has events of its own.
   if ([...call.input.matchAll(/\btools\.(\w+)/g)].every(([, name = '']) => hasEvents(name))) return;
 
   const calls = callsInCell(call.input).filter((each) => !hasEvents(each.name));
@@ -57,8 +57,8 @@ function findEventKind(tool: string): EventKind | undefined {
 }
 
 /**
- * One result per command. A script prints what it likes, so a status is taken only when the pairing is plain, and
- * never from a script that prints bare output, where it would be the content of some file.
+ * Gives each command one result. A script can print anything, so exit codes are used only if results and commands pair
+ * one to one. If it prints only `.output` (`bare`), what looks like a status is just part of the output.
  */
 function pairResults(shells: CellCall[], printed: string[], bare: boolean): Result[] {
   const known = bare ? [] : printed.flatMap(parseResults);

@@ -55,7 +55,7 @@ function buildPath(home: string, plan: ClonePlan): string {
 function lines(plan: ClonePlan): Json[] {
   const timestamp = new Date(plan.at).toISOString();
   const line = (type: string, payload: Json): Json => ({ timestamp, type, payload });
-  // Events are what the terminal shows. A thread with none is left out of the picker.
+  // Codex displays only events, and hides a thread that has none from its resume picker.
   const said = plan.items.flatMap((each) => (each.role === 'user' ? [each.text] : []));
   const echoes = said.length > 0 ? said : [plan.title];
   const meta = {
@@ -84,7 +84,7 @@ export function inputItem(each: CloneItem): Json {
   return { type: 'message', role: 'user', content: [{ type: 'input_text', text: each.text }] };
 }
 
-/** The last `replacement_history` and the items after it. Like Codex, this passes over malformed records. */
+/** The last `replacement_history` and the items after it. Like Codex, this skips malformed records. */
 function load(file: string): ContextItem[] {
   let context: ContextItem[] = [];
   let described = false;

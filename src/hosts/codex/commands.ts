@@ -3,6 +3,7 @@ import { quote } from 'shell-quote';
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { str, strings, type Json } from '../../core/json.js';
 import { pushBounded, takeFirst } from '../lines.js';
+import { commandEvent } from '../notes.js';
 import { parseExitCode, parseResult, isTruncated, type Result } from './results.js';
 import { callIdentity, contentId, coverCells, type OpenCommand, type Session } from './session.js';
 
@@ -30,7 +31,7 @@ export function resolveWorkdir(session: Session, args: Json): string | undefined
     : (workdir ?? session.cwd);
 }
 
-/** Adds a result to a run. A run that goes on is recorded as it stands, and again when more is known. */
+/** Adds a result to a command. One that is still running is recorded now, and again after each poll. */
 export function* readResult(
   session: Session,
   run: OpenCommand,
@@ -45,7 +46,7 @@ export function* readResult(
   takeFirst(session.running, (each) => each.id === run.id);
   if (running)
     pushBounded(session.running, MAX_OPEN_COMMANDS, { ...run, output, process: result.process ?? run.process });
-  yield commandEvent({ ...run, output }, result.exitCode, { running });
+  yield toCommandEvent({ ...run, output }, result.exitCode, { running });
 }
 
 export function* readPoll(session: Session, process: unknown, result: Result): Generator<ImportEvent, void> {
@@ -71,12 +72,12 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
     ...callIdentity(session, callId, at, command),
     cwd: fileUrlToPath(str(item.cwd)) ?? session.cwd,
   };
-  yield commandEvent({ ...run, command, output }, parseExitCode(item.exit_code), {
+  yield toCommandEvent({ ...run, command, output }, parseExitCode(item.exit_code), {
     byUser: item.source === 'user_shell',
   });
 }
 
-/** At the end of a turn, the commands taken from a script whose events never came are as complete as they will be. */
+/** At the end of a turn, closes the commands found in code cells that never got an event. */
 export function* closeScriptCommands(session: Session): Generator<ImportEvent, void> {
   for (const run of session.running.filter((each) => each.process === undefined)) {
     yield* readResult(session, run, { exitCode: null, output: '' });
@@ -88,10 +89,10 @@ export function* readUserShell(session: Session, text: string, at: number | null
   if (!command) return;
   const { exitCode, output } = parseResult(between(text, '<result>\n', '\n</result>'));
   const run = { id: contentId(session, 'shell', command), at, command, cwd: session.cwd, output };
-  yield commandEvent(run, exitCode, { byUser: true });
+  yield toCommandEvent(run, exitCode, { byUser: true });
 }
 
-function commandEvent(
+function toCommandEvent(
   run: OpenCommand,
   exitCode: number | null,
   flags: { running?: boolean; byUser?: boolean },
@@ -102,11 +103,7 @@ function commandEvent(
     byUser: flags.byUser || undefined,
     cutByHost: isTruncated(output) || undefined,
   };
-  return {
-    type: 'record',
-    record: { type: 'command', id, at, externalId, command, cwd, exitCode, ...marks },
-    original: output,
-  };
+  return commandEvent({ id, at, externalId, command, cwd, exitCode, ...marks }, output);
 }
 
 function fileUrlToPath(url: string | undefined): string | undefined {

@@ -1,7 +1,7 @@
 import { str, textOf, type Json } from '../../core/json.js';
 import { HOST_CONTEXT } from './user-text.js';
 
-/** Whether this is the header of the first rollouts, which had no envelope around their lines and no events. */
+/** Whether this is the header of the oldest rollout format, which has no `{type, payload}` envelopes and no events. */
 export function isEarlyHeader(line: Json): boolean {
   return (
     line.type === undefined &&
@@ -11,7 +11,7 @@ export function isEarlyHeader(line: Json): boolean {
   );
 }
 
-/** A bare line of such a rollout, as later versions would have written it. Only the header has a time. */
+/** Converts a line of the oldest format to the current one. Only the header has a time. */
 export function addEnvelope(line: Json, timestamp: string): Json {
   if (isEarlyHeader(line)) return { timestamp, type: 'session_meta', payload: line };
   if (line.type !== 'message') return { timestamp, type: 'response_item', payload: line };
@@ -22,7 +22,7 @@ export function addEnvelope(line: Json, timestamp: string): Json {
   return { timestamp, type: 'event_msg', payload: { type, message } };
 }
 
-/** Such a rollout names its folder only in the context that it gave the model. */
+/** The oldest format has the working directory only in the context message for the model. */
 export function earlyCwd(line: Json): string | undefined {
   const text = textOf(line.content);
   return HOST_CONTEXT.test(text.trimStart())

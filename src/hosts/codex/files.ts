@@ -13,7 +13,7 @@ export function discoverRollouts(home: string): Transcript[] {
   return groupByThread(listRollouts(home));
 }
 
-/** A file that a user names brings its thread's other files along, since a revert spreads a thread over several. */
+/** Includes the other files of each named file's thread, since a revert spreads a thread over several. */
 export function groupRollouts(files: string[]): Transcript[] {
   const ids = new Set(files.map(readThreadId));
   const neighbours = [...new Set(files.map(findHome))].flatMap(listNearbyRollouts);

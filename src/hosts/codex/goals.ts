@@ -8,11 +8,11 @@ import { contentId, type Session } from './session.js';
 
 /** What Codex's terminal interface sends when the user accepts a plan. */
 const APPROVAL = 'Implement the plan.';
-/** With this, Codex has the agent go on towards an active goal. */
+/** The message that tells the agent to continue with an active goal. */
 const CONTINUATION =
   /^<(?:codex_internal_context source="goal"|goal_context)>[^]*?<(?:untrusted_)?objective>\n([^]*?)\n<\/(?:untrusted_)?objective>/;
 
-/** A goal as an event or a tool's result gives it. Codex repeats it whenever its count of tokens moves. */
+/** Reads a goal from an event or a tool result. Codex repeats it whenever its token count changes. */
 export function* readGoal(session: Session, goal: Json, at: number | null): Generator<ImportEvent, void> {
   const objective = str(goal.objective) ?? session.goal?.objective;
   // A goal that is blocked, or has run into a limit, waits for the user like a paused one.
@@ -36,20 +36,15 @@ export function* readProposedPlan(session: Session, text: string, at: number | n
   yield prosePlanNote({ id: contentId(session, 'plan', text), at }, text, 'waiting');
 }
 
-/** Call for each user message. Only the one that follows a plan can approve it. */
+/** Call for each user message. Only the first one after a plan can approve it. */
 export function* readApproval(session: Session, { id, at }: Identity, text: string): Generator<ImportEvent, void> {
   const { plan } = session;
   delete session.plan;
   if (plan && text.trim() === APPROVAL) yield prosePlanNote({ id: recordId(id, 'approved'), at }, plan, 'approved');
 }
 
-function* setGoal(
-  session: Session,
-  objective: string,
-  status: GoalStatus,
-  at: number | null,
-): Generator<ImportEvent, void> {
-  if (session.goal?.objective === objective && session.goal.status === status) return;
+function setGoal(session: Session, objective: string, status: GoalStatus, at: number | null): ImportEvent[] {
+  if (session.goal?.objective === objective && session.goal.status === status) return [];
   session.goal = { objective, status };
-  yield goalNote({ id: contentId(session, `goal ${status}`, objective), at }, objective, status);
+  return [goalNote({ id: contentId(session, `goal ${status}`, objective), at }, objective, status)];
 }

@@ -53,8 +53,8 @@ export function* readMessage(
 }
 
 /**
- * A message without the context that an editor puts first, and with a stand-in for a lone image. Its id is made from
- * this text, so anything more is taken off by `readUserText`.
+ * A message without the editor's context, or `[image]` for a lone image. Record ids are hashed from this text, so it
+ * must not change: strip anything else in `readUserText`.
  */
 export function userText(text: string, event: Json): string {
   if (EDITOR_CONTEXT.test(text)) return text.replace(EDITOR_CONTEXT, '').trim();
@@ -72,7 +72,10 @@ export function* readRollback(session: Session, turns: number): Generator<Import
   if (first) yield { type: 'undo', from: session.subagent ? recordId('task', first) : first };
 }
 
-/** The model input that has no event: mail between agents, and in legacy files the user's own shell commands. */
+/**
+ * Reads model input that has no event: messages between agents, goal context, and in legacy files the user's shell
+ * commands.
+ */
 export function* readModelInput(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
   const text = textOf(item.content);
   // A task's payload can be encrypted, which leaves only the envelope.

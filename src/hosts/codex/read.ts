@@ -21,13 +21,13 @@ interface Segment {
 }
 
 export function* readRollouts(found: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
-  // A revert's new file says nothing until its first line is whole.
+  // Ignore a revert's new file until its first line is complete.
   const transcript = {
     ...found,
     files: found.files.filter((each, index) => index === 0 || readSessionMeta(each).id !== undefined),
   };
   const file = transcript.files.at(-1) ?? '';
-  // A thread that memoryctl had Codex start for a checkpoint or a fold is about to be deleted.
+  // Skip memoryctl's own temporary threads, which are about to be deleted.
   if (!cursor && readSessionMeta(file).thread_source === TRANSIENT_SOURCE) return { cursor: null, fromStart: true };
   const saved = cursor as CodexCursor | null;
   const resumed = saved?.rollout === readRolloutId(file) && hasOnlyGrown(file, saved.mark) ? saved : null;
@@ -41,7 +41,10 @@ export function* readRollouts(found: Transcript, cursor: Cursor | null): Generat
   return { cursor: whole ? next : null, fromStart: !resumed };
 }
 
-/** A paginated fork or revert copies nothing: its history is in the files that it is based on. False if some is not. */
+/**
+ * Reads the files on which a paginated fork or revert is based, since it does not copy its history. Returns false if
+ * some of that history is missing.
+ */
 function* readEarlierFiles(transcript: Transcript, current: string, session: Session): Generator<ImportEvent, boolean> {
   const { bases, missing } = findBaseFiles(current, transcript.files);
   let lacking = missing;
@@ -66,7 +69,7 @@ function* readEarlierFiles(transcript: Transcript, current: string, session: Ses
   return !lacking;
 }
 
-/** What a revert left behind stays searchable. Damaged lines of the live part have been reported already. */
+/** Reads the records that a revert undid, which stay searchable. Damaged lines before `from` were reported already. */
 function* readUndone(file: string, from: number, session: Session): Generator<ImportEvent, void> {
   let reached = from === 0;
   const read = (record: Json, line: number): Iterable<ImportEvent> => {

@@ -7,7 +7,7 @@ export interface Session {
   thread: string;
   /** Whether the current file's own `session_meta` has been read; later ones are copies of an ancestor's. */
   described: boolean;
-  /** Records without an id of their own are identified within this: their turn, else their originating thread. */
+  /** Part of the id of a record that has none of its own: its turn's id, else its original thread's. */
   scope: string;
   occurrences: Record<string, number>;
   paginated: boolean;
@@ -33,7 +33,7 @@ export interface Session {
   calls: Call[];
   running: OpenCommand[];
   sawCommandEvent: boolean;
-  /** How many of the next user messages only show again what a clone's copied part holds. */
+  /** How many of the next user messages to skip, because they only display a clone's copied messages. */
   echoes: number;
 }
 
@@ -83,7 +83,7 @@ export function enterScope(session: Session, scope: string): void {
   if (scope !== session.scope) Object.assign(session, { scope, occurrences: {} });
 }
 
-/** Notes that the open code cells' calls of this kind are accounted for by events. */
+/** Records that the open code cells' calls of this kind have events of their own. */
 export function coverCells(session: Session, kind: EventKind): void {
   for (const call of session.calls) if (call.name === 'exec') call.covered = { ...call.covered, [kind]: true };
 }
@@ -96,7 +96,10 @@ export function contentId(session: Session, type: string, content: string): stri
   return recordId('codex', session.scope, type, content, occurrence);
 }
 
-/** OpenAI's call ids are random. Other providers count, from `call_0` in every response, so `what` tells calls apart. */
+/**
+ * OpenAI's call ids are random. Other providers restart at `call_0` in every response, so `what` tells their calls
+ * apart.
+ */
 export function callIdentity(session: Session, callId: string, at: number | null, what: string): Identity {
   const random = /[A-Za-z0-9]{16}|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}/.test(callId);
   return {

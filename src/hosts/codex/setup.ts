@@ -4,7 +4,7 @@ import { sha256 } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
 import { isWithin, realPath, withHome } from '../../io/files.js';
 import { isOurHook, writePosixCommand, writeWindowsCommand } from '../hook-command.js';
-import { hookSetting, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
+import { hookSetting, mcpSetting, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
 
 const TRUST = 'Start codex, type /hooks, and trust the hooks of memoryctl.';
 /**
@@ -35,7 +35,7 @@ function settings({ home, store, mcp, hook, skill, platform }: Site): Setting[] 
     hookSetting(hooks, 'PostToolUse', handler, 'Bash'),
     hookSetting(hooks, 'Stop', handler),
     hookSetting(hooks, 'SessionEnd', handler),
-    { piece: 'mcp', file: config, kind: 'entry', path: ['mcp_servers', NAME], value: server },
+    mcpSetting(config, 'mcp_servers', server),
     { piece: 'sandbox', file: config, kind: 'item', path: ['sandbox_workspace_write', 'writable_roots'], value: store },
     { piece: 'skill', file: path.join(home, 'skills', NAME, 'SKILL.md'), kind: 'file', text: skill },
   ];
@@ -66,7 +66,7 @@ function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
   return [...found, ...profileObstacles(site, config, configFile)];
 }
 
-/** A permission profile takes the place of the writable roots, unless `sandbox_mode` is set. It is the user's to widen. */
+/** A permission profile overrides the writable roots unless `sandbox_mode` is set. Setup never edits a profile. */
 function profileObstacles({ store, env }: Site, config: Json, file: string): Obstacle[] {
   const name = str(config.default_permissions);
   if (!name || config.sandbox_mode !== undefined || name === ':read-only' || name === ':danger-full-access') return [];
@@ -84,7 +84,7 @@ function profileObstacles({ store, env }: Site, config: Json, file: string): Obs
   return [{ piece: 'sandbox', problem, fix: `In ${file}, ${fix}.` }];
 }
 
-/** Codex trusts a hook by its place in the file, and by a hash of its settings with the defaults filled in. */
+/** Codex stores trust in a hook under its position in the file, with a hash of its settings including defaults. */
 function ourHooks(file: Json): { place: string; hash: string }[] {
   return Object.entries(obj(file.hooks)).flatMap(([event, groups]) => {
     const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();

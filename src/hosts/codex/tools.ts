@@ -16,7 +16,7 @@ import { readGoal } from './goals.js';
 import { parseResult } from './results.js';
 import { callIdentity, contentId, coverCells, type EventKind, type Session } from './session.js';
 
-/** How Codex's tools open an output that reports no success. */
+/** How the output of a failed tool call starts. */
 const FAILURE = /^(?:\w+ ){0,2}(?:failed|rejected|aborted|error|invalid|unable|cannot)\b/i;
 
 /** Reads the call and output of a tool other than the shell. */
@@ -84,7 +84,7 @@ export function* readToolEvent(session: Session, item: Json, at: number | null):
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
 }
 
-/** An event makes the call's own output redundant. */
+/** The identity of the call that an event reports. The call is closed, since its output would repeat the event. */
 function identifyEvent(session: Session, item: Json, kind: EventKind, at: number | null): Identity | undefined {
   const callId = str(item.id);
   if (callId === undefined) return undefined;

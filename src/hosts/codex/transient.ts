@@ -8,17 +8,17 @@ import { inputItem } from './clone.js';
 import { newSession } from './session.js';
 import { readCompacted } from './states.js';
 
-/** One use of a running Codex. */
+/** A running app server, and what one task needs to use it. */
 export interface Errand {
   server: AppServer;
   signal: AbortSignal;
   /** An empty folder, so that no project's instructions or settings apply. */
   folder: string;
-  /** Is told of each thread that is written to disk, and must then be deleted. */
+  /** Called for each thread that is written to disk, which the caller must delete afterwards. */
   started(thread: string): void;
 }
 
-/** Every way for a thread to act, or to set something else off. Codex passes over the names that it does not know. */
+/** The features through which a thread could act or start something. Codex ignores names that it does not know. */
 const DISABLED_FEATURES =
   `apps browser_use computer_use goals hooks image_generation memories multi_agent multi_agent_v2 plugins
   shell_snapshot shell_tool skill_mcp_dependency_install tool_suggest unified_exec view_image`.split(/\s+/);
@@ -31,7 +31,7 @@ export async function compactFork(session: Errand, threadId: string): Promise<Re
   return compact(session, await open(session, 'thread/fork', params));
 }
 
-/** Compacts these items into one state. Not in an ephemeral thread, from which the state cannot be got. */
+/** Compacts these items into one state. The thread cannot be ephemeral, since the state is read from its rollout. */
 export async function compactItems(session: Errand, items: CloneItem[]): Promise<RecordEvent> {
   const opened = await open(session, 'thread/start', await buildReadOnlyParams(session));
   await inject(session, opened, items);
@@ -84,7 +84,7 @@ async function buildReadOnlyParams({ server, signal, folder }: Errand, cwd = fol
 
 async function open(session: Errand, method: string, params: Json): Promise<OpenThread> {
   session.signal.throwIfAborted();
-  // An interruption waits for this reply, since the thread cannot be deleted without its id.
+  // This request cannot be aborted, since the thread's id is needed to delete it.
   const reply = await session.server.request(method, params, AbortSignal.timeout(60_000));
   const thread = obj(reply.thread);
   const id = str(thread.id);

@@ -10,12 +10,12 @@ import { identifyMessage, readMessage } from './messages.js';
 import { extractBody, holdsSnapshot, isAcknowledgement, isSnapshot, startsHistory, extractUserText } from './parts.js';
 
 /**
- * Reads a chat's changes as history. Removals are passed over, since they only say what the model no longer sees.
- * A compaction has no record of its own: it is a user message, a stock reply, the kept messages again, and a removal.
- * A whole history is written again too, under new ids, when old outputs are cut or a checkpoint is loaded.
+ * Turns a chat's change log into events. Removals are ignored, since they only say what the model no longer sees. A
+ * compaction has no record of its own: it is a user message, a fixed reply, the kept messages again, and a removal.
+ * Gemini CLI also rewrites the whole history under new ids when it truncates old outputs or loads a checkpoint.
  */
 export class ChangeLog {
-  /** A user message, until the next change shows whether it is a summary. */
+  /** A user message that is held back until the next change shows whether it is a summary. */
   #waiting?: Json;
   #compaction?: { summary: Json; tail: Json[] };
   readonly #unknown = new Set<string>();
@@ -34,7 +34,7 @@ export class ChangeLog {
       if (typeof change.id === 'string') return yield* this.#take(change);
       throw new MalformedRecord('the message has no id');
     }
-    // Only a message that was really sent moves this time before the next one is written.
+    // `lastUpdated` is set right after a message only if it was really sent, so that message is no summary.
     const sent = 'lastUpdated' in obj(change.$set);
     if (sent && this.chat.replay) return;
     yield* this.#endBatch(sent);
@@ -45,7 +45,7 @@ export class ChangeLog {
     else if (operation !== '$patch') yield* this.#warn(`a change of the unknown kind ${operation}`);
   }
 
-  /** Gives out what was held back. */
+  /** Yields the message or compaction that was held back. */
   *flush(sent = false): Generator<ImportEvent, void> {
     const waiting = this.#waiting;
     this.#waiting = undefined;
@@ -98,7 +98,7 @@ export class ChangeLog {
     else yield* this.#place(message);
   }
 
-  /** The note on the session has a fixed id, except at the start of a history that is written again. */
+  /** The <session_context> message has a fixed id. If it has a UUID instead, it starts a rewritten history. */
   #isRepeat(message: Json): boolean {
     const { chat } = this;
     if (message.model !== undefined) delete chat.replay;
@@ -109,7 +109,7 @@ export class ChangeLog {
 
   *#place(message: Json): Generator<ImportEvent, void> {
     const known = this.#find(message);
-    // A reply is written again as its tool calls go on. Any other message has given all that it has.
+    // A reply is rewritten as its tool calls progress. Any other message needs reading only once.
     if (known?.kind) return;
     const entry = known ?? toContextEntry(message, extractUserText(message) ? 'turn' : undefined);
     if (!known) this.chat.context.push(entry);

@@ -15,11 +15,11 @@ export interface Chat {
   context: ContextEntry[];
   /** Tool calls that are only parts of a message, and wait for their results. */
   calls: Json[];
-  /** The file has had a change. Until then its messages were copied into it, and none of them is a repeat. */
+  /** Whether a `$` operation has been read. Messages before the first one were copied in, so none is a repeat. */
   changed?: boolean;
   /** The messages that come now repeat those that a compaction kept. */
   inTail?: boolean;
-  /** Set while a whole history is written again. `known` says that the turn in hand is one of `before`. */
+  /** Set while the history is being rewritten. `known` means that the current turn is in `before`. */
   replay?: { before: ContextEntry[]; known: boolean };
   /** Set while reading the part of a clone that memoryctl wrote. */
   copy?: CopiedPart;
@@ -31,7 +31,7 @@ export interface ContextEntry {
   record?: string;
   /** `turn` is the user's message or command. `copy` was read before, under another id or in another thread. */
   kind?: 'turn' | 'state' | 'copy';
-  /** What a user message is known by when it comes again under another id. */
+  /** A hash of a user message's first part, to recognise it under another id. */
   opening?: string;
 }
 
@@ -55,7 +55,7 @@ export function listKeptEntries(chat: Chat, tail: Json[]): ContextEntry[] {
   return entries;
 }
 
-/** Takes a message of a history that is being written again, if the chat has had its turn. Returns whether it did. */
+/** Adds a message of a rewritten history to the context if its turn was read before. Returns whether it was. */
 export function takeRepeat({ replay, context }: Chat, message: Json): boolean {
   if (!replay) return false;
   const opening = hashOpening(message);

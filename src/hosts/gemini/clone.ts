@@ -16,7 +16,7 @@ import { claimFolder, projectFolder } from './projects.js';
 /** On resuming, Gemini CLI drops a message that starts like one of its own commands or notes. */
 const DROPPED = /^\s*(?:$|[/?]|<(?:session|hook)_context>)/;
 const KEEP_PREFIX = `${NOTE_PREFIX}The user wrote:\n`;
-/** It deletes old chats as it starts, and can be set to keep them for only a day. */
+/** Gemini CLI deletes old chats at startup, and can be set to keep them for only a day. */
 const MAX_RESUME_AGE_MS = 12 * 3_600_000;
 
 export const geminiClones: CloneFormat = {
@@ -48,7 +48,7 @@ function lines(plan: ClonePlan): Json[] {
       id: uuidFrom(plan.id, index),
       timestamp: time,
       ...message,
-      // On the messages themselves, because a fork copies those.
+      // The marker is put on the messages, because a fork copies nothing else.
       memoryctl: index === 0 ? buildMarker(plan) : true,
     })),
   ];

@@ -25,7 +25,10 @@ export function discoverChats(home: string, around?: Surroundings): Transcript[]
   return chats.map((chat) => ({ ...chat, cwd: roots.get(path.basename(locateChat(chat.files.at(-1)).project ?? '')) }));
 }
 
-/** A chat can go on in a second file. Of two files with one name, the later and the `.jsonl` are copies that grew. */
+/**
+ * A chat can continue in a second file. Of files with the same name, the `.jsonl` or else the later one is the newer
+ * copy.
+ */
 export function groupChats(files: string[]): Transcript[] {
   const chats = new Map<string, Map<string, string>>();
   for (const file of files) {
@@ -62,7 +65,10 @@ export function isWholeChat(file: string): boolean {
   return /^\s*\{\s*\n\s*"sessionId":[^]*"projectHash":/.test(readBytes(file, 0, HEADER_BYTES).toString());
 }
 
-/** All of a long output. Only the recorded path's end is used: the home may have moved, and the path is data. */
+/**
+ * Reads a saved long output. Only the end of the recorded path is used, since it is untrusted and the home may have
+ * moved.
+ */
 export function readFullOutput(chat: string, recorded: string): string | undefined {
   const { project } = locateChat(chat);
   const name = /[/\\](tool-outputs[/\\](?:session-[\w-]+[/\\])?[\w-]+\.txt)$/.exec(recorded)?.[1];

@@ -11,7 +11,7 @@ import { isAcknowledgement, listParts, joinText, extractUserText } from './parts
 import { readShellCall, readUserCommand } from './shell.js';
 import { readTool } from './tools.js';
 
-/** Gemini CLI numbers calls by the clock, and a provider by chance. Any other id may come again in another chat. */
+/** Matches call ids made from a timestamp or at random. Any other id may recur in another chat. */
 const UNIQUE_CALL = /\d{13}|[0-9a-f]{8}-[0-9a-f]{4}/;
 
 /** A fork shares records by their UUIDs. Other ids come again in other chats: every first message has the same one. */

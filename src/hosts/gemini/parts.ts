@@ -28,23 +28,25 @@ export function extractUserText({ type, content, displayContent }: Json): string
   const end = texts.findIndex((text) => REFERENCES.test(text));
   const own = texts.slice(0, end < 0 ? undefined : end).filter((text) => !isInjected(text));
   const shown = joinText(displayContent);
-  // When it prods the model on, it shows the request that began the turn once more.
+  // When Gemini CLI sends "Please continue.", it displays the turn's request again.
   if (own.length === 0 || (shown && own.join('') === 'Please continue.')) return '';
   const words = shown || own.join('\n');
   return words.trim() ? words : '';
 }
 
-/** Gemini CLI joins messages that follow each other, so its note on the session can be a part of the first one. */
+/**
+ * Whether a message starts with <session_context>. It can have more parts, since Gemini CLI joins adjacent messages.
+ */
 export function startsHistory({ type, content }: Json): boolean {
   return type === 'user' && SESSION_CONTEXT.test(listTexts(content)[0] ?? '');
 }
 
-/** A message's text as a summary would be, without that note. */
+/** A message's text without <session_context>. */
 export function extractBody({ content }: Json): string {
   return afterContext(content).join('');
 }
 
-/** A digest of how a user message opens. It stays when the message is written again, or others are joined to it. */
+/** A hash of a user message's first part, which stays the same when the message is rewritten or joined to others. */
 export function hashOpening({ type, content }: Json): string | undefined {
   const [first] = type === 'user' ? afterContext(content) : [];
   return first === undefined ? undefined : recordId(first).slice(0, 12);
@@ -55,7 +57,6 @@ export function holdsSnapshot(text: string): boolean {
   return /^[ \t]{0,40}<state_snapshot>/m.test(text) && text.includes('</state_snapshot>');
 }
 
-/** Whether a text is a summary and nothing else. */
 export function isSnapshot(text: string): boolean {
   return (
     /^\s*(?:```\w*\s*)?<(?:scratchpad|state_snapshot)>/.test(text) && /<\/state_snapshot>\s*(?:```\s*)?$/.test(text)

@@ -23,7 +23,7 @@ export function findProjectRoot(folder: string): string | undefined {
   );
 }
 
-/** Nothing says whose a hash folder is, but the known projects and the current folder can be tried. */
+/** Nothing records a hash folder's project, so the known projects and the current folder are hashed to find it. */
 export function rootsByHash(home: string, cwd: string | undefined): Map<string, string> {
   const roots = [...Object.keys(readRegistry(home)), ...(cwd ? [cwd] : [])];
   return new Map(roots.map((root) => [sha256(root), root]));
@@ -37,7 +37,7 @@ export function projectFolder(home: string, root: string): string {
   if (typeof registered === 'string' && /^[a-z0-9-]+$/.test(registered) && (readOwner(at(registered)) ?? root) === root)
     return at(registered);
   const names = entriesOf(at('')).map(({ name }) => name);
-  // It moves a hash folder's chats only into an empty folder, so a new one must not get there first.
+  // Gemini CLI migrates a hash folder only into an empty folder, so use the hash folder rather than create a new one.
   const known = names.find((name) => readOwner(at(name)) === root) ?? names.find((name) => name === sha256(root));
   if (known) return at(known);
   const words = path

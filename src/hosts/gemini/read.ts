@@ -42,10 +42,6 @@ function* readWhole(log: ChangeLog, file: string): Generator<ImportEvent, void> 
   const text = readText(file, MAX_LINE_BYTES);
   const whole = tryParse(text ?? undefined);
   if (isObject(whole)) return yield* log.read(whole);
-  yield {
-    type: 'skip',
-    file,
-    line: 1,
-    reason: text === null ? 'the file is over the limit of 64 MiB' : 'not valid JSON',
-  };
+  const reason = text === null ? 'the file is over the limit of 64 MiB' : 'not valid JSON';
+  yield { type: 'skip', file, line: 1, reason };
 }

@@ -1,6 +1,6 @@
 import type { RecordEvent } from '../../core/events.js';
 import type { CommandRecord } from '../../core/records.js';
-import type { Identity } from '../notes.js';
+import { commandEvent, type Identity } from '../notes.js';
 import { readFullOutput } from './files.js';
 
 const TRUNCATED = /^Output too large\.[^\n]*?For full output see: ([^\n]*)\n/;
@@ -19,7 +19,7 @@ export function stripUntrustedTags(text: string): string {
   return WRAPPER.exec(text)?.[1]?.replaceAll('&lt;/untrusted_context&gt;', '</untrusted_context>') ?? text;
 }
 
-/** A failing command's status is `success` too, so all is in the text. A call that was refused gives nothing. */
+/** The call's status is `success` even if the command failed, so the text is parsed. A refused call yields nothing. */
 export function* readShellCall(
   base: Omit<CommandRecord, 'exitCode'>,
   result: string,
@@ -31,12 +31,12 @@ export function* readShellCall(
   const record: CommandRecord = { ...base, exitCode: null, cutByHost: whole === undefined || undefined };
   const stopped = STOPPED.exec(text);
   const opening = OPENING.exec(text);
-  if (stopped) yield { type: 'record', record: { ...record, failed: true }, original: text.slice(stopped[0].length) };
+  if (stopped) yield commandEvent({ ...record, failed: true }, text.slice(stopped[0].length));
   else if (opening) {
     const { output, ...status } = splitTrailer(text.slice(opening[0].length));
-    yield { type: 'record', record: { ...record, ...status }, original: output === '(empty)' ? '' : output };
+    yield commandEvent({ ...record, ...status }, output === '(empty)' ? '' : output);
   } else if (!/^\[Operation Cancelled\]|^Tool (?:execution|")|denied|^params/i.test(text.slice(0, 200)))
-    yield { type: 'record', record, original: text };
+    yield commandEvent(record, text);
 }
 
 /** The message that Gemini CLI writes for a `!command`, if this is one. */
@@ -47,11 +47,11 @@ export function readUserCommand(text: string, identity: Identity, cwd: string | 
   const output = result.slice(status?.[0].length);
   const exitCode = !status ? 0 : status[1] === undefined ? null : Number(status[1]);
   const cutByHost = output.endsWith('\n... (truncated)') || undefined;
-  const record: CommandRecord = { type: 'command', ...identity, command, cwd, exitCode, byUser: true, cutByHost };
-  return { type: 'record', record, original: output === '(Command produced no output)' ? '' : output };
+  const original = output === '(Command produced no output)' ? '' : output;
+  return commandEvent({ ...identity, command, cwd, exitCode, byUser: true, cutByHost }, original);
 }
 
-/** There is no line for exit code 0, so that is believed only of a process that ran and got no signal. */
+/** Exit code 0 is not printed, so it is assumed only for a process that ran and got no signal. */
 function splitTrailer(text: string): { output: string; exitCode: number | null; failed?: true } {
   let output = text;
   const [group, , signal, code] = TRAILER.map((label) => {

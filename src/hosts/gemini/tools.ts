@@ -81,7 +81,7 @@ function* readEdit(chat: Chat, { input, output, display }: Call, identity: Ident
   if (PLAN_FILE.test(file)) yield* editPlan(chat.plan, identity, file, { ...input, content });
 }
 
-/** The call names the plan file, whose text only the writes before it show. */
+/** The call has only the plan file's name. Its text comes from the earlier writes. */
 function* readPlanDecision(chat: Chat, input: Json, output: string, identity: Identity): Generator<RecordEvent, void> {
   const { file = '', text } = chat.plan;
   const decision = /^Plan (approved|rejected)\./.exec(output)?.[1] as 'approved' | 'rejected' | undefined;

@@ -25,7 +25,7 @@ export const opencodeClones: CloneFormat = {
   canResume: (file, { env }) => isExport(file) && isExportV2(file) === isVersion2(env),
   lines: (plan, { env }) => [isVersion2(env) ? buildExportV2(plan) : buildExportV1(plan)],
   load,
-  // An import gives the session to the folder that it is run in.
+  // `opencode import` assigns the session to the folder that it is run in.
   resume: ({ id, cwd }, from, env) => {
     const file = staged(path.resolve(from, dataFolder(env)), id);
     const importing = file ? [['opencode', ...(isVersion2(env) ? ['session'] : []), 'import', file]] : [];

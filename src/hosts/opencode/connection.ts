@@ -20,7 +20,7 @@ export interface MessageRow extends MessageHead {
 export function openReadOnly(file: string): Database {
   try {
     const db = openDatabase(file, { readonly: true, fileMustExist: true, timeout: BUSY_MS });
-    // With this, SQLite reads a file that has lost its end as far as it goes. The connection still cannot write.
+    // `writable_schema` lets SQLite read a truncated file up to the damage. The connection is still read-only.
     db.unsafeMode(true).exec('PRAGMA writable_schema = ON');
     return db;
   } catch (error) {
@@ -54,7 +54,7 @@ export function listNames(db: Database): string[] {
   return db.prepare<[], string>('SELECT name FROM sqlite_master').pluck().all();
 }
 
-/** Gathers the rows of each message. A damaged page ends the session there, and what came before it is sound. */
+/** Groups rows into messages. At a damaged page it stops, and keeps what it has read. */
 export function* gatherMessages(
   db: Database,
   session: string,
@@ -86,7 +86,7 @@ export function isCorruption(error: unknown): boolean {
   return codeOf(error).startsWith('SQLITE_CORRUPT');
 }
 
-/** A query that SQLite rejects means tables of another layout. */
+/** Turns a SQLite error into an `UnreadableError`. A rejected query means that the schema is unknown. */
 export function explainError(error: unknown, file: string, db?: Database): unknown {
   if (!codeOf(error).startsWith('SQLITE_')) return error;
   if (codeOf(error) !== 'SQLITE_ERROR' || !db) return new UnreadableError(`${file}: ${messageOf(error)}`);

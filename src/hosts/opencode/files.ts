@@ -24,7 +24,7 @@ export function groupSessions(files: string[], onUnreadable?: OnUnreadable): Tra
   );
 }
 
-/** Under OpenCode's own name, a database counts even if it is damaged or has other tables, so that this is said. */
+/** A file with OpenCode's database name counts even if it is unreadable, so that the problem is reported. */
 export function isOwnFile(file: string): boolean {
   return DATABASE_NAME.test(path.basename(file)) || isExport(file) || holdsSessions(file);
 }

@@ -12,7 +12,7 @@ const BEFORE_TYPED_COMMAND = 'The following tool was executed by the user';
 
 /** Turns a session's messages, in order, into events. */
 export class MessageReader {
-  /** Set while giving out the part of a clone that memoryctl wrote. */
+  /** True while yielding the events of a clone's copied part. */
   copying = false;
   readonly #seen: Occurrences = { at: null, counts: {} };
   readonly #tools: ToolReader;
@@ -60,7 +60,7 @@ export class MessageReader {
     }
   }
 
-  /** OpenCode passes over a summary that failed or was stopped. */
+  /** OpenCode ignores a summary that failed or was stopped. */
   *#readSummary(message: Message): Generator<ImportEvent, void> {
     const { info, parts } = message;
     if (!info.finish || info.error) return;

@@ -13,7 +13,7 @@ const KNOWN_VERSION = /^(?:[012]\.|local$)/;
 const UNTITLED = /^(?:New|Child) session - \d{4}-/;
 
 interface OpenCodeCursor extends Cursor {
-  /** The database. An export may be older than what was read, so it neither continues a reading nor leaves one. */
+  /** The database's path. Exports neither use nor leave a cursor, since one may be older than what was read. */
   file?: string;
   /** Each live user message, and the first record from there on. */
   turns: { id: string; record?: string }[];
@@ -36,7 +36,8 @@ export function* readSession(transcript: Transcript, cursor: Cursor | null): Gen
     const session = db ? readStoredSession(db, id) : openExport(file);
     const { cwd, title, parent } = session;
     yield { type: 'thread', host: 'opencode', id, cwd, parent, title: UNTITLED.test(title ?? '') ? undefined : title };
-    yield* listWarnings(session, `${file}: session ${id}`);
+    const message = findWarning(session, `${file}: session ${id}`);
+    if (message) yield { type: 'warning', message };
     const saved = !exported && cursor?.file === file ? (cursor as OpenCodeCursor) : undefined;
     const reading = yield* readMessages(session, transcript, saved);
     if (session.endedGoal) {
@@ -62,9 +63,10 @@ function* readMessages(
   const undoneFrom = indexOf(str(revert.messageID));
   const reverted = undoneFrom < Infinity;
 
-  // An undo ends in deleted rows. Only the cursor knows what they were.
+  // OpenCode deletes the rows of undone turns, so only the cursor still lists them.
   const deleted = saved?.turns.some(({ id }) => !indexes.has(id));
-  // It is the next prompt that deletes them. Without one, this is an older copy of the database.
+  // The rows are deleted when the next prompt is sent. If there is no newer message, this is an older copy of the
+  // database.
   const isOlder = deleted && !reverted && (outline.at(-1)?.created ?? 0) <= (saved?.newest ?? 0);
   if (saved && isOlder) return { cursor: saved, fromStart: false };
   const resumed = deleted || (!reverted && !saved?.reverted) ? saved : undefined;
@@ -77,7 +79,8 @@ function* readMessages(
   let start = deleted || !indexes.has(resumed?.reply ?? '') ? indexOf(turns.at(-1)?.id) : indexOf(resumed?.reply);
   if (start === Infinity || !resumed?.reply) start = 0;
   start = Math.min(start, indexOf(resumed?.unfinished));
-  // A reply is read with what it answers, and with all of its instant, by which equal records are told apart.
+  // Start at the prompt before the reply, and at the first message with that timestamp, since ids count equal records
+  // per timestamp.
   if (known.has(outline[start - 1]?.id ?? '')) start--;
   while (start > 0 && outline[start - 1]?.created === outline[start]?.created) start--;
 
@@ -105,15 +108,9 @@ function* readMessages(
   return { cursor, fromStart: !resumed };
 }
 
-function* listWarnings(
-  { version = 'of an unknown version', hasUnreadRows }: Session,
-  where: string,
-): Generator<ImportEvent, void> {
-  if (hasUnreadRows) {
-    const message = `${where}: OpenCode ${version} put messages in its table session_message, which memoryctl does not read. The rest was imported.`;
-    yield { type: 'warning', message };
-  } else if (/^\d/.test(version) && !KNOWN_VERSION.test(version)) {
-    const message = `${where} was written by OpenCode ${version}, and memoryctl knows versions 1 and 2. What could be read was imported.`;
-    yield { type: 'warning', message };
-  }
+function findWarning({ version = 'of an unknown version', hasUnreadRows }: Session, where: string): string | undefined {
+  if (hasUnreadRows)
+    return `${where}: OpenCode ${version} put messages in its table session_message, which memoryctl does not read. The rest was imported.`;
+  if (!/^\d/.test(version) || KNOWN_VERSION.test(version)) return undefined;
+  return `${where} was written by OpenCode ${version}, and memoryctl knows versions 1 and 2. What could be read was imported.`;
 }

@@ -11,7 +11,7 @@ export interface Session extends Messages {
   dataFolder?: string;
   /** An undo that can still be taken back: `{messageID, partID?}`. The next prompt deletes those rows. */
   revert: Json;
-  /** `opencode run` of version 1 started it, which nobody is there to answer. */
+  /** It was started by `opencode run` of version 1, with no user present. */
   unattended?: boolean;
   /** OpenCode 1 put messages in the table of its experimental server routes, which is not read. */
   hasUnreadRows?: boolean;

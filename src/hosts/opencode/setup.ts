@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { obj } from '../../core/json.js';
-import { NAME, type HostSetup, type Site } from '../setup.js';
+import { mcpSetting, NAME, type HostSetup, type Site } from '../setup.js';
 import { readSettings } from '../side-files.js';
 import { configFolder, isVersion2 } from './files.js';
 import { CONFIG_NAMES } from './model.js';
@@ -15,7 +15,7 @@ export const opencodeSetup: HostSetup = {
   settings: (site) => {
     const { command, args, env } = site.mcp;
     const value = { type: 'local', command: [command, ...args], environment: env };
-    return [{ piece: 'mcp', file: configFile(site), kind: 'entry', path: ['mcp', NAME], value }];
+    return [mcpSetting(configFile(site), 'mcp', value)];
   },
   afterwards: 'Start OpenCode again to load it.',
   obstacles: (site, read) => {

@@ -7,8 +7,9 @@ import type { MessageHead, Messages, Session } from './session.js';
 const WEEK_MS = 7 * 86_400_000;
 
 /**
- * A session's own time does not move with each row, so its last message counts too. That message's parts cost a few
- * pages to look at, and can still be changing only if it is recent. Undefined without the indexes that make it quick.
+ * The query for each session's stamp, a value that changes whenever the session does. `time_updated` misses some
+ * writes, so the last message is included, and its parts if it is recent enough to change. Undefined if the indexes
+ * that make this fast are missing.
  */
 export function stampQueryV1(names: string[]): string | undefined {
   if (!['message_session_time_created_id_idx', 'part_message_id_id_idx'].every((name) => names.includes(name)))

@@ -20,7 +20,6 @@ import { readPlainFile } from '../side-files.js';
 import { readUserText } from '../user-text.js';
 import { PLAN_FILE, readAddedFile, readPlanExit, type Draft } from './plans.js';
 
-/** Where a tool was called. */
 export interface Call {
   identity: Identity;
   message: string;
@@ -43,7 +42,7 @@ export class ToolReader {
 
   constructor(private readonly dataFolder: string | undefined) {}
 
-  /** A tool part gives nothing until it has ended: while it is `running` it may still be waiting for permission. */
+  /** Yields nothing for a part that is still `running`, since it may be waiting for permission. */
   *read(part: Json, call: Call): Generator<RecordEvent, void> {
     const state = obj(part.state);
     const [name, input, metadata] = [str(part.tool) ?? '', obj(state.input), obj(state.metadata)];
@@ -139,7 +138,7 @@ export class ToolReader {
     return { type: 'record', record, original: whole === '(no output)' ? '' : (whole ?? shown) };
   }
 
-  /** Only the end of the recorded path is used: the home may have moved, and the path is data. */
+  /** Only the end of the recorded path is used, since the path is untrusted and the home may have moved. */
   #readSavedOutput(recorded: string | undefined): string | undefined {
     if (!recorded || !this.dataFolder) return undefined;
     const relative = SHELL_OUTPUT.exec(recorded)?.[1] ?? path.join('tool-output', path.basename(recorded));

@@ -54,7 +54,7 @@ function lines(plan: ClonePlan): Json[] {
   ];
 }
 
-/** What is said in the user's voice on the path from the last entry to the root, after the latest compaction's cut. */
+/** The texts in the user's role from the root to the last entry, without those that the latest compaction replaced. */
 function load(file: string): ContextItem[] {
   const [header, ...entries] = readRecords(file);
   if (!header || !isHeader(header)) return [];

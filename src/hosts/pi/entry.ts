@@ -56,7 +56,7 @@ export function* readEntry(session: Session, entry: Json, file: string): Generat
   } else if (entry.type === 'session_info') yield { type: 'thread', ...thread, title: str(entry.name) || undefined };
   else if (entry.type === 'compaction')
     yield { type: 'record', record: { ...textState(summary), ...identify('state', summary), model: session.model } };
-  // It tells of a branch that was left, and replaces nothing.
+  // A branch summary describes an abandoned branch and replaces nothing, so it is not a state.
   else if (entry.type === 'branch_summary' && summary) yield textNote(identify('branch', summary), 'report', summary);
   else if (entry.type === 'custom_message') {
     // An extension's message. A hidden one is context, which comes again with every prompt.
@@ -94,7 +94,7 @@ function* readMessage(
     yield readUserCommand(message, identify('typed', message.command, str(message.output) ?? ''), session.cwd);
 }
 
-/** pi puts a skill's or a file's whole text where the user only named it. */
+/** pi expands a skill or a file that the user named into its whole text. This restores the name. */
 function collapseAttachments(text: string): string {
   const skill = SKILL.exec(text);
   if (skill) return `/skill:${skill[1]} ${text.slice(skill[0].length).trim()}`.trim();

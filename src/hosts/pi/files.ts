@@ -48,7 +48,7 @@ export function sessionFolder(home: string, around: Surroundings): string {
   return findCustomFolder(home, around) ?? path.join(home, 'sessions', `--${name}--`);
 }
 
-/** All of a long output, while it is still in the temporary folder. The path is data, so it must look like pi's. */
+/** Reads a saved long output from the temporary folder. The path is untrusted, so it must look like one of pi's. */
 export function readFullOutput(recorded: unknown): string | undefined {
   return typeof recorded === 'string' && OUTPUT_NAME.test(recorded) ? readPlainFile(recorded) : undefined;
 }

@@ -12,7 +12,10 @@ interface PiCursor extends Cursor {
   session: Session;
 }
 
-/** What only adds to the live path is read alone. After a branch the file is read again, since any entry may be undone. */
+/**
+ * Reads only the new entries if they extend the live path. After a branch it rereads the file, since any entry may be
+ * undone.
+ */
 export function* readSession(
   { id, files: [file = ''] }: Transcript,
   cursor: Cursor | null,

@@ -1,19 +1,13 @@
 import path from 'node:path';
 import { obj } from '../../core/json.js';
-import { NAME, type HostSetup, type Site } from '../setup.js';
+import { mcpSetting, NAME, type HostSetup, type Site } from '../setup.js';
 
 export const piSetup: HostSetup = {
   variables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
   projectSettings: ['.pi'],
   settings: (site) => [
     // Without `exposure`, the model could reach the tools only from a script.
-    {
-      piece: 'mcp',
-      file: mcpFile(site),
-      kind: 'entry',
-      path: ['mcpServers', NAME],
-      value: { ...site.mcp, exposure: 'direct' },
-    },
+    mcpSetting(mcpFile(site), 'mcpServers', { ...site.mcp, exposure: 'direct' }),
   ],
   afterwards: 'Start pi again, or type /reload, to load it. Version 0.73.1 has no MCP client.',
   obstacles: (site, read) => {

@@ -1,7 +1,17 @@
 import type { ImportEvent, RecordEvent } from '../../core/events.js';
 import { int, obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
-import { editNote, patchText, planNote, planStep, readNotes, searchNotes, toolNote, type Identity } from '../notes.js';
+import {
+  commandEvent,
+  editNote,
+  patchText,
+  planNote,
+  planStep,
+  readNotes,
+  searchNotes,
+  toolNote,
+  type Identity,
+} from '../notes.js';
 import { readFullOutput } from './files.js';
 
 /** A tool call that waits for its result. */
@@ -48,16 +58,11 @@ function* readTodos(identity: Identity, { action, todos, error }: Json): Generat
 /** A `!command`. */
 export function readUserCommand(message: Json, identity: Identity, cwd: string | undefined): RecordEvent {
   const whole = message.truncated === true ? readFullOutput(message.fullOutputPath) : (str(message.output) ?? '');
-  const record: CommandRecord = {
-    type: 'command',
-    ...identity,
-    command: str(message.command) ?? '',
-    cwd,
-    exitCode: int(message.exitCode) ?? null,
-    byUser: true,
-    cutByHost: whole === undefined || undefined,
-  };
-  return { type: 'record', record, original: whole ?? str(message.output) };
+  const run = { ...identity, command: str(message.command) ?? '', cwd, exitCode: int(message.exitCode) ?? null };
+  return commandEvent(
+    { ...run, byUser: true, cutByHost: whole === undefined || undefined },
+    whole ?? str(message.output),
+  );
 }
 
 function readCommand(base: CommandRecord, result: Json): RecordEvent {
@@ -74,5 +79,5 @@ function readCommand(base: CommandRecord, result: Json): RecordEvent {
   const exitCode = result.isError === false ? 0 : status?.[1] === undefined ? null : Number(status[1]);
   const failed = (result.isError === true && exitCode === null) || undefined;
   const record = { ...base, exitCode, failed, cutByHost: whole === undefined || undefined };
-  return { type: 'record', record, original: whole ?? shown };
+  return commandEvent(record, whole ?? shown);
 }

@@ -2,20 +2,20 @@ import { str } from '../../core/json.js';
 import { readJsonLines, type Position } from '../../io/json-lines.js';
 import { isHeader } from './files.js';
 
-/** The shape of a stretch of a session. pi resumes the path from the last entry to its root. */
+/** The branches in a range of a session's file. pi resumes the path from the last entry to its root. */
 export interface Tree {
   /** The entries that are off that path. */
   abandoned: Set<string>;
   /** Lines that repeat an entry: older versions write a resumed session again if it had no reply yet. */
   repeats: Set<number>;
   leaf: string | undefined;
-  /** Whether each entry hangs under the one before it, and no summary refers to an entry before the stretch. */
+  /** Whether each entry's parent is the entry before it, and no summary refers to an entry before the range. */
   continues: boolean;
-  /** The byte at which the stretch ends. pi may write on meanwhile. */
+  /** The byte offset at which the range ends. pi may append more meanwhile. */
   end: number;
 }
 
-/** Surveys the entries from `from` on, given the leaf so far. Version 1 has no ids, and so never branches. */
+/** Scans the entries from `from` on, given the leaf so far. Version 1 has no ids, and so never branches. */
 export function scanTree(file: string, from: Position, leaf: string | undefined): Tree {
   const position = { ...from };
   const parents = new Map<string, string | undefined>();
@@ -34,7 +34,7 @@ export function scanTree(file: string, from: Position, leaf: string | undefined)
     }
     const kept = str(each.value.firstKeptEntryId);
     continues &&= parentId === leaf && (kept === undefined || kept === id || parents.has(kept));
-    // A parent that was never written is damage, not a branch.
+    // A missing parent means a damaged file, not a branch.
     parents.set(id, parentId === null ? undefined : parents.has(str(parentId) ?? '') ? str(parentId) : leaf);
     leaf = id;
   }
