@@ -2,6 +2,9 @@ import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import { readJsonLines, type Position } from '../io/json-lines.js';
 
+/** What each step of a reader yields. */
+export type Events = Generator<ImportEvent, void>;
+
 /** How many tool calls without a result a cursor keeps. */
 export const MAX_OPEN_CALLS = 64;
 
@@ -14,7 +17,7 @@ export function* readLineEvents(
   position: Position,
   read: (record: Json, line: number) => Iterable<ImportEvent>,
   until: (record: Json) => boolean = () => false,
-): Generator<ImportEvent, void> {
+): Events {
   for (const each of readJsonLines(file, position)) {
     if (each.type === 'value') {
       if (until(each.value)) return;

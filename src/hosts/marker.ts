@@ -3,6 +3,7 @@ import type { ClonePlan } from '../core/clone.js';
 import type { ImportEvent } from '../core/events.js';
 import { int, isObject, obj, objects, str, type Json } from '../core/json.js';
 import type { MemoryRecord, MessageRecord, ThreadKey } from '../core/records.js';
+import type { Events } from './lines.js';
 import { readUserText } from './user-text.js';
 
 const ID = /^[0-9a-f]{32}$/;
@@ -33,7 +34,7 @@ export function isMarker(value: unknown): value is Json {
 }
 
 /** The events for a clone's copied part. `contents` holds the text or encrypted item of each message, in order. */
-export function* readCopiedPart(marker: Json, thread: ThreadKey, contents: string[]): Generator<ImportEvent, void> {
+export function* readCopiedPart(marker: Json, thread: ThreadKey, contents: string[]): Events {
   if (!isMergedState(marker.state)) return;
   yield { type: 'thread', ...thread, cloneOf: marker.state.id };
   const source = obj(marker.source);

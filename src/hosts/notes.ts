@@ -12,6 +12,12 @@ export interface Identity {
   externalId?: string;
 }
 
+/** Counts equal records that share the latest timestamp, so that each gets its own id. It is saved in a cursor. */
+export interface Occurrences {
+  at: number | null;
+  counts: Record<string, number>;
+}
+
 export function userMessage(identity: Identity, text: string, context?: MessageRecord['context']): RecordEvent {
   return { type: 'record', record: { type: 'message', role: 'user', ...identity, text, context } };
 }
@@ -90,4 +96,13 @@ export function textNote(
 export function toolNote(identity: Identity, tool: string, input: unknown, result: string): RecordEvent {
   const text = `${tool} ${oneLine(displayable(JSON.stringify(input ?? {})), 300)}`;
   return { type: 'record', record: { type: 'note', kind: 'tool', ...identity, text }, original: result };
+}
+
+/** A record's id from its time and content, for a host whose own ids change in a fork or a migration. */
+export function idByTime(seen: Occurrences, at: number | null, ...content: string[]): string {
+  if (at !== seen.at) Object.assign(seen, { at, counts: {} });
+  const id = recordId(at, ...content);
+  const before = seen.counts[id] ?? 0;
+  seen.counts[id] = before + 1;
+  return before === 0 ? id : recordId(id, before);
 }

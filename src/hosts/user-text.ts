@@ -6,8 +6,6 @@ import { readAnswers, splitCodexPlan, splitRequest } from './codex/user-text.js'
 import { prosePlanNote, textNote, userMessage, type Identity } from './notes.js';
 import { isEditorState, stripWrappers, type UserText } from './wrappers.js';
 
-export { guessPlan } from './claude/user-text.js';
-
 export interface UserTextOptions {
   /** The tool call that the user rejected, if the text is their feedback on it. */
   refused?: string;

@@ -1,7 +1,8 @@
 /** Earlier releases stored text that hosts had injected as user messages. This corrects them without the transcripts. */
 import { allowWrites, type Context } from '../context/context.js';
+import { guessPlan } from '../hosts/claude/user-text.js';
 import { HOSTS } from '../hosts/index.js';
-import { guessPlan, readUserText } from '../hosts/user-text.js';
+import { readUserText } from '../hosts/user-text.js';
 import { derive } from '../search/indexing/searchable.js';
 import { insertBehind, listUserMessages, UNCHECKED_MESSAGES } from '../store/corrections.js';
 import { isForgotten } from '../store/forgotten.js';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isUuid, recordId } from '../../core/ids.js';
-import { str, strings } from '../../core/json.js';
+import { obj, str, strings } from '../../core/json.js';
+import { readChunks } from '../../io/chunks.js';
 import { filesBelow, type Environment } from '../../io/files.js';
 import { headOf } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
@@ -14,6 +15,7 @@ const SIDECAR_NAME = /[/\\]agent-a(?:compact|side_question|prompt_suggestion)-[\
 const MAX_FOLDER_NAME = 200;
 /** What Claude Code accepts as CLAUDE_CODE_PROJECT_DIR_NAME: a short plain name that is no Windows device. */
 const CHOSEN_NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[\w-]{1,64}$/i;
+const HEAD_LINES = 200;
 
 export function discoverSessions(home: string): Transcript[] {
   return findSessions(path.join(home, 'projects'), 5);
@@ -86,4 +88,35 @@ function readSessionId(file: string): string {
   const first = head.find((line) => typeof line.uuid === 'string');
   if (first?.isSidechain === true && typeof first.agentId === 'string') return `agent-${first.agentId}`;
   return str(first?.sessionId) ?? `session-${recordId(JSON.stringify(head[0] ?? null)).slice(0, 8)}`;
+}
+
+/**
+ * The sessions that may contain the summary with which a fork starts. Those that its records name come first. Some
+ * forks name none, so the other files in its folder are then searched as text, newest first.
+ */
+export function* findSources(fork: Transcript, sessions: Transcript[]): Generator<Transcript, void> {
+  const [file = ''] = fork.files;
+  const head = headOf(file, HEAD_LINES);
+  const summary = str(head.find((line) => line.type === 'user')?.uuid);
+  if (summary === undefined) return;
+  const named = new Set(head.flatMap((line) => [obj(line.forkedFrom).sessionId, line.requestSessionId]));
+  const others = sessions.filter(({ id }) => id !== fork.id);
+  const neighbours = others
+    .filter(({ id, files: [other = ''] }) => !named.has(id) && path.dirname(other) === path.dirname(file))
+    .map((session) => ({
+      session,
+      changedAt: fs.statSync(session.files[0] ?? '', { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    }))
+    .sort((a, b) => b.changedAt - a.changedAt);
+  yield* others.filter(({ id }) => named.has(id));
+  for (const { session } of neighbours) if (fileIncludes(session.files[0] ?? '', `"${summary}"`)) yield session;
+}
+
+function fileIncludes(file: string, text: string): boolean {
+  let tail: Buffer = Buffer.alloc(0);
+  for (const chunk of readChunks(file)) {
+    if (chunk.includes(text) || Buffer.concat([tail, chunk.subarray(0, text.length)]).includes(text)) return true;
+    tail = chunk.subarray(-text.length);
+  }
+  return false;
 }

@@ -1,12 +1,20 @@
 import path from 'node:path';
+import type { ImportEvent } from '../../core/events.js';
 import { homeOf } from '../../io/files.js';
-import type { Host } from '../host.js';
+import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
+import type { Cursor, Host, Reading, Transcript } from '../host.js';
+import { readLineEvents } from '../lines.js';
 import { claudeClones } from './clone.js';
-import { readCwd, discoverSessions, groupSessions } from './files.js';
-import { findSources } from './forks.js';
-import { readSession } from './read.js';
+import { discoverSessions, findSources, groupSessions, readCwd } from './files.js';
+import { readLine } from './line.js';
 import { runtime } from './runtime.js';
+import { newSession, type Session } from './session.js';
 import { claudeSetup } from './setup.js';
+
+interface ClaudeCursor extends Cursor {
+  mark: Bookmark;
+  session: Session;
+}
 
 export const claude: Host = {
   name: 'claude',
@@ -29,3 +37,15 @@ export const claude: Host = {
   setup: claudeSetup,
   runtime,
 };
+
+function* readSession({ id, files: [file = ''] }: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+  const saved = cursor as ClaudeCursor | null;
+  const resumed = saved && hasOnlyGrown(file, saved.mark) ? saved : null;
+  const session = { ...(resumed?.session ?? newSession(id)), file };
+  const position = resumed ? { ...resumed.mark } : start();
+
+  yield { type: 'thread', host: 'claude', id };
+  yield* readLineEvents(file, position, (record) => readLine(session, record));
+  const next: ClaudeCursor = { mark: bookmark(file, position), session };
+  return { cursor: next, fromStart: !resumed };
+}

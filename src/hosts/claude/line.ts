@@ -3,7 +3,7 @@ import { recordId } from '../../core/ids.js';
 import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
-import { MalformedRecord } from '../lines.js';
+import { MalformedRecord, type Events } from '../lines.js';
 import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
 import { agentMessage, type Identity } from '../notes.js';
 import { readBranch, readPullRequest, readTitle } from './facts.js';
@@ -16,7 +16,7 @@ import { addCompaction, addLink, addReply, addWork, newTree, moveToLeaf } from '
 const SUMMARY_OPENING = 'This session is being continued from a previous conversation that ran out of context.';
 
 /** The events for one line of a transcript. Unknown types are normal, since the format keeps growing. */
-export function* readLine(session: Session, record: Json): Generator<ImportEvent, void> {
+export function* readLine(session: Session, record: Json): Events {
   if (!session.begun && isObject(record.message ?? record.compactMetadata)) yield* begin(session, record);
   if (session.warmup) return;
   if (isMarker(record.memoryctl)) session.copy = { marker: record.memoryctl, contents: [] };
@@ -27,7 +27,7 @@ export function* readLine(session: Session, record: Json): Generator<ImportEvent
   yield* readRecord(session, record);
 }
 
-function* begin(session: Session, record: Json): Generator<ImportEvent, void> {
+function* begin(session: Session, record: Json): Events {
   session.begun = true;
   session.forked = record.subtype === 'compact_boundary';
   session.lacksStart = session.forked;
@@ -49,7 +49,7 @@ function* readCopy(session: Session, { marker, contents }: CopiedPart, record: J
 }
 
 /** Version 1.0 writes its subagents into the parent's file. Together they make one thread of their own. */
-function* readInlineSubagent(session: Session, record: Json): Generator<ImportEvent, void> {
+function* readInlineSubagent(session: Session, record: Json): Events {
   const id = `agent-${recordId(session.thread).slice(0, 12)}`;
   const events = [...readRecord({ ...session, thread: id, subagent: true, forked: false, tree: newTree() }, record)];
   if (events.length === 0) return;
@@ -58,7 +58,7 @@ function* readInlineSubagent(session: Session, record: Json): Generator<ImportEv
   yield { type: 'thread', host: 'claude', id: session.thread };
 }
 
-function* readRecord(session: Session, record: Json): Generator<ImportEvent, void> {
+function* readRecord(session: Session, record: Json): Events {
   const { type, uuid } = record;
   if (type === 'last-prompt') return yield* moveToLeaf(session.tree, record.leafUuid);
   if (type === 'custom-title' || type === 'ai-title') return yield* readTitle(session, record);
@@ -86,12 +86,7 @@ function* readRecord(session: Session, record: Json): Generator<ImportEvent, voi
   }
 }
 
-function* readAssistant(
-  session: Session,
-  record: Json,
-  identity: Identity,
-  uuid: string,
-): Generator<ImportEvent, void> {
+function* readAssistant(session: Session, record: Json, identity: Identity, uuid: string): Events {
   const message = obj(record.message);
   if (message.model === '<synthetic>' || record.isApiErrorMessage === true)
     return addLink(session.tree, uuid, record.parentUuid);
@@ -105,7 +100,7 @@ function* readAssistant(
   }
 }
 
-function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Generator<ImportEvent, void> {
+function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Events {
   const { content } = obj(record.message);
   const results = objects(content).filter((block) => block.type === 'tool_result');
   // Early versions did not flag their summaries.

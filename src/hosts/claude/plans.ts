@@ -3,6 +3,7 @@ import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
 import type { GoalStatus, PlanStatus } from '../../core/records.js';
+import type { Events } from '../lines.js';
 import { goalNote, planNote, planStep, prosePlanNote, type Identity } from '../notes.js';
 import type { Call, Session, ToolResult } from './session.js';
 
@@ -21,7 +22,7 @@ export function* readPlan(
   status: PlanStatus,
   input: Json,
   details: Json = {},
-): Generator<ImportEvent, void> {
+): Events {
   plan.text = str(details.plan) ?? str(input.plan) ?? plan.text;
   plan.file = str(details.filePath) ?? str(input.planFilePath) ?? plan.file;
   if (plan.text?.trim()) yield prosePlanNote(identity, plan.text, status, plan.file);
@@ -33,7 +34,7 @@ export function* readTask(
   identity: Identity,
   { input }: Call,
   { text, details }: ToolResult,
-): Generator<ImportEvent, void> {
+): Events {
   if (details.success === false) return;
   const { tasks } = session;
   const id = str(input.taskId) ?? str(obj(details.task).id) ?? /#(\w+)/.exec(text)?.[1] ?? '';
@@ -45,7 +46,7 @@ export function* readTask(
 }
 
 /** `TaskList` shows what subagents and earlier sessions did to the list, which this transcript lacks. */
-export function* readTaskList(session: Session, identity: Identity, details: Json): Generator<ImportEvent, void> {
+export function* readTaskList(session: Session, identity: Identity, details: Json): Events {
   if (!Array.isArray(details.tasks)) return;
   const tasks = objects(details.tasks).map((task) => ({
     id: String(task.id),
@@ -58,7 +59,7 @@ export function* readTaskList(session: Session, identity: Identity, details: Jso
 }
 
 /** What `/goal` printed. */
-export function* readGoalOutput(session: Session, identity: Identity, text: string): Generator<ImportEvent, void> {
+export function* readGoalOutput(session: Session, identity: Identity, text: string): Events {
   const [, verb, objective] = GOAL_OUTPUT.exec(text) ?? [];
   if (objective) yield* setGoal(session, identity, objective, verb === 'set' ? 'active' : (verb as GoalStatus));
 }
@@ -68,7 +69,7 @@ export function* readGoalStatus(
   session: Session,
   identity: Identity,
   { condition, met, failed, sentinel }: Json,
-): Generator<ImportEvent, void> {
+): Events {
   if (typeof condition !== 'string') return;
   const ended = sentinel === true ? 'cleared' : 'complete';
   yield* setGoal(session, identity, condition, failed === true ? 'cleared' : met === true ? ended : 'active');

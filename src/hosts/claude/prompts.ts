@@ -1,9 +1,9 @@
-import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, type Json } from '../../core/json.js';
+import type { Events } from '../lines.js';
 import { commandEvent, textNote, type Identity } from '../notes.js';
 import { readUserText } from '../user-text.js';
-import { readNotification } from './background.js';
+import { readNotification } from './bash.js';
 import { readAutomation } from './facts.js';
 import { readGoalOutput } from './plans.js';
 import type { Session } from './session.js';
@@ -18,12 +18,7 @@ const BUILT_IN =
   /^\/?(?:add-dir|agents|branch|clear|compact|config|context|cost|doctor|effort|exit|export|fork|help|hooks|ide|login|logout|mcp|memory|model|permissions|plugin|quit|rename|resume|rewind|status|theme|usage)$/;
 
 /** Reads a record in the user's role, which a person or a program may have written. */
-export function* readPrompt(
-  session: Session,
-  record: Json,
-  content: unknown,
-  identity: Identity,
-): Generator<ImportEvent, void> {
+export function* readPrompt(session: Session, record: Json, content: unknown, identity: Identity): Events {
   const uuid = str(record.uuid) ?? '';
   const text = readPromptText(content);
   const { afterCaveat } = session;
@@ -90,7 +85,7 @@ function extractUserText(text: string, afterCaveat: boolean): string | undefined
 }
 
 /** The transcript has no exit code for a `!command`. */
-function* readTypedOutput(session: Session, text: string): Generator<ImportEvent, void> {
+function* readTypedOutput(session: Session, text: string): Events {
   if (!session.typed) return;
   const original = [readTag(text, 'bash-stdout'), readTag(text, 'bash-stderr')].filter(Boolean).join('\n');
   yield commandEvent({ ...session.typed, exitCode: null, byUser: true }, original);

@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
-import { MAX_OPEN_CALLS, pushBounded, takeFirst } from '../lines.js';
+import { MAX_OPEN_CALLS, pushBounded, takeFirst, type Events } from '../lines.js';
 import {
   answerMessages,
   editNote,
@@ -16,8 +16,7 @@ import {
 } from '../notes.js';
 import { editPlan } from '../plan-file.js';
 import { readUserText } from '../user-text.js';
-import { readPoll } from './background.js';
-import { readBash } from './bash.js';
+import { readBash, readPoll } from './bash.js';
 import { isPlanFile, readPlan, readTask, readTaskList } from './plans.js';
 import type { Call, Session, ToolResult } from './session.js';
 
@@ -28,7 +27,7 @@ const REFUSAL_FEEDBACK =
   /(?:the user said|reason for the rejection):\s*([^]*?)(?:\n\nNote: The user's next message[^]*)?$/;
 
 /** `identity` is that of the record which holds the call. */
-export function* readToolCall(session: Session, call: Call, identity: Identity): Generator<ImportEvent, void> {
+export function* readToolCall(session: Session, call: Call, identity: Identity): Events {
   if (call.name === 'ExitPlanMode')
     yield* readPlan(session, { ...identity, id: recordId(identity.id, call.id) }, 'waiting', call.input);
   const early = takeFirst(session.earlyResults, (each) => each.identity.externalId === call.id);
@@ -36,12 +35,7 @@ export function* readToolCall(session: Session, call: Call, identity: Identity):
   pushBounded(session.calls, MAX_OPEN_CALLS, call);
 }
 
-export function* readToolResult(
-  session: Session,
-  record: Json,
-  block: Json,
-  at: number | null,
-): Generator<ImportEvent, void> {
+export function* readToolResult(session: Session, record: Json, block: Json, at: number | null): Events {
   const call = takeFirst(session.calls, (each) => each.id === block.tool_use_id);
   const callId = str(block.tool_use_id) ?? '';
   const uuid = str(record.uuid) ?? '';
@@ -70,7 +64,7 @@ function readCompletedCall(
   call: Call,
   identity: Identity,
   outcome: ToolResult,
-): Iterable<ImportEvent> {
+): Iterable<ImportEvent, void> {
   const { name, input } = call;
   const { text, details } = outcome;
   if (name === 'Bash' || name === 'PowerShell') return [readBash(session, call, identity, outcome)];
@@ -115,7 +109,7 @@ function readCompletedCall(
   }
 }
 
-function* readAnswers(identity: Identity, { text, details }: ToolResult): Generator<ImportEvent, void> {
+function* readAnswers(identity: Identity, { text, details }: ToolResult): Events {
   const quoted = [...text.slice(0, 20_000).matchAll(/"([^"]*)"="(.*?)"(?=, "|\. |\.?$)/gs)];
   const answers = details.answers
     ? Object.entries(obj(details.answers))

@@ -1,16 +1,26 @@
 import path from 'node:path';
 import { quote } from 'shell-quote';
-import type { ImportEvent, RecordEvent } from '../../core/events.js';
-import { str, strings, type Json } from '../../core/json.js';
-import { pushBounded, takeFirst } from '../lines.js';
+import type { RecordEvent } from '../../core/events.js';
+import { int, isObject, obj, str, strings, tryParse, type Json } from '../../core/json.js';
+import { pushBounded, takeFirst, type Events } from '../lines.js';
 import { commandEvent } from '../notes.js';
-import { parseExitCode, parseResult, isTruncated, type Result } from './results.js';
 import { callIdentity, contentId, coverCells, type OpenCommand, type Session } from './session.js';
 
 const MAX_OPEN_COMMANDS = 32;
 /** A server that is polled for days would otherwise grow the cursor without end. */
 const MAX_POLLED_CHARACTERS = 1 << 20;
 const POLLING_CUT = '\n[memoryctl: the middle of this polled output was not kept]\n';
+
+/** What a shell tool told the model about a command. */
+export interface Result {
+  exitCode: number | null;
+  output: string;
+  /** Set while the command is still running. */
+  process?: string;
+}
+
+const HEADER =
+  /^((?:(?:Chunk ID|Wall time|Exit code|Duration|Original token count|Total output lines): |Process (?:exited|running) )[^\n]*\n)+Output:\n?/;
 
 export function isShellTool(name: string): boolean {
   return ['exec_command', 'shell_command', 'shell', 'container.exec'].includes(name);
@@ -32,12 +42,7 @@ export function resolveWorkdir(session: Session, args: Json): string | undefined
 }
 
 /** Adds a result to a command. One that is still running is recorded now, and again after each poll. */
-export function* readResult(
-  session: Session,
-  run: OpenCommand,
-  result: Result,
-  open = false,
-): Generator<ImportEvent, void> {
+export function* readResult(session: Session, run: OpenCommand, result: Result, open = false): Events {
   const running = open || result.process !== undefined;
   let output = run.output + result.output;
   if (run.output && output.length > MAX_POLLED_CHARACTERS) {
@@ -49,13 +54,13 @@ export function* readResult(
   yield toCommandEvent({ ...run, output }, result.exitCode, { running });
 }
 
-export function* readPoll(session: Session, process: unknown, result: Result): Generator<ImportEvent, void> {
+export function* readPoll(session: Session, process: unknown, result: Result): Events {
   const run = session.running.findLast((each) => each.process === String(process));
   if (run) yield* readResult(session, run, result, result.exitCode === null);
 }
 
 /** The event that paginated files have for every command, however it was called or polled. */
-export function* readCommandEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+export function* readCommandEvent(session: Session, item: Json, at: number | null): Events {
   const callId = str(item.id);
   const command = commandLine(item.command);
   if (callId === undefined || !command) return;
@@ -78,13 +83,13 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
 }
 
 /** At the end of a turn, closes the commands found in code cells that never got an event. */
-export function* closeScriptCommands(session: Session): Generator<ImportEvent, void> {
+export function* closeScriptCommands(session: Session): Events {
   for (const run of session.running.filter((each) => each.process === undefined)) {
     yield* readResult(session, run, { exitCode: null, output: '' });
   }
 }
 
-export function* readUserShell(session: Session, text: string, at: number | null): Generator<ImportEvent, void> {
+export function* readUserShell(session: Session, text: string, at: number | null): Events {
   const command = between(text, '<command>\n', '\n</command>');
   if (!command) return;
   const { exitCode, output } = parseResult(between(text, '<result>\n', '\n</result>'));
@@ -118,4 +123,39 @@ function fileUrlToPath(url: string | undefined): string | undefined {
 function between(text: string, open: string, close: string): string {
   const from = text.indexOf(open);
   return from < 0 ? '' : text.slice(from + open.length, text.lastIndexOf(close));
+}
+
+/** Reads any of the layouts that Codex versions have used; other text is output with an unknown status. */
+export function parseResult(text: string): Result {
+  return tryParseResult(text) ?? { exitCode: null, output: text };
+}
+
+export function tryParseResult(whole: string): Result | undefined {
+  // Some versions repeat the command first, and it can span lines.
+  const start = whole.startsWith('Command: ') ? whole.search(/^(?:Chunk ID|Wall time): /m) : 0;
+  const text = whole.slice(Math.max(0, start));
+  const header = HEADER.exec(text)?.[0];
+  if (header === undefined) return text.startsWith('{') ? jsonResult(tryParse(text)) : undefined;
+  const code = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];
+  const process = /^Process running with session ID (\d+)/m.exec(header)?.[1];
+  return { exitCode: parseExitCode(Number(code)), output: text.slice(header.length), process };
+}
+
+export function jsonResult(value: unknown): Result | undefined {
+  if (!isObject(value) || typeof value.output !== 'string') return undefined;
+  const code = value.exit_code ?? obj(value.metadata).exit_code;
+  const process = int(code) === undefined ? (str(value.session_id) ?? int(value.session_id)?.toString()) : undefined;
+  return code === undefined && !process ? undefined : { exitCode: parseExitCode(code), output: value.output, process };
+}
+
+/** Codex writes -1 for a command that it stopped waiting for. */
+function parseExitCode(code: unknown): number | null {
+  const value = int(code);
+  return value === undefined || value === -1 ? null : value;
+}
+
+function isTruncated(output: string): boolean {
+  return /…\d+ (?:tokens|chars) truncated…|\.\.\. command output truncated for persistence \.\.\.|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]/.test(
+    output,
+  );
 }

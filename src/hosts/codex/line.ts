@@ -1,9 +1,8 @@
-import type { ImportEvent } from '../../core/events.js';
 import { isUuid } from '../../core/ids.js';
 import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
 import { isCompactionItem } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
-import { MalformedRecord } from '../lines.js';
+import { MalformedRecord, type Events } from '../lines.js';
 import { readCall, readCallOutput } from './calls.js';
 import { readClone } from './clone.js';
 import { closeScriptCommands, readCommandEvent } from './commands.js';
@@ -15,7 +14,7 @@ import { enterScope, type Session } from './session.js';
 import { opaqueEvent, readCompacted } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
-export function* readLine(session: Session, given: Json, line: number): Generator<ImportEvent, void> {
+export function* readLine(session: Session, given: Json, line: number): Events {
   if (isEarlyHeader(given)) session.earlyAt = str(given.timestamp);
   const record = session.earlyAt && !('payload' in given) ? addEnvelope(given, session.earlyAt) : given;
   const { type, payload } = record;
@@ -32,7 +31,7 @@ export function* readLine(session: Session, given: Json, line: number): Generato
   else yield* readItem(session, payload, at);
 }
 
-function* readMeta(session: Session, meta: Json, line: number): Generator<ImportEvent, void> {
+function* readMeta(session: Session, meta: Json, line: number): Events {
   enterScope(session, str(meta.id) ?? session.thread);
   if (session.described && line > 1) return;
   const spawn = obj(obj(obj(meta.source).subagent).thread_spawn);
@@ -55,7 +54,7 @@ function isProgramStart({ source, thread_source: reason, originator }: Json): bo
   return source === 'exec' || source === 'mcp' || reason === 'automation' || originator === 'Claude Code';
 }
 
-function* readTurnContext(session: Session, context: Json): Generator<ImportEvent, void> {
+function* readTurnContext(session: Session, context: Json): Events {
   // The first line may be damaged, or too old to name the folder.
   if (session.cwd === undefined) yield { type: 'thread', host: 'codex', id: session.thread, cwd: str(context.cwd) };
   session.echoes = 0; // a real turn has begun
@@ -64,7 +63,7 @@ function* readTurnContext(session: Session, context: Json): Generator<ImportEven
   session.compHash = str(context.comp_hash);
 }
 
-function* readEvent(session: Session, event: Json, at: number | null): Generator<ImportEvent, void> {
+function* readEvent(session: Session, event: Json, at: number | null): Events {
   switch (event.type) {
     case 'task_started':
     case 'turn_started':
@@ -99,7 +98,7 @@ function* readEvent(session: Session, event: Json, at: number | null): Generator
   }
 }
 
-function* readCompletedItem(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+function* readCompletedItem(session: Session, item: Json, at: number | null): Events {
   const message = { event: 'item', at, externalId: str(item.id) };
   switch (item.type) {
     case 'UserMessage':
@@ -117,7 +116,7 @@ function* readCompletedItem(session: Session, item: Json, at: number | null): Ge
   }
 }
 
-function* readItem(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+function* readItem(session: Session, item: Json, at: number | null): Events {
   switch (item.type) {
     case 'function_call':
     case 'custom_tool_call':

@@ -1,6 +1,6 @@
-import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
+import type { Events } from '../lines.js';
 import { agentMessage, textNote } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import { readUserShell } from './commands.js';
@@ -20,10 +20,7 @@ interface Message {
 }
 
 /** Messages come from events, because the `response_item`s with role `user` also carry Codex's own context. */
-export function* readMessage(
-  session: Session,
-  { role, text, event, at, externalId }: Message,
-): Generator<ImportEvent, void> {
+export function* readMessage(session: Session, { role, text, event, at, externalId }: Message): Events {
   if (!text.trim() || (role === 'assistant' && text === 'Compact task completed')) return;
   if (role === 'user' && session.echoes > 0) {
     session.echoes--;
@@ -67,7 +64,7 @@ export function userText(text: string, event: Json): string {
   return !text.trim() && images.length > 0 ? '[image]' : text;
 }
 
-export function* readRollback(session: Session, turns: number): Generator<ImportEvent, void> {
+export function* readRollback(session: Session, turns: number): Events {
   const [first] = turns > 0 ? session.prompts.splice(-turns) : [];
   if (first) yield { type: 'undo', from: session.subagent ? recordId('task', first) : first };
 }
@@ -76,7 +73,7 @@ export function* readRollback(session: Session, turns: number): Generator<Import
  * Reads model input that has no event: messages between agents, goal context, and in legacy files the user's shell
  * commands.
  */
-export function* readModelInput(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+export function* readModelInput(session: Session, item: Json, at: number | null): Events {
   const text = textOf(item.content);
   // A task's payload can be encrypted, which leaves only the envelope.
   const mail = item.type === 'agent_message' ? text.replace(/^Message Type: (?:.*\n){1,5}?Payload:\n/, '') : '';

@@ -2,7 +2,7 @@ import type { ImportEvent } from '../../core/events.js';
 import { int, obj, str, type Json } from '../../core/json.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
 import type { Cursor, Reading, Transcript } from '../host.js';
-import { readLineEvents } from '../lines.js';
+import { readLineEvents, type Events } from '../lines.js';
 import { TRANSIENT_SOURCE } from './app-server.js';
 import { findRollout, readSessionMeta, readThreadName, readRolloutId } from './files.js';
 import { readLine } from './line.js';
@@ -70,7 +70,7 @@ function* readEarlierFiles(transcript: Transcript, current: string, session: Ses
 }
 
 /** Reads the records that a revert undid, which stay searchable. Damaged lines before `from` were reported already. */
-function* readUndone(file: string, from: number, session: Session): Generator<ImportEvent, void> {
+function* readUndone(file: string, from: number, session: Session): Events {
   let reached = from === 0;
   const read = (record: Json, line: number): Iterable<ImportEvent> => {
     reached ||= (int(record.ordinal) ?? 0) >= from;

@@ -1,6 +1,6 @@
 import type { ImportEvent } from '../../core/events.js';
 import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
-import { takeFirst } from '../lines.js';
+import { takeFirst, type Events } from '../lines.js';
 import {
   answerMessages,
   editNote,
@@ -12,8 +12,8 @@ import {
   toolNote,
   type Identity,
 } from '../notes.js';
+import { parseResult } from './commands.js';
 import { readGoal } from './goals.js';
-import { parseResult } from './results.js';
 import { callIdentity, contentId, coverCells, type EventKind, type Session } from './session.js';
 
 /** How the output of a failed tool call starts. */
@@ -26,7 +26,7 @@ export function readToolResult(
   name: string,
   input: unknown,
   output: string,
-): Iterable<ImportEvent> {
+): Iterable<ImportEvent, void> {
   const args = obj(input);
   if (name.startsWith('mcp__')) return [toolNote(identity, name, input, output)];
   // A code cell calls a tool with its namespace in front.
@@ -60,13 +60,13 @@ export function readToolResult(
 }
 
 /** The rollout has what was searched for or opened, but not what was found. */
-export function* readWebSearch(session: Session, action: Json, at: number | null): Generator<ImportEvent, void> {
+export function* readWebSearch(session: Session, action: Json, at: number | null): Events {
   const input = { query: str(action.query), url: str(action.url), pattern: str(action.pattern) };
   if (input.query || input.url)
     yield toolNote({ id: contentId(session, 'web', JSON.stringify(input)), at }, 'web_search', input, '');
 }
 
-export function* readEditEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+export function* readEditEvent(session: Session, item: Json, at: number | null): Events {
   const identity = identifyEvent(session, item, 'edit', at);
   const changes = Object.entries(obj(item.changes));
   const failed = item.success === false || item.status === 'failed' || item.status === 'declined';
@@ -78,7 +78,7 @@ export function* readEditEvent(session: Session, item: Json, at: number | null):
   yield editNote(identity, files, patch.join('\n'));
 }
 
-export function* readToolEvent(session: Session, item: Json, at: number | null): Generator<ImportEvent, void> {
+export function* readToolEvent(session: Session, item: Json, at: number | null): Events {
   const identity = identifyEvent(session, item, 'mcp', at);
   const result = textOf(obj(item.result).content) || (str(obj(item.error).message) ?? '');
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
@@ -92,7 +92,7 @@ function identifyEvent(session: Session, item: Json, kind: EventKind, at: number
   return callIdentity(session, callId, at, '');
 }
 
-function* readPatch(identity: Identity, patch: string, output: string): Generator<ImportEvent, void> {
+function* readPatch(identity: Identity, patch: string, output: string): Events {
   const files = listPatchedFiles(patch);
   // In a code cell, the output is all that the script printed.
   const failed =
@@ -102,7 +102,7 @@ function* readPatch(identity: Identity, patch: string, output: string): Generato
   if (files.length > 0 && !failed) yield editNote(identity, files, patch);
 }
 
-function* readAnswers(identity: Identity, input: Json, output: Json): Generator<ImportEvent, void> {
+function* readAnswers(identity: Identity, input: Json, output: Json): Events {
   for (const [key, answer] of Object.entries(obj(output.answers))) {
     const text = strings(obj(answer).answers)
       .map((each) => each.replace(/^user_note: /, ''))

@@ -2,7 +2,7 @@ import type { ImportEvent } from '../../core/events.js';
 import { isUuid } from '../../core/ids.js';
 import { isObject, obj, objects, str, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
-import { MalformedRecord } from '../lines.js';
+import { MalformedRecord, type Events } from '../lines.js';
 import { readCopiedPart, isMarker } from '../marker.js';
 import { listKeptEntries, toContextEntry, rewind, takeRepeat, type Chat, type ContextEntry } from './chat.js';
 import { locateChat } from './files.js';
@@ -19,7 +19,7 @@ export class ChangeLog {
   #waiting?: Json;
   #compaction?: { summary: Json; tail: Json[] };
   readonly #unknown = new Set<string>();
-  /** The id of every entry that the context has had, so that a new message needs no search. */
+  /** Every id that the context has had, so that a new message needs no search. */
   readonly #ids = new Set<unknown>();
   readonly #indexed = new WeakSet<ContextEntry>();
 
@@ -28,7 +28,7 @@ export class ChangeLog {
     private readonly file: string,
   ) {}
 
-  *read(change: Json): Generator<ImportEvent, void> {
+  *read(change: Json): Events {
     const operation = Object.keys(change).find((key) => key.startsWith('$'));
     if (!operation && typeof change.sessionId !== 'string') {
       if (typeof change.id === 'string') return yield* this.#take(change);
@@ -46,7 +46,7 @@ export class ChangeLog {
   }
 
   /** Yields the message or compaction that was held back. */
-  *flush(sent = false): Generator<ImportEvent, void> {
+  *flush(sent = false): Events {
     const waiting = this.#waiting;
     this.#waiting = undefined;
     const text = waiting && !sent ? extractBody(waiting) : '';
@@ -56,13 +56,13 @@ export class ChangeLog {
     this.#compaction = undefined;
   }
 
-  *#endBatch(sent = false): Generator<ImportEvent, void> {
+  *#endBatch(sent = false): Events {
     yield* this.flush(sent);
     this.chat.inTail = false;
     delete this.chat.replay;
   }
 
-  *#readHeader(header: Json): Generator<ImportEvent, void> {
+  *#readHeader(header: Json): Events {
     const { chat } = this;
     chat.subagent = header.kind === 'subagent';
     if (chat.subagent)
@@ -72,13 +72,13 @@ export class ChangeLog {
     yield* this.#readFacts(header);
   }
 
-  *#readFacts({ summary, messages }: Json): Generator<ImportEvent, void> {
+  *#readFacts({ summary, messages }: Json): Events {
     if (str(summary)) yield { type: 'thread', host: 'gemini', id: this.chat.thread, title: str(summary) };
     for (const message of objects(messages)) if (typeof message.id === 'string') yield* this.#take(message);
     yield* this.#endBatch();
   }
 
-  *#take(message: Json): Generator<ImportEvent, void> {
+  *#take(message: Json): Events {
     const { chat } = this;
     if (message.memoryctl !== undefined && (yield* this.#readCopy(message))) return;
     const waiting = this.#waiting;
@@ -107,7 +107,7 @@ export class ChangeLog {
     return takeRepeat(chat, message);
   }
 
-  *#place(message: Json): Generator<ImportEvent, void> {
+  *#place(message: Json): Events {
     const known = this.#find(message);
     // A reply is rewritten as its tool calls progress. Any other message needs reading only once.
     if (known?.kind) return;
@@ -162,7 +162,7 @@ export class ChangeLog {
     return this.#ids.has(id) ? context.findLast((entry) => entry.id === id) : undefined;
   }
 
-  *#warn(what: string): Generator<ImportEvent, void> {
+  *#warn(what: string): Events {
     if (this.#unknown.has(what)) return;
     this.#unknown.add(what);
     yield {

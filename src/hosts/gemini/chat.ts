@@ -43,7 +43,7 @@ export function toContextEntry(message: Json, kind: ContextEntry['kind'], record
   return { id: String(message.id), kind, record, opening: hashOpening(message) };
 }
 
-/** The entries for what a compaction kept. That is the end of the conversation, so its turns are the last ones so far. */
+/** The entries for the messages that a compaction kept, matched to the most recent turns. */
 export function listKeptEntries(chat: Chat, tail: Json[]): ContextEntry[] {
   const turns = chat.context.filter(({ kind, record }) => record && (kind === 'turn' || kind === 'copy'));
   const entries = tail.map((message) => toContextEntry(message, 'copy'));

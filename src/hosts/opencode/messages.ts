@@ -1,9 +1,8 @@
-import type { ImportEvent } from '../../core/events.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
+import type { Events } from '../lines.js';
 import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
-import { agentMessage, goalNote, textNote, type Identity } from '../notes.js';
-import { idByTime, type Occurrences } from '../occurrences.js';
+import { agentMessage, goalNote, idByTime, textNote, type Identity, type Occurrences } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import type { Message, Session } from './session.js';
 import { readReport, ToolReader } from './tools.js';
@@ -36,7 +35,7 @@ export class MessageReader {
     return strings([this.#runningCommand, plan.since, ...commands]);
   }
 
-  *read(message: Message): Generator<ImportEvent, void> {
+  *read(message: Message): Events {
     if (message.info.role === 'user') this.#prompt = message;
     const mark = obj(this.#prompt?.parts[0]?.metadata).memoryctl;
     if (mark !== undefined) yield* this.#readCopy(message, mark);
@@ -45,7 +44,7 @@ export class MessageReader {
     else if (message.info.role === 'assistant') yield* this.#readReply(message);
   }
 
-  *#readPrompt(message: Message): Generator<ImportEvent, void> {
+  *#readPrompt(message: Message): Events {
     for (const part of message.parts) {
       if (part.type === 'shell-ended') yield* this.#tools.readShellEnd(obj(part.state));
       const text = str(part.text) ?? '';
@@ -61,7 +60,7 @@ export class MessageReader {
   }
 
   /** OpenCode ignores a summary that failed or was stopped. */
-  *#readSummary(message: Message): Generator<ImportEvent, void> {
+  *#readSummary(message: Message): Events {
     const { info, parts } = message;
     if (!info.finish || info.error) return;
     // A fork or an import writes a finished message first, and its parts afterwards.
@@ -75,7 +74,7 @@ export class MessageReader {
     };
   }
 
-  *#readReply(message: Message): Generator<ImportEvent, void> {
+  *#readReply(message: Message): Events {
     const { info, parts } = message;
     const isTyped = this.#prompt?.parts.some(({ text, synthetic }) => synthetic && text === BEFORE_TYPED_COMMAND);
     const byUser = info.byUser === true || isTyped || undefined;
@@ -96,7 +95,7 @@ export class MessageReader {
   }
 
   /** Collects the messages that memoryctl wrote, which end with a reply. */
-  *#readCopy({ info, parts }: Message, mark: unknown): Generator<ImportEvent, void> {
+  *#readCopy({ info, parts }: Message, mark: unknown): Events {
     if (info.role === 'user' && isMarker(mark)) this.#copy = { marker: mark, contents: [] };
     if (info.role === 'user') this.#copy?.contents.push(str(parts[0]?.text) ?? '');
     else if (this.#copy) {

@@ -1,13 +1,15 @@
 import path from 'node:path';
 import type { RecordEvent } from '../../core/events.js';
+import { recordId } from '../../core/ids.js';
 import { int, obj, objects, str, strings, type Json } from '../../core/json.js';
-import type { CommandRecord } from '../../core/records.js';
+import type { CommandRecord, PlanStatus } from '../../core/records.js';
 import {
   answerMessages,
   editNote,
   listPatchedFiles,
   patchText,
   planNote,
+  prosePlanNote,
   readNotes,
   readTodo,
   searchNotes,
@@ -15,10 +17,9 @@ import {
   toolNote,
   type Identity,
 } from '../notes.js';
-import { editPlan } from '../plan-file.js';
+import { editPlan, type Plan } from '../plan-file.js';
 import { readPlainFile } from '../side-files.js';
 import { readUserText } from '../user-text.js';
-import { PLAN_FILE, readAddedFile, readPlanExit, type Draft } from './plans.js';
 
 export interface Call {
   identity: Identity;
@@ -33,6 +34,12 @@ const REPORT = /<task_result>\n([^]*)\n<\/task_result>|^<subagent [^\n]*>\n([^]*
 const SHELL_OUTPUT = /[\\/](shell[\\/][\w-]+[\\/][\w-]+\.out)$/;
 /** In OpenCode 1 an MCP tool is named `<server>_<tool>`, and so are only these of OpenCode's own. */
 const OWN_TOOL = /^(?:plan_enter|(?:list|read)_mcp_resource\w*)$/;
+
+/** Where the plan agent may write: `.opencode/plans` in a project, `plans` in the data folder, or `~/.opencode/plan`. */
+const PLAN_FILE = /(?:^|[\\/])\.?opencode[\\/]plans?[\\/][^\\/]+\.md$/;
+
+/** A plan that is being written. `since` is the message from which a later reading must start to know its text. */
+export type Draft = Plan & { since?: string };
 
 /** Turns the tool calls of a session, in order, into records. */
 export class ToolReader {
@@ -149,4 +156,20 @@ export class ToolReader {
 export function readReport(identity: Identity, text: string): RecordEvent {
   const [, ofTask, ofSubagent] = REPORT.exec(text) ?? [];
   return textNote(identity, 'report', ofTask ?? ofSubagent ?? text);
+}
+
+/** The content of a patch that adds a file. A patch that changes one is not followed. */
+function readAddedFile(patch: string): string | undefined {
+  if (!/^\*\*\* Add File: /m.test(patch)) return undefined;
+  return [...patch.matchAll(/^\+(.*)$/gm)].map(([, line]) => line).join('\n');
+}
+
+/** The tool `plan_exit` of OpenCode 1 asks the user, and fails unless they approve. */
+function* readPlanExit({ text, file }: Draft, identity: Identity, state: Json): Generator<RecordEvent, void> {
+  if (!text) return;
+  const note = (status: PlanStatus): RecordEvent =>
+    prosePlanNote({ ...identity, id: recordId(identity.id, status) }, text, status, file);
+  yield note('waiting');
+  if (state.status === 'completed') yield note('approved');
+  if (state.status === 'error') yield note('rejected');
 }

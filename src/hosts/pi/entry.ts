@@ -1,11 +1,9 @@
-import type { ImportEvent } from '../../core/events.js';
 import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
-import { MalformedRecord, MAX_OPEN_CALLS, pushBounded, takeFirst } from '../lines.js';
+import { MalformedRecord, MAX_OPEN_CALLS, pushBounded, takeFirst, type Events } from '../lines.js';
 import { readCopiedPart, isMarker, type CopiedPart } from '../marker.js';
-import { agentMessage, textNote, type Identity } from '../notes.js';
-import { idByTime, type Occurrences } from '../occurrences.js';
+import { agentMessage, idByTime, textNote, type Identity, type Occurrences } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import { readToolResult, readUserCommand, type Call } from './tools.js';
 
@@ -29,7 +27,7 @@ export function newSession(thread: string): Session {
 }
 
 /** The events for one line. Unknown types are normal, since extensions add their own. */
-export function* readEntry(session: Session, entry: Json, file: string): Generator<ImportEvent, void> {
+export function* readEntry(session: Session, entry: Json, file: string): Events {
   const thread = { host: 'pi', id: session.thread };
   if (session.copy && entry.memoryctl === true) {
     session.copy.contents.push(textOf(entry.content ?? obj(entry.message).content));
@@ -68,11 +66,7 @@ export function* readEntry(session: Session, entry: Json, file: string): Generat
   }
 }
 
-function* readMessage(
-  session: Session,
-  message: Json,
-  identify: (...content: string[]) => Identity,
-): Generator<ImportEvent, void> {
+function* readMessage(session: Session, message: Json, identify: (...content: string[]) => Identity): Events {
   const text = textOf(message.content);
   if (message.role === 'user') {
     const words =

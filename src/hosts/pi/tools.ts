@@ -1,6 +1,7 @@
-import type { ImportEvent, RecordEvent } from '../../core/events.js';
+import type { RecordEvent } from '../../core/events.js';
 import { int, obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
+import type { Events } from '../lines.js';
 import {
   commandEvent,
   editNote,
@@ -30,7 +31,7 @@ export function* readToolResult(
   result: Json,
   identity: Identity,
   cwd: string | undefined,
-): Generator<ImportEvent, void> {
+): Events {
   if (name === 'bash' || name === 'powershell') {
     // A command that ran and failed ends with its status. Any other error is pi's or an extension's refusal to run it.
     if (result.isError === true && !STATUS.test(textOf(result.content))) return;
@@ -47,7 +48,7 @@ export function* readToolResult(
 }
 
 /** pi has no to-do list of its own. This is the one of the extension that comes with it. */
-function* readTodos(identity: Identity, { action, todos, error }: Json): Generator<ImportEvent, void> {
+function* readTodos(identity: Identity, { action, todos, error }: Json): Events {
   if (!Array.isArray(todos) || action === 'list' || error !== undefined) return;
   const steps = objects(todos).map((todo) =>
     planStep(str(todo.text) ?? '', todo.done === true ? 'completed' : 'pending'),
