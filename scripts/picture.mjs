@@ -49,11 +49,11 @@ async function capture() {
   });
   try {
     await terminal.sees('LOST');
-    terminal.press('Enter', 'b', 'b');
-    await terminal.sees('n5 dropped');
+    terminal.press('Enter', 'b');
+    await terminal.sees(/> \[ \] n4 .*LOST/);
     const timeline = terminal.coloured();
     terminal.resize(COLUMNS, 17);
-    terminal.press('d');
+    terminal.press('Down', 'd');
     await terminal.sees(/Changed[^]*q quit/);
     return [timeline, terminal.coloured()];
   } finally {

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { newHome, ran, summary, user } from '../support/home.js';
+import { agent, newHome, ran, summary, user } from '../support/home.js';
 import { openBrowser, openShell } from '../support/terminal.js';
 
 const sgr = (code) => `\x1b[${code}m`;
@@ -17,7 +17,7 @@ async function onDemoTimeline(home = newHome().place('demo'), args = '') {
 test("from the threads to the breaks, a state's items, and the diffs", async () => {
   const terminal = await onDemoTimeline();
   expect(terminal.text()).toMatch(/n4 .*LOST .*up to n3\n.*n5 .*bytes\n.*n6 .*bytes\n> .*n7 +opaque/);
-  expect(terminal.text().split('\n')[23]).toMatch(/d diff {2}m merge {2}\/ search {2}esc back {2}\? keys {2}q quit/);
+  expect(terminal.text().split('\n')[23]).toMatch(/d diff {2}m merge {2}t turns {2}\/ search {2}\? keys {2}q quit/);
   terminal.press('Enter');
   await terminal.sees(/Encrypted, 1 KB/);
   terminal.press('Left', 'b', 'Enter');
@@ -31,6 +31,37 @@ test("from the threads to the breaks, a state's items, and the diffs", async () 
   await terminal.sees('1 break');
   terminal.press('?');
   await terminal.sees(/^Keys[^]*r +preview the merge that repairs/);
+});
+
+test('a thread with no states opens on its turns, and t and w lead to the turns and the brief', async () => {
+  const home = newHome();
+  await home.importRecords([
+    user('Rename the exporter.'),
+    agent('The exporter is now called Writer.'),
+    user('Add a retry to the upload.'),
+    agent('The upload retries three times.'),
+  ]);
+  const terminal = await openBrowser(home);
+  const turns = /2\/2\n[^]*Rename the exporter\.\n +The exporter is now called Writer\.[^]*> .*Add a retry/;
+  for (const [keys, wanted] of [
+    [['Enter'], turns],
+    [['Enter'], /^Turn of plain t1[^]*retries three times/],
+    [['Left', 'w'], /^Brief of plain t1[^]*Add a retry/],
+    [['Left', 'Left'], /1 thread in this workspace/],
+    [['t'], turns],
+    [['Left', 'w'], /^Brief of plain t1[^]*Add a retry/],
+  ]) {
+    terminal.press(...keys);
+    expect(await terminal.sees(wanted)).toMatch(/q quit\n$/);
+  }
+});
+
+test('t and w lead from the states to the turns and the brief', async () => {
+  const terminal = await onDemoTimeline();
+  terminal.press('t');
+  await terminal.sees(/^codex 3c10ec1c[^]*enter open {2}w brief/);
+  terminal.press('Left', 'w');
+  expect(await terminal.sees(/^Brief of codex 3c10ec1c/)).not.toContain('<memory');
 });
 
 test('a merge is previewed, written only on y, and its resume command outlives the browser', async () => {
