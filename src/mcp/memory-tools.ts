@@ -108,7 +108,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: { thread: optionalText.describe('Only this thread') },
       annotations: READ_ONLY,
     },
-    (options, call) => answerInWorkspace(call, [], options, async () => renderStatus(await status(context, options))),
+    (options, call) => answerInWorkspace(call, [], options, () => renderStatus(status(context, options))),
   );
 
   server.registerTool(
