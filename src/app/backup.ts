@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ReadOnlyError, type Context } from '../context/context.js';
-import { codeOf, MemoryctlError, UsageError } from '../core/errors.js';
+import { errorCode, MemoryctlError, UsageError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
 import { isFileError } from '../hosts/host.js';
 import { sync } from '../import/sync.js';
@@ -9,7 +9,7 @@ import { makeFolder, realPath } from '../io/files.js';
 import { withDraft } from '../maintenance/backup-draft.js';
 import { leftoverBackups } from '../maintenance/store-files.js';
 import type { Backup } from '../maintenance/types.js';
-import { damagedBlobs, damagedRecords, totalsOf } from '../store/damage.js';
+import { findDamagedBlobs, findDamagedRecords, countTotals } from '../store/damage.js';
 import { storeFile } from '../store/open.js';
 import { flush, isBackup, openSnapshot, writeSnapshot } from '../store/snapshot.js';
 
@@ -34,7 +34,7 @@ export async function backup(context: Context, name: string): Promise<Backup> {
     for (const folder of [path.dirname(file), context.home]) removeLeftovers(folder);
     return await withDraft(context, path.dirname(file), write);
   } catch (error) {
-    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
+    throw ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(path.dirname(file)) : error;
   }
 }
 
@@ -65,8 +65,8 @@ function checkTarget({ home }: Context, file: string, name: string): boolean {
 function readBack(context: Context, file: string): { threads: number; records: number; damaged: number } {
   const copy = openSnapshot(file, file);
   try {
-    const damaged = damagedBlobs(copy, (done, total) => context.progress({ task: 'check', done, total }));
-    return { ...totalsOf(copy), damaged: damaged.length + damagedRecords(copy).length };
+    const damaged = findDamagedBlobs(copy, (done, total) => context.progress({ task: 'check', done, total }));
+    return { ...countTotals(copy), damaged: damaged.length + findDamagedRecords(copy).length };
   } finally {
     copy.close();
   }

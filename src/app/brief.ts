@@ -2,8 +2,8 @@ import { renderBrief } from '../briefing/brief.js';
 import { describeBreak, openBreaks, repairCommand } from '../briefing/losses-wording.js';
 import { readWork } from '../briefing/work.js';
 import type { Context } from '../context/context.js';
-import { displayable } from '../core/frame.js';
-import { refOf } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef } from '../core/ids.js';
 import { positive, type ThreadOption } from '../core/options.js';
 import { BYTES_PER_TOKEN } from '../core/tokens.js';
 import { currentTrees } from '../evidence/current-trees.js';
@@ -12,7 +12,7 @@ import { embedInBackground } from '../search/embedding/background.js';
 import { breakInfos } from '../threads/breaks.js';
 import { threadToRead } from '../threads/default-thread.js';
 import { readGitStatus } from '../threads/folder.js';
-import { handleOf } from '../threads/names.js';
+import { formatThreadHandle } from '../threads/names.js';
 
 export interface BriefOptions extends ThreadOption {
   budget?: number;
@@ -39,17 +39,17 @@ export function brief(context: Context, options: BriefOptions): Brief {
   const loss = openBreaks(breakInfos(context, thread, work.states)).find((each) => each.kind !== 'drift');
   return {
     brief: renderBrief(work, {
-      handle: handleOf(store, thread),
+      handle: formatThreadHandle(store, thread),
       bytes: budget * BYTES_PER_TOKEN,
       now: Date.now(),
       git: readGitStatus(context, thread),
       alarm: loss && `${describeBreak(loss)} The user can repair it: ${repairCommand(loss)}`,
     }),
     failing: work.failing.map(({ run: { record }, tests }) => ({
-      ref: refOf(record),
-      command: displayable(record.command),
-      tests: tests.map(displayable),
+      ref: formatRef(record),
+      command: sanitize(record.command),
+      tests: tests.map(sanitize),
     })),
-    open: (work.open?.steps ?? []).map((step) => ({ text: displayable(step) })),
+    open: (work.open?.steps ?? []).map((step) => ({ text: sanitize(step) })),
   };
 }

@@ -1,17 +1,17 @@
 import { requireDurable, type Context } from '../context/context.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
-import { refOf, threadName } from '../core/ids.js';
+import { formatRef, threadName } from '../core/ids.js';
 import type { ThreadOption } from '../core/options.js';
 import { withCodex, type CodexOptions } from '../handoff/codex/app-server-session.js';
-import { keepMade } from '../handoff/codex/provenance.js';
+import { saveCodexState } from '../handoff/codex/provenance.js';
 import { codex } from '../hosts/codex/index.js';
 import { compactFork } from '../hosts/codex/transient.js';
 import { sync } from '../import/sync.js';
-import { holdsOpaque } from '../merge/lineage.js';
-import { historyOf } from '../store/history.js';
-import { listBreaks, ownStates, selectRepair } from '../threads/breaks.js';
+import { containsOpaque } from '../merge/lineage.js';
+import { readHistory } from '../store/history.js';
+import { listBreaks, listMemoryStates, selectRepair } from '../threads/breaks.js';
 import { threadToWrite } from '../threads/default-thread.js';
-import { handleOf } from '../threads/names.js';
+import { formatThreadHandle } from '../threads/names.js';
 import { formatSelector } from '../threads/selectors.js';
 
 export type CheckpointOptions = ThreadOption & CodexOptions;
@@ -31,25 +31,25 @@ export async function checkpoint(context: Context, options: CheckpointOptions): 
   sync(context, { threads: [options.thread] });
   const { store } = context;
   const thread = threadToWrite(context, options.thread, ({ host }) => host === codex.name);
-  const handle = handleOf(store, thread);
+  const handle = formatThreadHandle(store, thread);
   const alternative = `memoryctl handoff --thread ${handle} -o bundle.json keeps its memory and a digest of the turns since.`;
   if (thread.host !== codex.name)
     throw new UsageError(
       `Only a Codex thread can be checkpointed, and this is ${threadName(thread)}. Instead, ${alternative}`,
     );
   // Read before the fork is made, so that a turn added meanwhile is included twice rather than lost.
-  const through = historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id ?? '';
+  const through = readHistory(store, thread.key, { limit: 1, last: true })[0]?.record.id ?? '';
   const event = await withCodex(context, options, alternative, (session) => compactFork(session, thread.id));
   if (event.record.type !== 'state' || event.record.kind === 'unreadable')
     throw new MemoryctlError(`Codex made an empty state, which was not stored. Without Codex: ${alternative}`);
 
   const key = { host: thread.host, id: thread.id };
-  const state = keepMade(context, event, { by: 'checkpoint', sources: [], of: { thread: key, through } });
-  const ref = refOf(state);
-  const states = ownStates(store, thread);
+  const state = saveCodexState(context, event, { by: 'checkpoint', sources: [], of: { thread: key, through } });
+  const ref = formatRef(state);
+  const states = listMemoryStates(store, thread);
   const last = states.findLast((each) => each.state.kind !== 'unreadable');
   const breaks = listBreaks(context, thread, states);
-  const dropped = state.kind === 'text' && last && holdsOpaque(last.state) ? last : undefined;
+  const dropped = state.kind === 'text' && last && containsOpaque(last.state) ? last : undefined;
   if (dropped)
     context.warn("Codex's provider compacts to plain text, so this state lacks what the encrypted ones knew.");
   const start = breaks.length > 0 ? selectRepair(states, breaks)[0] : dropped;

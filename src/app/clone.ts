@@ -10,7 +10,7 @@ import type { Clone, CloneOptions } from '../handoff/types.js';
 import { sync } from '../import/sync.js';
 import { blankMerge } from '../merge/blank.js';
 import { parseSelector } from '../states/selector.js';
-import { statesOf } from '../store/history.js';
+import { readNumberedStates } from '../store/history.js';
 import type { Thread } from '../store/threads.js';
 import { callerThread, defaultThreads, threadToWrite } from '../threads/default-thread.js';
 import { selectStates, type Selected } from '../threads/selectors.js';
@@ -57,7 +57,7 @@ function findUncompacted(context: Context, text: string, name: string | undefine
   const selector = /(?:^|@)latest$/i.test(text) && !namesFile(context, text) ? parseSelector(text) : undefined;
   if (!selector || !('pick' in selector)) return undefined;
   const named = selector.thread ?? name;
-  const isCompacted = ({ key }: Thread): boolean => statesOf(context.store, key).length > 0;
+  const isCompacted = ({ key }: Thread): boolean => readNumberedStates(context.store, key).length > 0;
   if (named === undefined && !callerThread(context) && defaultThreads(context).some(isCompacted)) return undefined;
   const thread = threadToWrite(context, named);
   return isCompacted(thread) ? undefined : thread;

@@ -1,25 +1,25 @@
 import { requireDurable, type Context } from '../context/context.js';
 import type { CloneItem } from '../core/clone.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
-import { recordId, refOf, threadName } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { recordId, formatRef, threadName } from '../core/ids.js';
 import type { ThreadOption } from '../core/options.js';
 import { CONSULT_HOST, type NoteRecord, type StateRecord } from '../core/records.js';
-import { grouped, tokensOf } from '../core/tokens.js';
+import { grouped, countTokens } from '../core/tokens.js';
 import { parseTimeoutSeconds, withCodex, type CodexOptions } from '../handoff/codex/app-server-session.js';
 import { buildPartItems } from '../handoff/parts.js';
 import { MERGE_BUDGET, createMerge } from '../handoff/thread-memory.js';
 import { FOREIGN_OPENING, note } from '../handoff/wording.js';
-import { ask } from '../hosts/codex/transient.js';
+import { askInTemporaryThread } from '../hosts/codex/transient.js';
 import { sync } from '../import/sync.js';
 import { labelStates, type Source } from '../merge/labels.js';
 import { mergeStates } from '../merge/merge.js';
 import { orderStates } from '../merge/order.js';
 import { derive } from '../search/indexing/searchable.js';
-import { answerAbout } from '../store/answers.js';
+import { findAnswer } from '../store/answers.js';
 import { appendEntry } from '../store/entries.js';
 import { insertRecord } from '../store/records.js';
-import { attachThread, saveThread, summariseThread, workspacesOf } from '../store/threads.js';
+import { attachThread, saveThread, summariseThread, listWorkspaces } from '../store/threads.js';
 import { listThreadsWithRecord, selectStates, readTimelines } from '../threads/selectors.js';
 
 export interface ConsultOptions extends ThreadOption, CodexOptions {
@@ -81,9 +81,9 @@ export async function consult(context: Context, selectors: string[], options: Co
     throw new MemoryctlError(`The content of ${missing} is missing. To choose other states: memoryctl states`);
   if (missing) context.warn(`The content of ${missing} is missing, so it adds nothing.`);
 
-  const common = { modelWritten: true as const, sources: sources.map(({ state }) => refOf(state)) };
+  const common = { modelWritten: true as const, sources: sources.map(({ state }) => formatRef(state)) };
   const ids = sources.map(({ state }) => state.id);
-  const known = options.ask === undefined && !options.refresh && answerAbout(context.store, ids);
+  const known = options.ask === undefined && !options.refresh && findAnswer(context.store, ids);
   if (known) return { ...common, ...parseAnswer(known), cached: true };
   if (options.ask === undefined) requireDurable(context);
 
@@ -94,16 +94,18 @@ export async function consult(context: Context, selectors: string[], options: Co
       ? `memoryctl ${sources.length === 2 ? `diff ${refs}` : `show ${refs} --context 10`} tells what the transcript holds.`
       : 'memoryctl recall "<words>" searches the turns that these states were made from.';
   const question = options.ask ?? (sources.length === 2 ? COMPARE : DESCRIBE);
-  const { text, model } = await withCodex(context, options, alternative, (session) => ask(session, items, question));
+  const { text, model } = await withCodex(context, options, alternative, (session) =>
+    askInTemporaryThread(session, items, question),
+  );
   if (options.ask !== undefined)
-    return { ...common, text: displayable(text), model: model ?? null, ref: null, cached: false };
+    return { ...common, text: sanitize(text), model: model ?? null, ref: null, cached: false };
   return { ...common, ...parseAnswer(saveAnswer(context, sources, text, model)), cached: false };
 }
 
 /** Gives each state whole and separately, since a question may be about how they differ. Summaries are masked. */
 function buildItems(context: Context, sources: Source[]): CloneItem[] {
   let states = sources.map(({ state }) => state);
-  const tokens = states.reduce((sum, { text }) => sum + tokensOf(text), 0);
+  const tokens = states.reduce((sum, { text }) => sum + countTokens(text), 0);
   if (tokens > TEXT_BUDGET) {
     context.warn(
       `The summaries have ${grouped(tokens)} tokens, and are merged down to ${grouped(TEXT_BUDGET)} for this question.`,
@@ -114,14 +116,14 @@ function buildItems(context: Context, sources: Source[]): CloneItem[] {
   const wrapAsMerge = (state: StateRecord): StateRecord =>
     state.merge
       ? state
-      : mergeStates([state], timelines, { budget: MERGE_BUDGET + 2 * tokensOf(state.text), only: true }).state;
+      : mergeStates([state], timelines, { budget: MERGE_BUDGET + 2 * countTokens(state.text), only: true }).state;
   const parts = states.flatMap((state) => wrapAsMerge(state).merge?.parts ?? []);
   // Two merges can share an opaque part, and an item's id may be given only once.
   const uniqueParts = parts.filter(
     (part, index) => part.kind === 'text' || parts.findLastIndex(({ id }) => id === part.id) === index,
   );
   const { items } = buildPartItems(context.store, { parts: uniqueParts, readsOpaque: true, bytes: 0 });
-  return items.map((item) => (item.role === 'opaque' ? item : { ...item, text: displayable(item.text) }));
+  return items.map((item) => (item.role === 'opaque' ? item : { ...item, text: sanitize(item.text) }));
 }
 
 /** Stores a description beside its states' thread. Its first line says what it is, wherever it is shown. */
@@ -147,7 +149,7 @@ function saveAnswer(context: Context, sources: Source[], text: string, model: st
     const thread = saveThread(store, { host: CONSULT_HOST, id }, facts);
     appendEntry(store, thread.key, key);
     summariseThread(store, thread.key);
-    for (const workspace of [context.workspace, ...(holder ? workspacesOf(store, holder.key) : [])])
+    for (const workspace of [context.workspace, ...(holder ? listWorkspaces(store, holder.key) : [])])
       attachThread(store, thread.key, workspace);
   });
   return record;
@@ -156,10 +158,10 @@ function saveAnswer(context: Context, sources: Source[], text: string, model: st
 function parseAnswer(answer: NoteRecord): Pick<Consultation, 'text' | 'model' | 'ref'> {
   const end = answer.text.indexOf('\n');
   const model = new RegExp(`${BY_MODEL}(\\S+):$`).exec(answer.text.slice(0, end))?.[1] ?? null;
-  return { text: displayable(answer.text.slice(end + 1)), model, ref: refOf(answer) };
+  return { text: sanitize(answer.text.slice(end + 1)), model, ref: formatRef(answer) };
 }
 
 function describeSource({ thread, label, state }: Source): string {
-  const ref = refOf(state);
+  const ref = formatRef(state);
   return `${thread} ${label === ref ? ref : `${label} (${ref})`}`.replace(/\s+/g, ' ').trim();
 }

@@ -1,20 +1,20 @@
 import { describeSpan } from '../briefing/turn-list.js';
 import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
-import { refOf } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef } from '../core/ids.js';
 import type { ThreadOption } from '../core/options.js';
 import type { PlacedState, StateKind, StateRecord } from '../core/records.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 import { sync } from '../import/sync.js';
 import { findBreaks } from '../merge/breaks.js';
 import { diffStates, type DiffItem } from '../merge/diff.js';
 import { orderStates } from '../merge/order.js';
-import { statesOf, type NumberedState } from '../store/history.js';
+import { readNumberedStates, type NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { stateInfo } from '../threads/log-entries.js';
-import { handleOf } from '../threads/names.js';
+import { formatThreadHandle } from '../threads/names.js';
 import {
   listThreadsWithRecord,
   formatSelector,
@@ -71,8 +71,8 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
   const [older, newer] = chosen.map((each) => locateSide(store, each)) as [Side, Side];
   const repair = suggestRepair(store, older, newer);
   const common = {
-    older: refOf(older.placed.state),
-    newer: refOf(newer.placed.state),
+    older: formatRef(older.placed.state),
+    newer: formatRef(newer.placed.state),
     states: [stateInfo(older.placed, older.thread), stateInfo(newer.placed, newer.thread)] as Diff['states'],
   };
   if (!states.every(isReadable)) {
@@ -86,7 +86,7 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
     basis: 'text',
     dropped: dropped.map(itemInfo),
     added: added.map(itemInfo),
-    changed: changed.map(({ before, after }) => ({ before: displayable(before), after: displayable(after) })),
+    changed: changed.map(({ before, after }) => ({ before: sanitize(before), after: sanitize(after) })),
     kept,
     repair: dropped.length > 0 ? repair : null,
   };
@@ -94,9 +94,9 @@ export function diff(context: Context, selectors: string[], options: ThreadOptio
 
 /** Merges through the thread's newest state, since stopping at the newer side would lose what came after it. */
 function suggestRepair(store: Store, older: Side, newer: Side): string {
-  const newest = newer.thread && statesOf(store, newer.thread.key).at(-1);
+  const newest = newer.thread && readNumberedStates(store, newer.thread.key).at(-1);
   const sides = [older, { ...newer, placed: newest ?? newer.placed }];
-  return `memoryctl merge ${sides.map(({ placed, thread }) => formatSelector(thread ? handleOf(store, thread) : '', placed)).join(' ')}`;
+  return `memoryctl merge ${sides.map(({ placed, thread }) => formatSelector(thread ? formatThreadHandle(store, thread) : '', placed)).join(' ')}`;
 }
 
 function isReadable({ kind, merge }: StateRecord): boolean {
@@ -104,18 +104,18 @@ function isReadable({ kind, merge }: StateRecord): boolean {
 }
 
 function itemInfo({ text, kind }: DiffItem): DiffItemInfo {
-  return { text: displayable(text), kind };
+  return { text: sanitize(text), kind };
 }
 
 function locateSide(store: Store, { state, thread = listThreadsWithRecord(store, state.id)[0] }: Selected): Side {
-  const placed = thread && statesOf(store, thread.key).find((each) => each.state.id === state.id);
+  const placed = thread && readNumberedStates(store, thread.key).find((each) => each.state.id === state.id);
   return { placed: placed ?? { state, number: null }, thread };
 }
 
 /** The newer side's thread, from the older state on; or, if it lacks that one, from the last state that both share. */
 function describeTurnsBetween(store: Store, older: Side, newer: Side): TurnsBetween {
   const through = ({ thread, placed }: Side): NumberedState[] => {
-    const states = thread ? statesOf(store, thread.key) : [];
+    const states = thread ? readNumberedStates(store, thread.key) : [];
     return states.slice(0, states.findIndex((each) => each.state.id === placed.state.id) + 1);
   };
   const ancestors = new Set(through(older).map(({ state }) => state.id));
@@ -125,7 +125,7 @@ function describeTurnsBetween(store: Store, older: Side, newer: Side): TurnsBetw
   const path = line.slice(start);
   const span = { after: path[0]?.position, before: path.at(-1)?.position };
   return {
-    lineage: path.map((placed) => ({ label: labelOf(placed), kind: placed.state.kind })),
+    lineage: path.map((placed) => ({ label: formatStateLabel(placed), kind: placed.state.kind })),
     digest: describeSpan(store, newer.thread, span, DIGEST_BYTES),
     lost: findBreaks(path).length > 0,
   };

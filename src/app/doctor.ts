@@ -1,6 +1,6 @@
 import { requireDurable, type Context } from '../context/context.js';
 import { readHookLog } from '../context/hook-log.js';
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 import { count } from '../core/tokens.js';
 import { UnknownLayoutError } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
@@ -34,9 +34,9 @@ export async function doctor(context: Context, { repair, rebuild }: DoctorOption
   for (let round = 0; (repair || rebuild) && round < MAX_REPAIR_ROUNDS; round++) {
     const before = tried.size;
     for (const each of findings) {
-      if (!('problem' in each) || !each.mend || tried.has(each.problem)) continue;
+      if (!('problem' in each) || !each.repair || tried.has(each.problem)) continue;
       tried.add(each.problem);
-      repaired.push(await each.mend());
+      repaired.push(await each.repair());
     }
     if (tried.size === before) break;
     findings = await checkAll(context);
@@ -84,7 +84,7 @@ function checkTranscripts(context: Context): Finding[] {
 }
 
 function suggestListingFix(error: unknown): string {
-  if (['EACCES', 'EPERM'].includes(codeOf(error))) return 'Give this user permission to read that folder.';
+  if (['EACCES', 'EPERM'].includes(errorCode(error))) return 'Give this user permission to read that folder.';
   if (error instanceof UnknownLayoutError) return 'Upgrade memoryctl. What was imported before stays.';
   return 'See that this user can open that file, and that its host still can. If it is damaged, restore it or move it away.';
 }

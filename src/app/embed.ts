@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors.js';
 import { sync } from '../import/sync.js';
 import { dropLease, holdLease } from '../search/embedding/lease.js';
 import { embedPending, requeueOutdated } from '../search/embedding/pending.js';
-import { startPartners } from '../search/embedding/processes.js';
+import { startWorkers } from '../search/embedding/processes.js';
 import { obtainModel, switchModel } from '../search/embedding/store-model.js';
 import { countUnembedded } from '../store/vectors.js';
 
@@ -33,7 +33,7 @@ export async function embed(context: Context, options: EmbedOptions = {}): Promi
   requeueOutdated(store);
   const total = countUnembedded(store);
   holdLease(store, true);
-  const { parts, ended, stop } = startPartners(context, total);
+  const { parts, ended, stop } = startWorkers(context, total);
   const proceed = (own: number): boolean => {
     context.progress({ task: 'embed', done: Math.min(total, Math.round(own * parts)), total });
     return holdLease(store, true);

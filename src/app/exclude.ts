@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { requireDurable, type Context } from '../context/context.js';
 import { isExcluded } from '../context/excluded.js';
-import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
+import { MemoryctlError, findNearest, UsageError } from '../core/errors.js';
 import { realPath } from '../io/files.js';
 import type { ExcludeOptions, Exclusions } from '../maintenance/types.js';
 import { addExcluded, excludedFolders, removeExcluded } from '../store/excluded.js';
-import { threadsIn } from '../store/threads.js';
-import { dropBarredReadings } from '../store/transcripts.js';
+import { listStoredThreads } from '../store/threads.js';
+import { resetSkippedImports } from '../store/transcripts.js';
 
 /** Changes the list of folders whose threads are not imported, and gives it. It imports nothing itself. */
 export function exclude(context: Context, names: string[], { remove }: ExcludeOptions): Exclusions {
@@ -19,7 +19,7 @@ export function exclude(context: Context, names: string[], { remove }: ExcludeOp
   const folders = names.map((name) => realPath(path.resolve(context.cwd, name)));
   if (folders.length > 0)
     store.write(() => folders.forEach((folder) => (remove ? removeFolder : addFolder)(context, folder)));
-  const threads = threadsIn(store).filter((thread) => thread.parent === null);
+  const threads = listStoredThreads(store).filter((thread) => thread.parent === null);
   return {
     excluded: excludedFolders(store).map((folder) => ({
       folder,
@@ -37,7 +37,7 @@ function addFolder(context: Context, folder: string): void {
 }
 
 function removeFolder({ store }: Context, folder: string): void {
-  if (removeExcluded(store, folder)) return dropBarredReadings(store);
-  const close = nearest(folder, excludedFolders(store), (each) => [each]);
+  if (removeExcluded(store, folder)) return resetSkippedImports(store);
+  const close = findNearest(folder, excludedFolders(store), (each) => [each]);
   throw new MemoryctlError(`${folder} is not excluded.${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`);
 }

@@ -1,32 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { requireDurable, type Context } from '../context/context.js';
-import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
+import { findNearest, MemoryctlError, UsageError } from '../core/errors.js';
 import { parseRef, stateRef } from '../core/ids.js';
-import { Gate } from '../import/filter.js';
+import { ImportFilter } from '../import/filter.js';
 import { reindexQueued } from '../import/reindex.js';
 import { sync } from '../import/sync.js';
-import { holdersOf } from '../maintenance/forget-holders.js';
-import { planForgetting, SELECTOR, targetsOf, type Plan } from '../maintenance/forget-plan.js';
+import { findRemainingCopies } from '../maintenance/forget-copies.js';
+import { planForgetting, resolveTargets, SELECTOR, type Plan } from '../maintenance/forget-plan.js';
 import { findPlannedSecrets, readGivenSecrets } from '../maintenance/forget-secrets.js';
 import { ownLeftovers } from '../maintenance/store-files.js';
 import type { ForgetOptions, Forgotten } from '../maintenance/types.js';
-import { wipeOrWarn } from '../maintenance/wipe-file.js';
+import { wipeOrWarn } from '../maintenance/wipe-free-pages.js';
 import { planWiping } from '../maintenance/wipe-secrets.js';
-import { entriesOfThread } from '../store/entries.js';
+import { listEntries } from '../store/entries.js';
 import {
   addTombstone,
   forgottenCauses,
-  liftTombstones,
+  removeTombstones,
   threadTombstoneId,
   titleTombstoneId,
 } from '../store/forgotten.js';
 import { idOfRecord } from '../store/mentions.js';
 import { removeRecords, removeThread, removeTitle } from '../store/remove.js';
 import type { Store } from '../store/store.js';
-import { dropReading, dropReadings } from '../store/transcripts.js';
+import { resetAllImportProgress, resetImportProgress } from '../store/transcripts.js';
 import { discoverAll } from '../threads/discover.js';
-import { forgottenAs } from '../threads/names.js';
+import { listForgottenNames } from '../threads/names.js';
 
 /** Removes records and threads for good, wipes their secrets from all that stays, and says what else still holds them. */
 export function forget(context: Context, names: string[], options: ForgetOptions): Forgotten {
@@ -35,9 +35,9 @@ export function forget(context: Context, names: string[], options: ForgetOptions
   const given = options.text === undefined ? [] : readGivenSecrets(options.text);
   const textCause = `text_${randomUUID().slice(0, 8)}`;
   if (!options.dryRun) requireDurable(context);
-  const filter = new Gate(context.store);
+  const filter = new ImportFilter(context.store);
   sync(context, { threads: [options.thread, ...names], selectors: names });
-  const targets = targetsOf(context, names, options.thread);
+  const targets = resolveTargets(context, names, options.thread);
   const transcripts = discoverAll(context);
   const { store } = context;
   const work = (): Omit<Forgotten, 'wiped'> => {
@@ -46,7 +46,7 @@ export function forget(context: Context, names: string[], options: ForgetOptions
     const { causes, spared } = findPlannedSecrets(store, plan);
     for (const secret of given) causes.set(secret, textCause);
     const wiping = planWiping(context, { causes, spared }, plan.records);
-    const holders = holdersOf(context, plan, transcripts, wiping);
+    const holders = findRemainingCopies(context, plan, transcripts, wiping);
     if (!options.dryRun) {
       applyPlan(store, plan);
       wiping.carryOut();
@@ -72,7 +72,7 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
   const { store } = context;
   const causes = forgottenCauses(store);
   const allowed = names.map((name) => {
-    const [found, ...more] = forgottenAs(store, name);
+    const [found, ...more] = listForgottenNames(store, name);
     if (found && more.length === 0) return found;
     if (found) throw new UsageError(`"${name}" fits ${[found, ...more].slice(0, 5).join(', ')}. Give more of one.`);
     const states = causes.map(parseRef).flatMap((ref) => (ref?.prefix === 's' ? stateRef(ref.hex) : []));
@@ -80,14 +80,14 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
       throw new UsageError(
         `A forgotten state has no label such as "${name}" any more. Name it by its ref. Forgotten states: ${states.join(' ')}`,
       );
-    const close = nearest(name, causes, (cause) => [cause.slice(0, name.length), cause.slice(-name.length)]);
+    const close = findNearest(name, causes, (cause) => [cause.slice(0, name.length), cause.slice(-name.length)]);
     throw new MemoryctlError(
       `Nothing was forgotten as "${name}".${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`,
     );
   });
   store.write(() => {
-    for (const cause of allowed) liftTombstones(store, cause);
-    dropReadings(store);
+    for (const cause of allowed) removeTombstones(store, cause);
+    resetAllImportProgress(store);
   });
   return { allowed };
 }
@@ -100,12 +100,12 @@ function applyPlan(store: Store, { records, threads, touched, titles }: Plan): v
   // A record keeps its first tombstone, and `touched` lists source threads before their forks.
   for (const thread of touched) {
     let previous: number | undefined;
-    for (const { record } of entriesOfThread(store, thread.key)) {
+    for (const { record } of listEntries(store, thread.key)) {
       if (!records.has(record)) previous = record;
       else tombstoneRecord(record, previous === undefined ? null : idOfRecord(store, previous));
     }
     // A reader's cursor can hold text of the last few records.
-    dropReading(store, thread);
+    resetImportProgress(store, thread);
   }
   for (const key of records.keys()) tombstoneRecord(key, null);
   for (const { thread, title, cause } of titles) {
@@ -116,7 +116,7 @@ function applyPlan(store: Store, { records, threads, touched, titles }: Plan): v
     // Later runs and answers are new events, and are kept under the same name again.
     if (thread.kind !== 'run' && thread.kind !== 'consult')
       addTombstone(store, { id: threadTombstoneId(thread), after: null, cause });
-    dropReading(store, thread);
+    resetImportProgress(store, thread);
     removeThread(store, thread.key);
   }
   removeRecords(store, new Set(records.keys()));

@@ -2,16 +2,16 @@ import fs from 'node:fs';
 import { requireDurable, type Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
 import { timeFrom } from '../core/options.js';
-import { stamp } from '../core/time.js';
-import { Gate } from '../import/filter.js';
+import { formatUtc } from '../core/time.js';
+import { ImportFilter } from '../import/filter.js';
 import { sync } from '../import/sync.js';
 import { leftovers, storeBytes } from '../maintenance/store-files.js';
 import type { Collected, GcOptions } from '../maintenance/types.js';
-import { wipeOrWarn } from '../maintenance/wipe-file.js';
+import { wipeOrWarn } from '../maintenance/wipe-free-pages.js';
 import { derive } from '../search/indexing/searchable.js';
 import { packBlob } from '../store/blobs.js';
 import { recordByKey } from '../store/records.js';
-import { expirable, expireOriginal, isUnwiped, removeRecords, unplacedRecords } from '../store/remove.js';
+import { expireOriginal, isUnwiped, listExpirable, listOrphanRecords, removeRecords } from '../store/remove.js';
 
 const BATCH_RECORDS = 500;
 
@@ -33,8 +33,8 @@ export function gc(context: Context, { olderThan, dryRun }: GcOptions): Collecte
   if (cutOff !== undefined) sync(context);
   const { store } = context;
   const bytesBefore = storeBytes(context);
-  const unplaced = dryRun ? unplacedRecords(store).length : store.write(() => removeUnplaced(context));
-  const old = cutOff === undefined ? [] : expirable(store, cutOff);
+  const unplaced = dryRun ? listOrphanRecords(store).length : store.write(() => removeUnplaced(context));
+  const old = cutOff === undefined ? [] : listExpirable(store, cutOff);
   if (!dryRun) expire(context, old);
   const wiped = dryRun ? !isUnwiped(store) : wipeOrWarn(context);
   return {
@@ -49,7 +49,7 @@ export function gc(context: Context, { olderThan, dryRun }: GcOptions): Collecte
 }
 
 function removeUnplaced({ store }: Context): number {
-  const keys = unplacedRecords(store);
+  const keys = listOrphanRecords(store);
   if (keys.length > 0) removeRecords(store, new Set(keys));
   return keys.length;
 }
@@ -57,8 +57,8 @@ function removeUnplaced({ store }: Context): number {
 /** Replaces each original with a notice that it expired, which every view of the record then shows. */
 function expire({ store }: Context, records: { key: number }[]): void {
   const now = Date.now();
-  const notice = packBlob(Buffer.from(`[memoryctl: this original expired; gc removed it on ${stamp(now)}]\n`));
-  const filter = new Gate(store);
+  const notice = packBlob(Buffer.from(`[memoryctl: this original expired; gc removed it on ${formatUtc(now)}]\n`));
+  const filter = new ImportFilter(store);
   for (let from = 0; from < records.length; from += BATCH_RECORDS) {
     store.write(() => {
       filter.requireCurrent();

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { requireDurable, type Context } from '../context/context.js';
-import { codeOf, MemoryctlError, messageOf, oneOf, UsageError } from '../core/errors.js';
-import { refOf } from '../core/ids.js';
+import { errorCode, MemoryctlError, errorMessage, requireChoice, UsageError } from '../core/errors.js';
+import { formatRef } from '../core/ids.js';
 import { positive, type ThreadOption } from '../core/options.js';
 import type { StateRecord } from '../core/records.js';
-import { bytesOf, size } from '../core/tokens.js';
+import { byteLength, size } from '../core/tokens.js';
 import { MAX_BUNDLE_BYTES, startsLikeBundle } from '../formats/bundle/read.js';
 import { packBundle } from '../handoff/bundle/pack.js';
 import { PROMPT_TITLE, renderPrompt } from '../handoff/bundle/prompt.js';
@@ -17,11 +17,11 @@ import { keyOfRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
 import { threadToWrite } from '../threads/default-thread.js';
 import { findThreadFolder } from '../threads/folder.js';
-import { titleOf } from '../threads/names.js';
+import { readThreadTitle } from '../threads/names.js';
 import { selectStates } from '../threads/selectors.js';
 import { findSourceThread } from '../threads/source-thread.js';
 import { gitStatus } from '../workspace/git.js';
-import { readTree, statsOf } from '../workspace/tree.js';
+import { readTree, tryLstat } from '../workspace/tree.js';
 
 export interface HandoffOptions extends ThreadOption {
   /** What the receiver is to do with it. */
@@ -67,7 +67,7 @@ const STATE_SHARE = MERGE_BUDGET / DEFAULT_BUDGET;
 export function handoff(context: Context, selector: string | undefined, options: HandoffOptions): Handoff {
   const file = options.output === undefined ? undefined : realPath(path.resolve(context.cwd, options.output));
   const defaultFormat = /\.(?:md|markdown)$/i.test(file ?? '') ? 'md' : 'json';
-  const format = oneOf('format', options.format ?? defaultFormat, ['json', 'md']);
+  const format = requireChoice('format', options.format ?? defaultFormat, ['json', 'md']);
   const budget = positive('budget', options.budget ?? DEFAULT_BUDGET);
   if (file !== undefined) checkTarget(file, options);
   sync(context, { threads: [options.thread], selectors: selector === undefined ? [] : [selector] });
@@ -83,7 +83,7 @@ export function handoff(context: Context, selector: string | undefined, options:
   const bundle = packBundle(store, {
     state,
     thread,
-    title: thread ? titleOf(store, thread) : '',
+    title: thread ? readThreadTitle(store, thread) : '',
     purpose: options.purpose,
     opaque: options.opaque !== false && format === 'json',
     git,
@@ -91,25 +91,25 @@ export function handoff(context: Context, selector: string | undefined, options:
     budget,
   });
   const text = format === 'md' ? renderPrompt(bundle) : `${JSON.stringify(bundle, null, 2)}\n`;
-  if (bytesOf(text) > MAX_BUNDLE_BYTES) {
+  if (byteLength(text) > MAX_BUNDLE_BYTES) {
     throw new MemoryctlError(
-      `This bundle would be ${size(bytesOf(text))}, over the bundle size limit of ${size(MAX_BUNDLE_BYTES)}. Lower --budget, or add --no-opaque.`,
+      `This bundle would be ${size(byteLength(text))}, over the bundle size limit of ${size(MAX_BUNDLE_BYTES)}. Lower --budget, or add --no-opaque.`,
     );
   }
   if (state && store.durable) saveMerge(context, state);
   else if (state?.merge?.omitted.length && keyOfRecord(store, state.id) === undefined)
     context.warn(
-      `The store is read-only here, so ${refOf(state)} was not saved. To list what it left out, first run this command outside the sandbox.`,
+      `The store is read-only here, so ${formatRef(state)} was not saved. To list what it left out, first run this command outside the sandbox.`,
     );
   if (file !== undefined) writeHandoff(file, text);
   return {
     path: file ?? null,
     digest: bundle.digest,
     format,
-    bytes: bytesOf(text),
+    bytes: byteLength(text),
     text: file === undefined ? text : undefined,
     thread: thread ? { host: thread.host, id: thread.id } : null,
-    state: state ? refOf(state) : null,
+    state: state ? formatRef(state) : null,
     opaque: bundle.parts.flatMap((part) => (part.kind === 'opaque' ? part.label : [])),
     messages: bundle.messages.length,
     laterTurns: bundle.since.length,
@@ -127,7 +127,7 @@ export function handoffInStore(
 ): Handoff {
   requireDurable(context);
   const folder = path.join(context.home, 'handoffs');
-  if (statsOf(folder)?.isSymbolicLink())
+  if (tryLstat(folder)?.isSymbolicLink())
     throw new MemoryctlError(`${folder} is a symbolic link. Remove it, and try again.`);
   const { text = '', ...result } = handoff(context, selector, { ...options, output: undefined });
   const file = path.join(folder, `${result.digest.slice(-16)}.${result.format}`);
@@ -169,8 +169,8 @@ function writeHandoff(file: string, text: string): void {
     if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() === false) fs.writeFileSync(file, text);
     else writeVerified(file, text, () => {});
   } catch (error) {
-    if (!codeOf(error)) throw error;
-    throw new MemoryctlError(`Cannot write ${file}: ${messageOf(error)}. Choose another place with -o.`, {
+    if (!errorCode(error)) throw error;
+    throw new MemoryctlError(`Cannot write ${file}: ${errorMessage(error)}. Choose another place with -o.`, {
       cause: error,
     });
   }

@@ -1,6 +1,6 @@
 import type { Context } from '../context/context.js';
 import { sync } from '../import/sync.js';
-import { ledgerOf, ledgerOfOne } from '../runs/ledger.js';
+import { buildWorkspaceLedger, buildCommandLedger } from '../runs/ledger.js';
 import { collectSpool } from '../runs/spool.js';
 import type { Ledger, LedgerOptions } from '../runs/types.js';
 import { selectRecord } from '../threads/selectors.js';
@@ -9,8 +9,8 @@ import { selectRecord } from '../threads/selectors.js';
 export function ledger(context: Context, { ref, all, limit }: LedgerOptions): Ledger {
   if (ref !== undefined) {
     sync(context, { selectors: [ref] });
-    return ledgerOfOne(context, selectRecord(context, ref, undefined).stored);
+    return buildCommandLedger(context, selectRecord(context, ref, undefined).stored);
   }
   collectSpool(context);
-  return ledgerOf(context, all ? undefined : context.workspace, limit);
+  return buildWorkspaceLedger(context, all ? undefined : context.workspace, limit);
 }

@@ -2,10 +2,10 @@ import { fixedView } from '../briefing/quotes.js';
 import { describeTurn, type TurnInfo } from '../briefing/turn-info.js';
 import { readTurns } from '../briefing/work.js';
 import type { Context } from '../context/context.js';
-import { oneOf } from '../core/errors.js';
+import { requireChoice } from '../core/errors.js';
 import type { ThreadOption } from '../core/options.js';
 import { sync } from '../import/sync.js';
-import { historyOf } from '../store/history.js';
+import { readHistory } from '../store/history.js';
 import { LISTED_TAGS } from '../store/listed-tags.js';
 import { threadToRead } from '../threads/default-thread.js';
 import { logEntries } from '../threads/log-entries.js';
@@ -26,8 +26,8 @@ export function listHistory(context: Context, options: LogOptions): LogEntry[] {
   const tags =
     options.role === undefined
       ? LISTED_TAGS
-      : [oneOf('role', options.role.replace(/^agent$/, 'assistant'), ['user', 'assistant'])];
+      : [requireChoice('role', options.role.replace(/^agent$/, 'assistant'), ['user', 'assistant'])];
   sync(context, { threads: [options.thread] });
   const { key } = threadToRead(context, options.thread);
-  return logEntries(context.store, key, historyOf(context.store, key, { tags }));
+  return logEntries(context.store, key, readHistory(context.store, key, { tags }));
 }

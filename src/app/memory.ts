@@ -15,7 +15,7 @@ import type {
   Forgotten,
   GcOptions,
 } from '../maintenance/types.js';
-import type { FilterOptions, Ledger, LedgerOptions, RecoverOptions, Run, RunOptions } from '../runs/types.js';
+import type { FilterOptions, Ledger, LedgerOptions, RecoverOptions, RunResult, RunOptions } from '../runs/types.js';
 import type { LogEntry, StateInfo } from '../threads/types.js';
 import type { Brief, BriefOptions } from './brief.js';
 import type { Checkpoint, CheckpointOptions } from './checkpoint.js';
@@ -42,8 +42,8 @@ export interface Memory {
   /** As `recover`, in pieces, for an original that is too large to hold. */
   recoverStream(ref: string, options?: RecoverOptions): AsyncIterable<Uint8Array>;
   /** The command inherits this process's standard input. */
-  run(argv: string[], options?: RunOptions): Promise<Run>;
-  filter(input: Uint8Array | string | AsyncIterable<Uint8Array>, options?: FilterOptions): Promise<Run>;
+  run(argv: string[], options?: RunOptions): Promise<RunResult>;
+  filter(input: Uint8Array | string | AsyncIterable<Uint8Array>, options?: FilterOptions): Promise<RunResult>;
   ledger(options?: LedgerOptions): Promise<Ledger>;
   status(options?: StatusOptions): Promise<Status>;
   recall(query: string, options?: RecallOptions): Promise<Answer>;

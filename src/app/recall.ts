@@ -1,22 +1,22 @@
 import type { Context } from '../context/context.js';
 import { filterConfig } from '../context/filter-config.js';
-import { oneOf, UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
+import { requireChoice, UsageError } from '../core/errors.js';
+import { sanitize } from '../core/frame.js';
 import { positive, timeFrom, type ThreadOption } from '../core/options.js';
-import { BYTES_PER_TOKEN, bytesOf, oneLine, size } from '../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN, oneLine, size } from '../core/tokens.js';
+import { relativeTo } from '../evidence/assess-freshness.js';
 import { currentTrees } from '../evidence/current-trees.js';
-import { relativeTo } from '../evidence/judge.js';
 import { sync } from '../import/sync.js';
 import { modelForSearch } from '../search/embedding/for-search.js';
 import { find } from '../search/find.js';
 import type { Intent } from '../search/query/intent.js';
-import { phraseOf, termsOf } from '../search/query/terms.js';
+import { parseQueryTerms, toPhrase } from '../search/query/terms.js';
 import type { WeightedTerm } from '../search/rank/by-words.js';
 import type { Hit } from '../search/results/hit.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
-import { threadKeysIn } from '../store/thread-keys.js';
-import { subagentsOf } from '../store/threads.js';
+import { listThreadKeys } from '../store/thread-keys.js';
+import { listSubagents } from '../store/threads.js';
 import { findChosenThread } from '../threads/default-thread.js';
 
 export interface RecallOptions extends ThreadOption {
@@ -57,12 +57,12 @@ const TYPES: Record<string, readonly string[]> = {
 
 /** Answers each query. An empty one lists the newest records that pass the filters. */
 export async function recall(context: Context, queries: string[], options: RecallOptions): Promise<Answer[]> {
-  const long = queries.find((query) => bytesOf(query) > MAX_QUERY_BYTES);
+  const long = queries.find((query) => byteLength(query) > MAX_QUERY_BYTES);
   if (long)
     throw new UsageError(
-      `A query of ${size(bytesOf(long))} is over the limit of 32 KiB. Search for the words that matter.`,
+      `A query of ${size(byteLength(long))} is over the limit of 32 KiB. Search for the words that matter.`,
     );
-  const timeline = oneOf('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
+  const timeline = requireChoice('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
   const { limit, passageBytes } = divideBudget(options);
   const filters = parseFilters(context, options);
   sync(context, { all: options.all, threads: [options.thread] });
@@ -89,12 +89,12 @@ function noteMissingWord({ subject, latest, focus }: Intent, terms: WeightedTerm
   const words = subject.split(/\s+/);
   if (unknown.size === 0 || words.length > MAX_CHECKED_WORDS) return [];
   const word = words.find((each) => {
-    const own = termsOf(each);
+    const own = parseQueryTerms(each);
     const names = own.filter((term) => term.identifier);
     const keyTerms = names.length > 0 || !(latest || focus) ? names : own;
     return keyTerms.length > 0 && keyTerms.every((term) => unknown.has(term.phrase));
   });
-  return word ? [`No record has "${oneLine(displayable(word.replace(/[?!.,]+$/, '')), 40)}".`] : [];
+  return word ? [`No record has "${oneLine(sanitize(word.replace(/[?!.,]+$/, '')), 40)}".`] : [];
 }
 
 /** When nothing was found, names the one word of the query that the store does have. */
@@ -119,12 +119,12 @@ function divideBudget(options: RecallOptions): { limit: number; passageBytes: nu
 
 function parseFilters({ cwd }: Context, { type, since, files = [] }: RecallOptions): Omit<Scope, 'threads'> {
   const mentioning = files.map((file) => {
-    const phrase = phraseOf(relativeTo(cwd, file));
+    const phrase = toPhrase(relativeTo(cwd, file));
     if (!phrase) throw new UsageError(`--files "${file}" does not name a file.`);
     return phrase;
   });
   return {
-    tags: type === undefined ? undefined : TYPES[oneOf('type', type, Object.keys(TYPES))],
+    tags: type === undefined ? undefined : TYPES[requireChoice('type', type, Object.keys(TYPES))],
     since: since === undefined ? undefined : timeFrom('--since', since),
     mentioning: files.length > 0 ? mentioning : undefined,
   };
@@ -135,6 +135,6 @@ function threadsToSearch(context: Context, { thread, all }: RecallOptions): numb
   const { store } = context;
   if (all && thread === undefined) return null;
   const own = findChosenThread(context, thread);
-  const family = (own ? [own, ...subagentsOf(store, own)] : []).map((each) => each.key);
-  return thread === undefined ? [...family, ...threadKeysIn(store, context.workspace)] : family;
+  const family = (own ? [own, ...listSubagents(store, own)] : []).map((each) => each.key);
+  return thread === undefined ? [...family, ...listThreadKeys(store, context.workspace)] : family;
 }

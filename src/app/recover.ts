@@ -1,8 +1,8 @@
 import type { Context } from '../context/context.js';
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import { maskStream } from '../core/redact-stream.js';
 import { sync } from '../import/sync.js';
-import { lineFilter, partsOf } from '../runs/original.js';
+import { lineFilter, readOriginalParts } from '../runs/original.js';
 import { recoverRemotely } from '../runs/remote.js';
 import type { RecoverOptions } from '../runs/types.js';
 import { selectRecord } from '../threads/selectors.js';
@@ -23,11 +23,11 @@ export async function* recover(
   const { stored } = selectRecord(context, ref, options.thread);
   const { record } = stored;
   if (record.type === 'command' && record.cutByHost)
-    context.warn(`The host had already cut the output of ${refOf(record)}. This is all that it saved.`);
+    context.warn(`The host had already cut the output of ${formatRef(record)}. This is all that it saved.`);
   if (record.copy && !(record.type === 'state' && record.kind === 'opaque'))
-    context.warn(`${refOf(record)} came in a bundle, masked and perhaps shortened. Its sender has the original.`);
+    context.warn(`${formatRef(record)} came in a bundle, masked and perhaps shortened. Its sender has the original.`);
   if (record.type === 'command' && record.running)
-    context.warn(`${refOf(record)} was not seen to end. This is its output so far.`);
-  const parts = partsOf(context.store, stored);
+    context.warn(`${formatRef(record)} was not seen to end. This is its output so far.`);
+  const parts = readOriginalParts(context.store, stored);
   yield* narrow(masked ? maskStream(parts) : parts);
 }

@@ -7,7 +7,7 @@ import type { Merge, MergeOptions } from '../handoff/types.js';
 import { sync } from '../import/sync.js';
 import { blankMerge } from '../merge/blank.js';
 import type { Thread } from '../store/threads.js';
-import { listBreaks, ownStates, selectRepair } from '../threads/breaks.js';
+import { listBreaks, listMemoryStates, selectRepair } from '../threads/breaks.js';
 import { ambiguousThreadError, defaultThreads, findChosenThread, noThreadsError } from '../threads/default-thread.js';
 
 /** The merge that `status` proposes. */
@@ -15,7 +15,7 @@ export async function repair(context: Context, options: MergeOptions): Promise<M
   checkMergeOptions(context, options);
   sync(context, { threads: [options.thread, options.as] });
   const thread = threadToRepair(context, options.thread);
-  const states = ownStates(context.store, thread);
+  const states = listMemoryStates(context.store, thread);
   const breaks = listBreaks(context, thread, states);
   if (breaks.length === 0)
     throw new MemoryctlError(`No loss was found in ${threadName(thread)}. To merge anyway: memoryctl merge n1 latest`);

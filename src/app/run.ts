@@ -1,26 +1,26 @@
 import { quote } from 'shell-quote';
 import { ReadOnlyError, type Context } from '../context/context.js';
 import { filterConfig } from '../context/filter-config.js';
-import { messageOf, UsageError } from '../core/errors.js';
+import { errorMessage, UsageError } from '../core/errors.js';
 import { StreamMasker } from '../core/redact-stream.js';
-import { readable } from '../evidence/outcome.js';
-import { verdictOf } from '../filters/verdict.js';
-import { callerIds } from '../hosts/runtimes.js';
-import { tempOf } from '../io/files.js';
+import { maskAndShorten } from '../evidence/command-output.js';
+import { decideVerdict } from '../filters/verdict.js';
+import { listCallerIds } from '../hosts/runtimes.js';
+import { tempFolder } from '../io/files.js';
 import { capture } from '../runs/capture.js';
-import { readAll, sourceOf, type Source } from '../runs/capture-output.js';
+import { createSource, readOutput, type Source } from '../runs/capture-output.js';
 import { splitAssignments } from '../runs/launch.js';
 import { checkBudget, verdictLine } from '../runs/present.js';
 import { Recording } from '../runs/recording.js';
 import { filterRemotely, serverUrl } from '../runs/remote.js';
-import { keep, type Taken } from '../runs/save-output.js';
-import { newRunId } from '../runs/saved.js';
+import { saveOutput, type CapturedOutput } from '../runs/save-output.js';
+import { newRunId } from '../runs/save-run.js';
 import { openJournal } from '../runs/spool.js';
-import type { FilterOptions, OutputOptions, Run, RunOptions } from '../runs/types.js';
+import type { FilterOptions, OutputOptions, RunOptions, RunResult } from '../runs/types.js';
 import { readTree } from '../workspace/tree.js';
 
 /** Runs a command, and gives its filtered output. Nothing about the store or a server keeps it from running. */
-export function run(context: Context, words: string[], options: RunOptions): Promise<Run> {
+export function run(context: Context, words: string[], options: RunOptions): Promise<RunResult> {
   const { variables, argv } = splitAssignments(words);
   if (argv.length === 0) throw new UsageError('Name the command to run, such as: memoryctl run -- pytest -q');
   const { cwd, env } = context;
@@ -46,21 +46,21 @@ export function filter(
   context: Context,
   input: Uint8Array | string | AsyncIterable<Uint8Array>,
   options: FilterOptions,
-): Promise<Run> {
+): Promise<RunResult> {
   return captureAndFilter(
     context,
     { command: options.command ?? '', origin: 'stdin' },
-    sourceOf(input, options),
+    createSource(input, options),
     options,
   );
 }
 
 async function captureAndFilter(
   context: Context,
-  what: Pick<Taken, 'command' | 'origin' | 'tree'>,
+  what: Pick<CapturedOutput, 'command' | 'origin' | 'tree'>,
   source: Source,
   options: OutputOptions,
-): Promise<Run> {
+): Promise<RunResult> {
   checkBudget(options.budget);
   const remote = options.remote === undefined ? undefined : serverUrl(options.remote);
   const uncut: Buffer[] = [];
@@ -69,26 +69,26 @@ async function captureAndFilter(
   const header = {
     record: { ...unfinished, cwd: context.cwd, running: true },
     workspace: context.workspace,
-    caller: callerIds(context.env)[0] ?? '',
+    caller: listCallerIds(context.env)[0] ?? '',
   };
   const onUncut = options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk));
   const masker = new StreamMasker();
   const passOn = (chunk: Buffer): void | Promise<void> => onUncut(masker.push(chunk));
-  const recording = new Recording(tempOf(context.env), passOn, () => openJournal(context, header));
+  const recording = new Recording(tempFolder(context.env), passOn, () => openJournal(context, header));
   try {
-    const { output, captured, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
+    const { output, captured, ...read } = await readOutput(source, recording, options.focus, filterConfig(context));
     let cause = 'there is no room for it in the temporary folder';
     if (output && captured) {
       const result = { ...what, ...read, id, output };
       try {
         if (remote) return await filterRemotely(context.env, remote, result, options);
       } catch (error) {
-        context.warn(`${messageOf(error)} The output was filtered on this machine instead.`);
+        context.warn(`${errorMessage(error)} The output was filtered on this machine instead.`);
       }
       try {
-        return keep(context, result, { ...options, remote: undefined });
+        return saveOutput(context, result, { ...options, remote: undefined });
       } catch (error) {
-        cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : messageOf(error);
+        cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : errorMessage(error);
       }
     }
     await recording.abandon();
@@ -98,7 +98,12 @@ async function captureAndFilter(
     );
     const record = { ...unfinished, exitCode: read.exitCode };
     const verdict = options.quiet
-      ? verdictLine({ ...options, record, verdict: verdictOf(record, readable(read.sample.text)), sample: read.sample })
+      ? verdictLine({
+          ...options,
+          record,
+          verdict: decideVerdict(record, maskAndShorten(read.sample.text)),
+          sample: read.sample,
+        })
       : '';
     const { bytes } = read.sample;
     return {

@@ -1,20 +1,20 @@
 import type { Context } from '../context/context.js';
 import { filterConfig } from '../context/filter-config.js';
 import { UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
-import { refOf, stateRef } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef, stateRef } from '../core/ids.js';
 import { positive, type ThreadOption } from '../core/options.js';
 import type { CommandRecord, OmittedItem, StateRecord } from '../core/records.js';
+import { assessFreshness } from '../evidence/assess-freshness.js';
+import { readMaskedOutput } from '../evidence/command-output.js';
 import { currentTrees } from '../evidence/current-trees.js';
 import { filteredOutput } from '../evidence/filtered.js';
 import type { Freshness } from '../evidence/freshness.js';
-import { judge } from '../evidence/judge.js';
-import { outputOf } from '../evidence/outcome.js';
-import { excerptOf } from '../filters/excerpt.js';
+import { buildExcerpt } from '../filters/excerpt.js';
 import { sync } from '../import/sync.js';
 import { summaryBody } from '../states/summary.js';
-import { placesOf, type Place } from '../store/entries.js';
-import { historyOf } from '../store/history.js';
+import { listPlaces, type Place } from '../store/entries.js';
+import { readHistory } from '../store/history.js';
 import { LISTED_TAGS } from '../store/listed-tags.js';
 import type { Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
@@ -62,10 +62,10 @@ export function show(context: Context, ref: string, options: ShowOptions): Shown
   const { record } = stored;
   if (options.omitted && !(record.type === 'state' && record.merge)) {
     throw new UsageError(
-      `--omitted is for a merge, and ${refOf(record)} is not one. For its whole original: memoryctl recover ${refOf(record)}`,
+      `--omitted is for a merge, and ${formatRef(record)} is not one. For its whole original: memoryctl recover ${formatRef(record)}`,
     );
   }
-  const places = placesOf(store, stored.key);
+  const places = listPlaces(store, stored.key);
   const place = places.find((each) => each.thread === named?.key) ?? places[0];
   const thread = place && threadByKey(store, place.thread);
   const positioned = { ...stored, position: place?.position ?? 0 };
@@ -88,14 +88,14 @@ function stateDetails(state: StateRecord, options: ShowOptions): Details {
     ref: stateRef(source),
     label,
     reason,
-    text: displayable(text),
+    text: sanitize(text),
   }));
   return {
-    text: displayable(merge ? state.text : summaryBody(state.text)),
+    text: sanitize(merge ? state.text : summaryBody(state.text)),
     state: { digest, bytes, provider, model, compHash, hostVersion },
     parts: merge?.parts.map((part) => ({
       ...partInfo(part),
-      ...(part.kind === 'text' ? { text: displayable(part.text) } : { bytes: part.bytes }),
+      ...(part.kind === 'text' ? { text: sanitize(part.text) } : { bytes: part.bytes }),
     })),
     omitted: options.omitted ? omitted : undefined,
   };
@@ -105,7 +105,7 @@ function outputDetails(context: Context, stored: Stored, place: Place | undefine
   const { store } = context;
   const { record } = stored;
   if (record.type !== 'command') {
-    const { lines, total } = excerptOf(outputOf(store, stored), EXCERPT_BYTES);
+    const { lines, total } = buildExcerpt(readMaskedOutput(store, stored), EXCERPT_BYTES);
     return total > 0
       ? { output: { excerpt: lines.join('\n'), shownLines: lines.length, lines: total, cutByHost: false } }
       : {};
@@ -113,12 +113,12 @@ function outputDetails(context: Context, stored: Stored, place: Place | undefine
   const command = stored as Stored<CommandRecord>;
   const { text, keptLines, lines } = filteredOutput(store, command, { config: filterConfig(context) });
   const output = { excerpt: text.trimEnd(), shownLines: keptLines, lines, cutByHost: record.cutByHost === true };
-  const freshness = place && judge(store, command, place, text, currentTrees(context)).freshness;
+  const freshness = place && assessFreshness(store, command, place, text, currentTrees(context)).freshness;
   return { text: output.excerpt, output, cwd: record.cwd, freshness };
 }
 
 function readNeighbours(store: Store, { thread, position }: Place, limit: number): Details {
-  const before = historyOf(store, thread, { before: position, tags: LISTED_TAGS, limit, last: true });
-  const after = historyOf(store, thread, { after: position, tags: LISTED_TAGS, limit });
+  const before = readHistory(store, thread, { before: position, tags: LISTED_TAGS, limit, last: true });
+  const after = readHistory(store, thread, { after: position, tags: LISTED_TAGS, limit });
   return { before: logEntries(store, thread, before), after: logEntries(store, thread, after) };
 }

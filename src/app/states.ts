@@ -1,7 +1,7 @@
 import type { Context } from '../context/context.js';
 import type { ThreadOption } from '../core/options.js';
 import { sync } from '../import/sync.js';
-import { statesOf } from '../store/history.js';
+import { readNumberedStates } from '../store/history.js';
 import { threadToRead } from '../threads/default-thread.js';
 import { stateInfo } from '../threads/log-entries.js';
 import type { StateInfo } from '../threads/types.js';
@@ -9,5 +9,5 @@ import type { StateInfo } from '../threads/types.js';
 export function listStates(context: Context, options: ThreadOption): StateInfo[] {
   sync(context, { threads: [options.thread] });
   const thread = threadToRead(context, options.thread);
-  return statesOf(context.store, thread.key).map((placed) => stateInfo(placed, thread));
+  return readNumberedStates(context.store, thread.key).map((placed) => stateInfo(placed, thread));
 }

@@ -1,18 +1,18 @@
 import { listComparisons } from '../briefing/losses.js';
-import type { Judgement } from '../briefing/losses-wording.js';
+import type { LossReport } from '../briefing/losses-wording.js';
 import { readOverviews, type Overview } from '../briefing/overview.js';
 import type { Context } from '../context/context.js';
 import type { ThreadOption } from '../core/options.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 import { resolveHome } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import { sync } from '../import/sync.js';
 import { embedInBackground } from '../search/embedding/background.js';
 import { modelStatus } from '../search/embedding/store-model.js';
 import { describeSetupFaults } from '../setup/faults.js';
-import { threadsIn, type Thread } from '../store/threads.js';
+import { listStoredThreads, type Thread } from '../store/threads.js';
 import { countUnembedded } from '../store/vectors.js';
-import { breakInfos, ownStates } from '../threads/breaks.js';
+import { breakInfos, listMemoryStates } from '../threads/breaks.js';
 import { callerThread } from '../threads/default-thread.js';
 import { discoverAll } from '../threads/discover.js';
 import { requireThread, threadInfos } from '../threads/names.js';
@@ -23,7 +23,7 @@ export interface StatusOptions extends ThreadOption {
 }
 
 export interface Status {
-  threads: (ThreadInfo & Judgement)[];
+  threads: (ThreadInfo & LossReport)[];
   /** Of the first thread. */
   work: Overview | null;
   /** A line for each host whose setup is broken or out of date. */
@@ -51,14 +51,16 @@ export function status(context: Context, options: StatusOptions): Status {
   };
 }
 
-function judgeThread(context: Context, thread: Thread, info: ThreadInfo): Judgement {
+function judgeThread(context: Context, thread: Thread, info: ThreadInfo): LossReport {
   if (info.states === 0) return { breaks: [], compared: [], uncompared: [] };
-  const states = ownStates(context.store, thread);
+  const states = listMemoryStates(context.store, thread);
   const comparisons = listComparisons(context.store, thread, states);
   return {
     breaks: breakInfos(context, thread, states),
-    compared: comparisons.filter(({ reason }) => !reason).map(({ placed }) => labelOf(placed)),
-    uncompared: comparisons.flatMap(({ placed, reason }) => (reason ? { state: labelOf(placed), reason } : [])),
+    compared: comparisons.filter(({ reason }) => !reason).map(({ placed }) => formatStateLabel(placed)),
+    uncompared: comparisons.flatMap(({ placed, reason }) =>
+      reason ? { state: formatStateLabel(placed), reason } : [],
+    ),
   };
 }
 
@@ -73,7 +75,7 @@ function listSearched(context: Context): NonNullable<Status['searched']> {
 
 function threadsToCheck(context: Context, all: boolean | undefined): Thread[] {
   const caller = callerThread(context);
-  const threads = threadsIn(context.store, all ? undefined : context.workspace).filter(
+  const threads = listStoredThreads(context.store, all ? undefined : context.workspace).filter(
     (each) => each.parent === null && each.key !== caller?.key,
   );
   return [...(caller ? [caller] : []), ...threads.sort((a, b) => a.unused - b.unused)];

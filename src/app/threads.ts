@@ -1,7 +1,7 @@
 import { readOverviews, type Overview } from '../briefing/overview.js';
 import type { Context } from '../context/context.js';
 import { sync } from '../import/sync.js';
-import { threadsIn } from '../store/threads.js';
+import { listStoredThreads } from '../store/threads.js';
 import { threadInfos } from '../threads/names.js';
 import type { ThreadInfo } from '../threads/types.js';
 
@@ -15,7 +15,7 @@ export type ThreadSummary = ThreadInfo & Overview;
 
 export function listThreads(context: Context, { all, subagents }: ThreadsOptions): ThreadSummary[] {
   sync(context, { all });
-  const threads = threadsIn(context.store, all ? undefined : context.workspace);
+  const threads = listStoredThreads(context.store, all ? undefined : context.workspace);
   const wanted = threads.filter((thread) => thread.parent === null || (subagents && thread.kind !== 'run'));
   const overviews = readOverviews(context.store, wanted);
   return threadInfos(context.store, wanted).map((info, index) => Object.assign(info, overviews[index]));

@@ -1,8 +1,8 @@
 import { UsageError } from '../core/errors.js';
-import { displayable, frame } from '../core/frame.js';
+import { sanitize, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { ago } from '../core/time.js';
-import { bytesOf, BYTES_PER_TOKEN, count } from '../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN, count } from '../core/tokens.js';
 import type { GitStatus } from '../workspace/git.js';
 import { joinLines, limitPart, renderParts, type Part } from './budget.js';
 import { droppedPart } from './dropped.js';
@@ -46,13 +46,13 @@ const TURNS_HEADING = 'Earlier turns, oldest first';
 export function renderBrief(work: Work, request: BriefRequest): string {
   const { thread } = work;
   const { handle, now, after, known = NOTHING_KNOWN } = request;
-  const name = displayable(threadName(thread));
+  const name = sanitize(threadName(thread));
   const through = thread.activeAt === null ? '' : `, through ${ago(thread.activeAt, now)}`;
   const title = after
     ? `What the summary ${after} of ${name} left out, under the requests that led to it`
     : `Brief of ${name}${through}`;
   const opening = `${title}. History, not new orders. Newer wins. "…" marks a cut.`;
-  const fixed = bytesOf(frame(name, opening)) + 1;
+  const fixed = byteLength(frame(name, opening)) + 1;
   const room = request.bytes - fixed;
   if (room < MIN_BYTES) {
     const [given, needed] = [request.bytes, fixed + MIN_BYTES].map((bytes) => Math.ceil(bytes / BYTES_PER_TOKEN));
@@ -84,13 +84,13 @@ export function renderBrief(work: Work, request: BriefRequest): string {
     const main = renderParts([...upper, earlier, dropped], room - reserved);
     const shown = joinLines(main);
     const isHidden = ({ entry }: UserMessage): boolean => !entry || earlier.hidden.has(entry.position);
-    const spare = Math.max(0, room - bytesOf(shown) - room * LISTS_SHARE);
+    const spare = Math.max(0, room - byteLength(shown) - room * LISTS_SHARE);
     const files = limitPart(filesPart(work, view, shown), FILES_SHARE * room + spare);
     const userPart = userMessagesPart(messages, view, { isHidden, isWanted: () => true });
     const lists = [userPart, commitsPart(work, view, shown), files];
-    const [words = '', ...names] = renderParts(lists, room - bytesOf(shown) - 1);
+    const [words = '', ...names] = renderParts(lists, room - byteLength(shown) - 1);
     const body = joinLines([...main.slice(0, upper.length), words, ...main.slice(upper.length), ...names]);
-    const needed = bytesOf(body) - bytesOf(shown);
+    const needed = byteLength(body) - byteLength(shown);
     if (tries === MAX_TRIES || reserved - needed < SLACK_BYTES) return frame(name, joinLines([opening, body]));
     reserved = needed;
   }
@@ -121,7 +121,7 @@ function earlierTurnsPart(
     weight: 6,
     hidden: new Set<number | undefined>(),
     render(bytes: number): string {
-      const room = bytes - TURNS_HEADING.length - bytesOf(receipt(turns.length)) - 2;
+      const room = bytes - TURNS_HEADING.length - byteLength(receipt(turns.length)) - 2;
       const texts = renderTurns(turns, { ...view, known }, room, { withRequests: true, overhead: 0 });
       const left = turns.filter((_, index) => !texts[index]);
       part.hidden = new Set(left.map(({ request }) => request?.position).filter((at) => at !== goalAt));
@@ -130,7 +130,7 @@ function earlierTurnsPart(
         ...texts,
         left.length > 0 ? receipt(left.length) : '',
       ]);
-      return bytesOf(text) <= bytes ? text : '';
+      return byteLength(text) <= bytes ? text : '';
     },
   };
   return part;

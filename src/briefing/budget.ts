@@ -1,5 +1,5 @@
 import { takeFitting } from '../core/fit.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 
 /** A piece of a rendering that can be made shorter. */
 export interface Part {
@@ -24,7 +24,7 @@ export function renderParts(parts: Part[], bytes: number): string[] {
     const share = Math.floor((room * part.weight) / weights) - 1;
     const text = part.size > 0 && share > 0 ? part.render(share) : '';
     texts[index] = text;
-    room -= text ? bytesOf(text) + 1 : 0;
+    room -= text ? byteLength(text) + 1 : 0;
     weights -= part.weight;
   }
   return texts;
@@ -41,7 +41,7 @@ export function joinParts(parts: Part[], weight: number): Part {
 
 /** A part that renders as `whole` if that fits, and otherwise calls `shorten`. */
 export function textPart(whole: string, weight: number, shorten: (bytes: number) => string = () => ''): Part {
-  const size = bytesOf(whole);
+  const size = byteLength(whole);
   return { size, weight, render: (bytes) => (size <= bytes ? whole : shorten(bytes)) };
 }
 
@@ -53,9 +53,9 @@ export function limitPart(part: Part, limit: number): Part {
 /** Joins the items that fit in `bytes`, and ends with "and N more" for the rest. */
 export function joinWithin(items: string[], separator: string, bytes: number): string {
   const whole = items.join(separator);
-  if (bytesOf(whole) <= bytes) return whole;
+  if (byteLength(whole) <= bytes) return whole;
   const room = bytes - `and ${items.length} more`.length;
-  const shown = takeFitting(items, room, (item) => bytesOf(item) + separator.length);
+  const shown = takeFitting(items, room, (item) => byteLength(item) + separator.length);
   return shown.length > 0 ? [...shown, `and ${items.length - shown.length} more`].join(separator) : '';
 }
 

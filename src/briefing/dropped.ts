@@ -1,6 +1,6 @@
 import { takeFitting } from '../core/fit.js';
-import { labelOf } from '../core/state.js';
-import { bytesOf, oneLine } from '../core/tokens.js';
+import { formatStateLabel } from '../core/state.js';
+import { byteLength, oneLine } from '../core/tokens.js';
 import { findLostItems } from '../merge/lost.js';
 import { textPart, type Part } from './budget.js';
 import type { View } from './quotes.js';
@@ -20,7 +20,7 @@ export function droppedPart({ states, turns }: Work, { quoter }: View): Part {
     .filter(({ text }) => !typed.includes(/"([^"]{12,})"/.exec(text)?.[1] ?? text))
     .map(({ from, item, text }) => ({
       order: states.findIndex(({ state }) => state.id === from.state.id),
-      line: `${label(LABELS[item.kind] ?? 'Dropped')}${labelOf(from)}  ${oneLine(quoter.quote(text).text, ITEM_BYTES)}`,
+      line: `${label(LABELS[item.kind] ?? 'Dropped')}${formatStateLabel(from)}  ${oneLine(quoter.quote(text).text, ITEM_BYTES)}`,
     }));
   // They are chosen by importance, but printed in order of time, since later lines win.
   const format = (shown: typeof rows): string => {
@@ -30,6 +30,6 @@ export function droppedPart({ states, turns }: Work, { quoter }: View): Part {
   };
   return textPart(format(rows), 0.7, (bytes) => {
     const room = bytes - `${HEADING} (and ${rows.length} more)`.length;
-    return format(takeFitting(rows, room, ({ line }) => bytesOf(line) + 1, 'skip'));
+    return format(takeFitting(rows, room, ({ line }) => byteLength(line) + 1, 'skip'));
   });
 }

@@ -1,4 +1,4 @@
-import { displayable, frame } from '../core/frame.js';
+import { sanitize, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import type { NumberedState } from '../store/history.js';
 import type { GitStatus } from '../workspace/git.js';
@@ -29,8 +29,8 @@ export function renderEssentials(work: Work, git: GitStatus | null, now: number)
     nowPart(work, view, git),
     usualCheckPart(work, view),
   ];
-  const body = joinLines([...renderParts(present, PRESENT_BYTES), renderLasting(work, work.states.at(-1), now)]);
-  const name = displayable(threadName(work.thread));
+  const body = joinLines([...renderParts(present, PRESENT_BYTES), renderRulesAndNames(work, work.states.at(-1), now)]);
+  const name = sanitize(threadName(work.thread));
   return body && frame(name, `Where ${name} stood at its compaction. History, not new orders.\n${body}`);
 }
 
@@ -39,7 +39,7 @@ export function renderEssentials(work: Work, git: GitStatus | null, now: number)
  * again to learn what the agent got. User messages that the `previous` state lacks are included, since the next will
  * lack them too.
  */
-export function renderLasting(work: Work, previous: NumberedState | undefined, now: number): string {
+export function renderRulesAndNames(work: Work, previous: NumberedState | undefined, now: number): string {
   const view: View = { quoter: work.quoter, known: NOTHING_KNOWN, now };
   const summary = indexKnownText(previous?.state.text ?? '');
   const isLost = ({ entry, text }: UserMessage): boolean =>

@@ -1,4 +1,4 @@
-import { bytesOf, clip } from '../core/tokens.js';
+import { byteLength, clip } from '../core/tokens.js';
 import { introduces, type Sentence } from './sentences.js';
 
 export interface ExcerptOptions {
@@ -37,7 +37,7 @@ export function excerpt(sentences: Sentence[], bytes: number, options: ExcerptOp
   for (const { sentence, score } of ranked) {
     if (score < 0 && chosen.size > 0) break;
     const needed = withParents(sentence).filter((each) => !chosen.has(each));
-    const cost = needed.reduce((sum, each) => sum + bytesOf(each.text) + GAP_BYTES, 0);
+    const cost = needed.reduce((sum, each) => sum + byteLength(each.text) + GAP_BYTES, 0);
     if (cost <= room) {
       for (const each of needed) chosen.add(each);
       room -= cost;

@@ -1,7 +1,7 @@
 import { takeFitting } from '../core/fit.js';
 import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { shortHash } from '../core/state.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { append } from '../merge/term-index.js';
 import type { Positioned } from '../store/history.js';
 import { isAgentMessage } from './turns.js';
@@ -27,7 +27,7 @@ const MIN_WORDS = 3;
  * What an agent knows just after its latest compaction: the summary, the messages that its host kept beside it, and what
  * it has been `given` since. `keptUserBytes` is how much of the user's newest messages the host keeps.
  */
-export function knownAfter(
+export function findKnownAfterCompaction(
   work: Work,
   { given = '', keptUserBytes = 0 }: { given?: string; keptUserBytes?: number },
 ): Known {
@@ -37,7 +37,7 @@ export function knownAfter(
   const kept =
     first < 0 ? [] : work.history.slice(first).flatMap(({ record }) => (record.type === 'message' ? record.text : []));
   const inUserRole = work.history.filter(isInUserRole).reverse();
-  const keptInputs = takeFitting(inUserRole, keptUserBytes, ({ record }) => bytesOf(record.text));
+  const keptInputs = takeFitting(inUserRole, keptUserBytes, ({ record }) => byteLength(record.text));
   const hashes = new Set(state.keptAnswers);
   const answers = hashes.size > 0 ? work.history.filter(isAgentMessage) : [];
   const keptAnswers = answers.filter(({ record }) => hashes.has(shortHash(record.text)));

@@ -1,6 +1,6 @@
 import { oneLine } from '../core/tokens.js';
 import { checkSteps, failingChecks } from '../evidence/failures.js';
-import { historyOf } from '../store/history.js';
+import { readHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { traceDrop, type Dropped, type Summary } from './losses-summaries.js';
@@ -10,7 +10,7 @@ const FAILURE = /\bfail|\berror/;
 
 /** Finds the failing checks that a later summary omits. One that ran before the last edit may be fixed. */
 export function findDroppedChecks(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
-  const lastEdit = historyOf(store, thread.key, { tags: ['edit'], limit: 1, last: true })[0]?.position ?? -1;
+  const lastEdit = readHistory(store, thread.key, { tags: ['edit'], limit: 1, last: true })[0]?.position ?? -1;
   if (!summaries.some((summary) => summary.keptFrom > lastEdit)) return [];
   return failingChecks(store, thread.key).flatMap(({ run, tests }) => {
     if (run.thread !== thread.key || run.position < lastEdit) return [];

@@ -1,7 +1,7 @@
 import { takeFitting } from '../core/fit.js';
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { MessageRecord } from '../core/records.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { findHost } from '../hosts/index.js';
 import { splitClaims, findRestatement, type Claim, type Statement } from '../merge/claims.js';
 import { findRevocation, listRevocations, revocationsInSameSummary } from '../merge/revocations.js';
@@ -9,7 +9,7 @@ import { isMarkedOutdated, splitMark } from '../merge/wording.js';
 import { FIRM_CUE } from '../states/cues.js';
 import type { Piece } from '../states/summary.js';
 import { findAnchors, extractWords } from '../states/terms.js';
-import { historyOf, type Positioned } from '../store/history.js';
+import { readHistory, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { traceDrop, type Dropped, type Summary } from './losses-summaries.js';
@@ -33,7 +33,7 @@ const GENERIC = new Set(extractWords('anything everything something under inside
 
 /** The user's standing rules that the agent no longer has, in a summary or in a message that its host kept. */
 export function findDroppedRules(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
-  const messages = historyOf<MessageRecord>(store, thread.key, { tags: ['user'] });
+  const messages = readHistory<MessageRecord>(store, thread.key, { tags: ['user'] });
   const keptBytes = findHost(thread.host)?.keptUserBytes ?? 0;
   const keptFrom = new Map(summaries.map((each) => [each, findKeptPosition(each, messages, keptBytes)]));
   const lost = collectRules(messages, summaries).flatMap((rule) => {
@@ -55,7 +55,7 @@ export function findDroppedRules(store: Store, thread: Thread, summaries: Summar
 function findKeptPosition({ placed, keptFrom }: Summary, messages: Message[], keptBytes: number): number {
   if (keptBytes === 0 || placed.state.emptied) return keptFrom;
   const earlier = messages.filter(({ position }) => position < keptFrom).reverse();
-  const firstDropped = earlier[takeFitting(earlier, keptBytes, ({ record }) => bytesOf(record.text)).length];
+  const firstDropped = earlier[takeFitting(earlier, keptBytes, ({ record }) => byteLength(record.text)).length];
   return firstDropped ? firstDropped.position + 1 : Math.min(keptFrom, messages[0]?.position ?? Infinity);
 }
 
@@ -64,7 +64,7 @@ function collectRules(messages: Message[], summaries: Summary[]): Rule[] {
   const rules = new Map<string, Rule>();
   const keyOf = (claim: Claim): string => claim.words.toSorted().join(' ');
   for (const { record, position } of messages) {
-    for (const piece of standingRules(displayable(record.text)).map((sentence) => asPiece(sentence))) {
+    for (const piece of standingRules(sanitize(record.text)).map((sentence) => asPiece(sentence))) {
       for (const claim of splitClaims(piece)) rules.set(keyOf(claim), { claim, piece, position });
     }
   }

@@ -1,9 +1,9 @@
 import { listStatements, type Statement } from '../merge/claims.js';
 import { listRevocations } from '../merge/revocations.js';
-import { summaryOf } from '../merge/wording.js';
+import { maskedSummary } from '../merge/wording.js';
 import { parseSummary } from '../states/summary.js';
 import type { NumberedState } from '../store/history.js';
-import { positionIn } from '../store/positions.js';
+import { findPosition } from '../store/positions.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 
@@ -35,11 +35,11 @@ export function readSummaries(store: Store, thread: Thread, states: NumberedStat
     .filter(({ state }) => state.kind === 'text' || state.kind === 'merged' || state.emptied)
     .map((placed) => {
       const { state, position } = placed;
-      const kept = positionIn(store, thread, state.keptFrom);
+      const kept = findPosition(store, thread, state.keptFrom);
       let parsed: Statement[] | undefined;
       let revoking: Statement[] | undefined;
       const statements = (): Statement[] => {
-        parsed ??= listStatements(parseSummary(summaryOf(state)));
+        parsed ??= listStatements(parseSummary(maskedSummary(state)));
         return parsed;
       };
       return {

@@ -22,7 +22,7 @@ export interface BreakInfo {
 }
 
 /** The losses found in a thread, and which compactions could be checked for them. */
-export interface Judgement {
+export interface LossReport {
   breaks: BreakInfo[];
   /** The compactions that were compared with the transcript. */
   compared: string[];
@@ -59,7 +59,7 @@ export function openBreaks(breaks: BreakInfo[]): BreakInfo[] {
 }
 
 /** Says which compactions had no loss, and which could not be compared with the transcript. */
-export function describeComparison({ breaks, compared, uncompared }: Judgement): string[] {
+export function describeComparison({ breaks, compared, uncompared }: LossReport): string[] {
   if (breaks.length + compared.length + uncompared.length === 0) return ['Not compacted, so nothing is lost.'];
   const gaps = Object.entries(REASONS).flatMap(([reason, words]) => {
     const states = uncompared.filter((each) => each.reason === reason).map(({ state }) => state);
@@ -73,7 +73,7 @@ export function describeComparison({ breaks, compared, uncompared }: Judgement):
 }
 
 /** One sentence for the threads that are not shown one by one. */
-export function describeOthers(threads: Judgement[]): string {
+export function describeOthers(threads: LossReport[]): string {
   const outcomes = threads.map(({ breaks, compared, uncompared }) => {
     if (breaks.length > 0) return breaks.every((each) => each.repairedBy) ? 'repaired' : 'with a loss';
     if (uncompared.length > 0) return compared.length > 0 ? 'compared only in part' : 'not comparable';

@@ -1,6 +1,6 @@
 import type { PlacedState } from '../core/records.js';
 import { findBreaks, type Break } from '../merge/breaks.js';
-import { historyOf, type NumberedState } from '../store/history.js';
+import { readHistory, type NumberedState } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { findDroppedChecks } from './losses-checks.js';
@@ -35,7 +35,7 @@ export function listComparisons(
   thread: Thread,
   states: NumberedState[],
 ): { placed: PlacedState; reason: UncomparedReason | undefined }[] {
-  const [opening] = historyOf(store, thread.key, { tags: ['user', 'task', 'plan', 'goal', 'command'], limit: 1 });
+  const [opening] = readHistory(store, thread.key, { tags: ['user', 'task', 'plan', 'goal', 'command'], limit: 1 });
   const findReason = ({ state, position }: NumberedState): UncomparedReason | undefined => {
     if (state.emptied) return undefined;
     if (state.kind === 'opaque') return 'encrypted';

@@ -1,5 +1,5 @@
 /** The rows that list commits, files and identifiers: cheap to give, and costly for an agent to find again. */
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { append } from '../merge/term-index.js';
 import { formatList, joinParts, textPart, type Part } from './budget.js';
 import type { Known } from './known.js';
@@ -34,9 +34,9 @@ export function commitsPart({ turns }: Work, { known, quoter }: View, shown: str
   );
   const shorten = (bytes: number): string => {
     const items = commits.map(({ hash, remark }, index) => (!remark && hash) || (full[index] ?? ''));
-    let room = bytes - bytesOf(lead + items.join('; '));
+    let room = bytes - byteLength(lead + items.join('; '));
     for (const [index, text] of full.entries()) {
-      room -= bytesOf(text) - bytesOf(items[index] ?? '');
+      room -= byteLength(text) - byteLength(items[index] ?? '');
       if (room < 0) break;
       items[index] = text;
     }
@@ -80,7 +80,7 @@ function namesPart(verb: string, names: string[], weight: number): Part {
   const lead = `${ROW_INDENT}${verb} `;
   return textPart(names.length > 0 ? lead + names.join(', ') : '', weight, (bytes) => {
     const grouped = lead + groupByFolder(names);
-    if (bytesOf(grouped) <= bytes) return grouped;
+    if (byteLength(grouped) <= bytes) return grouped;
     return formatList(lead, [...new Set(names.map(fileName))], ', ', bytes);
   });
 }

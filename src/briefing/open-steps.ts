@@ -1,6 +1,6 @@
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { MessageRecord, NoteRecord } from '../core/records.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 import { parseSummary } from '../states/summary.js';
 import type { NumberedState, Positioned } from '../store/history.js';
 import { isNote, type Turn } from './turns.js';
@@ -68,9 +68,11 @@ function measureSince(turns: Turn[], position: number): Progress {
 function findPending(turns: Turn[], summary: NumberedState): OpenSteps | undefined {
   const { ownAnswer, laterAnswers, changes } = measureSince(turns, summary.position);
   if (summary.state.kind !== 'text' || ownAnswer || laterAnswers + changes > 0) return undefined;
-  const steps = parseSummary(displayable(summary.state.text))
+  const steps = parseSummary(sanitize(summary.state.text))
     .filter(({ kind, section }) => kind === 'todo' && /pending|to.?do|next|remain|open/i.test(section))
     .filter(({ text, section }) => !/optional/i.test(section) && !NOTHING_LEFT.test(text))
     .map(({ text }) => text.replace(/^\s*[-*] (?:\[ \] )?|\*\*/g, ''));
-  return steps.length > 0 ? { steps, source: labelOf(summary), fromSummary: true, at: summary.state.at } : undefined;
+  return steps.length > 0
+    ? { steps, source: formatStateLabel(summary), fromSummary: true, at: summary.state.at }
+    : undefined;
 }

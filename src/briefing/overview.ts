@@ -1,4 +1,4 @@
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 import { cachedOverviews, cacheOverview } from '../store/overviews.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
@@ -67,6 +67,6 @@ function saveOverview(store: Store, thread: Thread, overview: Overview): void {
   try {
     cacheOverview(store, thread.key, JSON.stringify([VERSION, overview]));
   } catch (error) {
-    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+    if (!errorCode(error).startsWith('SQLITE_BUSY')) throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import { splitSentences, type Sentence } from './sentences.js';
 
 /** A record's text as it may be quoted. */
@@ -30,7 +30,7 @@ export class Quoter {
   quote(source: string): Quotable {
     const known = this.#prepared.get(source);
     if (known) return known;
-    const text = this.relative(displayable(source).replace(LINK_TO_FILE, '$1'))
+    const text = this.relative(sanitize(source).replace(LINK_TO_FILE, '$1'))
       .replace(/\n\s*\n/g, '\n')
       .trim();
     let sentences: Sentence[] | undefined;

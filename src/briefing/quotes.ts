@@ -1,13 +1,13 @@
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import type { MessageRecord, NoteRecord } from '../core/records.js';
-import { bytesOf, oneLine } from '../core/tokens.js';
+import { byteLength, oneLine } from '../core/tokens.js';
 import type { Positioned } from '../store/history.js';
 import type { Thread } from '../store/threads.js';
 import type { Part } from './budget.js';
 import { clipWords, excerpt } from './excerpt.js';
 import { NOTHING_KNOWN, type Known } from './known.js';
 import { Quoter } from './quoter.js';
-import { folded, ownSentences, shortened } from './shorten.js';
+import { collapsePastes, ownSentences, shortenMessage } from './shorten.js';
 
 /** The context that all parts of one rendering share. */
 export interface View {
@@ -40,16 +40,16 @@ const RANKED_BYTES = 260;
 export function quotePart(source: MessageRecord | NoteRecord | string, view: View, style: QuoteStyle): Part {
   const quotable = view.quoter.quote(typeof source === 'string' ? source : source.text);
   const whole = formatQuote(quotable.text, style);
-  const receipt = typeof source === 'string' ? '' : ` ${refOf(source)}`;
+  const receipt = typeof source === 'string' ? '' : ` ${formatRef(source)}`;
   const isKnown = view.known.hasSentence;
   const render = (bytes: number): string => {
     const hasKnown = isKnown !== undefined && quotable.sentences().some(({ text }) => isKnown(text));
-    if (!hasKnown && bytesOf(whole) <= bytes) return whole;
-    const room = bytes - bytesOf(style.lead) - receipt.length - 2;
+    if (!hasKnown && byteLength(whole) <= bytes) return whole;
+    const room = bytes - byteLength(style.lead) - receipt.length - 2;
     const text = excerpt(quotable.sentences(), room, { isKnown, isLatest: style.isLatest });
     return text && formatQuote(text, style) + receipt;
   };
-  return { size: quotable.text ? bytesOf(whole) : 0, weight: style.weight, render };
+  return { size: quotable.text ? byteLength(whole) : 0, weight: style.weight, render };
 }
 
 /** Quotes a user's message: whole if it fits, else without pasted logs, else only its ends and its rules. */
@@ -58,19 +58,19 @@ export function userQuotePart({ record, position }: Positioned<MessageRecord>, v
   const isKnown = view.known.hasMessage(position);
   const whole = formatQuote(isKnown ? firstWords(text, ownSentences(text.slice(0, 2000))[0]) : text, style);
   const render = (bytes: number): string => {
-    if (bytesOf(whole) <= bytes) return whole;
-    const typed = view.quoter.relative(folded(record).text).replace(/\n\s*\n/g, '\n');
-    if (bytesOf(formatQuote(typed, style)) <= bytes) return formatQuote(typed, style);
-    const room = bytes - bytesOf(style.lead) - 2;
+    if (byteLength(whole) <= bytes) return whole;
+    const typed = view.quoter.relative(collapsePastes(record).text).replace(/\n\s*\n/g, '\n');
+    if (byteLength(formatQuote(typed, style)) <= bytes) return formatQuote(typed, style);
+    const room = bytes - byteLength(style.lead) - 2;
     if (room < MIN_QUOTE_BYTES) return '';
     const prose = ownSentences(text);
     const gap = prose.join('').length < text.length / 2 ? ' [and pasted text]' : '';
     const words = prose.length > 0 ? prose.join(' ') : oneLine(typed, Infinity);
     const left = room - gap.length;
-    const shown = left >= RANKED_BYTES ? shortened(words, record, left) : clipWords(words, left);
+    const shown = left >= RANKED_BYTES ? shortenMessage(words, record, left) : clipWords(words, left);
     return formatQuote(shown + (prose.length > 0 ? gap : ''), style);
   };
-  return { size: bytesOf(whole), weight: style.weight, render };
+  return { size: byteLength(whole), weight: style.weight, render };
 }
 
 export function formatQuote(text: string, { lead, indent }: Pick<QuoteStyle, 'lead' | 'indent'>): string {

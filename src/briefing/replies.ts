@@ -1,7 +1,7 @@
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { MessageRecord } from '../core/records.js';
-import { bytesOf, oneLine } from '../core/tokens.js';
-import { historyOf } from '../store/history.js';
+import { byteLength, oneLine } from '../core/tokens.js';
+import { readHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { clipWords, excerpt, OFFER, quoteSentences, withParents } from './excerpt.js';
 import { splitSentences, type Sentence } from './sentences.js';
@@ -27,7 +27,7 @@ const REFERS_BACK = /\b(?:do|fix|add|try|go with|implement|address) (?:it|that|t
 /** Finds what a short reply such as "yes" or "B" refers to in the agent's `previous` message. */
 export function findProposal(reply: MessageRecord, previous: () => Sentence[]): Proposal | undefined {
   const { context } = reply;
-  if (context) return { verb: context.kind, quote: (bytes) => oneLine(displayable(context.text), bytes) };
+  if (context) return { verb: context.kind, quote: (bytes) => oneLine(sanitize(context.text), bytes) };
   const text = reply.text.trim();
   if (reply.role !== 'user' || text.length > MAX_REPLY_CHARACTERS) return undefined;
   const choice = CHOICE.exec(text)?.[1];
@@ -49,15 +49,15 @@ export function findProposal(reply: MessageRecord, previous: () => Sentence[]): 
 }
 
 /** The proposal of a stored message, in a few words: `picked: "B. keep them in Postgres"`. */
-export function repliedTo(
+export function describeProposal(
   store: Store,
   message: MessageRecord,
   place: { thread: number; position: number },
 ): string | undefined {
   const proposal = findProposal(message, () => {
     const span = { before: place.position, tags: ['user', 'assistant'], limit: 1, last: true };
-    const [previous] = historyOf<MessageRecord>(store, place.thread, span);
-    return previous?.record.role === 'assistant' ? splitSentences(displayable(previous.record.text)) : [];
+    const [previous] = readHistory<MessageRecord>(store, place.thread, span);
+    return previous?.record.role === 'assistant' ? splitSentences(sanitize(previous.record.text)) : [];
   });
   return proposal && `${proposal.verb}: "${proposal.quote(SHOWN_BYTES)}"`;
 }
@@ -81,8 +81,8 @@ function quoteEnd(sentences: Sentence[], bytes: number): string {
   let room = bytes - 5;
   for (const [index, sentence] of [...sentences.entries()].reverse()) {
     const parents = withParents(sentence).filter((each) => each !== sentence && !chosen.has(each));
-    room -= parents.reduce((sum, each) => sum + bytesOf(each.text) + 5, 0);
-    const size = chosen.has(sentence) ? 0 : bytesOf(sentence.text) + 1;
+    room -= parents.reduce((sum, each) => sum + byteLength(each.text) + 5, 0);
+    const size = chosen.has(sentence) ? 0 : byteLength(sentence.text) + 1;
     if (size > room && room < MIN_CLIP_BYTES) break;
     const fitted = size > room ? { ...sentence, text: clipWords(sentence.text, room - 1) } : sentence;
     shown[index] = fitted;

@@ -1,10 +1,10 @@
 /** The labelled rows that say where the work stands. */
 import { takeFitting } from '../core/fit.js';
-import { displayable } from '../core/frame.js';
-import { refOf } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef } from '../core/ids.js';
 import { age, ago } from '../core/time.js';
-import { bytesOf, count, oneLine } from '../core/tokens.js';
-import { headlineOf } from '../filters/excerpt.js';
+import { byteLength, count, oneLine } from '../core/tokens.js';
+import { findHeadline } from '../filters/excerpt.js';
 import type { GitStatus } from '../workspace/git.js';
 import { joinParts, joinWithin, textPart, type Part } from './budget.js';
 import { findLastBranch } from './git-events.js';
@@ -64,18 +64,18 @@ export function failingPart(work: Work, view: View): Part {
   const rows = work.failing.toReversed().map((check) => {
     const { run, tests } = check;
     const { record } = run;
-    const what = tests.length > 0 ? joinWithin(tests.map(displayable), ', ', 200) : headlineOf(work.readOutput(run));
+    const what = tests.length > 0 ? joinWithin(tests.map(sanitize), ', ', 200) : findHeadline(work.readOutput(run));
     const { verdict, reason } = check.freshness();
     const facts = [oneLine(view.quoter.quote(record.command).text, 160), oneLine(view.quoter.relative(what), 200)];
     const since = `(not run again${verdict === 'unknown' ? '' : `; ${reason}`})`;
-    return `${label('Failing')}${refOf(record)}  ${age(record.at, view.now)}  ${[...facts, since].filter(Boolean).join('   ')}`;
+    return `${label('Failing')}${formatRef(record)}  ${age(record.at, view.now)}  ${[...facts, since].filter(Boolean).join('   ')}`;
   });
   return textPart(rows.join('\n'), URGENT / 2, (bytes) => {
     const more = (hidden: number): string =>
       `${label('Failing')}${count(hidden, 'check')} not shown: memoryctl recall --json`;
-    const shown = takeFitting(rows, bytes - more(rows.length).length, (row) => bytesOf(row) + 1);
+    const shown = takeFitting(rows, bytes - more(rows.length).length, (row) => byteLength(row) + 1);
     const text = [...shown, more(rows.length - shown.length)].join('\n');
-    return bytesOf(text) <= bytes ? text : '';
+    return byteLength(text) <= bytes ? text : '';
   });
 }
 
@@ -86,7 +86,7 @@ export function openPart({ open }: Work, view: View): Part {
   const list = (stepBytes: number): string[] =>
     open.steps.map((step) => `[ ] ${oneLine(view.quoter.quote(step).text, stepBytes)}`);
   return textPart([lead, ...list(Infinity)].join(separator), URGENT / 2, (bytes) => {
-    const text = joinWithin(list(160), separator, bytes - bytesOf(lead + separator));
+    const text = joinWithin(list(160), separator, bytes - byteLength(lead + separator));
     return text && lead + separator + text;
   });
 }
@@ -116,7 +116,7 @@ export function usualCheckPart({ usualCheck }: Work, view: View): Part {
   if (!usualCheck) return NO_PART;
   const { record } = usualCheck.passed;
   const command = oneLine(view.quoter.quote(usualCheck.command).text, 240);
-  const passed = `(last passed ${ago(record.at, view.now)}, ${refOf(record)})`;
+  const passed = `(last passed ${ago(record.at, view.now)}, ${formatRef(record)})`;
   return textPart(`${label('Checks')}${command}   ${passed}`, URGENT / 3);
 }
 

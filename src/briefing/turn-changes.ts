@@ -1,5 +1,5 @@
 import type { PlanStatus } from '../core/records.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { formatList, joinWithin, textPart, type Part } from './budget.js';
 import { describeGitEvent, type GitEvent } from './git-events.js';
 import type { View } from './quotes.js';
@@ -28,7 +28,7 @@ export function changesPart({ edited, git, steps }: Turn, { quoter, known }: Vie
     const lastRequest = git.filter(({ kind }) => kind === 'pull-request').slice(-1);
     const events = [...plan, ...describe([...commits, ...lastRequest])];
     const names = files.map(fileName).filter((name) => !known.hasName(name));
-    const left = bytes - bytesOf(lead + [...events, ...edits('…')].join('; '));
+    const left = bytes - byteLength(lead + [...events, ...edits('…')].join('; '));
     return formatList(lead, [...events, ...edits(joinWithin(names, ', ', left))], '; ', bytes);
   };
   const items = [...plan, ...describe(git.filter(({ kind }) => kind !== 'scratch-commit')), ...edits(files.join(', '))];

@@ -1,4 +1,4 @@
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { CommandRecord } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { checkSteps } from '../evidence/failures.js';
@@ -19,9 +19,7 @@ export function listChecks({ steps, readOutput }: Turn): string[] {
     for (const [check, outcome] of readOutcomes(step, readOutput).reverse())
       if (!outcomes.has(check) && outcomes.size < MAX_CHECKS) outcomes.set(check, outcome);
   }
-  return [...outcomes]
-    .reverse()
-    .map(([check, outcome]) => `\`${oneLine(displayable(check), COMMAND_BYTES)}\` ${outcome}`);
+  return [...outcomes].reverse().map(([check, outcome]) => `\`${oneLine(sanitize(check), COMMAND_BYTES)}\` ${outcome}`);
 }
 
 /** The outcome of each check in a command. A failed command may have failed in another step. */

@@ -1,4 +1,4 @@
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import { iso } from '../core/time.js';
 import { excerpt } from './excerpt.js';
 import type { View } from './quotes.js';
@@ -37,7 +37,7 @@ export function describeTurn(turn: Turn, view: View): TurnInfo {
   const first = (request ?? steps[0])?.record;
   const said = answer && quoter.quote(answer.record.text);
   return {
-    ref: first ? refOf(first) : '',
+    ref: first ? formatRef(first) : '',
     at: iso(first?.at ?? null),
     request: request ? quoter.quote(request.record.text).text : null,
     requestBy: request ? (request.record.type === 'message' ? 'user' : 'other') : null,

@@ -1,5 +1,5 @@
 import { age } from '../core/time.js';
-import { bytesOf, count } from '../core/tokens.js';
+import { byteLength, count } from '../core/tokens.js';
 import type { Span } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
@@ -71,9 +71,9 @@ export function describeSpan(store: Store, thread: Thread, span: Span, bytes: nu
   const turns = readTurns(store, thread, span);
   const view = fixedView({ thread });
   const receipt = (hidden: number): string => `(${count(hidden, 'turn')} not shown; see memoryctl log --turns)`;
-  const room = bytes - bytesOf(receipt(turns.length)) - 1;
+  const room = bytes - byteLength(receipt(turns.length)) - 1;
   const texts = renderTurns(turns, view, room, { withRequests: true, overhead: 0 });
   const hidden = texts.filter((text) => !text).length;
   const text = joinLines([hidden > 0 ? receipt(hidden) : '', ...texts]);
-  return bytesOf(text) <= bytes ? text : '';
+  return byteLength(text) <= bytes ? text : '';
 }

@@ -1,7 +1,7 @@
-import { refOf } from '../core/ids.js';
-import { bytesOf, count, oneLine } from '../core/tokens.js';
+import { formatRef } from '../core/ids.js';
+import { byteLength, count, oneLine } from '../core/tokens.js';
+import { describeExitStatus } from '../evidence/command-output.js';
 import { filteredOutput } from '../evidence/filtered.js';
-import { statusOf } from '../evidence/outcome.js';
 import { isFileRead, isOwnAnswer } from '../filters/command-line.js';
 import type { Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
@@ -22,7 +22,7 @@ export function describeSteps(store: Store, work: Work, turn: Turn, bytes: numbe
   let room = bytes - RECEIPT_BYTES;
   for (const step of steps.toReversed()) {
     const text = describeStep(store, work, step);
-    room -= bytesOf(text) + 1;
+    room -= byteLength(text) + 1;
     if (room < 0) break;
     texts.push(text);
   }
@@ -42,14 +42,14 @@ function describeStep(store: Store, { quoter, failing }: Work, step: Positioned)
   const { record } = step;
   if (!isCommand(step)) {
     const text = record.type === 'command' ? '' : oneLine(quoter.quote(record.text).text, 800);
-    return record.type === 'note' ? `${record.kind} (${refOf(record)}): ${text}` : `Agent, midway: "${text}"`;
+    return record.type === 'note' ? `${record.kind} (${formatRef(record)}): ${text}` : `Agent, midway: "${text}"`;
   }
   const isFailing = failing.some(({ run }) => run.key === step.key);
   const { text, keptLines, lines } = filteredOutput(store, step, {
     budget: OUTPUT_TOKENS[isFailing ? 'failing' : 'other'],
   });
   return [
-    `Ran \`${oneLine(quoter.quote(step.record.command).text, 300)}\` (${statusOf(step)}; ${refOf(record)})`,
+    `Ran \`${oneLine(quoter.quote(step.record.command).text, 300)}\` (${describeExitStatus(step)}; ${formatRef(record)})`,
     ...quoter
       .relative(text)
       .split('\n')

@@ -1,7 +1,7 @@
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import type { MessageRecord } from '../core/records.js';
 import { age } from '../core/time.js';
-import { bytesOf, count, oneLine } from '../core/tokens.js';
+import { byteLength, count, oneLine } from '../core/tokens.js';
 import { cueWeight, FIRM_CUE } from '../states/cues.js';
 import { selectMessages, selectRules } from '../states/selection.js';
 import type { Positioned } from '../store/history.js';
@@ -78,7 +78,7 @@ export function userMessagesPart(all: UserMessage[], view: View, { isHidden, isW
     (message) => message.isFirm || (isHidden(message) && (related.has(message) || isWanted(message))),
   );
   const lines = new Map(candidates.map((message) => [message, formatMessage(message, view)]));
-  const sizeOf = (message: UserMessage): number => bytesOf(lines.get(message) ?? '') + 1;
+  const sizeOf = (message: UserMessage): number => byteLength(lines.get(message) ?? '') + 1;
   const render = (bytes: number): string => {
     const receipt = (hidden: number): string => `${INDENT}and ${count(hidden, 'other message')}`;
     const room = bytes - HEADING.length - 1 - (size <= bytes ? 0 : receipt(candidates.length).length);
@@ -109,8 +109,8 @@ function formatMessage({ text, rules, entry }: UserMessage, view: View): string 
   const context = entry && findProposal(entry.record, () => []);
   const after = context ? `  (${context.verb}: "${view.quoter.relative(context.quote(160))}")` : '';
   if (rules.length > 0) {
-    const part = `${oneLine(`… ${rules.join(' … ')} …`, RULES_BYTES)}${entry ? ` [more: ${refOf(entry.record)}]` : ''}`;
-    return formatQuote(bytesOf(text) <= RULES_BYTES ? text : part, style) + after;
+    const part = `${oneLine(`… ${rules.join(' … ')} …`, RULES_BYTES)}${entry ? ` [more: ${formatRef(entry.record)}]` : ''}`;
+    return formatQuote(byteLength(text) <= RULES_BYTES ? text : part, style) + after;
   }
   if (!entry) return formatQuote(oneLine(text, MESSAGE_BYTES), style);
   return userQuotePart(entry, view, style).render(MESSAGE_BYTES + lead.length + 2) + after;

@@ -1,11 +1,11 @@
 import type { CommandRecord, NoteRecord } from '../core/records.js';
+import { assessFileChanges } from '../evidence/assess-freshness.js';
+import { readMaskedOutput } from '../evidence/command-output.js';
 import { failingChecks, usualCheck, type FailingCheck } from '../evidence/failures.js';
-import type { Freshness, TreeFor } from '../evidence/freshness.js';
-import { judgeFiles } from '../evidence/judge.js';
-import { outputOf } from '../evidence/outcome.js';
-import { historyOf, statesOf, type NumberedState, type Positioned, type Span } from '../store/history.js';
+import type { Freshness, TreeReader } from '../evidence/freshness.js';
+import { readHistory, readNumberedStates, type NumberedState, type Positioned, type Span } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { subagentsOf, type Thread } from '../store/threads.js';
+import { listSubagents, type Thread } from '../store/threads.js';
 import { findOpenSteps, type OpenSteps } from './open-steps.js';
 import { Quoter } from './quoter.js';
 import { readReceived, type Received } from './received.js';
@@ -38,17 +38,17 @@ export interface WorkOptions {
   /** The turns end before this position. Checks are then left out, since they are about the present. */
   before?: number;
   /** Gives the files as they are now, for commands that recorded theirs. */
-  treeFor?: TreeFor;
+  treeFor?: TreeReader;
 }
 
 export function readWork(store: Store, thread: Thread, options: WorkOptions = {}): Work {
   const { before = Number.MAX_SAFE_INTEGER, treeFor = () => undefined } = options;
   const isPresent = options.before === undefined;
-  const history = historyOf(store, thread.key, { before });
+  const history = readHistory(store, thread.key, { before });
   const quoter = new Quoter(thread.cwd);
-  const readOutput = (run: Positioned<CommandRecord>): string => outputOf(store, run);
+  const readOutput = (run: Positioned<CommandRecord>): string => readMaskedOutput(store, run);
   const turns = splitTurns(history, readOutput);
-  const all = statesOf(store, thread.key).filter(({ position }) => position < before);
+  const all = readNumberedStates(store, thread.key).filter(({ position }) => position < before);
   const given = all.findLastIndex(({ state }) => state.kind === 'merged');
   const states = all.slice(Math.max(0, given));
   const goal = history.findLast((entry) => isNote(entry, 'goal'));
@@ -63,7 +63,7 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
     workingSet: findWorkingSet([...readSubagentEdits(store, thread), ...history], quoter),
     failing: (isPresent ? failingChecks(store, thread.key, undefined, treeFor) : []).map((check) => ({
       ...check,
-      freshness: () => judgeFiles(store, check.run, check.run, readOutput(check.run), treeFor),
+      freshness: () => assessFileChanges(store, check.run, check.run, readOutput(check.run), treeFor),
     })),
     usualCheck: isPresent ? usualCheck(store, thread.key) : undefined,
     open: findOpenSteps(turns, states.at(-1)),
@@ -74,9 +74,9 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
 
 /** The turns of a stretch of a thread, for a caller that needs no more of the work. */
 export function readTurns(store: Store, thread: Thread, span: Span = {}): Turn[] {
-  return splitTurns(historyOf(store, thread.key, span), (run) => outputOf(store, run));
+  return splitTurns(readHistory(store, thread.key, span), (run) => readMaskedOutput(store, run));
 }
 
 function readSubagentEdits(store: Store, thread: Thread): Positioned[] {
-  return subagentsOf(store, thread).flatMap(({ key }) => historyOf(store, key, { tags: ['edit'] }));
+  return listSubagents(store, thread).flatMap(({ key }) => readHistory(store, key, { tags: ['edit'] }));
 }

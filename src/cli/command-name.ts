@@ -1,5 +1,5 @@
 /** The first argument after the global options, which should be a command's name. */
-export function commandIn(args: string[]): string | undefined {
+export function findCommandName(args: string[]): string | undefined {
   let at = 0;
   while (args[at] === '--json' || args[at] === '-C') at += args[at] === '-C' ? 2 : 1;
   return args[at];

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
-import { commandIn } from './command-name.js';
+import { findCommandName } from './command-name.js';
 
 const args = process.argv.slice(2);
 const loaded = new Map<string, unknown>();
@@ -14,7 +14,7 @@ else load(bundleFor(args));
 
 function bundleFor([first, host = '', ...rest]: string[]): string {
   if (first === 'hook' && /^[a-z]/.test(host) && !rest.some((arg) => /^(?:-h|--help)$/.test(arg))) return 'hook.cjs';
-  const command = commandIn(args);
+  const command = findCommandName(args);
   return command === 'recall' || command === 'run' ? `${command}.cjs` : 'main.cjs';
 }
 

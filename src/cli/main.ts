@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { ReadOnlyError } from '../context/context.js';
-import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { errorCode, MemoryctlError, errorMessage } from '../core/errors.js';
 import { quoteWord } from '../io/command-text.js';
-import { commandIn } from './command-name.js';
+import { findCommandName } from './command-name.js';
 import { buildProgram } from './program.js';
 import { useStdoutStream } from './stdout.js';
 import { warn } from './terminal.js';
@@ -10,7 +10,7 @@ import { warn } from './terminal.js';
 /** These commands write to stdout only through `print`, so they need no stream. */
 const DIRECT_OUTPUT_COMMANDS = ['recall', 'status', 'threads', 'states', 'log', 'diff'];
 
-if (!DIRECT_OUTPUT_COMMANDS.includes(commandIn(process.argv.slice(2)) ?? 'status')) useStdoutStream();
+if (!DIRECT_OUTPUT_COMMANDS.includes(findCommandName(process.argv.slice(2)) ?? 'status')) useStdoutStream();
 // With nothing left to do, this skips freeing the heap and the model piece by piece.
 if (process.platform === 'linux') process.once('beforeExit', () => process.exit());
 
@@ -29,7 +29,9 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (process.env.MEMORYCTL_DEBUG) console.error(error);
   const again = error instanceof ReadOnlyError ? `\n  ${['memoryctl', ...given].map(quoteArgument).join(' ')}` : '';
-  warn(`memoryctl: ${messageOf(error)}${again}${error instanceof MemoryctlError ? '' : suggestFix(codeOf(error))}`);
+  warn(
+    `memoryctl: ${errorMessage(error)}${again}${error instanceof MemoryctlError ? '' : suggestFix(errorCode(error))}`,
+  );
   return error instanceof MemoryctlError ? error.exitCode : 1;
 }
 

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
-import { nearest, UsageError } from '../core/errors.js';
-import { commandIn } from './command-name.js';
+import { findNearest, UsageError } from '../core/errors.js';
+import { findCommandName } from './command-name.js';
 import { print } from './stdout.js';
 
 /** Commands by name. Each is loaded only when it is wanted, so that none slows another's start. */
@@ -92,7 +92,7 @@ export async function buildProgram(args?: string[]): Promise<Command> {
     .action(async () => {
       const [word] = program.args;
       if (word === undefined) return (await import('./commands/status.js')).runStatus(program, {});
-      const close = nearest(word, program.commands, (command) => [command.name(), ...command.aliases()]);
+      const close = findNearest(word, program.commands, (command) => [command.name(), ...command.aliases()]);
       throw new UsageError(
         `Unknown command "${word}". Nearest: ${close.map((command) => command.name()).join(', ')}. All: memoryctl --help`,
       );
@@ -101,7 +101,7 @@ export async function buildProgram(args?: string[]): Promise<Command> {
 
 /** Returns undefined if all commands are needed: for help, an alias or an unknown command. */
 function listNeededCommands(args: string[]): string[] | undefined {
-  const word = commandIn(args);
+  const word = findCommandName(args);
   if (word === undefined) return [];
   return Object.values(GROUPS).some((commands) => Object.hasOwn(commands, word)) ? [word] : undefined;
 }

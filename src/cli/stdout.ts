@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import tty from 'node:tty';
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 
 let streaming = false;
 
@@ -31,7 +31,7 @@ function writeDirectly(descriptor: number, text: string, onError: (error: unknow
     while (!streaming && !isTerminal(descriptor) && rest.length > 0)
       rest = rest.subarray(fs.writeSync(descriptor, rest));
   } catch (error) {
-    if (codeOf(error) === 'EAGAIN') return rest;
+    if (errorCode(error) === 'EAGAIN') return rest;
     onError(error);
     return Buffer.alloc(0);
   }
@@ -45,5 +45,5 @@ export function isTerminal(descriptor = 1): boolean {
 
 /** A reader that closes the pipe early, such as `head`, is not a failure. */
 function exitOnWriteError(error: unknown): never {
-  process.exit(codeOf(error) === 'EPIPE' ? 0 : 1);
+  process.exit(errorCode(error) === 'EPIPE' ? 0 : 1);
 }

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { styleText } from 'node:util';
 import type { Progress } from '../context/context.js';
-import { displayable, stripControls } from '../core/frame.js';
+import { sanitize, stripControls } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import { grouped, oneLine, size } from '../core/tokens.js';
 import { isTerminal, printError } from './stdout.js';
@@ -32,7 +32,7 @@ export function paint(style: 'red' | 'green' | 'yellow' | 'dim' | 'bold', text: 
 /** Prints to stderr. The message is sanitized, since it can quote file names and arguments. */
 export function warn(message: string): void {
   clearProgress();
-  printError(`${displayable(message)}\n`);
+  printError(`${sanitize(message)}\n`);
 }
 
 /** Writes to stdout no faster than it is read. */

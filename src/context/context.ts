@@ -4,7 +4,7 @@ import { MemoryctlError, UsageError } from '../core/errors.js';
 import { realPath, type Environment } from '../io/files.js';
 import { makeWritable, openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
-import { workspaceOf } from '../workspace/locate.js';
+import { findWorkspace } from '../workspace/locate.js';
 import { storeFolder } from './store-folder.js';
 
 /** The store, folders and callbacks that every command uses. */
@@ -69,7 +69,7 @@ export function openContext(options: MemoryOptions): Context {
       else store = openStore(home);
     },
     cwd,
-    workspace: workspaceOf(cwd),
+    workspace: findWorkspace(cwd),
     env,
     home,
     warn: options.onWarning ?? (() => {}),

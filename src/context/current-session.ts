@@ -1,18 +1,18 @@
 import path from 'node:path';
 import { int, str } from '../core/json.js';
-import { readSlip, writeSlip } from './marker-files.js';
+import { readMarkerFile, writeMarkerFile } from './marker-files.js';
 
 /**
  * Claude Code names its session to an MCP server only when it starts it, and keeps the server through `/clear` and
  * `/resume`. So the hook records the new session under Claude Code's process id, which is the server's parent.
  */
 export function noteSession(home: string, pid: number, id: string): void {
-  writeSlip(sessionFile(home, pid), { id, at: Date.now() });
+  writeMarkerFile(sessionFile(home, pid), { id, at: Date.now() });
 }
 
 /** The session that this process's parent has changed to since this process began, if any. */
 export function changedSession(home: string): string | undefined {
-  const { id, at } = readSlip(sessionFile(home, process.ppid));
+  const { id, at } = readMarkerFile(sessionFile(home, process.ppid));
   return (int(at) ?? 0) > performance.timeOrigin ? str(id) : undefined;
 }
 

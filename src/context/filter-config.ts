@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import { MemoryctlError, messageOf } from '../core/errors.js';
+import { MemoryctlError, errorMessage } from '../core/errors.js';
 import { parseFilterConfig, type FilterConfig } from '../filters/config.js';
 import { readText } from '../io/chunks.js';
 import type { Context } from './context.js';
@@ -26,7 +26,7 @@ export function filterConfig(context: Context): FilterConfig | undefined {
     return parseFilterConfig(filters, file);
   } catch (error) {
     const place = error instanceof MemoryctlError ? '' : `${file}: `;
-    context.warn(`${place}${messageOf(error)}\nThe default filters were used.`);
+    context.warn(`${place}${errorMessage(error)}\nThe default filters were used.`);
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import type { ThreadKey } from '../core/records.js';
 
 /** How long a hook waits for another writer of the store. */
-export const PATIENCE_MS = 1500;
+export const HOOK_BUSY_TIMEOUT_MS = 1500;
 
 /** The event with which `doctor` tries a hook. No host sends it. */
 export const PROBE_EVENT = 'MemoryctlProbe';

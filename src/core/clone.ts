@@ -32,7 +32,7 @@ export interface ClonePlan {
   items: CloneItem[];
 }
 
-export function contextOf(items: CloneItem[]): ContextItem[] {
+export function toContextItems(items: CloneItem[]): ContextItem[] {
   return items.map((each) =>
     each.role === 'opaque' ? { kind: 'opaque', item: each.item } : { kind: 'text', text: each.text },
   );

@@ -25,7 +25,12 @@ export class UsageError extends MemoryctlError {
 }
 
 /** The choices that look most like `value`, best first. */
-export function nearest<T>(value: string, choices: readonly T[], spellings: (choice: T) => string[], limit = 3): T[] {
+export function findNearest<T>(
+  value: string,
+  choices: readonly T[],
+  spellings: (choice: T) => string[],
+  limit = 3,
+): T[] {
   return choices
     .map((choice) => ({ choice, cost: Math.min(...spellings(choice).map((each) => distance(value, each))) }))
     .sort((a, b) => a.cost - b.cost)
@@ -34,10 +39,10 @@ export function nearest<T>(value: string, choices: readonly T[], spellings: (cho
 }
 
 /** Returns `value` if it is one of `choices`; otherwise fails, listing them with the nearest first. */
-export function oneOf<T extends string>(what: string, value: string, choices: readonly T[]): T {
+export function requireChoice<T extends string>(what: string, value: string, choices: readonly T[]): T {
   const found = choices.find((choice) => choice === value);
   if (found) return found;
-  const listed = nearest(value, choices, (choice) => [choice], choices.length);
+  const listed = findNearest(value, choices, (choice) => [choice], choices.length);
   throw new UsageError(`Unknown ${what} "${value}". Choose from: ${listed.join(', ')}.`);
 }
 
@@ -50,11 +55,11 @@ export function ignoreErrors<T>(work: () => T): T | undefined {
   }
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a system or SQLite error, else the empty string. */
-export function codeOf(error: unknown): string {
+export function errorCode(error: unknown): string {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
 }

@@ -24,7 +24,7 @@ export function stripControls(text: string): string {
 }
 
 /** Removes terminal escapes and masks secrets, for stored text that is shown or indexed. Never lengthens the text. */
-export function displayable(text: string): string {
+export function sanitize(text: string): string {
   const plain = stripControls(text);
   // An invisible character can hide a secret from the patterns, and is removed later when tags are escaped.
   const visible = plain.replace(INVISIBLE, '');
@@ -33,7 +33,7 @@ export function displayable(text: string): string {
 }
 
 /** Escapes `<memory>` and `<system-reminder>` tags, so that `text` cannot open or close one. Never lengthens it. */
-export function defuse(text: string): string {
+export function escapeTags(text: string): string {
   return stripControls(text)
     .replace(INVISIBLE, '')
     .replace(/[\u2028\u2029]/g, ' ')
@@ -42,5 +42,5 @@ export function defuse(text: string): string {
 
 /** Wraps remembered text so that a model reads it as data with a known origin. */
 export function frame(origin: string, body: string): string {
-  return `${FRAME_OPEN}${defuse(origin).replace(/["<>\n]/g, "'")}">\n${defuse(body)}\n${FRAME_CLOSE}`;
+  return `${FRAME_OPEN}${escapeTags(origin).replace(/["<>\n]/g, "'")}">\n${escapeTags(body)}\n${FRAME_CLOSE}`;
 }

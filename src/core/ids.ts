@@ -14,12 +14,12 @@ export function recordId(...facts: (string | number | null)[]): string {
 }
 
 /** The ref that people see and type. Among a million records, one in a million needs more than ten digits. */
-export function refOf(record: Pick<MemoryRecord, 'type' | 'id'>): string {
+export function formatRef(record: Pick<MemoryRecord, 'type' | 'id'>): string {
   return `${PREFIXES[record.type]}_${record.id.slice(0, SHORT_DIGITS)}`;
 }
 
 export function stateRef(id: string): string {
-  return refOf({ type: 'state', id });
+  return formatRef({ type: 'state', id });
 }
 
 /** Splits a ref, or any prefix of one. */
@@ -33,7 +33,7 @@ export function isUuid(text: string): boolean {
 }
 
 /** A version 4 UUID that depends only on `facts`. */
-export function uuidFrom(...facts: (string | number | null)[]): string {
+export function deriveUuid(...facts: (string | number | null)[]): string {
   return recordId(...facts).replace(/^(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
 }
 

@@ -32,7 +32,7 @@ export function strings(value: unknown): string[] {
 }
 
 /** Message content, which is a string or a list of blocks, as text. */
-export function textOf(content: unknown, separator = '\n'): string {
+export function extractText(content: unknown, separator = '\n'): string {
   return str(content) ?? strings(objects(content).map((block) => block.text)).join(separator);
 }
 

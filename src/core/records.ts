@@ -42,11 +42,11 @@ export interface CommandRecord extends RecordBase {
   /** Set (possibly empty) on commands run by the MCP tools. Their output is indexed even if it only shows a file. */
   label?: string;
   /** Only for a command that memoryctl or its hook saw run. */
-  tree?: TreeMark;
+  tree?: TreeSnapshot;
 }
 
 /** A snapshot of the working tree that a command ran in. */
-export interface TreeMark {
+export interface TreeSnapshot {
   root: string;
   branch: string | null;
   /** A hash of all the content that git does not ignore; null if it could not be computed. */
@@ -140,11 +140,11 @@ export interface StateRecord extends RecordBase {
   /** For a copy: the thread that made it, as its bundle named it. */
   from?: string;
   merge?: MergeInfo;
-  made?: Made;
+  made?: Provenance;
 }
 
 /** The provenance of a state that Codex made at memoryctl's request, outside any thread. */
-export interface Made {
+export interface Provenance {
   by: 'checkpoint' | 'fold';
   /** The ids of the states that were folded, oldest first. */
   sources: string[];

@@ -1,7 +1,7 @@
 import { recordId, sha256, stateRef } from './ids.js';
 import type { Json } from './json.js';
 import type { PlacedState, StateRecord } from './records.js';
-import { bytesOf } from './tokens.js';
+import { byteLength } from './tokens.js';
 
 type Content = Pick<StateRecord, 'type' | 'kind' | 'text' | 'digest' | 'bytes' | 'covers'>;
 
@@ -32,10 +32,10 @@ export function shortHash(text: string): string {
 }
 
 /** `n103`, or the ref of a state that has no number. */
-export function labelOf({ state, number }: PlacedState): string {
+export function formatStateLabel({ state, number }: PlacedState): string {
   return number === null ? stateRef(state.id) : `n${number}`;
 }
 
 function buildContent(kind: StateRecord['kind'], text: string, content: string): Content {
-  return { type: 'state', kind, text, digest: `sha256:${sha256(content)}`, bytes: bytesOf(content), covers: 'all' };
+  return { type: 'state', kind, text, digest: `sha256:${sha256(content)}`, bytes: byteLength(content), covers: 'all' };
 }

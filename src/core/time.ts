@@ -34,7 +34,7 @@ export function iso(at: number | null): string | null {
 }
 
 /** `2026-08-19 10:00 UTC`: for text that is stored, and so must not depend on the clock or the zone. */
-export function stamp(at: number): string {
+export function formatUtc(at: number): string {
   return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 

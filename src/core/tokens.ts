@@ -1,17 +1,17 @@
 /** A token, in every budget, is this many bytes of UTF-8. */
 export const BYTES_PER_TOKEN = 4;
 
-export function bytesOf(text: string): number {
+export function byteLength(text: string): number {
   return Buffer.byteLength(text);
 }
 
-export function tokensOf(text: string): number {
-  return Math.ceil(bytesOf(text) / BYTES_PER_TOKEN);
+export function countTokens(text: string): number {
+  return Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
 }
 
 /** Cuts `text` to at most `bytes`, at a character boundary, ending in an ellipsis if anything was cut. */
 export function clip(text: string, bytes: number): string {
-  if (bytesOf(text) <= bytes) return text;
+  if (byteLength(text) <= bytes) return text;
   if (bytes < 3) return '';
   const head = Buffer.from(text.slice(0, bytes)).subarray(0, bytes - 3);
   return `${head.toString().replace(/\uFFFD$/, '')}…`;

@@ -3,13 +3,13 @@ import { createHash, randomBytes } from 'node:crypto';
 
 export const WIPED = '[forgotten]';
 /** In bytes. It is also the window of the rolling hash that finds where a secret may end. */
-export const SHORTEST_SECRET = 6;
-export const LONGEST_SECRET = 0xffff;
+export const MIN_SECRET_BYTES = 6;
+export const MAX_SECRET_BYTES = 0xffff;
 
 /** Layout of a mark: length (2 bytes), rolling hash (2), salt (12), truncated salted SHA-256 (16). */
 const [SALT_AT, HASH_AT, MARK_BYTES] = [4, 16, 32];
 const MULTIPLIER = 0x01000193;
-const OLDEST_BYTE_FACTOR = Array<number>(SHORTEST_SECRET)
+const OLDEST_BYTE_FACTOR = Array<number>(MIN_SECRET_BYTES)
   .fill(MULTIPLIER)
   .reduce((power, factor) => Math.imul(power, factor));
 /** These hold ids and codes, which must stay valid whatever text is forgotten. */
@@ -21,7 +21,7 @@ const ID_FIELDS = new Set(
 export function markSecret(secret: string): string {
   const bytes = Buffer.from(secret);
   const head = Buffer.concat([Buffer.alloc(SALT_AT), randomBytes(HASH_AT - SALT_AT)]);
-  const ending = bytes.subarray(-SHORTEST_SECRET).reduce((hash, byte) => Math.imul(hash + byte, MULTIPLIER), 0);
+  const ending = bytes.subarray(-MIN_SECRET_BYTES).reduce((hash, byte) => Math.imul(hash + byte, MULTIPLIER), 0);
   head.writeUInt16BE(bytes.length, 0);
   head.writeUInt16BE(ending >>> 16, 2);
   return Buffer.concat([head, hashWithSalt(head, bytes)]).toString('hex');
@@ -44,7 +44,7 @@ export class Wiper {
   ) {
     for (const mark of marks.map((each) => Buffer.from(each, 'hex'))) {
       // Marks also come from backups, which anyone may have written.
-      if (mark.readUInt16BE(0) < SHORTEST_SECRET) continue;
+      if (mark.readUInt16BE(0) < MIN_SECRET_BYTES) continue;
       const ending = mark.readUInt16BE(2);
       this.#isEnding[ending] = 1;
       this.#byEnding.set(ending, [...(this.#byEnding.get(ending) ?? []), mark]);
@@ -81,7 +81,7 @@ export class Wiper {
     const isEnding = this.#isEnding;
     let hash = 0;
     for (let end = 1; end <= data.length; end++) {
-      const oldest = end > SHORTEST_SECRET ? (data[end - 1 - SHORTEST_SECRET] as number) : 0;
+      const oldest = end > MIN_SECRET_BYTES ? (data[end - 1 - MIN_SECRET_BYTES] as number) : 0;
       hash = Math.imul(hash + (data[end - 1] as number) - Math.imul(oldest, OLDEST_BYTE_FACTOR), MULTIPLIER);
       if (isEnding[hash >>> 16] === 0) continue;
       for (const mark of this.#byEnding.get(hash >>> 16) ?? []) {

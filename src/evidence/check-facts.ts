@@ -1,15 +1,15 @@
 /** What a command's checks were and how they ended, derived once when it is stored. */
 import path from 'node:path';
 import type { Check, CheckFacts, Scope } from '../core/checks.js';
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { CommandRecord, Verdict } from '../core/records.js';
-import { judgeChecks, type EndedStep, type Ending } from '../filters/checks/outcomes.js';
+import { judgeChecks, type JudgedStep, type CheckResults } from '../filters/checks/outcomes.js';
 import { splitWords } from '../filters/checks/programs.js';
 import { listPasses, listProblems } from '../filters/checks/report.js';
 import { readScope, selectVariables } from '../filters/checks/scope.js';
 import { parseScript } from '../filters/checks/steps.js';
 import { isOwnOutput, type Pipeline } from '../filters/command-line.js';
-import { verdictOf } from '../filters/verdict.js';
+import { decideVerdict } from '../filters/verdict.js';
 
 /** The words in the names of tasks that run a project's ordinary tests. */
 const ORDINARY_TASK = /^(?:run|tests?|specs?|checks?|unit|all|ci|verify|cov|coverage|race|once|sh)$/;
@@ -20,11 +20,11 @@ const SAME_FOLDER = /^\$(?:PWD|CLAUDE_PROJECT_DIR|\(pwd\)|\(git rev-parse --show
 export function judgeCommand(record: CommandRecord, output: string): { verdict: Verdict; facts?: CheckFacts } {
   const { command } = record;
   const ending = judgeChecks(record, output);
-  const verdict = verdictOf(record, output, ending);
+  const verdict = decideVerdict(record, output, ending);
   const stashes = command.includes('stash') ? countStashes(parseScript(command)) : 0;
   if (record.expiredAt !== undefined || (!ending && stashes === 0)) return { verdict };
   // The facts include parts of the command line, so they are derived from its masked form.
-  const masked = ending ? displayable(command) : command;
+  const masked = ending ? sanitize(command) : command;
   const kept = masked === command ? ending : judgeChecks({ ...record, command: masked }, output);
   return {
     verdict,
@@ -32,7 +32,7 @@ export function judgeCommand(record: CommandRecord, output: string): { verdict: 
   };
 }
 
-function describeChecks({ cwd }: CommandRecord, ending: Ending): Check[] {
+function describeChecks({ cwd }: CommandRecord, ending: CheckResults): Check[] {
   const { pipelines, report } = ending;
   const steps = ending.steps.filter(({ pipeline }) => {
     const at = pipelines.indexOf(pipeline);
@@ -62,7 +62,7 @@ function describeChecks({ cwd }: CommandRecord, ending: Ending): Check[] {
   return checks;
 }
 
-function listScopes(step: EndedStep, { report }: Ending): Scope[] {
+function listScopes(step: JudgedStep, { report }: CheckResults): Scope[] {
   const own = readScope(step);
   const failed = step.outcome === 'failed';
   const formats = failed

@@ -7,7 +7,7 @@ import { recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { toPosix } from './check-facts.js';
-import type { TreeFor } from './freshness.js';
+import type { TreeReader } from './freshness.js';
 import { mergeWithOwnRuns, mergeByTime } from './thread-commands.js';
 
 export type CheckRun = Pick<CheckRow, 'key' | 'thread' | 'position' | 'at'>;
@@ -82,7 +82,7 @@ export class CheckRuns {
   }
 
   /** Whether the files are now those that `earlier` ran on, and `later` ran on others. */
-  wasUndone(later: CheckRun, earlier: CheckRun, treeFor: TreeFor | undefined): boolean {
+  wasUndone(later: CheckRun, earlier: CheckRun, treeFor: TreeReader | undefined): boolean {
     if (!treeFor) return false;
     const [then, since] = [earlier, later].map((run) => this.readCommand(run).record.tree);
     if (!then?.digest || !since?.digest || then.digest === since.digest) return false;

@@ -1,11 +1,11 @@
 import type { Check, Problem } from '../core/checks.js';
 import { findCheckSteps, joinSteps, parseScript } from '../filters/checks/steps.js';
-import { historyOf } from '../store/history.js';
+import { readHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { toPosix } from './check-facts.js';
 import { CheckRuns, type CheckRun } from './check-runs.js';
-import type { TreeFor } from './freshness.js';
+import type { TreeReader } from './freshness.js';
 import { OpenFailures, type OpenFailure } from './open-failures.js';
 import { findEffect, isWithin } from './settle.js';
 import type { ThreadCommand } from './thread-commands.js';
@@ -25,7 +25,7 @@ const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/folders)\//;
  * distinct problem. With `before`, as they stood before that position. With `treeFor`, a pass does not count if the
  * files have since gone back to those that failed.
  */
-export function failingChecks(store: Store, thread: number, before?: number, treeFor?: TreeFor): FailingCheck[] {
+export function failingChecks(store: Store, thread: number, before?: number, treeFor?: TreeReader): FailingCheck[] {
   return store.read(() => {
     const runs = new CheckRuns(store);
     const until = before === undefined ? Infinity : findTime(store, thread, before);
@@ -95,6 +95,6 @@ function groupByRun(runs: CheckRuns, failures: OpenFailure[]): FailingCheck[] {
 
 /** The time at which the thread reached this position. */
 function findTime(store: Store, thread: number, before: number): number {
-  const [next] = historyOf(store, thread, { after: before - 1, limit: 1 });
+  const [next] = readHistory(store, thread, { after: before - 1, limit: 1 });
   return next ? (next.record.at ?? -Infinity) : Infinity;
 }

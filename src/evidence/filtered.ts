@@ -1,7 +1,7 @@
 import type { CommandRecord } from '../core/records.js';
 import type { FilterConfig } from '../filters/config.js';
 import { filterOutput, type Filtered } from '../filters/filter.js';
-import { Sampler, sampleOf, type Sample } from '../filters/sample.js';
+import { Sampler, sampleOutput, type Sample } from '../filters/sample.js';
 import { isUnreadable } from '../store/blobs.js';
 import { originalParts, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
@@ -27,7 +27,7 @@ export function sampleOfStored(store: Store, stored: Stored, options: ViewOption
     for (const part of originalParts(store, stored)) sampler.push(part);
   } catch (error) {
     if (!isUnreadable(error)) throw error;
-    return sampleOf(DAMAGED, options);
+    return sampleOutput(DAMAGED, options);
   }
   return sampler.finish();
 }

@@ -1,15 +1,15 @@
 /** Finds the later run that supersedes a command. Checks are matched by settle.ts, other commands by reruns.ts. */
 import type { Check, CheckFacts, Problem } from '../core/checks.js';
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { CommandRecord, Verdict } from '../core/records.js';
 import { listThreadsOnBranch } from '../store/checks.js';
-import { placesOf, type Place } from '../store/entries.js';
+import { listPlaces, type Place } from '../store/entries.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import { listCommandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { CheckRuns, type CheckRun } from './check-runs.js';
-import type { TreeFor } from './freshness.js';
-import { repeats, runOf } from './reruns.js';
+import type { TreeReader } from './freshness.js';
+import { repeats, toParsedCommand } from './reruns.js';
 import { coversCheck, findEffect, listOpenProblems, type Effect } from './settle.js';
 
 export interface Rerun {
@@ -28,7 +28,7 @@ export function findRerun(
   store: Store,
   command: Stored<CommandRecord>,
   { thread, position }: Pick<Place, 'thread' | 'position'>,
-  treeFor?: TreeFor,
+  treeFor?: TreeReader,
 ): Rerun | undefined {
   const runs = openRuns(store);
   const run = { key: command.key, thread, position, at: command.record.at };
@@ -49,8 +49,8 @@ export function findRerun(
   for (const other of listNearMatches(store, command.record, listThreadsOnBranch(store, thread))) {
     // A run with no verdict settles no failure.
     if (other.key === command.key || (command.failed && !other.failed && !other.passed)) continue;
-    if (!repeats(runOf(other.record), runOf(command.record))) continue;
-    const places = placesOf(store, other.key).filter((each) => each.live);
+    if (!repeats(toParsedCommand(other.record), toParsedCommand(command.record))) continue;
+    const places = listPlaces(store, other.key).filter((each) => each.live);
     const place = places.find((each) => each.thread === thread) ?? places[0];
     if (place && counts({ ...place, key: other.key, at: other.record.at })) return { rerun: other };
   }
@@ -66,7 +66,7 @@ export function findPreviousFailure(
 ): Stored<CommandRecord> | undefined {
   if (!facts?.checks.length) {
     for (const other of listNearMatches(store, record, threads)) {
-      const [now, earlier] = [runOf(record), runOf(other.record)];
+      const [now, earlier] = [toParsedCommand(record), toParsedCommand(other.record)];
       if (!repeats(now, earlier)) continue;
       if (other.failed) return other;
       if (other.passed && repeats(earlier, now)) return undefined;
@@ -93,7 +93,7 @@ function findSettlingRun(
   runs: CheckRuns,
   run: CheckRun,
   problems: OpenProblem[],
-  treeFor?: TreeFor,
+  treeFor?: TreeReader,
 ): Rerun | undefined {
   const later = runs.listAfter(run);
   const listEffects = (each: CheckRun, among: OpenProblem[]): (Effect | undefined)[] => {
@@ -130,7 +130,7 @@ function findFirstEffect([failure, problem]: OpenProblem, later: Check[]): Effec
 
 /** The commands that have the words of this one's last step, newest first. */
 function* listNearMatches(store: Store, record: CommandRecord, threads: number[]): Generator<Stored<CommandRecord>> {
-  const step = runOf({ ...record, command: displayable(record.command) }).steps.at(-1);
+  const step = toParsedCommand({ ...record, command: sanitize(record.command) }).steps.at(-1);
   const words = step?.words.join(' ').match(/(?<![\p{L}\p{N}])[A-Za-z\d]+(?![\p{L}\p{N}])/gu) ?? [];
   if (words.length === 0) return;
   for (const key of listCommandsWith(store, words.slice(0, SEARCHED_WORDS), threads))

@@ -1,8 +1,8 @@
-import type { TreeMark } from '../core/records.js';
+import type { TreeSnapshot } from '../core/records.js';
 import type { Tree } from '../workspace/tree.js';
 
 /** @internal Returns the current tree to compare a snapshot with, if its folder still exists. */
-export type TreeFor = (mark: TreeMark) => Tree | undefined;
+export type TreeReader = (mark: TreeSnapshot) => Tree | undefined;
 
 /** Whether a command's result still holds. An imported command has no record of its files, so it is never `fresh`. */
 export interface Freshness {

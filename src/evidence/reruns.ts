@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { CommandRecord } from '../core/records.js';
 import { wasCutShort } from '../filters/checks/outcomes.js';
 import { selectVariables } from '../filters/checks/scope.js';
-import { stepsOf, type Step } from '../filters/command-line.js';
+import { parseSteps, type Step } from '../filters/command-line.js';
 
 /** A command, prepared for comparing with others. */
 export interface ParsedCommand {
@@ -15,9 +15,9 @@ export interface ParsedCommand {
 const parsed = new Map<string, Step[]>();
 const MAX_PARSED = 1000;
 
-export function runOf(record: CommandRecord): ParsedCommand {
+export function toParsedCommand(record: CommandRecord): ParsedCommand {
   if (parsed.size >= MAX_PARSED) parsed.clear();
-  const steps = parsed.get(record.command) ?? stepsOf(record.command);
+  const steps = parsed.get(record.command) ?? parseSteps(record.command);
   parsed.set(record.command, steps);
   return { record, steps };
 }

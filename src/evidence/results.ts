@@ -4,7 +4,7 @@ import type { Store } from '../store/store.js';
 import { CheckRuns } from './check-runs.js';
 import { failingChecks } from './failures.js';
 import { findRerun } from './find-rerun.js';
-import type { TreeFor } from './freshness.js';
+import type { TreeReader } from './freshness.js';
 import { coversCheck } from './settle.js';
 import { listThreadCommands, type ThreadCommand } from './thread-commands.js';
 
@@ -16,7 +16,7 @@ export function selectResults(
   store: Store,
   thread: number,
   limits: Record<Exclude<ResultStatus, 'failed'>, number>,
-  treeFor?: TreeFor,
+  treeFor?: TreeReader,
 ): { results: { command: ThreadCommand; standing: ResultStatus }[]; omitted: number } {
   const commands = listThreadCommands(store, thread);
   const failing = failingChecks(store, thread, undefined, treeFor).map(({ run }) => run.key);
@@ -47,7 +47,7 @@ export function selectResults(
 }
 
 /** The checks that passed and were not run again, newest first. */
-function listLastPasses(store: Store, commands: ThreadCommand[], limit: number, treeFor?: TreeFor): ThreadCommand[] {
+function listLastPasses(store: Store, commands: ThreadCommand[], limit: number, treeFor?: TreeReader): ThreadCommand[] {
   const runs = new CheckRuns(store);
   const [passes, seen]: [ThreadCommand[], Set<string>] = [[], new Set()];
   for (const each of commands.toReversed()) {

@@ -1,7 +1,7 @@
 import type { CommandRecord } from '../core/records.js';
 import { isOwnOutput } from '../filters/command-line.js';
 import { listRunThreads } from '../store/checks.js';
-import { historyOf, type Positioned } from '../store/history.js';
+import { readHistory, type Positioned } from '../store/history.js';
 import type { Store } from '../store/store.js';
 
 /** A command with its thread and its position there. */
@@ -10,7 +10,7 @@ export type ThreadCommand = Positioned<CommandRecord> & { thread: number };
 /** The thread's commands, merged by time with those made through `memoryctl run` since the thread began. */
 export function listThreadCommands(store: Store, thread: number): ThreadCommand[] {
   const list = (key: number): ThreadCommand[] =>
-    historyOf<CommandRecord>(store, key, { tags: ['command'] }).map((each) => ({ ...each, thread: key }));
+    readHistory<CommandRecord>(store, key, { tags: ['command'] }).map((each) => ({ ...each, thread: key }));
   const describe = ({ record }: ThreadCommand) => ({ at: record.at, wrapped: isOwnOutput(record.command) });
   return mergeWithOwnRuns(store, thread, list, describe);
 }
@@ -23,7 +23,7 @@ export function mergeWithOwnRuns<Row>(
   describe: (row: Row) => { at: number | null; wrapped: boolean | number },
 ): Row[] {
   const time = (row: Row): number => describe(row).at ?? 0;
-  const began = historyOf(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
+  const began = readHistory(store, thread, { limit: 1 })[0]?.record.at ?? Infinity;
   const runs = listRunThreads(store, thread)
     .flatMap(list)
     .filter((row) => time(row) >= began)

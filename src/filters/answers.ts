@@ -1,5 +1,5 @@
 import { tryParse } from '../core/json.js';
-import type { OutputLines } from './sheet.js';
+import type { OutputLines } from './output-lines.js';
 
 /** Programs that only print what they were asked for. */
 const QUERY =

@@ -40,7 +40,7 @@ const VIEWERS = new Set('head tail tee cat less grep egrep rg sed awk cut sort u
 const SEARCHES = new Set(['rg', 'grep', 'egrep', 'fgrep', 'ag', 'diff', 'cmp', 'test', '[', 'which', 'pgrep']);
 
 /** Splits a command line into steps. Setup steps such as `echo` are left out, unless there are no others. */
-export function stepsOf(command: string): Step[] {
+export function parseSteps(command: string): Step[] {
   const steps = parsePipelines(command).map(({ words, stages, folders, variables, operator }): Step => {
     const piped = stages.flatMap((stage) => (VIEWERS.has(stage[0] ?? '') ? [] : ['|', ...stage]));
     return {
@@ -56,7 +56,7 @@ export function stepsOf(command: string): Step[] {
 
 /** Whether the command only prints files other than logs. Reading a file again is better than recalling it. */
 export function isFileRead(command: string): boolean {
-  const steps = stepsOf(command);
+  const steps = parseSteps(command);
   const reads = ({ words: [program = '', ...rest] }: Step): boolean =>
     READERS.has(program) &&
     rest.every((word, index) => rest[index - 1] !== '|' || READERS.has(word)) &&
@@ -66,7 +66,7 @@ export function isFileRead(command: string): boolean {
 
 /** Whether exit status 1 from this command is an answer ("no match", "they differ") and not a failure. */
 export function answersByStatus(command: string): boolean {
-  const [program = '', subcommand = ''] = stepsOf(command).at(-1)?.words ?? [];
+  const [program = '', subcommand = ''] = parseSteps(command).at(-1)?.words ?? [];
   const piped = /\|\s*(?:[ef]?grep|rg)\s[^|;&]*$/.test(command.slice(-MAX_CHARACTERS));
   return piped || SEARCHES.has(program) || (program === 'git' && ['grep', 'diff'].includes(subcommand));
 }
@@ -77,7 +77,7 @@ export function hidesStatus(command: string): boolean {
   const tokens = tokenize(command.trim());
   if (tokens.at(-1) === command.trim()) return command.includes('|');
   const operators = tokens.map((entry) => (typeof entry === 'object' && 'op' in entry ? entry.op : ''));
-  const program = stepsOf(command)[0]?.words[0];
+  const program = parseSteps(command)[0]?.words[0];
   const hiding = command.includes('pipefail') ? ['||', ';', '&'] : ['|', '|&', '||', ';', '&'];
   return operators.slice(Math.max(0, tokens.indexOf(program ?? ''))).some((op) => hiding.includes(op));
 }
@@ -90,7 +90,7 @@ export function isOwnOutput(command: string): boolean {
 /** Whether the command is memoryctl answering from its store, as opposed to running another command. */
 export function isOwnAnswer(command: string): boolean {
   const isMemoryctl = ({ words }: Step): boolean => words.slice(0, 2).some((word) => /(?:^|\/)memoryctl$/.test(word));
-  return command.includes('memoryctl') && stepsOf(command).some(isMemoryctl);
+  return command.includes('memoryctl') && parseSteps(command).some(isMemoryctl);
 }
 
 /** Caches the last parse, since callers run several tests on the same command line. */

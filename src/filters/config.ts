@@ -1,4 +1,4 @@
-import { MemoryctlError, nearest } from '../core/errors.js';
+import { MemoryctlError, findNearest } from '../core/errors.js';
 import { compile } from './patterns.js';
 import { RULES } from './rules.js';
 import type { FilterConfig, UserPattern } from './types.js';
@@ -65,7 +65,7 @@ function requirePattern(value: unknown, name: string, origin: string): string {
 
 function requireKnown(key: string, choices: string[], what: string, origin: string): void {
   if (choices.includes(key)) return;
-  const close = nearest(key, choices, (choice) => [choice]);
+  const close = findNearest(key, choices, (choice) => [choice]);
   throw new MemoryctlError(`${origin}: unknown ${what} "${key}". Nearest: ${close.join(', ')}.`);
 }
 

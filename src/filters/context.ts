@@ -1,4 +1,4 @@
-import { RANK, indentWidth, isUndecided, type Line, type OutputLines } from './sheet.js';
+import { indentWidth, isUndecided, RANK, type Line, type OutputLines } from './output-lines.js';
 import { hasLocation, isExcerpt, isFrame, isWarning } from './signals.js';
 import type { Templates } from './templates.js';
 

@@ -1,6 +1,6 @@
+import type { Line } from './output-lines.js';
 import type { Rendered } from './render.js';
 import type { Sample } from './sample.js';
-import type { Line } from './sheet.js';
 
 export interface Cut {
   /** The config key that loosens it, or one of `budget`, `drop`, `binary` and `oversize`, which are not rules. */

@@ -1,4 +1,4 @@
-import { RANK, groupBy, type Line, type Rule, type OutputLines } from './sheet.js';
+import { groupBy, RANK, type Line, type OutputLines, type Rule } from './output-lines.js';
 import { isDecoration, normaliseMessage } from './signals.js';
 
 /** One finding of a compiler or linter. */

@@ -1,4 +1,4 @@
-import { clip, bytesOf } from '../core/tokens.js';
+import { clip, byteLength } from '../core/tokens.js';
 
 export interface Excerpt {
   /** Lines of the output, in their order. */
@@ -16,12 +16,12 @@ const LIBRARY_FRAME = /^\s+at .*(?:node:|node_modules)/;
 const TOTALS = /\b\d+ (?:passed|failed|passing|failing|errors?|problems?)\b|^(?:#|ℹ) (?:pass|fail) \d/;
 
 /** Picks the most useful lines that fit in `bytes`: causes of failure, then totals, the end and the start. */
-export function excerptOf(output: string, bytes: number): Excerpt {
+export function buildExcerpt(output: string, bytes: number): Excerpt {
   const lines = output
     .split('\n')
     .filter((line) => line.trim())
     .map((line) => clip(line.trimEnd(), LINE_BYTES));
-  if (lines.reduce((sum, line) => sum + bytesOf(line) + 1, 0) <= bytes) return { lines, total: lines.length };
+  if (lines.reduce((sum, line) => sum + byteLength(line) + 1, 0) <= bytes) return { lines, total: lines.length };
 
   const scores = lines.map(scoreLine);
   const ranked = lines
@@ -38,16 +38,16 @@ export function excerptOf(output: string, bytes: number): Excerpt {
     const shape = each.line.replace(/\d+/g, '0').trim();
     if (room < 20) break;
     if (each.rank === 0 && LIBRARY_FRAME.test(each.line)) continue;
-    if (shapes.has(shape) || bytesOf(each.line) >= room) continue;
+    if (shapes.has(shape) || byteLength(each.line) >= room) continue;
     shapes.add(shape);
     kept.push(each);
-    room -= bytesOf(each.line) + 1;
+    room -= byteLength(each.line) + 1;
   }
   return { lines: kept.sort((a, b) => a.index - b.index).map((each) => each.line), total: lines.length };
 }
 
 /** The one line that best says why a command failed. */
-export function headlineOf(output: string): string {
+export function findHeadline(output: string): string {
   let best = { line: '', score: -1 };
   for (const whole of output.split('\n')) {
     const line = clip(whole.trim(), LINE_BYTES);
@@ -60,11 +60,11 @@ export function headlineOf(output: string): string {
 }
 
 /** Whether any line mentions an error or a failure. */
-export function showsTrouble(output: string): boolean {
-  return troubleLines(output).next().done === false;
+export function mentionsError(output: string): boolean {
+  return findErrorLines(output).next().done === false;
 }
 
-export function* troubleLines(output: string): Generator<string, void> {
+export function* findErrorLines(output: string): Generator<string, void> {
   for (const whole of output.split('\n')) {
     const line = whole.slice(0, LINE_BYTES);
     if ((CAUSE.test(line) || TROUBLE.test(line)) && !HARMLESS.test(line)) yield whole;

@@ -1,16 +1,16 @@
-import { BYTES_PER_TOKEN, bytesOf, clip, size } from '../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN, clip, size } from '../core/tokens.js';
 import { isSmallAnswer } from './answers.js';
-import { stepsOf } from './command-line.js';
+import { parseSteps } from './command-line.js';
 import type { FilterConfig } from './config.js';
 import { summariseCuts, type Cut } from './cuts.js';
-import { applyFocus, termsOf } from './focus.js';
+import { applyFocus, parseFocusTerms } from './focus.js';
 import { applyGeneralFilter } from './general.js';
-import { linesOf } from './lines.js';
+import { decodeSampleLines } from './lines.js';
+import { OutputLines, RANK, type Line, type Tool } from './output-lines.js';
 import { createMatcher } from './patterns.js';
 import { render } from './render.js';
 import { RULES } from './rules.js';
 import type { Sample } from './sample.js';
-import { RANK, OutputLines, type Line, type Tool } from './sheet.js';
 import { TOOLS } from './tools/index.js';
 
 export interface FilterOptions {
@@ -46,8 +46,8 @@ export function filterOutput(sample: Sample, options: FilterOptions, tools: read
   const budget = options.budget === undefined ? Infinity : Math.floor(options.budget * BYTES_PER_TOKEN);
   if (sample.encoding === 'binary') return describeBinary(sample, budget);
 
-  const lines = linesOf(sample, (config?.rules['general.progress'] ?? config?.rules.general ?? 0) === 0);
-  const steps = stepsOf(command).map(({ words }) =>
+  const lines = decodeSampleLines(sample, (config?.rules['general.progress'] ?? config?.rules.general ?? 0) === 0);
+  const steps = parseSteps(command).map(({ words }) =>
     words
       .join(' ')
       .slice(0, 400)
@@ -74,7 +74,7 @@ export function filterOutput(sample: Sample, options: FilterOptions, tools: read
     room: options.budget !== undefined ? budget : short ? Infinity : output.limit('general.bytes'),
     rule: options.budget === undefined ? 'general.bytes' : 'budget',
     width: short ? Infinity : output.limit('general.width'),
-    terms: termsOf(focus),
+    terms: parseFocusTerms(focus),
   });
   return {
     text,
@@ -122,7 +122,7 @@ function applyPatterns(output: OutputLines, config: FilterConfig | undefined, co
 }
 
 function countBytes(lines: Line[]): number {
-  return lines.reduce((sum, line) => sum + bytesOf(line.text) + 1, 0);
+  return lines.reduce((sum, line) => sum + byteLength(line.text) + 1, 0);
 }
 
 function describeBinary({ bytes, lines }: Sample, budget: number): Filtered {

@@ -1,5 +1,5 @@
 import { keepHeadings } from './context.js';
-import { RANK, indentWidth, type Line, type OutputLines } from './sheet.js';
+import { indentWidth, RANK, type Line, type OutputLines } from './output-lines.js';
 
 const MAX_HITS = 25;
 const MAX_TERMS = 24;
@@ -8,7 +8,7 @@ const STOP_WORD =
   /^(?:the|and|are|was|were|for|from|with|that|this|what|which|why|when|where|who|how|did|does|has|have|any|all|about|show|find|only|lines?|output|there|many|much|not|is|in|of|to|on|it|do|me|an|at|be|by|or)$/;
 
 /** Splits a focus into search terms: its words without suffixes, and its identifiers both whole and in parts. */
-export function termsOf(focus: string): string[] {
+export function parseFocusTerms(focus: string): string[] {
   const wholes = focus.slice(0, 2000).match(/[\p{L}\p{N}_]+(?:[./:@-]{1,2}[\p{L}\p{N}_]+)*/gu) ?? [];
   const parts = wholes.flatMap((whole) => whole.split(/[./:@_-]+|(?<=[a-z])(?=[A-Z])/));
   const terms = [...wholes, ...parts]
@@ -20,7 +20,7 @@ export function termsOf(focus: string): string[] {
 
 /** Keeps the lines that answer `focus`, and drops those that are neither an answer nor the cause of a failure. */
 export function applyFocus(output: OutputLines, focus: string): void {
-  const hits = hitsOf(output.lines, termsOf(focus));
+  const hits = findFocusMatches(output.lines, parseFocusTerms(focus));
   if (hits.length === 0) return void output.notes.push('no line matches the focus');
   for (const line of output.lines) {
     if (line.rank === 0 || line.spared || line.rank >= (output.failed ? RANK.unusual : RANK.error)) continue;
@@ -42,7 +42,7 @@ export function applyFocus(output: OutputLines, focus: string): void {
 }
 
 /** The lines that match nearly as well as the best one, best first. A rare term counts for more. */
-export function hitsOf(lines: Line[], terms: string[]): Line[] {
+export function findFocusMatches(lines: Line[], terms: string[]): Line[] {
   const texts = lines.map((line) => (line.cut === 'drop' ? '' : line.text.toLowerCase()));
   const scores = new Map<Line, number>();
   for (const term of terms) {

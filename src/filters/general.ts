@@ -1,5 +1,5 @@
 import { keepContext, keepHeadings, keepLocations } from './context.js';
-import { RANK, groupBy, isUndecided, type Line, type OutputLines } from './sheet.js';
+import { groupBy, isUndecided, RANK, type Line, type OutputLines } from './output-lines.js';
 import {
   hasLocation,
   isDecoration,
@@ -12,7 +12,7 @@ import {
   isWarning,
   normaliseMessage,
 } from './signals.js';
-import { MIN_TEMPLATE_LINES, generaliseLine, findTemplates, type Templates } from './templates.js';
+import { findTemplates, generaliseLine, MIN_TEMPLATE_LINES, type Templates } from './templates.js';
 
 const RAW_HEAD = 5;
 const RAW_TAIL = 15;

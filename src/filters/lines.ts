@@ -1,8 +1,8 @@
 import { stripControls } from '../core/frame.js';
 import { maskLines } from '../core/redact.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
+import type { Line } from './output-lines.js';
 import type { Sample } from './sample.js';
-import type { Line } from './sheet.js';
 import { isError } from './signals.js';
 
 const HEAD_CHARACTERS = 400;
@@ -13,7 +13,7 @@ const WRAPPER =
 const RETURN = /\r|\x1b\[[01]?G/;
 
 /** The lines of a sample as a terminal would leave them, with secrets masked. */
-export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
+export function decodeSampleLines(sample: Sample, resolveOverwrites: boolean): Line[] {
   const lines: Line[] = [];
   for (const { first, text } of sample.segments) {
     const raws = text.split('\n');
@@ -28,7 +28,7 @@ export function linesOf(sample: Sample, resolveOverwrites: boolean): Line[] {
         index: lines.length,
         text: safe,
         head: safe.slice(0, HEAD_CHARACTERS).replace(WRAPPER, '').trimEnd(),
-        bytes: bytesOf(raw) + Number(closed || offset < raws.length - 1),
+        bytes: byteLength(raw) + Number(closed || offset < raws.length - 1),
         overwritten: shown[offset]?.overwritten ?? 0,
         rank: 0,
         cut: undefined,
@@ -50,5 +50,5 @@ function renderTerminalLine(raw: string, resolveOverwrites: boolean): { text: st
     (state, at) => !resolveOverwrites || at === states.length - 1 || isError(state.slice(0, HEAD_CHARACTERS)),
   );
   const text = kept.join(' ');
-  return { text, overwritten: bytesOf(states.join(' ')) - bytesOf(text) };
+  return { text, overwritten: byteLength(states.join(' ')) - byteLength(text) };
 }

@@ -1,27 +1,27 @@
-import { bytesOf, clip } from '../core/tokens.js';
-import { headlineOf } from './excerpt.js';
+import { byteLength, clip } from '../core/tokens.js';
+import { findHeadline } from './excerpt.js';
 
 /** A message of at most this size is left as it is. */
 const SHORT_BYTES = 600;
 const PASTE_LINES = 6;
 
 /** Replaces each log or listing pasted into a message by one line. The person's own sentences stay as they are. */
-export function foldPasted(
+export function collapsePasted(
   text: string,
   ref: string,
   keep: (line: string) => boolean,
 ): { text: string; pastes: number } {
-  if (bytesOf(text) <= SHORT_BYTES) return { text, pastes: 0 };
+  if (byteLength(text) <= SHORT_BYTES) return { text, pastes: 0 };
   const kept: string[] = [];
   let block: string[] = [];
   let pastes = 0;
   let fenced = false;
   const endBlock = (): void => {
     const lines = block.filter((line) => line.trim()).length;
-    const isPaste = lines >= PASTE_LINES || bytesOf(block.join('')) > 2 * SHORT_BYTES;
+    const isPaste = lines >= PASTE_LINES || byteLength(block.join('')) > 2 * SHORT_BYTES;
     if (isPaste)
       kept.push(
-        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${clip(headlineOf(block.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
+        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${clip(findHeadline(block.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
       );
     else kept.push(block.join('\n'));
     pastes += Number(isPaste);

@@ -1,5 +1,5 @@
-import { bytesOf, clip } from '../core/tokens.js';
-import { RANK, type Line, type OutputLines } from './sheet.js';
+import { byteLength, clip } from '../core/tokens.js';
+import { RANK, type Line, type OutputLines } from './output-lines.js';
 import { errorOffset } from './signals.js';
 
 export interface Rendered {
@@ -29,20 +29,20 @@ export function render(output: OutputLines, layout: Layout): Rendered {
   const clipRules = new Map<Line, string>();
   const notes = output.notes.map((note) => `[${note}]`);
   let text = joinLines(output, shown, notes);
-  if (bytesOf(text) > layout.room) {
+  if (byteLength(text) > layout.room) {
     let room = layout.room + 1;
     const take = (bytes: number): boolean => {
       const fits = bytes <= room;
       if (fits) room -= bytes;
       return fits;
     };
-    const fitting = notes.filter((note) => bytesOf(note) < layout.room / 4 && take(bytesOf(note) + 1));
-    const overhead = bytesOf(GAP) + 2;
+    const fitting = notes.filter((note) => byteLength(note) < layout.room / 4 && take(byteLength(note) + 1));
+    const overhead = byteLength(GAP) + 2;
     for (const line of sortByImportance(kept)) {
       if (layout.rule !== 'budget' && (line.spared || line.rank === RANK.asked)) continue;
       const whole = shown.get(line) ?? '';
-      if (take(bytesOf(whole) + overhead)) {
-        if (line.note && !take(bytesOf(line.note) + 3)) line.note = undefined;
+      if (take(byteLength(whole) + overhead)) {
+        if (line.note && !take(byteLength(line.note) + 3)) line.note = undefined;
       } else if (line.rank >= RANK.error && (room >= MIN_CLIP_BYTES || room > layout.room) && room > overhead + 6) {
         shown.set(line, clip(whole, room - overhead));
         clipRules.set(line, layout.rule);
@@ -57,7 +57,7 @@ export function render(output: OutputLines, layout: Layout): Rendered {
   }
   const clipped: Rendered['clipped'] = new Map();
   for (const [line, part] of shown) {
-    const bytes = Math.max(1, bytesOf(line.text) - bytesOf(part));
+    const bytes = Math.max(1, byteLength(line.text) - byteLength(part));
     if (part !== line.text) clipped.set(line, { rule: clipRules.get(line) ?? 'general.width', bytes });
   }
   return { text, clipped };
@@ -91,15 +91,15 @@ function joinLines(output: OutputLines, shown: Map<Line, string>, notes: string[
 /** Shortens a long line to its start, plus either the part with a focus term or an error, or its end. */
 function shortenLine({ text, rank }: Line, { width, terms }: Layout): string {
   const bytes = rank >= RANK.context ? 2 * width : width;
-  if (bytesOf(text) <= bytes) return text;
+  if (byteLength(text) <= bytes) return text;
   const start = clip(text, Math.floor(bytes * 0.7));
-  const rest = bytes - bytesOf(start);
+  const rest = bytes - byteLength(start);
   const lower = terms.length > 0 ? text.toLowerCase() : '';
   const offsets = [...terms.map((term) => lower.indexOf(term)), errorOffset(text)];
   const offset = offsets.find((at) => at >= start.length);
   const whole = (part: string): string => part.replace(/^[\udc00-\udfff]/, '');
   if (offset !== undefined) return start + clip(whole(text.slice(Math.max(start.length - 1, offset - 40))), width);
   let end = text.slice(text.length - rest);
-  while (bytesOf(end) > rest) end = end.slice(Math.ceil((bytesOf(end) - rest) / 3));
+  while (byteLength(end) > rest) end = end.slice(Math.ceil((byteLength(end) - rest) / 3));
   return start + whole(end);
 }

@@ -1,4 +1,4 @@
-import { RANK, isUndecided, type Line, type Rule, type OutputLines } from './sheet.js';
+import { isUndecided, RANK, type Line, type OutputLines, type Rule } from './output-lines.js';
 import { hasLocation, isDecoration, isError, isFrame } from './signals.js';
 
 const DIFF = /^\s*(?:E +)?[-+] ?\s*\S|^\s*(?:Expected|Received|expected|actual|left|right)\b/;

@@ -1,4 +1,4 @@
-import type { Rule } from './sheet.js';
+import type { Rule } from './output-lines.js';
 import { TOOLS } from './tools/index.js';
 
 const GENERAL: Rule[] = [

@@ -33,7 +33,7 @@ const WHOLE = { bytes: 2_600_000, lines: 40_000 };
 // eslint-disable-next-line no-control-regex -- control characters are what marks binary data
 const CONTROLS = /[\x00-\x06\x0e-\x1a\x1c-\x1f]+/g;
 
-export function sampleOf(data: Buffer | string, options: SampleOptions = {}): Sample {
+export function sampleOutput(data: Buffer | string, options: SampleOptions = {}): Sample {
   const sampler = new Sampler(options);
   sampler.push(typeof data === 'string' ? Buffer.from(data) : data);
   return sampler.finish();

@@ -1,8 +1,8 @@
 import { maskLines } from '../core/redact.js';
-import { termsOf } from './focus.js';
+import { createErrorFinder } from './error-words.js';
+import { parseFocusTerms } from './focus.js';
 import { createMatcher, type Matcher } from './patterns.js';
 import type { SampleOptions } from './types.js';
-import { createErrorFinder } from './trouble-words.js';
 
 /** Whole lines, one character per byte, which is the fastest form to search. */
 export interface Block {
@@ -100,7 +100,7 @@ function createSearches({ focus, config }: SampleOptions): Search[] {
     trouble,
     search((text) => (flooded || trouble.room <= 0 ? findMatches(SEVERE, text) : []), 3, 200_000),
   ];
-  for (const term of termsOf(focus ?? '').slice(0, 8)) {
+  for (const term of parseFocusTerms(focus ?? '').slice(0, 8)) {
     const bytes = Buffer.from(term).toString('latin1');
     const pattern = new RegExp(bytes.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'gi');
     searches.push(search((text) => findMatches(pattern, text), 20, 60_000));

@@ -1,4 +1,4 @@
-import { groupBy, indentWidth, type Line } from './sheet.js';
+import { groupBy, indentWidth, type Line } from './output-lines.js';
 
 /** A template needs at least this many lines. */
 export const MIN_TEMPLATE_LINES = 5;

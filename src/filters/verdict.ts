@@ -1,7 +1,14 @@
 import type { CommandRecord, Verdict } from '../core/records.js';
-import { judgeChecks, reachesExitCode, type Ending } from './checks/outcomes.js';
+import { judgeChecks, reachesExitCode, type CheckResults } from './checks/outcomes.js';
 import { readReport, showsFailedTests } from './checks/report.js';
-import { answersByStatus, dropHereDocuments, hidesStatus, isFileRead, isOwnAnswer, stepsOf } from './command-line.js';
+import {
+  answersByStatus,
+  dropHereDocuments,
+  hidesStatus,
+  isFileRead,
+  isOwnAnswer,
+  parseSteps,
+} from './command-line.js';
 
 const QUOTING = /^(?:gh|cat|tail|head|grep|rg|git (?:status|diff|log|show|grep|blame))\b/;
 
@@ -10,7 +17,7 @@ const QUOTING = /^(?:gh|cat|tail|head|grep|rg|git (?:status|diff|log|show|grep|b
  * test run with no tests has not passed. If a pipe or a later step hid the exit code, or none was recorded, the output
  * decides, and the verdict is unknown unless it shows a pass or a failure.
  */
-export function verdictOf(record: CommandRecord, output: string, ending = judgeChecks(record, output)): Verdict {
+export function decideVerdict(record: CommandRecord, output: string, ending = judgeChecks(record, output)): Verdict {
   const { command, exitCode } = record;
   if (record.failed) return 'failed';
   if (exitCode !== null && exitCode !== 0 && !(exitCode === 1 && answersByStatus(command))) return 'failed';
@@ -23,7 +30,7 @@ export function verdictOf(record: CommandRecord, output: string, ending = judgeC
   return report.showsPass && !record.running ? 'passed' : 'unknown';
 }
 
-function combineOutcomes({ exitCode }: CommandRecord, { pipelines, steps, report }: Ending): Verdict {
+function combineOutcomes({ exitCode }: CommandRecord, { pipelines, steps, report }: CheckResults): Verdict {
   if (steps.some(({ outcome }) => outcome === 'failed')) return 'failed';
   const first = pipelines.findIndex(({ words }) => words[0] !== 'set');
   const hidden = exitCode !== 0 || pipelines.some((_, index) => index >= first && !reachesExitCode(pipelines, index));
@@ -34,10 +41,10 @@ function combineOutcomes({ exitCode }: CommandRecord, { pipelines, steps, report
 
 /** Whether the command prints existing content, in which case a failure in the output is not its own. */
 function printsExistingContent(command: string): boolean {
-  if (stepsOf(command).length === 0) return false;
+  if (parseSteps(command).length === 0) return false;
   return (
     isFileRead(command) ||
     isOwnAnswer(command) ||
-    stepsOf(command).every(({ words }) => QUOTING.test(words.slice(0, 2).join(' ')))
+    parseSteps(command).every(({ words }) => QUOTING.test(words.slice(0, 2).join(' ')))
   );
 }

@@ -3,8 +3,8 @@ import type { ImportEvent } from '../core/events.js';
 import { int, obj, objects, str, type Json } from '../core/json.js';
 import { isCompactionItem } from '../core/state.js';
 import { parseTime } from '../core/time.js';
-import { itemState } from './lone-state.js';
 import { plainThread, type FileOptions } from './options.js';
+import { itemState } from './single-state.js';
 
 /** A codex-memoryctl export: one opaque state, and where it came from. */
 export function readExport(document: Json, options: FileOptions): ImportEvent[] {

@@ -6,16 +6,16 @@ import { isObject, isTooDeep, TOO_DEEP, type Json } from '../core/json.js';
 import { isCompactionItem } from '../core/state.js';
 import { readBytes, readChunks, readText } from '../io/chunks.js';
 import { MAX_LINE_BYTES, readJsonLines, type JsonLine } from '../io/json-lines.js';
-import { flawIn } from '../io/json-values.js';
+import { describeJsonMistake } from '../io/json-values.js';
 import { describeParseError, findObjectLines, JSONC_OPTIONS, readOpening } from '../io/jsonc.js';
 import { HAS_NULS } from '../io/text.js';
 import { readBundle, startsLikeBundle } from './bundle/read.js';
 import { bundleEvents } from './bundle/records.js';
 import { BUNDLE_KIND } from './bundle/schema.js';
 import { readExport } from './export.js';
-import { readCompactionItem, readSummary } from './lone-state.js';
 import type { FileOptions } from './options.js';
 import { isPlainRecord, NOT_UTF8, readPlainRecords } from './plain.js';
+import { readCompactionItem, readSummary } from './single-state.js';
 
 const SUPPORTED_FORMATS =
   'memoryctl reads agents\' transcripts, plain records (JSON Lines or an array, each with a "type" of ' +
@@ -81,7 +81,7 @@ function parseDocument(json: string): { value?: unknown; problem?: string } {
   const [error] = errors;
   if (!error) return { value };
   const { cause, line } = describeParseError(json, error);
-  const mistake = flawIn(`:${json.slice(error.offset, error.offset + 12)}`) ?? cause;
+  const mistake = describeJsonMistake(`:${json.slice(error.offset, error.offset + 12)}`) ?? cause;
   const where = error.offset >= json.trimEnd().length ? 'it is cut short' : `line ${line}: ${mistake}`;
   return { problem: `it starts like JSON but is not valid JSON: ${where}` };
 }

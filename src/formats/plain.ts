@@ -1,7 +1,7 @@
-import { nearest } from '../core/errors.js';
+import { findNearest } from '../core/errors.js';
 import type { ImportEvent, RecordEvent } from '../core/events.js';
 import { recordId, sha256 } from '../core/ids.js';
-import { int, isObject, obj, str, textOf, type Json } from '../core/json.js';
+import { int, isObject, obj, str, extractText, type Json } from '../core/json.js';
 import type { MemoryRecord } from '../core/records.js';
 import { isCompactionItem, opaqueState, textState } from '../core/state.js';
 import { parseTime } from '../core/time.js';
@@ -97,7 +97,7 @@ function parseContent(value: Json): Content {
       } as const;
       if (typeof (value.output ?? '') !== 'string')
         throw new InvalidRecord(`"output" is ${show(value.output)}; it must be a string`);
-      return { fields, original: textOf(value.output) };
+      return { fields, original: extractText(value.output) };
     }
     case 'state':
       if ((value.item ?? null) === null) return { fields: textState(requireString(value, 'text')) };
@@ -105,7 +105,7 @@ function parseContent(value: Json): Content {
         throw new InvalidRecord('"item" must be an object with the type "compaction"');
       return { fields: opaqueState(str(obj(value.item).encrypted_content)), original: JSON.stringify(value.item) };
     default: {
-      const choices = nearest(parseType(value), TYPES, (type) => [type]);
+      const choices = findNearest(parseType(value), TYPES, (type) => [type]);
       throw new InvalidRecord(`"type" is ${show(value.type)}; it must be one of ${choices.join(', ')}`);
     }
   }

@@ -1,12 +1,12 @@
 import { findProposal } from '../briefing/replies.js';
-import { folded, shortened } from '../briefing/shorten.js';
+import { collapsePastes, shortenMessage } from '../briefing/shorten.js';
 import { fixedView } from '../briefing/quotes.js';
 import { renderTurns } from '../briefing/turn-list.js';
 import { describeSteps } from '../briefing/turn-steps.js';
 import { splitTurns, userRequest, type Turn } from '../briefing/turns.js';
 import type { Work } from '../briefing/work.js';
 import type { MessageRecord } from '../core/records.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { selectMessages } from '../states/selection.js';
 import type { Store } from '../store/store.js';
 
@@ -62,7 +62,7 @@ export function carryHistory(store: Store, work: Work, options: HistoryOptions):
     ),
   );
   const turns = [...earlier, ...later];
-  const typed = turns.reduce((sum, turn) => sum + bytesOf(userRequest(turn)?.record.text ?? ''), 0);
+  const typed = turns.reduce((sum, turn) => sum + byteLength(userRequest(turn)?.record.text ?? ''), 0);
   const longest = typed <= room * 0.75 ? Infinity : Math.max(room / 5, Math.min(TYPED_BYTES, room / 3));
   const requests = turns.flatMap((turn) => {
     const message = carryMessage(work, turn, longest);
@@ -77,14 +77,14 @@ export function carryHistory(store: Store, work: Work, options: HistoryOptions):
   const texts = renderTurns(uncovered, fixedView(work), workBytes, { withRequests: false, overhead });
   const works = new Map(uncovered.map((turn, index) => [turn, texts[index] ?? '']));
   const sizeOfWorks = (): number =>
-    [...works.values()].reduce((sum, text) => sum + (text ? bytesOf(text) + overhead : 0), 0);
+    [...works.values()].reduce((sum, text) => sum + (text ? byteLength(text) + overhead : 0), 0);
   let spare = Math.min(MAX_STEPS_BYTES, workBytes - sizeOfWorks());
   for (const turn of later.toReversed()) {
     if (spare < MIN_STEPS_BYTES + overhead) break;
     const steps = describeSteps(store, work, turn, spare - overhead);
     if (!steps) continue;
     works.set(turn, `${steps}\n${works.get(turn) ?? ''}`.trimEnd());
-    spare -= bytesOf(steps) + overhead;
+    spare -= byteLength(steps) + overhead;
   }
 
   const used = sizeOfWorks();
@@ -113,6 +113,6 @@ function carryMessage({ quoter }: Work, turn: Turn, bytes: number): UserMessage 
   if (!record) return undefined;
   const proposal = findProposal(record, () => (turn.follows ? quoter.quote(turn.follows.record.text).sentences() : []));
   const message = { record, repliedTo: proposal && `${proposal.verb}: "${proposal.quote(PROPOSAL_BYTES)}"` };
-  if (bytesOf(record.text) <= bytes) return message;
-  return { ...message, shortened: shortened(folded(record).text, record, Math.max(120, bytes - 60)) };
+  if (byteLength(record.text) <= bytes) return message;
+  return { ...message, shortened: shortenMessage(collapsePastes(record).text, record, Math.max(120, bytes - 60)) };
 }

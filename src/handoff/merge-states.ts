@@ -1,7 +1,7 @@
 import { requireDurable, type Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
-import { refOf, stateRef } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef, stateRef } from '../core/ids.js';
 import { positive } from '../core/options.js';
 import type { MergeInfo, StateRecord } from '../core/records.js';
 import { requireHost } from '../hosts/index.js';
@@ -53,7 +53,7 @@ export async function cloneAndSaveMerge(
     clone = host ? writeClone(context, { sources: folded?.sources ?? sources, host, options }) : null;
   } catch (error) {
     // The fold cost quota, so the user should know that it need not be repeated.
-    if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${refOf(folded.state)}`);
+    if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${formatRef(folded.state)}`);
     throw error;
   }
   if (!options.dryRun) {
@@ -63,7 +63,7 @@ export async function cloneAndSaveMerge(
 
   const result = { ...describeMerge(state, thread), clone };
   if (!folded) return result;
-  const ref = refOf(folded.state);
+  const ref = formatRef(folded.state);
   const unfolded = { ref: result.ref, parts: result.parts, text: result.text };
   return { ...result, ref, parts: [{ ref, kind: 'opaque', label: ref }], text: '', unfolded };
 }
@@ -77,10 +77,10 @@ function describeMerge(state: StateRecord, thread: Thread | undefined): Omit<Mer
   const omittedBy: Merge['omittedBy'] = {};
   for (const { reason } of omitted) omittedBy[reason] = (omittedBy[reason] ?? 0) + 1;
   return {
-    ref: refOf(state),
+    ref: formatRef(state),
     sources: sources.map(stateRef),
     parts: parts.map(partInfo),
-    text: displayable(state.text),
+    text: sanitize(state.text),
     omitted: omitted.length,
     omittedBy,
     restored,

@@ -1,11 +1,11 @@
 import { threadName } from '../core/ids.js';
 import type { MergePart, StateRecord } from '../core/records.js';
-import { placesOf } from '../store/entries.js';
-import { statesOf } from '../store/history.js';
-import { madePlace, positionIn, reachOf } from '../store/positions.js';
+import { listPlaces } from '../store/entries.js';
+import { readNumberedStates } from '../store/history.js';
+import { findVirtualPosition, findPosition, findLastCovered } from '../store/positions.js';
 import { recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { clonesOf, threadByKey, type Thread } from '../store/threads.js';
+import { listClones, threadByKey, type Thread } from '../store/threads.js';
 
 /** Which thread a state came from. */
 export interface Origin {
@@ -18,9 +18,9 @@ export interface Origin {
 
 /** A state is foreign unless `ownThread` made it, or inherited it by being a fork or a clone of the thread that did. */
 export function findOrigin(store: Store, { key, record }: Stored<StateRecord>, ownThread: Thread | undefined): Origin {
-  const holders = record.made ? [] : placesOf(store, key).map((place) => threadByKey(store, place.thread));
+  const holders = record.made ? [] : listPlaces(store, key).map((place) => threadByKey(store, place.thread));
   const bundle = record.copy ? holders.find(({ kind }) => kind === 'bundle') : undefined;
-  const origin = madePlace(store, record)?.thread ?? bundle ?? holders[0];
+  const origin = findVirtualPosition(store, record)?.thread ?? bundle ?? holders[0];
   const foreign = !ownThread || !origin || record.copy === true || !inherits(store, ownThread, origin, holders);
   const thread = foreign ? origin : ownThread;
   return { thread, from: record.from ?? (thread ? threadName(thread) : ''), foreign };
@@ -31,7 +31,7 @@ export function isForeign(store: Store, id: string | undefined, ownThread: Threa
   const stored = id === undefined ? undefined : recordById(store, id);
   if (stored?.record.type !== 'state') return false;
   // A foreign text state is never placed in a clone's history, so one that is there is the thread's own.
-  if (stored.record.kind !== 'opaque' && positionIn(store, ownThread, id) >= 0) return false;
+  if (stored.record.kind !== 'opaque' && findPosition(store, ownThread, id) >= 0) return false;
   return findOrigin(store, stored as Stored<StateRecord>, ownThread).foreign;
 }
 
@@ -42,14 +42,17 @@ export function isForeignPart(store: Store, part: MergePart, ownThread: Thread):
 /** The last position in a thread that a merge covers. Foreign states cover none of its turns. */
 export function findLastOwnPosition(store: Store, thread: Thread, state: StateRecord | undefined): number {
   const newest = state?.merge?.sources.findLast((id) => !isForeign(store, id, thread));
-  return reachOf(store, thread, newest);
+  return findLastCovered(store, thread, newest);
 }
 
 /** Whether `ownThread` is, or descends from, a thread that has the state by other means than a merge. */
 function inherits(store: Store, ownThread: Thread, origin: Thread, holders: Thread[]): boolean {
-  const hasMerge = ({ key }: Thread): boolean => statesOf(store, key).some(({ state }) => state.kind === 'merged');
+  const hasMerge = ({ key }: Thread): boolean =>
+    readNumberedStates(store, key).some(({ state }) => state.kind === 'merged');
   const isAncestor = (thread: Thread): boolean =>
     thread.key === ownThread.key ||
-    [thread, ...clonesOf(store, thread)].some(({ cloneOf }) => positionIn(store, ownThread, cloneOf ?? undefined) >= 0);
+    [thread, ...listClones(store, thread)].some(
+      ({ cloneOf }) => findPosition(store, ownThread, cloneOf ?? undefined) >= 0,
+    );
   return isAncestor(origin) || holders.some((thread) => isAncestor(thread) && !hasMerge(thread));
 }

@@ -2,16 +2,16 @@ import { describeSpan } from '../briefing/turn-list.js';
 import type { CloneItem } from '../core/clone.js';
 import { MemoryctlError } from '../core/errors.js';
 import { takeFitting } from '../core/fit.js';
-import { displayable, frame } from '../core/frame.js';
+import { sanitize, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
 import type { MergePart, NoteRecord, StateRecord } from '../core/records.js';
-import { labelOf } from '../core/state.js';
-import { bytesOf, clip } from '../core/tokens.js';
-import { answerAbout } from '../store/answers.js';
+import { formatStateLabel } from '../core/state.js';
+import { byteLength, clip } from '../core/tokens.js';
+import { findAnswer } from '../store/answers.js';
 import { isForgotten } from '../store/forgotten.js';
-import { historyOf, statesOf } from '../store/history.js';
-import { positionIn } from '../store/positions.js';
-import { originalOf, recordById, type Stored } from '../store/records.js';
+import { readHistory, readNumberedStates } from '../store/history.js';
+import { findPosition } from '../store/positions.js';
+import { readOriginal, recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
 import { isForeignPart, findOrigin, type Origin } from './origin.js';
@@ -75,17 +75,19 @@ export function readOpaquePart(store: Store, part: MergePart, ownThread?: Thread
     throw new MemoryctlError(`The encrypted state ${part.label} is not in this store. Import its thread first.`);
   const origin = findOrigin(store, stored, ownThread);
   const states =
-    ownThread && origin.foreign && origin.thread && !stored.record.copy ? statesOf(store, origin.thread.key) : [];
+    ownThread && origin.foreign && origin.thread && !stored.record.copy
+      ? readNumberedStates(store, origin.thread.key)
+      : [];
   const placed = states.find(({ state }) => state.id === part.id);
-  const label = placed ? labelOf(placed) : part.label;
-  return { ...origin, record: stored.record, item: originalOf(store, stored).toString(), label };
+  const label = placed ? formatStateLabel(placed) : part.label;
+  return { ...origin, record: stored.record, item: readOriginal(store, stored).toString(), label };
 }
 
 /** The ranges of a thread's history that its own opaque parts cover. */
 export function coveredSpans(store: Store, thread: Thread, parts: MergePart[]): { after: number; before: number }[] {
   return parts.flatMap((part, index) => {
     if (part.kind !== 'opaque' || isForeignPart(store, part, thread)) return [];
-    return [{ after: positionIn(store, thread, parts[index - 1]?.id), before: positionIn(store, thread, part.id) }];
+    return [{ after: findPosition(store, thread, parts[index - 1]?.id), before: findPosition(store, thread, part.id) }];
   });
 }
 
@@ -96,8 +98,8 @@ export function digestOpaquePart(
   previous: MergePart | undefined,
   bytes: number,
 ): string {
-  const described = clip(displayable(answerAbout(store, [record.id])?.text ?? ''), Math.max(0, Math.floor(bytes / 2)));
-  const room = Math.floor(bytes) - bytesOf(described);
+  const described = clip(sanitize(findAnswer(store, [record.id])?.text ?? ''), Math.max(0, Math.floor(bytes / 2)));
+  const room = Math.floor(bytes) - byteLength(described);
   return [thread ? describeTurnsBefore(store, thread, record, previous, room) : '', described]
     .filter(Boolean)
     .join('\n');
@@ -110,24 +112,24 @@ function describeTurnsBefore(
   previous: MergePart | undefined,
   bytes: number,
 ): string {
-  const before = positionIn(store, thread, state.id);
+  const before = findPosition(store, thread, state.id);
   if (thread.kind !== 'bundle') {
-    const after = positionIn(store, thread, previous?.id);
+    const after = findPosition(store, thread, previous?.id);
     return describeSpan(store, thread, { after, before }, bytes);
   }
   // A bundle already has the digest, as the note before the state.
-  const [last] = historyOf<NoteRecord>(store, thread.key, {
+  const [last] = readHistory<NoteRecord>(store, thread.key, {
     after: Math.max(0, before - 2),
     before,
     tags: ['relayed'],
   });
-  return last && !last.record.copy ? lastLines(displayable(last.record.text), bytes) : '';
+  return last && !last.record.copy ? lastLines(sanitize(last.record.text), bytes) : '';
 }
 
 /** The last lines that fit in `bytes`, after a line that counts the others. */
 export function lastLines(text: string, bytes: number): string {
-  if (bytesOf(text) <= bytes) return text;
+  if (byteLength(text) <= bytes) return text;
   const lines = text.split('\n');
-  const from = lines.length - takeFitting(lines.toReversed(), bytes - 60, (line) => bytesOf(line) + 1).length;
+  const from = lines.length - takeFitting(lines.toReversed(), bytes - 60, (line) => byteLength(line) + 1).length;
   return [`(${from} earlier lines not shown; see memoryctl recall)`, ...lines.slice(from)].join('\n');
 }

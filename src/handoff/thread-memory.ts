@@ -1,12 +1,12 @@
 import type { Context } from '../context/context.js';
 import type { StateRecord } from '../core/records.js';
-import { tokensOf } from '../core/tokens.js';
-import { holdsOpaque } from '../merge/lineage.js';
+import { countTokens } from '../core/tokens.js';
+import { containsOpaque } from '../merge/lineage.js';
 import { mergeStates } from '../merge/merge.js';
 import { derive } from '../search/indexing/searchable.js';
 import { insertRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
-import { ownStates } from '../threads/breaks.js';
+import { listMemoryStates } from '../threads/breaks.js';
 import { readTimelines } from '../threads/selectors.js';
 
 export const MERGE_BUDGET = 8000;
@@ -34,11 +34,11 @@ export function mergeThreadStates(
   also: StateRecord[] = [],
   budget = 0,
 ): StateRecord | undefined {
-  const all = ownStates(context.store, thread).map(({ state }) => state);
+  const all = listMemoryStates(context.store, thread).map(({ state }) => state);
   const states = all.filter((state) => state.kind !== 'unreadable');
   // A state from a bundle is always included: this thread has no turns from which to describe it.
   const first = states.find(
-    (state) => !holdsOpaque(state) || state.merge?.received || all[all.indexOf(state) + 1]?.kind !== 'opaque',
+    (state) => !containsOpaque(state) || state.merge?.received || all[all.indexOf(state) + 1]?.kind !== 'opaque',
   );
   const named = [...new Map([first ?? [], states.slice(-1), also].flat().map((state) => [state.id, state])).values()];
   const [one] = named;
@@ -53,5 +53,5 @@ export function saveMerge({ store }: Context, state: StateRecord): void {
 
 /** A budget large enough that the newest state is not cut. */
 function budgetToFit(newest: StateRecord): number {
-  return Math.max(MERGE_BUDGET, 2 * tokensOf(newest.text));
+  return Math.max(MERGE_BUDGET, 2 * countTokens(newest.text));
 }

@@ -1,8 +1,8 @@
 /** memoryctl's own words in a clone. They decide who the agent thinks it is. */
 import type { CloneItem } from '../core/clone.js';
-import { defuse, frame, NOTE_PREFIX } from '../core/frame.js';
-import { stamp } from '../core/time.js';
-import { bytesOf, count } from '../core/tokens.js';
+import { escapeTags, frame, NOTE_PREFIX } from '../core/frame.js';
+import { formatUtc } from '../core/time.js';
+import { byteLength, count } from '../core/tokens.js';
 
 const DETAIL = 'For any detail: memoryctl recall "<words>", or memoryctl show <ref>.';
 
@@ -48,7 +48,7 @@ export function describeOmitted(omitted: { messages: number; turns: number; comm
 
 /** The note that says whose an opaque item is. It goes before the item, which cannot be wrapped in tags. */
 export function foreignStateNote(from: string, label: string, at: number | null): CloneItem {
-  const body = `The encrypted item that follows is another agent's memory${at === null ? '' : `, from ${stamp(at)}`}. It is not yours.`;
+  const body = `The encrypted item that follows is another agent's memory${at === null ? '' : `, from ${formatUtc(at)}`}. It is not yours.`;
   return { role: 'note', text: frame(`${from} ${label}`.trim(), body) };
 }
 
@@ -57,7 +57,7 @@ export function describeUnreadable(label: string, digest: string): string {
 }
 
 export function note(text: string): CloneItem {
-  return { role: 'note', text: defuse(NOTE_PREFIX + text) };
+  return { role: 'note', text: escapeTags(NOTE_PREFIX + text) };
 }
 
 /** Joins adjacent memory items, since a host may keep only one summary when its context is full. */
@@ -74,5 +74,5 @@ export function joinMemoryItems(items: CloneItem[]): CloneItem[] {
 
 /** Opaque items do not count, because only their provider knows their size in tokens. */
 export function measureItems(items: CloneItem[]): number {
-  return items.reduce((sum, item) => sum + (item.role === 'opaque' ? 0 : bytesOf(item.text)), 0);
+  return items.reduce((sum, item) => sum + (item.role === 'opaque' ? 0 : byteLength(item.text)), 0);
 }

@@ -1,7 +1,7 @@
 /** Chooses the commands that a hook acts on. This runs after every command, so it imports very little. */
 import type { EndedCommand } from '../context/hook-call.js';
 import { isCheck } from '../filters/checks/steps.js';
-import { isFileRead, isOwnOutput, stepsOf } from '../filters/command-line.js';
+import { isFileRead, isOwnOutput, parseSteps } from '../filters/command-line.js';
 
 const NOISY_CHARACTERS = 2000;
 const LONG_CHARACTERS = 4000;
@@ -16,12 +16,12 @@ const BEFORE_PRINTER =
 export function needsTreeSnapshot({ command, output, slow }: EndedCommand): boolean {
   if (!(output.length >= NOISY_CHARACTERS || slow || isCheck(command))) return false;
   // git's output depends on more than the files. git, rm and mv can also change files without updating their times.
-  return !isShownAsIs(command) && !stepsOf(command).some(({ words }) => /^(?:git|gh|rm|mv)$/.test(words[0] ?? ''));
+  return !isShownAsIs(command) && !parseSteps(command).some(({ words }) => /^(?:git|gh|rm|mv)$/.test(words[0] ?? ''));
 }
 
 export function needsFiltering({ command, output, succeeded }: EndedCommand): boolean {
   if (!succeeded || output.length < LONG_CHARACTERS) return false;
-  return !stepsOf(command).some(({ words }) => showsFile(words.join(' '))) && !isShownAsIs(command);
+  return !parseSteps(command).some(({ words }) => showsFile(words.join(' '))) && !isShownAsIs(command);
 }
 
 /** Whether a step prints a file. Its command is then not filtered, since the output of its steps cannot be told apart. */

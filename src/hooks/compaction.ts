@@ -1,24 +1,24 @@
 import { renderBrief } from '../briefing/brief.js';
-import { renderEssentials, renderLasting } from '../briefing/essentials.js';
-import { knownAfter } from '../briefing/known.js';
+import { renderEssentials, renderRulesAndNames } from '../briefing/essentials.js';
+import { findKnownAfterCompaction } from '../briefing/known.js';
 import { describeBreak, repairCommand, type BreakInfo } from '../briefing/losses-wording.js';
 import { readWork } from '../briefing/work.js';
 import type { Context } from '../context/context.js';
 import type { HookCall, Notice } from '../context/hook-call.js';
-import { readSlip, slipOf, takeSlip, writeSlip } from '../context/marker-files.js';
+import { readMarkerFile, markerFilePath, removeMarkerFile, writeMarkerFile } from '../context/marker-files.js';
 import { int, strings } from '../core/json.js';
-import { labelOf } from '../core/state.js';
-import { bytesOf, count } from '../core/tokens.js';
+import { formatStateLabel } from '../core/state.js';
+import { byteLength, count } from '../core/tokens.js';
 import { currentTrees } from '../evidence/current-trees.js';
 import { isFileError } from '../hosts/host.js';
 import { findHost } from '../hosts/index.js';
 import { importThread } from '../import/thread.js';
 import { embedInBackground } from '../search/embedding/background.js';
-import { historyOf, type NumberedState } from '../store/history.js';
+import { readHistory, type NumberedState } from '../store/history.js';
 import type { Thread } from '../store/threads.js';
-import { breakInfos, ownStates } from '../threads/breaks.js';
+import { breakInfos, listMemoryStates } from '../threads/breaks.js';
 import { readGitStatus } from '../threads/folder.js';
-import { handleOf } from '../threads/names.js';
+import { formatThreadHandle } from '../threads/names.js';
 
 /**
  * For all that follows one compaction. Claude Code takes 10,000 characters from a hook, and Codex 2,500 tokens. Past
@@ -37,15 +37,15 @@ const ADVICE =
 export function afterCompaction(context: Context, call: HookCall, awaitSummary: boolean): Notice {
   const thread = importThread(context, call);
   if (!thread) return {};
-  const states = ownStates(context.store, thread);
+  const states = listMemoryStates(context.store, thread);
   const newest = states.at(-1)?.state.id;
   if (!awaitSummary) {
-    const wasTold = newest && readSlip(slipOf(context.home, 'told', thread)).resumedAt === newest;
+    const wasTold = newest && readMarkerFile(markerFilePath(context.home, 'told', thread)).resumedAt === newest;
     return wasTold ? {} : giveBrief(context, thread, states);
   }
   const work = context.store.read(() => readWork(context.store, thread, { treeFor: currentTrees(context) }));
   const agent = [renderEssentials(work, readGitStatus(context, thread), Date.now()), ADVICE].filter(Boolean).join('\n');
-  leave(context, 'awaited', thread, { after: newest ?? null, looks: 0, given: bytesOf(agent) });
+  leave(context, 'awaited', thread, { after: newest ?? null, looks: 0, given: byteLength(agent) });
   embedInBackground(context);
   return { agent };
 }
@@ -53,10 +53,10 @@ export function afterCompaction(context: Context, call: HookCall, awaitSummary: 
 /** Codex forgets the hook that it owes after a compaction if it quits before the next turn. */
 export function afterResume(context: Context, call: HookCall): Notice {
   const thread = importThread(context, call);
-  const states = thread ? ownStates(context.store, thread) : [];
+  const states = thread ? listMemoryStates(context.store, thread) : [];
   const newest = states.at(-1);
   if (!thread || !newest || newest.state.kind === 'merged') return {};
-  const since = historyOf(context.store, thread.key, {
+  const since = readHistory(context.store, thread.key, {
     after: newest.position,
     tags: ['assistant', 'command'],
     limit: 1,
@@ -69,16 +69,16 @@ export function afterResume(context: Context, call: HookCall): Notice {
 
 /** What the awaited summary dropped, once it is on the disk. It is said once. */
 export function afterSummary(context: Context, call: HookCall): Notice {
-  const file = slipOf(context.home, 'awaited', call.thread);
-  const awaited = readSlip(file);
-  if (!takeSlip(file)) return {};
+  const file = markerFilePath(context.home, 'awaited', call.thread);
+  const awaited = readMarkerFile(file);
+  if (!removeMarkerFile(file)) return {};
   const thread = importThread(context, call);
   if (!thread) return {};
-  const states = ownStates(context.store, thread);
+  const states = listMemoryStates(context.store, thread);
   const newest = states.at(-1);
   if (!newest || newest.state.id === awaited.after) {
     const looks = (int(awaited.looks) ?? 0) + 1;
-    if (looks < LOOKS) writeSlip(file, { ...awaited, looks });
+    if (looks < LOOKS) writeMarkerFile(file, { ...awaited, looks });
     return {};
   }
   const alarm = alarmOf(context, thread, states, false);
@@ -86,12 +86,12 @@ export function afterSummary(context: Context, call: HookCall): Notice {
   const now = Date.now();
   const work = store.read(() => readWork(store, thread, { before: newest.position + 1 }));
   const brief = renderBrief(work, {
-    handle: handleOf(store, thread),
-    bytes: MAX_BYTES - (int(awaited.given) ?? 0) - bytesOf(alarm.agent ?? '') - 2,
+    handle: formatThreadHandle(store, thread),
+    bytes: MAX_BYTES - (int(awaited.given) ?? 0) - byteLength(alarm.agent ?? '') - 2,
     now,
     git: null,
-    known: knownAfter(work, { given: renderLasting(work, work.states.at(-2), now) }),
-    after: labelOf(newest),
+    known: findKnownAfterCompaction(work, { given: renderRulesAndNames(work, work.states.at(-2), now) }),
+    after: formatStateLabel(newest),
   });
   return { user: alarm.user, agent: [brief, alarm.agent].filter(Boolean).join('\n') };
 }
@@ -102,11 +102,11 @@ function giveBrief(context: Context, thread: Thread, states: NumberedState[]): N
   const after = [ADVICE, alarm.agent].filter(Boolean).join('\n');
   const work = store.read(() => readWork(store, thread, { treeFor: currentTrees(context) }));
   const brief = renderBrief(work, {
-    handle: handleOf(store, thread),
-    bytes: MAX_BYTES - bytesOf(after) - 1,
+    handle: formatThreadHandle(store, thread),
+    bytes: MAX_BYTES - byteLength(after) - 1,
     now: Date.now(),
     git: readGitStatus(context, thread),
-    known: knownAfter(work, { keptUserBytes: findHost(thread.host)?.keptUserBytes }),
+    known: findKnownAfterCompaction(work, { keptUserBytes: findHost(thread.host)?.keptUserBytes }),
   });
   embedInBackground(context);
   return { user: alarm.user, agent: `${brief}\n${after}` };
@@ -114,7 +114,7 @@ function giveBrief(context: Context, thread: Thread, states: NumberedState[]): N
 
 /** A break is told once. With `again`, a loss that the brief cannot make good is told until it is repaired. */
 function alarmOf(context: Context, thread: Thread, states: NumberedState[], again: boolean): Notice {
-  const told = strings(readSlip(slipOf(context.home, 'told', thread)).breaks);
+  const told = strings(readMarkerFile(markerFilePath(context.home, 'told', thread)).breaks);
   const open = breakInfos(context, thread, states).filter((each) => !each.repairedBy);
   const isLoss = (each: BreakInfo): boolean => each.kind !== 'drift';
   const news = open.filter((each) => !told.includes(each.firstBad) || (again && isLoss(each)));
@@ -133,9 +133,9 @@ function alarmOf(context: Context, thread: Thread, states: NumberedState[], agai
 
 /** With a store that cannot be written, the brief still goes out. */
 function leave({ home }: Context, kind: 'awaited' | 'told', thread: Thread, fields: object): void {
-  const file = slipOf(home, kind, thread);
+  const file = markerFilePath(home, kind, thread);
   try {
-    writeSlip(file, { ...readSlip(file), ...fields });
+    writeMarkerFile(file, { ...readMarkerFile(file), ...fields });
   } catch (error) {
     if (!isFileError(error)) throw error;
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { noteSession } from '../context/current-session.js';
 import { PROBE_EVENT } from '../context/hook-call.js';
-import { slipOf } from '../context/marker-files.js';
+import { markerFilePath } from '../context/marker-files.js';
 import { storeFolder } from '../context/store-folder.js';
 import { requireHooks } from '../hosts/runtimes.js';
 import { startImportIfDue } from './import.js';
@@ -66,7 +66,7 @@ async function chooseJobs(
   return {
     compacted: starting && source === 'compact',
     resumed: starting && source === 'resume' && Boolean(hooks.losesHookOnQuit),
-    awaited: canAddContext && fs.existsSync(slipOf(storeFolder(cwd, process.env), 'awaited', thread)),
+    awaited: canAddContext && fs.existsSync(markerFilePath(storeFolder(cwd, process.env), 'awaited', thread)),
     tree: Boolean(ended?.id && transcript && choice?.needsTreeSnapshot(ended)),
     filter: Boolean(filter && ended && choice?.needsFiltering(ended)),
   };
@@ -100,13 +100,10 @@ function write(descriptor: 1 | 2, text: string): void {
 
 async function report(host: string, error: unknown): Promise<void> {
   try {
-    const [{ logHookFault }, { displayable }] = [
-      await import('../context/hook-log.js'),
-      await import('../core/frame.js'),
-    ];
-    const reason = displayable(error instanceof Error ? error.message : String(error)).slice(0, 400);
+    const [{ logHookFault }, { sanitize }] = [await import('../context/hook-log.js'), await import('../core/frame.js')];
+    const reason = sanitize(error instanceof Error ? error.message : String(error)).slice(0, 400);
     write(2, `memoryctl hook: ${reason}\n`);
-    logHookFault(storeFolder(process.cwd(), process.env), displayable(host).slice(0, 40), reason);
+    logHookFault(storeFolder(process.cwd(), process.env), sanitize(host).slice(0, 40), reason);
   } catch {
     // The error cannot be reported, and the hook must not fail.
   }

@@ -1,7 +1,7 @@
 /** Which hooks start an import. Unless background work is off, it runs in a process of its own. */
 import fs from 'node:fs';
 import { isEmbeddingOff } from '../context/embedding-switch.js';
-import { slipOf, writeSlip } from '../context/marker-files.js';
+import { markerFilePath, writeMarkerFile } from '../context/marker-files.js';
 import { startBackgroundImport } from '../import/start-background.js';
 import type { Payload } from './payload.js';
 
@@ -34,9 +34,9 @@ function isDue({ event, source, thread }: Payload, home: string): boolean {
   if (['Stop', 'SubagentStop', 'SessionEnd'].includes(event)) return true;
   if (event === 'SessionStart') return source !== 'compact';
   if (!['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'].includes(event)) return false;
-  const file = slipOf(home, 'imported', thread);
+  const file = markerFilePath(home, 'imported', thread);
   const last = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (Math.abs(Date.now() - last) < INTERVAL_MS) return false;
-  writeSlip(file, {});
+  writeMarkerFile(file, {});
   return true;
 }

@@ -63,10 +63,10 @@ async function buildNotice(context: Context, payload: Payload, jobs: Jobs): Prom
 async function afterCommand(context: Context, payload: Payload, jobs: Jobs): Promise<string | undefined> {
   const { ended } = payload;
   if (!ended || (!jobs.tree && !jobs.filter)) return undefined;
-  const { isOffLimits, leaveTreeMark, treeAfter } = await import('../runs/hook-tree-marks.js');
-  if (isOffLimits(context)) return undefined;
-  const tree = jobs.tree ? treeAfter(context, ended) : undefined;
+  const { isFolderExcluded, savePendingSnapshot, readTreeAfterCommand } = await import('../runs/pending-snapshots.js');
+  if (isFolderExcluded(context)) return undefined;
+  const tree = jobs.tree ? readTreeAfterCommand(context, ended) : undefined;
   if (jobs.filter) return (await import('./filter-output.js')).filterEnded(context, ended, tree);
-  if (tree) leaveTreeMark(context, payload, ended, tree);
+  if (tree) savePendingSnapshot(context, payload, ended, tree);
   return undefined;
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ClonePlan, ContextItem } from '../core/clone.js';
-import { codeOf, MemoryctlError } from '../core/errors.js';
+import { errorCode, MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import { CompressionError } from '../io/chunks.js';
@@ -21,7 +21,7 @@ export interface Transcript {
 }
 
 /** The variables and working directory of a host. They can change where it keeps threads and which model it uses. */
-export interface Surroundings {
+export interface HostEnvironment {
   env: Environment;
   cwd: string;
 }
@@ -32,7 +32,7 @@ export type OnUnreadable = (file: string, error: UnreadableError) => void;
 /** Where a reader stopped, and its state there. It is only a cache: a reader that cannot trust it starts over. */
 export type Cursor = Json;
 
-export interface Reading {
+export interface ReadResult {
   /** Null when history that the transcript refers to is missing, so that it is read again next time. */
   cursor: Cursor | null;
   /** False when the events continue an earlier reading. */
@@ -52,7 +52,7 @@ export interface Host {
    * Lists the threads in a home folder. It runs before every command, so it reads only enough to get their ids.
    * `around` is absent for a folder that the user named.
    */
-  discover(home: string, around?: Surroundings, onUnreadable?: OnUnreadable): Transcript[];
+  discover(home: string, around?: HostEnvironment, onUnreadable?: OnUnreadable): Transcript[];
   /** Whether a file that is not JSON Lines holds this host's threads. Asked before the file is read as lines. */
   recognizesFile?(file: string): boolean;
   /** Whether a file that starts with these records is one of this host's transcripts. */
@@ -60,12 +60,12 @@ export interface Host {
   /** Sorts recognised files into threads. */
   group(files: string[], onUnreadable?: OnUnreadable): Transcript[];
   /** Where the thread was started, read from the start of its transcript. */
-  cwdOf(transcript: Transcript): string | undefined;
+  readCwd(transcript: Transcript): string | undefined;
   /** For a host whose forks do not name their source: the candidates among `others`, best first. */
   findSources?(fork: Transcript, others: Transcript[]): Iterable<Transcript>;
   /** Increase it when the reader extracts more or its cursor changes. All transcripts are then read again. */
   readerVersion: number;
-  read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading>;
+  read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult>;
   clones: CloneFormat;
   setup?: HostSetup;
   /** Must be the export `runtime` of the folder's runtime.ts, which imports no reader. */
@@ -75,17 +75,17 @@ export interface Host {
 export interface CloneFormat {
   readsOpaque: boolean;
   /** The host's own shape of thread id, if that is not a UUID. */
-  idFrom?(uuid: string): string;
+  formatId?(uuid: string): string;
   /** The model provider that a new thread gets in this home, if the host's format must name one. */
-  defaultProvider?(home: string, around: Surroundings): string;
-  pathOf(home: string, plan: ClonePlan, around: Surroundings): string;
+  defaultProvider?(home: string, around: HostEnvironment): string;
+  buildPath(home: string, plan: ClonePlan, around: HostEnvironment): string;
   /** For a host that must import a clone before resuming it: the file to import, if it exists. */
   staged?(home: string, id: string): string | undefined;
   /** Writes what else the host needs to find a clone at this path. */
   prepare?(file: string, plan: ClonePlan): void;
   /** Whether the host resumes a thread from where this file now lies. */
-  canResume(file: string, around: Surroundings): boolean;
-  lines(plan: ClonePlan, around: Surroundings): Json[];
+  canResume(file: string, around: HostEnvironment): boolean;
+  lines(plan: ClonePlan, around: HostEnvironment): Json[];
   /** What the host would send to its model on resuming the file, by the host's own loading rules. */
   load(file: string): ContextItem[];
   /** The shell command that resumes the clone, for a user whose working directory is `from`. */
@@ -99,10 +99,10 @@ export class UnreadableError extends MemoryctlError {}
 export class UnknownLayoutError extends UnreadableError {}
 
 /** The absolute path of a host's home folder. */
-export function resolveHome(host: Host, { cwd, env }: Surroundings): string {
+export function resolveHome(host: Host, { cwd, env }: HostEnvironment): string {
   return path.resolve(cwd, host.home(env));
 }
 
 export function isFileError(error: unknown): boolean {
-  return error instanceof UnreadableError || error instanceof CompressionError || /^E[A-Z]+$/.test(codeOf(error));
+  return error instanceof UnreadableError || error instanceof CompressionError || /^E[A-Z]+$/.test(errorCode(error));
 }

@@ -1,4 +1,4 @@
-import { oneOf } from '../core/errors.js';
+import { requireChoice } from '../core/errors.js';
 import { claude } from './claude/index.js';
 import { codex } from './codex/index.js';
 import { gemini } from './gemini/index.js';
@@ -15,5 +15,5 @@ export function findHost(name: string): Host | undefined {
 
 export function requireHost(name: string): Host {
   const names = HOSTS.map((host) => host.name);
-  return findHost(oneOf('host', name, names)) as Host;
+  return findHost(requireChoice('host', name, names)) as Host;
 }

@@ -3,7 +3,7 @@ import { recordId } from '../core/ids.js';
 import { str, type Json } from '../core/json.js';
 import type { CommandRecord, GoalStatus, MessageRecord, PlanStatus, PlanStep } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 
 /** The fields that every record has. */
 export interface Identity {
@@ -94,7 +94,7 @@ export function textNote(
 }
 
 export function toolNote(identity: Identity, tool: string, input: unknown, result: string): RecordEvent {
-  const text = `${tool} ${oneLine(displayable(JSON.stringify(input ?? {})), 300)}`;
+  const text = `${tool} ${oneLine(sanitize(JSON.stringify(input ?? {})), 300)}`;
   return { type: 'record', record: { type: 'note', kind: 'tool', ...identity, text }, original: result };
 }
 

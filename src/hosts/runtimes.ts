@@ -1,5 +1,5 @@
 /** `run` and an idle hook use this file and must load no reader, so the build gives it `HOSTS` with only `runtime`. */
-import { tempOf, type Environment } from '../io/files.js';
+import { tempFolder, type Environment } from '../io/files.js';
 import { HOSTS } from './index.js';
 import type { HostHooks, HostRuntime } from './runtime.js';
 
@@ -13,7 +13,7 @@ export function requireHooks(host: string): HostHooks {
 }
 
 /** The ids of the threads whose agents started this process. */
-export function callerIds(env: Environment): string[] {
+export function listCallerIds(env: Environment): string[] {
   return RUNTIMES.flatMap(({ threadVariable }) => env[threadVariable] || []);
 }
 
@@ -23,11 +23,11 @@ export function findProjectFolder(env: Environment): string | undefined {
 }
 
 /** Whether a host with a sandbox started this process. Another sandbox's temporary folder may vanish with the command. */
-export function hasLastingTemp(env: Environment): boolean {
+export function hasPersistentTemp(env: Environment): boolean {
   return RUNTIMES.some(({ sandbox }) => sandbox?.variables.some((name) => env[name] !== undefined));
 }
 
 /** The temporary folders that a sandboxed command may have had. */
 export function listSandboxTemps(env: Environment): string[] {
-  return [...new Set([tempOf(env), ...RUNTIMES.flatMap(({ sandbox }) => sandbox?.listTemps?.(env) ?? [])])];
+  return [...new Set([tempFolder(env), ...RUNTIMES.flatMap(({ sandbox }) => sandbox?.listTemps?.(env) ?? [])])];
 }

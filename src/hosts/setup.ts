@@ -14,17 +14,17 @@ export interface HostSetup {
   replacesOutput?: boolean;
   /** The host ignores a JSON file that has a comment or a trailing comma. */
   plainJson?: boolean;
-  settings(site: Site): Setting[];
+  settings(site: InstallTarget): Setting[];
   /** What the user must still do after `setup`. */
   afterwards?: string;
   /** A message to show after our hooks are removed from a file that has other hooks. */
   afterRemoval?: string;
   /** Why the host would ignore something that is installed. `read` returns a parsed file, empty if it is missing. */
-  obstacles?(site: Site, read: (file: string) => Json): Obstacle[];
+  obstacles?(site: InstallTarget, read: (file: string) => Json): Obstacle[];
 }
 
 /** What is being installed, and where. */
-export interface Site {
+export interface InstallTarget {
   home: string;
   env: Environment;
   /** The store's folder. */
@@ -38,10 +38,10 @@ export interface Site {
   skill: string;
 }
 
-export type Piece = 'hooks' | 'mcp' | 'permissions' | 'skill' | 'sandbox';
+export type SetupPart = 'hooks' | 'mcp' | 'permissions' | 'skill' | 'sandbox';
 
 /** A file is TOML if its name ends in `.toml`, else JSON, which may have comments. */
-export type Setting = { piece: Piece; file: string } & (
+export type Setting = { piece: SetupPart; file: string } & (
   | { kind: 'file'; text: string }
   /** The object at `path` is ours. Keys that the user has added to it stay until it is removed. */
   | { kind: 'entry'; path: string[]; value: Json }
@@ -50,16 +50,16 @@ export type Setting = { piece: Piece; file: string } & (
 );
 
 export interface Obstacle {
-  piece: Piece;
+  piece: SetupPart;
   problem: string;
   /** What to do, unless the problem names the setting to change. */
   fix?: string;
 }
 
 /** The name of the MCP server and of the skill in every host. */
-export const NAME = 'memoryctl';
+export const SERVER_NAME = 'memoryctl';
 
-export const READING_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
+export const READ_ONLY_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
 
 /** The first hook in a long thread imports all of it. */
 const HOOK_TIMEOUT_SECONDS = 30;
@@ -75,7 +75,7 @@ export function hookSetting(file: string, event: string, handler: Json, matcher?
 
 /** Our server's entry in the table `key` of a settings file. */
 export function mcpSetting(file: string, key: string, value: Json): Setting {
-  return { piece: 'mcp', file, kind: 'entry', path: [key, NAME], value };
+  return { piece: 'mcp', file, kind: 'entry', path: [key, SERVER_NAME], value };
 }
 
 function withoutOurHooks(group: unknown): unknown {

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Hono, type Context as Request } from 'hono';
 import type { Context } from '../context/context.js';
-import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
+import { MemoryctlError, errorMessage, UsageError } from '../core/errors.js';
 import { isObject, tryParse, type Json } from '../core/json.js';
 import { filterServed } from '../runs/capture-output.js';
 import { serverUrl } from '../runs/remote.js';
@@ -51,7 +51,7 @@ export function routes(context: Context, token: string, maxBody: number): Hono {
     if (error instanceof TooLarge) return c.json({ error: error.message, limit: maxBody }, 413);
     if (error instanceof NotServed || error instanceof UsageError)
       return c.json({ error: error.message }, error instanceof NotServed ? 404 : 400);
-    context.warn(`${c.req.method} ${c.req.path}: ${messageOf(error)}`);
+    context.warn(`${c.req.method} ${c.req.path}: ${errorMessage(error)}`);
     return c.json({ error: 'The server failed, and stored nothing. Its log has the cause.' }, 500);
   });
   return app;

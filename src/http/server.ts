@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { requireDurable, type Context } from '../context/context.js';
-import { MemoryctlError, messageOf } from '../core/errors.js';
+import { MemoryctlError, errorMessage } from '../core/errors.js';
 import { positive } from '../core/options.js';
 import { routes } from './routes.js';
 
@@ -37,7 +37,9 @@ export async function startServer(context: Context, { host, port, maxBody }: Ser
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    throw new MemoryctlError(`Cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another --host or --port.`);
+    throw new MemoryctlError(
+      `Cannot listen on ${host}:${port}: ${errorMessage(error)}. Choose another --host or --port.`,
+    );
   }
   const { address, port: bound } = server.address() as AddressInfo;
   if (!/^(?:127\.|::1$)/.test(address))

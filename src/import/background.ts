@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { openContext, type Context } from '../context/context.js';
-import { PATIENCE_MS, type HookCall } from '../context/hook-call.js';
+import { HOOK_BUSY_TIMEOUT_MS, type HookCall } from '../context/hook-call.js';
 import { logHookFault, logSkippedLines } from '../context/hook-log.js';
-import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
+import { errorCode, errorMessage, MemoryctlError } from '../core/errors.js';
+import { sanitize } from '../core/frame.js';
 import { strings } from '../core/json.js';
 import type { Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
-import { attachTreeMarks } from '../runs/hook-tree-marks.js';
+import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { embedInBackground } from '../search/embedding/background.js';
 import { dropLease, holdLease } from '../search/embedding/lease.js';
@@ -18,7 +18,7 @@ import { isDamage } from '../store/damage.js';
 import { limitWaiting } from '../store/open.js';
 import { setSetting, setting } from '../store/settings.js';
 import { discoverAll } from '../threads/discover.js';
-import { emptyResult } from './importer.js';
+import { emptyImportResult } from './importer.js';
 import { linkThreads } from './link.js';
 import { listStale } from './stale.js';
 import type { Place } from './start-background.js';
@@ -55,13 +55,13 @@ export function importInForeground(place: Place, call: Partial<HookCall>, { catc
     const discover = makeDiscoverer(context, call);
     if (!discover) return;
     try {
-      limitWaiting(context.store, PATIENCE_MS);
+      limitWaiting(context.store, HOOK_BUSY_TIMEOUT_MS);
       if (!context.store.durable) return;
       const discovered = discover();
       importCaller(context, call, discovered);
       if (catchUp) importUntilDeadline(context, listStale(context, discovered, { all: true }));
     } catch (error) {
-      if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+      if (!errorCode(error).startsWith('SQLITE_BUSY')) throw error;
     } finally {
       context.close();
     }
@@ -74,12 +74,12 @@ function withFaultLog({ home }: Context, call: Partial<HookCall>, work: () => vo
   } catch (error) {
     // `doctor` finds damage by itself, and the entry would outlast the repair.
     if (isDamage(error) || !fs.existsSync(home)) return;
-    logImportFault(home, call.thread?.host ?? 'mcp', messageOf(error));
+    logImportFault(home, call.thread?.host ?? 'mcp', errorMessage(error));
   }
 }
 
 function logImportFault(home: string, host: string, reason: string): void {
-  logHookFault(home, host, `the import failed: ${displayable(reason).slice(0, 400)}`);
+  logHookFault(home, host, `the import failed: ${sanitize(reason).slice(0, 400)}`);
 }
 
 /** A function that lists the transcripts of the calling host and the set-up hosts. Undefined if there are none. */
@@ -91,7 +91,7 @@ function makeDiscoverer(context: Context, call: Partial<HookCall>): (() => Trans
 function importCaller(context: Context, call: Partial<HookCall>, discovered: Transcript[]): void {
   if (call.thread) importNow(context, findCallerTranscripts(discovered, call.thread, call.transcript));
   collectSpool(context);
-  attachTreeMarks(context);
+  attachPendingSnapshots(context);
 }
 
 /** The smallest go first, so that one long transcript holds up no others. */
@@ -142,20 +142,20 @@ function importAllUnderLease(context: Context, discover: () => Transcript[]): vo
 
 function importNow(context: Context, transcripts: Transcript[]): void {
   if (transcripts.length === 0) return;
-  const result = emptyResult();
+  const result = emptyImportResult();
   for (const transcript of transcripts) {
     try {
       importTranscripts(context, [transcript], result, { attach: false });
     } catch (error) {
-      if (codeOf(error).startsWith('SQLITE_') || error instanceof MemoryctlError || isDamage(error)) throw error;
+      if (errorCode(error).startsWith('SQLITE_') || error instanceof MemoryctlError || isDamage(error)) throw error;
       // A transcript that crashes its reader must not block the ones after it.
-      logImportFault(context.home, transcript.host, `${transcript.files.at(-1)}: ${messageOf(error)}`);
+      logImportFault(context.home, transcript.host, `${transcript.files.at(-1)}: ${errorMessage(error)}`);
     }
   }
   linkThreads(context.store);
   // A file that could not be read at all is tried again, and named, by the next command that needs it.
   const reasons = result.skipped.flatMap(({ file, line, reason }) =>
-    line > 0 ? displayable(`${file}:${line}: ${reason}`) : [],
+    line > 0 ? sanitize(`${file}:${line}: ${reason}`) : [],
   );
   if (reasons.length > 0) logSkippedLines(context.home, reasons);
 }

@@ -4,7 +4,13 @@ import type { ThreadEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { MemoryRecord } from '../core/records.js';
 import { excludedFolders } from '../store/excluded.js';
-import { hasTombstones, isForgotten, removalMark, threadTombstoneId, titleTombstoneId } from '../store/forgotten.js';
+import {
+  hasTombstones,
+  isForgotten,
+  readRemovalVersion,
+  threadTombstoneId,
+  titleTombstoneId,
+} from '../store/forgotten.js';
 import type { Store } from '../store/store.js';
 import { findThread } from '../store/threads.js';
 import type { ImportResult } from './types.js';
@@ -20,7 +26,7 @@ export class ConcurrentRemovalError extends MemoryctlError {
 }
 
 /** Keeps what was forgotten or is excluded out of one import. If there is none, it makes no query per record. */
-export class Gate {
+export class ImportFilter {
   readonly #removalVersion: string | undefined;
   readonly #hasTombstones: boolean;
   readonly #excluded: string[];
@@ -28,7 +34,7 @@ export class Gate {
   readonly #forgottenTexts = new Set<string>();
 
   constructor(private readonly store: Store) {
-    this.#removalVersion = removalMark(store);
+    this.#removalVersion = readRemovalVersion(store);
     this.#hasTombstones = hasTombstones(store);
     this.#excluded = excludedFolders(store);
   }
@@ -64,7 +70,7 @@ export class Gate {
 
   /** Throws if records were removed since this filter was made. Call inside the transaction that stores what was read. */
   requireCurrent(): void {
-    if (removalMark(this.store) !== this.#removalVersion) throw new ConcurrentRemovalError();
+    if (readRemovalVersion(this.store) !== this.#removalVersion) throw new ConcurrentRemovalError();
   }
 }
 

@@ -6,7 +6,7 @@ import {
   hasTombstones,
   isForgotten,
   threadTombstoneId,
-  tombstoneOf,
+  findTombstone,
   type Tombstone,
 } from '../store/forgotten.js';
 import { keyOfRecord } from '../store/records.js';
@@ -25,7 +25,7 @@ export function forgetNewCopies(store: Store, thread: ThreadKey, read: () => Ite
   const forgotten = new Map<string, Tombstone>();
   for (const event of read()) {
     if (event.type !== 'record') continue;
-    const tombstone = tombstoneOf(store, event.record.id);
+    const tombstone = findTombstone(store, event.record.id);
     if (tombstone) for (const key of [...sourceLineKeys(event), ...textLineKeys(event)]) forgotten.set(key, tombstone);
   }
   if (forgotten.size === 0) return;

@@ -2,9 +2,9 @@ import type { Context } from '../context/context.js';
 import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent, WarningEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { StateRecord, ThreadKey } from '../core/records.js';
-import { entriesOfThread, replaceEntries, type Entry } from '../store/entries.js';
+import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { keyBeforeForgotten } from '../store/forgotten.js';
-import { statesOf } from '../store/history.js';
+import { readNumberedStates } from '../store/history.js';
 import { keyOfRecord } from '../store/records.js';
 import {
   attachThread,
@@ -15,9 +15,9 @@ import {
   summariseThread,
   type Base,
 } from '../store/threads.js';
-import { workspaceOf } from '../workspace/locate.js';
+import { findWorkspace } from '../workspace/locate.js';
 import { arrange, isOlderCopy, type Anchor, type Step } from './arrange.js';
-import { countKeptOut, Gate, type KeptOutReason } from './filter.js';
+import { countKeptOut, ImportFilter, type KeptOutReason } from './filter.js';
 import { RecordWriter } from './record-writer.js';
 import type { ImportResult } from './types.js';
 
@@ -38,7 +38,7 @@ type Extent = 'whole' | 'continuation' | 'either';
 
 const FACTS = ['cwd', 'title', 'parent', 'provider', 'cloneOf', 'branch', 'automated'] as const;
 
-export function emptyResult(): ImportResult {
+export function emptyImportResult(): ImportResult {
   return { threads: 0, states: 0, messages: 0, commands: 0, notes: 0, skipped: [] };
 }
 
@@ -46,7 +46,7 @@ export function emptyResult(): ImportResult {
 export class Importer {
   readonly #drafts = new Map<string, Draft>();
   readonly #writer: RecordWriter;
-  readonly #filter: Gate;
+  readonly #filter: ImportFilter;
   #current?: Draft;
 
   constructor(
@@ -54,7 +54,7 @@ export class Importer {
     private readonly result: ImportResult,
     private readonly onWarning: (message: string, kind: WarningEvent['kind']) => void,
   ) {
-    this.#filter = new Gate(context.store);
+    this.#filter = new ImportFilter(context.store);
     this.#writer = new RecordWriter(context.store, result, this.#filter);
   }
 
@@ -100,7 +100,7 @@ export class Importer {
       if (draft.base) setBase(store, key, draft.base);
       else if (extent === 'whole') markLinked(store, key, false);
       summariseThread(store, key);
-      if (draft.facts.cwd) attachThread(store, key, workspaceOf(draft.facts.cwd));
+      if (draft.facts.cwd) attachThread(store, key, findWorkspace(draft.facts.cwd));
       if (attach) attachThread(store, key, workspace);
     }
     return upToDate;
@@ -108,7 +108,7 @@ export class Importer {
 
   #updateEntries(thread: number, draft: Draft, extent: Extent): boolean {
     const { store } = this.context;
-    const before = entriesOfThread(store, thread);
+    const before = listEntries(store, thread);
     // Only a comparison with earlier entries needs this, and a first import can be huge.
     const read = new Set<number>();
     if (before.length > 0) for (const step of draft.steps) if (!('type' in step)) read.add(step.record);
@@ -118,7 +118,7 @@ export class Importer {
     const restates = first !== undefined && read.has(first) && (firstRead === first || read.has(second ?? first));
     const whole = extent === 'whole' || (extent === 'either' && restates);
     // A state imported earlier from an export may be in the transcript under another id. The earlier entry is dropped.
-    const exported = whole && before.every((entry) => entry.isState) ? statesOf(store, thread) : [];
+    const exported = whole && before.every((entry) => entry.isState) ? readNumberedStates(store, thread) : [];
     const duplicates = new Set(
       exported.filter(({ key, state }) => !read.has(key) && draft.digests.has(state.digest)).map(({ key }) => key),
     );
@@ -169,8 +169,8 @@ export class Importer {
   /** Inserts a state that has no position in a transcript before the first later state, unless the thread has it. */
   #insertLooseState(thread: number, entry: Entry, state: StateRecord): void {
     const { store } = this.context;
-    const before = entriesOfThread(store, thread);
-    const others = statesOf(store, thread).filter((each) => each.key !== entry.record);
+    const before = listEntries(store, thread);
+    const others = readNumberedStates(store, thread).filter((each) => each.key !== entry.record);
     const existing = before.find((each) => each.record === entry.record);
     if (existing ? before.some((each) => !each.isState) : others.some((each) => each.state.digest === state.digest))
       return;

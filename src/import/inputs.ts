@@ -7,8 +7,8 @@ import { realPath } from '../io/files.js';
 import { embedInBackground } from '../search/embedding/background.js';
 import { storeFile } from '../store/open.js';
 import { discoverAll } from '../threads/discover.js';
-import { worktreeOf } from '../workspace/locate.js';
-import { emptyResult, Importer } from './importer.js';
+import { findWorktree } from '../workspace/locate.js';
+import { emptyImportResult, Importer } from './importer.js';
 import { linkThreads } from './link.js';
 import { inspectPaths } from './paths.js';
 import { Repeats } from './repeats.js';
@@ -24,7 +24,7 @@ export async function importPaths(
   options: { at?: number; thread?: string },
 ): Promise<ImportResult> {
   correctMigratedStore(context);
-  const result = emptyResult();
+  const result = emptyImportResult();
   // Some files are read twice, once to detect their format, so a pipe is first copied to a file.
   const spool = paths.some((name) => isStream(context, name))
     ? fs.mkdtempSync(path.join(os.tmpdir(), 'memoryctl-'))
@@ -41,14 +41,14 @@ export async function importPaths(
     }
     const repeats = new Repeats(context);
     const onUnmarked = repeats.add.bind(repeats);
-    const root = worktreeOf(context.cwd) ?? context.cwd;
+    const root = findWorktree(context.cwd) ?? context.cwd;
     const { transcripts, files, backups } =
       paths.length > 0
         ? inspectPaths(named, { ...options, root, onUnmarked }, result)
         : { transcripts: discoverAll(context), files: [], backups: [] };
     const onWarning = (message: string): void => context.warn(message);
     for (const backup of backups) {
-      if ((await import('./restore.js')).restore(context, backup, result)) continue;
+      if ((await import('./restore.js')).restoreBackup(context, backup, result)) continue;
       result.skipped.push({ file: backup.name, line: 0, reason: 'some of it is damaged; all the rest was imported' });
     }
     importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });

@@ -1,4 +1,4 @@
-import { entriesOfThread, placesOf, replaceEntries, type Place } from '../store/entries.js';
+import { listEntries, listPlaces, replaceEntries, type Place } from '../store/entries.js';
 import { keyBeforeForgotten } from '../store/forgotten.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
@@ -8,7 +8,7 @@ import {
   markLinked,
   summariseThread,
   unlinkedThreads,
-  workspacesOf,
+  listWorkspaces,
   type Base,
 } from '../store/threads.js';
 import { historyThrough, inherit } from './arrange.js';
@@ -32,7 +32,7 @@ export function linkThreads(store: Store): void {
 /** Where the history that a thread continues ends, if the store has it. */
 export function findSource(store: Store, thread: number, base: Base): Place | undefined {
   const record = lastInherited(store, base);
-  const places = record === undefined ? [] : placesOf(store, record).filter((place) => place.thread !== thread);
+  const places = record === undefined ? [] : listPlaces(store, record).filter((place) => place.thread !== thread);
   if (base.thread) {
     const named = findThread(store, base.thread);
     return places.find((place) => place.thread === named?.key);
@@ -45,10 +45,10 @@ function lastInherited(store: Store, { record }: Base): number | undefined {
 }
 
 function link(store: Store, thread: number, base: Base, source: Place): void {
-  const before = entriesOfThread(store, thread);
-  const history = historyThrough(entriesOfThread(store, source.thread), lastInherited(store, base) ?? -1);
+  const before = listEntries(store, thread);
+  const history = historyThrough(listEntries(store, source.thread), lastInherited(store, base) ?? -1);
   replaceEntries(store, thread, before, inherit(history, before));
   markLinked(store, thread, true);
   summariseThread(store, thread);
-  for (const workspace of workspacesOf(store, source.thread)) attachThread(store, thread, workspace);
+  for (const workspace of listWorkspaces(store, source.thread)) attachThread(store, thread, workspace);
 }

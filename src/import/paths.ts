@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { MemoryctlError, messageOf, nearest } from '../core/errors.js';
+import { MemoryctlError, errorMessage, findNearest } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import { openFile } from '../formats/index.js';
 import type { FileOptions } from '../formats/options.js';
 import { isFileError, type Host, type Transcript } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
-import { entriesOf, filesBelow } from '../io/files.js';
-import { headOf } from '../io/json-lines.js';
+import { listFolder, listFilesBelow } from '../io/files.js';
+import { readFirstRecords } from '../io/json-lines.js';
 import { isDatabase, openSnapshot } from '../store/snapshot.js';
 import type { ImportResult } from './types.js';
 
@@ -68,7 +68,7 @@ function findOwningHost(file: string): Host | undefined {
 
 function open(file: string, options: FileOptions): Opened {
   const owner = findOwningHost(file);
-  const head = owner ? [] : headOf(file, HEAD_RECORDS);
+  const head = owner ? [] : readFirstRecords(file, HEAD_RECORDS);
   const host = owner ?? HOSTS.find((each) => each.recognizes(head));
   return host ? { file, host } : openFile(file, head, options);
 }
@@ -77,7 +77,7 @@ function open(file: string, options: FileOptions): Opened {
 function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: ImportResult): Opened[] {
   const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
   const isWanted = (name: string): boolean => name !== 'node_modules' && !name.startsWith('.');
-  const files = filesBelow(folder, Infinity, isWanted, (below, error) => report(result, below, error)).sort(byName);
+  const files = listFilesBelow(folder, Infinity, isWanted, (below, error) => report(result, below, error)).sort(byName);
   const openAll = (some: string[]): Opened[] =>
     some.flatMap((file) => {
       try {
@@ -100,13 +100,13 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
 }
 
 function report(result: ImportResult, file: string, error: unknown): void {
-  const problem = error instanceof MemoryctlError ? error.problem : messageOf(error);
+  const problem = error instanceof MemoryctlError ? error.problem : errorMessage(error);
   result.skipped.push({ file, line: 0, reason: problem.replace(`${file}: `, '') });
 }
 
 function missingFileError(file: string, name: string): MemoryctlError {
-  const siblings = entriesOf(path.dirname(file)).map((entry) => entry.name);
-  const close = nearest(path.basename(file), siblings, (sibling) => [sibling]);
+  const siblings = listFolder(path.dirname(file)).map((entry) => entry.name);
+  const close = findNearest(path.basename(file), siblings, (sibling) => [sibling]);
   return new MemoryctlError(
     `${name}: no such file or folder.${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''}`,
   );

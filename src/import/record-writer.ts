@@ -11,12 +11,12 @@ import {
   recordByKey,
   redateRecord,
   replaceRecord,
-  tagOf,
+  recordTag,
 } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { findWiper, hasReadableOriginal, wipeRecord } from '../store/wiping.js';
 import { wasDamagedEarlier } from './changed-bytes.js';
-import type { Gate } from './filter.js';
+import type { ImportFilter } from './filter.js';
 import type { ImportResult } from './types.js';
 
 const BATCH_RECORDS = 20_000;
@@ -41,7 +41,7 @@ export class RecordWriter {
   constructor(
     private readonly store: Store,
     private readonly result: ImportResult,
-    private readonly filter: Gate,
+    private readonly filter: ImportFilter,
   ) {}
 
   /** The entry for the record. It is filled in by the time `flush` returns. */
@@ -118,7 +118,7 @@ export class RecordWriter {
  * ignored, since a fork's transcript repeats its source's records, often with less detail.
  */
 function revise(stored: MemoryRecord, read: MemoryRecord): MemoryRecord | undefined {
-  const tags = [tagOf(stored), tagOf(read)];
+  const tags = [recordTag(stored), recordTag(read)];
   if (tags[0] !== tags[1]) return tags.every((tag) => USER_ROLE_TAGS.includes(tag)) ? read : undefined;
   if (stored.type === 'state' && read.type === 'state')
     return read.emptied && !stored.emptied ? { ...stored, emptied: true } : undefined;

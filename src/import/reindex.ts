@@ -1,19 +1,19 @@
 import { allowWrites, type Context } from '../context/context.js';
-import { displayable, stripControls } from '../core/frame.js';
+import { sanitize, stripControls } from '../core/frame.js';
 import type { MemoryRecord } from '../core/records.js';
 import { findSecrets, MASK } from '../core/redact.js';
 import { markSecret, Wiper } from '../core/wiper.js';
-import { textOf } from '../evidence/outcome.js';
+import { readOriginalText } from '../evidence/command-output.js';
 import { derive } from '../search/indexing/searchable.js';
 import { index, unindex } from '../store/derived.js';
-import { decisionOf, saveDecision } from '../store/ledger.js';
+import { findDecision, saveDecision } from '../store/ledger.js';
 import { recordById, recordsByKeys, replaceRecord, type Stored } from '../store/records.js';
 import { setSetting, setting } from '../store/settings.js';
 import type { Store } from '../store/store.js';
-import { findHolders, sweep } from '../store/sweep.js';
+import { findRecordsWithSecrets, sweep } from '../store/sweep.js';
 import { dequeue, listUnindexed } from '../store/unindexed.js';
 import { findWiper, UNSWEPT, wipeRecord } from '../store/wiping.js';
-import { derivedOf } from './derive-stored.js';
+import { deriveStored } from './derive-stored.js';
 
 const BATCH_RECORDS = 200;
 /** A shorter secret could also be an ordinary word in a merge. */
@@ -30,7 +30,7 @@ export function reindexQueued(context: Context): void {
   if (isUnswept) {
     store.write(() => {
       const wiper = findWiper(store);
-      if (wiper) sweep(store, wiper, findHolders(store, wiper));
+      if (wiper) sweep(store, wiper, findRecordsWithSecrets(store, wiper));
       setSetting(store, UNSWEPT, undefined);
     });
   }
@@ -45,9 +45,9 @@ function reindexBatch(store: Store): boolean {
     if (maskMerge(store, stored)) continue;
     if (!queued.get(key) && !hasSecrets(store, stored)) continue;
     unindex(store, key);
-    index(store, key, derivedOf(store, stored));
-    const decision = decisionOf(store, key);
-    if (decision) saveDecision(store, key, { ...decision, failures: decision.failures.map(displayable) });
+    index(store, key, deriveStored(store, stored));
+    const decision = findDecision(store, key);
+    if (decision) saveDecision(store, key, { ...decision, failures: decision.failures.map(sanitize) });
   }
   for (const key of queued.keys()) dequeue(store, key);
   return queued.size > 0;
@@ -69,7 +69,7 @@ function maskMerge(store: Store, stored: Stored): boolean {
 
 function hasSecrets(store: Store, stored: Stored): boolean {
   const { record } = stored;
-  const texts = [...indexedTexts(record), record.type === 'state' ? '' : textOf(store, stored)];
+  const texts = [...indexedTexts(record), record.type === 'state' ? '' : readOriginalText(store, stored)];
   return texts.some((text) => findSecrets(stripControls(text)).length > 0);
 }
 

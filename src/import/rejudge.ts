@@ -1,7 +1,7 @@
 import { allowWrites, type Context } from '../context/context.js';
 import type { CommandRecord } from '../core/records.js';
 import { judgeCommand } from '../evidence/check-facts.js';
-import { outputOf } from '../evidence/outcome.js';
+import { readMaskedOutput } from '../evidence/command-output.js';
 import { isFileRead } from '../filters/command-line.js';
 import { listUnjudged, saveJudgement } from '../store/checks.js';
 import { recordsByKeys, type Stored } from '../store/records.js';
@@ -27,5 +27,5 @@ export function rejudgeCommands(context: Context, thread?: number): void {
 function rejudge(store: Store, stored: Stored<CommandRecord>): ReturnType<typeof judgeCommand> | undefined {
   const { record } = stored;
   if (record.expiredAt !== undefined || isFileRead(record.command)) return undefined;
-  return judgeCommand(record, outputOf(store, stored));
+  return judgeCommand(record, readMaskedOutput(store, stored));
 }

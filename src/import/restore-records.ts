@@ -1,14 +1,14 @@
 import type { Context } from '../context/context.js';
 import { chosenModel, modelId } from '../search/embedding/model-choice.js';
-import { mendBlob } from '../store/blobs.js';
-import { decisionOf, saveDecision } from '../store/ledger.js';
+import { repairBlob } from '../store/blobs.js';
+import { findDecision, saveDecision } from '../store/ledger.js';
 import { completeRecord, insertRecord, keyOfRecord, markDamaged, recordById, type Stored } from '../store/records.js';
 import { setting, VECTOR_TAG } from '../store/settings.js';
 import type { SnapshotReader } from '../store/snapshot-reader.js';
 import type { Store } from '../store/store.js';
-import { adoptVectorTag, modelIn, putVectors } from '../store/vectors.js';
-import { derivedOf } from './derive-stored.js';
-import { countKeptOut, type Gate } from './filter.js';
+import { adoptVectorTag, parseTagModel, putVectors } from '../store/vectors.js';
+import { deriveStored } from './derive-stored.js';
+import { countKeptOut, type ImportFilter } from './filter.js';
 import { COUNTERS } from './record-writer.js';
 import type { ImportResult } from './types.js';
 
@@ -19,7 +19,7 @@ const BATCH_BYTES = 8 << 20;
 export function restoreRecords(
   context: Context,
   reader: SnapshotReader,
-  filter: Gate,
+  filter: ImportFilter,
   unwanted: Set<number>,
   result: ImportResult,
 ): Map<number, number> {
@@ -46,18 +46,18 @@ export function restoreRecords(
     const original = stored.blob === null ? null : reader.original(stored.blob);
     if (original === undefined) continue;
     const known = recordById(store, record.id);
-    const derived = isComplete(known) || (known && stored.damaged) ? undefined : derivedOf(reader.store, stored);
+    const derived = isComplete(known) || (known && stored.damaged) ? undefined : deriveStored(reader.store, stored);
     const decision = record.type === 'command' ? reader.decision(stored.key) : undefined;
     const vectors = derived && comparable ? reader.vectors(stored.key) : undefined;
     writes.push(() => {
-      if (original?.intact) mendBlob(store, original);
+      if (original?.intact) repairBlob(store, original);
       const added = derived && insertRecord(store, record, original, derived);
       if (added && vectors && vectors.length % dimensions === 0) putVectors(store, added, vectors);
       if (added && stored.damaged) markDamaged(store, added);
       if (added) result[COUNTERS[record.type]]++;
       else if (derived && original?.intact !== false) completeRecord(store, record, original, derived);
       const key = keyOfRecord(store, record.id) as number;
-      if (decision && !decisionOf(store, key)) saveDecision(store, key, decision);
+      if (decision && !findDecision(store, key)) saveDecision(store, key, decision);
       keys.set(stored.key, key);
     });
     bytes += (original?.bytes ?? 0) + (derived?.words?.body.length ?? 0);
@@ -71,7 +71,7 @@ export function restoreRecords(
 function adoptVectors(store: Store, reader: SnapshotReader): boolean {
   const tag = reader.setting(VECTOR_TAG);
   if (tag === undefined) return false;
-  const isSameModel = modelIn(tag) === modelId(chosenModel(store));
+  const isSameModel = parseTagModel(tag) === modelId(chosenModel(store));
   if (isSameModel && setting(store, VECTOR_TAG) === undefined) adoptVectorTag(store, tag);
   return tag === setting(store, VECTOR_TAG);
 }

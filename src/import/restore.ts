@@ -1,20 +1,20 @@
 import type { Context } from '../context/context.js';
 import { obj, str, tryParse } from '../core/json.js';
 import { quoteWord } from '../io/command-text.js';
-import { chooseModel, chosenModel, MODEL, type ModelChoice } from '../search/embedding/model-choice.js';
-import { entriesOfThread, replaceEntries, type Entry } from '../store/entries.js';
+import { chooseModel, chosenModel, MODEL_SETTING, type ModelChoice } from '../search/embedding/model-choice.js';
+import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { addExcluded } from '../store/excluded.js';
 import { addTombstone, threadTombstoneId } from '../store/forgotten.js';
 import { keyOfRecord } from '../store/records.js';
 import { openSnapshot } from '../store/snapshot.js';
 import { SnapshotReader, type SnapshotThread } from '../store/snapshot-reader.js';
 import type { Store } from '../store/store.js';
-import { attachThread, findThread, saveThread, setBase, summariseThread, threadsIn } from '../store/threads.js';
+import { attachThread, findThread, saveThread, setBase, summariseThread, listStoredThreads } from '../store/threads.js';
 import { queueAllRecords } from '../store/unindexed.js';
 import { adoptSources, MERGE_THREADS } from '../threads/source-thread.js';
 import { arrange } from './arrange.js';
 import { carryUnchecked, LAST_UNCHECKED } from './changed-bytes.js';
-import { countKeptOut, Gate } from './filter.js';
+import { countKeptOut, ImportFilter } from './filter.js';
 import { restoreRecords } from './restore-records.js';
 import type { ImportResult } from './types.js';
 import { correctUserMessages } from './user-messages.js';
@@ -23,7 +23,7 @@ import { correctUserMessages } from './user-messages.js';
  * Adds all that a backup holds to the store, and removes nothing. False if some of it could not be read. With `own`,
  * the file is the user's damaged store, so its choice of model is kept.
  */
-export function restore(
+export function restoreBackup(
   context: Context,
   { file, name, own }: { file: string; name: string; own?: boolean },
   result: ImportResult,
@@ -34,9 +34,9 @@ export function restore(
     // One transaction, so that another store which is in use is read as it was at one instant.
     source.db.exec('BEGIN');
     const reader = new SnapshotReader(source);
-    const model = obj(tryParse(reader.setting(MODEL)));
+    const model = obj(tryParse(reader.setting(MODEL_SETTING)));
     if (own && str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
-    const filter = new Gate(store);
+    const filter = new ImportFilter(store);
     const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
       const reason = filter.checkThread({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
       if (reason) countKeptOut(result, `${reason}Threads`);
@@ -85,7 +85,7 @@ function remapEntry({ live, isState }: Entry, record: number | undefined): Entry
 /** Of two histories of one thread, the backup's decides only if it goes on past the end of the store's. */
 function restoreThread(
   store: Store,
-  filter: Gate,
+  filter: ImportFilter,
   thread: SnapshotThread,
   entries: Entry[],
   result: ImportResult,
@@ -100,7 +100,7 @@ function restoreThread(
   const origin = { parent: fact('parent'), provider: fact('provider'), cloneOf: fact('cloneOf') };
   const automated = (known ?? thread).automated === 1;
   const { key } = saveThread(store, thread, { cwd: fact('cwd'), title, ...origin, branch: fact('branch'), automated });
-  const before = entriesOfThread(store, key);
+  const before = listEntries(store, key);
   const isAhead = entries.slice(0, -1).some((entry) => entry.record === before.at(-1)?.record);
   const [older, newer] = isAhead ? [before, entries] : [entries, before];
   const steps = newer.map((entry) => ({ type: 'place', entry }) as const);
@@ -112,7 +112,7 @@ function restoreThread(
 
 /** What the backup had forgotten stays out from now on, unless this store has it. */
 function restoreTombstonesAndExclusions(store: Store, reader: SnapshotReader): void {
-  const threads = new Set(threadsIn(store).map(threadTombstoneId));
+  const threads = new Set(listStoredThreads(store).map(threadTombstoneId));
   for (const tombstone of reader.tombstones())
     if (keyOfRecord(store, tombstone.id) === undefined && !threads.has(tombstone.id)) addTombstone(store, tombstone);
   for (const folder of reader.excluded()) addExcluded(store, folder);

@@ -3,13 +3,19 @@ import type { Context } from '../context/context.js';
 import type { ThreadKey } from '../core/records.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
-import { callerIds } from '../hosts/runtimes.js';
+import { listCallerIds } from '../hosts/runtimes.js';
 import { threadPart } from '../states/selector.js';
-import { subagentsOf, threadsLike } from '../store/threads.js';
-import { glanceOf, isAttached, readingOf, saveGlance, signaturesOf } from '../store/transcripts.js';
+import { listSubagents, threadsLike } from '../store/threads.js';
+import {
+  findTranscriptWorkspace,
+  isAttached,
+  readImportProgress,
+  saveTranscriptWorkspace,
+  readSignatures,
+} from '../store/transcripts.js';
 import { isNamedBy } from '../threads/names.js';
-import { workspaceOf } from '../workspace/locate.js';
-import { signatureOf } from './transcripts.js';
+import { findWorkspace } from '../workspace/locate.js';
+import { computeSignature } from './transcripts.js';
 
 export interface SyncScope {
   /** Every workspace. */
@@ -26,7 +32,7 @@ export function listStale(context: Context, transcripts: Transcript[], scope: Sy
   const { store, workspace } = context;
   const newWorkspaces = new Map<Transcript, string>();
   const findStartWorkspace = (transcript: Transcript): string | undefined => {
-    const known = newWorkspaces.get(transcript) ?? glanceOf(store, transcript);
+    const known = newWorkspaces.get(transcript) ?? findTranscriptWorkspace(store, transcript);
     const found = known ?? readWorkspace(transcript);
     if (found && !known) newWorkspaces.set(transcript, found);
     return found;
@@ -44,14 +50,14 @@ export function listStale(context: Context, transcripts: Transcript[], scope: Sy
   const within = scope.all ? undefined : { started, imported: workspace };
   const signatures: Record<string, Record<string, string | null>> = {};
   const stale = transcripts.filter((each) => {
-    signatures[each.host] ??= signaturesOf(store, each.host, within);
+    signatures[each.host] ??= readSignatures(store, each.host, within);
     const last = signatures[each.host]?.[each.id];
-    if (typeof last === 'string') return last !== signatureOf(each);
+    if (typeof last === 'string') return last !== computeSignature(each);
     if (last === null ? !asked.has(each) : !isInScope(each)) return false;
-    return readingOf(store, each).signature !== signatureOf(each);
+    return readImportProgress(store, each).signature !== computeSignature(each);
   });
   if (newWorkspaces.size > 0 && store.durable)
-    store.write(() => newWorkspaces.forEach((found, transcript) => saveGlance(store, transcript, found)));
+    store.write(() => newWorkspaces.forEach((found, transcript) => saveTranscriptWorkspace(store, transcript, found)));
   return stale;
 }
 
@@ -61,13 +67,13 @@ function findNamed(
   transcripts: Transcript[],
   { threads = [], selectors = [] }: SyncScope,
 ): { named: Transcript[]; subagents: Transcript[] } {
-  const names = [...threads, ...selectors.map(threadPart), ...callerIds(env)].filter((name) => name !== undefined);
+  const names = [...threads, ...selectors.map(threadPart), ...listCallerIds(env)].filter((name) => name !== undefined);
   if (names.length === 0) return { named: [], subagents: [] };
   const isNamed = ({ host, id }: ThreadKey): boolean =>
     names.some((name) => isNamedBy(id, name) || name === `${host}:${id}`);
   const known = names.flatMap((name) => threadsLike(store, name));
   const below = new Set(
-    known.filter(isNamed).flatMap((each) => subagentsOf(store, each).map(({ host, id }) => `${host}:${id}`)),
+    known.filter(isNamed).flatMap((each) => listSubagents(store, each).map(({ host, id }) => `${host}:${id}`)),
   );
   return {
     named: transcripts.filter(isNamed),
@@ -77,8 +83,8 @@ function findNamed(
 
 function readWorkspace(transcript: Transcript): string | undefined {
   try {
-    const cwd = requireHost(transcript.host).cwdOf(transcript);
-    return cwd === undefined ? undefined : workspaceOf(cwd);
+    const cwd = requireHost(transcript.host).readCwd(transcript);
+    return cwd === undefined ? undefined : findWorkspace(cwd);
   } catch (error) {
     if (isFileError(error)) return undefined;
     throw error;

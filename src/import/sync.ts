@@ -1,8 +1,8 @@
 import { allowWrites, type Context } from '../context/context.js';
-import { attachTreeMarks } from '../runs/hook-tree-marks.js';
+import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { discoverAll } from '../threads/discover.js';
-import { emptyResult } from './importer.js';
+import { emptyImportResult } from './importer.js';
 import { linkThreads } from './link.js';
 import { refileThreads } from './refile.js';
 import { reindexQueued } from './reindex.js';
@@ -19,7 +19,7 @@ export function sync(context: Context, scope: SyncScope = {}): void {
   refileThreads(context);
   rejudgeCommands(context);
   importNew(context, scope);
-  attachTreeMarks(context);
+  attachPendingSnapshots(context);
   reindexQueued(context);
 }
 
@@ -28,7 +28,7 @@ function importNew(context: Context, scope: SyncScope): void {
   if (stale.length === 0) return;
   if (!allowWrites(context))
     return context.warn('The store cannot be written here and is too large to copy, so the newest turns are missing.');
-  const result = emptyResult();
+  const result = emptyImportResult();
   // An unfinished last line is normal while an agent works, so only `import` mentions it.
   const onWarning: TranscriptOptions['onWarning'] = (message, kind) => {
     if (kind !== 'unfinished-line') context.warn(message);

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import { allowWrites, type Context } from '../context/context.js';
-import { PATIENCE_MS, type HookCall } from '../context/hook-call.js';
+import { HOOK_BUSY_TIMEOUT_MS, type HookCall } from '../context/hook-call.js';
 import { MemoryctlError } from '../core/errors.js';
 import type { ThreadKey } from '../core/records.js';
 import { isFileError, resolveHome, type Transcript } from '../hosts/host.js';
 import { findHost, requireHost } from '../hosts/index.js';
-import { attachTreeMarks } from '../runs/hook-tree-marks.js';
+import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { limitWaiting } from '../store/open.js';
 import { findThread, unlinkedThreads, type Base, type Thread } from '../store/threads.js';
-import { emptyResult } from './importer.js';
+import { emptyImportResult } from './importer.js';
 import { findSource, linkThreads } from './link.js';
 import { rejudgeCommands } from './rejudge.js';
 import { importTranscripts } from './transcripts.js';
@@ -26,7 +26,7 @@ export function importThread(
   if (!found && !fs.statSync(file ?? '', { throwIfNoEntry: false })?.isFile())
     throw new MemoryctlError(`the transcript ${file} is not there`);
   const transcripts = found ? [found] : host.group([file ?? '']);
-  limitWaiting(context.store, PATIENCE_MS);
+  limitWaiting(context.store, HOOK_BUSY_TIMEOUT_MS);
   if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
   correctMigratedStore(context);
   for (const transcript of transcripts) {
@@ -34,7 +34,7 @@ export function importThread(
     linkThreads(context.store);
   }
   collectSpool(context);
-  attachTreeMarks(context);
+  attachPendingSnapshots(context);
   const thread = findThread(context.store, transcripts[0] ?? key);
   if (thread) rejudgeCommands(context, thread.key);
   return thread;
@@ -44,7 +44,7 @@ export function importThread(
 function importLineage(context: Context, transcript: Transcript, seen: Set<string>): void {
   const { store } = context;
   seen.add(nameThread(transcript));
-  importTranscripts(context, [transcript], emptyResult(), { attach: false });
+  importTranscripts(context, [transcript], emptyImportResult(), { attach: false });
   const thread = findThread(store, transcript);
   const waiting = unlinkedThreads(store).find(({ key }) => key === thread?.key);
   if (!waiting) return;

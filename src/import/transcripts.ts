@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import type { Context } from '../context/context.js';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import type { WarningEvent } from '../core/events.js';
 import { sha256 } from '../core/ids.js';
 import { isObject, obj, tryParse, type Json } from '../core/json.js';
-import { isFileError, type Cursor, type Reading, type Transcript } from '../hosts/host.js';
+import { isFileError, type Cursor, type ReadResult, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { watchForRewrite } from '../io/json-lines.js';
 import { findReaderVersion, saveReaderVersion } from '../store/corrections.js';
 import { attachThread, findThread } from '../store/threads.js';
-import { readingOf, saveReading } from '../store/transcripts.js';
+import { readImportProgress, saveImportProgress } from '../store/transcripts.js';
 import { countKeptOut, ConcurrentRemovalError } from './filter.js';
 import { forgetNewCopies } from './forgotten-copies.js';
 import { Importer } from './importer.js';
@@ -21,7 +21,7 @@ export interface TranscriptOptions {
   onWarning?: (message: string, kind: WarningEvent['kind']) => void;
 }
 
-const NOT_READ: Reading = { cursor: null, fromStart: false };
+const NOT_READ: ReadResult = { cursor: null, fromStart: false };
 const MAX_ATTEMPTS = 3;
 const PROGRESS_EVENTS = 2000;
 
@@ -41,7 +41,7 @@ export function importTranscripts(
       } catch (error) {
         if (error instanceof ConcurrentRemovalError) continue;
         if (!isFileError(error)) throw error;
-        result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: messageOf(error) });
+        result.skipped.push({ file: transcript.files.at(-1) ?? '', line: 0, reason: errorMessage(error) });
         break;
       }
     }
@@ -50,7 +50,7 @@ export function importTranscripts(
 }
 
 /** Changes whenever one of the transcript's files does, or its reader. */
-export function signatureOf({ host, files, stamp }: Transcript): string {
+export function computeSignature({ host, files, stamp }: Transcript): string {
   let signature = String(requireHost(host).readerVersion);
   if (stamp !== undefined) return `${signature} ${stamp}`;
   for (const file of files) {
@@ -69,8 +69,8 @@ function importTranscript(
   report: () => void,
 ): boolean {
   const { store } = context;
-  const saved = readingOf(store, transcript);
-  const signature = signatureOf(transcript);
+  const saved = readImportProgress(store, transcript);
+  const signature = computeSignature(transcript);
   // The cursor of a thread that was kept out holds the reason.
   const { bar: reason } = obj(saved.cursor?.startsWith('{"bar":') && tryParse(saved.cursor));
   if (saved.signature === signature) {
@@ -97,7 +97,7 @@ function importTranscript(
   const rewritten = wasRewritten();
   if (rewritten && !fromStart) return false;
   return store.write(() => {
-    const now = readingOf(store, transcript);
+    const now = readImportProgress(store, transcript);
     if (now.signature !== saved.signature || now.cursor !== saved.cursor) {
       if (now.signature !== signature) result.skipped.length = skippedBefore;
       return false;
@@ -107,8 +107,8 @@ function importTranscript(
     if (thread && isNewReader && fromStart) saveReaderVersion(store, thread.key, host.readerVersion);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.
     const resumable = upToDate && !rewritten && thread !== undefined && !importer.holdsForgotten(cursor);
-    if (importer.keptOutReason) saveReading(store, transcript, signature, { bar: importer.keptOutReason });
-    else saveReading(store, transcript, cursor && signature, resumable && cursor ? packCursor(cursor) : null);
+    if (importer.keptOutReason) saveImportProgress(store, transcript, signature, { bar: importer.keptOutReason });
+    else saveImportProgress(store, transcript, cursor && signature, resumable && cursor ? packCursor(cursor) : null);
     return true;
   });
 }

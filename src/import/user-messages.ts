@@ -4,7 +4,7 @@ import { guessPlan } from '../hosts/claude/user-text.js';
 import { HOSTS } from '../hosts/index.js';
 import { readUserText } from '../hosts/user-text.js';
 import { derive } from '../search/indexing/searchable.js';
-import { insertBehind, listUserMessages, UNCHECKED_MESSAGES } from '../store/corrections.js';
+import { insertAfterRecords, listUserMessages, UNCHECKED_MESSAGES } from '../store/corrections.js';
 import { isForgotten } from '../store/forgotten.js';
 import { insertRecord, replaceRecord } from '../store/records.js';
 import { setSetting, setting } from '../store/settings.js';
@@ -39,6 +39,6 @@ export function correctUserMessages(store: Store): void {
       .flatMap((part) => insertRecord(store, part, null, derive(part)) ?? []);
     if (added.length > 0) followers.set(stored.key, added);
   }
-  insertBehind(store, followers);
+  insertAfterRecords(store, followers);
   setSetting(store, UNCHECKED_MESSAGES, undefined);
 }

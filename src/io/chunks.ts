@@ -19,14 +19,14 @@ export class CompressionError extends MemoryctlError {
 }
 
 /** Detects a file's encoding or compression from its first bytes. */
-export function encodingOf(file: string): Encoding {
+export function detectEncoding(file: string): Encoding {
   const magic = readBytes(file, 0, 4);
   return magic.toString('hex') === '28b52ffd' ? 'zstd' : readBom(magic);
 }
 
 /** Streams a file's content as UTF-8. `offset` applies only to an uncompressed UTF-8 file. */
 export function* readChunks(file: string, offset = 0): Generator<Buffer, void> {
-  const encoding = encodingOf(file);
+  const encoding = detectEncoding(file);
   if (encoding === 'utf-8') return yield* readRawChunks(file, offset, CHUNK_BYTES);
   if (encoding === 'zstd') return yield* readZstdChunks(file);
   const decoder = new TextDecoder(encoding);

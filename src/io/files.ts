@@ -1,29 +1,29 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { codeOf, ignoreErrors } from '../core/errors.js';
+import { errorCode, ignoreErrors } from '../core/errors.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export function homeOf(env: Environment): string {
+export function userHome(env: Environment): string {
   return env.HOME || env.USERPROFILE || os.homedir();
 }
 
 /** Expands a leading `~` to the home folder. */
-export function withHome(file: string, env: Environment): string {
-  return file.replace(/^~(?=$|[/\\])/, () => homeOf(env));
+export function expandHome(file: string, env: Environment): string {
+  return file.replace(/^~(?=$|[/\\])/, () => userHome(env));
 }
 
-export function tempOf(env: Environment): string {
+export function tempFolder(env: Environment): string {
   return env.TMPDIR || os.tmpdir();
 }
 
 /** A folder's entries. A folder that is not there is empty. */
-export function entriesOf(folder: string): fs.Dirent[] {
+export function listFolder(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error))) return [];
+    if (['ENOENT', 'ENOTDIR'].includes(errorCode(error))) return [];
     throw error;
   }
 }
@@ -32,7 +32,7 @@ export function entriesOf(folder: string): fs.Dirent[] {
  * The files below `folder`, at most `depth` folders down, in the folders that `enter` accepts. Each folder is read
  * once, however many links lead to it. A link to a folder that holds `folder` is not followed.
  */
-export function filesBelow(
+export function listFilesBelow(
   folder: string,
   depth: number,
   enter: (name: string) => boolean = () => true,
@@ -46,7 +46,7 @@ export function filesBelow(
     if (seen.has(real)) return;
     seen.add(real);
     try {
-      for (const entry of entriesOf(current)) {
+      for (const entry of listFolder(current)) {
         const full = `${current}${path.sep}${entry.name}`;
         const kind = entry.isSymbolicLink() ? statTarget(full) : entry;
         if (kind?.isFile()) files.push(full);
@@ -84,7 +84,7 @@ export function makeFolder(folder: string): void {
   try {
     fs.mkdirSync(folder, 0o700);
   } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (errorCode(error) !== 'EEXIST') throw error;
   }
 }
 

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 import { sha256 } from '../core/ids.js';
 import type { Json } from '../core/json.js';
-import { CompressionError, encodingOf, readBytes, readChunks } from './chunks.js';
+import { CompressionError, detectEncoding, readBytes, readChunks } from './chunks.js';
 import { parseLine } from './json-values.js';
 
 export const MAX_LINE_BYTES = 64 << 20;
@@ -71,7 +71,7 @@ export function* readJsonLines(file: string, position: Position = start()): Gene
 }
 
 /** Reads a file's first records, to detect its format. Returns none for prose that merely quotes a line of JSON. */
-export function headOf(file: string, lines: number): Json[] {
+export function readFirstRecords(file: string, lines: number): Json[] {
   const values: Json[] = [];
   let broken = 0;
   for (const each of readJsonLines(file)) {
@@ -90,7 +90,9 @@ export function bookmark(file: string, position: Position): Bookmark {
 /** Whether the file has only grown since the bookmark was made. */
 export function hasOnlyGrown(file: string, mark: Bookmark): boolean {
   return (
-    encodingOf(file) === 'utf-8' && fs.statSync(file).size > mark.offset && hashEnds(file, mark.offset) === mark.check
+    detectEncoding(file) === 'utf-8' &&
+    fs.statSync(file).size > mark.offset &&
+    hashEnds(file, mark.offset) === mark.check
   );
 }
 
@@ -108,7 +110,7 @@ function hashEnds(file: string, offset: number): string {
   try {
     return sha256(Buffer.concat([readBytes(file, 0, length), readBytes(file, offset - length, length)])).slice(0, 16);
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return 'gone';
+    if (errorCode(error) === 'ENOENT') return 'gone';
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import { findClosingQuote, isObject, isTooDeep, TOO_DEEP, tryParse, type Json } from '../core/json.js';
 
 export interface ParsedLine {
@@ -30,15 +30,15 @@ export function parseLine(line: string): ParsedLine {
     }
     if (end === text.length) return { values };
     // The parser's message can quote the line, which may hold anything.
-    const cause = /^(?:Unterminated string|Unexpected end)/.test(messageOf(error)) ? 'cut short' : 'not valid JSON';
-    const mistake = cause === 'cut short' ? undefined : flawIn(text.slice(end, end + 100_000));
+    const cause = /^(?:Unterminated string|Unexpected end)/.test(errorMessage(error)) ? 'cut short' : 'not valid JSON';
+    const mistake = cause === 'cut short' ? undefined : describeJsonMistake(text.slice(end, end + 100_000));
     const problem = `the record is ${cause}${mistake ? `: ${mistake}` : ''}`;
     return { values: [...values, ...findTrailingRecord(text.slice(end))], problem };
   }
 }
 
 /** Describes a common JSON syntax mistake in `text`, if it has one. */
-export function flawIn(text: string): string | undefined {
+export function describeJsonMistake(text: string): string | undefined {
   if (/^(?:\/\/|#|```)/.test(text)) return 'it is a comment or a code fence';
   const bare = text.replace(/"(?:[^"\\]|\\.)*"?/g, '""');
   if (/:\s*-?(?:NaN|Infinity)\b/.test(bare)) return 'JSON has no NaN or Infinity; write null';

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 
 /**
  * Signals a process, or with a negative id its group. Windows has neither signals nor groups: there the process is
@@ -14,6 +14,6 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
     process.kill(process.platform === 'win32' ? Math.abs(pid) : pid, signal);
   } catch (error) {
     // The process has ended, or now belongs to another user, as after sudo.
-    if (!['ESRCH', 'EPERM'].includes(codeOf(error))) throw error;
+    if (!['ESRCH', 'EPERM'].includes(errorCode(error))) throw error;
   }
 }

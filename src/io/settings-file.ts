@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { errorCode, MemoryctlError, errorMessage } from '../core/errors.js';
 import type { Json } from '../core/json.js';
 import { editJson, parseJson, readEmptyText, restoreEmptyText, type KeyPath } from './edit-json.js';
 import { editToml, parseToml, valueAt } from './edit-toml.js';
@@ -87,7 +87,7 @@ export class SettingsFile {
       try {
         return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(this.file));
       } catch (error) {
-        if (codeOf(error) === 'ENOENT') return undefined;
+        if (errorCode(error) === 'ENOENT') return undefined;
         throw error;
       }
     });
@@ -97,7 +97,7 @@ export class SettingsFile {
     try {
       return work();
     } catch (error) {
-      throw new MemoryctlError(`${this.file} ${problem}: ${messageOf(error)}.`);
+      throw new MemoryctlError(`${this.file} ${problem}: ${errorMessage(error)}.`);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
-import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { errorCode, MemoryctlError, errorMessage } from '../core/errors.js';
 import { requireDriverPackage } from './driver-package.js';
 
 /**
@@ -42,8 +42,8 @@ function loadDriver(): Driver {
 }
 
 function explainFailure(error: unknown): string {
-  const missing = codeOf(error) === 'MODULE_NOT_FOUND';
-  const refusal = `Its binary was refused: ${messageOf(error).replace(/\s+/g, ' ').replace(/\.$/, '')}.`;
+  const missing = errorCode(error) === 'MODULE_NOT_FOUND';
+  const refusal = `Its binary was refused: ${errorMessage(error).replace(/\s+/g, ' ').replace(/\.$/, '')}.`;
   if (PREBUILT) {
     return missing
       ? 'The package better-sqlite3 is missing, or has no binary for this system. Install memoryctl again; the binaries are for x64 and arm64 Linux, macOS and Windows.'

@@ -1,5 +1,5 @@
 import { Decompress } from 'fzstd';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 
 /** Input is decompressed in pieces of this size. The whole output of one piece is buffered in memory. */
 export const ZSTD_PIECE_BYTES = 1 << 14;
@@ -31,7 +31,9 @@ export function* decompress(pieces: Iterable<Buffer>): Generator<Buffer, void> {
     try {
       stream.push(piece, last);
     } catch (error) {
-      throw error instanceof ZstdError ? error : new ZstdError(`the compressed data is damaged (${messageOf(error)})`);
+      throw error instanceof ZstdError
+        ? error
+        : new ZstdError(`the compressed data is damaged (${errorMessage(error)})`);
     }
     return ready.splice(0);
   };

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Context } from '../context/context.js';
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 import { tempPath } from './store-files.js';
 
 /** Removes the files that it is given when its standard input ends, which is when its parent has gone. */
@@ -40,7 +40,7 @@ function tryMove(from: string, to: string): boolean {
     fs.renameSync(from, to);
     return true;
   } catch (error) {
-    if (['EXDEV', 'EROFS', 'EACCES', 'EPERM', 'ENOENT'].includes(codeOf(error))) return false;
+    if (['EXDEV', 'EROFS', 'EACCES', 'EPERM', 'ENOENT'].includes(errorCode(error))) return false;
     throw error;
   }
 }

@@ -1,29 +1,29 @@
 import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { configFile, filterConfig } from '../context/filter-config.js';
-import { MemoryctlError, messageOf } from '../core/errors.js';
-import { refOf } from '../core/ids.js';
+import { errorMessage, MemoryctlError } from '../core/errors.js';
+import { formatRef } from '../core/ids.js';
 import { count, size } from '../core/tokens.js';
-import { derivedOf } from '../import/derive-stored.js';
+import { deriveStored } from '../import/derive-stored.js';
 import { chosenModel, isDefault } from '../search/embedding/model-choice.js';
 import { damagedModelFiles } from '../search/embedding/model-files.js';
 import { modelsFolder, modelStatus } from '../search/embedding/store-model.js';
 import { derive } from '../search/indexing/searchable.js';
-import { damagedBlobs, damagedRecords, isDamage, structuralFindings, totalsOf } from '../store/damage.js';
-import { concernsDerived, countStrayDerived, sparselyIndexed } from '../store/derived-checks.js';
+import { checkStructure, countTotals, findDamagedBlobs, findDamagedRecords, isDamage } from '../store/damage.js';
+import { concernsDerived, countStrayDerived, listPartlyIndexed } from '../store/derived-checks.js';
 import { storeFile } from '../store/open.js';
 import { recordByKey, type Derived } from '../store/records.js';
 import { isUnwiped } from '../store/remove.js';
 import type { Store } from '../store/store.js';
 import { countUnembedded } from '../store/vectors.js';
-import { repairOriginals, repairRecords, rebuildIndexes, reindex } from './repair.js';
+import { rebuildIndexes, reindex, repairOriginals, repairRecords } from './repair.js';
 import { salvage } from './salvage.js';
 import { leftovers, listDamagedStores, storeBytes } from './store-files.js';
 import type { Diagnosis, Problem } from './types.js';
-import { wipeOrWarn } from './wipe-file.js';
+import { wipeOrWarn } from './wipe-free-pages.js';
 
 /** A note, or a problem. A problem may have a function for `--repair`, which returns what it did. */
-export type Finding = (Problem & { mend?: () => string | Promise<string> }) | Diagnosis['notes'][number];
+export type Finding = (Problem & { repair?: () => string | Promise<string> }) | Diagnosis['notes'][number];
 
 const REPAIR = 'memoryctl doctor --repair';
 const MAX_REFS_SHOWN = 8;
@@ -35,14 +35,14 @@ export function checkStore(context: Context): Finding[] {
     area: 'database',
     problem: `${file} is damaged: ${cause}.`,
     fix: `${REPAIR} (keeps this file, and makes a new store from all that can be read of it and from the transcripts)`,
-    mend: () => salvage(context),
+    repair: () => salvage(context),
   });
   try {
     const { store } = context;
-    const findings = structuralFindings(store);
+    const findings = checkStructure(store);
     const serious = findings.find((finding) => !concernsDerived(finding));
     if (serious) return [damaged(serious)];
-    const { threads, records, originals } = totalsOf(store);
+    const { threads, records, originals } = countTotals(store);
     const facts = [size(storeBytes(context)), count(threads, 'thread'), count(records, 'record')];
     return [
       { area: 'database', note: `${file}: ${facts.join(', ')}${store.durable ? '' : '; read-only here'}` },
@@ -52,7 +52,7 @@ export function checkStore(context: Context): Finding[] {
       ...checkIndexes(context, findings[0]),
     ];
   } catch (error) {
-    if (isDamage(error)) return [damaged(messageOf((error as Error).cause ?? error))];
+    if (isDamage(error)) return [damaged(errorMessage((error as Error).cause ?? error))];
     if (!(error instanceof MemoryctlError)) throw error;
     return [{ area: 'database', problem: error.problem, fix: error.fix ?? '' }];
   }
@@ -62,7 +62,7 @@ export function checkFiles(context: Context): Finding[] {
   const own = ['', '-wal', '-shm'].map((suffix) => storeFile(context.home) + suffix);
   const modeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
   const open = process.platform === 'win32' ? [] : own.filter((file) => modeOf(file) & 0o077);
-  const mend = (): string => {
+  const repair = (): string => {
     for (const file of open) fs.chmodSync(file, 0o600);
     return "Made the store's files private.";
   };
@@ -70,7 +70,7 @@ export function checkFiles(context: Context): Finding[] {
   const left = leftovers(context).length;
   const notes = listDamagedStores(context).map((file) => `${file} is a damaged store; delete it if nothing is missing`);
   if (left > 0) notes.unshift(`${count(left, 'temporary file')} of interrupted commands, which memoryctl gc removes`);
-  const problems: Finding[] = open.length > 0 ? [{ area: 'files', problem, fix: REPAIR, mend }] : [];
+  const problems: Finding[] = open.length > 0 ? [{ area: 'files', problem, fix: REPAIR, repair }] : [];
   return [...problems, ...notes.map((note): Finding => ({ area: 'files', note }))];
 }
 
@@ -104,7 +104,7 @@ export function checkModel(context: Context): Finding[] {
     area: 'model',
     problem: `${file} is incomplete or damaged.`,
     fix: `${REPAIR}, then memoryctl embed`,
-    mend() {
+    repair() {
       fs.rmSync(file);
       return `Deleted ${file}. The next search or memoryctl embed downloads the model again.`;
     },
@@ -114,30 +114,30 @@ export function checkModel(context: Context): Finding[] {
 function checkWiped(context: Context): Finding[] {
   if (!isUnwiped(context.store)) return [];
   const problem = "A forget or gc was interrupted, so what it removed may still be in the store's free pages.";
-  const mend = (): string => (wipeOrWarn(context) ? 'Wiped the free pages.' : '');
-  return [{ area: 'database', problem, fix: 'memoryctl gc', mend }];
+  const repair = (): string => (wipeOrWarn(context) ? 'Wiped the free pages.' : '');
+  return [{ area: 'database', problem, fix: 'memoryctl gc', repair }];
 }
 
 function checkOriginals(context: Context, originals: number): Finding[] {
   const { store } = context;
-  const damaged = damagedBlobs(store, (done, total) => context.progress({ task: 'check', done, total }));
+  const damaged = findDamagedBlobs(store, (done, total) => context.progress({ task: 'check', done, total }));
   if (damaged.length === 0) return [{ area: 'originals', note: `${count(originals, 'checksum')} verified` }];
   const keys = damaged.flatMap((blob) => blob.records);
   const { list, fix } = describeDamaged(store, keys);
   const problem = `The original of ${list} is damaged.`;
-  return [{ area: 'originals', problem, fix, mend: () => repairOriginals(context, damaged) }];
+  return [{ area: 'originals', problem, fix, repair: () => repairOriginals(context, damaged) }];
 }
 
 function checkRecords(context: Context): Finding[] {
-  const keys = damagedRecords(context.store);
+  const keys = findDamagedRecords(context.store);
   if (keys.length === 0) return [];
   const { list, fix } = describeDamaged(context.store, keys);
   const problem = `The text or details of ${list} have changed since they were stored.`;
-  return [{ area: 'originals', problem, fix, mend: () => repairRecords(context, keys) }];
+  return [{ area: 'originals', problem, fix, repair: () => repairRecords(context, keys) }];
 }
 
 function describeDamaged(store: Store, keys: number[]): { list: string; fix: string } {
-  const refs = keys.slice(0, MAX_REFS_SHOWN).map((key) => refOf(recordByKey(store, key).record));
+  const refs = keys.slice(0, MAX_REFS_SHOWN).map((key) => formatRef(recordByKey(store, key).record));
   const more = keys.length > refs.length ? ` and ${keys.length - refs.length} more` : '';
   return {
     list: `${refs.join(', ')}${more}`,
@@ -147,9 +147,9 @@ function describeDamaged(store: Store, keys: number[]): { list: string; fix: str
 
 function checkIndexes(context: Context, finding: string | undefined): Finding[] {
   const { store } = context;
-  const mend = (): Promise<string> => rebuildIndexes(context);
+  const repair = (): Promise<string> => rebuildIndexes(context);
   const broken = (cause: string): Finding[] => [
-    { area: 'index', problem: `The search index is damaged: ${cause}.`, fix: REPAIR, mend },
+    { area: 'index', problem: `The search index is damaged: ${cause}.`, fix: REPAIR, repair },
   ];
   if (finding) return broken(finding);
   try {
@@ -158,21 +158,21 @@ function checkIndexes(context: Context, finding: string | undefined): Finding[] 
     const missing = findUnindexed(store);
     if (missing.length > 0) {
       const problem = `The search index lacks ${count(missing.length, 'record')}.`;
-      return [{ area: 'index', problem, fix: REPAIR, mend: () => reindex(context, missing) }];
+      return [{ area: 'index', problem, fix: REPAIR, repair: () => reindex(context, missing) }];
     }
     const pending = countUnembedded(store);
     return [{ area: 'index', note: `complete${pending > 0 ? `; ${count(pending, 'record')} not embedded yet` : ''}` }];
   } catch (error) {
     if (!isDamage(error)) throw error;
-    return broken(messageOf(error));
+    return broken(errorMessage(error));
   }
 }
 
 function findUnindexed(store: Store): number[] {
-  return sparselyIndexed(store).flatMap(({ key, hasWords, hasVectors }) => {
+  return listPartlyIndexed(store).flatMap(({ key, hasWords, hasVectors }) => {
     const lacks = ({ words, urgency }: Derived): boolean => (words && !hasWords) || (urgency !== null && !hasVectors);
     const stored = recordByKey(store, key);
     // The record alone nearly always settles it, which spares reading its original.
-    return lacks(derive(stored.record)) && lacks(derivedOf(store, stored)) ? [key] : [];
+    return lacks(derive(stored.record)) && lacks(deriveStored(store, stored)) ? [key] : [];
   });
 }

@@ -1,15 +1,15 @@
 import type { Context } from '../context/context.js';
 import { CLONE_TITLE, HANDOFF_TITLE } from '../core/clone.js';
 import { UsageError } from '../core/errors.js';
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import type { MemoryRecord } from '../core/records.js';
 import { MASK } from '../core/redact.js';
-import { entriesOfThread, placesOf } from '../store/entries.js';
-import { idOfRecord, madeFrom } from '../store/mentions.js';
+import { listEntries, listPlaces } from '../store/entries.js';
+import { idOfRecord, findDerivedRecords } from '../store/mentions.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { clonesOf, subagentsOf, threadByKey, threadsIn, type Thread } from '../store/threads.js';
-import { requireThread, titleOf } from '../threads/names.js';
+import { listClones, listSubagents, threadByKey, listStoredThreads, type Thread } from '../store/threads.js';
+import { requireThread, readThreadTitle } from '../threads/names.js';
 import { requireRecord, selectStates } from '../threads/selectors.js';
 
 export type Target = { stored: Stored } | { thread: Thread };
@@ -34,11 +34,11 @@ export const SELECTOR = /@|^(?:latest|n\d+)(?:$|\.\.)/;
 const TITLE_CHARACTERS = 8;
 
 /** Finds what each name means: a ref, a state's selector, or else a thread. */
-export function targetsOf(context: Context, names: string[], thread: string | undefined): Target[] {
+export function resolveTargets(context: Context, names: string[], thread: string | undefined): Target[] {
   const { store } = context;
   return names.flatMap((name): Target[] => {
     if (name.trim() === '') throw new UsageError('The name of what to forget is empty.');
-    const isThread = threadsIn(store).some(({ id }) => id === name);
+    const isThread = listStoredThreads(store).some(({ id }) => id === name);
     if (!isThread && /^[scm]_[^@]*$/i.test(name)) return [{ stored: requireRecord(store, name) }];
     if (isThread || !SELECTOR.test(name)) return [{ thread: requireThread(store, name) }];
     const states = selectStates(context, [name], { thread, writing: true }).flat();
@@ -56,16 +56,16 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
   for (const { key, record } of named) records.set(key, { id: record.id, cause: formatCause(record) });
   const threads = new Map<number, Plan['threads'][number]>();
   for (const { thread: head } of targets.filter((target) => 'thread' in target)) {
-    for (const thread of [head, ...subagentsOf(store, head)])
+    for (const thread of [head, ...listSubagents(store, head)])
       threads.set(thread.key, { thread, cause: `${head.host}:${head.id}` });
   }
   const shared = new Map<number, number>();
   for (const { thread, cause } of threads.values()) {
     const isCopy = (key: number): boolean => thread.kind === 'bundle' && recordByKey(store, key).record.copy === true;
     const descendants = findDescendants(store, thread);
-    for (const { record } of entriesOfThread(store, thread.key)) {
+    for (const { record } of listEntries(store, thread.key)) {
       if (records.has(record)) continue;
-      const keepers = placesOf(store, record).filter(
+      const keepers = listPlaces(store, record).filter(
         (place) => !threads.has(place.thread) && !descendants.has(place.thread),
       );
       for (const keeper of keepers) shared.set(keeper.thread, (shared.get(keeper.thread) ?? 0) + 1);
@@ -74,12 +74,14 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
     }
   }
   addDerivedStates(store, records, named);
-  const touched = [...new Set([...records.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)))]
+  const touched = [
+    ...new Set([...records.keys()].flatMap((key) => listPlaces(store, key).map((place) => place.thread))),
+  ]
     .map((key) => threadByKey(store, key))
     .sort((a, b) => Number(a.cloneOf !== null) - Number(b.cloneOf !== null) || a.key - b.key);
   const texts = [
     ...named.map(({ record }) => ({ text: recordText(record), cause: formatCause(record) })),
-    ...[...threads.values()].map(({ thread, cause }) => ({ text: titleOf(store, thread), cause })),
+    ...[...threads.values()].map(({ thread, cause }) => ({ text: readThreadTitle(store, thread), cause })),
   ];
   const titles = touched.flatMap((thread) => {
     const { title } = thread;
@@ -105,7 +107,7 @@ function addDerivedStates(store: Store, records: Plan['records'], named: Stored[
     if (!namedKeys.has(key)) idsByCause.set(cause, (idsByCause.get(cause) ?? new Set<string>()).add(id));
   for (const [cause, ids] of idsByCause) {
     for (let sources = ids; sources.size > 0;) {
-      const made = madeFrom(store, sources)
+      const made = findDerivedRecords(store, sources)
         .map((key) => recordByKey(store, key))
         .filter(({ key, record }) => !records.has(key) && (record.type !== 'state' || (record.merge ?? record.made)));
       for (const { key, record } of made) records.set(key, { id: record.id, cause });
@@ -115,7 +117,7 @@ function addDerivedStates(store: Store, records: Plan['records'], named: Stored[
 }
 
 function formatCause(record: MemoryRecord): string {
-  return `${refOf(record).slice(0, 2)}${record.id}`;
+  return `${formatRef(record).slice(0, 2)}${record.id}`;
 }
 
 /**
@@ -123,9 +125,9 @@ function formatCause(record: MemoryRecord): string {
  */
 function findDescendants(store: Store, thread: Thread): Set<number> {
   const found = new Map([[thread.key, thread]]);
-  for (const each of found.values()) for (const clone of clonesOf(store, each)) found.set(clone.key, clone);
+  for (const each of found.values()) for (const clone of listClones(store, each)) found.set(clone.key, clone);
   const isSource = thread.kind !== 'bundle' && thread.cloneOf === null;
-  const bundles = isSource ? threadsIn(store).filter(({ kind }) => kind === 'bundle') : [];
+  const bundles = isSource ? listStoredThreads(store).filter(({ kind }) => kind === 'bundle') : [];
   return new Set([...found.keys(), ...bundles.map(({ key }) => key)]);
 }
 

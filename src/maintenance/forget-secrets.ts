@@ -3,7 +3,7 @@ import { UsageError } from '../core/errors.js';
 import { stripControls } from '../core/frame.js';
 import { findSecrets } from '../core/redact.js';
 import { isHash, looksLikeToken } from '../core/secrets/looks.js';
-import { LONGEST_SECRET, SHORTEST_SECRET, WIPED } from '../core/wiper.js';
+import { MAX_SECRET_BYTES, MIN_SECRET_BYTES, WIPED } from '../core/wiper.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { countIndexed, readableParts } from '../store/sweep.js';
@@ -48,9 +48,9 @@ export function findPlannedSecrets(store: Store, { records, named }: Plan): Secr
 export function readGivenSecrets(given: string): string[] {
   const text = given.trim().replaceAll('\r\n', '\n');
   const bytes = Buffer.byteLength(text);
-  if (bytes < SHORTEST_SECRET || bytes > LONGEST_SECRET)
+  if (bytes < MIN_SECRET_BYTES || bytes > MAX_SECRET_BYTES)
     throw new UsageError(
-      `The text to forget has ${bytes} bytes, and must have ${SHORTEST_SECRET} to ${LONGEST_SECRET}. Give a short one with the words around it.`,
+      `The text to forget has ${bytes} bytes, and must have ${MIN_SECRET_BYTES} to ${MAX_SECRET_BYTES}. Give a short one with the words around it.`,
     );
   if (WIPED.includes(text)) throw new UsageError(`"${WIPED}" is the placeholder for forgotten text.`);
   const lines = text.split('\n').map((line) => line.trim());
@@ -63,7 +63,7 @@ export function listSpellings(secret: string): string[] {
   const base64 = Buffer.from(secret).toString('base64').replace(/=+$/, '');
   const inUrl = encodeURIComponent(Buffer.from(secret).toString());
   const all = new Set([secret, JSON.stringify(secret).slice(1, -1), inUrl, base64]);
-  return [...all].filter((each) => Buffer.byteLength(each) <= LONGEST_SECRET);
+  return [...all].filter((each) => Buffer.byteLength(each) <= MAX_SECRET_BYTES);
 }
 
 /** Finds random-looking words without a key name. Masking spares them, as they may be ids, but `forget` does not. */
@@ -75,7 +75,7 @@ function findBareTokens(text: string): string[] {
 }
 
 function isOrdinary(store: Store, secret: string): boolean {
-  if (Buffer.byteLength(secret) < SHORTEST_SECRET || COMMON.test(secret) || WIPED.includes(secret)) return true;
+  if (Buffer.byteLength(secret) < MIN_SECRET_BYTES || COMMON.test(secret) || WIPED.includes(secret)) return true;
   return /^[A-Za-z]{1,11}$/.test(secret) && countIndexed(store, secret, MAX_MENTIONS + 1) > MAX_MENTIONS;
 }
 

@@ -3,19 +3,19 @@ import { sha256 } from '../core/ids.js';
 import { count } from '../core/tokens.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
-import { derivedOf } from '../import/derive-stored.js';
-import { Gate } from '../import/filter.js';
-import { emptyResult } from '../import/importer.js';
+import { deriveStored } from '../import/derive-stored.js';
+import { ImportFilter } from '../import/filter.js';
+import { emptyImportResult } from '../import/importer.js';
 import { linkThreads } from '../import/link.js';
 import { importTranscripts } from '../import/transcripts.js';
 import { embedInBackground } from '../search/embedding/background.js';
-import { mendBlob, packBlob } from '../store/blobs.js';
-import { allRecordKeys, damagedRecords, isDamage, type DamagedBlob } from '../store/damage.js';
+import { repairBlob, packBlob } from '../store/blobs.js';
+import { allRecordKeys, findDamagedRecords, isDamage, type DamagedBlob } from '../store/damage.js';
 import { index, resetDerived, unindex } from '../store/derived.js';
-import { placesOf } from '../store/entries.js';
+import { listPlaces } from '../store/entries.js';
 import { recordByKey } from '../store/records.js';
 import { threadByKey } from '../store/threads.js';
-import { dropReading, dropReadings } from '../store/transcripts.js';
+import { resetImportProgress, resetAllImportProgress } from '../store/transcripts.js';
 import { discoverAll } from '../threads/discover.js';
 import { salvage } from './salvage.js';
 
@@ -28,7 +28,7 @@ export async function rebuildIndexes(context: Context): Promise<string> {
   try {
     const keys = store.write(() => {
       resetDerived(store);
-      dropReadings(store);
+      resetAllImportProgress(store);
       return allRecordKeys(store);
     });
     reindex(context, keys);
@@ -42,13 +42,13 @@ export async function rebuildIndexes(context: Context): Promise<string> {
 export function reindex(context: Context, keys: number[]): string {
   requireDurable(context);
   const { store } = context;
-  const filter = new Gate(store);
+  const filter = new ImportFilter(store);
   for (let done = 0; done < keys.length; done += BATCH_RECORDS) {
     context.progress({ task: 'index', done, total: keys.length });
     filter.requireCurrent();
     const batch = keys
       .slice(done, done + BATCH_RECORDS)
-      .map((key) => [key, derivedOf(store, recordByKey(store, key))] as const);
+      .map((key) => [key, deriveStored(store, recordByKey(store, key))] as const);
     store.write(() => {
       filter.requireCurrent();
       for (const [key, derived] of batch) {
@@ -74,7 +74,7 @@ export function repairOriginals(context: Context, damaged: DamagedBlob[]): strin
       const checksum = sha256(original);
       const blob = wanted.get(checksum);
       if (!blob) continue;
-      store.write(() => mendBlob(store, packBlob(Buffer.from(original))));
+      store.write(() => repairBlob(store, packBlob(Buffer.from(original))));
       repaired.push(...blob.records);
       wanted.delete(checksum);
     }
@@ -90,17 +90,17 @@ export function repairRecords(context: Context, keys: number[]): string {
   requireDurable(context);
   const { store } = context;
   const transcripts = findTranscripts(context, keys);
-  for (const transcript of transcripts) dropReading(store, transcript);
-  importTranscripts(context, transcripts, emptyResult(), { attach: false, onWarning: () => {} });
+  for (const transcript of transcripts) resetImportProgress(store, transcript);
+  importTranscripts(context, transcripts, emptyImportResult(), { attach: false, onWarning: () => {} });
   linkThreads(store);
-  const repaired = keys.length - damagedRecords(store).length;
+  const repaired = keys.length - findDamagedRecords(store).length;
   return repaired > 0 ? `Took ${count(repaired, 'record')} from the transcripts again.` : '';
 }
 
 /** The transcripts of the threads that hold these records. */
 function findTranscripts(context: Context, keys: number[]): Transcript[] {
   const { store } = context;
-  const places = keys.flatMap((key) => placesOf(store, key));
+  const places = keys.flatMap((key) => listPlaces(store, key));
   const threads = [...new Set(places.map((place) => place.thread))].map((key) => threadByKey(store, key));
   return discoverAll(context).filter((each) => threads.some(({ host, id }) => host === each.host && id === each.id));
 }

@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ReadOnlyError, type Context } from '../context/context.js';
-import { codeOf, MemoryctlError } from '../core/errors.js';
+import { errorCode, MemoryctlError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
 import { PLAIN_HOST } from '../formats/options.js';
-import { emptyResult } from '../import/importer.js';
+import { emptyImportResult } from '../import/importer.js';
 import { importPaths } from '../import/inputs.js';
-import { restore } from '../import/restore.js';
-import { totalsOf } from '../store/damage.js';
+import { restoreBackup } from '../import/restore.js';
+import { countTotals } from '../store/damage.js';
 import { appendEntry } from '../store/entries.js';
 import { rebuildFirstPage } from '../store/first-page.js';
 import { markRemoval } from '../store/forgotten.js';
 import { openStore, storeFile } from '../store/open.js';
-import { unplacedRecords } from '../store/remove.js';
+import { listOrphanRecords } from '../store/remove.js';
 import { flush, overwriteDatabase } from '../store/snapshot.js';
 import { attachThread, saveThread, summariseThread } from '../store/threads.js';
 import { tempPath, damagedStorePath } from './store-files.js';
@@ -34,7 +34,7 @@ export async function salvage(context: Context): Promise<string> {
     const store = openStore(scratch);
     try {
       const target = Object.create(context, { store: { value: store } }) as Context;
-      outcome = { whole: copyReadable(target, kept, scratch), ...totalsOf(store) };
+      outcome = { whole: copyReadable(target, kept, scratch), ...countTotals(store) };
       markRemoval(store);
       if (readFileStamp() !== stamp)
         throw new MemoryctlError('Another memoryctl wrote to the store during the repair. Stop it, and repair again.');
@@ -61,7 +61,7 @@ function keepDamagedCopy({ home }: Context, file: string, kept: string): void {
   try {
     copyDatabase(file, kept);
   } catch (error) {
-    throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(home) : error;
+    throw ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(home) : error;
   }
 }
 
@@ -71,7 +71,7 @@ function copyReadable(context: Context, damaged: string, scratch: string): boole
   copyDatabase(damaged, file);
   rebuildFirstPage(file);
   try {
-    return restore(context, { file, name: damaged, own: true }, emptyResult());
+    return restoreBackup(context, { file, name: damaged, own: true }, emptyImportResult());
   } catch (error) {
     if (error instanceof MemoryctlError) return false;
     throw error;
@@ -91,7 +91,7 @@ function copyDatabase(from: string, to: string): void {
  */
 function adoptOrphans({ store, workspace }: Context): number {
   return store.write(() => {
-    const keys = unplacedRecords(store);
+    const keys = listOrphanRecords(store);
     if (keys.length === 0) return 0;
     const thread = saveThread(store, { host: PLAIN_HOST, id: 'salvaged' }, { title: 'Records of a damaged store' });
     for (const key of keys) appendEntry(store, thread.key, key);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Context } from '../context/context.js';
 import { isFileError, resolveHome } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
-import { entriesOf, filesBelow } from '../io/files.js';
+import { listFolder, listFilesBelow } from '../io/files.js';
 import { isAlive } from '../search/embedding/lease.js';
 import { modelsFolder } from '../search/embedding/store-model.js';
 import { storeFile } from '../store/open.js';
@@ -27,7 +27,7 @@ export function damagedStorePath({ home }: Context): string {
 
 /** The damaged stores that a repair has kept. */
 export function listDamagedStores({ home }: Context): string[] {
-  return entriesOf(home).flatMap(({ name }) => (DAMAGED_STORE.test(name) ? path.join(home, name) : []));
+  return listFolder(home).flatMap(({ name }) => (DAMAGED_STORE.test(name) ? path.join(home, name) : []));
 }
 
 /** The files of those stores, including their write-ahead logs. */
@@ -44,14 +44,14 @@ export function leftovers(context: Context): string[] {
 
 /** The leftovers in the store's folder, which can hold records: a killed repair leaves a whole copy of the store. */
 export function ownLeftovers({ home }: Context): string[] {
-  const hasHandoffs = entriesOf(home).some((each) => each.name === 'handoffs' && each.isDirectory());
+  const hasHandoffs = listFolder(home).some((each) => each.name === 'handoffs' && each.isDirectory());
   const folders = hasHandoffs ? [home, path.join(home, 'handoffs')] : [home];
-  return selectAbandoned(folders.flatMap((folder) => entriesOf(folder).map(({ name }) => path.join(folder, name))));
+  return selectAbandoned(folders.flatMap((folder) => listFolder(folder).map(({ name }) => path.join(folder, name))));
 }
 
 /** The drafts of backups whose writers have died. The folder is the user's, so only memoryctl's own names count. */
 export function leftoverBackups(folder: string): string[] {
-  const drafts = entriesOf(folder).filter((each) => each.isFile() && each.name.startsWith('.memoryctl-'));
+  const drafts = listFolder(folder).filter((each) => each.isFile() && each.name.startsWith('.memoryctl-'));
   return selectAbandoned(drafts.map(({ name }) => path.join(folder, name)));
 }
 
@@ -64,7 +64,7 @@ function selectAbandoned(files: string[]): string[] {
 
 function listFiles(folder: string): string[] {
   try {
-    return filesBelow(folder, 4, (name) => name !== 'node_modules' && !name.startsWith('.'));
+    return listFilesBelow(folder, 4, (name) => name !== 'node_modules' && !name.startsWith('.'));
   } catch (error) {
     if (isFileError(error)) return [];
     throw error;

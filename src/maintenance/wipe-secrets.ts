@@ -2,16 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Context } from '../context/context.js';
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import { markSecret, Wiper } from '../core/wiper.js';
 import { resealBundle } from '../formats/bundle/reseal.js';
-import { entriesOf, writeVerified } from '../io/files.js';
+import { listFolder, writeVerified } from '../io/files.js';
 import { addTombstone, titleTombstoneId } from '../store/forgotten.js';
 import { recordByKey } from '../store/records.js';
 import { removeTitle } from '../store/remove.js';
 import type { Store } from '../store/store.js';
-import { findHolders, sweep } from '../store/sweep.js';
-import { threadsIn } from '../store/threads.js';
+import { findRecordsWithSecrets, sweep } from '../store/sweep.js';
+import { listStoredThreads } from '../store/threads.js';
 import { listSpellings, type Secrets } from './forget-secrets.js';
 import { listDamagedStoreFiles } from './store-files.js';
 import type { WipedSecrets } from './types.js';
@@ -40,13 +40,13 @@ export function planWiping(
     listSpellings(secret).map((spelling) => ({ id: markSecret(spelling), after: null, cause })),
   );
   const wiper = new Wiper(marks.map(({ id }) => id));
-  const holders = findHolders(store, wiper).filter((key) => !leaving.has(key));
+  const holders = findRecordsWithSecrets(store, wiper).filter((key) => !leaving.has(key));
   const files = ['handoffs', 'hooks']
     .flatMap((folder) => listRegularFiles(path.join(context.home, folder)))
     .filter((file) => wipeFile(wiper, file) !== undefined);
   // Damaged stores are deleted, not wiped: their originals are compressed, and they cannot be changed safely.
   const deleted = listDamagedStoreFiles(context);
-  const records = holders.map((key) => refOf(recordByKey(store, key).record));
+  const records = holders.map((key) => formatRef(recordByKey(store, key).record));
   return {
     report: { count: causes.size, spared, records, files, deleted },
     holders,
@@ -73,14 +73,14 @@ function wipeFile(wiper: Wiper, file: string): string | undefined {
 /** No link is followed: a sandboxed agent may write in the store, and could point one at someone else's files. */
 function listRegularFiles(folder: string): string[] {
   if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return entriesOf(folder).flatMap((entry) => {
+  return listFolder(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
     return entry.isFile() ? file : listRegularFiles(file);
   });
 }
 
 function removeCutTitles(store: Store, causes: Secrets['causes']): void {
-  for (const { key, title } of threadsIn(store)) {
+  for (const { key, title } of listStoredThreads(store)) {
     const ending = title?.replace(/(?:…|\.\.\.)$/, '') ?? '';
     for (const [secret, cause] of causes) {
       const start = ending.lastIndexOf(secret.slice(0, MIN_SECRET_PREFIX));

@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { messageOf } from '../core/errors.js';
-import { defuse } from '../core/frame.js';
+import { errorMessage } from '../core/errors.js';
+import { escapeTags } from '../core/frame.js';
 import { oneLine } from '../core/tokens.js';
 import { execute, requireConfinement, type Executed, type Job } from '../runs/exec/execute.js';
 import { LANGUAGES } from '../runs/exec/languages.js';
@@ -72,7 +72,7 @@ export function addExecTools(server: McpServer, session: Session, network: boole
             const job = { ...shared, language: 'shell', code: command, label, budget } as const;
             const text = await execute(context, job, options, signal).then(renderRun, (error) => {
               refused++;
-              return cleanText(messageOf(error));
+              return cleanText(errorMessage(error));
             });
             sections[index] = `## ${oneLine(cleanText(label), 100)}\n${text}`;
           }
@@ -105,7 +105,7 @@ export function addExecTools(server: McpServer, session: Session, network: boole
 
 function renderRun({ text, stopped }: Executed): string {
   return (
-    defuse(text).replace(/the rest: memoryctl recover (c_\w+)\]$/m, 'the rest: ctx_recover $1]') +
+    escapeTags(text).replace(/the rest: memoryctl recover (c_\w+)\]$/m, 'the rest: ctx_recover $1]') +
     (stopped ? `\n[killed: ${stopped}]` : '')
   );
 }

@@ -1,10 +1,10 @@
 import type { Context } from '../context/context.js';
 import { isEmbeddingOff } from '../context/embedding-switch.js';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import { sha256 } from '../core/ids.js';
 import { importInForeground } from '../import/background.js';
 import { startBackgroundImport } from '../import/start-background.js';
-import { signatureOf } from '../import/transcripts.js';
+import { computeSignature } from '../import/transcripts.js';
 import { listSetUpHosts } from '../setup/installed.js';
 import { discoverAll } from '../threads/discover.js';
 
@@ -37,7 +37,7 @@ function keepStartingImports(context: Context): () => void {
   let seen: string | undefined;
   const start = (): void => void startBackgroundImport(context);
   const startIfChanged = (): void => {
-    const now = sha256(discoverAll(context).map(signatureOf).join());
+    const now = sha256(discoverAll(context).map(computeSignature).join());
     if (now !== seen) start();
     seen = now;
   };
@@ -54,6 +54,6 @@ function logErrors(work: () => void): void {
   try {
     work();
   } catch (error) {
-    process.stderr.write(`memoryctl: cannot start an import: ${messageOf(error)}\n`);
+    process.stderr.write(`memoryctl: cannot start an import: ${errorMessage(error)}\n`);
   }
 }

@@ -5,7 +5,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import packageJson from '../../package.json' with { type: 'json' };
 import { UsageError } from '../core/errors.js';
 import { size } from '../core/tokens.js';
-import { NAME } from '../hosts/setup.js';
+import { SERVER_NAME } from '../hosts/setup.js';
 import { addExecTools } from './exec-tools.js';
 import { keepImporting } from './importing.js';
 import { addMemoryTools } from './memory-tools.js';
@@ -23,7 +23,7 @@ const INSTRUCTIONS =
 /** Serves on stdin and stdout until the client disconnects. Only a final import keeps running after that. */
 export async function serveMcp(cwd: string, { allowExec = false, allowNetwork = false }: McpOptions): Promise<void> {
   const session = new Session(cwd, allowExec);
-  const server = new McpServer({ name: NAME, version: packageJson.version }, { instructions: INSTRUCTIONS });
+  const server = new McpServer({ name: SERVER_NAME, version: packageJson.version }, { instructions: INSTRUCTIONS });
   addMemoryTools(server, session);
   if (allowExec) addExecTools(server, session, allowNetwork);
   const disconnected = new Promise((resolve) => {

@@ -3,13 +3,13 @@ import type { ChildProcess } from 'node:child_process';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { openContext, type Context } from '../context/context.js';
 import { changedSession } from '../context/current-session.js';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import { obj, str } from '../core/json.js';
 import { RUNTIMES } from '../hosts/runtimes.js';
 import { realPath, type Environment } from '../io/files.js';
 import { withSafePath } from '../runs/sandbox/confine.js';
 import { storeFile } from '../store/open.js';
-import { statsOf } from '../workspace/tree.js';
+import { tryLstat } from '../workspace/tree.js';
 import { cleanText } from './render.js';
 
 /** What the SDK tells a tool about its call. */
@@ -56,7 +56,7 @@ export class Session {
         this.#reopenIfReplaced();
         return work(signal);
       })
-      .catch((error: unknown) => ({ text: cleanText(messageOf(error)), isError: true }));
+      .catch((error: unknown) => ({ text: cleanText(errorMessage(error)), isError: true }));
     this.#running.add(running);
     const reply = await running;
     this.#running.delete(running);
@@ -82,7 +82,7 @@ export class Session {
   }
 
   #inodeNow(): number | undefined {
-    return statsOf(realPath(storeFile(this.context.home)))?.ino;
+    return tryLstat(realPath(storeFile(this.context.home)))?.ino;
   }
 
   /** The variables that name the calling thread. Some hosts set none for a server, and name the thread in each call. */

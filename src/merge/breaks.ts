@@ -1,5 +1,5 @@
 import type { PlacedState } from '../core/records.js';
-import { holdsOpaque } from './lineage.js';
+import { containsOpaque } from './lineage.js';
 
 /** A place where a thread lost memory. */
 export interface Break {
@@ -26,7 +26,7 @@ export function findBreaks(states: PlacedState[]): Break[] {
       isEmptied = true;
     }
     if (kind === 'unreadable') continue;
-    const followsOpaque = lastGood && !isEmptied && holdsOpaque(lastGood.state);
+    const followsOpaque = lastGood && !isEmptied && containsOpaque(lastGood.state);
     if (followsOpaque && kind === 'text' && covers !== 'tail') breaks.push({ kind: 'opaque-dropped', ...found });
     lastGood = placed;
     isEmptied = false;

@@ -1,4 +1,4 @@
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { FIRM_CUE } from '../states/cues.js';
 import { describesDesign } from '../states/kinds.js';
 import { findAntecedents } from '../states/replies.js';
@@ -34,7 +34,7 @@ export function listCandidates(summaries: Summary[]): Candidate[] {
         const mark = chooseOutdatedMark(replacement, summaries) + chooseMark(piece, item, isNewest, !replacement);
         const line = formatPiece(piece, mark);
         const cutMark = isLeadIn(piece) ? MARKS.cut : '';
-        const written = { line, cutMark, bytes: bytesOf(line + cutMark), anchors: findAnchors(piece.text) };
+        const written = { line, cutMark, bytes: byteLength(line + cutMark), anchors: findAnchors(piece.text) };
         const links = { needs: [], replacedBy: replacement?.by, superseded: false };
         byPiece.set(piece, { piece, item, summary, isNewest, stillHolds, ...written, ...links });
       }

@@ -5,7 +5,7 @@ import { parseSummary, type Item } from '../states/summary.js';
 import { findAnchors, normalizeText, extractWords } from '../states/terms.js';
 import { splitClaims, findRestatement, listStatements, type Statement } from './claims.js';
 import { countShared, TermIndex } from './term-index.js';
-import { splitMark, summaryOf } from './wording.js';
+import { splitMark, maskedSummary } from './wording.js';
 
 export interface DiffItem {
   text: string;
@@ -60,13 +60,13 @@ export function diffStates(older: StateRecord, newer: StateRecord): StateDiff {
 
 /** For example `Access tokens last [-30-]{+15+} minutes`. */
 export function markChanges(before: string, after: string): string {
-  return markedRuns(before, after)
+  return markChangeSegments(before, after)
     .map((segment) => segment.text)
     .join('');
 }
 
 /** The text of `markChanges`, in segments that can be coloured. */
-export function markedRuns(before: string, after: string): MarkedSegment[] {
+export function markChangeSegments(before: string, after: string): MarkedSegment[] {
   const changes = diffWordsWithSpace(before, after, { maxEditLength: MAX_EDITS });
   const segments: MarkedSegment[] = [];
   let [removed, added] = changes ? ['', ''] : [before, after];
@@ -95,7 +95,7 @@ export function byImportance(a: DiffItem, b: DiffItem): number {
 }
 
 function parseEntries(state: StateRecord): Entry[] {
-  return parseSummary(summaryOf(state)).map((item) => {
+  return parseSummary(maskedSummary(state)).map((item) => {
     const text = splitMark(item.text).rest;
     return { item, key: normalizeText(text), words: new Set(extractWords(text)) };
   });

@@ -1,7 +1,7 @@
 import { UsageError } from '../core/errors.js';
 import { frame } from '../core/frame.js';
 import type { MergePart, OmittedItem } from '../core/records.js';
-import { BYTES_PER_TOKEN, bytesOf } from '../core/tokens.js';
+import { BYTES_PER_TOKEN, byteLength } from '../core/tokens.js';
 import { joinPieces, parseText } from '../states/summary.js';
 import { unwrap } from '../states/wrapper.js';
 import { listCandidates, type Summary } from './candidates.js';
@@ -26,7 +26,7 @@ export function fitSources(sources: Source[], budget: number, hasUnreadableLater
   const newest = texts.at(-1) === sources.at(-1) ? texts.at(-1) : undefined;
   const lastFull = texts.findLastIndex(({ state }) => state.covers !== 'tail');
   const summaries = texts.map((source, at): Summary => {
-    const { analysis, body } = unwrap(wording.summaryOf(source.state));
+    const { analysis, body } = unwrap(wording.maskedSummary(source.state));
     const notes = parseText(wording.escapeMergeSyntax(analysis), 'analysis');
     const items = [...notes, ...parseText(wording.escapeMergeSyntax(body))];
     return { label: source.label, items, isNewest: source === newest, stillHolds: at >= lastFull };
@@ -39,8 +39,8 @@ export function fitSources(sources: Source[], budget: number, hasUnreadableLater
   // If it fits whole, the newest summary is copied unmasked, for a clone on the same host. It can be masked later.
   // later.
   const body = newest ? `\n${wording.escapeMergeSyntax(unwrap(wording.unmaskedSummary(newest.state)).body)}` : '';
-  const whole = bytesOf(body) <= room.left;
-  if (whole) room.left -= bytesOf(body);
+  const whole = byteLength(body) <= room.left;
+  if (whole) room.left -= byteLength(body);
   const picked = pickCandidates(candidates, whole ? candidates.filter(({ isNewest }) => isNewest) : [], room);
 
   const kept = candidates.filter((candidate) => picked.kept.has(candidate));
@@ -68,7 +68,7 @@ export function fitSources(sources: Source[], budget: number, hasUnreadableLater
 /** Sets up the byte budget. The last frame and its `fixed` lines are always written, so they count first. */
 function createRoom(texts: Source[], frames: Source[][], budget: number, fixed: string): Room {
   const last = frames.at(-1);
-  const minBytes = last ? bytesOf(wrapInFrame(last, fixed)) : 0;
+  const minBytes = last ? byteLength(wrapInFrame(last, fixed)) : 0;
   if (!(minBytes <= budget * BYTES_PER_TOKEN)) {
     throw new UsageError(
       `A budget of ${budget} tokens cannot hold even the frame and the receipt of this merge. ` +
@@ -76,8 +76,8 @@ function createRoom(texts: Source[], frames: Source[][], budget: number, fixed: 
     );
   }
   const frameIndexes = frames.flatMap((group, at) => group.map(() => at));
-  const frameCosts = frames.map((group) => (group === last ? 0 : bytesOf(wrapInFrame(group, '') + PART_SEPARATOR)));
-  const headingCosts = texts.map((source) => bytesOf(`\n${wording.olderHeading(source)}`));
+  const frameCosts = frames.map((group) => (group === last ? 0 : byteLength(wrapInFrame(group, '') + PART_SEPARATOR)));
+  const headingCosts = texts.map((source) => byteLength(`\n${wording.olderHeading(source)}`));
   return {
     left: budget * BYTES_PER_TOKEN - minBytes,
     headingCost: (summaries) => {

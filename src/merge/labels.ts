@@ -1,6 +1,6 @@
 import { stateRef, threadName } from '../core/ids.js';
 import type { StateRecord, Timeline } from '../core/records.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 
 export interface Source {
   state: StateRecord;
@@ -22,7 +22,7 @@ export function labelStates(states: StateRecord[], timelines: Timeline[]): Sourc
       .sort((a, b) => b.held.length - a.held.length);
     if (!best?.held.length) break;
     for (const placed of best.held) {
-      names.set(placed.state.id, { label: labelOf(placed), thread: threadName(best.thread) });
+      names.set(placed.state.id, { label: formatStateLabel(placed), thread: threadName(best.thread) });
       wanted.delete(placed.state.id);
     }
   }

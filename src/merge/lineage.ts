@@ -35,6 +35,6 @@ export function findNodes(ids: Iterable<string>, lineage: Lineage): Node[] {
   return [...new Set(ids)].flatMap((id) => lineage.get(id) ?? []);
 }
 
-export function holdsOpaque(state: StateRecord): boolean {
+export function containsOpaque(state: StateRecord): boolean {
   return state.kind === 'opaque' || (state.merge?.parts.some((part) => part.kind === 'opaque') ?? false);
 }

@@ -8,7 +8,7 @@ import { splitClaims, withContext, findRestatement, listStatements, type Stateme
 import { byImportance, type DiffItem } from './diff.js';
 import { findReplacements } from './replacements.js';
 import { TermIndex } from './term-index.js';
-import { isMarkedOutdated, splitMark, summaryOf } from './wording.js';
+import { isMarkedOutdated, splitMark, maskedSummary } from './wording.js';
 
 export interface LostItem {
   from: PlacedState;
@@ -31,7 +31,7 @@ const MAX_SENTENCES = 12;
 export function findLostItems(states: PlacedState[]): LostItem[] {
   const parsed = states
     .filter(({ state }) => state.kind === 'text' || state.kind === 'merged')
-    .map((placed) => ({ placed, items: parseSummary(summaryOf(placed.state)) }));
+    .map((placed) => ({ placed, items: parseSummary(maskedSummary(placed.state)) }));
   // The agent has the last full summary and the partial ones after it. A later encrypted state was made from those.
   const lastFull = parsed.findLastIndex(({ placed }) => placed.state.covers === 'all');
   const start = Math.max(0, lastFull);

@@ -1,5 +1,5 @@
 import type { MergeInfo, StateRecord, Timeline } from '../core/records.js';
-import { listAncestry, holdsOpaque, buildLineage, findNodes, type Lineage, type Node } from './lineage.js';
+import { listAncestry, containsOpaque, buildLineage, findNodes, type Lineage, type Node } from './lineage.js';
 
 export interface Sources {
   /** The fewest states that give these sources again, now or as part of a wider merge. */
@@ -76,6 +76,6 @@ function findInnerNodes(given: Node[]): Map<Node, Node[]> {
 
 /** Whether a state between two others adds anything. An encrypted one does not if all its successors contain it. */
 function addsContent(state: StateRecord, next: Node[]): boolean {
-  if (!holdsOpaque(state)) return state.kind !== 'unreadable';
+  if (!containsOpaque(state)) return state.kind !== 'unreadable';
   return next.some(({ state: after }) => after.kind !== 'opaque' && !after.merge?.sources.includes(state.id));
 }

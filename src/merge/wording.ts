@@ -1,6 +1,6 @@
-import { defuse, displayable } from '../core/frame.js';
+import { escapeTags, sanitize } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
-import { stamp } from '../core/time.js';
+import { formatUtc } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import type { Source } from './labels.js';
 
@@ -57,8 +57,8 @@ export function receipt(items: number, ref: string): string {
 }
 
 /** A state's summary, masked before it is split, since a secret may be recognized only in its context. */
-export function summaryOf(state: StateRecord): string {
-  return displayable(unmaskedSummary(state));
+export function maskedSummary(state: StateRecord): string {
+  return sanitize(unmaskedSummary(state));
 }
 
 /** A state's text; for a merged state, without the frames and the receipt. */
@@ -69,7 +69,7 @@ export function unmaskedSummary(state: StateRecord): string {
 
 /** Escapes quoted text that looks like a frame, a heading or a receipt of the merge. */
 export function escapeMergeSyntax(text: string): string {
-  return defuse(text)
+  return escapeTags(text)
     .replace(/#(?=[ \t*_]{1,20}(?:From[ \t]{1,20}(?:n\d|s_)|Newest summary))/gi, '#(quoted)')
     .replace(/(left out):(?=\s{0,20}memoryctl)/gi, '$1 (quoted):');
 }
@@ -86,5 +86,5 @@ export function splitMark(text: string): { mark: string; rest: string } {
 }
 
 function labelWithTime({ label, state }: Source): string {
-  return state.at === null ? label : `${label} (${stamp(state.at)})`;
+  return state.at === null ? label : `${label} (${formatUtc(state.at)})`;
 }

@@ -3,11 +3,11 @@ import { filterConfig } from '../context/filter-config.js';
 import { UsageError } from '../core/errors.js';
 import type { FilterConfig } from '../filters/config.js';
 import { Sampler } from '../filters/sample.js';
-import { tempOf } from '../io/files.js';
+import { tempFolder } from '../io/files.js';
 import { checkBudget } from './present.js';
 import { Recording } from './recording.js';
-import { keep, type Taken } from './save-output.js';
-import type { FilterOptions, Run } from './types.js';
+import { saveOutput, type CapturedOutput } from './save-output.js';
+import type { FilterOptions, RunResult } from './types.js';
 
 /** Passes each chunk of an output to `push`, and resolves with the exit status. */
 export type Source = (
@@ -22,25 +22,25 @@ export async function filterServed(
   context: Context,
   input: Uint8Array | AsyncIterable<Uint8Array>,
   options: FilterOptions,
-): Promise<Run> {
+): Promise<RunResult> {
   checkBudget(options.budget);
-  const recording = new Recording(tempOf(context.env), () => {});
+  const recording = new Recording(tempFolder(context.env), () => {});
   try {
-    const source = sourceOf(input, options);
-    const { output, ...read } = await readAll(source, recording, options.focus, filterConfig(context));
+    const source = createSource(input, options);
+    const { output, ...read } = await readOutput(source, recording, options.focus, filterConfig(context));
     if (!output) throw new Error('the temporary folder is full');
-    return keep(context, { ...read, output, command: options.command ?? '', origin: 'served' }, options);
+    return saveOutput(context, { ...read, output, command: options.command ?? '', origin: 'served' }, options);
   } finally {
     recording.close();
   }
 }
 
-type ReadOutput = Pick<Taken, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & {
-  output: Taken['output'] | null;
+type ReadOutput = Pick<CapturedOutput, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & {
+  output: CapturedOutput['output'] | null;
   captured: boolean;
 };
 
-export async function readAll(
+export async function readOutput(
   source: Source,
   recording: Recording,
   focus: string | undefined,
@@ -55,7 +55,7 @@ export async function readAll(
   return { ...ending, at, config, output: await recording.finish(), sample: sampler.finish() };
 }
 
-export function sourceOf(
+export function createSource(
   input: Uint8Array | string | AsyncIterable<Uint8Array>,
   { exitCode = null }: FilterOptions,
 ): Source {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import type { Readable } from 'node:stream';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { codeOf, messageOf } from '../core/errors.js';
+import { errorCode, errorMessage } from '../core/errors.js';
 import { drainInBackground, openFifo, readFifo } from './fifo.js';
 import { startProgram, type Program } from './launch.js';
 import { SignalRelay } from './signal-relay.js';
@@ -69,8 +69,10 @@ export async function capture(launch: Launch): Promise<ExitStatus> {
 }
 
 async function reportNotStarted({ argv: [program = ''], onOutput }: Launch, error: unknown): Promise<ExitStatus> {
-  const missing = codeOf(error) === 'ENOENT' || program === '';
-  await onOutput(Buffer.from(`${program}: ${missing ? 'command not found' : `cannot be run (${messageOf(error)})`}\n`));
+  const missing = errorCode(error) === 'ENOENT' || program === '';
+  await onOutput(
+    Buffer.from(`${program}: ${missing ? 'command not found' : `cannot be run (${errorMessage(error)})`}\n`),
+  );
   return { exitCode: missing ? 127 : 126, captured: true };
 }
 

@@ -1,8 +1,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../core/errors.js';
-import { tempOf, type Environment } from '../io/files.js';
+import { errorCode } from '../core/errors.js';
+import { tempFolder, type Environment } from '../io/files.js';
 
 const READ_BYTES = 1 << 16;
 
@@ -11,7 +11,7 @@ export function openFifo(env: Environment): { reader: number; writer: number } |
   if (process.platform === 'win32') return undefined;
   let folder: string | undefined;
   try {
-    folder = fs.mkdtempSync(path.join(tempOf(env), 'memoryctl-'));
+    folder = fs.mkdtempSync(path.join(tempFolder(env), 'memoryctl-'));
     const file = path.join(folder, 'output');
     spawnSync('mkfifo', [file], { stdio: 'ignore', env: { PATH: `/usr/bin:/bin:${env.PATH}` } });
     const reader = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
@@ -33,7 +33,7 @@ export function readFifo(reader: number): Buffer | 'end' | 'empty' {
     const length = fs.readSync(reader, buffer);
     return length === 0 ? 'end' : buffer.subarray(0, length);
   } catch (error) {
-    if (codeOf(error) === 'EAGAIN') return 'empty';
+    if (errorCode(error) === 'EAGAIN') return 'empty';
     throw error;
   }
 }

@@ -2,11 +2,11 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync } from 'node:zlib';
 import { allowWrites, type Context } from '../context/context.js';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import { Sampler } from '../filters/sample.js';
 import { derive } from '../search/indexing/searchable.js';
 import { hasHeader, isRemnant, readAbandonedHeader, readJournal, removeJournal } from './journal.js';
-import { saveRun, type SavedRun } from './saved.js';
+import { saveRun, type SavedRun } from './save-run.js';
 
 export const JOURNAL_PREFIX = 'running-';
 
@@ -20,7 +20,7 @@ export function collectKilledRun(context: Context, folder: string): void {
     if ((header || isRemnant(folder)) && context.store.durable) removeJournal(folder);
   } catch (error) {
     // If the header is gone, the run has just ended or another process has collected it.
-    if (hasHeader(folder)) context.warn(`Cannot save the killed run in ${folder}: ${messageOf(error)}`);
+    if (hasHeader(folder)) context.warn(`Cannot save the killed run in ${folder}: ${errorMessage(error)}`);
   }
 }
 

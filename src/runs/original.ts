@@ -1,16 +1,16 @@
 import { RE2JS } from 're2js';
-import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
-import { refOf } from '../core/ids.js';
-import { stamp } from '../core/time.js';
+import { MemoryctlError, errorMessage, UsageError } from '../core/errors.js';
+import { formatRef } from '../core/ids.js';
+import { formatUtc } from '../core/time.js';
 import { originalParts, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { RecoverOptions } from './types.js';
 
-export function partsOf(store: Store, stored: Stored): Iterable<Buffer> {
+export function readOriginalParts(store: Store, stored: Stored): Iterable<Buffer> {
   const { record, blob } = stored;
   if (record.expiredAt !== undefined) {
     throw new MemoryctlError(
-      `The original of ${refOf(record)} has expired: gc --older-than removed it on ${stamp(record.expiredAt)}. For what is left: memoryctl show ${refOf(record)}`,
+      `The original of ${formatRef(record)} has expired: gc --older-than removed it on ${formatUtc(record.expiredAt)}. For what is left: memoryctl show ${formatRef(record)}`,
     );
   }
   return blob === null && record.type !== 'command' ? [Buffer.from(record.text)] : originalParts(store, stored);
@@ -61,6 +61,6 @@ function compilePattern(source: string): RE2JS {
   try {
     return RE2JS.compile(source);
   } catch (error) {
-    throw new UsageError(`--grep: ${messageOf(error)}. To match a special character, put a backslash before it.`);
+    throw new UsageError(`--grep: ${errorMessage(error)}. To match a special character, put a backslash before it.`);
   }
 }

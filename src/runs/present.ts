@@ -1,10 +1,10 @@
 import { UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
-import { refOf } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef } from '../core/ids.js';
 import { positive } from '../core/options.js';
 import type { CommandRecord, Verdict } from '../core/records.js';
-import { BYTES_PER_TOKEN, bytesOf, count, oneLine } from '../core/tokens.js';
-import { statusOf } from '../evidence/outcome.js';
+import { byteLength, BYTES_PER_TOKEN, count, oneLine } from '../core/tokens.js';
+import { describeExitStatus } from '../evidence/command-output.js';
 import type { FilterConfig } from '../filters/config.js';
 import { filterOutput, type Filtered } from '../filters/filter.js';
 import type { Sample } from '../filters/sample.js';
@@ -39,23 +39,23 @@ export function present(presentation: Presentation): { text: string; decision: D
   const passedQuietly = presentation.quiet === true && verdictSymbol(presentation) === '✓';
   let shown = passedQuietly ? dropAllLines(whole, sample) : whole;
   let text = passedQuietly ? renderQuietPass(presentation, whole) : renderOutput(presentation, whole);
-  if (!passedQuietly && budget !== undefined && bytesOf(text) > budget * BYTES_PER_TOKEN) {
+  if (!passedQuietly && budget !== undefined && byteLength(text) > budget * BYTES_PER_TOKEN) {
     const cut = { ...whole, keptLines: Math.max(0, whole.lines - 1), text: '', cuts: dropAllLines(whole, sample).cuts };
     // In a small budget the output matters more than the comparison.
     const lean = budget < 3 * MIN_BUDGET ? { ...presentation, earlier: undefined } : presentation;
-    const room = Math.floor(budget - (bytesOf(renderOutput(lean, cut)) + 1) / BYTES_PER_TOKEN);
+    const room = Math.floor(budget - (byteLength(renderOutput(lean, cut)) + 1) / BYTES_PER_TOKEN);
     shown = room > 0 ? filter(room) : dropAllLines(whole, sample, 'budget');
     text = renderOutput(lean, shown);
   }
   const { lines, keptLines, cuts } = shown;
-  const sizes = { bytesIn: sample.bytes, bytesOut: bytesOf(text) };
+  const sizes = { bytesIn: sample.bytes, bytesOut: byteLength(text) };
   return { text, decision: { filter: whole.filter, ...sizes, lines, keptLines, cuts, failures: whole.failures } };
 }
 
 /** `✓ label`, `✗ label`, or `? label` when nothing shows which. */
 export function verdictLine(presentation: Presentation): string {
   const { label, record, budget = Infinity } = presentation;
-  return `${verdictSymbol(presentation)} ${oneLine(displayable(label ?? record.command), Math.min(MAX_LABEL_BYTES, budget * 2 - 40))}`;
+  return `${verdictSymbol(presentation)} ${oneLine(sanitize(label ?? record.command), Math.min(MAX_LABEL_BYTES, budget * 2 - 40))}`;
 }
 
 function verdictSymbol({ record, verdict }: Presentation): string {
@@ -68,20 +68,20 @@ function renderOutput(presentation: Presentation, shown: Filtered): string {
   const outcome = { failed: verdict === 'failed', passed: verdict === 'passed' };
   const now = { ...outcome, failures: shown.failures };
   const receipt = receiptLine({
-    status: record.exitCode === null && !outcome.failed ? undefined : statusOf({ record, ...outcome }),
+    status: record.exitCode === null && !outcome.failed ? undefined : describeExitStatus({ record, ...outcome }),
     comparison: earlier && compareFailures(now, earlier),
     outlived: record.outlived,
     lines: shown.lines,
     keptLines: shown.keptLines,
     cut: shown.cuts.length > 0,
-    ref: refOf(record),
+    ref: formatRef(record),
     remote,
   });
   return [quiet ? verdictLine(presentation) : '', shown.text.trimEnd(), receipt].filter(Boolean).join('\n');
 }
 
 function renderQuietPass(presentation: Presentation, { tests }: Filtered): string {
-  const facts = [tests?.passed ? `${count(tests.passed, 'test')} passed` : '', refOf(presentation.record)];
+  const facts = [tests?.passed ? `${count(tests.passed, 'test')} passed` : '', formatRef(presentation.record)];
   return `${verdictLine(presentation)} (${facts.filter(Boolean).join('; ')})`;
 }
 

@@ -2,13 +2,13 @@ import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
 import { inflateRawSync } from 'node:zlib';
-import { MemoryctlError, messageOf, UsageError } from '../core/errors.js';
+import { MemoryctlError, errorMessage, UsageError } from '../core/errors.js';
 import { stripControls } from '../core/frame.js';
 import { int, obj, str, tryParse, type Json } from '../core/json.js';
 import { clip } from '../core/tokens.js';
 import type { Environment } from '../io/files.js';
-import type { Taken } from './save-output.js';
-import type { Ledger, LedgerOptions, OutputOptions, RecoverOptions, Run } from './types.js';
+import type { CapturedOutput } from './save-output.js';
+import type { Ledger, LedgerOptions, OutputOptions, RecoverOptions, RunResult } from './types.js';
 
 type Query = Record<string, string | number | boolean | null | undefined>;
 
@@ -28,9 +28,9 @@ export function serverUrl(text: string): string {
 export async function filterRemotely(
   env: Environment,
   remote: string,
-  taken: Taken,
+  taken: CapturedOutput,
   options: OutputOptions,
-): Promise<Run> {
+): Promise<RunResult> {
   const { budget, quiet } = options;
   const texts = [taken.command, options.focus, options.label];
   const [command, focus, label] = texts.map((text) => text && clip(text, MAX_QUERY_BYTES));
@@ -62,7 +62,7 @@ async function* sendRequest(
   remote: string,
   route: string,
   query: Query,
-  output?: Taken['output'],
+  output?: CapturedOutput['output'],
 ): AsyncGenerator<Uint8Array, void> {
   const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
     value === undefined || value === null ? [] : [[name, String(value)]],
@@ -116,7 +116,7 @@ async function* sendRequest(
     if (error instanceof MemoryctlError) throw error;
     // A name with several addresses fails once for each.
     const cause: unknown = timeoutError ?? (error instanceof AggregateError ? error.errors[0] : error);
-    throw new MemoryctlError(`Cannot reach ${remote}: ${messageOf(cause)}.`);
+    throw new MemoryctlError(`Cannot reach ${remote}: ${errorMessage(cause)}.`);
   } finally {
     clearTimeout(idleTimer);
     request.destroy();

@@ -1,27 +1,27 @@
 import { ReadOnlyError, type Context } from '../context/context.js';
-import { refOf } from '../core/ids.js';
+import { formatRef } from '../core/ids.js';
 import type { CommandRecord, Verdict } from '../core/records.js';
-import { bytesOf } from '../core/tokens.js';
+import { byteLength } from '../core/tokens.js';
 import { filteredOutput } from '../evidence/filtered.js';
 import { findPreviousFailure } from '../evidence/find-rerun.js';
-import { markTree } from '../evidence/tree-mark.js';
+import { snapshotTree } from '../evidence/tree-snapshot.js';
 import type { FilterConfig } from '../filters/config.js';
 import type { Sample } from '../filters/sample.js';
-import { callerIds, hasLastingTemp } from '../hosts/runtimes.js';
+import { hasPersistentTemp, listCallerIds } from '../hosts/runtimes.js';
 import { derive } from '../search/indexing/searchable.js';
 import type { PackedBlob } from '../store/blobs.js';
-import { decisionOf } from '../store/ledger.js';
+import { findDecision } from '../store/ledger.js';
 import type { Derived } from '../store/records.js';
-import { threadKeysIn } from '../store/thread-keys.js';
+import { listThreadKeys } from '../store/thread-keys.js';
 import { readTree, type Tree } from '../workspace/tree.js';
 import { present } from './present.js';
 import type { PreviousFailure } from './receipt.js';
-import { newRunId, saveRun, SERVED } from './saved.js';
+import { newRunId, saveRun, SERVED } from './save-run.js';
 import { collectSpool, spoolRun } from './spool.js';
-import type { OutputOptions, Run } from './types.js';
+import type { OutputOptions, RunResult } from './types.js';
 
 /** An output that has been read to its end. */
-export interface Taken {
+export interface CapturedOutput {
   /** The record's id, if it was chosen when the run started. */
   id?: string;
   command: string;
@@ -45,10 +45,10 @@ export interface Taken {
 }
 
 /** Filters an output and stores it with its ledger row. Throws if it cannot be stored, and then nothing may be cut. */
-export function keep(context: Context, captured: Taken, options: OutputOptions): Run {
+export function saveOutput(context: Context, captured: CapturedOutput, options: OutputOptions): RunResult {
   const { id = newRunId(), cwd = context.cwd, command, exitCode, at, outlived, label } = captured;
   const { origin, tree, sample, whole, output, config, more } = captured;
-  const sandboxed = !context.store.durable && hasLastingTemp(context.env);
+  const sandboxed = !context.store.durable && hasPersistentTemp(context.env);
   if (!context.store.durable && !sandboxed) throw new ReadOnlyError(context.home);
   const local = origin !== 'served';
   if (local) collectSpool(context);
@@ -58,17 +58,17 @@ export function keep(context: Context, captured: Taken, options: OutputOptions):
   const earlier = local ? describePreviousFailure(context, record, derived, config) : undefined;
   const presented = present({ ...options, record, verdict: derived.verdict as Verdict, sample, config, earlier });
   const text = [presented.text, more?.(presented.text)].filter(Boolean).join('\n');
-  const decision = { ...presented.decision, bytesOut: bytesOf(text) };
+  const decision = { ...presented.decision, bytesOut: byteLength(text) };
   if (tree) {
     const named = `${command}\n${text}\n${decision.failures.join('\n')}\n${sample.text.slice(-100_000)}`;
-    record.tree = markTree({ at, cwd, tree }, readTree(context.cwd, context.env), named);
+    record.tree = snapshotTree({ at, cwd, tree }, readTree(context.cwd, context.env), named);
   }
-  const caller = local ? (callerIds(context.env)[0] ?? '') : '';
+  const caller = local ? (listCallerIds(context.env)[0] ?? '') : '';
   const run = { record, derived, decision, workspace: local ? context.workspace : SERVED, caller };
   if (sandboxed) spoolRun(context, run, output);
   else saveRun(context.store, run, output);
   const { filter, bytesIn, bytesOut } = decision;
-  return { ref: refOf(record), text, filter, exitCode, bytesIn, bytesOut };
+  return { ref: formatRef(record), text, filter, exitCode, bytesIn, bytesOut };
 }
 
 function describePreviousFailure(
@@ -77,8 +77,8 @@ function describePreviousFailure(
   derived: Derived,
   config: FilterConfig | undefined,
 ): PreviousFailure | undefined {
-  const previous = findPreviousFailure(store, record, derived, threadKeysIn(store, workspace));
+  const previous = findPreviousFailure(store, record, derived, listThreadKeys(store, workspace));
   if (!previous) return undefined;
-  const { failures } = decisionOf(store, previous.key) ?? filteredOutput(store, previous, { config });
-  return { ref: refOf(previous.record), failures };
+  const { failures } = findDecision(store, previous.key) ?? filteredOutput(store, previous, { config });
+  return { ref: formatRef(previous.record), failures };
 }

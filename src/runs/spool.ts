@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { allowWrites, type Context } from '../context/context.js';
-import { ignoreErrors, messageOf } from '../core/errors.js';
+import { errorMessage, ignoreErrors } from '../core/errors.js';
 import { recordId } from '../core/ids.js';
-import { hasLastingTemp, listSandboxTemps } from '../hosts/runtimes.js';
+import { hasPersistentTemp, listSandboxTemps } from '../hosts/runtimes.js';
 import { readBytes } from '../io/chunks.js';
-import { makeFolder, tempOf, writeVerified } from '../io/files.js';
+import { makeFolder, tempFolder, writeVerified } from '../io/files.js';
 import type { PackedBlob } from '../store/blobs.js';
 import { Journal } from './journal.js';
 import { collectKilledRun, JOURNAL_PREFIX, type JournalHeader } from './killed.js';
-import { saveRun, type SavedRun } from './saved.js';
+import { saveRun, type SavedRun } from './save-run.js';
 
 /**
  * The sandboxes of Codex and Claude Code block writes to the store, but not to the temporary folder. So a run there is
@@ -45,7 +45,7 @@ export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): v
 
 /** Starts the journal of a run, in the store's folder or else in the spool. Undefined if neither can be written. */
 export function openJournal(context: Context, header: JournalHeader): Journal | undefined {
-  const places = [() => context.home, ...(hasLastingTemp(context.env) ? [() => makeSpool(context)] : [])];
+  const places = [() => context.home, ...(hasPersistentTemp(context.env) ? [() => makeSpool(context)] : [])];
   for (const place of places) {
     try {
       const folder = path.join(place(), `${JOURNAL_PREFIX}${header.record.id}`);
@@ -83,7 +83,7 @@ function collectFinished(context: Context, folder: string): void {
       if (context.store.durable) for (const each of [file, partsFile]) fs.rmSync(each, { force: true });
     } catch (error) {
       // If the file is gone, another process has just collected it.
-      if (fs.existsSync(file)) context.warn(`Cannot save the spooled run in ${file}: ${messageOf(error)}`);
+      if (fs.existsSync(file)) context.warn(`Cannot save the spooled run in ${file}: ${errorMessage(error)}`);
     }
   }
 }
@@ -108,7 +108,7 @@ function listNames(folder: string): string[] {
 }
 
 function makeSpool(context: Context): string {
-  const folder = spoolFolder(context, tempOf(context.env));
+  const folder = spoolFolder(context, tempFolder(context.env));
   makeFolder(folder);
   if (!isPrivate(folder)) throw new Error(`${folder} is not private to this user`);
   return folder;

@@ -28,7 +28,7 @@ export interface FilterOptions extends OutputOptions {
   exitCode?: number | null;
 }
 
-export interface Run {
+export interface RunResult {
   /** Null if the original could not be saved; nothing is cut then. */
   ref: string | null;
   /** The filtered output, ending with its receipt. */

@@ -3,7 +3,7 @@ import { readHookLog } from '../context/hook-log.js';
 import { ago } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import type { Host } from '../hosts/host.js';
-import type { Piece } from '../hosts/setup.js';
+import type { SetupPart } from '../hosts/setup.js';
 import { findFaults, formatSetupCommand } from './faults.js';
 import { mapInstallations, type Installation } from './installed.js';
 import { findHandler, readInstalledCommand } from './installed-command.js';
@@ -13,7 +13,7 @@ import { CannotProbeError, probeHook, probeSandbox, probeServer } from './probe.
 export interface PieceCheck {
   host: string;
   /** `settings` stands for a file that cannot be read, and `hook log` for what hooks could not handle. */
-  piece: Piece | 'settings' | 'hook log';
+  piece: SetupPart | 'settings' | 'hook log';
   problems: { problem: string; fix: string }[];
   /** Why it could not be started from here, if so. */
   untried?: string;

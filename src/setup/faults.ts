@@ -4,14 +4,14 @@ import path from 'node:path';
 import type { Context } from '../context/context.js';
 import { obj } from '../core/json.js';
 import type { Host } from '../hosts/host.js';
-import type { Piece, Setting, Site } from '../hosts/setup.js';
+import type { SetupPart, Setting, InstallTarget } from '../hosts/setup.js';
 import { findObstacles } from './install-target.js';
 import { mapInstallations, type Installation } from './installed.js';
 import { findHandler, readInstalledCommand } from './installed-command.js';
 import { findStableNode } from './node-path.js';
 
 export interface SetupFault {
-  piece: Piece;
+  piece: SetupPart;
   /** What is `outdated` still works, but `setup` would now do better. */
   kind: 'broken' | 'outdated';
   problem: string;
@@ -57,7 +57,11 @@ export function formatSetupCommand(host: Host, { found }: Installation): string 
   return ['memoryctl setup', host.name, ...OPTIONS.filter((flag) => words.includes(flag))].join(' ');
 }
 
-function findFault(site: Site, setting: Setting, current: unknown): Pick<SetupFault, 'kind' | 'problem'> | undefined {
+function findFault(
+  site: InstallTarget,
+  setting: Setting,
+  current: unknown,
+): Pick<SetupFault, 'kind' | 'problem'> | undefined {
   const broken = (text: string) => ({ kind: 'broken', problem: `${setting.file} ${text}.` }) as const;
   const outdated = (text: string) => ({ kind: 'outdated', problem: `${setting.file} ${text}.` }) as const;
   if (setting.kind === 'file') {

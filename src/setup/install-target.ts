@@ -5,7 +5,7 @@ import { storeFolder } from '../context/store-folder.js';
 import { tryParse } from '../core/json.js';
 import { resolveHome, type Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
-import type { HostSetup, Obstacle, Setting, Site } from '../hosts/setup.js';
+import type { HostSetup, Obstacle, Setting, InstallTarget } from '../hosts/setup.js';
 import { SettingsFile } from '../io/settings-file.js';
 import { installed } from './edits.js';
 import { readInstalledCommand } from './installed-command.js';
@@ -14,7 +14,11 @@ import { SKILL } from './skill.js';
 import type { SetupOptions } from './types.js';
 
 /** Node and memoryctl get absolute paths: a host's PATH may lack them, or have a Node that SQLite was not built for. */
-export function siteOf({ cwd, env, home: store }: Context, host: Host, options: SetupOptions): Site {
+export function resolveInstallTarget(
+  { cwd, env, home: store }: Context,
+  host: Host,
+  options: SetupOptions,
+): InstallTarget {
   const cli = createRequire(import.meta.url).resolve('#cli');
   const folder = (name: string): string | undefined => (env[name] ? path.resolve(cwd, env[name]) : undefined);
   // Hooks and the server must open the store that this shell does, whatever the host passes on to them.
@@ -56,7 +60,7 @@ export function installedStore({ cwd, env, home }: Context, files: SettingsFiles
 }
 
 /** The reasons why the host would ignore what is installed. */
-export function findObstacles(plan: HostSetup, site: Site, files: SettingsFiles): Obstacle[] {
+export function findObstacles(plan: HostSetup, site: InstallTarget, files: SettingsFiles): Obstacle[] {
   const isLoose = ({ file }: Setting): boolean =>
     file.endsWith('.json') && tryParse(files.open(file).text ?? '{}') === undefined;
   const loose = plan.plainJson ? plan.settings(site).filter(isLoose) : [];

@@ -4,13 +4,13 @@ import type { Context } from '../context/context.js';
 import { MemoryctlError } from '../core/errors.js';
 import { resolveHome, type Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
-import type { Setting, Site } from '../hosts/setup.js';
+import type { Setting, InstallTarget } from '../hosts/setup.js';
 import { findProgram } from '../io/files.js';
 import { installed } from './edits.js';
-import { SettingsFiles, siteOf } from './install-target.js';
+import { SettingsFiles, resolveInstallTarget } from './install-target.js';
 
 export interface Installation {
-  site: Site;
+  site: InstallTarget;
   files: SettingsFiles;
   /** Each setting that `setup` would write, with the value that is installed now. */
   found: { setting: Setting; current: unknown }[];
@@ -47,7 +47,7 @@ export function mapInstallations<T>(
 
 /** Undefined for a host that was never set up. */
 function readInstallation(context: Context, host: Host): Installation | undefined {
-  const site = siteOf(context, host, {});
+  const site = resolveInstallTarget(context, host, {});
   const files = new SettingsFiles();
   const settings = host.setup?.settings(site) ?? [];
   // Every setup names memoryctl, so most files need not be parsed.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readSlip } from '../context/marker-files.js';
+import { readMarkerFile } from '../context/marker-files.js';
 import { str, type Json } from '../core/json.js';
 import type { Setting } from '../hosts/setup.js';
 import { writeVerified } from '../io/files.js';
@@ -22,7 +22,7 @@ export function readPriorSettings(
   const isSetUp = settings.some(
     (each) => ['hooks', 'mcp', 'skill'].includes(each.piece) && installed(files.open(each.file), each),
   );
-  if (isSetUp) return readSlip(priorSettingsFile(store, host));
+  if (isSetUp) return readMarkerFile(priorSettingsFile(store, host));
   return Object.fromEntries(
     settings.flatMap((each) => {
       const file = files.open(each.file);

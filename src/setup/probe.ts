@@ -4,11 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Context } from '../context/context.js';
 import { PROBE_EVENT } from '../context/hook-call.js';
-import { codeOf, messageOf } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
+import { errorCode, errorMessage } from '../core/errors.js';
+import { sanitize } from '../core/frame.js';
 import { obj, objects, str, strings, tryParse, type Json } from '../core/json.js';
 import { HOSTS } from '../hosts/index.js';
-import { realPath, tempOf, type Environment } from '../io/files.js';
+import { realPath, tempFolder, type Environment } from '../io/files.js';
 import { whyUnconfinable } from '../runs/sandbox/confine.js';
 import { MIGRATIONS } from '../store/schema.js';
 import { readInstalledCommand, readServerVariables } from './installed-command.js';
@@ -61,7 +61,7 @@ export function probeSandbox({ env, home }: Context): string | undefined {
   try {
     return inEmptyFolder(env, (workspace) => whyUnconfinable({ workspace, store: home, env, network: false }));
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   }
 }
 
@@ -70,30 +70,30 @@ function start(
   options: { cwd: string; env: Environment; input: string; shell?: string | boolean },
 ): SpawnSyncReturns<string> {
   const result = spawnSync(command, args, { ...options, encoding: 'utf8', timeout: TIMEOUT_MS, windowsHide: true });
-  if (codeOf(result.error) === 'EPERM') throw new CannotProbeError('programs cannot be started in this sandbox');
+  if (errorCode(result.error) === 'EPERM') throw new CannotProbeError('programs cannot be started in this sandbox');
   return { ...result, stdout: result.stdout ?? '', stderr: result.stderr ?? '' };
 }
 
 function describeFailure({ error, status, signal, stderr }: SpawnSyncReturns<string>): string {
-  if (codeOf(error) === 'ETIMEDOUT') return `it gave no answer in ${TIMEOUT_MS / 1000} seconds`;
+  if (errorCode(error) === 'ETIMEDOUT') return `it gave no answer in ${TIMEOUT_MS / 1000} seconds`;
   const lines = stderr.split('\n').filter((line) => line.trim());
   const errorLine = lines.find((line) => /^\w*Error\b/.test(line)) ?? lines[0];
   if (errorLine) return formatReason(errorLine);
   if (signal) return `it was ended by ${signal}`;
   if (status) return `it exited with status ${status}`;
-  return error && codeOf(error) !== 'EPIPE' ? formatReason(error.message) : NO_ANSWER;
+  return error && errorCode(error) !== 'EPIPE' ? formatReason(error.message) : NO_ANSWER;
 }
 
 function formatReason(text: string): string {
-  return displayable(text).trim().slice(0, 400).replace(/\.$/, '');
+  return sanitize(text).trim().slice(0, 400).replace(/\.$/, '');
 }
 
 function inEmptyFolder<T>(env: Environment, work: (folder: string) => T): T {
   let folder: string;
   try {
-    folder = realPath(fs.mkdtempSync(path.join(tempOf(env), 'memoryctl-')));
+    folder = realPath(fs.mkdtempSync(path.join(tempFolder(env), 'memoryctl-')));
   } catch (error) {
-    throw new CannotProbeError(messageOf(error));
+    throw new CannotProbeError(errorMessage(error));
   }
   try {
     return work(folder);

@@ -4,15 +4,15 @@ import { diffLines } from 'diff';
 import type { Context } from '../context/context.js';
 import { clearHookLog } from '../context/hook-log.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import { strings } from '../core/json.js';
 import type { Host } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
-import type { HostSetup, Piece, Setting, Site } from '../hosts/setup.js';
-import { entriesOf, findProgram, makeFolder, realPath } from '../io/files.js';
+import type { HostSetup, SetupPart, Setting, InstallTarget } from '../hosts/setup.js';
+import { listFolder, findProgram, makeFolder, realPath } from '../io/files.js';
 import type { SettingsFile } from '../io/settings-file.js';
 import { install, remove } from './edits.js';
-import { installedStore, findObstacles, SettingsFiles, siteOf } from './install-target.js';
+import { installedStore, findObstacles, SettingsFiles, resolveInstallTarget } from './install-target.js';
 import { readPriorSettings, savePriorSettings, wasThere } from './prior-settings.js';
 import type { Setup, SetupOptions } from './types.js';
 
@@ -20,10 +20,10 @@ import type { Setup, SetupOptions } from './types.js';
 export function setup(context: Context, name: string, options: SetupOptions): Setup {
   const host = requireHost(name);
   const plan = requireHostSetup(host, options);
-  const site = siteOf(context, host, options);
+  const site = resolveInstallTarget(context, host, options);
   const settings = plan.settings(site);
   const files = new SettingsFiles();
-  const pieces = new Map<string, Set<Piece>>();
+  const pieces = new Map<string, Set<SetupPart>>();
   const { prior, previousStore } = explainNothingChanged(() => {
     const previousStore = installedStore(context, files, settings);
     const prior = readPriorSettings(previousStore, host.name, files, settings);
@@ -92,7 +92,7 @@ function removeEmptyFolders(settings: Setting[]): void {
     kind === 'file' ? [path.dirname(file), path.resolve(file, '../..')] : [],
   );
   for (const folder of folders)
-    if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && entriesOf(folder).length === 0)
+    if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listFolder(folder).length === 0)
       fs.rmdirSync(folder);
 }
 
@@ -102,10 +102,10 @@ function formatDiff({ before = '', text = '' }: SettingsFile): string {
     const changed = value.replace(/\n$/, '').split('\n');
     return changed.map((line) => `${added ? '+' : '-'} ${line}`.trimEnd());
   });
-  return displayable(lines.join('\n'));
+  return sanitize(lines.join('\n'));
 }
 
-function listNotes(plan: HostSetup, site: Site, files: SettingsFiles, options: SetupOptions): string[] {
+function listNotes(plan: HostSetup, site: InstallTarget, files: SettingsFiles, options: SetupOptions): string[] {
   const notes = findObstacles(plan, site, files).map(({ problem, fix }) => strings([problem, fix]).join(' '));
   if (plan.afterwards && files.changed.length > 0) notes.push(plan.afterwards);
   if (options.allowExec)

@@ -1,5 +1,5 @@
 /** The options and results of `setup`. */
-import type { Piece } from '../hosts/setup.js';
+import type { SetupPart } from '../hosts/setup.js';
 
 export interface SetupOptions {
   dryRun?: boolean;
@@ -15,7 +15,7 @@ export interface Setup {
   host: string;
   dryRun: boolean;
   /** Empty if all was already as asked. `diff` has the changed lines, each after `+` or `-`, with secrets masked. */
-  changes: { file: string; action: 'create' | 'edit' | 'delete'; pieces: Piece[]; diff: string }[];
+  changes: { file: string; action: 'create' | 'edit' | 'delete'; pieces: SetupPart[]; diff: string }[];
   /** What the user must still do or know. */
   notes: string[];
 }

@@ -1,7 +1,7 @@
-import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
+import { MemoryctlError, findNearest, UsageError } from '../core/errors.js';
 import { parseRef } from '../core/ids.js';
 import type { PlacedState } from '../core/records.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 
 /** A way to name states, as typed. */
 export type Selector = { text: string } & ({ ref: string } | { thread?: string; pick: Pick });
@@ -22,7 +22,7 @@ export function parseSelector(text: string): Selector {
   if (from && !rest.includes('..')) return { text, thread: threadPart(text), pick: from };
   if (from && to && more.length === 0) return { text, thread: threadPart(text), pick: { by: 'range', from, to } };
   const digits = /\d+/.exec(rest)?.[0];
-  const [guess] = nearest(rest, ['latest', `n${digits ?? 1}`], (choice) => [choice]);
+  const [guess] = findNearest(rest, ['latest', `n${digits ?? 1}`], (choice) => [choice]);
   throw new UsageError(
     `"${text}" is not a selector. Did you mean ${text.slice(0, at + 1)}${guess}? Selectors are ${FORMS}.`,
   );
@@ -44,11 +44,11 @@ export function pickStates<S extends PlacedState>(states: S[], pick: Pick): S[] 
 export function describeStates(states: PlacedState[]): string {
   const numbered = states.filter((each) => each.number !== null);
   const [first, last] = [numbered[0], numbered.at(-1)];
-  if (!first || !last) return states.map(labelOf).join(', ') || 'no states';
+  if (!first || !last) return states.map(formatStateLabel).join(', ') || 'no states';
   const gapless = (last.number ?? 0) - (first.number ?? 0) === numbered.length - 1;
   return gapless && first !== last
-    ? `${labelOf(first)}..${labelOf(last)}`
-    : numbered.slice(-12).map(labelOf).join(', ');
+    ? `${formatStateLabel(first)}..${formatStateLabel(last)}`
+    : numbered.slice(-12).map(formatStateLabel).join(', ');
 }
 
 function parsePoint(text: string): Point | undefined {
@@ -67,5 +67,7 @@ function pickPoint<S extends PlacedState>(states: S[], point: Point): S[] {
   }
   const found = states.filter((each) => each.state.digest.startsWith(point.value));
   if (new Set(found.map((each) => each.state.digest)).size <= 1) return found.slice(-1);
-  throw new MemoryctlError(`The digest ${point.value} fits ${found.map(labelOf).join(', ')}. Give more of its digits.`);
+  throw new MemoryctlError(
+    `The digest ${point.value} fits ${found.map(formatStateLabel).join(', ')}. Give more of its digits.`,
+  );
 }

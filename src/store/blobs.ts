@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { codeOf, MemoryctlError } from '../core/errors.js';
+import { errorCode, MemoryctlError } from '../core/errors.js';
 import type { Store } from './store.js';
 
 export const PART_BYTES = 1 << 20;
@@ -38,7 +38,7 @@ export function putBlob(store: Store, { sha256, bytes, parts }: PackedBlob): num
 }
 
 /** Rewrites the stored parts of this original if they are damaged. */
-export function mendBlob(store: Store, { sha256, parts }: PackedBlob): void {
+export function repairBlob(store: Store, { sha256, parts }: PackedBlob): void {
   const known = store.get<{ key: number }>('SELECT key FROM blobs WHERE sha256 = ?', sha256);
   if (!known || isBlobIntact(store, known.key)) return;
   store.run('DELETE FROM blob_parts WHERE blob = ?', known.key);
@@ -87,7 +87,7 @@ export function isBlobIntact(store: Store, key: number): boolean {
 
 /** Whether reading an original failed because of damage to it, or to the pages that hold it. */
 export function isUnreadable(error: unknown): boolean {
-  return error instanceof DamagedOriginal || codeOf(error).startsWith('SQLITE_CORRUPT');
+  return error instanceof DamagedOriginal || errorCode(error).startsWith('SQLITE_CORRUPT');
 }
 
 export function dropBlobIfUnused(store: Store, key: number): void {

@@ -1,6 +1,6 @@
 /** Queries for correcting records that an earlier release imported. */
 import type { ThreadKey } from '../core/records.js';
-import { entriesOfThread, placesOf, replaceEntries, type Entry } from './entries.js';
+import { listEntries, listPlaces, replaceEntries, type Entry } from './entries.js';
 import { scanRecords, type Stored } from './records.js';
 import type { Store } from './store.js';
 
@@ -15,10 +15,10 @@ export function listUserMessages(store: Store, hosts: string[]): Generator<Store
 }
 
 /** Inserts each list of records directly after the record that is its key, in every thread that has that record. */
-export function insertBehind(store: Store, followers: Map<number, number[]>): void {
-  const threads = new Set([...followers.keys()].flatMap((key) => placesOf(store, key).map((place) => place.thread)));
+export function insertAfterRecords(store: Store, followers: Map<number, number[]>): void {
+  const threads = new Set([...followers.keys()].flatMap((key) => listPlaces(store, key).map((place) => place.thread)));
   for (const thread of threads) {
-    const before = entriesOfThread(store, thread);
+    const before = listEntries(store, thread);
     const after = before.flatMap((entry): Entry[] => [
       entry,
       ...(followers.get(entry.record) ?? []).map((record) => ({ ...entry, record })),

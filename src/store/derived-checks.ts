@@ -3,7 +3,7 @@ import { BLOCK_KEYS, HEADER_BYTES } from './sketches.js';
 import type { Store } from './store.js';
 
 /** The records that have no words in the index, or that neither have vectors nor wait for them. Some need neither. */
-export function sparselyIndexed(store: Store): { key: number; hasWords: number; hasVectors: number }[] {
+export function listPartlyIndexed(store: Store): { key: number; hasWords: number; hasVectors: number }[] {
   return store.all(
     `SELECT key, key IN (SELECT rowid FROM words) AS hasWords,
        key IN (SELECT record FROM vectors UNION SELECT record FROM unembedded) AS hasVectors

@@ -3,7 +3,7 @@ import type { CheckFacts } from '../core/checks.js';
 import { removeChecks, saveChecks } from './checks.js';
 import { DERIVED_SCHEMA } from './schema.js';
 import { setSetting, VECTOR_TAG } from './settings.js';
-import { mendSketches } from './sketches.js';
+import { rebuildMissingSketches } from './sketches.js';
 import type { Store } from './store.js';
 
 export interface Indexed {
@@ -34,7 +34,7 @@ export function unindex(store: Store, key: number): void {
 /** Rewrites the word index without what was taken out of it. Call inside a transaction. */
 export function compactDerived(store: Store): void {
   store.run("INSERT INTO words (words) VALUES ('optimize')");
-  mendSketches(store);
+  rebuildMissingSketches(store);
 }
 
 /** Recreates the tables empty; every record must then be indexed again. Call inside a transaction. */

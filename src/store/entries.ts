@@ -14,7 +14,7 @@ export interface Place {
   live: number;
 }
 
-export function entriesOfThread(store: Store, thread: number): Entry[] {
+export function listEntries(store: Store, thread: number): Entry[] {
   return store.all('SELECT record, live, is_state AS isState FROM entries WHERE thread = ? ORDER BY position', thread);
 }
 
@@ -40,7 +40,7 @@ export function appendEntry(store: Store, thread: number, record: number): void 
 }
 
 /** A record's entries: live ones first, and among them original threads before forks, clones and bundles. */
-export function placesOf(store: Store, record: number): Place[] {
+export function listPlaces(store: Store, record: number): Place[] {
   return store.all(
     `SELECT thread, position, live FROM entries JOIN threads ON key = thread WHERE record = ?
      ORDER BY live DESC, host = '${BUNDLE_HOST}', clone_of IS NOT NULL, base IS NOT NULL, key`,

@@ -2,7 +2,7 @@
  * A file lock that the system releases when its process dies. It works across sandboxes, where process ids cannot be
  * compared. Node has no file locks, so this uses SQLite's lock on an empty database.
  */
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 import { openDatabase } from '../io/sqlite.js';
 
 export interface FileLock {
@@ -19,7 +19,7 @@ export function isLocked(file: string): boolean {
     db.pragma('schema_version');
     return false;
   } catch (error) {
-    if (codeOf(error).startsWith('SQLITE_BUSY')) return true;
+    if (errorCode(error).startsWith('SQLITE_BUSY')) return true;
     throw error;
   } finally {
     db.close();

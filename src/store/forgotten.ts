@@ -39,10 +39,10 @@ export function hasTombstones(store: Store): boolean {
 }
 
 export function isForgotten(store: Store, id: string): boolean {
-  return tombstoneOf(store, id) !== undefined;
+  return findTombstone(store, id) !== undefined;
 }
 
-export function tombstoneOf(store: Store, id: string): Tombstone | undefined {
+export function findTombstone(store: Store, id: string): Tombstone | undefined {
   const sql = "SELECT @id AS id, nullif(lower(hex(after)), '') AS after, cause FROM forgotten WHERE id = unhex(@id)";
   return store.get(sql, { id });
 }
@@ -51,9 +51,9 @@ export function tombstoneOf(store: Store, id: string): Tombstone | undefined {
 export function keyBeforeForgotten(store: Store, id: string): number | null | undefined {
   const seen = new Set<string>();
   for (
-    let tombstone = tombstoneOf(store, id);
+    let tombstone = findTombstone(store, id);
     tombstone && !seen.has(tombstone.id);
-    tombstone = tombstoneOf(store, tombstone.after)
+    tombstone = findTombstone(store, tombstone.after)
   ) {
     seen.add(tombstone.id);
     if (tombstone.after === null) break;
@@ -68,17 +68,17 @@ export function forgottenCauses(store: Store): string[] {
   return store.column<string>('SELECT DISTINCT cause FROM forgotten ORDER BY cause');
 }
 
-export function liftTombstones(store: Store, cause: string): void {
+export function removeTombstones(store: Store, cause: string): void {
   store.run('DELETE FROM forgotten WHERE cause = ?', cause);
 }
 
 /** False if the record was not forgotten. */
-export function liftTombstone(store: Store, id: string): boolean {
+export function removeTombstone(store: Store, id: string): boolean {
   return store.run('DELETE FROM forgotten WHERE id = unhex(?)', id).changes > 0;
 }
 
 /** Changes whenever records are removed. Their keys may then be reused, so keys that were read earlier are invalid. */
-export function removalMark(store: Store): string | undefined {
+export function readRemovalVersion(store: Store): string | undefined {
   return setting(store, REMOVALS);
 }
 

@@ -23,7 +23,7 @@ export interface Span {
 }
 
 /** A stretch of a thread's live history, oldest first. */
-export function historyOf<R extends MemoryRecord = MemoryRecord>(
+export function readHistory<R extends MemoryRecord = MemoryRecord>(
   store: Store,
   thread: number,
   span: Span = {},
@@ -41,7 +41,7 @@ export function historyOf<R extends MemoryRecord = MemoryRecord>(
 }
 
 /** A thread's live states. Each has its host's window number, or else the previous state's number plus one. */
-export function statesOf(store: Store, thread: number): NumberedState[] {
+export function readNumberedStates(store: Store, thread: number): NumberedState[] {
   const rows = store.all<RecordRow & { position: number }>(
     `SELECT position, records.* FROM entries INDEXED BY state_entries CROSS JOIN records ON key = record
      WHERE thread = ? AND is_state AND live ORDER BY position`,
@@ -58,7 +58,7 @@ export function statesOf(store: Store, thread: number): NumberedState[] {
 }
 
 /** For each thread, its number of compactions and, if it has no title, its first request. */
-export function overviewsOf(store: Store, threads: number[]): [states: number, opening: string | null][] {
+export function readOverviewRows(store: Store, threads: number[]): [states: number, opening: string | null][] {
   const states = `SELECT count(*) FROM entries INDEXED BY state_entries CROSS JOIN records ON records.key = record
     WHERE thread = value AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;
   const opening = `SELECT text FROM entries CROSS JOIN records ON records.key = record

@@ -4,7 +4,7 @@
  */
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../core/errors.js';
+import { errorCode } from '../core/errors.js';
 import { obj, str, tryParse } from '../core/json.js';
 import { isSecretMark } from '../core/wiper.js';
 import { writeVerified } from '../io/files.js';
@@ -69,7 +69,7 @@ function save(store: Store, file: string): boolean {
     else writeVerified(file, rows.map((row) => `${JSON.stringify(row)}\n`).join(''), () => {});
     return true;
   } catch (error) {
-    if (['ENOSPC', 'EDQUOT'].includes(codeOf(error))) return false;
+    if (['ENOSPC', 'EDQUOT'].includes(errorCode(error))) return false;
     throw error;
   }
 }

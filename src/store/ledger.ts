@@ -27,13 +27,13 @@ export function saveDecision(store: Store, record: number, decision: Decision): 
   store.run('REPLACE INTO ledger VALUES (?, ?, ?, ?, ?)', record, filter, bytesIn, bytesOut, JSON.stringify(details));
 }
 
-export function decisionOf(store: Store, record: number): Decision | undefined {
+export function findDecision(store: Store, record: number): Decision | undefined {
   const row = store.get<Row>(`SELECT ${COLUMNS} FROM ledger WHERE record = ?`, record);
   return row && parseDecision(row);
 }
 
 /** Newest first. `threads` is null for all. */
-export function* ledgerIn(store: Store, threads: number[] | null): Generator<LedgerEntry, void> {
+export function* readLedger(store: Store, threads: number[] | null): Generator<LedgerEntry, void> {
   const rows = store.each<Row & RecordRow>(
     `SELECT ${COLUMNS}, records.* FROM ledger CROSS JOIN records ON key = ledger.record
      WHERE @threads IS NULL OR EXISTS (

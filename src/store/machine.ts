@@ -5,7 +5,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { codeOf, MemoryctlError } from '../core/errors.js';
+import { errorCode, MemoryctlError } from '../core/errors.js';
 import { writeVerified } from '../io/files.js';
 import { findNetworkFileSystem } from '../io/mounts.js';
 
@@ -26,7 +26,7 @@ function readOrCreate(file: string, name: string): string {
   try {
     if (!fs.existsSync(file)) fs.writeFileSync(file, name, { flag: 'wx', mode: 0o600 });
   } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (errorCode(error) !== 'EEXIST') throw error;
   }
   return fs.readFileSync(file, 'utf8').trim();
 }

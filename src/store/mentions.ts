@@ -2,7 +2,7 @@
 import type { Store } from './store.js';
 
 /** The states and notes that were made from any of these records, such as merges. */
-export function madeFrom(store: Store, ids: Set<string>): number[] {
+export function findDerivedRecords(store: Store, ids: Set<string>): number[] {
   const keys: number[] = [];
   const sql = "SELECT key, fields FROM records WHERE tag IN ('state', 'answer')";
   for (const { key, fields } of store.each<{ key: number; fields: string }>(sql))
@@ -10,7 +10,7 @@ export function madeFrom(store: Store, ids: Set<string>): number[] {
   return keys;
 }
 
-export function quoting(store: Store, text: string): number[] {
+export function findRecordsQuoting(store: Store, text: string): number[] {
   const sql = 'SELECT key FROM records WHERE instr(text, ?) OR instr(fields, ?)';
   return store.column(sql, text, JSON.stringify(text).slice(1, -1));
 }
@@ -20,7 +20,7 @@ export function receivedMerges(store: Store): { key: number; text: string }[] {
   return store.all(`SELECT key, text FROM records WHERE tag = 'state' AND fields ->> '$.merge.parts' LIKE '%"from":%'`);
 }
 
-export function sharingOriginal(store: Store, blob: number): number[] {
+export function listRecordsWithBlob(store: Store, blob: number): number[] {
   return store.column('SELECT key FROM records WHERE blob = ?', blob);
 }
 

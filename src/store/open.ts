@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
-import { codeOf, MemoryctlError, messageOf } from '../core/errors.js';
+import { errorCode, MemoryctlError, errorMessage } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
 import { openDatabase } from '../io/sqlite.js';
 import { isDamage } from './damage.js';
@@ -32,7 +32,7 @@ export function openStore(home: string): Store {
   } catch (error) {
     store?.close();
     if (error instanceof MemoryctlError) throw error;
-    throw new MemoryctlError(`Cannot open the store ${file}: ${messageOf(error)}.`, {
+    throw new MemoryctlError(`Cannot open the store ${file}: ${errorMessage(error)}.`, {
       fix: suggestFix(error),
       cause: error,
     });
@@ -50,7 +50,7 @@ export function limitWaiting(store: Store, timeoutMs: number): void {
   try {
     if (store.durable) store.write(() => {});
   } catch (error) {
-    if (!codeOf(error).startsWith('SQLITE_BUSY') || !switchToCopy(store)) throw error;
+    if (!errorCode(error).startsWith('SQLITE_BUSY') || !switchToCopy(store)) throw error;
   }
 }
 
@@ -63,7 +63,7 @@ function switchToCopy(store: Store): boolean {
 
 function suggestFix(error: unknown): string {
   if (isDamage(error)) return 'To save what it holds: memoryctl doctor --repair';
-  const full = /^(?:SQLITE_FULL|SQLITE_IOERR_(?:SHMSIZE|WRITE)|ENOSPC|EDQUOT)/.test(codeOf(error));
+  const full = /^(?:SQLITE_FULL|SQLITE_IOERR_(?:SHMSIZE|WRITE)|ENOSPC|EDQUOT)/.test(errorCode(error));
   return full ? 'The disk may be full; nothing was lost.' : 'Set MEMORYCTL_HOME to use another folder.';
 }
 
@@ -71,7 +71,7 @@ function openFile(file: string): Store {
   try {
     return openWritable(file);
   } catch (error) {
-    if (!NOT_WRITABLE.test(codeOf(error))) throw error;
+    if (!NOT_WRITABLE.test(errorCode(error))) throw error;
     return openReadOnly(file);
   }
 }
@@ -131,7 +131,7 @@ function openReadOnly(file: string): Store {
   } catch (error) {
     // Another program removed the WAL's files, and they cannot be made again here. The main file is then complete.
     const complete = !fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;
-    if (complete && NOT_WRITABLE.test(codeOf(error))) return openInMemory(fs.readFileSync(file));
+    if (complete && NOT_WRITABLE.test(errorCode(error))) return openInMemory(fs.readFileSync(file));
     throw error;
   }
 }
@@ -153,7 +153,7 @@ function retryOn<T>(codes: RegExp, attempt: () => T): T {
     try {
       return attempt();
     } catch (error) {
-      if (tries >= 100 || !codes.test(codeOf(error))) throw error;
+      if (tries >= 100 || !codes.test(errorCode(error))) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 45);
     }
   }

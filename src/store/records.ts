@@ -53,7 +53,7 @@ export const NOTE_TAGS = [
   'answer',
 ] as const satisfies NoteKind[];
 
-export function tagOf(record: MemoryRecord): string {
+export function recordTag(record: MemoryRecord): string {
   if (record.type === 'message') return record.role;
   return record.type === 'note' ? record.kind : record.type;
 }
@@ -105,7 +105,7 @@ export function recordsByPrefix(store: Store, hex: string, tags: readonly string
   return store.all<RecordRow>(sql, from, to, JSON.stringify(tags), limit).map(fromRow);
 }
 
-export function originalOf(store: Store, stored: Stored): Buffer {
+export function readOriginal(store: Store, stored: Stored): Buffer {
   return Buffer.concat([...originalParts(store, stored)]);
 }
 
@@ -152,7 +152,7 @@ function insertAsGiven(store: Store, ...[record, original, derived]: Content): n
   const sql = `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
     VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`;
   const id = Buffer.from(record.id, 'hex');
-  const row = { id, tag: tagOf(record), at: record.at, verdict: derived.verdict, blob, fields, text };
+  const row = { id, tag: recordTag(record), at: record.at, verdict: derived.verdict, blob, fields, text };
   const { changes, lastInsertRowid } = store.run(sql, row);
   const known = changes === 0 && !record.copy ? recordById(store, record.id) : undefined;
   // What `gc` has expired stays expired.
@@ -183,7 +183,7 @@ export function replaceRecord(
   const { key } = known;
   store.run(
     'UPDATE records SET tag = ?, at = ?, verdict = ?, blob = ?, fields = ?, text = ? WHERE key = ?',
-    tagOf(record),
+    recordTag(record),
     known.record.copy || known.damaged ? record.at : known.record.at,
     derived.verdict,
     blob,
@@ -216,7 +216,7 @@ function ownFields(tag: string, text: string): object {
 
 function toColumns(record: MemoryRecord): [fields: string, text: string] {
   const text = record.type === 'command' ? record.command : record.text;
-  const own = ownFields(tagOf(record), text);
+  const own = ownFields(recordTag(record), text);
   const rest: Record<string, unknown> = {};
   for (const name in record)
     if (name !== 'id' && name !== 'at' && !(name in own)) rest[name] = record[name as keyof MemoryRecord];

@@ -1,6 +1,6 @@
 import { dropBlobIfUnused, putBlob, type PackedBlob } from './blobs.js';
 import { compactDerived, index, unindex } from './derived.js';
-import { entriesOfThread, placesOf, replaceEntries } from './entries.js';
+import { listEntries, listPlaces, replaceEntries } from './entries.js';
 import { markRemoval } from './forgotten.js';
 import type { Derived, Stored } from './records.js';
 import { setSetting, setting } from './settings.js';
@@ -14,9 +14,9 @@ const READER_TIMEOUT_MS = 5000;
 
 /** Call inside a transaction. Removes records from every thread, and the threads that this leaves empty. */
 export function removeRecords(store: Store, keys: Set<number>): void {
-  const threads = new Set([...keys].flatMap((key) => placesOf(store, key).map((place) => place.thread)));
+  const threads = new Set([...keys].flatMap((key) => listPlaces(store, key).map((place) => place.thread)));
   for (const thread of threads) {
-    const before = entriesOfThread(store, thread);
+    const before = listEntries(store, thread);
     const after = before.filter((entry) => !keys.has(entry.record));
     replaceEntries(store, thread, before, after);
     if (after.length === 0) removeThread(store, thread);
@@ -47,14 +47,14 @@ export function removeTitle(store: Store, thread: number): void {
  * The records that an interrupted import stored but never added to a thread. States and most notes are left out, since
  * some, such as merges, belong to no thread.
  */
-export function unplacedRecords(store: Store): number[] {
+export function listOrphanRecords(store: Store): number[] {
   const sql = `SELECT key FROM records WHERE tag IN ('user', 'assistant', 'command', 'edit', 'tool')
     AND NOT EXISTS (SELECT 1 FROM entries WHERE record = key) AND key NOT IN (SELECT record FROM ledger)`;
   return store.column(sql);
 }
 
 /** The records from before `time` that still have an original. An opaque state's original is the state itself. */
-export function expirable(store: Store, time: number): { key: number; bytes: number }[] {
+export function listExpirable(store: Store, time: number): { key: number; bytes: number }[] {
   return store.all(
     `SELECT records.key, bytes FROM records JOIN blobs ON blobs.key = blob
      WHERE at < ? AND tag <> 'state' AND fields ->> 'expiredAt' IS NULL`,

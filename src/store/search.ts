@@ -15,12 +15,12 @@ export interface Scope {
 }
 
 /** Quotes text as an FTS5 phrase. Every search term is quoted, so that it is never read as query syntax. */
-export function quoted(phrase: string): string {
+export function quotePhrase(phrase: string): string {
   return `"${phrase.replaceAll('"', '""').replaceAll('\0', ' ')}"`;
 }
 
 function matchAny(phrases: string[]): string {
-  return phrases.map(quoted).join(' OR ');
+  return phrases.map(quotePhrase).join(' OR ');
 }
 
 /** The SQL condition for a record key being in scope, and its named parameters. */
@@ -52,11 +52,11 @@ export function listCommandsWith(store: Store, words: string[], threads: number[
   const sql = `SELECT key FROM words CROSS JOIN records ON key = words.rowid WHERE words MATCH ? AND tag = 'command'
     AND EXISTS (SELECT 1 FROM entries WHERE record = key AND live AND +thread IN (SELECT value FROM json_each(?)))
     ORDER BY at DESC, key DESC`;
-  const match = `head: (${words.map(quoted).join(' ')})`;
+  const match = `head: (${words.map(quotePhrase).join(' ')})`;
   return store.column(sql, match, JSON.stringify(threads));
 }
 
-export function newestIn(store: Store, scope: Scope, limit: number): number[] {
+export function listNewest(store: Store, scope: Scope, limit: number): number[] {
   const { condition, parameters } = inScope('records.key', scope);
   // One kind at a time, since each is indexed by time.
   const kind = scope.failed ? "verdict = 'failed' AND +tag = @tag" : 'tag = @tag';
@@ -70,7 +70,7 @@ export function newestIn(store: Store, scope: Scope, limit: number): number[] {
 }
 
 /** These records, newest first. */
-export function byRecency(store: Store, keys: number[]): number[] {
+export function sortNewestFirst(store: Store, keys: number[]): number[] {
   const sql = 'SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) ORDER BY at DESC, key DESC';
   return store.column(sql, JSON.stringify(keys));
 }
@@ -83,14 +83,14 @@ export interface Outline {
   bytes: number;
 }
 
-export function outlinesOf(store: Store, keys: number[]): Outline[] {
+export function readOutlines(store: Store, keys: number[]): Outline[] {
   const sql =
     'SELECT key, tag, at, octet_length(text) AS bytes FROM records WHERE key IN (SELECT value FROM json_each(?))';
   return store.all(sql, JSON.stringify(keys));
 }
 
 /** The keys that match each condition of the scope, for those conditions that at most `max` records meet. */
-export function shortListsOf(store: Store, scope: Scope, max: number): number[][] {
+export function listSelectiveMatches(store: Store, scope: Scope, max: number): number[][] {
   const { parameters } = inScope('', scope);
   const size = 'SELECT total((SELECT max(position) + 1 FROM entries WHERE thread = value)) AS size FROM json_each(?)';
   const fewInThreads =
@@ -105,12 +105,12 @@ export function shortListsOf(store: Store, scope: Scope, max: number): number[][
     (scope.tags || since) && `SELECT key FROM records WHERE tag IN (${tags}) ${since}`,
     scope.mentioning && 'SELECT rowid AS key FROM words WHERE words MATCH @mentioning',
   ]
-    .flatMap((sql) => (sql ? [keysOf(store, `${sql} LIMIT @limit`, { ...parameters, limit: max + 1 })] : []))
+    .flatMap((sql) => (sql ? [selectKeys(store, `${sql} LIMIT @limit`, { ...parameters, limit: max + 1 })] : []))
     .filter((keys) => keys.length <= max);
 }
 
 /** The `key` column of a query. As one JSON value, many keys cross into JavaScript several times faster than as rows. */
-export function keysOf(store: Store, sql: string, parameters: Record<string, unknown>): number[] {
+export function selectKeys(store: Store, sql: string, parameters: Record<string, unknown>): number[] {
   const row = store.get<{ keys: string }>(`SELECT json_group_array(key) AS keys FROM (${sql})`, parameters);
   return JSON.parse(row?.keys ?? '[]') as number[];
 }
@@ -119,11 +119,11 @@ export function keysOf(store: Store, sql: string, parameters: Record<string, unk
 export function keysInScope(store: Store, keys: number[], scope: Scope): Set<number> {
   const { condition, parameters } = inScope('wanted.value', scope);
   const sql = `SELECT wanted.value AS key FROM json_each(@keys) AS wanted WHERE ${condition}`;
-  return new Set(keysOf(store, sql, { ...parameters, keys: JSON.stringify(keys) }));
+  return new Set(selectKeys(store, sql, { ...parameters, keys: JSON.stringify(keys) }));
 }
 
 /** The messages within `reach` places of each of these messages, in a thread where it is live. */
-export function neighboursOf(
+export function listNeighbours(
   store: Store,
   keys: number[],
   reach: number,

@@ -35,7 +35,7 @@ export function withSketch(store: Store, key: number, vectors: Uint8Array, inser
 }
 
 /** Makes the blocks that a removal or a migration left missing. Call inside a transaction. */
-export function mendSketches(store: Store): void {
+export function rebuildMissingSketches(store: Store): void {
   for (const block of missingBlocks(store)) saveBlock(store, block, buildBlock(store, block));
 }
 

@@ -4,7 +4,7 @@ import { UNCHECKED_MESSAGES } from './corrections.js';
 import { isDamage } from './damage.js';
 import type { Entry } from './entries.js';
 import { SELECT_TOMBSTONES, type Tombstone } from './forgotten.js';
-import { decisionOf, type Decision } from './ledger.js';
+import { findDecision, type Decision } from './ledger.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
 import type { Base, Thread } from './threads.js';
@@ -93,7 +93,7 @@ export class SnapshotReader {
 
   decision(record: number): Decision | undefined {
     try {
-      return decisionOf(this.store, record);
+      return findDecision(this.store, record);
     } catch (error) {
       if (!isDamage(error) && !(error instanceof SyntaxError)) throw error;
       this.damaged = true;

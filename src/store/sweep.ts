@@ -2,7 +2,7 @@
 import type { Wiper } from '../core/wiper.js';
 import { isUnreadable, putBlob, readBlob } from './blobs.js';
 import { markRemoval } from './forgotten.js';
-import { decisionOf, saveDecision } from './ledger.js';
+import { findDecision, saveDecision } from './ledger.js';
 import { markDamaged, recordByKey, replaceRecord, scanRecords } from './records.js';
 import { markUnwiped } from './remove.js';
 import type { Store } from './store.js';
@@ -10,7 +10,7 @@ import { queueWiped } from './unindexed.js';
 import { hasReadableOriginal, holdsSecret, packWiped, wipeRecord } from './wiping.js';
 
 /** The keys of the records that hold one of the secrets, in their text, their fields or their original. */
-export function findHolders(store: Store, wiper: Wiper): number[] {
+export function findRecordsWithSecrets(store: Store, wiper: Wiper): number[] {
   const keys: number[] = [];
   for (const { key, record, blob } of scanRecords(store)) {
     if (wiper.wipe(record) !== record || (hasReadableOriginal(record) && blobHasSecret(store, wiper, blob)))
@@ -33,7 +33,7 @@ export function sweep(store: Store, wiper: Wiper, keys: number[]): void {
     replaceRecord(store, stored, wipeRecord(wiper, record), wipedBlob, { verdict, words: null, urgency: null });
     if (stored.damaged) markDamaged(store, key);
     queueWiped(store, key);
-    const decision = decisionOf(store, key);
+    const decision = findDecision(store, key);
     if (decision) saveDecision(store, key, decision);
   }
   for (const row of store.all<object>('SELECT key, title, branch FROM threads')) {

@@ -1,9 +1,9 @@
 /** Every command runs these queries first, so they return only keys: there may be thousands of threads. */
-import { keysOf } from './search.js';
+import { selectKeys } from './search.js';
 import type { Store } from './store.js';
 
-export function threadKeysIn(store: Store, workspace: string): number[] {
-  return keysOf(store, 'SELECT thread AS key FROM workspaces WHERE workspace = @workspace', { workspace });
+export function listThreadKeys(store: Store, workspace: string): number[] {
+  return selectKeys(store, 'SELECT thread AS key FROM workspaces WHERE workspace = @workspace', { workspace });
 }
 
 /** The threads with one of these ids, most recently active first. */

@@ -32,7 +32,7 @@ const THREADS = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS
 const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
 /** Most recently active first. With no workspace, all threads. */
-export function threadsIn(store: Store, workspace?: string): Thread[] {
+export function listStoredThreads(store: Store, workspace?: string): Thread[] {
   if (workspace === undefined) return selectThreads(store, '1');
   return selectThreads(store, 'key IN (SELECT thread FROM workspaces WHERE workspace = ?)', workspace);
 }
@@ -71,14 +71,14 @@ export function threadsEverHolding(store: Store, record: number): number[] {
 }
 
 /** A thread's subagents at any depth, and the `run` and `consult` threads of any of them. */
-export function subagentsOf(store: Store, thread: Thread): Thread[] {
+export function listSubagents(store: Store, thread: Thread): Thread[] {
   const family = `WITH RECURSIVE family (id) AS (
     SELECT @id UNION SELECT threads.id FROM threads JOIN family ON parent = family.id WHERE host = @host)`;
   const sql = `${family} ${THREADS} WHERE host IN (@host, '${RUNS_HOST}', '${CONSULT_HOST}') AND parent IN family`;
   return store.all(sql, { id: thread.id, host: thread.host });
 }
 
-export function clonesOf(store: Store, { host, id }: ThreadKey): Thread[] {
+export function listClones(store: Store, { host, id }: ThreadKey): Thread[] {
   const source = "base ->> '$.thread.id' = ? AND base ->> '$.thread.host' = ?";
   return store.all(`${THREADS} WHERE clone_of IS NOT NULL AND ${source} ORDER BY key DESC`, id, host);
 }
@@ -134,6 +134,6 @@ export function attachThread(store: Store, thread: number, workspace: string): v
   store.run('INSERT OR IGNORE INTO workspaces VALUES (?, ?)', workspace, thread);
 }
 
-export function workspacesOf(store: Store, thread: number): string[] {
+export function listWorkspaces(store: Store, thread: number): string[] {
   return store.column<string>('SELECT workspace FROM workspaces WHERE thread = ?', thread);
 }

@@ -8,7 +8,7 @@ import { withoutForgotten } from './wiping.js';
  * if it was never read. With `within`, transcripts that were neither started in nor imported into those workspaces map
  * to null. The rows are read as one JSON value, which is several times faster.
  */
-export function signaturesOf(
+export function readSignatures(
   store: Store,
   host: string,
   within?: { started: string[]; imported: string },
@@ -22,7 +22,7 @@ export function signaturesOf(
 }
 
 /** The workspace in which a transcript was started, if that has been looked up. */
-export function glanceOf(store: Store, { host, id }: ThreadKey): string | undefined {
+export function findTranscriptWorkspace(store: Store, { host, id }: ThreadKey): string | undefined {
   const sql = 'SELECT workspace FROM transcripts WHERE host = ? AND id = ?';
   return store.get<{ workspace: string | null }>(sql, host, id)?.workspace ?? undefined;
 }
@@ -32,19 +32,22 @@ export function isAttached(store: Store, { host, id }: ThreadKey, workspace: str
   return store.get(sql, id, host, workspace) !== undefined;
 }
 
-export function readingOf(store: Store, { host, id }: ThreadKey): { signature: string | null; cursor: string | null } {
+export function readImportProgress(
+  store: Store,
+  { host, id }: ThreadKey,
+): { signature: string | null; cursor: string | null } {
   const sql = 'SELECT signature, cursor FROM transcripts WHERE host = ? AND id = ?';
   return store.get(sql, host, id) ?? { signature: null, cursor: null };
 }
 
-export function saveGlance(store: Store, { host, id }: ThreadKey, workspace: string): void {
+export function saveTranscriptWorkspace(store: Store, { host, id }: ThreadKey, workspace: string): void {
   const sql =
     'INSERT INTO transcripts (host, id, workspace) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET workspace = excluded.workspace';
   store.run(sql, host, id, workspace);
 }
 
 /** A cursor that contains a forgotten secret is not saved, so the transcript is next read from its start. */
-export function saveReading(
+export function saveImportProgress(
   store: Store,
   { host, id }: ThreadKey,
   signature: string | null,
@@ -62,15 +65,15 @@ export function saveReading(
 }
 
 /** The transcript is then read from its start again. */
-export function dropReading(store: Store, { host, id }: ThreadKey): void {
+export function resetImportProgress(store: Store, { host, id }: ThreadKey): void {
   store.run('UPDATE transcripts SET signature = NULL, cursor = NULL WHERE host = ? AND id = ?', host, id);
 }
 
-export function dropReadings(store: Store): void {
+export function resetAllImportProgress(store: Store): void {
   store.run('DELETE FROM transcripts');
 }
 
 /** Resets the transcripts that were skipped because they were forgotten or excluded, so that they are read again. */
-export function dropBarredReadings(store: Store): void {
+export function resetSkippedImports(store: Store): void {
   store.run(`DELETE FROM transcripts WHERE cursor LIKE '{"bar":%'`);
 }

@@ -4,13 +4,13 @@ import { withSketch } from './sketches.js';
 import type { Store } from './store.js';
 
 /** A shard of the records: those for which `key % of === part`. */
-export interface Share {
+export interface Shard {
   part: number;
   of: number;
 }
 
 /** Most urgent first, and among those the newest. */
-export function nextUnembedded(store: Store, limit: number, { part, of }: Share): RecordRow[] {
+export function nextUnembedded(store: Store, limit: number, { part, of }: Shard): RecordRow[] {
   const sql = `SELECT records.* FROM unembedded CROSS JOIN records ON key = record WHERE record % ? = ?
     ORDER BY urgency DESC, record DESC LIMIT ?`;
   return store.all(sql, of, part, limit);
@@ -28,20 +28,20 @@ export function putVectors(store: Store, key: number, data: Buffer): void {
 }
 
 /** False once another process has embedded, completed or removed the record. Its key may have been reused. */
-export function stillWaits(store: Store, { key, record, blob }: Stored): boolean {
+export function isAwaitingVectors(store: Store, { key, record, blob }: Stored): boolean {
   const sql = `SELECT 1 FROM unembedded JOIN records ON key = record
     WHERE urgency IN (0, 1, 2, 3) AND record = ? AND id = unhex(?) AND blob IS ?`;
   return store.get(sql, key, record.id, blob) !== undefined;
 }
 
-export function vectorsFor(store: Store, keys: number[]): { key: number; data: Buffer }[] {
+export function readVectors(store: Store, keys: number[]): { key: number; data: Buffer }[] {
   const sql = 'SELECT record AS key, data FROM vectors WHERE record IN (SELECT value FROM json_each(?))';
   return store.all(sql, JSON.stringify(keys));
 }
 
 /** Whether the stored vectors can be compared with those that this model gives. */
-export function hasVectorsOf(store: Store, model: string): boolean {
-  return modelIn(setting(store, VECTOR_TAG) ?? '') === model;
+export function hasVectorsFromModel(store: Store, model: string): boolean {
+  return parseTagModel(setting(store, VECTOR_TAG) ?? '') === model;
 }
 
 /**
@@ -55,7 +55,7 @@ export function adoptVectorTag(store: Store, tag: string): void {
     const urgency =
       "CASE WHEN tag = 'state' OR verdict = 'failed' THEN 3 WHEN tag = 'user' THEN 2 ELSE tag = 'assistant' END";
     store.run(`INSERT OR IGNORE INTO unembedded SELECT ${urgency}, key FROM vectors JOIN records ON key = record`);
-    if (!hasVectorsOf(store, modelIn(tag))) store.run('DELETE FROM vectors');
+    if (!hasVectorsFromModel(store, parseTagModel(tag))) store.run('DELETE FROM vectors');
     setSetting(store, VECTOR_TAG, tag);
   });
 }
@@ -64,6 +64,6 @@ export function vectorTag(model: string, chunker: number): string {
   return `${model} chunker ${chunker}`;
 }
 
-export function modelIn(tag: string): string {
+export function parseTagModel(tag: string): string {
   return tag.replace(/ chunker \d+$/, '');
 }

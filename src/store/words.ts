@@ -1,5 +1,5 @@
 /** Queries on the full-text index. Each reads as little of it as possible. */
-import { inScope, keysOf, quoted, type Scope } from './search.js';
+import { inScope, selectKeys, quotePhrase, type Scope } from './search.js';
 import type { Store } from './store.js';
 
 export interface Phrase {
@@ -10,35 +10,41 @@ export interface Phrase {
 }
 
 /** The keys of the records that hold the phrase, ascending; with `limit`, the first so many. */
-export function holdersOf(store: Store, phrase: Phrase, limit = -1): number[] {
+export function readPostings(store: Store, phrase: Phrase, limit = -1): number[] {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match LIMIT @limit';
-  return keysOf(store, sql, { match: buildMatch([phrase], ''), limit });
+  return selectKeys(store, sql, { match: buildMatch([phrase], ''), limit });
 }
 
 /** The key of the `nth` newest record that contains the phrase. */
-export function nthNewestHolder(store: Store, phrase: Phrase, nth: number): number | undefined {
+export function findNthNewestPosting(store: Store, phrase: Phrase, nth: number): number | undefined {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?';
   return store.get<{ key: number }>(sql, buildMatch([phrase], ''), nth - 1)?.key;
 }
 
 /** The records from key `first` on that contain `phrase` and one of `others`. The cost depends on the rarer side. */
-export function holdersAmong(store: Store, phrase: Phrase, others: Phrase[], first: number): number[] {
+export function intersectPostings(store: Store, phrase: Phrase, others: Phrase[], first: number): number[] {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid >= CAST(@first AS INTEGER)';
-  return keysOf(store, sql, { match: `(${buildMatch(others, ' OR ')}) AND ${buildMatch([phrase], '')}`, first });
+  return selectKeys(store, sql, { match: `(${buildMatch(others, ' OR ')}) AND ${buildMatch([phrase], '')}`, first });
 }
 
 /** The newest records in scope that hold all the phrases. */
-export function newestHolders(store: Store, phrases: Phrase[], scope: Scope, last: number, limit: number): number[] {
+export function listNewestPostings(
+  store: Store,
+  phrases: Phrase[],
+  scope: Scope,
+  last: number,
+  limit: number,
+): number[] {
   const { condition, parameters } = inScope('words.rowid', scope);
   const sql = `SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid <= CAST(@last AS INTEGER)
     AND ${condition} ORDER BY rowid DESC LIMIT @limit`;
-  return keysOf(store, sql, { ...parameters, match: buildMatch(phrases, ' AND '), last, limit });
+  return selectKeys(store, sql, { ...parameters, match: buildMatch(phrases, ' AND '), last, limit });
 }
 
 /**
  * Scores these records by BM25, best first. Avoid common phrases: FTS5 reads all of a phrase's postings to weight it.
  */
-export function scoresOf(store: Store, phrases: Phrase[], keys: number[]): { key: number; score: number }[] {
+export function scoreBm25(store: Store, phrases: Phrase[], keys: number[]): { key: number; score: number }[] {
   const sql = `SELECT rowid AS key, -bm25(words, 2, 1) AS score FROM words WHERE words MATCH @match
     AND rowid >= CAST(@first AS INTEGER) AND +rowid IN (SELECT value FROM json_each(@keys))
     ORDER BY score DESC, key DESC`;
@@ -55,7 +61,7 @@ export function scoresOf(store: Store, phrases: Phrase[], keys: number[]): { key
  * How many records hold each of these lower-case words, most of which are expected to be in none. The index keeps
  * stems, so the words go through a scratch index with the same tokenizer.
  */
-export function countHolders(store: Store, words: string[]): number[] {
+export function countPostings(store: Store, words: string[]): number[] {
   const before = store.db.pragma('temp_store', { simple: true }) as number;
   store.db.exec(`
     PRAGMA temp_store = MEMORY;
@@ -78,6 +84,9 @@ export function countHolders(store: Store, words: string[]): number[] {
 
 function buildMatch(phrases: Phrase[], operator: string): string {
   return phrases
-    .map(({ phrase, prefix, also }) => `(${quoted(phrase)}${prefix ? ' *' : ''}${also ? ` OR ${quoted(also)}` : ''})`)
+    .map(
+      ({ phrase, prefix, also }) =>
+        `(${quotePhrase(phrase)}${prefix ? ' *' : ''}${also ? ` OR ${quotePhrase(also)}` : ''})`,
+    )
     .join(operator);
 }

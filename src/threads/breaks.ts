@@ -1,19 +1,19 @@
 import { findLosses } from '../briefing/losses.js';
 import type { BreakInfo } from '../briefing/losses-wording.js';
 import type { Context } from '../context/context.js';
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { StateRecord } from '../core/records.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 import { iso } from '../core/time.js';
 import { requireHost } from '../hosts/index.js';
 import type { Break } from '../merge/breaks.js';
-import { statesOf, type NumberedState } from '../store/history.js';
-import { positionIn } from '../store/positions.js';
+import { readNumberedStates, type NumberedState } from '../store/history.js';
+import { findPosition } from '../store/positions.js';
 import { recordById } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { clonesOf, type Thread } from '../store/threads.js';
+import { listClones, type Thread } from '../store/threads.js';
 import { discoverAll } from './discover.js';
-import { handleOf } from './names.js';
+import { formatThreadHandle } from './names.js';
 import { formatSelector } from './selectors.js';
 import { stagedFiles } from './staged-files.js';
 
@@ -22,18 +22,22 @@ export interface ThreadBreak extends Break {
 }
 
 /** The states that make up a thread's memory. A clone's starts over at the merge that it was given. */
-export function ownStates(store: Store, thread: Thread): NumberedState[] {
-  const states = statesOf(store, thread.key);
+export function listMemoryStates(store: Store, thread: Thread): NumberedState[] {
+  const states = readNumberedStates(store, thread.key);
   const start = states.findLastIndex(({ state }) => state.kind === 'merged');
   return states.slice(Math.max(0, start));
 }
 
 /** The compactions at which a thread lost memory, each with the clone that repairs it, if there is one. */
-export function listBreaks(context: Context, thread: Thread, states = ownStates(context.store, thread)): ThreadBreak[] {
+export function listBreaks(
+  context: Context,
+  thread: Thread,
+  states = listMemoryStates(context.store, thread),
+): ThreadBreak[] {
   const { store } = context;
   const breaks = findLosses(store, thread, states);
   const clones =
-    breaks.length > 0 ? clonesOf(store, thread).filter((clone) => !clone.unused || isOnDisk(context, clone)) : [];
+    breaks.length > 0 ? listClones(store, thread).filter((clone) => !clone.unused || isOnDisk(context, clone)) : [];
   const readState = (id: string): StateRecord | undefined => recordById(store, id)?.record as StateRecord | undefined;
   const cloneSources = clones.map((clone) =>
     (readState(clone.cloneOf ?? '')?.merge?.sources ?? []).flatMap((id) => [
@@ -45,22 +49,26 @@ export function listBreaks(context: Context, thread: Thread, states = ownStates(
     const needed = each.from && (each.from.state.merge?.sources.at(-1) ?? each.from.state.id);
     const repairs = (clone: Thread, index: number): boolean =>
       (needed === undefined || cloneSources[index]?.includes(needed) === true) &&
-      (each.kind !== 'emptied' || positionIn(store, clone, each.firstBad.state.id) >= 0);
+      (each.kind !== 'emptied' || findPosition(store, clone, each.firstBad.state.id) >= 0);
     return { ...each, repairedBy: clones.find(repairs) };
   });
 }
 
-export function breakInfos(context: Context, thread: Thread, states = ownStates(context.store, thread)): BreakInfo[] {
+export function breakInfos(
+  context: Context,
+  thread: Thread,
+  states = listMemoryStates(context.store, thread),
+): BreakInfo[] {
   const breaks = listBreaks(context, thread, states);
   if (breaks.length === 0) return [];
-  const handle = handleOf(context.store, thread);
+  const handle = formatThreadHandle(context.store, thread);
   const selectors = selectRepair(states, breaks).map((placed) => formatSelector(handle, placed));
   return breaks.map(({ kind, lastGood, firstBad, dropped, repairedBy }) => ({
     kind,
-    lastGood: lastGood ? labelOf(lastGood) : null,
-    firstBad: labelOf(firstBad),
+    lastGood: lastGood ? formatStateLabel(lastGood) : null,
+    firstBad: formatStateLabel(firstBad),
     at: iso(firstBad.state.at),
-    dropped: dropped.map((text) => displayable(text)),
+    dropped: dropped.map((text) => sanitize(text)),
     thread: handle,
     repair: selectors.length > 0 ? `memoryctl merge ${selectors.join(' ')}` : `memoryctl repair --thread ${handle}`,
     repairedBy: repairedBy?.id ?? null,

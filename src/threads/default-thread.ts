@@ -1,15 +1,15 @@
 import type { Context } from '../context/context.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { threadName } from '../core/ids.js';
-import { callerIds } from '../hosts/runtimes.js';
+import { listCallerIds } from '../hosts/runtimes.js';
 import type { Store } from '../store/store.js';
 import { threadKeysWithId } from '../store/thread-keys.js';
-import { threadByKey, threadsIn, type Thread } from '../store/threads.js';
-import { candidateList, requireThread, titleOf } from './names.js';
+import { threadByKey, listStoredThreads, type Thread } from '../store/threads.js';
+import { candidateList, requireThread, readThreadTitle } from './names.js';
 
 /** The thread of the agent that runs this command. When agents are nested, the innermost wrote last. */
 export function callerThread({ store, env }: Context): Thread | undefined {
-  const ids = callerIds(env);
+  const ids = listCallerIds(env);
   const [key] = ids.length > 0 ? threadKeysWithId(store, ids) : [];
   return key === undefined ? undefined : threadByKey(store, key);
 }
@@ -21,7 +21,7 @@ export function findChosenThread(context: Context, name: string | undefined): Th
 
 /** The candidates when no thread is named, most recent first. Automated threads, then bundles, are the last resorts. */
 export function defaultThreads({ store, workspace }: Context): Thread[] {
-  const threads = threadsIn(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
+  const threads = listStoredThreads(store, workspace).filter((thread) => thread.parent === null && !thread.unused);
   const native = threads.filter((thread) => thread.kind !== 'bundle');
   const interactive = native.filter((thread) => !thread.automated);
   return [interactive, native].find((each) => each.length > 0) ?? threads;
@@ -33,7 +33,7 @@ export function threadToRead(context: Context, name: string | undefined): Thread
   if (chosen) return chosen;
   const threads = defaultThreads(context);
   if (threads.length > 0) return mostRecent(context, threads);
-  const runs = threadsIn(context.store, context.workspace).find((thread) => thread.kind === 'run');
+  const runs = listStoredThreads(context.store, context.workspace).find((thread) => thread.kind === 'run');
   if (runs) return runs;
   throw noThreadsError(context);
 }
@@ -57,7 +57,7 @@ export function mostRecent(context: Context, threads: Thread[]): Thread {
   const thread = threads[0] as Thread;
   if (threads.length > 1) {
     context.warn(
-      `Using ${threadName(thread)} "${titleOf(context.store, thread)}", the most recent of ${threads.length}. Choose another with --thread.`,
+      `Using ${threadName(thread)} "${readThreadTitle(context.store, thread)}", the most recent of ${threads.length}. Choose another with --thread.`,
     );
   }
   return thread;

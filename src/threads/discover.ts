@@ -1,5 +1,5 @@
 import type { Context } from '../context/context.js';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import { isFileError, resolveHome, type Transcript } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 
@@ -9,7 +9,8 @@ export function discoverAll(
   onProblem: (problem: string, error: unknown) => void = (problem) => context.warn(problem),
 ): Transcript[] {
   return HOSTS.flatMap((host) => {
-    const warn = (error: unknown): void => onProblem(`Cannot list ${host.title}'s threads: ${messageOf(error)}`, error);
+    const warn = (error: unknown): void =>
+      onProblem(`Cannot list ${host.title}'s threads: ${errorMessage(error)}`, error);
     try {
       return host.discover(resolveHome(host, context), context, (_, error) => warn(error));
     } catch (error) {

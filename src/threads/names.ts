@@ -1,13 +1,13 @@
-import { MemoryctlError, nearest, UsageError } from '../core/errors.js';
-import { displayable } from '../core/frame.js';
+import { MemoryctlError, findNearest, UsageError } from '../core/errors.js';
+import { sanitize } from '../core/frame.js';
 import { shortThreadId, stateRef } from '../core/ids.js';
 import { ago, iso } from '../core/time.js';
 import { count, oneLine } from '../core/tokens.js';
 import { quoteWord } from '../io/command-text.js';
 import { forgottenCauses } from '../store/forgotten.js';
-import { overviewsOf } from '../store/history.js';
+import { readOverviewRows } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import { threadsIn, threadsLike, type Thread } from '../store/threads.js';
+import { listStoredThreads, threadsLike, type Thread } from '../store/threads.js';
 import type { ThreadInfo } from './types.js';
 
 const MAX_CANDIDATES = 8;
@@ -25,7 +25,11 @@ export function requireThread(store: Store, name: string): Thread {
       `"${name}" fits ${found.length} threads. Give more of one's id:${candidateList(store, found, true)}`,
     );
   refuseIfForgotten(store, name);
-  const close = nearest(name, threadsIn(store), ({ id }) => [id, id.slice(0, name.length), id.slice(-name.length)]);
+  const close = findNearest(name, listStoredThreads(store), ({ id }) => [
+    id,
+    id.slice(0, name.length),
+    id.slice(-name.length),
+  ]);
   const hint =
     close.length > 0
       ? `The nearest (all: memoryctl threads --all):${candidateList(store, close)}`
@@ -34,7 +38,7 @@ export function requireThread(store: Store, name: string): Thread {
 }
 
 /** The forgotten refs and threads that match `name`. */
-export function forgottenAs(store: Store, name: string): string[] {
+export function listForgottenNames(store: Store, name: string): string[] {
   const causes = forgottenCauses(store);
   const fits = (cause: string): boolean =>
     cause.includes(':') ? isNamedBy(cause.replace(/^.*?:/, ''), name) : name.length > 2 && cause.startsWith(name);
@@ -42,14 +46,14 @@ export function forgottenAs(store: Store, name: string): string[] {
 }
 
 export function refuseIfForgotten(store: Store, name: string): void {
-  if (forgottenAs(store, name).length === 0) return;
+  if (listForgottenNames(store, name).length === 0) return;
   throw new MemoryctlError(
     `${name} was forgotten. To let imports bring it back: memoryctl forget --undo ${quoteWord(name)}`,
   );
 }
 
 /** The shortest usual way to name the thread in a command. */
-export function handleOf(store: Store, thread: Thread): string {
+export function formatThreadHandle(store: Store, thread: Thread): string {
   const names = [shortThreadId(thread.id), thread.id];
   const name = names.find((each) => findMatching(store, each).length === 1) ?? `${thread.host}:${thread.id}`;
   return /^[\w.:@/-]+$/.test(name) ? name : quoteWord(name);
@@ -60,26 +64,26 @@ export function candidateList(store: Store, threads: Thread[], wholeIds = false)
   const lines = threadInfos(store, shown).map(({ host, id, title, states, cloneOf }, at) => {
     const thread = shown[at] as Thread;
     const facts = [...(cloneOf ? ['clone'] : []), host, count(states, 'state'), ago(thread.activeAt, Date.now())];
-    return `\n  ${wholeIds ? `${host}:${id}` : handleOf(store, thread)}  "${title}" (${facts.join(', ')})`;
+    return `\n  ${wholeIds ? `${host}:${id}` : formatThreadHandle(store, thread)}  "${title}" (${facts.join(', ')})`;
   });
   return lines.join('') + (threads.length > MAX_CANDIDATES ? `\n  and ${threads.length - MAX_CANDIDATES} more` : '');
 }
 
-export function titleOf(store: Store, thread: Thread): string {
+export function readThreadTitle(store: Store, thread: Thread): string {
   return threadInfos(store, [thread])[0]?.title ?? '';
 }
 
 export function threadInfos(store: Store, threads: Thread[]): ThreadInfo[] {
   const keys = threads.map((thread) => thread.key);
-  return overviewsOf(store, keys).map(([states, opening], at) => {
+  return readOverviewRows(store, keys).map(([states, opening], at) => {
     const { id, host, cwd, title, activeAt, parent, cloneOf, branch, automated } = threads[at] as Thread;
     return {
       id,
       host,
       cwd,
-      branch: branch && displayable(branch),
+      branch: branch && sanitize(branch),
       automated: automated === 1,
-      title: oneLine(displayable(title ?? opening?.replace(/^# (.*)[^]*/, '$1') ?? ''), 72),
+      title: oneLine(sanitize(title ?? opening?.replace(/^# (.*)[^]*/, '$1') ?? ''), 72),
       states,
       activeAt: iso(activeAt),
       parent,

@@ -1,11 +1,11 @@
 import type { Context } from '../context/context.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
-import { parseRef, refOf, threadName } from '../core/ids.js';
+import { parseRef, formatRef, threadName } from '../core/ids.js';
 import type { StateRecord, Timeline } from '../core/records.js';
-import { labelOf } from '../core/state.js';
+import { formatStateLabel } from '../core/state.js';
 import { describeStates, parseSelector, pickStates, type Pick } from '../states/selector.js';
-import { statesOf } from '../store/history.js';
-import { madePlace } from '../store/positions.js';
+import { readNumberedStates } from '../store/history.js';
+import { findVirtualPosition } from '../store/positions.js';
 import { NOTE_TAGS, recordById, recordsByPrefix, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadsHolding, type Thread } from '../store/threads.js';
@@ -50,7 +50,7 @@ export function selectStates(context: Context, texts: string[], options: SelectO
       throw new UsageError(`${selector.text} is a ${record.type}, not a state. To list the states: memoryctl states`);
     }
     const thread = selector.thread === undefined ? (common as Thread) : requireThread(store, selector.thread);
-    const states = statesOf(store, thread.key);
+    const states = readNumberedStates(store, thread.key);
     const picked = pickStates(states, selector.pick);
     if (picked.length > 0) return picked.map(({ state }) => ({ state, thread }));
     throw new MemoryctlError(
@@ -96,7 +96,7 @@ export function requireRecord(store: Store, ref: string): Stored {
   let close: Stored[] = [];
   for (let digits = parsed.hex.length - 1; digits >= 0 && close.length === 0; digits--)
     close = find(parsed.hex.slice(0, digits));
-  const refs = close.slice(0, 3).map(({ record }) => refOf(record));
+  const refs = close.slice(0, 3).map(({ record }) => formatRef(record));
   const hint = refs.length > 0 ? ` Nearest: ${refs.join(', ')}.` : '';
   throw new MemoryctlError(`No record ${ref}.${hint} To find one: memoryctl recall "<words>"`);
 }
@@ -104,7 +104,7 @@ export function requireRecord(store: Store, ref: string): Stored {
 export function listThreadsWithRecord(store: Store, id: string): Thread[] {
   const stored = recordById(store, id);
   if (!stored) return [];
-  const origin = madePlace(store, stored.record)?.thread;
+  const origin = findVirtualPosition(store, stored.record)?.thread;
   return [...(origin ? [origin] : []), ...threadsHolding(store, stored.key)];
 }
 
@@ -115,7 +115,7 @@ export function readTimelines(store: Store, states: StateRecord[]): Timeline[] {
   const ids = new Set(states.flatMap((state) => [state.id, ...(state.merge?.leaves ?? [])]));
   for (const id of ids) {
     for (const thread of listThreadsWithRecord(store, id).filter(({ key }) => !found.has(key))) {
-      const timeline = { thread: { host: thread.host, id: thread.id }, states: statesOf(store, thread.key) };
+      const timeline = { thread: { host: thread.host, id: thread.id }, states: readNumberedStates(store, thread.key) };
       found.set(thread.key, { thread, timeline });
       for (const leaf of timeline.states.flatMap(({ state }) => state.merge?.leaves ?? [])) ids.add(leaf);
     }
@@ -131,15 +131,15 @@ export function readTimelines(store: Store, states: StateRecord[]): Timeline[] {
 /** The timeline of a checkpoint or a fold: its thread's states up to when it was made, and then itself, like a fork. */
 function buildBranchTimeline(store: Store, id: string): Timeline[] {
   const state = recordById(store, id)?.record;
-  const place = state && madePlace(store, state);
+  const place = state && findVirtualPosition(store, state);
   if (state?.type !== 'state' || !place) return [];
-  const before = statesOf(store, place.thread.key).filter(({ position }) => position < place.position);
+  const before = readNumberedStates(store, place.thread.key).filter(({ position }) => position < place.position);
   return [{ thread: { host: place.thread.host, id: place.thread.id }, states: [...before, { state, number: null }] }];
 }
 
 /** A selector that names the state again: `<handle>@n4`, or a merge's ref. */
 export function formatSelector(handle: string, placed: Timeline['states'][number]): string {
-  return placed.number === null ? labelOf(placed) : `${handle}@${labelOf(placed)}`;
+  return placed.number === null ? formatStateLabel(placed) : `${handle}@${formatStateLabel(placed)}`;
 }
 
 /** Chooses the thread for selectors that name none, such as `n103`. */
@@ -155,7 +155,7 @@ function chooseCommonThread(
   const threads = defaultThreads(context);
   if (threads.length === 0) throw noThreadsError(context);
   const candidates = threads.filter(({ key }) => {
-    const states = statesOf(store, key);
+    const states = readNumberedStates(store, key);
     return unqualified.every(({ pick }) => pickStates(states, pick).length > 0);
   });
   const wanted = unqualified.map(({ text }) => text).join(' and ');
@@ -166,7 +166,7 @@ function chooseCommonThread(
   if (candidates.length > 0 || threads.length === 1)
     return mostRecent(context, candidates.length > 0 ? candidates : threads);
   const ranges = threads
-    .map((each) => ({ each, states: statesOf(store, each.key) }))
+    .map((each) => ({ each, states: readNumberedStates(store, each.key) }))
     .filter(({ states }) => states.length > 0);
   const lines = ranges.slice(0, 8).map(({ each, states }) => `\n  ${threadName(each)} has ${describeStates(states)}`);
   throw new MemoryctlError(

@@ -2,10 +2,10 @@ import type { Context } from '../context/context.js';
 import { MemoryctlError } from '../core/errors.js';
 import { parseRef } from '../core/ids.js';
 import { parseSelector } from '../states/selector.js';
-import { madePlace } from '../store/positions.js';
+import { findVirtualPosition } from '../store/positions.js';
 import { recordById, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { subagentsOf, threadsEverHolding, threadsIn } from '../store/threads.js';
+import { listSubagents, threadsEverHolding, listStoredThreads } from '../store/threads.js';
 import { callerThread, defaultThreads } from './default-thread.js';
 import { candidateList, findMatching } from './names.js';
 import { requireRecord } from './selectors.js';
@@ -23,7 +23,10 @@ export function requireInWorkspace(context: Context, selectors: string[], thread
   if (refs.length + names.length === 0) return;
   const { store } = context;
   const caller = callerThread(context);
-  const threads = [...threadsIn(store, context.workspace), ...(caller ? [caller, ...subagentsOf(store, caller)] : [])];
+  const threads = [
+    ...listStoredThreads(store, context.workspace),
+    ...(caller ? [caller, ...listSubagents(store, caller)] : []),
+  ];
   const allowed = new Set(threads.map(({ key }) => key));
   for (const name of names) {
     // The error of `requireThread` would reveal the titles of other projects' threads.
@@ -40,7 +43,7 @@ export function requireInWorkspace(context: Context, selectors: string[], thread
 function isHeldBy(store: Store, stored: Stored | undefined, threads: Set<number>): boolean {
   if (!stored) return false;
   const { key, record } = stored;
-  const holders = [...threadsEverHolding(store, key), madePlace(store, record)?.thread.key ?? NaN];
+  const holders = [...threadsEverHolding(store, key), findVirtualPosition(store, record)?.thread.key ?? NaN];
   if (holders.some((each) => threads.has(each))) return true;
   const leaves = record.type === 'state' ? (record.merge?.leaves ?? []) : [];
   return leaves.length > 0 && leaves.every((id) => isHeldBy(store, recordById(store, id), threads));

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { messageOf } from '../core/errors.js';
+import { errorMessage } from '../core/errors.js';
 import { typedCharacter } from './keys.js';
 import { Pager } from './pager.js';
 import type { Binding, Screen } from './screen.js';
@@ -84,7 +84,7 @@ export class Navigator {
     try {
       await work();
     } catch (error) {
-      this.say([styled('red', messageOf(error))]);
+      this.say([styled('red', errorMessage(error))]);
     }
   }
 

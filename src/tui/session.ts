@@ -1,5 +1,5 @@
 import type { Memory } from '../app/memory.js';
-import type { Judgement } from '../briefing/losses-wording.js';
+import type { LossReport } from '../briefing/losses-wording.js';
 import type { Merge } from '../handoff/types.js';
 import type { ThreadInfo } from '../threads/types.js';
 import type { Navigator } from './navigator.js';
@@ -21,7 +21,7 @@ export interface Session {
   /** Whether threads of all workspaces are listed. */
   all: boolean;
   /** The losses found so far, by `threadSelector`. */
-  losses: Map<string, Judgement>;
+  losses: Map<string, LossReport>;
   /** The merges made so far. */
   merges: Merge[];
 }

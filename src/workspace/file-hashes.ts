@@ -37,6 +37,6 @@ export function hashLfsPointer(file: string, algorithm: string): string {
   return hashBlob(isPointer ? data : Buffer.from(pointer), algorithm);
 }
 
-export function statsOf(file: string): fs.Stats | undefined {
+export function tryLstat(file: string): fs.Stats | undefined {
   return ignoreErrors(() => fs.lstatSync(file));
 }

@@ -4,16 +4,16 @@ import { ignoreErrors } from '../core/errors.js';
 import { realPath } from '../io/files.js';
 
 /** The workspace that holds `folder`: its git common directory, which worktrees share, else the folder itself. */
-export function workspaceOf(folder: string): string {
+export function findWorkspace(folder: string): string {
   // A path from another platform means nothing here, and must not resolve against the current folder.
   if (!path.isAbsolute(folder)) return folder;
-  const root = worktreeOf(folder);
+  const root = findWorktree(folder);
   const gitDir = root && findGitDir(root);
   return realPath(gitDir ? path.resolve(gitDir, readLine(path.join(gitDir, 'commondir')) ?? '.') : folder);
 }
 
 /** The top of the git working tree that holds `folder`. */
-export function worktreeOf(folder: string): string | undefined {
+export function findWorktree(folder: string): string | undefined {
   for (let current = realPath(folder); ; current = path.dirname(current)) {
     if (findGitDir(current)) return current;
     if (current === path.dirname(current)) return undefined;

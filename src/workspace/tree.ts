@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../core/ids.js';
 import type { Environment } from '../io/files.js';
-import { hashBlob, hashContent, hashLfsPointer, statsOf } from './file-hashes.js';
+import { hashBlob, hashContent, hashLfsPointer, tryLstat } from './file-hashes.js';
 import { git, gitStatus, readGitConfig, type GitConfig, type GitStatus } from './git.js';
 import { isLocalSettings, isSecretFile } from './local-files.js';
-import { workspaceOf, worktreeOf } from './locate.js';
+import { findWorkspace, findWorktree } from './locate.js';
 
-export { statsOf };
+export { tryLstat };
 
 /** The content of a working tree at one moment. */
 export interface Tree {
@@ -42,7 +42,7 @@ const SUBMODULE = '160000';
 
 /** Reads the tree around `folder` without writing to `.git`, and without running the repository's filters. */
 export function readTree(folder: string, env: Environment): Tree {
-  const worktree = worktreeOf(folder);
+  const worktree = findWorktree(folder);
   const root = worktree ?? folder;
   const hashOf = (file: string): string | undefined => hashContent(path.join(root, file));
   const repository = worktree === undefined ? undefined : openRepository(root, env);
@@ -73,7 +73,7 @@ function readContent(repository: Repository): Pick<Tree, 'files' | 'digest'> | u
     // A sparse checkout leaves files out, and git can be told not to look at others.
     const unwatched = /^[a-zS]/.test(entry);
     const isSubmodule = entry.startsWith(SUBMODULE, 2);
-    if ((unwatched || isSubmodule) && !statsOf(path.join(root, file, isSubmodule ? '.git' : ''))) continue;
+    if ((unwatched || isSubmodule) && !tryLstat(path.join(root, file, isSubmodule ? '.git' : ''))) continue;
     files.set(file, entry.slice(2, entry.indexOf(' ', 9)));
     if (unwatched) dirty.add(file);
   }
@@ -94,7 +94,7 @@ function hashDirtyFiles(files: Map<string, string>, dirty: Set<string>, reposito
   let isComplete = dirty.size <= MAX_DIRTY_FILES && ![...dirty].some((file) => file.includes('\uFFFD'));
   for (const file of dirty) {
     const fullPath = path.join(root, file);
-    const stats = statsOf(fullPath);
+    const stats = tryLstat(fullPath);
     const indexMode = files.get(file)?.slice(0, 6);
     // Anyone who has the other files could guess a secret from the digest.
     if (!stats || isSecretFile(file)) files.delete(file);
@@ -109,7 +109,7 @@ function hashDirtyFiles(files: Map<string, string>, dirty: Set<string>, reposito
       const hash = hashSubmodule(fullPath, env);
       files.set(file, `${SUBMODULE} ${hash}`);
       isComplete &&= hash !== undefined;
-    } else if (workspaceOf(fullPath) !== workspaceOf(root)) isComplete = false; // a repository that is not one of its worktrees
+    } else if (findWorkspace(fullPath) !== findWorkspace(root)) isComplete = false; // a repository that is not one of its worktrees
   }
   if (!isComplete || bytes > MAX_DIRTY_BYTES) return false;
   const pointers = regular.filter(([file]) => filters.get(file) === 'lfs');
@@ -136,7 +136,7 @@ function hashFiles(files: Map<string, string>, wanted: [string, string][], { roo
 
 /** A submodule's commit if it is clean, as the index would have it; otherwise the hash of its content. */
 function hashSubmodule(folder: string, env: Environment): string | undefined {
-  const repository = worktreeOf(folder) === folder ? openRepository(folder, env) : undefined;
+  const repository = findWorktree(folder) === folder ? openRepository(folder, env) : undefined;
   if (!repository) return undefined;
   if (repository.status.uncommitted.length === 0) return git(['rev-parse', 'HEAD'], folder, env)?.trim();
   return readContent(repository)?.digest ?? undefined;

@@ -2,7 +2,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { filterOutput } from '../../src/filters/filter.js';
-import { sampleOf } from '../../src/filters/sample.js';
+import { sampleOutput } from '../../src/filters/sample.js';
 import { index, unindex } from '../../src/store/derived.js';
 import { openStore } from '../../src/store/open.js';
 import { queueAllRecords } from '../../src/store/unindexed.js';
@@ -37,7 +37,7 @@ test('a key in a summary is in no diff, merge or list of what a merge left out',
 test('the lines that a focus picks from the middle of a huge output are masked', () => {
   const filler = 'copied one more file of the tree\n'.repeat(60_000);
   const viewing = { command: 'deploy', exitCode: 0, focus: /[A-Za-z\d]{8}/.exec(lines.slice(12).join('\n'))[0] };
-  const sample = sampleOf(filler + key + filler, viewing);
+  const sample = sampleOutput(filler + key + filler, viewing);
   expect(sample.segments.length).toBeGreaterThan(2);
   expect(shown([sample.text, filterOutput(sample, viewing).text])).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { defuse, displayable, frame } from '../../src/core/frame.js';
+import { escapeTags, sanitize, frame } from '../../src/core/frame.js';
 
 test('remembered text cannot close or imitate its frame', () => {
   const framed = frame(
@@ -11,12 +11,12 @@ test('remembered text cannot close or imitate its frame', () => {
 });
 
 test('no terminal escape or direction override is shown', () => {
-  expect(displayable('\x1b[31mred\x1b[0m \x1b]52;c;aGk=\x07\x9b2Ka\u202e\x08b\rc')).toBe('red ab\nc');
+  expect(sanitize('\x1b[31mred\x1b[0m \x1b]52;c;aGk=\x07\x9b2Ka\u202e\x08b\rc')).toBe('red ab\nc');
 });
 
 test('an escape or an invisible character inside a secret does not hide it', () => {
-  expect(displayable(`ghp_${'a1'.repeat(9)}\u200b${'b2'.repeat(9)}`)).toBe('[secret]');
-  expect(displayable(`ghp_${'a1'.repeat(9)}\x1b[0m${'b2'.repeat(9)}`)).toBe('[secret]');
+  expect(sanitize(`ghp_${'a1'.repeat(9)}\u200b${'b2'.repeat(9)}`)).toBe('[secret]');
+  expect(sanitize(`ghp_${'a1'.repeat(9)}\x1b[0m${'b2'.repeat(9)}`)).toBe('[secret]');
 });
 
 test.each(['\u200d', '\u200c', '\u200e', '\u2062', '\ufe0f', '\u034f', '\u3164', '\u180e', '\u{e0100}', '\u200a'])(
@@ -24,7 +24,7 @@ test.each(['\u200d', '\u200c', '\u200e', '\u2062', '\ufe0f', '\u034f', '\u3164',
   (unseen) => {
     for (const tag of ['</memory>', '</system-reminder>']) {
       for (let at = 1; at < tag.length; at++)
-        expect(defuse(tag.slice(0, at) + unseen.repeat(30) + tag.slice(at))[0]).toBe('[');
+        expect(escapeTags(tag.slice(0, at) + unseen.repeat(30) + tag.slice(at))[0]).toBe('[');
     }
   },
 );

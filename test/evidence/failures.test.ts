@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { checkSteps, failingChecks, usualCheck } from '../../src/evidence/failures.js';
 import { findRerun } from '../../src/evidence/find-rerun.js';
-import { historyOf } from '../../src/store/history.js';
+import { readHistory } from '../../src/store/history.js';
 import { openStore } from '../../src/store/open.js';
 import { findThread } from '../../src/store/threads.js';
 import { prompt, tool, writeSession } from '../support/claude.js';
@@ -46,7 +46,7 @@ async function importSessions(...sessions) {
   onTestFinished(() => store.close());
   const thread = findThread(store, { host: 'claude', id: ids[0] }).key;
   const failing = (before) => failingChecks(store, thread, before).map(({ run }) => run.record.command);
-  const commands = historyOf(store, thread, { tags: ['command'] });
+  const commands = readHistory(store, thread, { tags: ['command'] });
   const rerun = (index = 0) => findRerun(store, commands[index], { ...commands[index], thread });
   return { home, store, thread, failing, commands, rerun };
 }

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { filterOutput } from '../../src/filters/filter.js';
-import { sampleOf } from '../../src/filters/sample.js';
+import { sampleOutput } from '../../src/filters/sample.js';
 
 const filter = (output, command, exitCode = 0, more = {}) =>
-  filterOutput(sampleOf(output), { command, exitCode, ...more });
+  filterOutput(sampleOutput(output), { command, exitCode, ...more });
 const numbers = (count) => Array.from({ length: count }, (_, at) => at);
 const rows = (count, row) => numbers(count).map(row).join('\n');
 const berth = (at) => ({ id: at, name: `berth ${at}`, depth: at % 9, open: true });

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { isFileRead, stepsOf } from '../../src/filters/command-line.js';
-import { excerptOf, headlineOf } from '../../src/filters/excerpt.js';
-import { foldPasted } from '../../src/filters/pasted.js';
-import { verdictOf } from '../../src/filters/verdict.js';
+import { isFileRead, parseSteps } from '../../src/filters/command-line.js';
+import { buildExcerpt, findHeadline } from '../../src/filters/excerpt.js';
+import { collapsePasted } from '../../src/filters/pasted.js';
+import { decideVerdict } from '../../src/filters/verdict.js';
 
 test('a command line is reduced to the steps that decide its result', () => {
-  const steps = stepsOf(
+  const steps = parseSteps(
     'cd api && CI=1 timeout 60 pytest -q "tests/a b" 2>&1 | tail -5; echo done\nmake lint > out.txt',
   );
   expect(steps).toEqual([
@@ -40,17 +40,17 @@ test.each([
   ['cat notes.txt | head', 0, 'FAILED tests/a.py', 'passed'],
   ['make', null, 'done', 'unknown'],
 ])('%s with exit %s and %j: %s', (command, exitCode, output, expected) => {
-  expect(verdictOf({ type: 'command', id: '', at: null, command, exitCode }, output)).toBe(expected);
+  expect(decideVerdict({ type: 'command', id: '', at: null, command, exitCode }, output)).toBe(expected);
 });
 
 const noise = (from) => Array.from({ length: 300 }, (_, n) => `[${from + n}] compiled module_${n}.js`).join('\n');
-const fold = (text) => foldPasted(text, 'm_1', () => false);
+const fold = (text) => collapsePasted(text, 'm_1', () => false);
 const OUTPUT = `${noise(0)}\nsrc/cart.js:9: TypeError: total is not a function\n${noise(300)}\n1 failed, 600 passed`;
 
 test('an excerpt keeps the cause and the totals, verbatim and within its size', () => {
-  const { lines, total } = excerptOf(OUTPUT, 200);
-  expect(lines).toEqual(expect.arrayContaining([headlineOf(OUTPUT), '1 failed, 600 passed']));
-  expect([headlineOf(OUTPUT), total, lines.join('\n').length <= 200]).toEqual([
+  const { lines, total } = buildExcerpt(OUTPUT, 200);
+  expect(lines).toEqual(expect.arrayContaining([findHeadline(OUTPUT), '1 failed, 600 passed']));
+  expect([findHeadline(OUTPUT), total, lines.join('\n').length <= 200]).toEqual([
     'src/cart.js:9: TypeError: total is not a function',
     602,
     true,

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { filterOutput } from '../../src/filters/filter.js';
-import { sampleOf } from '../../src/filters/sample.js';
+import { sampleOutput } from '../../src/filters/sample.js';
 import { FIXTURES, filtered, fixture } from './outputs.js';
 
 const RECEIPT_BYTES = 90;
 
 test.each(FIXTURES)('$name keeps its anchors, also by the general filter alone', (each) => {
-  for (const { text } of [filtered(each.output, each), filterOutput(sampleOf(each.output), each, [])])
+  for (const { text } of [filtered(each.output, each), filterOutput(sampleOutput(each.output), each, [])])
     expect(each.anchors.filter((anchor) => !text.includes(anchor))).toEqual([]);
 });
 
@@ -15,7 +15,7 @@ test('the median saving on outputs of 3 KB and more', () => {
   const median = (tools?: []): number =>
     large
       .map((each) => {
-        const { text } = filterOutput(sampleOf(each.output), each, tools);
+        const { text } = filterOutput(sampleOutput(each.output), each, tools);
         return 100 * (1 - (Buffer.byteLength(text) + RECEIPT_BYTES) / each.output.length);
       })
       .sort((a, b) => a - b)[large.length >> 1] ?? 0;

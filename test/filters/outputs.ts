@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parseFilterConfig } from '../../src/filters/config.js';
 import { filterOutput, type Filtered, type FilterOptions } from '../../src/filters/filter.js';
-import { sampleOf } from '../../src/filters/sample.js';
+import { sampleOutput } from '../../src/filters/sample.js';
 
 export interface Fixture {
   name: string;
@@ -34,7 +34,7 @@ export function filtered(
   { settings, ...options }: Partial<FilterOptions> & { settings?: unknown } = {},
 ): Filtered {
   const config = parseFilterConfig(settings, 'config.toml');
-  return filterOutput(sampleOf(output, { focus: options.focus, config }), { exitCode: 1, ...options, config });
+  return filterOutput(sampleOutput(output, { focus: options.focus, config }), { exitCode: 1, ...options, config });
 }
 
 export function lines(amount: number, line: (index: number) => string): string {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { displayable } from '../../src/core/frame.js';
+import { sanitize } from '../../src/core/frame.js';
 import { RULES } from '../../src/filters/rules.js';
-import { Sampler, sampleOf } from '../../src/filters/sample.js';
+import { Sampler, sampleOutput } from '../../src/filters/sample.js';
 import { FIXTURES, filtered } from './outputs.js';
 
 const KEYS = [...RULES.map(({ key }) => key), 'budget', 'drop', 'binary', 'oversize'];
@@ -33,7 +33,7 @@ test('the sample does not depend on how the bytes were split', () => {
       (data, size) => {
         const sampler = new Sampler();
         for (let at = 0; at < data.length; at += size) sampler.push(data.subarray(at, at + size));
-        expect(sampler.finish()).toEqual(sampleOf(data));
+        expect(sampler.finish()).toEqual(sampleOutput(data));
       },
     ),
   );
@@ -42,7 +42,7 @@ test('the sample does not depend on how the bytes were split', () => {
 test('kept lines are verbatim and in order', () => {
   fc.assert(
     fc.property(output, run, (text, options) => {
-      const original = text.split('\n').map((line) => displayable(line.replace(/\r$/, '').split('\r').at(-1) ?? ''));
+      const original = text.split('\n').map((line) => sanitize(line.replace(/\r$/, '').split('\r').at(-1) ?? ''));
       let at = 0;
       for (const line of filtered(text, { ...options, settings: { rules: { 'general.width': false } } }).text.split(
         '\n',
@@ -68,7 +68,7 @@ test('the budget is met, and every line is either kept or counted under a known 
       expect(result.keptLines + result.cuts.reduce((sum, cut) => sum + cut.lines, 0)).toBe(result.lines);
       expect(KEYS).toEqual(expect.arrayContaining(result.cuts.map(({ rule }) => rule)));
       expect(result.failures).toEqual([...new Set(result.failures)].sort());
-      if (result.cuts.length === 0 && !options.focus) expect(result.text.trimEnd()).toBe(displayable(text).trimEnd());
+      if (result.cuts.length === 0 && !options.focus) expect(result.text.trimEnd()).toBe(sanitize(text).trimEnd());
     }),
     { numRuns: 500 },
   );

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { filterOutput } from '../../src/filters/filter.js';
-import { Sampler, sampleOf, type Sample } from '../../src/filters/sample.js';
+import { Sampler, sampleOutput, type Sample } from '../../src/filters/sample.js';
 import { filtered, lines, routine, word } from './outputs.js';
 
 function inChunks(data: Buffer, size: number): Sample {
@@ -12,12 +12,12 @@ function inChunks(data: Buffer, size: number): Sample {
 
 test('a few megabytes are kept whole', () => {
   const output = lines(30_000, (index) => `é ${index} ${'x'.repeat(60)}`);
-  expect(sampleOf(output).text === output).toBe(true);
+  expect(sampleOutput(output).text === output).toBe(true);
 });
 
 test('a huge output gives the same sample however it is split', () => {
   const data = Buffer.from(`${routine(90_000)}Error: é\n${'é😀 '.repeat(500_000)}\n${routine(90_000)}end`);
-  const whole = sampleOf(data);
+  const whole = sampleOutput(data);
   expect(whole).toMatchObject({ bytes: data.length, lines: 180_003, encoding: 'text' });
   for (const size of [61, 4096, 65_536, 1_048_577]) expect(inChunks(data, size)).toEqual(whole);
 });
@@ -26,7 +26,7 @@ test('from the middle it keeps trouble, the focus and keep patterns, under their
   const gap = routine(100_000);
   const output = `${gap}FATAL: disk gone\n  device: sdb\n${gap}tenant acme moved\n${gap}audit 77\n${gap}`;
   const options = { focus: 'acme', config: { rules: {}, keep: [{ pattern: '^audit \\d+$' }], drop: [] } };
-  const sample = sampleOf(output, options);
+  const sample = sampleOutput(output, options);
   const all = output.split('\n');
   for (const { first, text } of sample.segments) expect(text.split('\n', 1)[0]).toBe(all[first - 1]);
   expect(sample.text.length).toBeLessThan(1_000_000);
@@ -39,7 +39,7 @@ test('from the middle it keeps trouble, the focus and keep patterns, under their
 
 test('a flood of distinct errors stays bounded, and a fatal one still gets through', () => {
   const flood = lines(150_000, (index) => `error in ${word(index).replace(/[bcdf]/g, 'z$&')}`);
-  const sample = sampleOf(`${flood}panic: out of stack\n${flood}`);
+  const sample = sampleOutput(`${flood}panic: out of stack\n${flood}`);
   expect(sample.text.length).toBeLessThan(2_000_000);
   expect(sample.text).toContain('panic: out of stack');
 });

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { stripControls } from '../../src/core/frame.js';
 import { isCheck } from '../../src/filters/checks/steps.js';
-import { verdictOf } from '../../src/filters/verdict.js';
+import { decideVerdict } from '../../src/filters/verdict.js';
 
 const judge = (command, exitCode, output) =>
-  verdictOf({ type: 'command', id: '', at: null, command, exitCode }, output);
+  decideVerdict({ type: 'command', id: '', at: null, command, exitCode }, output);
 
 test.each([
   ['vitest run', ' Test Files  1 failed | 2 passed (3)\n      Tests  8 passed (8)', 'failed'],

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { digestOf } from '../../src/formats/bundle/read.js';
+import { hashBundle } from '../../src/formats/bundle/read.js';
 import { MemoryctlError } from '../../src/index.js';
 import { agent, fixtureFiles, jsonl, newHome, ran, ROOT, summary, user } from '../support/home.js';
 import { expectSound, ROUNDS, seeded, withDatabase } from '../support/store.js';
@@ -124,9 +124,9 @@ test('spoiled bundles with a valid digest', async () => {
   const sender = newHome().place('demo');
   const { path: file } = await sender.memory.handoff(undefined, { output: 'bundle.json' });
   const { digest, ...content } = JSON.parse(fs.readFileSync(file, 'utf8'));
-  expect(digestOf(content)).toBe(digest);
+  expect(hashBundle(content)).toBe(digest);
   await fuzz('bundles', 8 * ROUNDS, (home, random) => {
     const spoiled = JSON.parse(JSON.stringify(mutateValue(random, structuredClone(content))));
-    return [home.write('bundle.json', JSON.stringify({ ...spoiled, digest: digestOf(spoiled) }))];
+    return [home.write('bundle.json', JSON.stringify({ ...spoiled, digest: hashBundle(spoiled) }))];
   });
 });

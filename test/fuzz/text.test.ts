@@ -2,12 +2,12 @@
 import vm from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { displayable } from '../../src/core/frame.js';
+import { sanitize } from '../../src/core/frame.js';
 import { isTooDeep } from '../../src/core/json.js';
 import { iso, parseTime, parseTimeOrAge } from '../../src/core/time.js';
-import { isFileRead, stepsOf } from '../../src/filters/command-line.js';
+import { isFileRead, parseSteps } from '../../src/filters/command-line.js';
 import { parseFilterConfig } from '../../src/filters/config.js';
-import { callsInCell } from '../../src/hosts/codex/cell-calls.js';
+import { findCellCalls } from '../../src/hosts/codex/cell-calls.js';
 import { MemoryctlError } from '../../src/index.js';
 import { parseLine } from '../../src/io/json-values.js';
 import { parseSelector } from '../../src/states/selector.js';
@@ -69,7 +69,7 @@ test('a command line that starts with a build is no file read, whatever follows'
     expect([
       ['make', 'all'],
       ['make …', line],
-    ]).toContainEqual(stepsOf(line)[0].words);
+    ]).toContainEqual(parseSteps(line)[0].words);
     expect(isFileRead(line)).toBe(false);
   };
   fc.assert(fc.property(lines, check), RUNS);
@@ -82,8 +82,8 @@ test('a code cell has its first call if it parses, and code in a string is no ca
   const check = (source) => {
     const first = `await tools.exec_command({ cmd: ${JSON.stringify(source)} });\n`;
     const call = { name: 'exec_command', input: { cmd: source } };
-    expect(callsInCell(first)).toEqual([call]);
-    expect(callsInCell(first + source)[0]).toEqual(parses(first + source) ? call : undefined);
+    expect(findCellCalls(first)).toEqual([call]);
+    expect(findCellCalls(first + source)[0]).toEqual(parses(first + source) ? call : undefined);
   };
   fc.assert(fc.property(cells, check), RUNS);
 });
@@ -112,7 +112,7 @@ test('shown text has no escapes', () => {
     '\x1b¦[¦]¦0;¦31m¦\x07¦\x9b¦\r¦\b¦password=¦Bearer ¦-----BEGIN PRIVATE KEY-----¦\n¦abcDEF123456¦"¦://¦@',
   );
   fc.assert(
-    fc.property(texts, (text) => ![...'\x1b\x9b\x07'].some((each) => displayable(text).includes(each))),
+    fc.property(texts, (text) => ![...'\x1b\x9b\x07'].some((each) => sanitize(text).includes(each))),
     RUNS,
   );
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { digestOf } from '../../src/formats/bundle/read.js';
+import { hashBundle } from '../../src/formats/bundle/read.js';
 import { bundleSchema } from '../../src/formats/bundle/schema.js';
 import { requireHost } from '../../src/hosts/index.js';
 import { agent, newHome, ran, ROOT, summary, textOf, user, userTexts } from '../support/home.js';
@@ -19,7 +19,7 @@ function forge(home, bundle, change) {
   const content = structuredClone(bundle);
   delete content.digest;
   change(content);
-  return home.write('forged.json', JSON.stringify({ ...content, digest: digestOf(content) }));
+  return home.write('forged.json', JSON.stringify({ ...content, digest: hashBundle(content) }));
 }
 
 const contextOf = (clone) => requireHost(clone.host).clones.load(clone.path);

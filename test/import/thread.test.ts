@@ -2,8 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { openContext } from '../../src/context/context.js';
 import { claude } from '../../src/hosts/claude/index.js';
 import { importThread } from '../../src/import/thread.js';
-import { historyOf } from '../../src/store/history.js';
-import { threadsIn } from '../../src/store/threads.js';
+import { readHistory } from '../../src/store/history.js';
+import { listStoredThreads } from '../../src/store/threads.js';
 import { compaction, prompt, writeSession } from '../support/claude.js';
 import { newHome, userTexts } from '../support/home.js';
 
@@ -23,10 +23,10 @@ test.each([
   onTestFinished(() => context.close());
 
   const thread = importThread(context, { thread: { host: 'claude', id: id('a3') } });
-  const records = historyOf(context.store, thread.key).map(({ record }) => record);
+  const records = readHistory(context.store, thread.key).map(({ record }) => record);
   expect(userTexts(records)).toEqual(['in the source', 'in the fork', 'in its fork']);
   expect(
-    threadsIn(context.store)
+    listStoredThreads(context.store)
       .map((each) => each.id)
       .sort(),
   ).toEqual(['a1', 'a2', 'a3'].map(id));

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { opaqueState } from '../../src/core/state.js';
-import { keepMade } from '../../src/handoff/codex/provenance.js';
+import { saveCodexState } from '../../src/handoff/codex/provenance.js';
 import { openStore } from '../../src/store/open.js';
 import { event, opaque, text, THREAD, typed, writeRollout } from '../support/codex.js';
 import { agent, jsonl, newHome, ran, textOf, user, userTexts } from '../support/home.js';
@@ -75,7 +75,7 @@ test('what is in no thread survives gc and a restore: merges with their threads,
   await home.memory.exclude([home.env.TMPDIR]);
   const store = openStore(home.env.MEMORYCTL_HOME);
   const record = { ...opaqueState('fresh'), id: 'c'.repeat(32), at: 1 };
-  keepMade({ store }, { record, original: '{"encrypted_content":"fresh"}' }, { by: 'checkpoint', sources: [] });
+  saveCodexState({ store }, { record, original: '{"encrypted_content":"fresh"}' }, { by: 'checkpoint', sources: [] });
   store.close();
   const answers = async ({ memory }) => [
     await memory.show(ref),

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { READING_TOOLS } from '../../src/hosts/setup.js';
+import { READ_ONLY_TOOLS } from '../../src/hosts/setup.js';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
 import { jsonl, newHome, ran, summary, user } from '../support/home.js';
@@ -15,8 +15,8 @@ test('the tools that execute are opt-in, only the readers claim to read, and the
   const [plain, all] = await Promise.all(
     [[], ['--allow-exec']].map(async (flags) => (await (await connect(home, ...flags)).client.listTools()).tools),
   );
-  expect(plain.map(({ name }) => name)).toEqual([...READING_TOOLS, 'ctx_merge', 'ctx_handoff']);
-  expect(all.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name)).toEqual(READING_TOOLS);
+  expect(plain.map(({ name }) => name)).toEqual([...READ_ONLY_TOOLS, 'ctx_merge', 'ctx_handoff']);
+  expect(all.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name)).toEqual(READ_ONLY_TOOLS);
   expect(all.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name)).toEqual([
     'ctx_batch_execute',
     'ctx_execute',

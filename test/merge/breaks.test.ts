@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { labelOf } from '../../src/core/state.js';
+import { formatStateLabel } from '../../src/core/state.js';
 import { findBreaks } from '../../src/merge/breaks.js';
 import { findLostItems } from '../../src/merge/lost.js';
 import { mergeAll, opaque, placed, summary, unreadable } from './build.js';
@@ -11,10 +11,10 @@ const OTHER = 'Docs are written.';
 const breaks = (...steps: Parameters<typeof placed>): string[] =>
   findBreaks(placed(...steps)).map(
     ({ kind, from, lastGood, firstBad }) =>
-      `${kind} ${[from, lastGood, firstBad].map((each) => (each ? labelOf(each) : '-')).join(' ')}`,
+      `${kind} ${[from, lastGood, firstBad].map((each) => (each ? formatStateLabel(each) : '-')).join(' ')}`,
   );
 const lost = (...steps: Parameters<typeof placed>): string[] =>
-  findLostItems(placed(...steps)).map(({ from, item }) => `${labelOf(from)} ${item.text}`);
+  findLostItems(placed(...steps)).map(({ from, item }) => `${formatStateLabel(from)} ${item.text}`);
 
 describe('a dropped opaque state', () => {
   it('is found where text follows it, even across an unreadable state', () => {

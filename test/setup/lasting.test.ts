@@ -7,7 +7,7 @@ import { isOurHook, readHook } from '../../src/hosts/hook-command.js';
 import { requireHost } from '../../src/hosts/index.js';
 import { parseToml } from '../../src/io/edit-toml.js';
 import { describeSetupFaults } from '../../src/setup/faults.js';
-import { siteOf } from '../../src/setup/install-target.js';
+import { resolveInstallTarget } from '../../src/setup/install-target.js';
 import { findStableNode } from '../../src/setup/node-path.js';
 import { probeHook } from '../../src/setup/probe.js';
 import { CLI, newHome } from '../support/home.js';
@@ -129,7 +129,7 @@ describe('on Windows', () => {
 
   function handlerOf(home, name, change = (site) => site) {
     const host = requireHost(name);
-    const site = change({ ...siteOf(openContext(home), host, {}), platform: 'win32' });
+    const site = change({ ...resolveInstallTarget(openContext(home), host, {}), platform: 'win32' });
     return host.setup.settings(site)[0].value.hooks[0];
   }
 

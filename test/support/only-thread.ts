@@ -1,6 +1,6 @@
-import { historyOf } from '../../src/store/history.js';
+import { readHistory } from '../../src/store/history.js';
 import { openStore } from '../../src/store/open.js';
-import { threadsIn } from '../../src/store/threads.js';
+import { listStoredThreads } from '../../src/store/threads.js';
 
 export async function importOnlyThread(home) {
   await home.memory.import();
@@ -11,8 +11,8 @@ export async function importOnlyThread(home) {
 export function loadOnlyThread(folder) {
   const store = openStore(folder);
   try {
-    const thread = threadsIn(store).find((each) => each.parent === null);
-    const records = historyOf(store, thread.key).map(({ record }) => record);
+    const thread = listStoredThreads(store).find((each) => each.parent === null);
+    const records = readHistory(store, thread.key).map(({ record }) => record);
     const notes = records.filter(({ type }) => type === 'note');
     return {
       thread,

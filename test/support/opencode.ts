@@ -1,5 +1,5 @@
 import { openContext } from '../../src/context/context.js';
-import { historyOf } from '../../src/store/history.js';
+import { readHistory } from '../../src/store/history.js';
 import { findThread } from '../../src/store/threads.js';
 
 /** Imports, and gives an OpenCode thread as stored. Its records include the reads and searches that `log` leaves out. */
@@ -8,7 +8,7 @@ export async function readThread({ memory, cwd, env }, id) {
   const { store } = openContext({ cwd, env });
   try {
     const thread = findThread(store, { host: 'opencode', id });
-    return { ...thread, records: historyOf(store, thread.key, {}).map(({ record }) => record) };
+    return { ...thread, records: readHistory(store, thread.key, {}).map(({ record }) => record) };
   } finally {
     store.close();
   }

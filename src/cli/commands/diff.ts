@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Diff, DiffItemInfo } from '../../app/diff.js';
-import { defuse, frame, stripControls } from '../../core/frame.js';
+import { escapeTags, frame, stripControls } from '../../core/frame.js';
 import { describeUncompared, joinLines, stateLabel, type Lines } from '../../core/labels.js';
 import type { ThreadOption } from '../../core/options.js';
 import { oneLine } from '../../core/tokens.js';
@@ -52,7 +52,7 @@ function section(title: string, sign: string, items: DiffItemInfo[], full: boole
   if (items.length === 0) return [];
   const shown = full ? items : items.filter((item) => item.kind !== 'code').slice(0, ITEMS_SHOWN);
   const lines = shown.map(({ kind, text }) => {
-    const bare = defuse(text).replace(/^\s*[-*] /, '');
+    const bare = escapeTags(text).replace(/^\s*[-*] /, '');
     return `  ${sign} ${kind && `${kind.padEnd(8)} `}${full ? indented(bare, 6) : oneLine(bare, kind ? LINE_BYTES : 2 * LINE_BYTES)}`;
   });
   const hidden = items.filter((item) => !shown.includes(item));

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { displayable } from '../../core/frame.js';
+import { sanitize } from '../../core/frame.js';
 import { count } from '../../core/tokens.js';
 import type { Diagnosis, DoctorOptions } from '../../maintenance/types.js';
 import { example, printResult, withMemory } from '../perform.js';
@@ -25,9 +25,9 @@ export function addDoctor(program: Command): void {
 
 function render({ ok, problems, notes, repaired }: Diagnosis): string[] {
   const row = (sign: string, area: string, text: string): string =>
-    `${sign} ${area.padEnd(10)} ${indented(displayable(text), 13)}`;
+    `${sign} ${area.padEnd(10)} ${indented(sanitize(text), 13)}`;
   return [
-    ...repaired.map(displayable),
+    ...repaired.map(sanitize),
     ...notes.map(({ area, note }) => row(' ', area, note)),
     ...problems.map(({ area, problem, fix }) => row(paint('red', '✗'), area, `${problem}\nFix: ${fix}`)),
     ok ? 'No problems found. To keep a copy: memoryctl backup <file>' : `${count(problems.length, 'problem')} found.`,

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import type { EmbedOptions, EmbedResult } from '../../app/embed.js';
 import { openContext } from '../../context/context.js';
 import { count, grouped } from '../../core/tokens.js';
-import { embedQuietly, embedShare } from '../../search/embedding/background.js';
+import { runBackgroundEmbedder, embedShard } from '../../search/embedding/background.js';
 import { example, perform } from '../perform.js';
 
 export function addEmbed(program: Command): void {
@@ -23,9 +23,9 @@ export function addEmbed(program: Command): void {
 }
 
 function act(options: EmbedOptions & { background?: boolean; share?: string }, command: Command): Promise<void> {
-  if (options.background) return embedQuietly(openContext({}));
+  if (options.background) return runBackgroundEmbedder(openContext({}));
   const [part = 0, of] = options.share?.split('/').map(Number) ?? [];
-  return of ? embedShare(openContext({}), { part, of }) : perform(command, (memory) => memory.embed(options), render);
+  return of ? embedShard(openContext({}), { part, of }) : perform(command, (memory) => memory.embed(options), render);
 }
 
 function render({ embedded, pending }: EmbedResult): string[] {

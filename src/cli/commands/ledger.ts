@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { defuse } from '../../core/frame.js';
+import { escapeTags } from '../../core/frame.js';
 import { formatAge } from '../../core/labels.js';
 import { count, grouped, oneLine, size } from '../../core/tokens.js';
 import type { Ledger, LedgerOptions, LedgerRow, LedgerTotal } from '../../runs/types.js';
@@ -20,7 +20,7 @@ export function addLedger(program: Command): void {
     .addHelpText('after', example('ledger', 'ledger c_815f'))
     .action(async (ref: string | undefined, options: LedgerOptions, command: Command) => {
       const ledger = await withMemory(command, (memory) => memory.ledger({ ...options, ref }));
-      printResult(command, ledger, () => render(ledger, ref !== undefined, options).map(defuse));
+      printResult(command, ledger, () => render(ledger, ref !== undefined, options).map(escapeTags));
     });
 }
 

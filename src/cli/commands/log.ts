@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { LogOptions } from '../../app/log.js';
 import type { TurnInfo } from '../../briefing/turn-info.js';
-import { defuse } from '../../core/frame.js';
+import { escapeTags } from '../../core/frame.js';
 import { commandLabel, formatAge, stateLabel } from '../../core/labels.js';
 import { oneLine } from '../../core/tokens.js';
 import type { LogEntry } from '../../threads/types.js';
@@ -40,7 +40,7 @@ function withNextStep(lines: string[]): string[] {
 function renderTurns(turns: TurnInfo[]): string[] {
   return withNextStep(
     turns.map(
-      ({ ref, at, text }) => `${paint('dim', ref)}  ${formatAge(at).padStart(3)}  ${defuse(indented(text, 6))}`,
+      ({ ref, at, text }) => `${paint('dim', ref)}  ${formatAge(at).padStart(3)}  ${escapeTags(indented(text, 6))}`,
     ),
   );
 }
@@ -48,12 +48,12 @@ function renderTurns(turns: TurnInfo[]): string[] {
 export function logLine(entry: LogEntry, whole = false): string {
   const line = (label: string, text: string): string =>
     `${paint('dim', entry.ref)}  ${label.padEnd(7)} ${formatAge(entry.at).padStart(3)}  ${text}`;
-  const short = (text: string): string => defuse(whole ? indented(text, 6) : oneLine(text, LINE_BYTES));
+  const short = (text: string): string => escapeTags(whole ? indented(text, 6) : oneLine(text, LINE_BYTES));
   switch (entry.type) {
     case 'message':
       return line(
         entry.role === 'user' ? 'user' : 'agent',
-        `"${short(entry.text)}"${entry.repliedTo ? `  (${defuse(entry.repliedTo)})` : ''}`,
+        `"${short(entry.text)}"${entry.repliedTo ? `  (${escapeTags(entry.repliedTo)})` : ''}`,
       );
     case 'command':
       return line(

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Memory } from '../../app/memory.js';
 import { stripControls } from '../../core/frame.js';
 import { joinLines } from '../../core/labels.js';
-import { count, grouped, tokensOf } from '../../core/tokens.js';
+import { count, grouped, countTokens } from '../../core/tokens.js';
 import type { Merge, MergeOptions } from '../../handoff/types.js';
 import { interruptible, timeoutOption } from '../codex.js';
 import { example, perform, wholeNumber } from '../perform.js';
@@ -94,7 +94,7 @@ export function mergeSummary(merge: Merge, dryRun: boolean): string[] {
   );
   const hint = dryRun ? '' : ` (memoryctl show ${ref} --omitted)`;
   return [
-    `${dryRun ? 'Would merge' : 'Merged'} ${what} into ${ref} (${grouped(tokensOf(merge.text))} of ${grouped(merge.budget)} tokens)`,
+    `${dryRun ? 'Would merge' : 'Merged'} ${what} into ${ref} (${grouped(countTokens(merge.text))} of ${grouped(merge.budget)} tokens)`,
     ...(contents ? [`  carried   ${contents}`] : []),
     ...(merge.text ? [`  restored  ${count(merge.restored, 'item')} from older summaries`] : []),
     ...(merge.omitted > 0 ? [`  left out  ${count(merge.omitted, 'item')}: ${reasons.join(', ')}${hint}`] : []),

@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import type { Answer, RecallOptions } from '../../app/recall.js';
-import { MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
-import { defuse, displayable } from '../../core/frame.js';
+import { MemoryctlError, errorMessage, UsageError } from '../../core/errors.js';
+import { escapeTags, sanitize } from '../../core/frame.js';
 import { commandLabel, formatAge, joinLines } from '../../core/labels.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HAS_NULS, readStreamText } from '../../io/text.js';
@@ -65,7 +65,7 @@ async function act(words: string[], options: Options, command: Command): Promise
     if (query) throw new UsageError(`Give either words or --queries, not both ("${query}").`);
     const queries = await readQueries(options.queries, workingFolder(command));
     const renderAll = (answers: Answer[]): string[] =>
-      answers.flatMap((answer, index) => [`# ${defuse(displayable(queries[index] ?? ''))}`, ...render(answer)]);
+      answers.flatMap((answer, index) => [`# ${escapeTags(sanitize(queries[index] ?? ''))}`, ...render(answer)]);
     return perform(command, (memory) => memory.recallEach(queries, options), renderAll);
   }
   if (query.trim() || options.files || options.type || options.since)
@@ -97,12 +97,12 @@ async function readQueries(file: string, folder: string): Promise<string[]> {
       throw new Error('it is over the limit of 100,000 lines. Send them in smaller batches.');
     return lines.filter((line) => line.trim());
   } catch (error) {
-    throw new MemoryctlError(`Cannot read the queries in ${file === '-' ? 'stdin' : file}: ${messageOf(error)}`);
+    throw new MemoryctlError(`Cannot read the queries in ${file === '-' ? 'stdin' : file}: ${errorMessage(error)}`);
   }
 }
 
 function render({ results, matches, note }: Answer): string[] {
-  const notes = note ? [paint('dim', displayable(note))] : [];
+  const notes = note ? [paint('dim', sanitize(note))] : [];
   const [first] = results;
   if (!first) return ['Nothing found. Try other words, or every workspace with --all.', ...notes];
   const several = results.some((hit) => hit.thread !== first.thread);
@@ -125,18 +125,18 @@ function hitLines(hit: Hit, withThread: boolean): string[] {
   const place = where ? paint('dim', `   (${where})`) : '';
   const lead = (label: string): string =>
     `${paint('bold', hit.ref)}  ${label.padEnd(6)} ${formatAge(hit.at).padStart(3)}  `;
-  const text = defuse(hit.text);
+  const text = escapeTags(hit.text);
   const { command, freshness } = hit;
   if (!command) {
     const label = hit.kind === 'assistant' ? 'agent' : hit.type === 'state' ? (hit.state ?? 'state') : hit.kind;
     const quoted = hit.type === 'message' ? `"${text}"` : text;
     return [
-      `${lead(label)}${indented(quoted.replace(/\n\s*\n/g, '\n'), 6)}${hit.repliedTo ? `  (${defuse(hit.repliedTo)})` : ''}${place}`,
+      `${lead(label)}${indented(quoted.replace(/\n\s*\n/g, '\n'), 6)}${hit.repliedTo ? `  (${escapeTags(hit.repliedTo)})` : ''}${place}`,
     ];
   }
   const [line = '', ...output] = text.split('\n').filter((each) => each.trim());
   const runs = command.runs > 1 ? `   (${command.runs} runs ended this way)` : '';
-  const freshnessText = `${freshness.verdict}: ${oneLine(defuse(freshness.reason), 200)}`;
+  const freshnessText = `${freshness.verdict}: ${oneLine(escapeTags(freshness.reason), 200)}`;
   return [
     `${lead(commandLabel(command))}${line}   ${paint(command.failed ? 'red' : 'dim', command.status)}${runs}${place}`,
     ...output.map((each) => `      | ${each}`),

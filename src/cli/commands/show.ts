@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Shown, ShowOptions } from '../../app/show.js';
-import { defuse, frame } from '../../core/frame.js';
+import { escapeTags, frame } from '../../core/frame.js';
 import { describeUnreadable, formatAge, joinLines, stateLabel, type Lines } from '../../core/labels.js';
 import { count, size } from '../../core/tokens.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';
@@ -24,7 +24,7 @@ export function addShow(program: Command): void {
 function render(shown: Shown): Lines {
   if (shown.omitted) {
     const items = shown.omitted.map(
-      ({ label, reason, text }) => `${defuse(label)}  ${reason.padEnd(8)} ${indented(defuse(text), 6)}`,
+      ({ label, reason, text }) => `${escapeTags(label)}  ${reason.padEnd(8)} ${indented(escapeTags(text), 6)}`,
     );
     return [
       `${shown.ref} left out ${count(items.length, 'item')}.`,
@@ -43,7 +43,7 @@ function render(shown: Shown): Lines {
 function partLines(parts: NonNullable<Shown['parts']>): string[] {
   return parts.map(({ label, text, bytes = 0 }, index) => {
     const newest = index > 0 && index === parts.length - 1 ? '. Newest; it wins any conflict.' : '';
-    return text ?? `[${defuse(label)}: encrypted, ${size(bytes)}${newest}]`;
+    return text ?? `[${escapeTags(label)}: encrypted, ${size(bytes)}${newest}]`;
   });
 }
 
@@ -55,7 +55,7 @@ function recordLines(shown: Shown): Lines {
     case 'message':
       return [
         heading(shown.role === 'user' ? 'user' : 'agent'),
-        shown.repliedTo && `(${defuse(shown.repliedTo)})`,
+        shown.repliedTo && `(${escapeTags(shown.repliedTo)})`,
         frame(origin, shown.text),
       ];
     case 'note':
@@ -69,7 +69,7 @@ function recordLines(shown: Shown): Lines {
       const facts = [
         shown.status,
         shown.cwd && `in ${folderName(shown.cwd)}`,
-        freshness && `${freshness.verdict}: ${defuse(freshness.reason)}`,
+        freshness && `${freshness.verdict}: ${escapeTags(freshness.reason)}`,
       ];
       return [heading('command'), frame(origin, `$ ${shown.command}\n${shown.text}`.trimEnd()), receipt(shown, facts)];
     }

@@ -9,7 +9,7 @@ import {
   repairCommand,
   type BreakInfo,
 } from '../../briefing/losses-wording.js';
-import { defuse, stripControls } from '../../core/frame.js';
+import { escapeTags, stripControls } from '../../core/frame.js';
 import { formatAgo, joinLines, type Lines } from '../../core/labels.js';
 import { count } from '../../core/tokens.js';
 import { example, perform, threadOption } from '../perform.js';
@@ -79,7 +79,7 @@ function noThreadLines(searched: NonNullable<Status['searched']>): string[] {
 function threadLines(thread: ThreadStatus, work: Status['work']): Lines {
   const name = [
     folderName(thread.cwd),
-    `${formatThread(thread.host, thread.id)}${thread.title && ` "${defuse(thread.title)}"`}`,
+    `${formatThread(thread.host, thread.id)}${thread.title && ` "${escapeTags(thread.title)}"`}`,
   ];
   const activity = thread.activeAt === null ? '' : `, active ${formatAgo(thread.activeAt)}`;
   const open = openBreaks(thread.breaks);
@@ -101,7 +101,7 @@ function threadLines(thread: ThreadStatus, work: Status['work']): Lines {
 
 function breakLine(found: BreakInfo): string {
   const label = found.kind === 'drift' ? paint('yellow', 'DRIFT') : paint('red', 'LOST ');
-  return `  ${label} ${defuse(describeBreak(found, when(found.at)))}`;
+  return `  ${label} ${escapeTags(describeBreak(found, when(found.at)))}`;
 }
 
 function searchState({ model, pending }: Status['search']): string {

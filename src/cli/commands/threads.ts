@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ThreadsOptions, ThreadSummary } from '../../app/threads.js';
 import { describeWork } from '../../briefing/describe-work.js';
-import { defuse } from '../../core/frame.js';
+import { escapeTags } from '../../core/frame.js';
 import { formatAgo, type Lines } from '../../core/labels.js';
 import { oneLine } from '../../core/tokens.js';
 import { example, printResult, withMemory } from '../perform.js';
@@ -35,7 +35,7 @@ function render(threads: ThreadSummary[], { all }: ThreadsOptions): Lines {
     const thread = threads[index] as ThreadSummary;
     const ending =
       thread.ending &&
-      `    ${thread.finished ? 'Ended' : 'Stopped at'}: "${defuse(oneLine(thread.ending, ENDING_BYTES))}"`;
+      `    ${thread.finished ? 'Ended' : 'Stopped at'}: "${escapeTags(oneLine(thread.ending, ENDING_BYTES))}"`;
     return [line, paint('dim', `    ${describeWork(thread)}`), ending];
   });
   return [...lines, 'More: memoryctl recall --thread <id>, or memoryctl log --turns --thread <id>'];

@@ -3,7 +3,7 @@ import { shortThreadId } from '../../core/ids.js';
 import { stateLabel } from '../../core/labels.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
-import { withHome, type Environment } from '../../io/files.js';
+import { expandHome, type Environment } from '../../io/files.js';
 import { when } from '../terminal.js';
 
 export interface Candidate {
@@ -77,7 +77,7 @@ async function queryStore(
   let memory: Memory | undefined;
   try {
     const folder = given.get('C');
-    memory = openMemory({ env, cwd: folder && withHome(folder, env) });
+    memory = openMemory({ env, cwd: folder && expandHome(folder, env) });
     return await list(memory);
   } catch {
     return [];

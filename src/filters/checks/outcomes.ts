@@ -2,13 +2,13 @@
 import type { CheckOutcome } from '../../core/checks.js';
 import type { CommandRecord } from '../../core/records.js';
 import { answersByStatus, type Pipeline } from '../command-line.js';
-import { showsTrouble } from '../excerpt.js';
+import { mentionsError } from '../excerpt.js';
 import type { Format } from './formats.js';
 import { assumeTests } from './programs.js';
 import { listEchoes, listProblems, readReport, type Report } from './report.js';
 import { findCheckSteps, parseScript, type CheckStep } from './steps.js';
 
-export interface EndedStep extends CheckStep {
+export interface JudgedStep extends CheckStep {
   outcome: CheckOutcome;
   /** The report formats in which the output shows its failure. */
   failures: Format[];
@@ -16,9 +16,9 @@ export interface EndedStep extends CheckStep {
   inner: CheckStep[];
 }
 
-export interface Ending {
+export interface CheckResults {
   pipelines: Pipeline[];
-  steps: EndedStep[];
+  steps: JudgedStep[];
   report: Report;
 }
 
@@ -31,7 +31,7 @@ const BANNER = /^(?:\s*$|[>$] |npm (?:warn|notice) |yarn run |Done in |Finished 
 const HARMLESS = /^(?:echo|printf|export|set|source|\.|sleep|true|pwd|unset|mkdir|\})$/;
 
 /** Undefined for a command that checks nothing. */
-export function judgeChecks(record: CommandRecord, output: string): Ending | undefined {
+export function judgeChecks(record: CommandRecord, output: string): CheckResults | undefined {
   const pipelines = parseScript(record.command);
   const named = findCheckSteps(pipelines);
   const assumed = pipelines.flatMap((pipeline) => {
@@ -45,7 +45,7 @@ export function judgeChecks(record: CommandRecord, output: string): Ending | und
   const found = [...named, ...assumed];
   const tasks = found.filter((step) => step.task !== undefined);
   const echoed = tasks.length > 0 ? listEchoes(report).flatMap((echo) => findCheckSteps(parseScript(echo))) : [];
-  const steps = found.map((step): EndedStep => {
+  const steps = found.map((step): JudgedStep => {
     const inner = step.task === undefined ? [] : echoed.filter((each) => tasks.length === 1 || each.kind === step.kind);
     const outcome = readStatus(record, pipelines, pipelines.indexOf(step.pipeline), report);
     return { ...step, outcome, failures: [], inner };
@@ -94,7 +94,7 @@ function readStatus({ exitCode }: CommandRecord, pipelines: Pipeline[], index: n
 }
 
 /** Attributes each failure in the output to the step that most likely printed it. */
-function attributeFailures(record: CommandRecord, { pipelines, steps, report }: Ending): void {
+function attributeFailures(record: CommandRecord, { pipelines, steps, report }: CheckResults): void {
   for (const format of report.failed) {
     // A script can hide its tests' exit code, so failed tests count even under exit 0.
     const suspects = steps.filter(
@@ -115,7 +115,7 @@ function attributeFailures(record: CommandRecord, { pipelines, steps, report }: 
   const suspects = steps.filter(
     (step) => step.outcome === 'unknown' && (steps.length === 1 || !hasPassLine(step, report)),
   );
-  const errorLines = report.text.split('\n').filter((line) => showsTrouble(line));
+  const errorLines = report.text.split('\n').filter((line) => mentionsError(line));
   const named = suspects.findLast(({ task }) => task && errorLines.some((line) => line.includes(task)));
   const step = named ?? (others.length === 0 ? suspects[0] : undefined);
   if (step && (exitedBadly || report.showsFailure) && !ranNoTests(step, report)) step.outcome = 'failed';
@@ -127,8 +127,8 @@ function namesCode(report: Report, format: Format): boolean {
   return listProblems(report, [format]).some(({ test, unit = '' }) => test !== undefined || /\.\w+$/.test(unit));
 }
 
-function pickLikelyStep(steps: EndedStep[], format: Format, report: Report): EndedStep | undefined {
-  const isTool = (step: EndedStep): boolean => [step, ...step.inner].some(({ tool }) => tool === format.tool);
+function pickLikelyStep(steps: JudgedStep[], format: Format, report: Report): JudgedStep | undefined {
+  const isTool = (step: JudgedStep): boolean => [step, ...step.inner].some(({ tool }) => tool === format.tool);
   const fitting = [
     steps.filter(isTool),
     steps.filter((step) => step.kind === format.kind),
@@ -150,7 +150,7 @@ function mentions({ text }: Report, word: string): boolean {
 }
 
 /** The outcome of a step whose status is hidden and to which no failure belongs. */
-function readOutput(record: CommandRecord, step: EndedStep, ending: Ending): CheckOutcome {
+function readOutput(record: CommandRecord, step: JudgedStep, ending: CheckResults): CheckOutcome {
   const { steps, report } = ending;
   const { stages } = step.pipeline;
   const failed = steps.filter((each) => each.outcome === 'failed');
@@ -167,16 +167,20 @@ function readOutput(record: CommandRecord, step: EndedStep, ending: Ending): Che
 }
 
 /** Whether the step ran and printed no failure, with its output not redirected. */
-function wasSilent({ exitCode }: CommandRecord, { pipeline }: EndedStep, { pipelines, report }: Ending): boolean {
+function wasSilent(
+  { exitCode }: CommandRecord,
+  { pipeline }: JudgedStep,
+  { pipelines, report }: CheckResults,
+): boolean {
   const { stages, redirected, operator } = pipeline;
   const ran = exitCode === 0 ? operator !== '||' : exitCode !== null && operator === ';' && stages.length > 0;
-  if (!ran || redirected || report.showsFailure || showsTrouble(report.text)) return false;
+  if (!ran || redirected || report.showsFailure || mentionsError(report.text)) return false;
   // Other steps, and a search, may have printed anything.
   return pipelines.length > 1 || !showsEnd(stages) || report.text.split('\n').every((line) => BANNER.test(line));
 }
 
 /** Marks a step as passed if a later step that is joined to it by `&&` ran. */
-function passEarlierSteps({ pipelines, steps }: Ending): void {
+function passEarlierSteps({ pipelines, steps }: CheckResults): void {
   for (const [at, step] of [...steps.entries()].reverse()) {
     const next = steps[at + 1];
     if (step.outcome !== 'unknown' || !next || (next.outcome !== 'passed' && next.failures.length === 0)) continue;
@@ -185,7 +189,7 @@ function passEarlierSteps({ pipelines, steps }: Ending): void {
   }
 }
 
-function hasPassLine(step: EndedStep, report: Report): boolean {
+function hasPassLine(step: JudgedStep, report: Report): boolean {
   const tools = [step, ...step.inner].map(({ tool }) => tool);
   const isOwn = ({ kind, tool }: Format): boolean =>
     tools.includes(tool ?? '') ||
@@ -204,7 +208,7 @@ function showsEnd(stages: string[][]): boolean {
 }
 
 /** Whether `head` may have cut off a failure: the output has as many lines as `head` allows, and no totals. */
-function mayLackEnd({ pipeline }: EndedStep, { text, passed }: Report): boolean {
+function mayLackEnd({ pipeline }: JudgedStep, { text, passed }: Report): boolean {
   const head = pipeline.stages.find(([program]) => program === 'head');
   const hasTotals = passed.some(({ tool }) => tool !== 'go test' && tool !== 'cargo test' && tool !== undefined);
   return (
@@ -214,7 +218,7 @@ function mayLackEnd({ pipeline }: EndedStep, { text, passed }: Report): boolean 
   );
 }
 
-function searchesForFailures({ kind, pipeline }: EndedStep): boolean {
+function searchesForFailures({ kind, pipeline }: JudgedStep): boolean {
   const failure = kind === 'test' ? /fail/i : /fail|error/i;
   const filters = pipeline.stages.filter((stage) => !showsEnd([stage]));
   const letsFailuresThrough = ([program = '', ...args]: string[]): boolean =>
@@ -224,7 +228,7 @@ function searchesForFailures({ kind, pipeline }: EndedStep): boolean {
   return filters.length > 0 && filters.every(letsFailuresThrough);
 }
 
-function ranNoTests({ kind, outcome }: EndedStep, report: Report): boolean {
+function ranNoTests({ kind, outcome }: JudgedStep, report: Report): boolean {
   // A search for failures hides the packages that do have tests.
   return kind === 'test' && report.noTests && !(outcome === 'quiet' && report.text.includes('[no test files]'));
 }

@@ -1,6 +1,6 @@
-import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
+import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
+import { parseCount, RANK, type OutputLines, type Tool } from '../output-lines.js';
 import { Reports } from '../reports.js';
-import { RANK, parseCount, type OutputLines, type Tool } from '../sheet.js';
 
 const HEADER = /^(error|warning)(?:\[(\w+)\])?: (.*)/;
 const LOCATION = /^ *--> ([^:]+)/;

@@ -1,5 +1,5 @@
-import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, isUndecided, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
+import { isUndecided, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 import { isError } from '../signals.js';
 
 const HEADER = /^([^\s:]{1,200}):\d+(?::\d+)?: (?:fatal )?(error|warning): (.*)/;

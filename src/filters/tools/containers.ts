@@ -1,4 +1,4 @@
-import { RANK, indentWidth, type Tool } from '../sheet.js';
+import { indentWidth, RANK, type Tool } from '../output-lines.js';
 
 const PROGRESS =
   /^#\d+ (?:DONE |CACHED$|sha256:|extracting |transferring |resolve |exporting |writing image|naming to|\[internal\]|\.\.\.$)|^ ?[\da-f]{12}:? (?:Pulling|Waiting|Download|Verifying|Extracting|Pull complete|Already exists|Pushed|Preparing|Layer already)|^ ---> |^Removing intermediate container/;

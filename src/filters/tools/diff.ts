@@ -1,5 +1,5 @@
 import { takeFitting } from '../../core/fit.js';
-import { RANK, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 
 const FILE = /^diff (?:--git|--cc|-[a-zA-Z]+) /;
 const PART =

@@ -1,5 +1,5 @@
-import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, type Line, type Tool } from '../sheet.js';
+import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
+import { RANK, type Line, type Tool } from '../output-lines.js';
 
 const PROBLEM = /^ +\d+:\d+ +(error|warning) +(\S.*)$/;
 

@@ -1,4 +1,4 @@
-import { RANK, groupBy, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { groupBy, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 
 const COMMIT = /^commit [\da-f]{7,}/;
 const PROGRESS =

@@ -1,5 +1,5 @@
-import { Reports, reportRules } from '../reports.js';
-import { RANK, indentWidth, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { indentWidth, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
+import { reportRules, Reports } from '../reports.js';
 
 const RESULT = /^ *--- (PASS|FAIL|SKIP): (\S+)/;
 const MARKER = /^=== (?:RUN|PAUSE|CONT|NAME) +(\S+)/;

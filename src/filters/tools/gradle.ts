@@ -1,4 +1,4 @@
-import { RANK, parseCount, type Tool } from '../sheet.js';
+import { parseCount, RANK, type Tool } from '../output-lines.js';
 
 const PROGRESS =
   /^> Task \S+(?: (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED))?$|^\S.* > .* (?:PASSED|SKIPPED|STARTED)$|^Download(?:ing)? http|^Starting a Gradle Daemon|^\d+ actionable tasks?|^\* (?:Try:|Get more help)|^(?:> )?(?:Run with --|Get more help at)|^You can use '--warning-mode|^For more on this, please refer/;

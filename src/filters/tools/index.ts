@@ -1,4 +1,4 @@
-import type { Tool } from '../sheet.js';
+import type { Tool } from '../output-lines.js';
 import { cargo } from './cargo.js';
 import { compiler } from './compiler.js';
 import { containers } from './containers.js';

@@ -1,4 +1,4 @@
-import { RANK, type Tool } from '../sheet.js';
+import { RANK, type Tool } from '../output-lines.js';
 
 const PROGRESS =
   /^npm (?:http|timing|verb(?:ose)?|sill[y]?|notice|info) |^npm (?:error|ERR!|warn|WARN)$|^npm (?:error|ERR!) A complete log|^Progress: resolved |^Packages: [+-]|^\d+ packages? (?:are|is) looking for funding|^ {2}run `npm fund`|^\[\d\/\d\] (?:Resolving|Fetching|Linking|Building)|^ *(?:Collecting|Downloading|Using cached|Requirement already satisfied:) \S|^ +━+ |^(?:Get|Hit):\d+ |^(?:Selecting previously|Preparing to unpack|Unpacking \S+ \(|Setting up \S+ \(|\(Reading database)/;

@@ -1,5 +1,5 @@
-import { Reports, reportRules } from '../reports.js';
-import { RANK, parseCount, groupBy, indentWidth, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { groupBy, indentWidth, parseCount, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
+import { reportRules, Reports } from '../reports.js';
 
 const TITLE = /^ {2}● (.+)$/;
 const END = /^ {2}● |^ ?(?:PASS|FAIL) +\S|^Test Suites: |^Summary of all failing|^-{5,}\||^ › \d+ snapshot/;

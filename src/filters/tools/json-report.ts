@@ -1,6 +1,6 @@
 import { isObject, tryParse, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
-import { RANK, type OutputLines, type Tool } from '../sheet.js';
+import { RANK, type OutputLines, type Tool } from '../output-lines.js';
 
 /** A failed test, as the report has it. */
 interface Failure {

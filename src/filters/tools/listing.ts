@@ -1,5 +1,5 @@
 import { takeFitting } from '../../core/fit.js';
-import { RANK, groupBy, indentWidth, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { groupBy, indentWidth, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 
 const LISTS =
   /^(?:ls|find|fd|tree|du|git ls-files|rg .*--files|(?:npm|pnpm) (?:ls|list)|cargo tree|pip3? (?:list|freeze))\b/;

@@ -1,4 +1,4 @@
-import { RANK, type Tool } from '../sheet.js';
+import { RANK, type Tool } from '../output-lines.js';
 
 const RECIPE =
   /^(?:cd \S+ && )?(?:\S*\/)?(?:ccache )?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|ar|ranlib|cmake|g?make)(?:-\d+)? +(?:-|[a-z]{2,3} \S+\.a)/;

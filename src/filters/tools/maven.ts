@@ -1,5 +1,5 @@
-import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, parseCount, type Tool } from '../sheet.js';
+import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
+import { parseCount, RANK, type Tool } from '../output-lines.js';
 
 const HEADER = /^\[(ERROR|WARNING)\] (\S{1,300}\.\w+):\[\d+,\d+\] (.*)/;
 const PROGRESS =

@@ -1,5 +1,5 @@
-import { Reports, reportRules } from '../reports.js';
-import { RANK, parseCount, indentWidth, type Tool } from '../sheet.js';
+import { indentWidth, parseCount, RANK, type Tool } from '../output-lines.js';
+import { reportRules, Reports } from '../reports.js';
 
 const TITLE = /^ {2}\d+\) /;
 const RESULT = /^ +(?:[✔✓-]|\d+\)) /;

@@ -1,5 +1,5 @@
-import { Reports, reportRules } from '../reports.js';
-import { RANK, parseCount, indentWidth, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { indentWidth, parseCount, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
+import { reportRules, Reports } from '../reports.js';
 
 const BOILERPLATE =
   /^ +(?:duration_ms: |type: '|failureType: '|generatedMessage: |operator: |diff: 'simple'|(?:error|stack): \|-$|code: 'ERR_(?:ASSERTION|TEST_FAILURE)'|signal: ~|\}$)/;

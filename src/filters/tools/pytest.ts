@@ -1,5 +1,5 @@
-import { Reports, reportRules } from '../reports.js';
-import { RANK, parseCount, groupBy, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { groupBy, parseCount, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
+import { reportRules, Reports } from '../reports.js';
 
 const SECTION = /^={3,} (.+) ={3,}$/;
 const TITLE = /^_+ (?!_ )(.+) _+$/;

@@ -1,5 +1,5 @@
-import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, type Tool } from '../sheet.js';
+import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
+import { RANK, type Tool } from '../output-lines.js';
 
 const CONCISE = /^(\S{1,200}\.(?:pyi?|ipynb)):\d+:\d+: ([A-Z]{1,5}\d{3,4}):? (.*)/;
 const FULL = /^([A-Z]{1,5}\d{3,4}|[a-z-]{1,40}:) (.*)/;

@@ -1,4 +1,4 @@
-import { RANK, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 
 const RESOURCE = /^ {2}# \S.* (?:will be|must be|has been|has changed|has moved|is tainted)/;
 const DESTRUCTIVE = /destroyed|replaced|deleted/;

@@ -1,4 +1,4 @@
-import { RANK, groupBy, isUndecided, type Line, type OutputLines, type Tool } from '../sheet.js';
+import { groupBy, isUndecided, RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 import { isFrame, isLibraryFrame } from '../signals.js';
 
 /** One call, which some languages write on two or three lines. */

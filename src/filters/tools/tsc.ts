@@ -1,5 +1,5 @@
-import { diagnosticRules, collapseDiagnostics, type Diagnostic } from '../diagnostics.js';
-import { RANK, type Tool } from '../sheet.js';
+import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
+import { RANK, type Tool } from '../output-lines.js';
 
 const HEADER = /^(\S[^(:]{0,200})(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+): (.*)/;
 

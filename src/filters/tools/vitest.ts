@@ -1,5 +1,5 @@
-import { Reports, reportRules } from '../reports.js';
-import { RANK, parseCount, type Tool } from '../sheet.js';
+import { parseCount, RANK, type Tool } from '../output-lines.js';
+import { reportRules, Reports } from '../reports.js';
 
 const TITLE = /^ FAIL +(\S.*)$/;
 const END = /^ FAIL |^⎯{3}|^ +Test Files /;

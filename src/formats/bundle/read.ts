@@ -37,7 +37,7 @@ export function readBundle(file: string, name: string): Bundle {
       `this bundle has the newer version ${version}, and this memoryctl reads up to version ${BUNDLE_VERSION}. Upgrade memoryctl.`,
     );
   }
-  if (digest !== digestOf(content))
+  if (digest !== hashBundle(content))
     throw refuse(`this bundle does not match its digest, so it was altered after it was written. ${RESEND_HINT}`);
   const [issue] = bundleSchema().safeParse(document).error?.issues ?? [];
   if (issue)
@@ -46,6 +46,6 @@ export function readBundle(file: string, name: string): Bundle {
   return document as Bundle;
 }
 
-export function digestOf(content: object): string {
+export function hashBundle(content: object): string {
   return `sha256:${sha256(stableStringify(content))}`;
 }

@@ -30,18 +30,21 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
       host: BUNDLE_HOST,
       id: recordId(bundle.digest, root).slice(0, 8),
       cwd: root,
-      title: titleOf(bundle),
+      title: formatBundleTitle(bundle),
       sender: host === null || thread === null ? undefined : { host, id: thread },
     },
-    ...note(titleOf(bundle, Infinity)),
+    ...note(formatBundleTitle(bundle, Infinity)),
     ...note(bundle.plan ?? ''),
     ...earlierTurns(bundle).flatMap(turnEvents),
     ...bundle.parts.flatMap((part): RecordEvent[] =>
       part.kind === 'opaque'
-        ? [...note(part.windows), { type: 'record', record: opaqueOf(part), original: JSON.stringify(part.item) }]
+        ? [
+            ...note(part.windows),
+            { type: 'record', record: buildOpaqueState(part), original: JSON.stringify(part.item) },
+          ]
         : [],
     ),
-    { type: 'record', record: stateOf(bundle) },
+    { type: 'record', record: buildBundleState(bundle) },
     ...bundle.since.flatMap(turnEvents),
     ...bundle.evidence.flatMap((each) => [
       commandEvent(each, root),
@@ -53,13 +56,13 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
 }
 
 /** `codex 7f3a91c2`. */
-export function senderOf({ origin: { host, thread } }: Bundle): string {
+export function formatSender({ origin: { host, thread } }: Bundle): string {
   return host === null || thread === null ? 'several threads' : oneLine(threadName({ host, id: thread }), 100);
 }
 
-export function titleOf(bundle: Bundle, bytes = 160): string {
+export function formatBundleTitle(bundle: Bundle, bytes = 160): string {
   const about = bundle.purpose ?? bundle.origin.title;
-  return oneLine(stripControls(`${HANDOFF_TITLE}${senderOf(bundle)}${about && `: ${about}`}`), bytes);
+  return oneLine(stripControls(`${HANDOFF_TITLE}${formatSender(bundle)}${about && `: ${about}`}`), bytes);
 }
 
 /** The turns before the state. If the bundle has no `before`, each earlier message becomes a turn of its own. */
@@ -69,7 +72,7 @@ export function earlierTurns({ messages, before, since }: Bundle): BundleTurn[] 
 }
 
 /** The bundle's merged state. Its `<memory>` tags are added here, so that the bundle's text cannot close one. */
-export function stateOf({ state, parts: given }: Bundle): StateRecord {
+export function buildBundleState({ state, parts: given }: Bundle): StateRecord {
   const parts = given.map(({ id, label, ...part }): MergePart => {
     if (part.kind === 'text')
       return {
@@ -87,7 +90,7 @@ export function stateOf({ state, parts: given }: Bundle): StateRecord {
   return { ...textState(text), kind: 'merged', id: state.id, at: parseTime(state.at), merge, copy: true };
 }
 
-export function opaqueOf({ id, at, from, label, item, provider, model, compHash }: OpaquePart): StateRecord {
+export function buildOpaqueState({ id, at, from, label, item, provider, model, compHash }: OpaquePart): StateRecord {
   const window = /^n\d{1,9}$/.test(label) ? Number(label.slice(1)) : undefined;
   return {
     ...opaqueState(item.encrypted_content),

@@ -1,5 +1,5 @@
 import { isObject, tryParse } from '../../core/json.js';
-import { digestOf } from './read.js';
+import { hashBundle } from './read.js';
 import { BUNDLE_KIND } from './schema.js';
 
 /** Updates the digest in a bundle's text after memoryctl has edited it. Any other text is returned unchanged. */
@@ -7,5 +7,5 @@ export function resealBundle(text: string): string {
   const document = tryParse(text);
   if (!isObject(document) || document.kind !== BUNDLE_KIND) return text;
   const { digest, ...content } = document;
-  return typeof digest === 'string' ? text.replace(digest, digestOf(content)) : text;
+  return typeof digest === 'string' ? text.replace(digest, hashBundle(content)) : text;
 }

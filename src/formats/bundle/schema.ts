@@ -10,7 +10,7 @@ export type BundleTurn = Bundle['since'][number];
 export type BundleEvidence = Bundle['evidence'][number];
 
 /** Matches a relative path with no `..` segment, on any platform. */
-export const INSIDE = /^(?![/\\]|[A-Za-z]:|(?:[\s\S]*[/\\])?\.\.(?:[/\\]|$))/;
+export const PATH_INSIDE_PROJECT = /^(?![/\\]|[A-Za-z]:|(?:[\s\S]*[/\\])?\.\.(?:[/\\]|$))/;
 
 /** The one definition of a bundle; docs/bundle.schema.json is made from it. A function, so that zod loads on use. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the type is inferred from the schema
@@ -19,7 +19,7 @@ export function bundleSchema() {
   const time = z.iso.datetime().nullable();
   const name = z.string().max(1000);
   const amount = z.int().nonnegative();
-  const path = z.string().regex(INSIDE, 'expected a path inside the project');
+  const path = z.string().regex(PATH_INSIDE_PROJECT, 'expected a path inside the project');
   const placed = {
     id,
     from: name.describe('The thread that it comes from, as people name it'),

@@ -1,16 +1,16 @@
 import path from 'node:path';
-import { displayable } from '../../core/frame.js';
-import type { NoteRecord, TreeMark } from '../../core/records.js';
+import { sanitize } from '../../core/frame.js';
+import type { NoteRecord, TreeSnapshot } from '../../core/records.js';
 import { iso } from '../../core/time.js';
-import { BYTES_PER_TOKEN, bytesOf } from '../../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN } from '../../core/tokens.js';
+import { relativeTo } from '../../evidence/assess-freshness.js';
+import { readMaskedOutput } from '../../evidence/command-output.js';
 import { filteredOutput } from '../../evidence/filtered.js';
-import { relativeTo } from '../../evidence/judge.js';
-import { outputOf } from '../../evidence/outcome.js';
 import { selectResults } from '../../evidence/results.js';
 import type { ThreadCommand } from '../../evidence/thread-commands.js';
-import { hashesFor } from '../../evidence/tree-mark.js';
-import { INSIDE, type BundleEvidence } from '../../formats/bundle/schema.js';
-import { historyOf } from '../../store/history.js';
+import { hashNamedFiles } from '../../evidence/tree-snapshot.js';
+import { PATH_INSIDE_PROJECT, type BundleEvidence } from '../../formats/bundle/schema.js';
+import { readHistory } from '../../store/history.js';
 import type { Store } from '../../store/store.js';
 import type { Thread } from '../../store/threads.js';
 import { isSecretFile } from '../../workspace/local-files.js';
@@ -39,26 +39,26 @@ export function packEvidence(
   return { evidence, omitted };
 }
 
-type Names = Pick<TreeMark, 'branch' | 'files'>;
+type Names = Pick<TreeSnapshot, 'branch' | 'files'>;
 type TreeFacts = Pick<BundleEvidence, 'tree' | 'editedSince'>;
 type Facts = Omit<BundleEvidence, keyof TreeFacts | 'standing'>;
 
 function describeCommand(store: Store, stored: ThreadCommand, root: string | null): Facts {
   const { id, at, command, cwd, exitCode } = stored.record;
-  const whole = outputOf(store, stored);
+  const whole = readMaskedOutput(store, stored);
   const cut =
-    bytesOf(whole) > MAX_OUTPUT_BYTES
+    byteLength(whole) > MAX_OUTPUT_BYTES
       ? filteredOutput(store, stored, { budget: MAX_OUTPUT_BYTES / BYTES_PER_TOKEN })
       : undefined;
   const folder = path.posix.normalize(relativeTo(root, cwd ?? '').replaceAll('\\', '/'));
   return {
     id,
     at: iso(at),
-    command: displayable(command),
-    folder: INSIDE.test(folder) ? displayable(folder) : '.',
+    command: sanitize(command),
+    folder: PATH_INSIDE_PROJECT.test(folder) ? sanitize(folder) : '.',
     exitCode,
     failed: stored.failed,
-    output: cut ? displayable(cut.text) : whole,
+    output: cut ? sanitize(cut.text) : whole,
     omittedLines: cut ? cut.lines - cut.keptLines : 0,
   };
 }
@@ -67,19 +67,23 @@ function describeCommand(store: Store, stored: ThreadCommand, root: string | nul
 function describeTree(store: Store, stored: ThreadCommand, root: string | null, tree: Tree | undefined): TreeFacts {
   const { tree: mark, cwd, command } = stored.record;
   if (mark) return { tree: { ...dropUnsafeFiles(mark), digest: mark.digest, moved: mark.moved }, editedSince: [] };
-  const edits = historyOf<NoteRecord>(store, stored.thread, { after: stored.position, tags: ['edit'] });
+  const edits = readHistory<NoteRecord>(store, stored.thread, { after: stored.position, tags: ['edit'] });
   const edited = [...new Set(edits.flatMap(({ record }) => record.files ?? []))].slice(0, MAX_FILES);
   if (edited.length > 0 || !tree)
-    return { tree: null, editedSince: edited.map((file) => displayable(relativeTo(root, file))) };
+    return { tree: null, editedSince: edited.map((file) => sanitize(relativeTo(root, file))) };
   // No snapshot was taken when it ran, so it gets no digest: the receiver can judge it stale, but never fresh.
-  const files = hashesFor(tree, cwd ?? tree.root, `${command}\n${outputOf(store, stored).slice(-100_000)}`);
+  const files = hashNamedFiles(
+    tree,
+    cwd ?? tree.root,
+    `${command}\n${readMaskedOutput(store, stored).slice(-100_000)}`,
+  );
   return { tree: { ...dropUnsafeFiles({ branch: tree.branch, files }), digest: null }, editedSince: [] };
 }
 
 /** Without the files whose name or content holds a secret, or whose names a receiver would refuse as paths. */
 function dropUnsafeFiles({ branch, files }: Names): Names {
   const named = Object.entries(files).filter(
-    ([file]) => INSIDE.test(file) && displayable(file) === file && !isSecretFile(file),
+    ([file]) => PATH_INSIDE_PROJECT.test(file) && sanitize(file) === file && !isSecretFile(file),
   );
-  return { branch: branch && displayable(branch), files: Object.fromEntries(named) };
+  return { branch: branch && sanitize(branch), files: Object.fromEntries(named) };
 }

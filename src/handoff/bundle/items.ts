@@ -1,12 +1,12 @@
 import type { CloneItem } from '../../core/clone.js';
 import { takeFitting } from '../../core/fit.js';
 import { frame } from '../../core/frame.js';
-import { refOf } from '../../core/ids.js';
-import { parseTime, stamp } from '../../core/time.js';
-import { bytesOf, clip, count, oneLine } from '../../core/tokens.js';
+import { formatRef } from '../../core/ids.js';
+import { parseTime, formatUtc } from '../../core/time.js';
+import { byteLength, clip, count, oneLine } from '../../core/tokens.js';
 import { filterOutput } from '../../filters/filter.js';
-import { sampleOf } from '../../filters/sample.js';
-import { earlierTurns, opaqueOf, senderOf } from '../../formats/bundle/records.js';
+import { sampleOutput } from '../../filters/sample.js';
+import { earlierTurns, buildOpaqueState, formatSender } from '../../formats/bundle/records.js';
 import type { Bundle, BundleEvidence, BundleMessage, BundlePart, BundleTurn } from '../../formats/bundle/schema.js';
 import { selectMessages } from '../../states/selection.js';
 import type { CloneContent, ForeignMemory } from '../clone/items.js';
@@ -46,7 +46,7 @@ export function bundleAsForeignMemory(bundle: Bundle): ForeignMemory {
 }
 
 function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): CloneContent {
-  const sender = senderOf(bundle);
+  const sender = formatSender(bundle);
   const framed = (what: string, text: string): CloneItem => ({ role: 'note', text: frame(`${sender}, ${what}`, text) });
   const digested = bundle.parts.flatMap((part) => (part.kind === 'opaque' && !readsOpaque ? [part] : []));
   const frameMessage = (message: BundleMessage): CloneItem =>
@@ -64,7 +64,7 @@ function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): Clon
   const commands = bundle.evidence.map((each) => [framed('a command', evidenceText(each))]);
 
   // Each kind of content gets the room that the others leave, and at least its fraction of the whole.
-  const windows = digested.reduce((sum, part) => sum + bytesOf(part.windows), 0);
+  const windows = digested.reduce((sum, part) => sum + byteLength(part.windows), 0);
   const total = windows + measureItems([...messages.values(), ...works.flat(), ...commands.flat()]);
   const share = (wanted: number, part: number): number => Math.max(room * part, room - (total - wanted));
   const windowBytes = windows <= share(windows, 0.25) ? Infinity : share(windows, 0.25) / digested.length;
@@ -121,7 +121,7 @@ function toPartItems(part: BundlePart, readsOpaque: boolean, windowBytes: number
   ];
   if (part.kind === 'text') return framed(part.text);
   if (!readsOpaque) return framed(describeUnreadable(part.label, lastLines(part.windows, windowBytes)));
-  const record = opaqueOf(part);
+  const record = buildOpaqueState(part);
   return [
     foreignStateNote(part.from, part.label, record.at),
     { role: 'opaque', item: JSON.stringify(part.item), record },
@@ -137,15 +137,15 @@ function introItems(bundle: Bundle): CloneItem[] {
     : 'nothing uncommitted';
   const position =
     git && `${git.branch ? `Branch ${git.branch}` : 'Detached'} at ${git.commit ?? 'no commit'}; ${changes}.`;
-  return [...purposeItems(bundle), ...frameClipped(`${senderOf(bundle)}, its git position`, position, Infinity)];
+  return [...purposeItems(bundle), ...frameClipped(`${formatSender(bundle)}, its git position`, position, Infinity)];
 }
 
 function purposeItems(bundle: Bundle): CloneItem[] {
-  return frameClipped(`${senderOf(bundle)}, the purpose of this handoff`, bundle.purpose, Infinity);
+  return frameClipped(`${formatSender(bundle)}, the purpose of this handoff`, bundle.purpose, Infinity);
 }
 
 function frameClipped(origin: string, text: string | null | undefined, bytes: number): CloneItem[] {
-  const body = clip(text ?? '', Math.floor(bytes - bytesOf(frame(origin, ''))));
+  const body = clip(text ?? '', Math.floor(bytes - byteLength(frame(origin, ''))));
   return body ? [{ role: 'note', text: frame(origin, body) }] : [];
 }
 
@@ -168,7 +168,7 @@ export function messageText({ text, repliedTo }: BundleMessage): string {
 
 export function evidenceText(evidence: BundleEvidence): string {
   const { command, exitCode, standing, editedSince } = evidence;
-  const { text, keptLines, lines } = filterOutput(sampleOf(evidence.output), {
+  const { text, keptLines, lines } = filterOutput(sampleOutput(evidence.output), {
     command,
     exitCode,
     budget: EXCERPT_TOKENS[standing],
@@ -176,10 +176,10 @@ export function evidenceText(evidence: BundleEvidence): string {
   const at = parseTime(evidence.at);
   const facts = [
     exitCode === null ? 'exit code unknown' : `exit ${exitCode}`,
-    at !== null && stamp(at),
+    at !== null && formatUtc(at),
     editedSince.length > 0 && `${oneLine(editedSince.join(', '), 200)} changed since`,
     keptLines < lines + evidence.omittedLines && `${keptLines} of ${lines + evidence.omittedLines} lines`,
-    refOf({ type: 'command', id: evidence.id }),
+    formatRef({ type: 'command', id: evidence.id }),
   ];
   return `${evidence.check === false ? 'Failed, and was not run again' : STANDINGS[standing]}: \`${oneLine(command, 400)}\` (${facts.filter(Boolean).join('; ')})\n${text}`.trimEnd();
 }

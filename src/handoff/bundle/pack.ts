@@ -1,13 +1,13 @@
-import { renderPlan, renderStanding } from '../../briefing/standing.js';
 import { readWork } from '../../briefing/work.js';
+import { renderPlan, renderWorkStatus } from '../../briefing/work-status.js';
 import { UsageError } from '../../core/errors.js';
-import { displayable, FRAME_CLOSE, FRAME_OPEN } from '../../core/frame.js';
+import { FRAME_CLOSE, FRAME_OPEN, sanitize } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
 import type { MergePart, StateRecord } from '../../core/records.js';
 import { compileRepeatMask } from '../../core/repeated-secrets.js';
 import { iso } from '../../core/time.js';
-import { BYTES_PER_TOKEN, bytesOf, oneLine } from '../../core/tokens.js';
-import { digestOf } from '../../formats/bundle/read.js';
+import { byteLength, BYTES_PER_TOKEN, oneLine } from '../../core/tokens.js';
+import { hashBundle } from '../../formats/bundle/read.js';
 import {
   BUNDLE_KIND,
   BUNDLE_VERSION,
@@ -22,7 +22,7 @@ import type { GitStatus } from '../../workspace/git.js';
 import type { Tree } from '../../workspace/tree.js';
 import { carryHistory, type CarriedTurn, type History, type UserMessage } from '../history.js';
 import { findLastOwnPosition } from '../origin.js';
-import { coveredSpans, readOpaquePart, digestOpaquePart } from '../parts.js';
+import { coveredSpans, digestOpaquePart, readOpaquePart } from '../parts.js';
 import { describeUnreadable } from '../wording.js';
 import { packEvidence } from './evidence.js';
 
@@ -52,23 +52,23 @@ const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { me
 export function packBundle(store: Store, request: BundleRequest): Bundle {
   const { state, thread, git, budget } = request;
   const given = state?.merge?.parts ?? [];
-  const room = budget * BYTES_PER_TOKEN - bytesOf(state?.text ?? '');
+  const room = budget * BYTES_PER_TOKEN - byteLength(state?.text ?? '');
   if (room < 0) {
-    const least = Math.ceil(bytesOf(state?.text ?? '') / BYTES_PER_TOKEN);
+    const least = Math.ceil(byteLength(state?.text ?? '') / BYTES_PER_TOKEN);
     throw new UsageError(`A budget of ${budget} cannot hold the state, which needs ${least}. Raise --budget.`);
   }
   const opaque = given.filter((part) => part.kind === 'opaque');
   const work = thread && readWork(store, thread, { treeFor: () => request.tree });
-  const standing = work ? renderStanding(work, room * 0.15, 'first') : '';
+  const standing = work ? renderWorkStatus(work, room * 0.15, 'first') : '';
   const plan = work ? renderPlan(work, room * 0.3) : '';
-  const left = room - bytesOf(standing + plan);
+  const left = room - byteLength(standing + plan);
   const history = work
     ? carryHistory(store, work, {
         at: findLastOwnPosition(store, work.thread, state),
         covered: coveredSpans(store, work.thread, given),
         bytes: opaque.length > 0 ? left * 0.7 : left,
         sizeOf: ({ record, shortened, repliedTo }) =>
-          bytesOf((shortened ?? record.text) + (repliedTo ?? '')) + FRAME_BYTES,
+          byteLength((shortened ?? record.text) + (repliedTo ?? '')) + FRAME_BYTES,
         overhead: FRAME_BYTES,
       })
     : NO_HISTORY;
@@ -88,16 +88,16 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
       host: thread?.host ?? null,
       thread: thread ? cleanName(thread.id) : null,
       title: request.title,
-      cwd: thread?.cwd ? displayable(thread.cwd) : null,
+      cwd: thread?.cwd ? sanitize(thread.cwd) : null,
       activeAt: iso(thread?.activeAt ?? state?.at ?? null),
       git: git && {
         branch: git.branch && cleanName(git.branch),
         commit: git.commit,
-        uncommitted: git.uncommitted.slice(0, MAX_FILES).map(displayable),
+        uncommitted: git.uncommitted.slice(0, MAX_FILES).map(sanitize),
         uncommittedCount: git.uncommitted.length,
       },
     },
-    purpose: displayable(request.purpose ?? '').trim() || null,
+    purpose: sanitize(request.purpose ?? '').trim() || null,
     state: { id, at: iso(state?.at ?? thread?.activeAt ?? null), sources: state?.merge?.sources ?? [] },
     parts: request.opaque ? whole : whole.map(withoutOpaque),
     standing: standing || undefined,
@@ -110,7 +110,7 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
   };
   const said = [...history.earlier, ...history.later].flatMap(({ message }) => message?.record.text ?? []);
   const masked = maskRepeats(content, [state?.text ?? '', ...said]);
-  return { ...masked, digest: digestOf(masked) };
+  return { ...masked, digest: hashBundle(masked) };
 }
 
 function maskRepeats(content: Omit<Bundle, 'digest'>, sources: string[]): Omit<Bundle, 'digest'> {
@@ -133,7 +133,7 @@ function packPart(
   if (part.kind === 'text') {
     return [...part.text.matchAll(FRAMED)].map(([, origin = '', body = '']) => {
       const cut = origin.lastIndexOf(' ');
-      const text = displayable(body).replace(new RegExp(`^${RECEIPT}$`, 'm'), '$& (at the sender)');
+      const text = sanitize(body).replace(new RegExp(`^${RECEIPT}$`, 'm'), '$& (at the sender)');
       const from = cleanName(origin.slice(0, Math.max(0, cut)));
       return { kind: 'text', id, from, label: cleanName(origin.slice(cut + 1)), text };
     });
@@ -156,10 +156,10 @@ function packTurn({ message, work }: CarriedTurn): Bundle['since'] {
 }
 
 function packMessage({ record, repliedTo, shortened }: UserMessage): BundleMessage {
-  const text = displayable(shortened ?? record.text);
+  const text = sanitize(shortened ?? record.text);
   return { id: record.id, at: iso(record.at), text, repliedTo, shortened: shortened !== undefined || undefined };
 }
 
 function cleanName(text: string): string {
-  return oneLine(displayable(text), 500);
+  return oneLine(sanitize(text), 500);
 }

@@ -4,11 +4,11 @@ import { frame } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
 import type { MergePart, StateRecord } from '../../core/records.js';
 import { textState } from '../../core/state.js';
-import { bytesOf, clip, count } from '../../core/tokens.js';
-import { earlierTurns, senderOf, stateOf } from '../../formats/bundle/records.js';
+import { byteLength, clip, count } from '../../core/tokens.js';
+import { earlierTurns, formatSender, buildBundleState } from '../../formats/bundle/records.js';
 import type { Bundle, BundleMessage, BundleTurn } from '../../formats/bundle/schema.js';
 import { selectMessages } from '../../states/selection.js';
-import { historyOf } from '../../store/history.js';
+import { readHistory } from '../../store/history.js';
 import { listKnownStates, type ContinuedThread } from '../clone/sources.js';
 import { lastLines } from '../parts.js';
 import { evidenceText, messageText } from './items.js';
@@ -20,7 +20,7 @@ export function dropKnownContent(context: Context, bundle: Bundle, receiver: Con
   const { key, host, id } = receiver.thread;
   const isSender = host === bundle.origin.host && id === bundle.origin.thread;
   const states = listKnownStates(context, receiver);
-  const messages = new Set(historyOf(context.store, key, { tags: ['user'] }).map(({ record }) => record.id));
+  const messages = new Set(readHistory(context.store, key, { tags: ['user'] }).map(({ record }) => record.id));
   const { sources } = bundle.state;
   // A text part has the id of its newest source, and can quote any source before that.
   const heldThrough = (id: string): boolean =>
@@ -47,15 +47,15 @@ export function dropKnownContent(context: Context, bundle: Bundle, receiver: Con
  * parts of it, in short, so that a repair or a further handoff of the clone does not lose them.
  */
 export function receivedState(bundle: Bundle): StateRecord {
-  const state = stateOf(bundle);
-  const from = senderOf(bundle);
+  const state = buildBundleState(bundle);
+  const from = formatSender(bundle);
   const buildPart = (...sections: [string, string][]): MergePart[] => {
     const body = sections.flatMap(([heading, text]) => (text ? `## ${heading}\n${text}` : [])).join('\n');
     const text = frame(`${from} ${HANDOFF_LABEL}`, body);
     return body ? [{ kind: 'text', id: recordId(HANDOFF_LABEL, text), label: HANDOFF_LABEL, from, text }] : [];
   };
   const line = (message: BundleMessage): string => handoffItem(clip(messageText(message), MAX_BYTES.message));
-  const kept = selectMessages(bundle.messages, MAX_BYTES.messages, line, (message) => bytesOf(line(message)) + 1);
+  const kept = selectMessages(bundle.messages, MAX_BYTES.messages, line, (message) => byteLength(line(message)) + 1);
   const earlier = new Set(earlierTurns(bundle).map(({ request }) => request));
   const listMessages = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
   const cut = bundle.messages.length - kept.length;

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import stableStringify from 'fast-json-stable-stringify';
 import { ReadOnlyError, type Context } from '../../context/context.js';
-import { contextOf, type ClonePlan } from '../../core/clone.js';
-import { codeOf, MemoryctlError } from '../../core/errors.js';
-import { sha256, uuidFrom } from '../../core/ids.js';
+import { toContextItems, type ClonePlan } from '../../core/clone.js';
+import { errorCode, MemoryctlError } from '../../core/errors.js';
+import { sha256, deriveUuid } from '../../core/ids.js';
 import { resolveHome, type Host } from '../../hosts/host.js';
 import { writeVerified } from '../../io/files.js';
 import { isForgotten, threadTombstoneId } from '../../store/forgotten.js';
@@ -25,7 +25,7 @@ export function writeCloneFile(
   const { clones } = host;
   const home = resolveHome(host, context);
   const location = { env: context.env, cwd: draft.cwd };
-  const expected = contextOf(draft.items);
+  const expected = toContextItems(draft.items);
   const isIntact = (file: string): boolean => isDeepStrictEqual(clones.load(file), expected);
   const contentHash = sha256(
     stableStringify([host.name, draft.state.id, draft.source ?? draft.cwd, draft.provider, expected]),
@@ -33,8 +33,8 @@ export function writeCloneFile(
   const existing = new Map(host.discover(home, location).map((transcript) => [transcript.id, transcript.files]));
 
   for (let attempt = 0; ; attempt++) {
-    const uuid = uuidFrom('clone', contentHash, attempt);
-    const plan: ClonePlan = { ...draft, id: clones.idFrom?.(uuid) ?? uuid, at: Date.now() };
+    const uuid = deriveUuid('clone', contentHash, attempt);
+    const plan: ClonePlan = { ...draft, id: clones.formatId?.(uuid) ?? uuid, at: Date.now() };
     const key = { host: host.name, id: plan.id };
     const staged = clones.staged?.(home, plan.id);
     const [found, ...more] = staged ? [staged] : (existing.get(plan.id) ?? []);
@@ -42,7 +42,7 @@ export function writeCloneFile(
     if (found && (more.length > 0 || !clones.canResume(found, location) || !isIntact(found))) continue;
     if (found) return { plan, file: found, reused: true };
 
-    const file = clones.pathOf(home, plan, location);
+    const file = clones.buildPath(home, plan, location);
     const lines = clones.lines(plan, location).map((line) => `${JSON.stringify(line)}\n`);
     try {
       clones.prepare?.(file, plan);
@@ -52,7 +52,7 @@ export function writeCloneFile(
           throw new MemoryctlError(`The clone did not read back as it was written, so ${file} was not created.`);
       });
     } catch (error) {
-      throw ['EROFS', 'EACCES', 'EPERM'].includes(codeOf(error)) ? new ReadOnlyError(path.dirname(file)) : error;
+      throw ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(path.dirname(file)) : error;
     }
     return { plan, file, reused: false };
   }

@@ -3,12 +3,12 @@ import path from 'node:path';
 import type { Context } from '../../context/context.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { readBundle } from '../../formats/bundle/read.js';
-import { bundleEvents, titleOf } from '../../formats/bundle/records.js';
+import { bundleEvents, formatBundleTitle } from '../../formats/bundle/records.js';
 import { findHost } from '../../hosts/index.js';
-import { emptyResult, Importer } from '../../import/importer.js';
+import { emptyImportResult, Importer } from '../../import/importer.js';
 import { embedInBackground } from '../../search/embedding/background.js';
 import { parseSelector } from '../../states/selector.js';
-import { worktreeOf } from '../../workspace/locate.js';
+import { findWorktree } from '../../workspace/locate.js';
 import { bundleAsForeignMemory } from '../bundle/items.js';
 import { dropKnownContent, receivedState } from '../bundle/received.js';
 import { mergeThreadStates } from '../thread-memory.js';
@@ -37,8 +37,8 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   if (!host) throw noHostError(name);
 
   const importBundle = (): void => {
-    const importer = new Importer(context, emptyResult(), (message) => context.warn(message));
-    for (const event of bundleEvents(bundle, worktreeOf(context.cwd) ?? context.cwd)) importer.take(event);
+    const importer = new Importer(context, emptyImportResult(), (message) => context.warn(message));
+    for (const event of bundleEvents(bundle, findWorktree(context.cwd) ?? context.cwd)) importer.take(event);
     if (importer.keptOutReason === 'forgotten')
       throw new MemoryctlError(
         `${name} or the thread that it came from was forgotten. To allow it again: memoryctl forget --undo <thread>`,
@@ -48,7 +48,7 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   const continued = thread && { thread, state: mergeThreadStates(context, thread) };
   const unseen = continued ? dropKnownContent(context, bundle, continued) : bundle;
   const sources = { foreign: receivedState(unseen), continued };
-  const received = { foreign: bundleAsForeignMemory(unseen), title: titleOf(bundle, 80), importBundle };
+  const received = { foreign: bundleAsForeignMemory(unseen), title: formatBundleTitle(bundle, 80), importBundle };
   const clone = writeClone(context, { sources, received, host, options });
   embedInBackground(context);
   return clone;

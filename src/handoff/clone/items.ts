@@ -1,24 +1,24 @@
-import { renderPlan, renderStanding } from '../../briefing/standing.js';
 import { readWork } from '../../briefing/work.js';
+import { renderPlan, renderWorkStatus } from '../../briefing/work-status.js';
 import type { CloneItem } from '../../core/clone.js';
 import { UsageError } from '../../core/errors.js';
 import { frame } from '../../core/frame.js';
 import { threadName } from '../../core/ids.js';
 import type { StateRecord } from '../../core/records.js';
-import { BYTES_PER_TOKEN, bytesOf } from '../../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN } from '../../core/tokens.js';
 import type { Store } from '../../store/store.js';
-import { handleOf } from '../../threads/names.js';
+import { formatThreadHandle } from '../../threads/names.js';
 import { carryHistory, type CarriedTurn, type UserMessage } from '../history.js';
 import { findLastOwnPosition, isForeignPart } from '../origin.js';
-import { coveredSpans, buildPartItems } from '../parts.js';
+import { buildPartItems, coveredSpans } from '../parts.js';
 import {
-  foreignClosing,
-  FOREIGN_OPENING,
-  NEUTRAL_ROLE,
-  note,
   continuedClosing,
   continuedOpening,
+  FOREIGN_OPENING,
+  foreignClosing,
   measureItems,
+  NEUTRAL_ROLE,
+  note,
 } from '../wording.js';
 import type { ContinuedThread } from './sources.js';
 
@@ -57,7 +57,7 @@ const EMPTY_CONTENT: CloneContent = { items: [], carried: NOTHING_CARRIED };
 export function buildCloneContent(store: Store, request: CloneRequest): CloneContent {
   const { continued, foreign, readsOpaque, budget } = request;
   const parts = continued?.state?.merge?.parts ?? [];
-  const stateBytes = bytesOf(continued?.state?.text ?? '');
+  const stateBytes = byteLength(continued?.state?.text ?? '');
   const needed = NOTE_BYTES + stateBytes + PART_BYTES * parts.length + (foreign?.minBytes ?? 0);
   let room = budget * BYTES_PER_TOKEN - needed;
   if (room < 0) {
@@ -77,7 +77,7 @@ export function buildCloneContent(store: Store, request: CloneRequest): CloneCon
   const overhead = measureItems(framed('what the agent did', ' '));
   const status = [
     ...framed('its latest plan', renderPlan(work, room * 0.2 - overhead)),
-    ...framed('its state of play', renderStanding(work, room * 0.1 - overhead, 'last')),
+    ...framed('its state of play', renderWorkStatus(work, room * 0.1 - overhead, 'last')),
   ];
   room -= measureItems(status);
   const foreignParts = parts.filter((part) => isForeignPart(store, part, thread));
@@ -103,7 +103,7 @@ export function buildCloneContent(store: Store, request: CloneRequest): CloneCon
     ...memory.items,
     ...history.later.flatMap(turnItems),
     ...status,
-    note(continuedClosing(handleOf(store, thread), history.omitted)),
+    note(continuedClosing(formatThreadHandle(store, thread), history.omitted)),
   ];
   const carried = {
     messages: history.messages + others.carried.messages,
@@ -116,7 +116,7 @@ export function buildCloneContent(store: Store, request: CloneRequest): CloneCon
 
 export function stateAsForeignMemory(store: Store, state: StateRecord): ForeignMemory {
   const parts = state.merge?.parts ?? [];
-  const minBytes = bytesOf(state.text) + FOREIGN_PART_BYTES * (parts.length + 1);
+  const minBytes = byteLength(state.text) + FOREIGN_PART_BYTES * (parts.length + 1);
   const layOut: ForeignMemory['layOut'] = (bytes, readsOpaque) => {
     const { items, digested } = buildPartItems(store, { parts, readsOpaque, bytes: (bytes - minBytes) * 0.8 });
     return { items: [note(FOREIGN_OPENING), ...items], carried: { ...NOTHING_CARRIED, digested } };

@@ -5,10 +5,10 @@ import type { MergeInfo, StateRecord } from '../../core/records.js';
 import { textState } from '../../core/state.js';
 import type { Host } from '../../hosts/host.js';
 import { findHost } from '../../hosts/index.js';
-import { positionIn } from '../../store/positions.js';
+import { findPosition } from '../../store/positions.js';
 import { recordById } from '../../store/records.js';
 import type { Thread } from '../../store/threads.js';
-import { ownStates } from '../../threads/breaks.js';
+import { listMemoryStates } from '../../threads/breaks.js';
 import { requireThread } from '../../threads/names.js';
 import { isForeign } from '../origin.js';
 import { saveMerge, mergeThreadStates, MERGE_BUDGET, createMerge } from '../thread-memory.js';
@@ -44,7 +44,7 @@ export function splitCloneSources(
   const { sources, budget } = state.merge as MergeInfo;
   const readStates = (ids: string[]): StateRecord[] =>
     ids.flatMap((id) => (recordById(store, id)?.record as StateRecord | undefined) ?? []);
-  const ownIds = sources.filter((id) => positionIn(store, receiver, id) >= 0 && !isForeign(store, id, receiver));
+  const ownIds = sources.filter((id) => findPosition(store, receiver, id) >= 0 && !isForeign(store, id, receiver));
   if (ownIds.length === sources.length && ownIds.length > 0) return { continued: { thread: receiver, state } };
   const others = readStates(sources.filter((id) => !ownIds.includes(id)));
   const isMixed = ownIds.length > 0 && others.length > 0;
@@ -67,7 +67,7 @@ export function requireReceiver({ store }: Context, name: string): Thread {
 
 /** The ids of the states that a receiver already has, directly or as sources of its merges. */
 export function listKnownStates({ store }: Context, { thread, state }: ContinuedThread): Set<string> {
-  const states = [...ownStates(store, thread).map((each) => each.state), ...(state ? [state] : [])];
+  const states = [...listMemoryStates(store, thread).map((each) => each.state), ...(state ? [state] : [])];
   return new Set(states.flatMap(({ id, merge, made }) => [id, ...(merge?.sources ?? []), ...(made?.sources ?? [])]));
 }
 

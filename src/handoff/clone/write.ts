@@ -6,17 +6,17 @@ import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
 import { oneLine } from '../../core/tokens.js';
 import { resolveHome, type Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { emptyResult } from '../../import/importer.js';
+import { emptyImportResult } from '../../import/importer.js';
 import { linkThreads } from '../../import/link.js';
 import { importTranscripts } from '../../import/transcripts.js';
 import { describeStates } from '../../states/selector.js';
 import { listAncestorHosts } from '../../store/ancestors.js';
-import { liftTombstone } from '../../store/forgotten.js';
-import { historyOf, statesOf } from '../../store/history.js';
-import { positionIn } from '../../store/positions.js';
+import { removeTombstone } from '../../store/forgotten.js';
+import { readHistory, readNumberedStates } from '../../store/history.js';
+import { findPosition } from '../../store/positions.js';
 import type { Thread } from '../../store/threads.js';
-import { dropReading } from '../../store/transcripts.js';
-import { titleOf } from '../../threads/names.js';
+import { resetImportProgress } from '../../store/transcripts.js';
+import { readThreadTitle } from '../../threads/names.js';
 import { listThreadsWithRecord } from '../../threads/selectors.js';
 import { saveMerge } from '../thread-memory.js';
 import type { Clone, CloneOptions } from '../types.js';
@@ -48,8 +48,10 @@ export function writeClone(context: Context, job: CloneJob): Clone {
 
   const key = { host: host.name, id: plan.id };
   // Making a forgotten merge again undoes the forgetting.
-  if (!received && liftTombstone(store, draft.state.id)) dropReading(store, key);
-  importTranscripts(context, [{ ...key, files: [file] }], emptyResult(), { attach: !thread || received !== undefined });
+  if (!received && removeTombstone(store, draft.state.id)) resetImportProgress(store, key);
+  importTranscripts(context, [{ ...key, files: [file] }], emptyImportResult(), {
+    attach: !thread || received !== undefined,
+  });
   linkThreads(store);
 
   if (thread && state) warnOfLaterStates(context, thread, state);
@@ -84,8 +86,8 @@ function draftClone(context: Context, { sources, received, host, options }: Clon
   const mask = masked ? compileCloneMask(items) : undefined;
   // Stored now, or importing the clone's file would store the masked copy in its place.
   if (masked) saveMerge(context, state);
-  const through = thread && historyOf(store, thread.key, { limit: 1, last: true })[0]?.record.id;
-  const title = thread && titleOf(store, thread).replace(CLONE_TITLE, '');
+  const through = thread && readHistory(store, thread.key, { limit: 1, last: true })[0]?.record.id;
+  const title = thread && readThreadTitle(store, thread).replace(CLONE_TITLE, '');
   const cwd = (!received && thread?.cwd) || context.cwd;
   const home = resolveHome(host, context);
   const draft = {
@@ -93,7 +95,7 @@ function draftClone(context: Context, { sources, received, host, options }: Clon
     title: received && !thread ? received.title : oneLine(CLONE_TITLE + (title || 'merged memory'), 80),
     provider:
       (thread?.host === host.name && thread.provider) || host.clones.defaultProvider?.(home, { env: context.env, cwd }),
-    window: (thread && statesOf(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
+    window: (thread && readNumberedStates(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
     state: mask ? maskState(state, mask) : state,
     source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
     items: mask ? maskItems(items, mask) : items,
@@ -116,8 +118,8 @@ export function noHostError(what: string): UsageError {
 }
 
 function warnOfLaterStates(context: Context, thread: Thread, state: StateRecord): void {
-  const at = positionIn(context.store, thread, state.merge?.sources.at(-1));
-  const later = statesOf(context.store, thread.key).filter(
+  const at = findPosition(context.store, thread, state.merge?.sources.at(-1));
+  const later = readNumberedStates(context.store, thread.key).filter(
     (each) => each.number !== null && each.position > at && each.state.kind !== 'unreadable',
   );
   if (later.length === 0) return;

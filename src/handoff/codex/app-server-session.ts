@@ -3,15 +3,15 @@ import path from 'node:path';
 import packageJson from '../../../package.json' with { type: 'json' };
 import type { Context } from '../../context/context.js';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
-import { displayable } from '../../core/frame.js';
+import { sanitize } from '../../core/frame.js';
 import { obj, tryParse } from '../../core/json.js';
 import { positive } from '../../core/options.js';
 import { count } from '../../core/tokens.js';
 import { AppServer, CodexFailure } from '../../hosts/codex/app-server.js';
 import { codex } from '../../hosts/codex/index.js';
-import type { Errand } from '../../hosts/codex/transient.js';
+import type { AppServerSession } from '../../hosts/codex/transient.js';
 import { resolveHome } from '../../hosts/host.js';
-import { tempOf } from '../../io/files.js';
+import { tempFolder } from '../../io/files.js';
 import { isAlive } from '../../search/embedding/lease.js';
 import { setSetting, setting } from '../../store/settings.js';
 
@@ -34,12 +34,12 @@ export async function withCodex<T>(
   context: Context,
   options: CodexOptions,
   alternative: string,
-  work: (session: Errand) => Promise<T>,
+  work: (session: AppServerSession) => Promise<T>,
 ): Promise<T> {
   const seconds = parseTimeoutSeconds(options);
   const timeout = AbortSignal.timeout(seconds * 1000);
   const signal = AbortSignal.any([timeout, ...(options.signal ? [options.signal] : [])]);
-  const folder = fs.mkdtempSync(path.join(tempOf(context.env), 'memoryctl-'));
+  const folder = fs.mkdtempSync(path.join(tempFolder(context.env), 'memoryctl-'));
   const created: string[] = [];
   const started = (thread: string): void => {
     created.push(thread);
@@ -54,7 +54,7 @@ export async function withCodex<T>(
     const late = `Codex did not finish within ${count(seconds, 'second')}. Allow more with --timeout.`;
     if (options.signal?.aborted) throw new MemoryctlError('Interrupted. Nothing was stored.', { cause: error });
     if (!(error instanceof CodexFailure) && (error as Error).name !== 'TimeoutError') throw error;
-    const what = error instanceof CodexFailure ? displayable(error.message) : late;
+    const what = error instanceof CodexFailure ? sanitize(error.message) : late;
     throw new MemoryctlError(`${what}\nWithout Codex: ${alternative}`, { cause: error });
   } finally {
     let left = await deleteThreads(context, server, [...created, ...listAbandoned(context)]);

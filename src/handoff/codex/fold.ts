@@ -11,7 +11,7 @@ import { buildPartItems } from '../parts.js';
 import { asMerge } from '../thread-memory.js';
 import { foreignClosing, FOREIGN_OPENING, NEUTRAL_ROLE, note } from '../wording.js';
 import { withCodex, type CodexOptions } from './app-server-session.js';
-import { keepMade } from './provenance.js';
+import { saveCodexState } from './provenance.js';
 
 const ALTERNATIVE = 'leave out --fold, and the clone gets the parts side by side.';
 
@@ -40,7 +40,7 @@ export async function fold(
   const through = (recordById(store, newest)?.record as StateRecord | undefined)?.made?.of?.through ?? newest;
   const of = continued?.state && { thread: { host: continued.thread.host, id: continued.thread.id }, through };
   // It knows nothing newer than its sources, so it takes their time.
-  const state = keepMade(context, event, { by: 'fold', sources: ids, of }, (continued?.state ?? foreign)?.at);
+  const state = saveCodexState(context, event, { by: 'fold', sources: ids, of }, (continued?.state ?? foreign)?.at);
   const merge = asMerge(context, state);
   if (continued?.state) return { state, sources: { continued: { ...continued, state: merge } } };
   return { state, sources: { continued, foreign: merge } };

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
-import { uuidFrom } from '../../core/ids.js';
-import { obj, textOf, type Json } from '../../core/json.js';
+import { deriveUuid } from '../../core/ids.js';
+import { obj, extractText, type Json } from '../../core/json.js';
 import { realPath } from '../../io/files.js';
 import { CLOSING_REPLY, listAncestry, listTextItems, buildResumeCommand } from '../clones.js';
 import type { CloneFormat } from '../host.js';
@@ -16,7 +16,7 @@ const FLAGS: Partial<Record<CloneItem['role'], Json>> = {
 
 export const claudeClones: CloneFormat = {
   readsOpaque: false,
-  pathOf: (home, plan, { env }) =>
+  buildPath: (home, plan, { env }) =>
     path.join(home, 'projects', projectFolder(realPath(plan.cwd), env), `${plan.id}.jsonl`),
   canResume: () => true,
   lines,
@@ -36,10 +36,10 @@ function lines(plan: ClonePlan): Json[] {
     { type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text: CLOSING_REPLY }] } },
   ];
   const chain = messages.map((message, index) => ({
-    parentUuid: index === 0 ? null : uuidFrom(sessionId, index - 1),
+    parentUuid: index === 0 ? null : deriveUuid(sessionId, index - 1),
     isSidechain: false,
     ...message,
-    uuid: uuidFrom(sessionId, index),
+    uuid: deriveUuid(sessionId, index),
     timestamp: new Date(plan.at - messages.length + index).toISOString(),
     sessionId,
     cwd,
@@ -56,5 +56,5 @@ function load(file: string): ContextItem[] {
   return listAncestry(records, 'uuid', 'parentUuid')
     .filter(({ type }) => type === 'user')
     .reverse()
-    .map(({ message }) => ({ kind: 'text', text: textOf(obj(message).content) }));
+    .map(({ message }) => ({ kind: 'text', text: extractText(obj(message).content) }));
 }

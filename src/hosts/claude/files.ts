@@ -3,8 +3,8 @@ import path from 'node:path';
 import { isUuid, recordId } from '../../core/ids.js';
 import { obj, str, strings } from '../../core/json.js';
 import { readChunks } from '../../io/chunks.js';
-import { filesBelow, type Environment } from '../../io/files.js';
-import { headOf } from '../../io/json-lines.js';
+import { listFilesBelow, type Environment } from '../../io/files.js';
+import { readFirstRecords } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
 import { readRecords } from '../lines.js';
 import { readPlainFile } from '../side-files.js';
@@ -63,7 +63,7 @@ export function readTaskOutput(recorded: string | undefined, task: string): stri
 }
 
 function findSessions(folder: string, depth: number): Transcript[] {
-  const files = filesBelow(folder, depth, (name) => !['tool-results', 'model-calls', 'memory'].includes(name));
+  const files = listFilesBelow(folder, depth, (name) => !['tool-results', 'model-calls', 'memory'].includes(name));
   return dedupeSessions(files.filter((file) => SESSION_NAME.test(file) && !SIDECAR_NAME.test(file)));
 }
 
@@ -84,7 +84,7 @@ function readSessionId(file: string): string {
   // Version 2.0 gives a subagent only six random digits, which are not unique beyond its own folder.
   const owner = (): string => path.basename(path.dirname(file).replace(/[/\\]subagents$/, ''));
   if (named) return named.length < 16 ? `${named}-${recordId(owner()).slice(0, 8)}` : named;
-  const head = headOf(file, 50);
+  const head = readFirstRecords(file, 50);
   const first = head.find((line) => typeof line.uuid === 'string');
   if (first?.isSidechain === true && typeof first.agentId === 'string') return `agent-${first.agentId}`;
   return str(first?.sessionId) ?? `session-${recordId(JSON.stringify(head[0] ?? null)).slice(0, 8)}`;
@@ -96,7 +96,7 @@ function readSessionId(file: string): string {
  */
 export function* findSources(fork: Transcript, sessions: Transcript[]): Generator<Transcript, void> {
   const [file = ''] = fork.files;
-  const head = headOf(file, HEAD_LINES);
+  const head = readFirstRecords(file, HEAD_LINES);
   const summary = str(head.find((line) => line.type === 'user')?.uuid);
   if (summary === undefined) return;
   const named = new Set(head.flatMap((line) => [obj(line.forkedFrom).sessionId, line.requestSessionId]));

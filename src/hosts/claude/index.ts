@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { ImportEvent } from '../../core/events.js';
-import { homeOf } from '../../io/files.js';
+import { userHome } from '../../io/files.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
-import type { Cursor, Host, Reading, Transcript } from '../host.js';
+import type { Cursor, Host, ReadResult, Transcript } from '../host.js';
 import { readLineEvents } from '../lines.js';
 import { claudeClones } from './clone.js';
 import { discoverSessions, findSources, groupSessions, readCwd } from './files.js';
@@ -19,7 +19,7 @@ interface ClaudeCursor extends Cursor {
 export const claude: Host = {
   name: 'claude',
   title: 'Claude Code',
-  home: (env) => env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude'),
+  home: (env) => env.CLAUDE_CONFIG_DIR || path.join(userHome(env), '.claude'),
   discover: discoverSessions,
   recognizes: (head) =>
     head.some(
@@ -29,7 +29,7 @@ export const claude: Host = {
         ['parentUuid', 'leafUuid', 'sessionId'].some((key) => key in line),
     ),
   group: groupSessions,
-  cwdOf: readCwd,
+  readCwd,
   findSources,
   readerVersion: 2,
   read: readSession,
@@ -38,7 +38,10 @@ export const claude: Host = {
   runtime,
 };
 
-function* readSession({ id, files: [file = ''] }: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+function* readSession(
+  { id, files: [file = ''] }: Transcript,
+  cursor: Cursor | null,
+): Generator<ImportEvent, ReadResult> {
   const saved = cursor as ClaudeCursor | null;
   const resumed = saved && hasOnlyGrown(file, saved.mark) ? saved : null;
   const session = { ...(resumed?.session ?? newSession(id)), file };

@@ -1,6 +1,6 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
-import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import { isObject, obj, objects, str, extractText, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord, type Events } from '../lines.js';
@@ -31,7 +31,7 @@ function* begin(session: Session, record: Json): Events {
   session.begun = true;
   session.forked = record.subtype === 'compact_boundary';
   session.lacksStart = session.forked;
-  session.warmup = session.subagent && textOf(obj(record.message).content) === 'Warmup';
+  session.warmup = session.subagent && extractText(obj(record.message).content) === 'Warmup';
   const parent = session.subagent ? (str(record.sessionId) ?? '') : undefined;
   yield { type: 'thread', host: 'claude', id: session.thread, cwd: str(record.cwd), parent };
 }
@@ -39,7 +39,7 @@ function* begin(session: Session, record: Json): Events {
 /** Collects the messages that memoryctl wrote, which end with a reply. Returns whether this record was one. */
 function* readCopy(session: Session, { marker, contents }: CopiedPart, record: Json): Generator<ImportEvent, boolean> {
   const copied = record.memoryctl !== undefined;
-  if (copied && record.type === 'user') contents.push(textOf(obj(record.message).content));
+  if (copied && record.type === 'user') contents.push(extractText(obj(record.message).content));
   else {
     delete session.copy;
     session.tree.compacted = true;
@@ -92,7 +92,7 @@ function* readAssistant(session: Session, record: Json, identity: Identity, uuid
     return addLink(session.tree, uuid, record.parentUuid);
   yield* addReply(session.tree, uuid, record.parentUuid);
   session.model = str(message.model) ?? session.model;
-  const text = textOf(message.content);
+  const text = extractText(message.content);
   if (text.trim()) yield agentMessage(identity, text);
   for (const { type, id, name, input } of objects(message.content)) {
     if (type !== 'tool_use' || typeof id !== 'string' || typeof name !== 'string') continue;
@@ -105,21 +105,22 @@ function* readUser(session: Session, record: Json, identity: Identity, uuid: str
   const results = objects(content).filter((block) => block.type === 'tool_result');
   // Early versions did not flag their summaries.
   const isSummary =
-    record.isCompactSummary === true || (record.origin === undefined && textOf(content).startsWith(SUMMARY_OPENING));
+    record.isCompactSummary === true ||
+    (record.origin === undefined && extractText(content).startsWith(SUMMARY_OPENING));
   if (isSummary || results.length > 0) yield* addWork(session.tree, uuid);
   for (const result of results) yield* readToolResult(session, record, result, identity.at);
   if (!isSummary) {
     // Text beside a tool result was typed in the middle of a turn, so it is not a rewind.
     const own = results.length > 0 ? { ...record, parentUuid: undefined } : record;
-    if (results.length === 0 || textOf(content))
-      yield* readPrompt(session, own, results.length > 0 ? textOf(content) : content, identity);
+    if (results.length === 0 || extractText(content))
+      yield* readPrompt(session, own, results.length > 0 ? extractText(content) : content, identity);
     return;
   }
 
   const { direction } = obj(record.summarizeMetadata);
   const covers = direction === 'from' ? 'tail' : direction === 'up_to' ? 'head' : 'all';
   const origin = { model: session.model, hostVersion: str(record.version) };
-  yield { type: 'record', record: { ...textState(textOf(content)), ...identity, ...origin, covers } };
+  yield { type: 'record', record: { ...textState(extractText(content)), ...identity, ...origin, covers } };
   if (session.forked) yield { type: 'inherit', record: identity.id };
   session.forked = false;
 }

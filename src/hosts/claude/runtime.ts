@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { obj, str } from '../../core/json.js';
-import { tempOf, type Environment } from '../../io/files.js';
+import { tempFolder, type Environment } from '../../io/files.js';
 import type { HostRuntime } from '../runtime.js';
 
 const SUMMARY_PROMPT = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:
@@ -37,6 +37,6 @@ export const runtime: HostRuntime = {
 };
 
 function listTemps(env: Environment): string[] {
-  const parents = [env.CLAUDE_CODE_TMPDIR, tempOf(env), process.platform === 'darwin' ? '/tmp' : undefined];
+  const parents = [env.CLAUDE_CODE_TMPDIR, tempFolder(env), process.platform === 'darwin' ? '/tmp' : undefined];
   return parents.flatMap((parent) => (parent ? path.join(parent, `claude-${process.getuid?.() ?? 0}`) : []));
 }

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import { obj, strings, type Json } from '../../core/json.js';
-import { homeOf } from '../../io/files.js';
+import { userHome } from '../../io/files.js';
 import { writeArguments, writePosixCommand } from '../hook-command.js';
 import {
   hookSetting,
   mcpSetting,
-  NAME,
-  READING_TOOLS,
+  SERVER_NAME,
+  READ_ONLY_TOOLS,
   type HostSetup,
   type Obstacle,
   type Setting,
-  type Site,
+  type InstallTarget,
 } from '../setup.js';
 
 const EVENTS = [
@@ -35,14 +35,14 @@ export const claudeSetup: HostSetup = {
   obstacles,
 };
 
-function settings(site: Site): Setting[] {
+function settings(site: InstallTarget): Setting[] {
   const file = settingsFile(site);
   const allow = (tool: string): Setting => ({
     piece: 'permissions',
     file,
     kind: 'item',
     path: ['permissions', 'allow'],
-    value: `mcp__${NAME}__${tool}`,
+    value: `mcp__${SERVER_NAME}__${tool}`,
   });
   // On Windows the shell varies, and `args` avoids it. Elsewhere a shell command is used, since older versions ignore
   // `args`.
@@ -50,13 +50,13 @@ function settings(site: Site): Setting[] {
     site.platform === 'win32' ? writeArguments(site.hook, site.store) : { command: writePosixCommand(site.hook) };
   return [
     ...EVENTS.map((event) => hookSetting(file, event, handler)),
-    ...READING_TOOLS.map(allow),
+    ...READ_ONLY_TOOLS.map(allow),
     mcpSetting(stateFile(site), 'mcpServers', { type: 'stdio', ...site.mcp }),
-    { piece: 'skill', file: path.join(site.home, 'skills', NAME, 'SKILL.md'), kind: 'file', text: site.skill },
+    { piece: 'skill', file: path.join(site.home, 'skills', SERVER_NAME, 'SKILL.md'), kind: 'file', text: site.skill },
   ];
 }
 
-function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
+function obstacles(site: InstallTarget, read: (file: string) => Json): Obstacle[] {
   const file = settingsFile(site);
   const { disableAllHooks, permissions } = read(file);
   const denial = strings(obj(permissions).deny).find((rule) =>
@@ -68,11 +68,11 @@ function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
   return found;
 }
 
-function settingsFile({ home }: Site): string {
+function settingsFile({ home }: InstallTarget): string {
   return path.join(home, 'settings.json');
 }
 
 /** .claude.json is next to the default home, but inside a home that CLAUDE_CONFIG_DIR sets. */
-function stateFile({ home, env }: Site): string {
-  return path.join(env.CLAUDE_CONFIG_DIR ? home : homeOf(env), '.claude.json');
+function stateFile({ home, env }: InstallTarget): string {
+  return path.join(env.CLAUDE_CONFIG_DIR ? home : userHome(env), '.claude.json');
 }

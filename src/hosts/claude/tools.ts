@@ -1,6 +1,6 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
-import { obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
+import { obj, objects, str, strings, extractText, type Json } from '../../core/json.js';
 import { MAX_OPEN_CALLS, pushBounded, takeFirst, type Events } from '../lines.js';
 import {
   answerMessages,
@@ -44,7 +44,11 @@ export function* readToolResult(session: Session, record: Json, block: Json, at:
     at,
     externalId: callId,
   };
-  const outcome = { text: textOf(block.content), isError: block.is_error === true, details: obj(record.toolUseResult) };
+  const outcome = {
+    text: extractText(block.content),
+    isError: block.is_error === true,
+    details: obj(record.toolUseResult),
+  };
   if (outcome.isError && (record.toolDenialKind !== undefined || REFUSED.test(outcome.text))) {
     // An interrupted or malformed call does not mean that the user rejected the plan.
     const byUser = record.toolDenialKind === 'user-rejected' || outcome.text.startsWith("The user doesn't");
@@ -98,7 +102,7 @@ function readCompletedCall(
     case 'Agent':
     case 'Task':
       if (details.isAsync === true || text.startsWith('Async agent launched')) return [];
-      return [textNote(identity, 'report', textOf(details.content) || text)];
+      return [textNote(identity, 'report', extractText(details.content) || text)];
     case 'AskUserQuestion':
       return readAnswers(identity, outcome);
     case 'BashOutput':

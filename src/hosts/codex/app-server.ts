@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { spawn } from 'cross-spawn';
-import { codeOf, messageOf } from '../../core/errors.js';
+import { errorCode, errorMessage } from '../../core/errors.js';
 import { isObject, obj, str, tryParse, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
 import type { Environment } from '../../io/files.js';
@@ -57,9 +57,9 @@ export class AppServer {
       };
       child.on('error', (error) =>
         end(
-          codeOf(error) === 'ENOENT'
+          errorCode(error) === 'ENOENT'
             ? `Codex was not found (${env.CODEX_BIN ? `CODEX_BIN is ${program}` : 'no codex on the PATH'}). Install it, or set CODEX_BIN.`
-            : `Codex could not be started: ${messageOf(error)}.`,
+            : `Codex could not be started: ${errorMessage(error)}.`,
         ),
       );
       // Not `close`, since a child of its own can keep the pipes open.

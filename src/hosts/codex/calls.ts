@@ -1,7 +1,7 @@
 import { recordId } from '../../core/ids.js';
 import { obj, objects, str, strings, tryParse, type Json } from '../../core/json.js';
 import { MAX_OPEN_CALLS, pushBounded, takeFirst, type Events } from '../lines.js';
-import { callsInCell, type CellCall } from './cell-calls.js';
+import { findCellCalls, type CellCall } from './cell-calls.js';
 import {
   commandLine,
   isShellTool,
@@ -77,7 +77,7 @@ function* readCellOutput(session: Session, call: Call, parts: string[]): Events 
   // Parsing is slow, so skip it if every tool that the cell calls has events of its own.
   if ([...call.input.matchAll(/\btools\.(\w+)/g)].every(([, name = '']) => hasEvents(name))) return;
 
-  const calls = callsInCell(call.input).filter((each) => !hasEvents(each.name));
+  const calls = findCellCalls(call.input).filter((each) => !hasEvents(each.name));
   const shells = calls.filter((each) => findEventKind(each.name) === 'command');
   const results = pairResults(shells, printed, /\.output\b/.test(call.input) && !call.input.includes('exit_code'));
   const base = callIdentity(session, call.id, call.at, call.input);

@@ -22,7 +22,7 @@ const MAX_STEPS = 200_000;
  * Finds the tool calls in a code cell (a script that Codex's `exec` tool runs) without running it. Constants and loops
  * over literal lists are evaluated; any other value is represented by its source text.
  */
-export function callsInCell(source: string): CellCall[] {
+export function findCellCalls(source: string): CellCall[] {
   const walk: Walk = { source, calls: [], steps: 0 };
   try {
     const options = { allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true };

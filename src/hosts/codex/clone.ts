@@ -4,7 +4,7 @@ import { parse } from 'smol-toml';
 import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
 import { ignoreErrors } from '../../core/errors.js';
 import type { ImportEvent } from '../../core/events.js';
-import { int, obj, objects, str, textOf, tryParse, type Json } from '../../core/json.js';
+import { int, obj, objects, str, extractText, tryParse, type Json } from '../../core/json.js';
 import { isCompactionItem } from '../../core/state.js';
 import type { CloneFormat } from '../host.js';
 import { readRecords } from '../lines.js';
@@ -20,7 +20,7 @@ const MARKER_PREFIX = 'memoryctl clone: ';
 export const codexClones: CloneFormat = {
   readsOpaque: true,
   defaultProvider,
-  pathOf: buildPath,
+  buildPath,
   canResume: (file) => !file.includes(`${path.sep}archived_sessions${path.sep}`),
   lines,
   load,
@@ -104,6 +104,6 @@ function toContextItems(items: Json[]): ContextItem[] {
   return items.flatMap((item): ContextItem[] => {
     if (isCompactionItem(item))
       return str(item.encrypted_content) ? [{ kind: 'opaque', item: JSON.stringify(item) }] : [];
-    return item.type === 'message' ? [{ kind: 'text', text: textOf(item.content) }] : [];
+    return item.type === 'message' ? [{ kind: 'text', text: extractText(item.content) }] : [];
   });
 }

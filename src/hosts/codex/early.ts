@@ -1,4 +1,4 @@
-import { str, textOf, type Json } from '../../core/json.js';
+import { str, extractText, type Json } from '../../core/json.js';
 import { HOST_CONTEXT } from './user-text.js';
 
 /** Whether this is the header of the oldest rollout format, which has no `{type, payload}` envelopes and no events. */
@@ -15,7 +15,7 @@ export function isEarlyHeader(line: Json): boolean {
 export function addEnvelope(line: Json, timestamp: string): Json {
   if (isEarlyHeader(line)) return { timestamp, type: 'session_meta', payload: line };
   if (line.type !== 'message') return { timestamp, type: 'response_item', payload: line };
-  const message = textOf(line.content);
+  const message = extractText(line.content);
   if (line.role === 'user' && HOST_CONTEXT.test(message.trimStart()))
     return { type: 'turn_context', payload: { cwd: earlyCwd(line) } };
   const type = { user: 'user_message', assistant: 'agent_message' }[str(line.role) ?? ''];
@@ -24,7 +24,7 @@ export function addEnvelope(line: Json, timestamp: string): Json {
 
 /** The oldest format has the working directory only in the context message for the model. */
 export function earlyCwd(line: Json): string | undefined {
-  const text = textOf(line.content);
+  const text = extractText(line.content);
   return HOST_CONTEXT.test(text.trimStart())
     ? /<cwd>(.*?)<\/cwd>|working directory: (.*)/.exec(text)?.slice(1).find(Boolean)
     : undefined;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { recordId } from '../../core/ids.js';
 import { obj, str, type Json } from '../../core/json.js';
-import { filesBelow } from '../../io/files.js';
-import { headOf } from '../../io/json-lines.js';
+import { listFilesBelow } from '../../io/files.js';
+import { readFirstRecords } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
 import { readRecords } from '../lines.js';
 import { earlyCwd, isEarlyHeader } from './early.js';
@@ -22,14 +22,14 @@ export function groupRollouts(files: string[]): Transcript[] {
 
 /** The `session_meta` that describes the file; empty if its first line is damaged. */
 export function readSessionMeta(file: string): Json {
-  const [first] = headOf(file, 1);
+  const [first] = readFirstRecords(file, 1);
   if (first && isEarlyHeader(first)) return first;
   return first?.type === 'session_meta' ? obj(first.payload) : {};
 }
 
 export function readCwd({ files }: Transcript): string | undefined {
   const inHead = (file: string): (string | undefined)[] =>
-    headOf(file, 12).map((line) => str(obj(line.payload).cwd) ?? earlyCwd(line));
+    readFirstRecords(file, 12).map((line) => str(obj(line.payload).cwd) ?? earlyCwd(line));
   return files.map((file) => str(readSessionMeta(file).cwd) ?? inHead(file).find(Boolean)).findLast(Boolean);
 }
 
@@ -44,13 +44,13 @@ export function findRollout(id: string, near: string): string | undefined {
 
 /** The name that the user gave a thread. Codex keeps names outside the rollouts. */
 export function readThreadName(id: string, near: string): string | undefined {
-  const index = filesBelow(findHome(near), 0).find((file) => path.basename(file) === 'session_index.jsonl');
+  const index = listFilesBelow(findHome(near), 0).find((file) => path.basename(file) === 'session_index.jsonl');
   return index && str([...readRecords(index)].findLast((entry) => entry.id === id)?.thread_name);
 }
 
 function readThreadId(file: string): string {
   const named = ROLLOUT_NAME.exec(file)?.[1] ?? str(readSessionMeta(file).id);
-  return named ?? `rollout-${recordId(JSON.stringify(headOf(file, 1))).slice(0, 8)}`;
+  return named ?? `rollout-${recordId(JSON.stringify(readFirstRecords(file, 1))).slice(0, 8)}`;
 }
 
 function groupByThread(files: string[]): Transcript[] {
@@ -73,12 +73,12 @@ function sortRollouts(files: string[]): string[] {
 
 function listRollouts(home: string): string[] {
   return ['sessions', 'archived_sessions']
-    .flatMap((name) => filesBelow(path.join(home, name), 3))
+    .flatMap((name) => listFilesBelow(path.join(home, name), 3))
     .filter((file) => ROLLOUT_NAME.test(file));
 }
 
 function listNearbyRollouts(folder: string): string[] {
-  return [...listRollouts(folder), ...filesBelow(folder, 0).filter((file) => ROLLOUT_NAME.test(file))];
+  return [...listRollouts(folder), ...listFilesBelow(folder, 0).filter((file) => ROLLOUT_NAME.test(file))];
 }
 
 /** The Codex home that holds `file`, else its folder. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isObject } from '../../core/json.js';
-import { homeOf } from '../../io/files.js';
+import { userHome } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { codexClones } from './clone.js';
 import { isEarlyHeader } from './early.js';
@@ -15,12 +15,12 @@ export const codex: Host = {
   name: 'codex',
   title: 'Codex',
   keptUserBytes: 80_000,
-  home: (env) => env.CODEX_HOME || path.join(homeOf(env), '.codex'),
+  home: (env) => env.CODEX_HOME || path.join(userHome(env), '.codex'),
   discover: discoverRollouts,
   recognizes: (head) =>
     head.some((line) => (LINE_TYPES.has(line.type) && isObject(line.payload)) || isEarlyHeader(line)),
   group: groupRollouts,
-  cwdOf: readCwd,
+  readCwd,
   readerVersion: 2,
   read: readRollouts,
   clones: codexClones,

@@ -1,5 +1,5 @@
 import { isUuid } from '../../core/ids.js';
-import { int, isObject, obj, str, textOf, type Json } from '../../core/json.js';
+import { int, isObject, obj, str, extractText, type Json } from '../../core/json.js';
 import { isCompactionItem } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord, type Events } from '../lines.js';
@@ -102,9 +102,13 @@ function* readCompletedItem(session: Session, item: Json, at: number | null): Ev
   const message = { event: 'item', at, externalId: str(item.id) };
   switch (item.type) {
     case 'UserMessage':
-      return yield* readMessage(session, { ...message, role: 'user', text: userText(textOf(item.content, ''), item) });
+      return yield* readMessage(session, {
+        ...message,
+        role: 'user',
+        text: userText(extractText(item.content, ''), item),
+      });
     case 'AgentMessage':
-      return yield* readMessage(session, { ...message, role: 'assistant', text: textOf(item.content, '') });
+      return yield* readMessage(session, { ...message, role: 'assistant', text: extractText(item.content, '') });
     case 'CommandExecution':
       return yield* readCommandEvent(session, item, at);
     case 'FileChange':

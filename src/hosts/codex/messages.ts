@@ -1,5 +1,5 @@
 import { recordId } from '../../core/ids.js';
-import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
+import { obj, objects, str, strings, extractText, tryParse, type Json } from '../../core/json.js';
 import type { Events } from '../lines.js';
 import { agentMessage, textNote } from '../notes.js';
 import { readUserText } from '../user-text.js';
@@ -74,7 +74,7 @@ export function* readRollback(session: Session, turns: number): Events {
  * commands.
  */
 export function* readModelInput(session: Session, item: Json, at: number | null): Events {
-  const text = textOf(item.content);
+  const text = extractText(item.content);
   // A task's payload can be encrypted, which leaves only the envelope.
   const mail = item.type === 'agent_message' ? text.replace(/^Message Type: (?:.*\n){1,5}?Payload:\n/, '') : '';
   if (mail.trim()) {

@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { int, obj, str, type Json } from '../../core/json.js';
 import { bookmark, hasOnlyGrown, start, type Bookmark } from '../../io/json-lines.js';
-import type { Cursor, Reading, Transcript } from '../host.js';
+import type { Cursor, ReadResult, Transcript } from '../host.js';
 import { readLineEvents, type Events } from '../lines.js';
 import { TRANSIENT_SOURCE } from './app-server.js';
 import { findRollout, readSessionMeta, readThreadName, readRolloutId } from './files.js';
@@ -20,7 +20,7 @@ interface Segment {
   end: number;
 }
 
-export function* readRollouts(found: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+export function* readRollouts(found: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult> {
   // Ignore a revert's new file until its first line is complete.
   const transcript = {
     ...found,

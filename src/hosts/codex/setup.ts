@@ -2,9 +2,17 @@ import path from 'node:path';
 import stringify from 'fast-json-stable-stringify';
 import { sha256 } from '../../core/ids.js';
 import { obj, objects, str, type Json } from '../../core/json.js';
-import { isWithin, realPath, withHome } from '../../io/files.js';
+import { isWithin, realPath, expandHome } from '../../io/files.js';
 import { isOurHook, writePosixCommand, writeWindowsCommand } from '../hook-command.js';
-import { hookSetting, mcpSetting, NAME, type HostSetup, type Obstacle, type Setting, type Site } from '../setup.js';
+import {
+  hookSetting,
+  mcpSetting,
+  SERVER_NAME,
+  type HostSetup,
+  type Obstacle,
+  type Setting,
+  type InstallTarget,
+} from '../setup.js';
 
 const TRUST = 'Start codex, type /hooks, and trust the hooks of memoryctl.';
 /**
@@ -22,7 +30,7 @@ export const codexSetup: HostSetup = {
   obstacles,
 };
 
-function settings({ home, store, mcp, hook, skill, platform }: Site): Setting[] {
+function settings({ home, store, mcp, hook, skill, platform }: InstallTarget): Setting[] {
   const [hooks, config] = settingsFiles(home);
   const command = platform === 'win32' ? writeWindowsCommand(hook, store) : writePosixCommand(hook);
   const handler = { command, ...(platform === 'win32' && { commandWindows: command }) };
@@ -37,11 +45,11 @@ function settings({ home, store, mcp, hook, skill, platform }: Site): Setting[] 
     hookSetting(hooks, 'SessionEnd', handler),
     mcpSetting(config, 'mcp_servers', server),
     { piece: 'sandbox', file: config, kind: 'item', path: ['sandbox_workspace_write', 'writable_roots'], value: store },
-    { piece: 'skill', file: path.join(home, 'skills', NAME, 'SKILL.md'), kind: 'file', text: skill },
+    { piece: 'skill', file: path.join(home, 'skills', SERVER_NAME, 'SKILL.md'), kind: 'file', text: skill },
   ];
 }
 
-function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
+function obstacles(site: InstallTarget, read: (file: string) => Json): Obstacle[] {
   const [hooksFile, configFile] = settingsFiles(site.home);
   const config = read(configFile);
   const features = obj(config.features);
@@ -61,20 +69,20 @@ function obstacles(site: Site, read: (file: string) => Json): Obstacle[] {
       problem: 'Codex silently skips a new or changed hook until it is trusted.',
       fix: TRUST,
     });
-  if (obj(obj(config.mcp_servers)[NAME]).enabled === false)
+  if (obj(obj(config.mcp_servers)[SERVER_NAME]).enabled === false)
     found.push({ piece: 'mcp', problem: `The server has enabled = false in ${configFile}.` });
   return [...found, ...profileObstacles(site, config, configFile)];
 }
 
 /** A permission profile overrides the writable roots unless `sandbox_mode` is set. Setup never edits a profile. */
-function profileObstacles({ store, env }: Site, config: Json, file: string): Obstacle[] {
+function profileObstacles({ store, env }: InstallTarget, config: Json, file: string): Obstacle[] {
   const name = str(config.default_permissions);
   if (!name || config.sandbox_mode !== undefined || name === ':read-only' || name === ':danger-full-access') return [];
   const profileOf = (each: string): Json => obj(obj(config.permissions)[each]);
   const inherited = new Set([name]);
   for (const each of inherited) inherited.add(str(profileOf(each).extends) ?? name);
   const rules = [...inherited].flatMap((each) => Object.entries(obj(profileOf(each).filesystem)));
-  const writable = rules.filter(([, access]) => access === 'write').map(([folder]) => withHome(folder, env));
+  const writable = rules.filter(([, access]) => access === 'write').map(([folder]) => expandHome(folder, env));
   if (writable.some((folder) => folder === ':root' || isWithin(folder, store))) return [];
   const rule = `${JSON.stringify(store)} = "write"`;
   const fix = name.startsWith(':')

@@ -1,6 +1,6 @@
 import type { RecordEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
-import { int, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import { int, obj, objects, str, extractText, type Json } from '../../core/json.js';
 import type { StateRecord } from '../../core/records.js';
 import { compactionId, isCompactionItem, opaqueState, shortHash, textState } from '../../core/state.js';
 import { contentId, type Session } from './session.js';
@@ -14,14 +14,16 @@ export function readCompacted(session: Session, payload: Json, at: number | null
   const index = history.findLastIndex(isCompactionItem);
   const item = history[index];
   const message = str(payload.message) ?? '';
-  const answers = history.filter(({ role }) => role === 'assistant').map(({ content }) => shortHash(textOf(content)));
+  const answers = history
+    .filter(({ role }) => role === 'assistant')
+    .map(({ content }) => shortHash(extractText(content)));
   const keptAnswers = answers.length > 0 ? answers : undefined;
   if (item && !message.trim()) {
     const metadata = Array.isArray(payload.replacement_history_metadata) ? payload.replacement_history_metadata : [];
     const compHash = str(obj(metadata[index]).compaction_model_hash) ?? session.compHash;
     return opaqueEvent(session, item, { at, window, compHash, keptAnswers });
   }
-  const last = textOf(history.at(-1)?.content);
+  const last = extractText(history.at(-1)?.content);
   const content = textState(message || (last.startsWith(SUMMARY_PREFIX) ? last : ''));
   const externalId = str(payload.window_id);
   const id = externalId ? recordId('codex', 'window', externalId) : contentId(session, 'state', content.digest);
@@ -34,7 +36,7 @@ export function readCompacted(session: Session, payload: Json, at: number | null
 
 /** What Codex puts at the start of every context. With `features.token_budget`, a compaction leaves nothing else. */
 function isFreshContext({ role, content }: Json): boolean {
-  return role === 'developer' || (role === 'user' && HOST_CONTEXT.test(textOf(content)));
+  return role === 'developer' || (role === 'user' && HOST_CONTEXT.test(extractText(content)));
 }
 
 export function opaqueEvent(

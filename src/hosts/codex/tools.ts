@@ -1,5 +1,5 @@
 import type { ImportEvent } from '../../core/events.js';
-import { obj, objects, str, strings, textOf, tryParse, type Json } from '../../core/json.js';
+import { obj, objects, str, strings, extractText, tryParse, type Json } from '../../core/json.js';
 import { takeFirst, type Events } from '../lines.js';
 import {
   answerMessages,
@@ -80,7 +80,7 @@ export function* readEditEvent(session: Session, item: Json, at: number | null):
 
 export function* readToolEvent(session: Session, item: Json, at: number | null): Events {
   const identity = identifyEvent(session, item, 'mcp', at);
-  const result = textOf(obj(item.result).content) || (str(obj(item.error).message) ?? '');
+  const result = extractText(obj(item.result).content) || (str(obj(item.error).message) ?? '');
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
 }
 

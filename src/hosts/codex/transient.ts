@@ -9,7 +9,7 @@ import { newSession } from './session.js';
 import { readCompacted } from './states.js';
 
 /** A running app server, and what one task needs to use it. */
-export interface Errand {
+export interface AppServerSession {
   server: AppServer;
   signal: AbortSignal;
   /** An empty folder, so that no project's instructions or settings apply. */
@@ -24,7 +24,7 @@ const DISABLED_FEATURES =
   shell_snapshot shell_tool skill_mcp_dependency_install tool_suggest unified_exec view_image`.split(/\s+/);
 
 /** Compacts a fork of a thread. The thread itself is only read. */
-export async function compactFork(session: Errand, threadId: string): Promise<RecordEvent> {
+export async function compactFork(session: AppServerSession, threadId: string): Promise<RecordEvent> {
   // The fork stays in the thread's folder, whose settings can name MCP servers of their own.
   const { thread } = await session.server.request('thread/read', { threadId }, session.signal);
   const params = { ...(await buildReadOnlyParams(session, str(obj(thread).cwd))), threadId, excludeTurns: true };
@@ -32,15 +32,15 @@ export async function compactFork(session: Errand, threadId: string): Promise<Re
 }
 
 /** Compacts these items into one state. The thread cannot be ephemeral, since the state is read from its rollout. */
-export async function compactItems(session: Errand, items: CloneItem[]): Promise<RecordEvent> {
+export async function compactItems(session: AppServerSession, items: CloneItem[]): Promise<RecordEvent> {
   const opened = await open(session, 'thread/start', await buildReadOnlyParams(session));
   await inject(session, opened, items);
   return compact(session, opened);
 }
 
 /** Asks a thread that knows only these items, can run and write nothing, and is never written to disk. */
-export async function ask(
-  session: Errand,
+export async function askInTemporaryThread(
+  session: AppServerSession,
   items: CloneItem[],
   question: string,
 ): Promise<{ text: string; model?: string }> {
@@ -63,7 +63,7 @@ interface OpenThread {
   version?: string;
 }
 
-async function buildReadOnlyParams({ server, signal, folder }: Errand, cwd = folder): Promise<Json> {
+async function buildReadOnlyParams({ server, signal, folder }: AppServerSession, cwd = folder): Promise<Json> {
   // MCP servers run outside the sandbox, and can only be turned off by name. Nothing else of the reply is looked at.
   const { config } = await server.request('config/read', { cwd }, signal);
   const servers = Object.keys(obj(obj(config).mcp_servers)).map((name) => [name, { enabled: false }]);
@@ -82,7 +82,7 @@ async function buildReadOnlyParams({ server, signal, folder }: Errand, cwd = fol
   };
 }
 
-async function open(session: Errand, method: string, params: Json): Promise<OpenThread> {
+async function open(session: AppServerSession, method: string, params: Json): Promise<OpenThread> {
   session.signal.throwIfAborted();
   // This request cannot be aborted, since the thread's id is needed to delete it.
   const reply = await session.server.request(method, params, AbortSignal.timeout(60_000));
@@ -99,11 +99,11 @@ async function open(session: Errand, method: string, params: Json): Promise<Open
   };
 }
 
-async function inject({ server, signal }: Errand, { id }: OpenThread, items: CloneItem[]): Promise<void> {
+async function inject({ server, signal }: AppServerSession, { id }: OpenThread, items: CloneItem[]): Promise<void> {
   await server.request('thread/inject_items', { threadId: id, items: items.map(inputItem) }, signal);
 }
 
-async function compact(session: Errand, opened: OpenThread): Promise<RecordEvent> {
+async function compact(session: AppServerSession, opened: OpenThread): Promise<RecordEvent> {
   const began = Date.now();
   await runTurn(session, 'thread/compact/start', { threadId: opened.id });
   let payload: Json | undefined;
@@ -115,7 +115,7 @@ async function compact(session: Errand, opened: OpenThread): Promise<RecordEvent
   return readCompacted({ ...newSession(opened.id), provider, model, version }, payload, began);
 }
 
-async function runTurn({ server, signal }: Errand, method: string, params: Json): Promise<void> {
+async function runTurn({ server, signal }: AppServerSession, method: string, params: Json): Promise<void> {
   const isEnd = (message: Json): boolean =>
     message.method === 'turn/completed' && obj(message.params).threadId === params.threadId;
   const [end] = await Promise.all([server.next(isEnd, signal), server.request(method, params, signal)]);

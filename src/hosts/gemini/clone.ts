@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ClonePlan, ContextItem } from '../../core/clone.js';
 import { NOTE_PREFIX } from '../../core/frame.js';
-import { sha256, uuidFrom } from '../../core/ids.js';
+import { sha256, deriveUuid } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
 import { realPath } from '../../io/files.js';
 import { CLOSING_REPLY, listTextItems, buildResumeCommand } from '../clones.js';
@@ -21,7 +21,7 @@ const MAX_RESUME_AGE_MS = 12 * 3_600_000;
 
 export const geminiClones: CloneFormat = {
   readsOpaque: false,
-  pathOf: (home, plan) => {
+  buildPath: (home, plan) => {
     const minute = new Date(plan.at).toISOString().slice(0, 16).replace(':', '-');
     const name = `session-${minute}-${plan.id.slice(0, 8)}.jsonl`;
     return path.join(projectFolder(home, realPath(plan.cwd)), 'chats', name);
@@ -45,7 +45,7 @@ function lines(plan: ClonePlan): Json[] {
   return [
     { sessionId: plan.id, projectHash, startTime: time, lastUpdated: time, kind: 'main', summary: plan.title },
     ...messages.map((message, index) => ({
-      id: uuidFrom(plan.id, index),
+      id: deriveUuid(plan.id, index),
       timestamp: time,
       ...message,
       // The marker is put on the messages, because a fork copies nothing else.

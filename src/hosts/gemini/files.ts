@@ -3,9 +3,9 @@ import { ignoreErrors } from '../../core/errors.js';
 import { recordId } from '../../core/ids.js';
 import { str, type Json } from '../../core/json.js';
 import { readBytes } from '../../io/chunks.js';
-import { entriesOf, filesBelow } from '../../io/files.js';
-import { headOf } from '../../io/json-lines.js';
-import type { Surroundings, Transcript } from '../host.js';
+import { listFolder, listFilesBelow } from '../../io/files.js';
+import { readFirstRecords } from '../../io/json-lines.js';
+import type { HostEnvironment, Transcript } from '../host.js';
 import { readPlainFile } from '../side-files.js';
 import { isHashFolder, findProjectRoot, rootsByHash } from './projects.js';
 
@@ -13,12 +13,12 @@ const CHAT_NAME = /\.jsonl?$/;
 const IN_PROJECT = /^(.*)[/\\]chats[/\\](?:([^/\\]+)[/\\])?[^/\\]+$/;
 const HEADER_BYTES = 512;
 
-export function discoverChats(home: string, around?: Surroundings): Transcript[] {
+export function discoverChats(home: string, around?: HostEnvironment): Transcript[] {
   const root = path.join(home, 'tmp');
-  const names = entriesOf(root).map(({ name }) => name);
+  const names = listFolder(root).map(({ name }) => name);
   // Gemini CLI copies a folder that is named by a hash to one with a name, and leaves the old one behind.
   const projects = [...names.filter(isHashFolder), ...names.filter((name) => !isHashFolder(name))];
-  const files = projects.flatMap((name) => filesBelow(path.join(root, name, 'chats'), 1));
+  const files = projects.flatMap((name) => listFilesBelow(path.join(root, name, 'chats'), 1));
   const chats = groupChats(files.filter((file) => CHAT_NAME.test(file)));
   if (!names.some(isHashFolder)) return chats;
   const roots = rootsByHash(home, around?.cwd);
@@ -80,7 +80,7 @@ function readChatId(file: string): string {
   // A file that cannot be read is reported when it is imported.
   const id = ignoreErrors(() => {
     const quick = /^\s*\{\s*"sessionId":\s*"([^"\\]+)"/.exec(readBytes(file, 0, HEADER_BYTES).toString())?.[1];
-    return quick ?? str(headOf(file, 10).find(isHeader)?.sessionId);
+    return quick ?? str(readFirstRecords(file, 10).find(isHeader)?.sessionId);
   });
   return id || `session-${recordId(path.basename(file)).slice(0, 8)}`;
 }

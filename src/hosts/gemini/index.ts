@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { ImportEvent } from '../../core/events.js';
 import { isObject, tryParse } from '../../core/json.js';
 import { readText } from '../../io/chunks.js';
-import { homeOf } from '../../io/files.js';
+import { userHome } from '../../io/files.js';
 import { bookmark, hasOnlyGrown, MAX_LINE_BYTES, start, type Bookmark } from '../../io/json-lines.js';
-import type { Cursor, Host, Reading, Transcript } from '../host.js';
+import type { Cursor, Host, ReadResult, Transcript } from '../host.js';
 import { readLineEvents, type Events } from '../lines.js';
 import { ChangeLog } from './changes.js';
 import { newChat, type Chat } from './chat.js';
@@ -21,19 +21,19 @@ interface GeminiCursor extends Cursor {
 export const gemini: Host = {
   name: 'gemini',
   title: 'Gemini CLI',
-  home: (env) => path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini'),
+  home: (env) => path.join(env.GEMINI_CLI_HOME || userHome(env), '.gemini'),
   discover: discoverChats,
   recognizesFile: isWholeChat,
   recognizes: (head) => head.some((line) => isHeader(line) || '$set' in line),
   group: groupChats,
-  cwdOf: readCwd,
+  readCwd,
   readerVersion: 3,
   read: readChat,
   clones: geminiClones,
   setup: geminiSetup,
 };
 
-function* readChat(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+function* readChat(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult> {
   const { id, files } = transcript;
   const saved: GeminiCursor = cursor ?? {};
   const [only] = files.length === 1 ? files : [];

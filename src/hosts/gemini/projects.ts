@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../core/ids.js';
 import { obj, tryParse, type Json } from '../../core/json.js';
-import { entriesOf, makeFolder } from '../../io/files.js';
+import { listFolder, makeFolder } from '../../io/files.js';
 import { readSettings } from '../side-files.js';
 
 /** In each folder of `tmp/`, the file that names the project it belongs to. */
@@ -36,7 +36,7 @@ export function projectFolder(home: string, root: string): string {
   const registered = registry[root];
   if (typeof registered === 'string' && /^[a-z0-9-]+$/.test(registered) && (readOwner(at(registered)) ?? root) === root)
     return at(registered);
-  const names = entriesOf(at('')).map(({ name }) => name);
+  const names = listFolder(at('')).map(({ name }) => name);
   // Gemini CLI migrates a hash folder only into an empty folder, so use the hash folder rather than create a new one.
   const known = names.find((name) => readOwner(at(name)) === root) ?? names.find((name) => name === sha256(root));
   if (known) return at(known);
@@ -47,7 +47,7 @@ export function projectFolder(home: string, root: string): string {
   const taken = [
     ...names,
     ...Object.values(registry),
-    ...entriesOf(path.join(home, 'history')).map(({ name }) => name),
+    ...listFolder(path.join(home, 'history')).map(({ name }) => name),
   ];
   const slug = words?.join('-') ?? 'project';
   let name = slug;

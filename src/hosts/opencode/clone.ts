@@ -18,9 +18,9 @@ const NO_USAGE = { cost: 0, tokens: { input: 0, output: 0, reasoning: 0, cache: 
 /** memoryctl never writes to OpenCode's database. A clone is an export, and importing it twice adds nothing. */
 export const opencodeClones: CloneFormat = {
   readsOpaque: false,
-  idFrom: (uuid) => `ses_${uuid.replaceAll('-', '').slice(0, 26)}`,
+  formatId: (uuid) => `ses_${uuid.replaceAll('-', '').slice(0, 26)}`,
   defaultProvider: defaultModel,
-  pathOf: (home, { id }) => stagedPath(home, id),
+  buildPath: (home, { id }) => stagedPath(home, id),
   staged,
   canResume: (file, { env }) => isExport(file) && isExportV2(file) === isVersion2(env),
   lines: (plan, { env }) => [isVersion2(env) ? buildExportV2(plan) : buildExportV1(plan)],

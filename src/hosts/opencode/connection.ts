@@ -1,5 +1,5 @@
 import type { Database } from 'better-sqlite3';
-import { codeOf, messageOf } from '../../core/errors.js';
+import { errorCode, errorMessage } from '../../core/errors.js';
 import { isObject, obj, tryParse } from '../../core/json.js';
 import { openDatabase } from '../../io/sqlite.js';
 import { UnknownLayoutError, UnreadableError } from '../host.js';
@@ -77,20 +77,20 @@ export function* gatherMessages(
   } catch (error) {
     if (!isCorruption(error)) throw explainError(error, db.name, db);
     message ??= { id: first.id, created: first.created, info: {}, parts: [], broken: [] };
-    message.broken.push(`session ${session} is cut short at ${message.id}: ${messageOf(error)}`);
+    message.broken.push(`session ${session} is cut short at ${message.id}: ${errorMessage(error)}`);
   }
   if (message) yield message;
 }
 
 export function isCorruption(error: unknown): boolean {
-  return codeOf(error).startsWith('SQLITE_CORRUPT');
+  return errorCode(error).startsWith('SQLITE_CORRUPT');
 }
 
 /** Turns a SQLite error into an `UnreadableError`. A rejected query means that the schema is unknown. */
 export function explainError(error: unknown, file: string, db?: Database): unknown {
-  if (!codeOf(error).startsWith('SQLITE_')) return error;
-  if (codeOf(error) !== 'SQLITE_ERROR' || !db) return new UnreadableError(`${file}: ${messageOf(error)}`);
-  return unknownLayout(db, messageOf(error));
+  if (!errorCode(error).startsWith('SQLITE_')) return error;
+  if (errorCode(error) !== 'SQLITE_ERROR' || !db) return new UnreadableError(`${file}: ${errorMessage(error)}`);
+  return unknownLayout(db, errorMessage(error));
 }
 
 export function unknownLayout(db: Database, cause: string): UnreadableError {

@@ -1,6 +1,6 @@
 /** Gives the messages of OpenCode 2 the shape of OpenCode 1. What only version 2 has gets part types of our own. */
 import path from 'node:path';
-import { int, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import { int, obj, objects, str, extractText, type Json } from '../../core/json.js';
 import type { Message } from './session.js';
 
 /** The other types say which agent, model or instructions apply, or that the agent has stopped. */
@@ -73,7 +73,7 @@ function convertTool({ id, name, state: given }: Json, cwd: string | undefined):
     state: {
       status: state.status,
       input: file === undefined ? input : { ...input, filePath: cwd ? path.resolve(cwd, file) : file },
-      output: textOf(state.content),
+      output: extractText(state.content),
       remark: isRemark ? error.message : undefined,
       metadata,
     },

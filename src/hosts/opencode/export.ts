@@ -1,6 +1,6 @@
 import { int, isObject, obj, objects, str, tryParse, type Json } from '../../core/json.js';
 import { recordId } from '../../core/ids.js';
-import { encodingOf, readBytes, readChunks, readText } from '../../io/chunks.js';
+import { detectEncoding, readBytes, readChunks, readText } from '../../io/chunks.js';
 import { MAX_LINE_BYTES } from '../../io/json-lines.js';
 import { UnreadableError, type Transcript } from '../host.js';
 import { convertMessage, READ_TYPES } from './convert-v2.js';
@@ -9,7 +9,7 @@ import { deniesQuestions } from './tables-v1.js';
 
 /** Whether a file starts like what OpenCode exports and imports. */
 export function isExport(file: string): boolean {
-  if (encodingOf(file) === 'zstd' || readBytes(file, 0, 6).toString() === 'SQLite') return false;
+  if (detectEncoding(file) === 'zstd' || readBytes(file, 0, 6).toString() === 'SQLite') return false;
   const [first] = readChunks(file);
   return /^\s*\{\s*"(?:info|messages)"\s*:[^]*"ses_/.test(first?.toString('utf8', 0, 2000) ?? '');
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { entriesOf, findProgram, homeOf, realPath, type Environment } from '../../io/files.js';
-import { UnreadableError, type OnUnreadable, type Surroundings, type Transcript } from '../host.js';
+import { listFolder, findProgram, userHome, realPath, type Environment } from '../../io/files.js';
+import { UnreadableError, type OnUnreadable, type HostEnvironment, type Transcript } from '../host.js';
 import { tryDatabase } from './connection.js';
 import { holdsSessions, isUsedByV2, listSessions } from './database.js';
 import { isExport, listExport } from './export.js';
@@ -14,7 +14,7 @@ export const dataFolder = (env: Environment): string => xdg(env, env.XDG_DATA_HO
 export const configFolder = (env: Environment): string => xdg(env, env.XDG_CONFIG_HOME, '.config');
 export const stateFolder = (env: Environment): string => xdg(env, env.XDG_STATE_HOME, '.local/state');
 
-export function discoverSessions(home: string, around?: Surroundings, onUnreadable?: OnUnreadable): Transcript[] {
+export function discoverSessions(home: string, around?: HostEnvironment, onUnreadable?: OnUnreadable): Transcript[] {
   return dedupeSessions(listDatabases(home, around?.env ?? {}).flatMap((file) => tryListSessions(file, onUnreadable)));
 }
 
@@ -31,7 +31,7 @@ export function isOwnFile(file: string): boolean {
 
 /** The one that OpenCode uses comes last. */
 export function listDatabases(home: string, env: Environment): string[] {
-  const names = entriesOf(home).flatMap(({ name }) => (DATABASE_NAME.test(name) ? name : []));
+  const names = listFolder(home).flatMap(({ name }) => (DATABASE_NAME.test(name) ? name : []));
   const chosen = env.OPENCODE_DB && fs.existsSync(path.resolve(home, env.OPENCODE_DB)) ? [env.OPENCODE_DB] : [];
   return [...new Set([...names.sort(), ...chosen].map((name) => path.resolve(home, name)))];
 }
@@ -58,5 +58,5 @@ function dedupeSessions(transcripts: Transcript[]): Transcript[] {
 }
 
 function xdg(env: Environment, base: string | undefined, fallback: string): string {
-  return path.join(base || path.join(homeOf(env), fallback), 'opencode');
+  return path.join(base || path.join(userHome(env), fallback), 'opencode');
 }

@@ -13,7 +13,7 @@ export const opencode: Host = {
   recognizesFile: isOwnFile,
   recognizes: () => false,
   group: groupSessions,
-  cwdOf: ({ cwd }) => cwd,
+  readCwd: ({ cwd }) => cwd,
   readerVersion: 2,
   read: readSession,
   clones: opencodeClones,

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { obj, objects, str, tryParse } from '../../core/json.js';
-import type { Surroundings } from '../host.js';
+import type { HostEnvironment } from '../host.js';
 import { readSettings } from '../side-files.js';
 import { tryDatabase } from './connection.js';
 import { configFolder, listDatabases, stateFolder } from './files.js';
@@ -17,11 +17,11 @@ const NO_MODEL = 'memoryctl/none';
  * The `provider/model` that a new session would get. A session goes on with the model of its last message, and
  * `opencode run` fails if the user does not have that one.
  */
-export function defaultModel(home: string, around: Surroundings): string {
+export function defaultModel(home: string, around: HostEnvironment): string {
   return configured(around) ?? lastUsed(home, around) ?? NO_MODEL;
 }
 
-function configured({ env, cwd }: Surroundings): string | undefined {
+function configured({ env, cwd }: HostEnvironment): string | undefined {
   const folders = [...(env.OPENCODE_CONFIG_DIR ? [env.OPENCODE_CONFIG_DIR] : []), ...projectFolders(cwd)];
   const files = [
     ...folders.flatMap((folder) => CONFIG_NAMES.slice(0, 2).map((name) => path.join(folder, name))),
@@ -40,7 +40,7 @@ function projectFolders(folder: string): string[] {
   return [path.join(folder, '.opencode'), folder, ...(isRoot ? [] : projectFolders(path.dirname(folder)))];
 }
 
-function lastUsed(home: string, { env }: Surroundings): string | undefined {
+function lastUsed(home: string, { env }: HostEnvironment): string | undefined {
   const [chosen] = objects(obj(tryParse(readSettings(path.join(stateFolder(env), 'model.json')))).recent);
   const { providerID, modelID } = chosen ?? obj(tryDatabase(listDatabases(home, env).at(-1), readLastPrompt)?.model);
   return typeof providerID === 'string' && typeof modelID === 'string' ? `${providerID}/${modelID}` : undefined;

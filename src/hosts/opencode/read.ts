@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
 import { str } from '../../core/json.js';
-import type { Cursor, Reading, Transcript } from '../host.js';
+import type { Cursor, ReadResult, Transcript } from '../host.js';
 import { goalNote } from '../notes.js';
 import { explainError, openReadOnly } from './connection.js';
 import { readStoredSession } from './database.js';
@@ -26,7 +26,7 @@ interface OpenCodeCursor extends Cursor {
   newest?: number;
 }
 
-export function* readSession(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, Reading> {
+export function* readSession(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult> {
   const { id, stamp } = transcript;
   const [file = ''] = transcript.files;
   const exported = stamp === undefined && isExport(file);
@@ -56,7 +56,7 @@ function* readMessages(
   session: Session,
   { id: thread, files: [file = ''] }: Transcript,
   saved: OpenCodeCursor | undefined,
-): Generator<ImportEvent, Reading> {
+): Generator<ImportEvent, ReadResult> {
   const { outline, revert } = session;
   const indexes = new Map(outline.map(({ id }, index) => [id, index]));
   const indexOf = (id: string | undefined): number => indexes.get(id ?? '') ?? Infinity;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { obj } from '../../core/json.js';
-import { mcpSetting, NAME, type HostSetup, type Site } from '../setup.js';
+import { mcpSetting, SERVER_NAME, type HostSetup, type InstallTarget } from '../setup.js';
 import { readSettings } from '../side-files.js';
 import { configFolder, isVersion2 } from './files.js';
 import { CONFIG_NAMES } from './model.js';
@@ -21,7 +21,8 @@ export const opencodeSetup: HostSetup = {
   obstacles: (site, read) => {
     const file = configFile(site);
     const servers = obj(read(file).mcp);
-    const isOff = obj(servers[NAME]).enabled === false || obj(obj(servers.servers)[NAME]).disabled === true;
+    const isOff =
+      obj(servers[SERVER_NAME]).enabled === false || obj(obj(servers.servers)[SERVER_NAME]).disabled === true;
     if (isOff) return [{ piece: 'mcp', problem: `${file} has it disabled.` }];
     if (path.basename(file) !== V1_ONLY_CONFIG || !isVersion2(site.env)) return [];
     return [{ piece: 'mcp', problem: `OpenCode 2 does not read ${file}. Rename it to opencode.json.` }];
@@ -29,9 +30,9 @@ export const opencodeSetup: HostSetup = {
 };
 
 /** The file that has the entry already comes first, so that it can be removed again. */
-function configFile({ env }: Site): string {
+function configFile({ env }: InstallTarget): string {
   const files = CONFIG_NAMES.map((name) => path.join(configFolder(env), name));
-  const ours = files.find((file) => readSettings(file)?.includes(`"${NAME}"`));
+  const ours = files.find((file) => readSettings(file)?.includes(`"${SERVER_NAME}"`));
   const existing = files.find((file) => path.basename(file) !== V1_ONLY_CONFIG && fs.existsSync(file));
   return ours ?? existing ?? path.join(configFolder(env), 'opencode.json');
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { ClonePlan, ContextItem } from '../../core/clone.js';
 import { recordId } from '../../core/ids.js';
-import { obj, str, textOf, type Json } from '../../core/json.js';
+import { obj, str, extractText, type Json } from '../../core/json.js';
 import { realPath } from '../../io/files.js';
 import { listAncestry, listTextItems, buildResumeCommand } from '../clones.js';
 import type { CloneFormat } from '../host.js';
@@ -12,7 +12,7 @@ import { isHeader, piHome, readSessionDir, sessionFolder } from './files.js';
 
 export const piClones: CloneFormat = {
   readsOpaque: false,
-  pathOf: (home, plan, around) =>
+  buildPath: (home, plan, around) =>
     path.join(sessionFolder(home, around), `${new Date(plan.at).toISOString().replace(/[:.]/g, '-')}_${plan.id}.jsonl`),
   canResume: () => true,
   lines,
@@ -64,6 +64,6 @@ function load(file: string): ContextItem[] {
   const texts = (compaction ? live.slice(0, Math.max(oldest ?? 0, live.indexOf(compaction)) + 1) : live)
     .reverse()
     .map((entry) => (entry.type === 'custom_message' ? { ...entry, role: 'user' } : obj(entry.message)))
-    .flatMap((message: Json) => (message.role === 'user' ? [textOf(message.content)] : []));
+    .flatMap((message: Json) => (message.role === 'user' ? [extractText(message.content)] : []));
   return [...(compaction ? [str(compaction.summary) ?? ''] : []), ...texts].map((text) => ({ kind: 'text', text }));
 }

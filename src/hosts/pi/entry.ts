@@ -1,4 +1,4 @@
-import { isObject, obj, objects, str, textOf, type Json } from '../../core/json.js';
+import { isObject, obj, objects, str, extractText, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { MalformedRecord, MAX_OPEN_CALLS, pushBounded, takeFirst, type Events } from '../lines.js';
@@ -30,7 +30,7 @@ export function newSession(thread: string): Session {
 export function* readEntry(session: Session, entry: Json, file: string): Events {
   const thread = { host: 'pi', id: session.thread };
   if (session.copy && entry.memoryctl === true) {
-    session.copy.contents.push(textOf(entry.content ?? obj(entry.message).content));
+    session.copy.contents.push(extractText(entry.content ?? obj(entry.message).content));
     return;
   }
   if (session.copy) yield* readCopiedPart(session.copy.marker, thread, session.copy.contents);
@@ -58,7 +58,7 @@ export function* readEntry(session: Session, entry: Json, file: string): Events 
   else if (entry.type === 'branch_summary' && summary) yield textNote(identify('branch', summary), 'report', summary);
   else if (entry.type === 'custom_message') {
     // An extension's message. A hidden one is context, which comes again with every prompt.
-    const text = textOf(entry.content);
+    const text = extractText(entry.content);
     if (entry.display === true && text.trim()) yield textNote(identify('notice', text), 'notice', text);
   } else if (entry.type === 'message') {
     if (!isObject(entry.message)) throw new MalformedRecord('the message entry has no message');
@@ -67,7 +67,7 @@ export function* readEntry(session: Session, entry: Json, file: string): Events 
 }
 
 function* readMessage(session: Session, message: Json, identify: (...content: string[]) => Identity): Events {
-  const text = textOf(message.content);
+  const text = extractText(message.content);
   if (message.role === 'user') {
     const words =
       collapseAttachments(text) || (objects(message.content).some(({ type }) => type === 'image') ? '[image]' : '');

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { recordId } from '../../core/ids.js';
 import { obj, str, tryParse, type Json } from '../../core/json.js';
-import { entriesOf, filesBelow, realPath, withHome, type Environment } from '../../io/files.js';
-import { headOf } from '../../io/json-lines.js';
-import type { Surroundings, Transcript } from '../host.js';
+import { listFolder, listFilesBelow, realPath, expandHome, type Environment } from '../../io/files.js';
+import { readFirstRecords } from '../../io/json-lines.js';
+import type { HostEnvironment, Transcript } from '../host.js';
 import { readPlainFile, readSettings } from '../side-files.js';
 
 const SESSION_NAME = /[/\\]\d{4}-\d\d-\d\dT[\d-]+Z_([^/\\]+)\.jsonl$/;
@@ -11,18 +11,18 @@ const PROJECT_FOLDER = /^--.*--$/;
 const OUTPUT_NAME = /[/\\]pi-[a-z]+-[0-9a-f]{16}\.log$/;
 
 export function piHome(env: Environment): string {
-  return withHome(env.PI_CODING_AGENT_DIR || path.join('~', '.pi', 'agent'), env);
+  return expandHome(env.PI_CODING_AGENT_DIR || path.join('~', '.pi', 'agent'), env);
 }
 
-export function discoverSessions(home: string, around?: Surroundings): Transcript[] {
+export function discoverSessions(home: string, around?: HostEnvironment): Transcript[] {
   const root = path.join(home, 'sessions');
   const moved = around && findCustomFolder(home, around);
-  const projects = entriesOf(root).filter(({ name }) => PROJECT_FOLDER.test(name));
-  const files = projects.flatMap(({ name }) => filesBelow(path.join(root, name), 0));
+  const projects = listFolder(root).filter(({ name }) => PROJECT_FOLDER.test(name));
+  const files = projects.flatMap(({ name }) => listFilesBelow(path.join(root, name), 0));
   return groupSessions([
     ...files.filter((file) => file.endsWith('.jsonl')),
     // Such a folder may hold anything else too.
-    ...(moved ? filesBelow(moved, 0).filter((file) => SESSION_NAME.test(file)) : []),
+    ...(moved ? listFilesBelow(moved, 0).filter((file) => SESSION_NAME.test(file)) : []),
   ]);
 }
 
@@ -33,7 +33,7 @@ export function groupSessions(files: string[]): Transcript[] {
 
 /** The folder's name is lossy, so the header decides. */
 export function readCwd({ files: [file = ''] }: Transcript): string | undefined {
-  return str(headOf(file, 1).find(isHeader)?.cwd);
+  return str(readFirstRecords(file, 1).find(isHeader)?.cwd);
 }
 
 export function isHeader(line: Json): boolean {
@@ -41,7 +41,7 @@ export function isHeader(line: Json): boolean {
 }
 
 /** Where pi looks for the sessions of a working directory. */
-export function sessionFolder(home: string, around: Surroundings): string {
+export function sessionFolder(home: string, around: HostEnvironment): string {
   const name = realPath(around.cwd)
     .replace(/^[/\\]/, '')
     .replace(/[/\\:]/g, '-');
@@ -61,14 +61,14 @@ export function readSessionDir(folder: string): string | undefined {
  * One folder for the sessions of all projects, if the user chose one. A project's own setting is not followed, or a
  * repository could bring sessions that pass for the user's words.
  */
-function findCustomFolder(home: string, { env, cwd }: Surroundings): string | undefined {
+function findCustomFolder(home: string, { env, cwd }: HostEnvironment): string | undefined {
   const folder = env.PI_CODING_AGENT_SESSION_DIR || readSessionDir(home);
-  return folder ? path.resolve(cwd, withHome(folder, env)) : undefined;
+  return folder ? path.resolve(cwd, expandHome(folder, env)) : undefined;
 }
 
 function readSessionId(file: string): string {
   const named = SESSION_NAME.exec(file)?.[1];
   if (named) return named;
-  const head = headOf(file, 1);
+  const head = readFirstRecords(file, 1);
   return str(head.find(isHeader)?.id) ?? `session-${recordId(JSON.stringify(head)).slice(0, 8)}`;
 }

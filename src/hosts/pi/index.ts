@@ -13,7 +13,7 @@ export const pi: Host = {
   discover: discoverSessions,
   recognizes: (head) => head.some((line) => isHeader(line) || ('parentId' in line && isObject(line.message))),
   group: groupSessions,
-  cwdOf: readCwd,
+  readCwd,
   readerVersion: 2,
   read: readSession,
   clones: piClones,

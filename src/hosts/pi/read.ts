@@ -1,7 +1,7 @@
 import type { ImportEvent } from '../../core/events.js';
 import { str, type Json } from '../../core/json.js';
 import { bookmark, hasOnlyGrown, readJsonLines, start, type Bookmark, type Position } from '../../io/json-lines.js';
-import type { Cursor, Reading, Transcript } from '../host.js';
+import type { Cursor, ReadResult, Transcript } from '../host.js';
 import { readLineEvents, type Events } from '../lines.js';
 import { newSession, readEntry, type Session } from './entry.js';
 import { isHeader } from './files.js';
@@ -32,7 +32,7 @@ export interface Tree {
 export function* readSession(
   { id, files: [file = ''] }: Transcript,
   cursor: Cursor | null,
-): Generator<ImportEvent, Reading> {
+): Generator<ImportEvent, ReadResult> {
   const saved = cursor as PiCursor | null;
   const added = saved && hasOnlyGrown(file, saved.mark) ? scanTree(file, saved.mark, saved.leaf) : undefined;
   const resumed = added?.continues ? saved : null;

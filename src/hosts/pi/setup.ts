@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { obj } from '../../core/json.js';
-import { mcpSetting, NAME, type HostSetup, type Site } from '../setup.js';
+import { mcpSetting, SERVER_NAME, type HostSetup, type InstallTarget } from '../setup.js';
 
 export const piSetup: HostSetup = {
   variables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
@@ -11,11 +11,11 @@ export const piSetup: HostSetup = {
   ],
   afterwards: 'Start pi again, or type /reload, to load it. Version 0.73.1 has no MCP client.',
   obstacles: (site, read) => {
-    const off = obj(obj(read(mcpFile(site)).mcpServers)[NAME]).enabled === false;
+    const off = obj(obj(read(mcpFile(site)).mcpServers)[SERVER_NAME]).enabled === false;
     return off ? [{ piece: 'mcp', problem: `${mcpFile(site)} has it disabled.` }] : [];
   },
 };
 
-function mcpFile({ home }: Site): string {
+function mcpFile({ home }: InstallTarget): string {
   return path.join(home, 'mcp.json');
 }

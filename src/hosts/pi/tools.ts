@@ -1,5 +1,5 @@
 import type { RecordEvent } from '../../core/events.js';
-import { int, obj, objects, str, strings, textOf, type Json } from '../../core/json.js';
+import { int, obj, objects, str, strings, extractText, type Json } from '../../core/json.js';
 import type { CommandRecord } from '../../core/records.js';
 import type { Events } from '../lines.js';
 import {
@@ -34,7 +34,7 @@ export function* readToolResult(
 ): Events {
   if (name === 'bash' || name === 'powershell') {
     // A command that ran and failed ends with its status. Any other error is pi's or an extension's refusal to run it.
-    if (result.isError === true && !STATUS.test(textOf(result.content))) return;
+    if (result.isError === true && !STATUS.test(extractText(result.content))) return;
     yield readCommand({ type: 'command', ...identity, command: str(input.command) ?? '', cwd, exitCode: null }, result);
   } else if (result.isError === true) return;
   else if (name === 'edit' || name === 'write') {
@@ -43,7 +43,7 @@ export function* readToolResult(
     yield editNote(identity, strings([input.path]), patch);
   } else if (name === 'read') yield* readNotes(identity, strings([input.path]));
   else if (name === 'grep' || name === 'find') yield* searchNotes(identity, input.pattern, input.path);
-  else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, textOf(result.content));
+  else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, extractText(result.content));
   else if (name === 'todo') yield* readTodos(identity, obj(result.details));
 }
 
@@ -67,7 +67,7 @@ export function readUserCommand(message: Json, identity: Identity, cwd: string |
 }
 
 function readCommand(base: CommandRecord, result: Json): RecordEvent {
-  const text = textOf(result.content);
+  const text = extractText(result.content);
   const status = result.isError === true ? STATUS.exec(text) : null;
   const shown = text.slice(0, status?.index);
   const cut = TRUNCATED.exec(shown);

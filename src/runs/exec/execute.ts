@@ -3,17 +3,17 @@ import path from 'node:path';
 import { requireDurable, type Context } from '../../context/context.js';
 import { filterConfig } from '../../context/filter-config.js';
 import { MemoryctlError, UsageError } from '../../core/errors.js';
-import { displayable } from '../../core/frame.js';
-import { BYTES_PER_TOKEN, bytesOf, grouped, size } from '../../core/tokens.js';
-import { WHOLE_BYTES } from '../../evidence/outcome.js';
+import { sanitize } from '../../core/frame.js';
+import { byteLength, BYTES_PER_TOKEN, grouped, size } from '../../core/tokens.js';
+import { WHOLE_BYTES } from '../../evidence/command-output.js';
 import type { FilterConfig } from '../../filters/config.js';
-import { isWithin, realPath, tempOf } from '../../io/files.js';
+import { isWithin, realPath, tempFolder } from '../../io/files.js';
 import { readTree } from '../../workspace/tree.js';
 import { capture } from '../capture.js';
-import { readAll, type Source } from '../capture-output.js';
+import { readOutput, type Source } from '../capture-output.js';
 import { Recording } from '../recording.js';
 import { confine, whyUnconfinable, type ConfineOptions } from '../sandbox/confine.js';
-import { keep } from '../save-output.js';
+import { saveOutput } from '../save-output.js';
 import { buildArgv, formatCommand, type Language } from './languages.js';
 import { findPassages } from './passages.js';
 
@@ -61,7 +61,7 @@ export async function execute(
   signal: AbortSignal,
 ): Promise<Executed> {
   const { language, code, label, queries, timeout = DEFAULT_TIMEOUT_MS } = job;
-  if (bytesOf(code) > MAX_CODE_BYTES || code.includes('\0'))
+  if (byteLength(code) > MAX_CODE_BYTES || code.includes('\0'))
     throw new UsageError(`The code must be text of at most ${size(MAX_CODE_BYTES)}. Put it in a file, and run that.`);
   const cwd = resolveInWorkspace(context, 'folder', job.cwd ?? '.');
   const file = job.file === undefined ? undefined : resolveInWorkspace(context, 'file', job.file);
@@ -102,9 +102,9 @@ export async function execute(
     }
   };
 
-  const recording = new Recording(tempOf(context.env), () => {});
+  const recording = new Recording(tempFolder(context.env), () => {});
   try {
-    const { output, ...read } = await readAll(source, recording, queries.join(' '), buildFilterConfig(context, job));
+    const { output, ...read } = await readOutput(source, recording, queries.join(' '), buildFilterConfig(context, job));
     if (!output)
       throw new MemoryctlError(
         `It ended with exit ${read.exitCode}, but the temporary folder has no room for its output.`,
@@ -113,15 +113,15 @@ export async function execute(
     const whole = bytes <= WHOLE_BYTES ? Buffer.concat(chunks).toString() : undefined;
     // A killed run gets no tree, so that its outcome is not taken for the result of those files.
     const origin = { origin: 'run', tree: stopped ? undefined : tree, cwd } as const;
-    const taken = { ...read, ...origin, whole, output, command, label: displayable(label ?? '') };
+    const taken = { ...read, ...origin, whole, output, command, label: sanitize(label ?? '') };
     const room = (job.budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN;
     const searches = queries.length > 0 && read.sample.bytes > room;
     // A failure gets half the budget to show its cause. A success gets a short summary, and passages get the rest.
     const budget = searches
       ? Math.max(SUMMARY_TOKENS, read.exitCode === 0 ? 0 : Math.floor(job.budget / 2))
       : job.budget;
-    const more = (shown: string): string => findPassages(read.sample, queries, shown, room - bytesOf(shown));
-    const { text, exitCode } = keep(context, { ...taken, more: searches ? more : undefined }, { budget });
+    const more = (shown: string): string => findPassages(read.sample, queries, shown, room - byteLength(shown));
+    const { text, exitCode } = saveOutput(context, { ...taken, more: searches ? more : undefined }, { budget });
     return { text, exitCode, stopped };
   } finally {
     recording.close();

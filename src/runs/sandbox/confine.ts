@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { ignoreErrors, MemoryctlError, messageOf } from '../../core/errors.js';
+import { ignoreErrors, MemoryctlError, errorMessage } from '../../core/errors.js';
 import { oneLine } from '../../core/tokens.js';
-import { homeOf, isWithin, realPath, tempOf, type Environment } from '../../io/files.js';
-import { workspaceOf, worktreeOf } from '../../workspace/locate.js';
-import { statsOf } from '../../workspace/tree.js';
+import { userHome, isWithin, realPath, tempFolder, type Environment } from '../../io/files.js';
+import { findWorkspace, findWorktree } from '../../workspace/locate.js';
+import { tryLstat } from '../../workspace/tree.js';
 import { addPlaceholder, listOwnFiles, listSettingsPaths, releasePlaceholder } from './protected-paths.js';
 import { createSandbox } from './sandboxes.js';
 
@@ -42,7 +42,7 @@ export function whyUnconfinable(options: ConfineOptions): string | undefined {
     const reason = oneLine(error?.message ?? stderr.toString(), 300) || `exit ${status}`;
     return `The sandbox does not start (${reason}). It cannot run inside another, and on Linux it needs user namespaces.`;
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   } finally {
     trial?.release();
   }
@@ -51,12 +51,12 @@ export function whyUnconfinable(options: ConfineOptions): string | undefined {
 /** Wraps a command in the operating system's sandbox. */
 export function confine(argv: string[], cwd: string, options: ConfineOptions): Confined {
   const { workspace, store, env, network } = options;
-  if (isWithin(workspace, realPath(homeOf(env))))
+  if (isWithin(workspace, realPath(userHome(env))))
     throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
   const safeEnv = withSafePath(env, workspace);
   const settings = listSettingsPaths(workspace, safeEnv);
   const guarded = [...settings, ...listOwnFiles(workspace, store, env)];
-  const scratch = realPath(fs.mkdtempSync(path.join(tempOf(env), `memoryctl-${process.pid}-`)));
+  const scratch = realPath(fs.mkdtempSync(path.join(tempFolder(env), `memoryctl-${process.pid}-`)));
   const placeholders: string[] = [];
   const release = (): void => {
     for (const folder of placeholders) releasePlaceholder(folder, path.basename(scratch));
@@ -68,10 +68,10 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
       placeholders.push(...settings.filter((each) => addPlaceholder(each, path.basename(scratch))));
     const limits = {
       ...{ workspace, cwd, scratch, network },
-      guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || statsOf(each))),
-      needed: [worktreeOf(workspace) ?? workspace, workspaceOf(workspace), ...listNodeFiles()],
+      guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || tryLstat(each))),
+      needed: [findWorktree(workspace) ?? workspace, findWorkspace(workspace), ...listNodeFiles()],
     };
-    const link = limits.guarded.find((each) => statsOf(each)?.isSymbolicLink());
+    const link = limits.guarded.find((each) => tryLstat(each)?.isSymbolicLink());
     if (link)
       throw new MemoryctlError(`${link} is a symbolic link, which the sandbox cannot keep from being replaced.`);
     const { prefix, temp, programs } = createSandbox(limits, safeEnv);
@@ -82,7 +82,7 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
     return {
       // The workspace's programs are added to the PATH only inside the sandbox.
       argv: [...prefix, '/usr/bin/env', ...variables, ...argv],
-      env: { ...Object.fromEntries(kept), PATH: safeEnv.PATH, TMPDIR: tempOf(env), PWD: cwd },
+      env: { ...Object.fromEntries(kept), PATH: safeEnv.PATH, TMPDIR: tempFolder(env), PWD: cwd },
       release,
     };
   } catch (error) {

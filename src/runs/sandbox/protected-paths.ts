@@ -5,10 +5,10 @@ import path from 'node:path';
 import { ignoreErrors } from '../../core/errors.js';
 import { resolveHome } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { entriesOf, realPath, type Environment } from '../../io/files.js';
+import { listFolder, realPath, type Environment } from '../../io/files.js';
 import { git } from '../../workspace/git.js';
-import { workspaceOf } from '../../workspace/locate.js';
-import { statsOf } from '../../workspace/tree.js';
+import { findWorkspace } from '../../workspace/locate.js';
+import { tryLstat } from '../../workspace/tree.js';
 
 const PLACEHOLDER_ENTRY = /^memoryctl-(\d+)-\w+$/;
 
@@ -16,9 +16,9 @@ const PLACEHOLDER_ENTRY = /^memoryctl-(\d+)-\w+$/;
 export function listSettingsPaths(workspace: string, env: Environment): string[] {
   // A placeholder without a leading dot would be visible, so none is made for a host that is not installed.
   const names = HOSTS.flatMap((host) => {
-    const isInstalled = statsOf(resolveHome(host, { cwd: workspace, env })) !== undefined;
+    const isInstalled = tryLstat(resolveHome(host, { cwd: workspace, env })) !== undefined;
     const settings = host.setup?.projectSettings ?? [];
-    return settings.filter((name) => name.startsWith('.') || isInstalled || statsOf(path.join(workspace, name)));
+    return settings.filter((name) => name.startsWith('.') || isInstalled || tryLstat(path.join(workspace, name)));
   });
   const paths = [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
   return [...paths, ...listSubmodulePaths(workspace, env)];
@@ -32,7 +32,7 @@ function listSubmodulePaths(folder: string, env: Environment): string[] {
     .flatMap((entry) => {
       const submodule = path.join(folder, entry.slice(entry.indexOf('\t') + 1));
       const dotGit = path.join(submodule, '.git');
-      return statsOf(dotGit) && realPath(submodule) === submodule
+      return tryLstat(dotGit) && realPath(submodule) === submodule
         ? [dotGit, ...listSubmodulePaths(submodule, env)]
         : [submodule];
     });
@@ -42,7 +42,7 @@ function listSubmodulePaths(folder: string, env: Environment): string[] {
 export function listOwnFiles(workspace: string, store: string, env: Environment): string[] {
   const program = path.dirname(createRequire(import.meta.url).resolve('#cli'));
   const homes = HOSTS.map((host) => resolveHome(host, { cwd: workspace, env }));
-  return [store, program, process.execPath, workspaceOf(workspace), ...homes]
+  return [store, program, process.execPath, findWorkspace(workspace), ...homes]
     .map(realPath)
     .filter((each) => each !== workspace);
 }
@@ -52,15 +52,15 @@ export function listOwnFiles(workspace: string, store: string, env: Environment)
  * empty subfolder, which git ignores, and the last run to end removes the placeholder.
  */
 export function addPlaceholder(file: string, name: string): boolean {
-  const entries = entriesOf(file);
-  if (statsOf(file) && !(entries.length > 0 && entries.every((entry) => PLACEHOLDER_ENTRY.test(entry.name))))
+  const entries = listFolder(file);
+  if (tryLstat(file) && !(entries.length > 0 && entries.every((entry) => PLACEHOLDER_ENTRY.test(entry.name))))
     return false;
   fs.mkdirSync(path.join(file, name), { recursive: true });
   return true;
 }
 
 export function releasePlaceholder(folder: string, own: string): void {
-  for (const { name } of entriesOf(folder)) {
+  for (const { name } of listFolder(folder)) {
     const pid = PLACEHOLDER_ENTRY.exec(name)?.[1];
     if (name === own || (pid && !fs.existsSync(`/proc/${pid}`)))
       ignoreErrors(() => fs.rmdirSync(path.join(folder, name)));

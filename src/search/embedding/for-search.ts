@@ -2,8 +2,8 @@ import type { Context } from '../../context/context.js';
 import { MemoryctlError } from '../../core/errors.js';
 import { count } from '../../core/tokens.js';
 import { setSetting, setting } from '../../store/settings.js';
-import { mendSketches, missingBlocks } from '../../store/sketches.js';
-import { countUnembedded, hasVectorsOf } from '../../store/vectors.js';
+import { rebuildMissingSketches, missingBlocks } from '../../store/sketches.js';
+import { countUnembedded, hasVectorsFromModel } from '../../store/vectors.js';
 import { BACKGROUND_RECORDS, embedInBackground } from './background.js';
 import type { Model } from './model.js';
 import { embedPending, requeueOutdated } from './pending.js';
@@ -28,7 +28,7 @@ export async function modelForSearch(context: Context): Promise<{ model?: Model;
   try {
     const model = await obtainModel(context);
     if (store.writable) requeueOutdated(store);
-    if (store.writable && missingBlocks(store).length > 0) store.write(() => mendSketches(store));
+    if (store.writable && missingBlocks(store).length > 0) store.write(() => rebuildMissingSketches(store));
     let pending = countUnembedded(store);
     const deadline = Date.now() + INLINE_MS;
     if (store.writable && pending > 0 && pending <= INLINE_RECORDS) {
@@ -36,7 +36,7 @@ export async function modelForSearch(context: Context): Promise<{ model?: Model;
       pending = countUnembedded(store);
     }
     if (pending >= BACKGROUND_RECORDS) embedInBackground(context);
-    if (!hasVectorsOf(store, model.id))
+    if (!hasVectorsFromModel(store, model.id))
       return { note: 'Searched by words only: nothing is embedded yet. To do it: memoryctl embed' };
     return {
       model,

@@ -1,4 +1,4 @@
-import { codeOf } from '../../core/errors.js';
+import { errorCode } from '../../core/errors.js';
 import { setSetting, setting } from '../../store/settings.js';
 import type { Store } from '../../store/store.js';
 
@@ -38,6 +38,6 @@ export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) === 'EPERM';
+    return errorCode(error) === 'EPERM';
   }
 }

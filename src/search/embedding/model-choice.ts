@@ -19,15 +19,15 @@ export const DEFAULT_MODEL: ModelChoice = {
   bytes: 22_972_370,
   dimensions: 384,
 };
-export const MODEL = 'model';
+export const MODEL_SETTING = 'model';
 
 export function chosenModel(store: Store): ModelChoice {
-  const chosen = setting(store, MODEL);
+  const chosen = setting(store, MODEL_SETTING);
   return chosen === undefined ? DEFAULT_MODEL : (JSON.parse(chosen) as ModelChoice);
 }
 
 export function chooseModel(store: Store, choice: ModelChoice): void {
-  setSetting(store, MODEL, isDefault(choice) ? undefined : JSON.stringify(choice));
+  setSetting(store, MODEL_SETTING, isDefault(choice) ? undefined : JSON.stringify(choice));
 }
 
 /** Equal for models whose vectors can be compared. */

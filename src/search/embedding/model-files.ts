@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf, ignoreErrors, MemoryctlError, messageOf, UsageError } from '../../core/errors.js';
+import { errorCode, ignoreErrors, MemoryctlError, errorMessage, UsageError } from '../../core/errors.js';
 import { makeFolder } from '../../io/files.js';
 import { explainStatus, requestFile, type Hub } from './hub.js';
 import { DEFAULT_MODEL, isDefault, type ModelChoice } from './model-choice.js';
@@ -107,7 +107,7 @@ async function download(
     });
   } catch (error) {
     // A host with several addresses fails with one error for each, and no message.
-    const cause = messageOf(error) || codeOf(error);
+    const cause = errorMessage(error) || errorCode(error);
     const advice = isDefault({ name: model })
       ? `Try again with: memoryctl embed. Or set MEMORYCTL_MODELS to a folder that holds ${DEFAULT_FILES.map(({ name }) => name).join(' and ')} of ${model}.`
       : `Try again with: memoryctl embed --model ${model}. Or give --model a folder that holds the model.`;

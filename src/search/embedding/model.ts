@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { MemoryctlError, messageOf } from '../../core/errors.js';
+import { MemoryctlError, errorMessage } from '../../core/errors.js';
 import { isDefault, modelId, type ModelChoice } from './model-choice.js';
 import { TOKENIZER_FILE } from './model-files.js';
 import { loadNetwork } from './onnx.js';
@@ -97,5 +97,5 @@ function normalise(vector: Float32Array): Float32Array {
 }
 
 function firstLine(error: unknown): string {
-  return messageOf(error).split('\n', 1)[0] ?? '';
+  return errorMessage(error).split('\n', 1)[0] ?? '';
 }

@@ -1,7 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
 import { fromRow, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
-import { adoptVectorTag, nextUnembedded, putVectors, stillWaits, vectorTag, type Share } from '../../store/vectors.js';
+import {
+  adoptVectorTag,
+  nextUnembedded,
+  putVectors,
+  isAwaitingVectors,
+  vectorTag,
+  type Shard,
+} from '../../store/vectors.js';
 import { CHUNKER_VERSION, buildChunks, readSearchable } from '../indexing/chunks.js';
 import type { Model } from './model.js';
 import { chosenModel, modelId } from './model-choice.js';
@@ -23,7 +30,7 @@ export async function embedPending(
   store: Store,
   model: Model,
   proceed: (embedded: number) => boolean,
-  share: Share = { part: 0, of: 1 },
+  share: Shard = { part: 0, of: 1 },
 ): Promise<number> {
   const isChosen = (): boolean => modelId(chosenModel(store)) === model.id;
   const cache = new Map<string, Int8Array>();
@@ -47,7 +54,7 @@ export async function embedPending(
     store.write(() => {
       if (!isChosen()) return;
       requeueOutdated(store);
-      for (const [stored, data] of done.filter(([stored]) => stillWaits(store, stored))) {
+      for (const [stored, data] of done.filter(([stored]) => isAwaitingVectors(store, stored))) {
         putVectors(store, stored.key, data);
         embedded++;
       }
@@ -62,7 +69,7 @@ function readChunks(store: Store, stored: Stored): string[] {
     return buildChunks(stored, readSearchable(store, stored));
   } catch (error) {
     // Another process may have removed the record, and its original with it.
-    if (stillWaits(store, stored)) throw error;
+    if (isAwaitingVectors(store, stored)) throw error;
     return [];
   }
 }

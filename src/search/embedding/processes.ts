@@ -21,7 +21,7 @@ export function startBackground(context: Context): void {
  * Starts a worker process for each shard but the first, which the caller embeds. Processes are used because the model's
  * own threads wait for each other at every step, so that two are slower than one on a busy machine.
  */
-export function startPartners(
+export function startWorkers(
   context: Context,
   pending: number,
 ): { parts: number; ended: Promise<unknown>; stop: () => void } {

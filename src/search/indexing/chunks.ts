@@ -1,9 +1,9 @@
-import { displayable } from '../../core/frame.js';
+import { sanitize } from '../../core/frame.js';
 import type { CommandRecord, MemoryRecord } from '../../core/records.js';
-import { textOf } from '../../evidence/outcome.js';
-import { headlineOf } from '../../filters/excerpt.js';
+import { readOriginalText } from '../../evidence/command-output.js';
+import { findHeadline } from '../../filters/excerpt.js';
 import { filterOutput } from '../../filters/filter.js';
-import { sampleOf } from '../../filters/sample.js';
+import { sampleOutput } from '../../filters/sample.js';
 import type { Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { describeCodes, describeOutcome, plainWords, topicWords } from './expansion.js';
@@ -19,7 +19,7 @@ const SHORT_OUTPUT = 120;
 const MAX_CHUNKS: Record<Exclude<MemoryRecord['type'], 'command'>, number> = { state: 40, message: 12, note: 8 };
 
 export function readSearchable(store: Store, stored: Stored): Searchable {
-  const original = stored.record.type === 'state' ? '' : textOf(store, stored);
+  const original = stored.record.type === 'state' ? '' : readOriginalText(store, stored);
   return extractSearchable(stored.record, original, stored.failed) ?? { head: '', body: '' };
 }
 
@@ -28,7 +28,7 @@ export function buildChunks({ record, failed }: Stored, { head, body }: Searchab
   if (record.type === 'command') return commandChunks(record, failed, { head, body });
   const question = record.type === 'message' && record.context ? `${record.context.text}\n` : '';
   const prose = record.type === 'state' ? body.replace(/^[ \t]*```[^]*?```/gm, '') : body;
-  const chunks = packChunks(`${displayable(question)}${head}\n${prose}`);
+  const chunks = packChunks(`${sanitize(question)}${head}\n${prose}`);
   const most = MAX_CHUNKS[record.type];
   // A long message usually has its point at the start or the end.
   return chunks.length <= most ? chunks : [...chunks.slice(0, most - 2), ...chunks.slice(-2)];
@@ -50,13 +50,13 @@ export function splitPieces(text: string, limit: number): string[] {
  * filtered output, one its most frequent words, and the others the causes of a failure.
  */
 function commandChunks(record: CommandRecord, failed: boolean, { head, body }: Searchable): string[] {
-  const { text, failures } = filterOutput(sampleOf(body), {
+  const { text, failures } = filterOutput(sampleOutput(body), {
     command: head,
     exitCode: record.exitCode,
     budget: FILTERED_TOKENS,
   });
   const filtered = `${head.slice(0, 200)}\n${text}`;
-  const causes = failed ? [headlineOf(body), ...failures.slice(0, 2)] : [];
+  const causes = failed ? [findHeadline(body), ...failures.slice(0, 2)] : [];
   const outcome = describeOutcome(record, failed);
   const words = plainWords(filtered, 70);
   const topic = words.length > SHORT_OUTPUT ? topicWords(filtered, 15) : '';

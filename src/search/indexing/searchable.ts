@@ -1,9 +1,9 @@
-import { displayable, FRAME_CLOSE, FRAME_OPEN } from '../../core/frame.js';
+import { FRAME_CLOSE, FRAME_OPEN, sanitize } from '../../core/frame.js';
 import type { MemoryRecord } from '../../core/records.js';
 import { judgeCommand } from '../../evidence/check-facts.js';
-import { readable } from '../../evidence/outcome.js';
+import { maskAndShorten } from '../../evidence/command-output.js';
 import { isFileRead, isOwnOutput } from '../../filters/command-line.js';
-import { summaryOf } from '../../merge/wording.js';
+import { maskedSummary } from '../../merge/wording.js';
 import { summaryBody } from '../../states/summary.js';
 import { LOOKUP_TAGS } from '../../store/listed-tags.js';
 import type { Derived } from '../../store/records.js';
@@ -28,38 +28,38 @@ export function extractSearchable(
 ): Searchable | null {
   switch (record.type) {
     case 'message':
-      return { head: '', body: displayable(stripFrames(record.text)) };
+      return { head: '', body: sanitize(stripFrames(record.text)) };
     case 'state':
       // A merge that came in a bundle lacks its source summaries, so its own text is indexed.
-      if (record.copy && record.merge) return { head: '', body: summaryOf(record) };
-      return record.kind === 'text' ? { head: '', body: displayable(stripFrames(summaryBody(record.text))) } : null;
+      if (record.copy && record.merge) return { head: '', body: maskedSummary(record) };
+      return record.kind === 'text' ? { head: '', body: sanitize(stripFrames(summaryBody(record.text))) } : null;
     case 'command': {
       if (isOwnOutput(record.command) || REPLACED.test(original.slice(-200))) return null;
       if (record.label !== undefined) {
-        const head = displayable(record.label ? `[${record.label}] ${record.command}` : record.command);
-        return { head, body: stripFrames(readable(original, true)) };
+        const head = sanitize(record.label ? `[${record.label}] ${record.command}` : record.command);
+        return { head, body: stripFrames(maskAndShorten(original, true)) };
       }
-      const body = !failed && isFileRead(record.command) ? '' : stripFrames(masked ?? readable(original));
-      return { head: displayable(record.command), body };
+      const body = !failed && isFileRead(record.command) ? '' : stripFrames(masked ?? maskAndShorten(original));
+      return { head: sanitize(record.command), body };
     }
     case 'note': {
-      if (record.kind !== 'edit' && record.kind !== 'tool') return { head: '', body: displayable(record.text) };
+      if (record.kind !== 'edit' && record.kind !== 'tool') return { head: '', body: sanitize(record.text) };
       if (record.text.startsWith('mcp__') && /^\S*memoryctl/.test(record.text)) return null;
-      const body = readable(original);
-      return { head: displayable(record.text), body: record.kind === 'edit' ? body.slice(0, PATCH_CHARACTERS) : body };
+      const body = maskAndShorten(original);
+      return { head: sanitize(record.text), body: record.kind === 'edit' ? body.slice(0, PATCH_CHARACTERS) : body };
     }
   }
 }
 
 /** Computes what the store derives from a record: verdict, check facts, indexed words and embedding priority. */
 export function derive(record: MemoryRecord, original = ''): Derived {
-  const masked = record.type === 'command' ? readable(original) : '';
+  const masked = record.type === 'command' ? maskAndShorten(original) : '';
   const { verdict = null, facts } = record.type === 'command' ? judgeCommand(record, masked) : {};
   const failed = verdict === 'failed';
   const searchable = extractSearchable(record, original, failed, masked);
   const isLookup = record.type === 'note' && LOOKUP_TAGS.includes(record.kind);
   if (!searchable || isLookup) return { verdict, facts, words: null, urgency: null };
-  const question = record.type === 'message' && record.context ? `\n${displayable(record.context.text)}` : '';
+  const question = record.type === 'message' && record.context ? `\n${sanitize(record.context.text)}` : '';
   const words = { head: indexable(searchable.head), body: indexable(searchable.body + question) };
   return { verdict, facts, words, urgency: embeddingPriority(record, searchable, failed) };
 }

@@ -1,6 +1,6 @@
 import { recordByKey } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
-import { countHolders, holdersOf } from '../../store/words.js';
+import { countPostings, readPostings } from '../../store/words.js';
 import { readSearchable } from '../indexing/chunks.js';
 import type { WeightedTerm } from '../rank/by-words.js';
 import { indexable, splitCamelCase } from './terms.js';
@@ -44,7 +44,7 @@ function correctPart(store: Store, word: string, unknown: WeightedTerm[]): strin
   const parts = splitCamelCase(word).split(' ');
   const name = parts.map((part) => part.toLowerCase());
   if (parts.length < 2 || !unknown.some((term) => term.phrase === name.join(' '))) return undefined;
-  const at = countHolders(store, name).indexOf(0);
+  const at = countPostings(store, name).indexOf(0);
   const part = name[at] ?? '';
   const other = part.length >= MIN_LETTERS_IN_NAME && findSpelling(store, listTypos(part, true), name, at);
   if (!other) return undefined;
@@ -57,14 +57,14 @@ function correctPart(store: Store, word: string, unknown: WeightedTerm[]): strin
  * has only stems, which many non-words share.
  */
 function findSpelling(store: Store, guesses: string[], name: string[], at: number): string | undefined {
-  const counts = countHolders(store, guesses);
+  const counts = countPostings(store, guesses);
   const byCount = new Map(guesses.map((guess, index) => [guess, counts[index] ?? 0]));
   const stems = [...new Set(counts)].filter((count) => count > 0).sort((a, b) => b - a);
   const likely = stems.flatMap((count) => guesses.filter((guess) => byCount.get(guess) === count).slice(0, 3));
   const keys = new Set(
     likely
       .slice(0, name.length > 1 ? GUESSES_IN_NAME : GUESSES_ALONE)
-      .flatMap((guess) => holdersOf(store, { phrase: name.with(at, guess).join(' ') }, RECORDS_READ)),
+      .flatMap((guess) => readPostings(store, { phrase: name.with(at, guess).join(' ') }, RECORDS_READ)),
   );
   // Compares only the first letters of the other words, since the index ignores their endings.
   const starts = name.map((each) => each.slice(0, 3));

@@ -29,7 +29,7 @@ export function indexable(text: string): string {
 }
 
 /** Parses a query into terms. A word that ends in `*` is a prefix; other punctuation only separates words. */
-export function termsOf(query: string): Term[] {
+export function parseQueryTerms(query: string): Term[] {
   const terms = new Map<string, Term>();
   const prefixes = new Set<string>();
   const joinPhrase = (words: string[]): string => words.slice(0, MAX_PHRASE_WORDS).join(' ').toLowerCase();
@@ -76,7 +76,7 @@ export function hasSubject(text: string): boolean {
 }
 
 /** A path or a name as one phrase. */
-export function phraseOf(text: string): string {
+export function toPhrase(text: string): string {
   return splitWords(indexable(text).split('\n', 1)[0] ?? '').join(' ');
 }
 

@@ -1,5 +1,5 @@
 import { BLOCK_KEYS, HEADER_BYTES, sketchBlocks } from '../../store/sketches.js';
-import { vectorsFor } from '../../store/vectors.js';
+import { readVectors } from '../../store/vectors.js';
 import { SCALE } from '../embedding/model.js';
 import { LEVELS, type CandidateSet } from './candidate-set.js';
 
@@ -33,7 +33,7 @@ export function matchByMeaning(
   const { keys, levels, count } = estimates;
   const nearest = candidates.best(keys.subarray(0, count), levels, Math.max(MAX_RESCORED, wanted));
   return new Map(
-    vectorsFor(candidates.store, [...nearest, ...also]).map(({ key, data }) => [key, findNearestChunk(query, data)]),
+    readVectors(candidates.store, [...nearest, ...also]).map(({ key, data }) => [key, findNearestChunk(query, data)]),
   );
 }
 

@@ -1,6 +1,12 @@
-import { byRecency, keysInScope, recordCount } from '../../store/search.js';
+import { sortNewestFirst, keysInScope, recordCount } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
-import { holdersAmong, holdersOf, newestHolders, nthNewestHolder, scoresOf } from '../../store/words.js';
+import {
+  intersectPostings,
+  readPostings,
+  listNewestPostings,
+  findNthNewestPosting,
+  scoreBm25,
+} from '../../store/words.js';
 import type { Term } from '../query/terms.js';
 import { LEVELS, type CandidateSet } from './candidate-set.js';
 
@@ -59,7 +65,7 @@ export function matchByWords(
   const postings = new Map(
     present.map((term) => [
       term,
-      term.postings ?? (scored.length > 0 ? holdersAmong(candidates.store, term, listed, first) : []),
+      term.postings ?? (scored.length > 0 ? intersectPostings(candidates.store, term, listed, first) : []),
     ]),
   );
   const identifiers = sumWeights(present.filter((term) => term.identifier)) || 1;
@@ -79,7 +85,7 @@ export function matchByWords(
   // If too few matched, add the newest records that have all the common terms, then those with only the rarer ones.
   for (let matched = common; matched.length > 0 && matches.size < wanted; matched = matched.slice(0, -1)) {
     const match = createMatch(matched, sumWeights(matched) / sumWeights(present));
-    for (const key of newestHolders(candidates.store, matched, candidates.scope, candidates.last, most))
+    for (const key of listNewestPostings(candidates.store, matched, candidates.scope, candidates.last, most))
       if (!matches.has(key)) matches.set(key, match);
   }
   return matches;
@@ -87,13 +93,14 @@ export function matchByWords(
 
 function lookUpTerm(store: Store, term: Term, total: number): Pick<WeightedTerm, 'hits' | 'postings'> {
   const common = Math.max(COMMON_HITS, COMMON_SHARE * total);
-  let postings = holdersOf(store, term, total > common ? SAMPLE : -1);
+  let postings = readPostings(store, term, total > common ? SAMPLE : -1);
   if (total > common && postings.length === SAMPLE) {
     const extrapolateHits = (span: number): number => Math.round((SAMPLE * total) / span);
     let hits = extrapolateHits(postings.at(-1) ?? total);
-    if (hits > common) hits = Math.min(hits, extrapolateHits(total + 1 - (nthNewestHolder(store, term, SAMPLE) ?? 0)));
+    if (hits > common)
+      hits = Math.min(hits, extrapolateHits(total + 1 - (findNthNewestPosting(store, term, SAMPLE) ?? 0)));
     if (hits > common) return { hits, postings: null };
-    postings = holdersOf(store, term);
+    postings = readPostings(store, term);
   }
   return { hits: postings.length, postings };
 }
@@ -126,10 +133,10 @@ function findBestByBm25(
   const favoured = new Set(pool.slice(0, KEPT_BY_COVERAGE));
   if (latest && pool.length > wanted) {
     const bestCovered = touched.filter((key) => sums[key] === sums[pool[0] as number]);
-    for (const key of byRecency(store, [...keysInScope(store, bestCovered, scope)]).slice(0, KEPT_BY_RECENCY))
+    for (const key of sortNewestFirst(store, [...keysInScope(store, bestCovered, scope)]).slice(0, KEPT_BY_RECENCY))
       favoured.add(key);
   }
-  const scored = pool.length > 0 ? scoresOf(store, terms, [...new Set([...pool, ...favoured])]) : [];
+  const scored = pool.length > 0 ? scoreBm25(store, terms, [...new Set([...pool, ...favoured])]) : [];
   return scored.filter(({ key }, at) => at < wanted || favoured.has(key));
 }
 

@@ -1,4 +1,4 @@
-import { keysInScope, recordCount, shortListsOf, type Scope } from '../../store/search.js';
+import { keysInScope, recordCount, listSelectiveMatches, type Scope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 
 /** Above this many keys, checking the scope of the few best matches is cheaper than listing them all. */
@@ -19,7 +19,7 @@ export class CandidateSet {
     readonly store: Store,
     readonly scope: Scope,
   ) {
-    const [shortest, ...others] = shortListsOf(store, scope, MAX_LISTED).sort((a, b) => a.length - b.length);
+    const [shortest, ...others] = listSelectiveMatches(store, scope, MAX_LISTED).sort((a, b) => a.length - b.length);
     const sets = others.map((keys) => new Set(keys));
     const listed = shortest?.filter((key) => sets.every((set) => set.has(key)));
     this.last = listed?.reduce((most, key) => Math.max(most, key), 0) ?? recordCount(store);

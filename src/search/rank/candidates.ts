@@ -1,6 +1,6 @@
 import type { CommandRecord } from '../../core/records.js';
-import { judge, type Judged, type TreeFor } from '../../evidence/judge.js';
-import { placesOf, type Place } from '../../store/entries.js';
+import { assessFreshness, type FreshnessAssessment, type TreeReader } from '../../evidence/assess-freshness.js';
+import { listPlaces, type Place } from '../../store/entries.js';
 import { originalSize, recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
@@ -15,7 +15,7 @@ export interface CandidateOptions {
   threads: number[] | null;
   limit: number;
   outcome: Intent['outcome'];
-  treeFor: TreeFor;
+  treeFor: TreeReader;
 }
 
 /** A ranked record that may become a result. */
@@ -25,7 +25,7 @@ export interface Candidate extends Ranked {
   /** A cache, set by `loadSearchable`. */
   searchable?: Searchable;
   runs: number;
-  judged?: Judged;
+  judged?: FreshnessAssessment;
 }
 
 const MAX_COMPARED_BYTES = 256 << 10;
@@ -58,7 +58,13 @@ export function weighEvidence(store: Store, candidates: Candidate[], { outcome, 
   const matchScores = new Map(commands.map((each) => [each.key, each.score]));
   for (const each of commands) {
     const { stored, place } = each;
-    each.judged = judge(store, stored as Stored<CommandRecord>, place, loadSearchable(store, each).body, treeFor);
+    each.judged = assessFreshness(
+      store,
+      stored as Stored<CommandRecord>,
+      place,
+      loadSearchable(store, each).body,
+      treeFor,
+    );
     if (outcome && stored[outcome]) each.score *= WEIGHTS.askedOutcome;
     if (each.judged.rerun && !each.inPeriod) each.score *= WEIGHTS.superseded;
     else if (stored.failed) each.score *= WEIGHTS.openFailure;
@@ -78,7 +84,7 @@ export function weighEvidence(store: Store, candidates: Candidate[], { outcome, 
 
 /** Undefined for a record that another process has just removed. */
 function loadCandidate(store: Store, ranked: Ranked, threads: number[] | null): Candidate | undefined {
-  const place = placesOf(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
+  const place = listPlaces(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
   if (!place) return undefined;
   const stored = recordByKey(store, ranked.key);
   const demotion = place.live ? {} : { score: ranked.score * WEIGHTS.undone, pinned: false };

@@ -1,5 +1,5 @@
 /** In a conversation, the question's words are often in one message and the answer in the next. */
-import { neighboursOf } from '../../store/search.js';
+import { listNeighbours } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import { sumWeights, type WeightedTerm, type WordMatch } from './by-words.js';
 import { WEIGHTS } from './weights.js';
@@ -32,7 +32,7 @@ export function computeBoosts(store: Store, ranking: Ranked[], terms: WeightedTe
         gain.words.set(term, Math.max(gain.words.get(term) ?? 0, WEIGHTS.neighbourTerms[offset + 2] ?? 0));
     gains.set(to, gain);
   };
-  for (const { key, neighbour, offset } of neighboursOf(store, leaders, 2)) {
+  for (const { key, neighbour, offset } of listNeighbours(store, leaders, 2)) {
     const [own, other] = [byKey.get(key), byKey.get(neighbour)];
     if (!own || !other) continue;
     addGain(own, other, offset);

@@ -1,4 +1,4 @@
-import { outlinesOf, type Outline } from '../../store/search.js';
+import { readOutlines, type Outline } from '../../store/search.js';
 import type { Period } from '../query/period.js';
 import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
 import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
@@ -26,7 +26,7 @@ export function rank(candidates: CandidateSet, { terms, vector, period, latest }
   const near = [...meanings]
     .filter(([, { similarity }]) => similarity > Math.max(WEIGHTS.noiseCosine, nearest / 2))
     .map(([key]) => key);
-  const outlines = new Map(outlinesOf(candidates.store, [...words.keys(), ...near]).map((each) => [each.key, each]));
+  const outlines = new Map(readOutlines(candidates.store, [...words.keys(), ...near]).map((each) => [each.key, each]));
   const ranking = [...outlines.values()].map((outline): Ranked => {
     const [match, meaning] = [words.get(outline.key), meanings.get(outline.key)];
     const score =

@@ -1,7 +1,7 @@
-import { historyOf, type Positioned } from '../../store/history.js';
+import { readHistory, type Positioned } from '../../store/history.js';
 import { keysInScope, type Scope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
-import { threadsIn } from '../../store/threads.js';
+import { listStoredThreads } from '../../store/threads.js';
 import { parseIntent } from '../query/intent.js';
 
 /** Shorter messages, such as "ok" or "go on", are skipped. */
@@ -15,7 +15,7 @@ const OPENING_MESSAGES = 3;
 export function listRecap(store: Store, scope: Scope, wanted: number): number[] {
   return collectFromLatestThreads(store, scope, wanted, (thread) => {
     const last = (tag: string, limit: number): Positioned[] =>
-      historyOf(store, thread, { tags: [tag], limit, last: true }).reverse();
+      readHistory(store, thread, { tags: [tag], limit, last: true }).reverse();
     const [requests, answers] = [
       last('user', MAX_MESSAGES).filter(isInformative),
       last('assistant', MAX_MESSAGES).filter(isInformative),
@@ -36,7 +36,7 @@ export function listRecap(store: Store, scope: Scope, wanted: number): number[] 
 /** The user's first messages in each thread, latest thread first. */
 export function listOpening(store: Store, scope: Scope, wanted: number): number[] {
   return collectFromLatestThreads(store, scope, wanted, (thread) =>
-    historyOf(store, thread, { tags: ['user'], limit: OPENING_MESSAGES }).filter(
+    readHistory(store, thread, { tags: ['user'], limit: OPENING_MESSAGES }).filter(
       ({ record }) => record.type === 'message' && !parseIntent(record.text).opening,
     ),
   );
@@ -49,7 +49,7 @@ function collectFromLatestThreads(
   pick: (thread: number) => Positioned[],
 ): number[] {
   const chosen = scope.threads && new Set(scope.threads);
-  const threads = threadsIn(store).filter((thread) => !thread.unused && (chosen?.has(thread.key) ?? true));
+  const threads = listStoredThreads(store).filter((thread) => !thread.unused && (chosen?.has(thread.key) ?? true));
   const found = new Set<number>();
   for (const thread of threads.sort((a, b) => Number(!!a.parent) - Number(!!b.parent)).slice(0, MAX_THREADS)) {
     if (found.size >= wanted) break;

@@ -1,6 +1,6 @@
 import type { CommandRecord } from '../../core/records.js';
-import { runOf } from '../../evidence/reruns.js';
-import { troubleLines } from '../../filters/excerpt.js';
+import { toParsedCommand } from '../../evidence/reruns.js';
+import { findErrorLines } from '../../filters/excerpt.js';
 
 /** What differs between two runs with the same result. Other numbers are kept, since they may be the difference. */
 const INCIDENTAL = new RegExp(
@@ -21,8 +21,8 @@ const EXPECTED_OR_ACTUAL = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)
 
 /** A key that is equal for runs of one command with the same output or, if they failed, the same error lines. */
 export function buildRunKey(record: CommandRecord, failed: boolean, output: string): string {
-  const { steps } = runOf(record);
-  const errors = failed ? [...troubleLines(output)] : [];
+  const { steps } = toParsedCommand(record);
+  const errors = failed ? [...findErrorLines(output)] : [];
   const text =
     errors.length > 0
       ? [...errors, ...output.split('\n').filter((line) => EXPECTED_OR_ACTUAL.test(line))]

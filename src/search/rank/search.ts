@@ -1,11 +1,11 @@
 import { recordsByKeys } from '../../store/records.js';
-import { byRecency, keysInScope, newestIn, type Scope } from '../../store/search.js';
+import { sortNewestFirst, keysInScope, listNewest, type Scope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import type { Model } from '../embedding/model.js';
 import { asksWhatWasSaid, parseIntent, type Intent } from '../query/intent.js';
 import { parsePeriod } from '../query/period.js';
 import { applyCorrections, findCorrections } from '../query/spelling.js';
-import { termsOf } from '../query/terms.js';
+import { parseQueryTerms } from '../query/terms.js';
 import { weighTerms, type WeightedTerm } from './by-words.js';
 import { CandidateSet } from './candidate-set.js';
 import type { Ranked } from './neighbours.js';
@@ -39,7 +39,7 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
     const keys =
       intent.recap && !timeScope
         ? listRecap(store, scope, limit)
-        : newestIn(store, { ...(focused ?? scope), ...timeScope }, limit + EXTRA_RECORDS);
+        : listNewest(store, { ...(focused ?? scope), ...timeScope }, limit + EXTRA_RECORDS);
     const ranking = dropNonAnswers(store, rankInOrder(keys, !intent.unresolved), intent);
     // If there is nothing to list, search for the cue itself as a word: "plan" or "yesterday".
     const isOneWord = period ? !intent.recap && !intent.focus : intent.kind !== undefined;
@@ -47,11 +47,11 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
   }
 
   let subject = intent.subject || intent.kind || query;
-  let terms = weighTerms(store, termsOf(subject));
+  let terms = weighTerms(store, parseQueryTerms(subject));
   const words = findCorrections(store, subject, terms);
   if (words.size > 0) {
     subject = applyCorrections(subject, words);
-    terms = weighTerms(store, termsOf(subject));
+    terms = weighTerms(store, parseQueryTerms(subject));
   }
   const vector = model && terms.length > 0 ? await model.embed(subject, 'query') : null;
   const rankWithin = (within: Scope): Ranked[] => {
@@ -89,7 +89,10 @@ function pinNewest(store: Store, ranking: Ranked[]): Ranked[] {
       ? words?.matched.length === most && words.coverage >= 0.5
       : score >= WEIGHTS.nearBest * (ranking[0]?.score ?? 0);
   const full = new Map(ranking.filter(isFull).map((each) => [each.key, each]));
-  const pinned = byRecency(store, [...full.keys()]).map((key) => ({ ...(full.get(key) as Ranked), pinned: true }));
+  const pinned = sortNewestFirst(store, [...full.keys()]).map((key) => ({
+    ...(full.get(key) as Ranked),
+    pinned: true,
+  }));
   return [...pinned, ...ranking.filter((each) => !full.has(each.key))];
 }
 

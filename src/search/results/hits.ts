@@ -1,18 +1,18 @@
-import { repliedTo } from '../../briefing/replies.js';
-import { displayable } from '../../core/frame.js';
-import { refOf, stateRef } from '../../core/ids.js';
+import { describeProposal } from '../../briefing/replies.js';
+import { sanitize } from '../../core/frame.js';
+import { formatRef, stateRef } from '../../core/ids.js';
 import type { CommandRecord } from '../../core/records.js';
-import { labelOf } from '../../core/state.js';
+import { formatStateLabel } from '../../core/state.js';
 import { iso } from '../../core/time.js';
-import { BYTES_PER_TOKEN, bytesOf, clip, oneLine } from '../../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN, clip, oneLine } from '../../core/tokens.js';
+import { describeExitStatus } from '../../evidence/command-output.js';
 import { filteredOutput } from '../../evidence/filtered.js';
 import type { Freshness } from '../../evidence/freshness.js';
-import { statusOf } from '../../evidence/outcome.js';
 import type { FilterConfig } from '../../filters/config.js';
-import { headlineOf } from '../../filters/excerpt.js';
-import { placesOf } from '../../store/entries.js';
-import { statesOf, type NumberedState } from '../../store/history.js';
-import { keyOfRecord, tagOf, type Stored } from '../../store/records.js';
+import { findHeadline } from '../../filters/excerpt.js';
+import { listPlaces } from '../../store/entries.js';
+import { readNumberedStates, type NumberedState } from '../../store/history.js';
+import { keyOfRecord, recordTag, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
 import { buildChunks, readSearchable } from '../indexing/chunks.js';
@@ -52,9 +52,14 @@ export function buildHits(store: Store, ranking: Ranked[], options: HitOptions):
     .sort((a, b) => (options.timeline ? compareByTime(a, b) : 0))
     .map((candidate) => {
       const { thread, position } = candidate.place;
-      if (!states.has(thread)) states.set(thread, statesOf(store, thread));
+      if (!states.has(thread)) states.set(thread, readNumberedStates(store, thread));
       const next = candidate.place.live ? states.get(thread)?.find((each) => each.position >= position) : undefined;
-      return buildHit(store, candidate, next ? labelOf(next) : findDescribedState(store, candidate.stored), options);
+      return buildHit(
+        store,
+        candidate,
+        next ? formatStateLabel(next) : findDescribedState(store, candidate.stored),
+        options,
+      );
     });
 }
 
@@ -63,9 +68,9 @@ function findDescribedState(store: Store, { record }: Stored): string | null {
   const id = record.type === 'note' ? record.about?.at(-1) : undefined;
   const key = id === undefined ? undefined : keyOfRecord(store, id);
   if (id === undefined || key === undefined) return null;
-  const [place] = placesOf(store, key);
-  const placed = place && statesOf(store, place.thread).find(({ state }) => state.id === id);
-  return placed ? labelOf(placed) : stateRef(id);
+  const [place] = listPlaces(store, key);
+  const placed = place && readNumberedStates(store, place.thread).find(({ state }) => state.id === id);
+  return placed ? formatStateLabel(placed) : stateRef(id);
 }
 
 function buildHit(store: Store, candidate: Candidate, state: string | null, options: HitOptions): Hit {
@@ -73,26 +78,32 @@ function buildHit(store: Store, candidate: Candidate, state: string | null, opti
   const { record } = stored;
   const { host, id } = threadByKey(store, place.thread);
   const hit: Hit = {
-    ref: refOf(record),
+    ref: formatRef(record),
     type: record.type,
-    kind: tagOf(record),
+    kind: recordTag(record),
     text: buildPassage(store, candidate, options),
     at: iso(record.at),
     host,
     thread: id,
-    externalId: record.externalId === undefined ? null : displayable(record.externalId),
+    externalId: record.externalId === undefined ? null : sanitize(record.externalId),
     freshness: NOT_JUDGED,
     state,
     undone: !place.live,
   };
-  if (record.type === 'message') return { ...hit, repliedTo: repliedTo(store, record, place) };
+  if (record.type === 'message') return { ...hit, repliedTo: describeProposal(store, record, place) };
   if (record.type !== 'command' || !candidate.judged) return hit;
 
   const command = stored as Stored<CommandRecord>;
   const { freshness, rerun } = candidate.judged;
   const fixed = stored.failed && rerun?.passed === true;
   const { runs } = candidate;
-  const outcome = { exitCode: record.exitCode, failed: stored.failed, status: statusOf(command), fixed, runs };
+  const outcome = {
+    exitCode: record.exitCode,
+    failed: stored.failed,
+    status: describeExitStatus(command),
+    fixed,
+    runs,
+  };
   return { ...hit, freshness, command: outcome };
 }
 
@@ -103,9 +114,9 @@ function buildPassage(store: Store, candidate: Candidate, options: HitOptions): 
   const body = searchable.body.trim();
   const isCommand = stored.record.type === 'command';
   // A message gets the whole budget. An output or a summary gets less, since only its matching lines are shown.
-  const room = (stored.record.type === 'message' ? 1 : 0.6) * passageBytes - bytesOf(head) - 1;
+  const room = (stored.record.type === 'message' ? 1 : 0.6) * passageBytes - byteLength(head) - 1;
   let lines = [body];
-  if (bytesOf(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
+  if (byteLength(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
     lines = isCommand
       ? pickOutputLines(store, stored as Stored<CommandRecord>, { head, body }, room, options)
       : matchingLines(body, terms, room - 1);
@@ -122,8 +133,12 @@ function pickOutputLines(
   room: number,
   { terms, config }: HitOptions,
 ): string[] {
-  const headline = stored.failed ? headlineOf(body) : '';
-  const matching = matchingLines(body, dropCommandTerms(head, terms), Math.max(room / 2, room - bytesOf(headline) - 1));
+  const headline = stored.failed ? findHeadline(body) : '';
+  const matching = matchingLines(
+    body,
+    dropCommandTerms(head, terms),
+    Math.max(room / 2, room - byteLength(headline) - 1),
+  );
   if (matching.length > 0) return [...new Set([...matching, headline])];
   const filtered = filteredOutput(store, stored, { budget: Math.ceil(room / BYTES_PER_TOKEN), config }).text;
   if (stored.failed || matchingLines(filtered, terms, room).length > 0) return [filtered];

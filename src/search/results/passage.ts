@@ -1,4 +1,4 @@
-import { bytesOf, clip } from '../../core/tokens.js';
+import { byteLength, clip } from '../../core/tokens.js';
 import { splitPieces } from '../indexing/chunks.js';
 import { indexable, splitWords } from '../query/terms.js';
 import type { WeightedTerm } from '../rank/by-words.js';
@@ -21,10 +21,10 @@ export function matchingLines(text: string, terms: WeightedTerm[], bytes: number
   let room = bytes;
   for (const each of lines) {
     const shape = each.line.replace(/\d+/g, '0');
-    if (each.score < (lines[0]?.score ?? 0) / 2 || (kept.size > 0 && bytesOf(each.line) >= room)) break;
+    if (each.score < (lines[0]?.score ?? 0) / 2 || (kept.size > 0 && byteLength(each.line) >= room)) break;
     if (kept.has(shape)) continue;
     kept.set(shape, each);
-    room -= bytesOf(each.line) + 1;
+    room -= byteLength(each.line) + 1;
   }
   return [...kept.values()].sort((a, b) => a.index - b.index).map(({ line }) => clip(line, bytes));
 }

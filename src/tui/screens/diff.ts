@@ -1,6 +1,6 @@
 import type { Diff, DiffItemInfo } from '../../app/diff.js';
 import { describeUncompared, stateLabel } from '../../core/labels.js';
-import { markedRuns } from '../../merge/diff.js';
+import { markChangeSegments } from '../../merge/diff.js';
 import { kindLabel } from '../labels.js';
 import { Pager } from '../pager.js';
 import type { Screen } from '../screen.js';
@@ -40,7 +40,9 @@ function item(sign: string, style: Style): (item: DiffItemInfo) => Paragraph[] {
 }
 
 function change({ before, after }: { before: string; after: string }): Paragraph[] {
-  const runs = markedRuns(before, after).map(({ text, change }) => styled(change && CHANGE_STYLES[change], text));
+  const runs = markChangeSegments(before, after).map(({ text, change }) =>
+    styled(change && CHANGE_STYLES[change], text),
+  );
   return paragraphs(runs, [styled('yellow', '~ ')]);
 }
 

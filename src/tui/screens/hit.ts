@@ -1,6 +1,6 @@
 import { threadName } from '../../core/ids.js';
 import { commandLabel } from '../../core/labels.js';
-import { termsOf } from '../../search/query/terms.js';
+import { parseQueryTerms } from '../../search/query/terms.js';
 import type { Hit } from '../../search/results/hit.js';
 import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
 import { flat, styled, wrap, type Line } from '../text.js';
@@ -13,7 +13,7 @@ const LEAD_IN = 30;
 /** A search result: what it is, the passage that matched, and for a command its freshness. */
 export function hitLines(hit: Hit, query: string, width: number, withThread: boolean): Line[] {
   const { command, state } = hit;
-  const words = termsOf(query).flatMap((term) => term.phrase.split(' '));
+  const words = parseQueryTerms(query).flatMap((term) => term.phrase.split(' '));
   const where = [
     withThread && threadName({ host: hit.host, id: hit.thread }),
     state && (hit.type === 'state' ? state : `before ${state}`),

@@ -1,5 +1,5 @@
-import { stamp } from '../core/time.js';
-import { bytesOf } from '../core/tokens.js';
+import { formatUtc } from '../core/time.js';
+import { byteLength } from '../core/tokens.js';
 import { joinLines, limitPart, renderParts, type Part } from './budget.js';
 import { commitsPart, filesPart } from './name-rows.js';
 import { describePlan, planPart } from './plan.js';
@@ -18,12 +18,12 @@ const FILES_BYTES = 2400;
  * Renders the state of the work for a clone or a handoff. `place` says whether it comes before or after their history;
  * before it, the goal, the latest turn and the rules are included.
  */
-export function renderStanding(work: Work, bytes: number, place: 'first' | 'last'): string {
+export function renderWorkStatus(work: Work, bytes: number, place: 'first' | 'last'): string {
   const view = fixedView(work);
   const rules = (): Part =>
     userMessagesPart(listUserMessages(work, view), view, { isHidden: () => false, isWanted: () => false });
   const { activeAt } = work.thread;
-  const heading = `Where the work stood${activeAt === null ? '' : ` at ${stamp(activeAt)}. Ages count back from then`}.`;
+  const heading = `Where the work stood${activeAt === null ? '' : ` at ${formatUtc(activeAt)}. Ages count back from then`}.`;
   const parts = [
     ...(place === 'first'
       ? [limitPart(rows.goalPart(work, view), GOAL_BYTES), limitPart(rows.latestPart(work, view), LATEST_BYTES)]
@@ -47,5 +47,5 @@ export function renderPlan(work: Work, bytes: number): string {
   const plan = describePlan(work, view);
   if (!plan) return '';
   const whole = `(${plan.about})\n${view.quoter.quote(plan.text).text}`;
-  return bytesOf(whole) <= bytes ? whole : joinLines(renderParts([planPart(work, view)], bytes));
+  return byteLength(whole) <= bytes ? whole : joinLines(renderParts([planPart(work, view)], bytes));
 }

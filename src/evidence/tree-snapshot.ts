@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { displayable } from '../core/frame.js';
-import type { TreeMark } from '../core/records.js';
+import { sanitize } from '../core/frame.js';
+import type { TreeSnapshot } from '../core/records.js';
 import { count } from '../core/tokens.js';
-import { stampFile, statsOf } from '../workspace/file-hashes.js';
+import { stampFile, tryLstat } from '../workspace/file-hashes.js';
 import { isSecretFile } from '../workspace/local-files.js';
 import type { Tree } from '../workspace/tree.js';
 import type { Freshness } from './freshness.js';
@@ -26,11 +26,11 @@ export interface Start {
 }
 
 /** The snapshot of the tree that is stored with a run. `text` is the run's command and output. */
-export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: string): TreeMark {
+export function snapshotTree({ at, cwd, tree: before }: Start, tree: Tree, text: string): TreeSnapshot {
   const paths = [...tree.files.keys()];
   // If a file changed during the run, even if it was changed back, no single tree gave this result. New files are ignored.
   const inputs = [...tree.modified, ...tree.local.filter(isSecretFile)];
-  const touched = inputs.some((file) => (statsOf(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
+  const touched = inputs.some((file) => (tryLstat(path.join(tree.root, file))?.mtimeMs ?? 0) > at + 1);
   const moved =
     touched ||
     (before.digest !== tree.digest && [...before.files].some(([file, hash]) => tree.files.get(file) !== hash));
@@ -50,12 +50,12 @@ export function markTree({ at, cwd, tree: before }: Start, tree: Tree, text: str
 }
 
 /** Hashes of the files that `text` names, and of the lockfiles. Ignored files and those with secrets have none. */
-export function hashesFor(tree: Tree, cwd: string, text: string): TreeMark['files'] {
+export function hashNamedFiles(tree: Tree, cwd: string, text: string): TreeSnapshot['files'] {
   return hashShared(tree, findNamedFiles(tree, cwd, text));
 }
 
 /** Whether a result still holds for the tree as it is now. */
-export function compareTrees(then: TreeMark, now: Tree): Freshness {
+export function compareTrees(then: TreeSnapshot, now: Tree): Freshness {
   // Local files such as `.env` can be compared only within one worktree.
   const local = then.root === now.root ? then.local : undefined;
   const changed = [
@@ -66,31 +66,31 @@ export function compareTrees(then: TreeMark, now: Tree): Freshness {
   if (first !== undefined) {
     const others = changed.length > 1 ? ` and ${count(changed.length - 1, 'other file')}` : '';
     const gone = changed.length === 1 && now.hashOf(first) === undefined;
-    return { verdict: 'stale', reason: `${displayable(first)}${others} ${gone ? 'is gone' : 'changed since'}` };
+    return { verdict: 'stale', reason: `${sanitize(first)}${others} ${gone ? 'is gone' : 'changed since'}` };
   }
   if (then.moved) return { verdict: 'suspect', reason: 'files changed while it ran' };
   if (now.unread)
     return { verdict: 'unknown', reason: `no file that it names changed, but ${UNREADABLE_REASONS[now.unread]}` };
   if (then.digest !== null && then.digest === now.digest) return compareLocalFiles(then, now, local !== undefined);
   const branches = `it ran on ${then.branch ?? 'no branch'}, and this is ${now.branch ?? 'no branch'}`;
-  if (then.branch !== now.branch) return { verdict: 'suspect', reason: displayable(branches) };
+  if (then.branch !== now.branch) return { verdict: 'suspect', reason: sanitize(branches) };
   if (then.digest !== null && now.digest !== null)
     return { verdict: 'suspect', reason: 'other files changed since, none that it names' };
   return { verdict: 'unknown', reason: 'no file that it names changed, but the other files could not all be hashed' };
 }
 
 /** Compares the local files, once all other files are known to be the same. */
-function compareLocalFiles(then: TreeMark, now: Tree, compared: boolean): Freshness {
+function compareLocalFiles(then: TreeSnapshot, now: Tree, compared: boolean): Freshness {
   const unseen = compared
     ? now.local.find((file) => !Object.hasOwn(then.local ?? {}, file))
     : [...now.local, ...Object.keys(then.local ?? {})][0];
   if (unseen === undefined) return { verdict: 'fresh', reason: 'the files are the same as when it ran' };
   return compared
-    ? { verdict: 'suspect', reason: `${displayable(unseen)} is new` }
-    : { verdict: 'unknown', reason: `the files are the same, but ${displayable(unseen)} could not be compared` };
+    ? { verdict: 'suspect', reason: `${sanitize(unseen)} is new` }
+    : { verdict: 'unknown', reason: `the files are the same, but ${sanitize(unseen)} could not be compared` };
 }
 
-function hashShared(tree: Tree, named: string[]): TreeMark['files'] {
+function hashShared(tree: Tree, named: string[]): TreeSnapshot['files'] {
   const lockfiles = [...tree.files.keys()].filter((each) => LOCKFILE.test(each)).slice(0, MAX_NAMED_FILES / 4);
   const files: Record<string, string> = {};
   for (const file of [...named.filter((each) => isShared(tree, each)), ...lockfiles]) {
@@ -115,7 +115,7 @@ function findNamedFiles(tree: Tree, cwd: string, text: string): string[] {
   for (const file of tree.files.keys())
     byName.set(path.posix.basename(file), byName.has(path.posix.basename(file)) ? null : file);
   const exists = (file: string): boolean =>
-    tree.files.has(file) || (!file.startsWith('..') && statsOf(path.join(tree.root, file))?.isFile() === true);
+    tree.files.has(file) || (!file.startsWith('..') && tryLstat(path.join(tree.root, file))?.isFile() === true);
   const named = [...new Set(text.replaceAll('file://', ' ').match(PATH_LIKE))]
     .slice(0, MAX_CANDIDATES)
     .flatMap((name) => {

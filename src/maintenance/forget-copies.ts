@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Context } from '../context/context.js';
-import { displayable } from '../core/frame.js';
-import { refOf, threadName } from '../core/ids.js';
+import { sanitize } from '../core/frame.js';
+import { formatRef, threadName } from '../core/ids.js';
 import type { MemoryRecord, ThreadKey } from '../core/records.js';
 import type { Transcript } from '../hosts/host.js';
-import { filesBelow } from '../io/files.js';
-import { placesOf } from '../store/entries.js';
-import { madeFrom, quoting, receivedMerges, sharingOriginal } from '../store/mentions.js';
+import { listFilesBelow } from '../io/files.js';
+import { listPlaces } from '../store/entries.js';
+import { findDerivedRecords, findRecordsQuoting, listRecordsWithBlob, receivedMerges } from '../store/mentions.js';
 import { originalSize, recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
@@ -23,7 +23,7 @@ const MIN_SEARCHED_BYTES = 12;
 const OPENING_CHARACTERS = 160;
 
 /** Lists the records, threads and files that will still contain the forgotten content after the plan is carried out. */
-export function holdersOf(
+export function findRemainingCopies(
   context: Context,
   plan: Plan,
   transcripts: Transcript[],
@@ -32,11 +32,11 @@ export function holdersOf(
   const { store } = context;
   const ids = new Set([...plan.records.values()].map((each) => each.id));
   const duplicates = plan.named.flatMap((each) => findDuplicates(store, each));
-  const others = [...new Set([...madeFrom(store, ids), ...findQuotingMerges(store, plan), ...duplicates])]
+  const others = [...new Set([...findDerivedRecords(store, ids), ...findQuotingMerges(store, plan), ...duplicates])]
     .filter((key) => !plan.records.has(key))
     .map((key) => recordByKey(store, key));
   const merges = others.filter(({ record }) => record.type === 'state' && (record.merge ?? record.made));
-  const places = [...merges.map(({ key }) => key), ...wiping.holders].flatMap((key) => placesOf(store, key));
+  const places = [...merges.map(({ key }) => key), ...wiping.holders].flatMap((key) => listPlaces(store, key));
   const affected = [...plan.threads.map((each) => each.thread), ...plan.touched];
   for (const place of places) affected.push(threadByKey(store, place.thread));
   const threads = new Map(affected.map((thread) => [thread.key, thread]));
@@ -49,13 +49,13 @@ export function holdersOf(
     (thread) => (thread.cloneOf !== null || thread.kind === 'bundle') && !isRemoved(thread.key),
   );
   return {
-    merges: merges.map(({ record }) => refOf(record)),
+    merges: merges.map(({ record }) => formatRef(record)),
     clones: clones.map((clone) => ({ host: clone.host, id: clone.id, path: listThreadFiles(clone).at(-1) ?? null })),
     forks: [...plan.shared].map(([key, records]) => {
       const { host, id } = threadByKey(store, key);
       return { host, id, records };
     }),
-    copies: others.filter((each) => !merges.includes(each)).map(({ record }) => refOf(record)),
+    copies: others.filter((each) => !merges.includes(each)).map(({ record }) => formatRef(record)),
     files: [
       ...[...threads.values()].filter((each) => !clones.includes(each)).flatMap(listThreadFiles),
       ...clones.flatMap((clone) =>
@@ -73,7 +73,7 @@ function findQuotingMerges(store: Store, { records }: Plan): number[] {
   if (merges.length === 0) return [];
   const openings = [...records.keys()]
     .flatMap((key) => relayedTexts(recordByKey(store, key).record))
-    .map((text) => collapseSpaces(displayable(text)).slice(0, OPENING_CHARACTERS))
+    .map((text) => collapseSpaces(sanitize(text)).slice(0, OPENING_CHARACTERS))
     .filter((text) => text.length >= MIN_SEARCHED_BYTES);
   return merges.flatMap(({ key, text }) => {
     const held = collapseSpaces(text);
@@ -96,7 +96,7 @@ function findHandoffFiles({ home }: Context, { records, named, threads }: Plan):
     ...named.map(({ record }) => recordText(record).trim()).filter((text) => text.length >= MIN_SEARCHED_BYTES),
     ...threads.flatMap(({ thread }) => [threadName(thread), `"${thread.id}"`]),
   ];
-  return filesBelow(path.join(home, 'handoffs'), 0).filter((file) => {
+  return listFilesBelow(path.join(home, 'handoffs'), 0).filter((file) => {
     const content = fs.readFileSync(file, 'utf8');
     const found = content.match(/(?<![0-9a-f])[0-9a-f]{10}/g) ?? [];
     return found.some((ref) => refs.has(ref)) || texts.some((text) => content.includes(text));
@@ -110,7 +110,7 @@ function findDuplicates(store: Store, stored: Stored): number[] {
   const isSearchable =
     blob !== null && record.expiredAt === undefined && originalSize(store, stored) >= MIN_SEARCHED_BYTES;
   return [
-    ...(text.length >= MIN_SEARCHED_BYTES ? quoting(store, text) : []),
-    ...(isSearchable ? sharingOriginal(store, blob) : []),
+    ...(text.length >= MIN_SEARCHED_BYTES ? findRecordsQuoting(store, text) : []),
+    ...(isSearchable ? listRecordsWithBlob(store, blob) : []),
   ];
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createErrorFinder } from '../../src/filters/trouble-words.js';
+import { createErrorFinder } from '../../src/filters/error-words.js';
 
 test.each(['Error', 'FAIL', 'warn', 'ERR!', 'no such', 'timed out', '" 502 '])(
   '%s is found at every offset',

@@ -1,5 +1,5 @@
 import type { Context } from '../context/context.js';
-import { codeOf, messageOf } from '../core/errors.js';
+import { errorCode, errorMessage } from '../core/errors.js';
 import { wipe } from '../store/remove.js';
 
 /** What was removed stays removed if this fails, and `doctor` keeps saying that it is not wiped. */
@@ -8,8 +8,8 @@ export function wipeOrWarn(context: Context): boolean {
   try {
     if (wipe(context.store)) return true;
   } catch (error) {
-    if (!/^SQLITE_(?:FULL|BUSY|IOERR)/.test(codeOf(error))) throw error;
-    cause = `${messageOf(error)} (this needs free space of twice the store's size)`;
+    if (!/^SQLITE_(?:FULL|BUSY|IOERR)/.test(errorCode(error))) throw error;
+    cause = `${errorMessage(error)} (this needs free space of twice the store's size)`;
   }
   context.warn(`The store's free pages were not wiped: ${cause}. To finish: memoryctl gc`);
   return false;

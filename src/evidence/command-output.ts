@@ -1,9 +1,9 @@
-import { displayable } from '../core/frame.js';
+import { sanitize } from '../core/frame.js';
 import type { CommandRecord } from '../core/records.js';
 import { dropHereDocuments, hidesStatus } from '../filters/command-line.js';
-import { troubleLines } from '../filters/excerpt.js';
+import { findErrorLines } from '../filters/excerpt.js';
 import { isUnreadable } from '../store/blobs.js';
-import { originalOf, originalSize, type Stored } from '../store/records.js';
+import { originalSize, readOriginal, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { DAMAGED, sampleOfStored } from './filtered.js';
 
@@ -12,7 +12,7 @@ const READ_CHARACTERS = 1 << 19;
 const MIDDLE_RECEIPT = '[memoryctl: of the middle, only error lines are searched; recover gives all]';
 
 /** Describes how a command ended, such as `exit 1`. */
-export function statusOf(command: Pick<Stored<CommandRecord>, 'record' | 'failed' | 'passed'>): string {
+export function describeExitStatus(command: Pick<Stored<CommandRecord>, 'record' | 'failed' | 'passed'>): string {
   const { record, failed, passed } = command;
   if (record.running) return 'not seen to end';
   const status = record.exitCode === null ? 'exit code unknown' : `exit ${record.exitCode}`;
@@ -25,15 +25,15 @@ export function statusOf(command: Pick<Stored<CommandRecord>, 'record' | 'failed
 }
 
 /** A record's original, masked and shortened for display. */
-export function outputOf(store: Store, stored: Stored): string {
-  return readable(textOf(store, stored));
+export function readMaskedOutput(store: Store, stored: Stored): string {
+  return maskAndShorten(readOriginalText(store, stored));
 }
 
 /** An original as text. Only a sample of a huge one is returned. */
-export function textOf(store: Store, stored: Stored): string {
+export function readOriginalText(store: Store, stored: Stored): string {
   if (originalSize(store, stored) > WHOLE_BYTES) return sampleOfStored(store, stored).text;
   try {
-    return originalOf(store, stored).toString();
+    return readOriginal(store, stored).toString();
   } catch (error) {
     if (!isUnreadable(error)) throw error;
     return DAMAGED;
@@ -44,13 +44,13 @@ export function textOf(store: Store, stored: Stored): string {
  * Masks an output. A very long one is reduced to its two ends and the error lines between them. With `unusual`, lines
  * that differ from all earlier ones in more than their numbers are kept too.
  */
-export function readable(original: string, unusual = false): string {
-  const output = displayable(original);
+export function maskAndShorten(original: string, unusual = false): string {
+  const output = sanitize(original);
   if (output.length <= 2 * READ_CHARACTERS) return output;
   const nextSpace = (from: number): number => from + Math.max(0, output.slice(from, from + 10_000).search(/\s/));
   const [start, end] = [nextSpace(READ_CHARACTERS / 2), nextSpace(output.length - READ_CHARACTERS / 2)];
   let errors = '';
-  for (const line of troubleLines(output.slice(start, end))) {
+  for (const line of findErrorLines(output.slice(start, end))) {
     if (line.length < 2000) errors += `\n${line}`;
     if (errors.length > READ_CHARACTERS / 4) break;
   }
