@@ -32,7 +32,19 @@ export default ts.config(
   { ignores: ['dist', '.cache', 'fixtures'] },
   js.configs.recommended,
   ts.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      'no-sequences': ['error', { allowInParentheses: false }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: ':not(ExpressionStatement, ForStatement) > AssignmentExpression',
+          message: 'Make the assignment a statement of its own.',
+        },
+      ],
+    },
+  },
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeChecked],
