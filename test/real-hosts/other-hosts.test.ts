@@ -93,7 +93,7 @@ describe.each([...CURRENT, OLD_PI])('$name', ({ program, version = VERSIONS[prog
   });
 });
 
-describe.each(CURRENT)('$name', ({ name, program, host, setUp }) => {
+describe.each(CURRENT)('$name', ({ name, host, setUp }) => {
   test('has its own threads imported, and a dropped rule found and given back', async () => {
     const { account, memoryctl } = begin();
     const threads = await STORIES[name].play(account);

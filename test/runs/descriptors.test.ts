@@ -22,8 +22,8 @@ test('run passes on inherited files and pipes that no argument names', () => {
   expect(inShell(`echo piped | run sh -c 'cat <&3' 3<&0 </dev/null`)).toMatch(/^piped\n\[exit 0/);
 });
 
-test.runIf(process.platform === 'linux')('a command has the same descriptors under run as without it', () => {
-  const list = `sh -c 'ls /proc/$$/fd >listed' 5</dev/null 8<&0 >/dev/null; cat listed`;
+test('a command has the same descriptors under run as without it', () => {
+  const list = `sh -c 'ls /dev/fd >listed' 5</dev/null 8<&0 >/dev/null; cat listed`;
   expect(inShell(`echo | run ${list}`)).toBe(inShell(`echo | ${list}`));
 });
 
