@@ -1,3 +1,4 @@
+import { sanitize } from '../core/frame.js';
 import { oneLine } from '../core/tokens.js';
 import { checkSteps, failingChecks } from '../evidence/failures.js';
 import { readHistory } from '../store/history.js';
@@ -17,7 +18,7 @@ export function findDroppedChecks(store: Store, thread: Thread, summaries: Summa
     const command = checkSteps(run.record.command) ?? run.record.command;
     const named = tests.length > 0 ? ` (${tests.slice(0, TESTS_NAMED).join(', ')})` : '';
     const later = summaries.filter((summary) => summary.keptFrom > run.position);
-    const text = `\`${oneLine(command, 120)}\` fails${named}`;
+    const text = `\`${oneLine(sanitize(command), 120)}\` fails${named}`;
     return traceDrop(text, later, (summary) => mentionsFailure(summary, tests)) ?? [];
   });
 }

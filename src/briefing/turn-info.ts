@@ -1,3 +1,4 @@
+import { sanitize } from '../core/frame.js';
 import { formatRef } from '../core/ids.js';
 import { iso } from '../core/time.js';
 import { excerpt } from './excerpt.js';
@@ -45,7 +46,7 @@ export function describeTurn(turn: Turn, view: View): TurnInfo {
     conclusion: said ? excerpt(said.sentences(), CONCLUSION_BYTES) : null,
     files: edited.map((file) => quoter.quote(file).text),
     commits: git.flatMap((event) =>
-      event.kind === 'commit' ? { hash: event.hash ?? null, subject: event.subject } : [],
+      event.kind === 'commit' ? { hash: event.hash ?? null, subject: sanitize(event.subject) } : [],
     ),
     pullRequests: git.flatMap((event) => (event.kind === 'pull-request' ? event.url : [])),
     checks: listChecks(turn),

@@ -88,6 +88,13 @@ describe('a dropped failure', () => {
     expect(breaks).toMatchObject([{ kind: 'drift', dropped: [expect.stringMatching(/^`pytest.*` fails/)] }]);
   });
 
+  it('shows no part of a secret where its command is cut', async () => {
+    const start = `pytest -q tests/${'fares/'.repeat(13)} --key`;
+    const failed = ran(`${start} ghp_${'a1B2c3'.repeat(6)}`, 1, '1 failed, 8 passed');
+    const { breaks } = await judge(user('Test it.'), failed, OTHER);
+    expect(breaks).toMatchObject([{ dropped: [`\`${start} [secret]\` fails`] }]);
+  });
+
   it.each([
     ['one that the summary tells of', [FAILED, summary('`pytest` fails in test_winter.')]],
     ['one that was fixed', [FAILED, summary('test_winter is still failing.'), ran('pytest -q', 0, '9 passed'), OTHER]],

@@ -52,6 +52,14 @@ test.each([
   expect((await home.memory.turns())[0].commits.map(({ hash }) => hash)).toEqual(hashes);
 });
 
+test('a commit subject that comes from the command line is masked', async () => {
+  const home = newHome();
+  newThread(home)
+    .user('Commit.')
+    .run(`git commit -q -m "Revoke ghp_${'a1B2c3'.repeat(6)}"`, '', 0);
+  expect((await home.memory.turns())[0].commits).toEqual([{ hash: null, subject: 'Revoke [secret]' }]);
+});
+
 test.each([
   ['b', 'Where?\n\nA. in a file\nB. in Postgres', 'picked: "B. in Postgres"'],
   ['2', 'Pick one:\n1. CSV\n2. SQLite\n\nAfterwards:\n1. tidy up\n2. write docs\n\nWhich?', /^answered: .*SQLite/],
