@@ -1,10 +1,11 @@
 import { UsageError } from '../core/errors.js';
 import { sanitize, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
+import { joinLines } from '../core/labels.js';
 import { ago } from '../core/time.js';
 import { byteLength, BYTES_PER_TOKEN, count } from '../core/tokens.js';
 import type { GitStatus } from '../workspace/git.js';
-import { joinLines, limitPart, renderParts, type Part } from './budget.js';
+import { limitPart, renderParts, type Part } from './budget.js';
 import { droppedPart } from './dropped.js';
 import { NOTHING_KNOWN, type Known } from './known.js';
 import { commitsPart, filesPart } from './name-rows.js';
@@ -126,9 +127,9 @@ function earlierTurnsPart(
       const left = turns.filter((_, index) => !texts[index]);
       part.hidden = new Set(left.map(({ request }) => request?.position).filter((at) => at !== goalAt));
       const text = joinLines([
-        left.length < turns.length ? TURNS_HEADING : '',
+        left.length < turns.length && TURNS_HEADING,
         ...texts,
-        left.length > 0 ? receipt(left.length) : '',
+        left.length > 0 && receipt(left.length),
       ]);
       return byteLength(text) <= bytes ? text : '';
     },

@@ -1,4 +1,5 @@
 import { takeFitting } from '../core/fit.js';
+import { joinLines } from '../core/labels.js';
 import { byteLength } from '../core/tokens.js';
 
 /** A piece of a rendering that can be made shorter. */
@@ -63,8 +64,4 @@ export function joinWithin(items: string[], separator: string, bytes: number): s
 export function formatList(lead: string, items: string[], separator: string, bytes: number): string {
   const text = joinWithin(items, separator, bytes - lead.length);
   return text && lead + text;
-}
-
-export function joinLines(lines: string[]): string {
-  return lines.filter(Boolean).join('\n');
 }

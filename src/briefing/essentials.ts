@@ -1,8 +1,9 @@
 import { sanitize, frame } from '../core/frame.js';
 import { threadName } from '../core/ids.js';
+import { joinLines } from '../core/labels.js';
 import type { NumberedState } from '../store/history.js';
 import type { GitStatus } from '../workspace/git.js';
-import { joinLines, renderParts } from './budget.js';
+import { renderParts } from './budget.js';
 import { indexKnownText, NOTHING_KNOWN } from './known.js';
 import { commitsPart, filesPart } from './name-rows.js';
 import type { View } from './quotes.js';

@@ -64,7 +64,7 @@ function collectRules(messages: Message[], summaries: Summary[]): Rule[] {
   const rules = new Map<string, Rule>();
   const keyOf = (claim: Claim): string => claim.words.toSorted().join(' ');
   for (const { record, position } of messages) {
-    for (const piece of standingRules(sanitize(record.text)).map((sentence) => asPiece(sentence))) {
+    for (const piece of standingRules(sanitize(record.text)).map(asPiece)) {
       for (const claim of splitClaims(piece)) rules.set(keyOf(claim), { claim, piece, position });
     }
   }

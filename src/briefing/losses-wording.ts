@@ -1,5 +1,4 @@
 import { count, oneLine } from '../core/tokens.js';
-import type { UncomparedReason } from './uncompared-reason.js';
 
 /** A break, as `status` gives it. */
 export interface BreakInfo {
@@ -20,6 +19,9 @@ export interface BreakInfo {
   /** The command that resumes that clone. */
   resume: string | null;
 }
+
+/** Why a compaction was not compared with what came before it. */
+export type UncomparedReason = 'encrypted' | 'unreadable' | 'partial' | 'no-transcript';
 
 /** The losses found in a thread, and which compactions could be checked for them. */
 export interface LossReport {

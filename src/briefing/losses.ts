@@ -6,7 +6,7 @@ import type { Thread } from '../store/threads.js';
 import { findDroppedChecks } from './losses-checks.js';
 import { findDroppedRules } from './losses-rules.js';
 import { readSummaries } from './losses-summaries.js';
-import type { UncomparedReason } from './uncompared-reason.js';
+import type { UncomparedReason } from './losses-wording.js';
 
 /**
  * Finds where a thread lost memory, in order. `states` are those that make up its memory. Drift means that a summary

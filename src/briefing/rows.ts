@@ -53,11 +53,11 @@ export function findOpening({ turns, goal, received }: Work): ReturnType<typeof 
 export function latestPart({ turns }: Work, view: View): Part {
   const turn = turns.at(-1);
   if (!turn) return NO_PART;
-  const style = { lead: label('Latest'), indent: ROW_INDENT, weight: 1, withRequest: true, isLatest: true };
+  const style = { lead: label('Latest'), indent: ROW_INDENT, weight: 5, withRequest: true, isLatest: true };
   const unfinished = turn.answer
     ? []
     : [textPart(`${ROW_INDENT}(no closing answer yet; a command that was still running is not listed)`, 1)];
-  return joinParts([turnPart(turn, view, { ...style, weight: 5 }), ...unfinished], 4.5);
+  return joinParts([turnPart(turn, view, style), ...unfinished], 4.5);
 }
 
 export function failingPart(work: Work, view: View): Part {

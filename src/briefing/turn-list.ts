@@ -1,9 +1,10 @@
+import { joinLines } from '../core/labels.js';
 import { age } from '../core/time.js';
 import { byteLength, count } from '../core/tokens.js';
 import type { Span } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { Thread } from '../store/threads.js';
-import { joinLines, renderParts, type Part } from './budget.js';
+import { renderParts, type Part } from './budget.js';
 import { fixedView, type View } from './quotes.js';
 import { turnPart } from './turn-part.js';
 import type { Turn } from './turns.js';
@@ -27,6 +28,8 @@ const INDENT = '       ';
  * nothing are left out first and then the oldest, so a change is never shown without a later one that undid it.
  */
 export function renderTurns(turns: Turn[], view: View, bytes: number, style: TurnListStyle): string[] {
+  const { withRequests: withRequest, overhead } = style;
+  const indent = withRequest ? INDENT : '';
   const isKept = (turn: Turn, index: number): boolean =>
     index >= turns.length - RECENT_TURNS || turn.edited.length > 0 || turn.git.length > 0;
   const newestFirst = [...turns.entries()].reverse();
@@ -37,23 +40,22 @@ export function renderTurns(turns: Turn[], view: View, bytes: number, style: Tur
     for (const [index, turn] of order) {
       const weight = 1 + 2 / (turns.length - index) + Math.min(1, turn.git.length / 5);
       const at = (turn.request ?? turn.steps[0])?.record.at ?? null;
-      const lead = style.withRequests ? `${(at === null ? '' : age(at, view.now)).padStart(5)}  ` : '';
-      const indent = style.withRequests ? INDENT : '';
+      const lead = withRequest ? `${(at === null ? '' : age(at, view.now)).padStart(5)}  ` : '';
       const part = turnPart(turn, view, {
         lead,
         indent,
         weight,
-        withRequest: style.withRequests,
+        withRequest,
         isWhole,
-        isShort: style.withRequests && !isWhole,
+        isShort: withRequest && !isWhole,
       });
-      room -= Math.min(part.size, MIN_TURN_BYTES) + (part.size > 0 ? style.overhead + 1 : 0);
+      room -= Math.min(part.size, MIN_TURN_BYTES) + (part.size > 0 ? overhead + 1 : 0);
       if (room < 0 && parts.size > 0) break;
       parts.set(index, part);
     }
     return parts;
   };
-  const sumOverhead = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * style.overhead;
+  const sumOverhead = (parts: Part[]): number => parts.filter((part) => part.size > 0).length * overhead;
   const sumSizes = (parts: Part[]): number => parts.reduce((sum, part) => sum + part.size + 1, sumOverhead(parts));
   // A cheap test of whether all turns may fit whole. Making paths relative shortens the answers a little.
   const mayFit = turns.reduce((sum, { answer }) => sum + (answer?.record.text.length ?? 0), 0) <= 1.25 * bytes;

@@ -63,9 +63,7 @@ export function turnPart(turn: Turn, view: View, style: TurnStyle): Part {
 
 function requestParts(turn: Turn, view: View, { indent, isWhole }: TurnStyle): Part[] {
   const message = userRequest(turn);
-  if (!message) {
-    return turn.request ? [notePart(turn.request as Positioned<NoteRecord>, view, indent)] : [];
-  }
+  if (!message) return turn.request ? [notePart(turn.request as Positioned<NoteRecord>, view, indent)] : [];
   const { follows } = turn;
   const asked = userQuotePart(message, view, { lead: `${indent}User: `, indent: `${indent}  `, weight: 4 });
   const proposal = findProposal(message.record, () =>

@@ -45,9 +45,8 @@ function describeStep(store: Store, { quoter, failing }: Work, step: Positioned)
     return record.type === 'note' ? `${record.kind} (${formatRef(record)}): ${text}` : `Agent, midway: "${text}"`;
   }
   const isFailing = failing.some(({ run }) => run.key === step.key);
-  const { text, keptLines, lines } = filteredOutput(store, step, {
-    budget: OUTPUT_TOKENS[isFailing ? 'failing' : 'other'],
-  });
+  const budget = OUTPUT_TOKENS[isFailing ? 'failing' : 'other'];
+  const { text, keptLines, lines } = filteredOutput(store, step, { budget });
   return [
     `Ran \`${oneLine(quoter.quote(step.record.command).text, 300)}\` (${describeExitStatus(step)}; ${formatRef(record)})`,
     ...quoter

@@ -1,6 +1,7 @@
+import { joinLines } from '../core/labels.js';
 import { formatUtc } from '../core/time.js';
 import { byteLength } from '../core/tokens.js';
-import { joinLines, limitPart, renderParts, type Part } from './budget.js';
+import { limitPart, renderParts, type Part } from './budget.js';
 import { commitsPart, filesPart } from './name-rows.js';
 import { describePlan, planPart } from './plan.js';
 import { fixedView } from './quotes.js';

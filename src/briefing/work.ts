@@ -1,8 +1,9 @@
 import type { CommandRecord, NoteRecord } from '../core/records.js';
 import { assessFileChanges } from '../evidence/assess-freshness.js';
 import { readMaskedOutput } from '../evidence/command-output.js';
-import { failingChecks, usualCheck, type FailingCheck } from '../evidence/failures.js';
+import { failingChecks, type FailingCheck } from '../evidence/failures.js';
 import type { Freshness, TreeReader } from '../evidence/freshness.js';
+import { usualCheck } from '../evidence/usual-check.js';
 import { readHistory, readNumberedStates, type NumberedState, type Positioned, type Span } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { listSubagents, type Thread } from '../store/threads.js';
@@ -52,6 +53,7 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
   const given = all.findLastIndex(({ state }) => state.kind === 'merged');
   const states = all.slice(Math.max(0, given));
   const goal = history.findLast((entry) => isNote(entry, 'goal'));
+  const subagentEdits = listSubagents(store, thread).flatMap(({ key }) => readHistory(store, key, { tags: ['edit'] }));
   return {
     thread,
     quoter,
@@ -60,8 +62,8 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
     goal: goal?.record.status === 'cleared' ? undefined : goal,
     received: readReceived(all[given]?.state),
     plan: history.filter((entry) => isNote(entry, 'plan')).findLast(({ record }) => !record.steps),
-    workingSet: findWorkingSet([...readSubagentEdits(store, thread), ...history], quoter),
-    failing: (isPresent ? failingChecks(store, thread.key, undefined, treeFor) : []).map((check) => ({
+    workingSet: findWorkingSet([...subagentEdits, ...history], quoter),
+    failing: (isPresent ? failingChecks(store, thread.key, treeFor) : []).map((check) => ({
       ...check,
       freshness: () => assessFileChanges(store, check.run, check.run, readOutput(check.run), treeFor),
     })),
@@ -75,8 +77,4 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
 /** The turns of a stretch of a thread, for a caller that needs no more of the work. */
 export function readTurns(store: Store, thread: Thread, span: Span = {}): Turn[] {
   return splitTurns(readHistory(store, thread.key, span), (run) => readMaskedOutput(store, run));
-}
-
-function readSubagentEdits(store: Store, thread: Thread): Positioned[] {
-  return listSubagents(store, thread).flatMap(({ key }) => readHistory(store, key, { tags: ['edit'] }));
 }

@@ -14,8 +14,6 @@ import { findRerun } from './find-rerun.js';
 import type { Freshness, TreeReader } from './freshness.js';
 import { compareTrees } from './tree-snapshot.js';
 
-export type { TreeReader };
-
 export interface FreshnessAssessment {
   freshness: Freshness;
   /** The later run, if there is one. */

@@ -1,6 +1,5 @@
 import type { Check, Problem } from '../core/checks.js';
 import { findCheckSteps, joinSteps, parseScript } from '../filters/checks/steps.js';
-import { readHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { threadByKey } from '../store/threads.js';
 import { toPosix } from './check-facts.js';
@@ -9,8 +8,6 @@ import type { TreeReader } from './freshness.js';
 import { OpenFailures, type OpenFailure } from './open-failures.js';
 import { findEffect, isWithin } from './settle.js';
 import type { ThreadCommand } from './thread-commands.js';
-
-export { usualCheck } from './usual-check.js';
 
 export interface FailingCheck {
   run: ThreadCommand;
@@ -22,15 +19,11 @@ const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/folders)\//;
 
 /**
  * The thread's failed builds, tests, lints and type checks that nothing has settled, oldest first, one for each
- * distinct problem. With `before`, as they stood before that position. With `treeFor`, a pass does not count if the
- * files have since gone back to those that failed.
+ * distinct problem. With `treeFor`, a pass does not count if the files have since gone back to those that failed.
  */
-export function failingChecks(store: Store, thread: number, before?: number, treeFor?: TreeReader): FailingCheck[] {
+export function failingChecks(store: Store, thread: number, treeFor?: TreeReader): FailingCheck[] {
   return store.read(() => {
     const runs = new CheckRuns(store);
-    const until = before === undefined ? Infinity : findTime(store, thread, before);
-    const isInTime = (run: CheckRun): boolean =>
-      run.thread === thread ? run.position < (before ?? Infinity) : (run.at ?? 0) <= until;
     const project = toPosix(threadByKey(store, thread).cwd ?? '/');
     const open = new OpenFailures();
     const settle = (run: CheckRun, check: Check, isOwn: boolean): void => {
@@ -42,14 +35,14 @@ export function failingChecks(store: Store, thread: number, before?: number, tre
         if (left.length === 0) open.remove(failure);
       }
     };
-    for (const run of runs.listOwn(thread).filter(isInTime)) {
+    for (const run of runs.listOwn(thread)) {
       for (const check of runs.readChecks(run)) {
         settle(run, check, true);
         if (check.outcome === 'failed' && !isExperiment(check, project)) open.add(run, check);
       }
     }
     const since = [...open.all].reduce((earliest, { run }) => Math.min(earliest, run.at ?? Infinity), Infinity);
-    for (const run of since < until ? runs.listOthers(thread, since).filter(isInTime) : []) {
+    for (const run of since < Infinity ? runs.listOthers(thread, since) : []) {
       if (open.all.size === 0) break;
       for (const check of runs.readChecks(run)) settle(run, check, false);
     }
@@ -91,10 +84,4 @@ function groupByRun(runs: CheckRuns, failures: OpenFailure[]): FailingCheck[] {
     rows.set(run.key, row);
   }
   return [...rows.values()];
-}
-
-/** The time at which the thread reached this position. */
-function findTime(store: Store, thread: number, before: number): number {
-  const [next] = readHistory(store, thread, { after: before - 1, limit: 1 });
-  return next ? (next.record.at ?? -Infinity) : Infinity;
 }

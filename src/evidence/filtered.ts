@@ -1,6 +1,5 @@
 import type { CommandRecord } from '../core/records.js';
-import type { FilterConfig } from '../filters/config.js';
-import { filterOutput, type Filtered } from '../filters/filter.js';
+import { filterOutput, type Filtered, type FilterOptions } from '../filters/filter.js';
 import { Sampler, sampleOutput, type Sample } from '../filters/sample.js';
 import { isUnreadable } from '../store/blobs.js';
 import { originalParts, type Stored } from '../store/records.js';
@@ -9,11 +8,7 @@ import type { Store } from '../store/store.js';
 /** Shown instead of a damaged original, so that it does not make a whole search or brief fail. */
 export const DAMAGED = '[memoryctl: this original is damaged; memoryctl doctor tells how to repair it]\n';
 
-export interface ViewOptions {
-  budget?: number;
-  focus?: string;
-  config?: FilterConfig;
-}
+type ViewOptions = Pick<FilterOptions, 'budget' | 'focus' | 'config'>;
 
 /** A stored command's output through the filters, whether it was run here or imported. */
 export function filteredOutput(store: Store, stored: Stored<CommandRecord>, options: ViewOptions = {}): Filtered {

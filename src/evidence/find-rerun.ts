@@ -9,7 +9,7 @@ import { listCommandsWith } from '../store/search.js';
 import type { Store } from '../store/store.js';
 import { CheckRuns, type CheckRun } from './check-runs.js';
 import type { TreeReader } from './freshness.js';
-import { repeats, toParsedCommand } from './reruns.js';
+import { listSteps, repeats } from './reruns.js';
 import { coversCheck, findEffect, listOpenProblems, type Effect } from './settle.js';
 
 export interface Rerun {
@@ -49,7 +49,7 @@ export function findRerun(
   for (const other of listNearMatches(store, command.record, listThreadsOnBranch(store, thread))) {
     // A run with no verdict settles no failure.
     if (other.key === command.key || (command.failed && !other.failed && !other.passed)) continue;
-    if (!repeats(toParsedCommand(other.record), toParsedCommand(command.record))) continue;
+    if (!repeats(other.record, command.record)) continue;
     const places = listPlaces(store, other.key).filter((each) => each.live);
     const place = places.find((each) => each.thread === thread) ?? places[0];
     if (place && counts({ ...place, key: other.key, at: other.record.at })) return { rerun: other };
@@ -66,10 +66,9 @@ export function findPreviousFailure(
 ): Stored<CommandRecord> | undefined {
   if (!facts?.checks.length) {
     for (const other of listNearMatches(store, record, threads)) {
-      const [now, earlier] = [toParsedCommand(record), toParsedCommand(other.record)];
-      if (!repeats(now, earlier)) continue;
+      if (!repeats(record, other.record)) continue;
       if (other.failed) return other;
-      if (other.passed && repeats(earlier, now)) return undefined;
+      if (other.passed && repeats(other.record, record)) return undefined;
     }
     return undefined;
   }
@@ -130,7 +129,7 @@ function findFirstEffect([failure, problem]: OpenProblem, later: Check[]): Effec
 
 /** The commands that have the words of this one's last step, newest first. */
 function* listNearMatches(store: Store, record: CommandRecord, threads: number[]): Generator<Stored<CommandRecord>> {
-  const step = toParsedCommand({ ...record, command: sanitize(record.command) }).steps.at(-1);
+  const step = listSteps(sanitize(record.command)).at(-1);
   const words = step?.words.join(' ').match(/(?<![\p{L}\p{N}])[A-Za-z\d]+(?![\p{L}\p{N}])/gu) ?? [];
   if (words.length === 0) return;
   for (const key of listCommandsWith(store, words.slice(0, SEARCHED_WORDS), threads))

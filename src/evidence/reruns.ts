@@ -5,35 +5,30 @@ import { wasCutShort } from '../filters/checks/outcomes.js';
 import { selectVariables } from '../filters/checks/scope.js';
 import { parseSteps, type Step } from '../filters/command-line.js';
 
-/** A command, prepared for comparing with others. */
-export interface ParsedCommand {
-  record: CommandRecord;
-  steps: Step[];
-}
-
 /** A cache, since a thread repeats a few command lines. */
 const parsed = new Map<string, Step[]>();
 const MAX_PARSED = 1000;
 
-export function toParsedCommand(record: CommandRecord): ParsedCommand {
+export function listSteps(command: string): Step[] {
   if (parsed.size >= MAX_PARSED) parsed.clear();
-  const steps = parsed.get(record.command) ?? parseSteps(record.command);
-  parsed.set(record.command, steps);
-  return { record, steps };
+  const steps = parsed.get(command) ?? parseSteps(command);
+  parsed.set(command, steps);
+  return steps;
 }
 
 /** Whether `later` ran every step of `earlier`, in the same folder and with the same variables. */
-export function repeats(later: ParsedCommand, earlier: ParsedCommand): boolean {
-  const { running, exitCode, command } = later.record;
+export function repeats(later: CommandRecord, earlier: CommandRecord): boolean {
+  const { running, exitCode, command } = later;
   // A run that timed out, was killed or never started says nothing about one that ended otherwise.
-  if (running || (wasCutShort(later.record) && exitCode !== earlier.record.exitCode)) return false;
+  if (running || (wasCutShort(later) && exitCode !== earlier.exitCode)) return false;
+  const [laterSteps, earlierSteps] = [listSteps(command), listSteps(earlier.command)];
   // After a failure, the steps past the first may not have run.
-  const sameSteps = later.steps.length === earlier.steps.length;
-  const reached = exitCode === 0 || sameSteps ? later.steps : later.steps.slice(0, 1);
-  const ran = command === earlier.record.command ? later.steps : reached.filter((step) => !step.optional);
+  const sameSteps = laterSteps.length === earlierSteps.length;
+  const reached = exitCode === 0 || sameSteps ? laterSteps : laterSteps.slice(0, 1);
+  const ran = command === earlier.command ? laterSteps : reached.filter((step) => !step.optional);
   const wasRun = (step: Step): boolean =>
     ran.some((other) => isSameStep(other, step) && isSameFolder(findFolder(later, other), findFolder(earlier, step)));
-  return earlier.steps.length > 0 && earlier.steps.every(wasRun);
+  return earlierSteps.length > 0 && earlierSteps.every(wasRun);
 }
 
 function isSameStep(a: Step, b: Step): boolean {
@@ -41,9 +36,8 @@ function isSameStep(a: Step, b: Step): boolean {
   return spell(a) === spell(b);
 }
 
-function findFolder({ record }: ParsedCommand, { folders }: Step): string | undefined {
-  const known = record.cwd && !folders.some((folder) => /[~$]/.test(folder));
-  return known ? path.posix.resolve('/', record.cwd ?? '', ...folders) : undefined;
+function findFolder({ cwd }: CommandRecord, { folders }: Step): string | undefined {
+  return cwd && !folders.some((folder) => /[~$]/.test(folder)) ? path.posix.resolve('/', cwd, ...folders) : undefined;
 }
 
 function isSameFolder(a: string | undefined, b: string | undefined): boolean {

@@ -19,7 +19,7 @@ export function selectResults(
   treeFor?: TreeReader,
 ): { results: { command: ThreadCommand; standing: ResultStatus }[]; omitted: number } {
   const commands = listThreadCommands(store, thread);
-  const failing = failingChecks(store, thread, undefined, treeFor).map(({ run }) => run.key);
+  const failing = failingChecks(store, thread, treeFor).map(({ run }) => run.key);
   const statuses = new Map<number, ResultStatus>(failing.slice(-limits.failing).map((key) => [key, 'failing']));
   for (const { key } of listLastPasses(store, commands, limits.passing, treeFor)) statuses.set(key, 'passing');
 

@@ -11,8 +11,10 @@ export type ThreadCommand = Positioned<CommandRecord> & { thread: number };
 export function listThreadCommands(store: Store, thread: number): ThreadCommand[] {
   const list = (key: number): ThreadCommand[] =>
     readHistory<CommandRecord>(store, key, { tags: ['command'] }).map((each) => ({ ...each, thread: key }));
-  const describe = ({ record }: ThreadCommand) => ({ at: record.at, wrapped: isOwnOutput(record.command) });
-  return mergeWithOwnRuns(store, thread, list, describe);
+  return mergeWithOwnRuns(store, thread, list, ({ record }) => ({
+    at: record.at,
+    wrapped: isOwnOutput(record.command),
+  }));
 }
 
 /** Merges the thread's rows, by time, with the rows of the `memoryctl run` threads that belong to it. */

@@ -37,7 +37,6 @@ export function fitSources(sources: Source[], budget: number, hasUnreadableLater
   const heading = newest ? `\n${wording.newestHeading(newest, hasUnreadableLater)}` : '';
   const room = createRoom(texts, frames, budget, `\n${wording.receipt(candidates.length, REF_PLACEHOLDER)}${heading}`);
   // If it fits whole, the newest summary is copied unmasked, for a clone on the same host. It can be masked later.
-  // later.
   const body = newest ? `\n${wording.escapeMergeSyntax(unwrap(wording.unmaskedSummary(newest.state)).body)}` : '';
   const whole = byteLength(body) <= room.left;
   if (whole) room.left -= byteLength(body);

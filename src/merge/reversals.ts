@@ -66,7 +66,7 @@ export function findReversals(summaries: Item[][], findReplacement: Finder): Fin
     );
   };
   const byRemoval: Finder = (piece, summary) => {
-    if (!isDesign(piece)) return undefined;
+    if (!isFix(piece.text) && !describesDesign(piece.text)) return undefined;
     const phrases = extractPhrases(piece);
     return listRemoved(summary).find(({ pairs }) => countShared(pairs, phrases) >= 2)?.replacement;
   };
@@ -83,10 +83,6 @@ function parseMove(by: Piece, summary: number): Move | undefined {
   const kept = pairWords(extractWords(target));
   const from = pairWords(extractWords(source)).filter((pair) => !kept.includes(pair));
   return from.length ? { by, summary, subject: new Set(extractWords(subject)), from } : undefined;
-}
-
-function isDesign({ text }: Piece): boolean {
-  return isFix(text) || describesDesign(text);
 }
 
 /** The word pairs of the prose. Paths would make any two notes on one folder look alike. */

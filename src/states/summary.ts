@@ -36,11 +36,6 @@ export function parseSummary(text: string): Item[] {
   return parseText(summaryBody(text));
 }
 
-/** The items of text that has no wrapper. With `only`, all of it is one section with that role. */
-export function parseText(text: string, only?: Role): Item[] {
-  return buildItems(parseOutline(text, only));
-}
-
 /** Whether a piece ends in a colon, and so only introduces its children. */
 export function isLeadIn({ text }: Piece): boolean {
   return /[:：]\**$/.test(text.slice(-3));
@@ -61,10 +56,11 @@ export function formatPiece(piece: Piece, mark = ''): string {
   return piece.kind === 'code' ? newLine + piece.text.replaceAll('\n', newLine) : `${newLine}- ${mark}${piece.text}`;
 }
 
-function buildItems(blocks: Block[]): Item[] {
+/** The items of text that has no wrapper. With `only`, all of it is one section with that role. */
+export function parseText(source: string, only?: Role): Item[] {
   const groups: Pick<Item, 'section' | 'pieces'>[] = [];
   const heads = new Map<Block, Piece>();
-  for (const block of blocks.filter(({ text }) => !PLACEHOLDER.test(text))) {
+  for (const block of parseOutline(source, only).filter(({ text }) => !PLACEHOLDER.test(text))) {
     const above = block.parent && heads.get(block.parent);
     const role = resolveRole(above, block);
     let head: Piece | undefined;

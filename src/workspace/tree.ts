@@ -113,13 +113,10 @@ function hashDirtyFiles(files: Map<string, string>, dirty: Set<string>, reposito
   }
   if (!isComplete || bytes > MAX_DIRTY_BYTES) return false;
   const pointers = regular.filter(([file]) => filters.get(file) === 'lfs');
+  const others = regular.filter(([file]) => filters.get(file) !== 'lfs');
   for (const [file, mode] of pointers)
     files.set(file, `${mode} ${hashLfsPointer(path.join(root, file), config.objectFormat)}`);
-  return hashFiles(
-    files,
-    regular.filter(([file]) => filters.get(file) !== 'lfs'),
-    repository,
-  );
+  return hashFiles(files, others, repository);
 }
 
 /** git does the hashing, so that its rules for line ends give what a commit would. */

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { checkSteps, failingChecks, usualCheck } from '../../src/evidence/failures.js';
+import { checkSteps, failingChecks } from '../../src/evidence/failures.js';
 import { findRerun } from '../../src/evidence/find-rerun.js';
+import { usualCheck } from '../../src/evidence/usual-check.js';
 import { readHistory } from '../../src/store/history.js';
 import { openStore } from '../../src/store/open.js';
 import { findThread } from '../../src/store/threads.js';
@@ -45,7 +46,7 @@ async function importSessions(...sessions) {
   const store = openStore(home.env.MEMORYCTL_HOME);
   onTestFinished(() => store.close());
   const thread = findThread(store, { host: 'claude', id: ids[0] }).key;
-  const failing = (before) => failingChecks(store, thread, before).map(({ run }) => run.record.command);
+  const failing = () => failingChecks(store, thread).map(({ run }) => run.record.command);
   const commands = readHistory(store, thread, { tags: ['command'] });
   const rerun = (index = 0) => findRerun(store, commands[index], { ...commands[index], thread });
   return { home, store, thread, failing, commands, rerun };
@@ -79,8 +80,8 @@ test.each([
   [red('bundle exec rspec spec/fare_spec.rb:12', '1 example, 1 failure'), green('bin/rspec spec/fare_spec.rb')],
   [red('dotnet test --filter Child', '  Failed Fares.Child [2 ms]\nFailed!  - Failed: 1'), green('dotnet test')],
 ])('%j is settled by %j, for the brief and for freshness', async (failure, pass) => {
+  expect((await importSessions({ runs: [failure] })).failing()).toEqual([failure[0]]);
   const { failing, commands, rerun } = await importSessions({ runs: [failure, pass] });
-  expect(failing(commands[1].position)).toEqual([failure[0]]);
   expect(failing()).toEqual([]);
   expect(rerun()?.rerun.key).toBe(commands[1].key);
 });

@@ -38,13 +38,8 @@ export async function modelForSearch(context: Context): Promise<{ model?: Model;
     if (pending >= BACKGROUND_RECORDS) embedInBackground(context);
     if (!hasVectorsFromModel(store, model.id))
       return { note: 'Searched by words only: nothing is embedded yet. To do it: memoryctl embed' };
-    return {
-      model,
-      note:
-        pending > 0
-          ? `${count(pending, 'record')} can be found by words only, until embedded. To finish now: memoryctl embed`
-          : undefined,
-    };
+    const note = `${count(pending, 'record')} can be found by words only, until embedded. To finish now: memoryctl embed`;
+    return { model, note: pending > 0 ? note : undefined };
   } catch (error) {
     if (!(error instanceof MemoryctlError)) throw error;
     if (state === 'missing') setSetting(store, DOWNLOAD_FAILED, String(Date.now()));

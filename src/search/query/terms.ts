@@ -15,6 +15,8 @@ const MAX_TERMS = 48;
 const MAX_PHRASE_WORDS = 16;
 const CJK = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー';
 const CAMEL_CASE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/;
+/** Such as `ENOENT`, `utf8` and `E0382`. */
+const CODE_WORD = /^[A-Z]{5,}$|[a-z]\d|\d[a-z]{3}|^[A-Z]+\d/;
 const FORMS = new Map(Object.entries({ failure: 'failed', failures: 'failed', broke: 'broken', decide: 'decision' }));
 const STOP_WORDS = listStopWords(
   'about after all am any before doing done her him his should some them us where while who whom why',
@@ -51,11 +53,7 @@ export function parseQueryTerms(query: string): Term[] {
       const parts = words.flatMap((word) => splitCamelCase(word).split(' '));
       const compound = words.length > 1 && !/^[^\w]*[a-z]+['’][a-z]+[^\w]*$/i.test(chunk);
       if (compound) add(words, !/^\W*[a-z]+(?:-[a-z]+)+\W*$/i.test(chunk));
-      for (const word of words)
-        add(
-          [word],
-          !compound && (CAMEL_CASE.test(word) || /^[A-Z]{5,}$|[a-z]\d|\d[a-z]{3}/.test(word) || /^[A-Z]+\d/.test(word)),
-        );
+      for (const word of words) add([word], !compound && (CAMEL_CASE.test(word) || CODE_WORD.test(word)));
       if (parts.length > words.length) add(parts, true);
       if (/[\p{L}\d]{2}\*$/u.test(chunk))
         for (const each of [words, words.slice(-1), parts]) prefixes.add(joinPhrase(each));

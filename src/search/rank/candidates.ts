@@ -1,5 +1,6 @@
 import type { CommandRecord } from '../../core/records.js';
-import { assessFreshness, type FreshnessAssessment, type TreeReader } from '../../evidence/assess-freshness.js';
+import { assessFreshness, type FreshnessAssessment } from '../../evidence/assess-freshness.js';
+import type { TreeReader } from '../../evidence/freshness.js';
 import { listPlaces, type Place } from '../../store/entries.js';
 import { originalSize, recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
@@ -58,13 +59,8 @@ export function weighEvidence(store: Store, candidates: Candidate[], { outcome, 
   const matchScores = new Map(commands.map((each) => [each.key, each.score]));
   for (const each of commands) {
     const { stored, place } = each;
-    each.judged = assessFreshness(
-      store,
-      stored as Stored<CommandRecord>,
-      place,
-      loadSearchable(store, each).body,
-      treeFor,
-    );
+    const { body } = loadSearchable(store, each);
+    each.judged = assessFreshness(store, stored as Stored<CommandRecord>, place, body, treeFor);
     if (outcome && stored[outcome]) each.score *= WEIGHTS.askedOutcome;
     if (each.judged.rerun && !each.inPeriod) each.score *= WEIGHTS.superseded;
     else if (stored.failed) each.score *= WEIGHTS.openFailure;

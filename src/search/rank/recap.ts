@@ -16,10 +16,8 @@ export function listRecap(store: Store, scope: Scope, wanted: number): number[] 
   return collectFromLatestThreads(store, scope, wanted, (thread) => {
     const last = (tag: string, limit: number): Positioned[] =>
       readHistory(store, thread, { tags: [tag], limit, last: true }).reverse();
-    const [requests, answers] = [
-      last('user', MAX_MESSAGES).filter(isInformative),
-      last('assistant', MAX_MESSAGES).filter(isInformative),
-    ];
+    const requests = last('user', MAX_MESSAGES).filter(isInformative);
+    const answers = last('assistant', MAX_MESSAGES).filter(isInformative);
     return [
       ...requests.splice(0, 1),
       ...answers.splice(0, 1),

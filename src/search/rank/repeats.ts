@@ -1,5 +1,5 @@
 import type { CommandRecord } from '../../core/records.js';
-import { toParsedCommand } from '../../evidence/reruns.js';
+import { listSteps } from '../../evidence/reruns.js';
 import { findErrorLines } from '../../filters/excerpt.js';
 
 /** What differs between two runs with the same result. Other numbers are kept, since they may be the difference. */
@@ -21,7 +21,7 @@ const EXPECTED_OR_ACTUAL = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)
 
 /** A key that is equal for runs of one command with the same output or, if they failed, the same error lines. */
 export function buildRunKey(record: CommandRecord, failed: boolean, output: string): string {
-  const { steps } = toParsedCommand(record);
+  const steps = listSteps(record.command);
   const errors = failed ? [...findErrorLines(output)] : [];
   const text =
     errors.length > 0

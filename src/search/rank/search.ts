@@ -48,9 +48,9 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
 
   let subject = intent.subject || intent.kind || query;
   let terms = weighTerms(store, parseQueryTerms(subject));
-  const words = findCorrections(store, subject, terms);
-  if (words.size > 0) {
-    subject = applyCorrections(subject, words);
+  const respelt = findCorrections(store, subject, terms);
+  if (respelt.size > 0) {
+    subject = applyCorrections(subject, respelt);
     terms = weighTerms(store, parseQueryTerms(subject));
   }
   const vector = model && terms.length > 0 ? await model.embed(subject, 'query') : null;
@@ -60,7 +60,7 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
   };
   const asked = focused ? dropNonAnswers(store, rankWithin(focused), intent) : [];
   const ranking = asked.length >= limit ? asked : appendBelow(asked, rankWithin(scope));
-  return { ranking, terms, intent, respelt: words };
+  return { ranking, terms, intent, respelt };
 }
 
 /** Ranks the keys as given. Unless they are pinned, `weighEvidence` may reorder them. */

@@ -54,12 +54,8 @@ export function buildHits(store: Store, ranking: Ranked[], options: HitOptions):
       const { thread, position } = candidate.place;
       if (!states.has(thread)) states.set(thread, readNumberedStates(store, thread));
       const next = candidate.place.live ? states.get(thread)?.find((each) => each.position >= position) : undefined;
-      return buildHit(
-        store,
-        candidate,
-        next ? formatStateLabel(next) : findDescribedState(store, candidate.stored),
-        options,
-      );
+      const state = next ? formatStateLabel(next) : findDescribedState(store, candidate.stored);
+      return buildHit(store, candidate, state, options);
     });
 }
 
@@ -93,18 +89,11 @@ function buildHit(store: Store, candidate: Candidate, state: string | null, opti
   if (record.type === 'message') return { ...hit, repliedTo: describeProposal(store, record, place) };
   if (record.type !== 'command' || !candidate.judged) return hit;
 
-  const command = stored as Stored<CommandRecord>;
   const { freshness, rerun } = candidate.judged;
-  const fixed = stored.failed && rerun?.passed === true;
-  const { runs } = candidate;
-  const outcome = {
-    exitCode: record.exitCode,
-    failed: stored.failed,
-    status: describeExitStatus(command),
-    fixed,
-    runs,
-  };
-  return { ...hit, freshness, command: outcome };
+  const { failed } = stored;
+  const status = describeExitStatus({ ...stored, record });
+  const fixed = failed && rerun?.passed === true;
+  return { ...hit, freshness, command: { exitCode: record.exitCode, failed, status, fixed, runs: candidate.runs } };
 }
 
 function buildPassage(store: Store, candidate: Candidate, options: HitOptions): string {
