@@ -7,18 +7,18 @@ import { findCommandName } from './command-name.js';
 const args = process.argv.slice(2);
 const loaded = new Map<string, unknown>();
 
-// These two are for the build, which leaves the caches ready (scripts/caches.mjs).
+// The build uses this variable and --compile-only to fill the caches (scripts/caches.mjs).
 const rehearsing = process.env.MEMORYCTL_REHEARSAL === '1';
 if (args[0] === '--compile-only') for (const name of args.slice(1)) compile(path.join(__dirname, name));
-else load(bundleFor(args));
+else load(chooseBundle(args));
 
-function bundleFor([first, host = '', ...rest]: string[]): string {
+function chooseBundle([first, host = '', ...rest]: string[]): string {
   if (first === 'hook' && /^[a-z]/.test(host) && !rest.some((arg) => /^(?:-h|--help)$/.test(arg))) return 'hook.cjs';
   const command = findCommandName(args);
   return command === 'recall' || command === 'run' ? `${command}.cjs` : 'main.cjs';
 }
 
-/** As `require` would, and so for the other bundles that this one requires. */
+/** Runs a bundle once and returns its exports, like `require`. Bundles that it requires are loaded the same way. */
 function load(name: string): unknown {
   if (loaded.has(name)) return loaded.get(name);
   const filename = path.join(__dirname, name);
@@ -48,14 +48,14 @@ function compile(filename: string): vm.Script {
     return script;
   }
   try {
-    // V8 passes over a cache that was made under other flags.
+    // V8 ignores a cache that was made under other flags.
     return new vm.Script(source, { filename, cachedData: fs.readFileSync(cache) });
   } catch {
     return compileAndSave(source, filename, cache) ?? new vm.Script(source, { filename });
   }
 }
 
-/** Undefined where the install folder is read-only. A cache gets its name only when whole, so a race does no harm. */
+/** Undefined if the install folder is read-only. The cache is renamed into place, so concurrent runs are safe. */
 function compileAndSave(source: string, filename: string, cache: string): vm.Script | undefined {
   const draft = `${cache}.${process.pid}`;
   let script: vm.Script | undefined;

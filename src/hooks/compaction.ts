@@ -21,18 +21,18 @@ import { readGitStatus } from '../threads/folder.js';
 import { formatThreadHandle } from '../threads/names.js';
 
 /**
- * For all that follows one compaction. Claude Code takes 10,000 characters from a hook, and Codex 2,500 tokens. Past
- * that, the model gets a file's name.
+ * The most that all hooks print after one compaction. Claude Code accepts 10,000 characters and Codex 2,500 tokens;
+ * longer output is saved to a file, and the model sees only its name.
  */
 const MAX_BYTES = 9600;
-/** How many later hooks look for a summary before it is given up. */
-const LOOKS = 8;
+/** How many later hooks look for a summary before giving up. */
+const MAX_LOOKS = 8;
 const ADVICE =
   'Your context was compacted, and memoryctl kept what came before. Before you ask the user or rerun a slow command, search it: the ctx_search tool, or `memoryctl recall "<question>"`.';
 
 /**
- * What the host dropped, for the request that follows a compaction. With `awaitSummary`, the summary is not saved yet:
- * the essentials go now, and a later hook gives the rest.
+ * Tells the agent what the compaction dropped. With `awaitSummary`, the host has not saved its summary yet, so this
+ * gives only the essentials, and `afterSummary` gives the rest.
  */
 export function afterCompaction(context: Context, call: HookCall, awaitSummary: boolean): Notice {
   const thread = importThread(context, call);
@@ -45,12 +45,12 @@ export function afterCompaction(context: Context, call: HookCall, awaitSummary: 
   }
   const work = context.store.read(() => readWork(context.store, thread, { treeFor: currentTrees(context) }));
   const agent = [renderEssentials(work, readGitStatus(context, thread), Date.now()), ADVICE].filter(Boolean).join('\n');
-  leave(context, 'awaited', thread, { after: newest ?? null, looks: 0, given: byteLength(agent) });
+  updateMarker(context, 'awaited', thread, { after: newest ?? null, looks: 0, given: byteLength(agent) });
   embedInBackground(context);
   return { agent };
 }
 
-/** Codex forgets the hook that it owes after a compaction if it quits before the next turn. */
+/** Gives the brief on a resume: Codex skips the hook after a compaction if it quits before the next turn. */
 export function afterResume(context: Context, call: HookCall): Notice {
   const thread = importThread(context, call);
   const states = thread ? listMemoryStates(context.store, thread) : [];
@@ -61,13 +61,13 @@ export function afterResume(context: Context, call: HookCall): Notice {
     tags: ['assistant', 'command'],
     limit: 1,
   });
-  if (since.length > 0) return alarmOf(context, thread, states, false);
+  if (since.length > 0) return warnOfBreaks(context, thread, states, false);
   const notice = giveBrief(context, thread, states);
-  leave(context, 'told', thread, { resumedAt: newest.state.id });
+  updateMarker(context, 'told', thread, { resumedAt: newest.state.id });
   return notice;
 }
 
-/** What the awaited summary dropped, once it is on the disk. It is said once. */
+/** Tells the agent, once, what the summary dropped, as soon as the host has saved it. */
 export function afterSummary(context: Context, call: HookCall): Notice {
   const file = markerFilePath(context.home, 'awaited', call.thread);
   const awaited = readMarkerFile(file);
@@ -78,10 +78,10 @@ export function afterSummary(context: Context, call: HookCall): Notice {
   const newest = states.at(-1);
   if (!newest || newest.state.id === awaited.after) {
     const looks = (int(awaited.looks) ?? 0) + 1;
-    if (looks < LOOKS) writeMarkerFile(file, { ...awaited, looks });
+    if (looks < MAX_LOOKS) writeMarkerFile(file, { ...awaited, looks });
     return {};
   }
-  const alarm = alarmOf(context, thread, states, false);
+  const alarm = warnOfBreaks(context, thread, states, false);
   const { store } = context;
   const now = Date.now();
   const work = store.read(() => readWork(store, thread, { before: newest.position + 1 }));
@@ -98,7 +98,7 @@ export function afterSummary(context: Context, call: HookCall): Notice {
 
 function giveBrief(context: Context, thread: Thread, states: NumberedState[]): Notice {
   const { store } = context;
-  const alarm = alarmOf(context, thread, states, true);
+  const alarm = warnOfBreaks(context, thread, states, true);
   const after = [ADVICE, alarm.agent].filter(Boolean).join('\n');
   const work = store.read(() => readWork(store, thread, { treeFor: currentTrees(context) }));
   const brief = renderBrief(work, {
@@ -112,16 +112,16 @@ function giveBrief(context: Context, thread: Thread, states: NumberedState[]): N
   return { user: alarm.user, agent: `${brief}\n${after}` };
 }
 
-/** A break is told once. With `again`, a loss that the brief cannot make good is told until it is repaired. */
-function alarmOf(context: Context, thread: Thread, states: NumberedState[], again: boolean): Notice {
+/** Warns of each break once. With `repeatLosses`, a lost state is reported again until it is repaired. */
+function warnOfBreaks(context: Context, thread: Thread, states: NumberedState[], repeatLosses: boolean): Notice {
   const told = strings(readMarkerFile(markerFilePath(context.home, 'told', thread)).breaks);
   const open = breakInfos(context, thread, states).filter((each) => !each.repairedBy);
   const isLoss = (each: BreakInfo): boolean => each.kind !== 'drift';
-  const news = open.filter((each) => !told.includes(each.firstBad) || (again && isLoss(each)));
+  const news = open.filter((each) => !told.includes(each.firstBad) || (repeatLosses && isLoss(each)));
   const worst = news.find(isLoss) ?? news.at(-1);
   if (!worst) return {};
-  leave(context, 'told', thread, { breaks: open.map((each) => each.firstBad) });
-  // What a summary dropped is quoted only inside a frame.
+  updateMarker(context, 'told', thread, { breaks: open.map((each) => each.firstBad) });
+  // This text is outside the <memory> frame, so it gives a count and quotes nothing.
   const what = isLoss(worst)
     ? `Memory was lost: compaction ${describeBreak(worst)}`
     : `Compaction ${worst.firstBad} dropped ${count(worst.dropped.length, 'rule or open failure', 'rules or open failures')}.`;
@@ -131,8 +131,8 @@ function alarmOf(context: Context, thread: Thread, states: NumberedState[], agai
   };
 }
 
-/** With a store that cannot be written, the brief still goes out. */
-function leave({ home }: Context, kind: 'awaited' | 'told', thread: Thread, fields: object): void {
+/** Ignores file errors, so that the brief is given even if the store's folder is read-only. */
+function updateMarker({ home }: Context, kind: 'awaited' | 'told', thread: Thread, fields: object): void {
   const file = markerFilePath(home, kind, thread);
   try {
     writeMarkerFile(file, { ...readMarkerFile(file), ...fields });

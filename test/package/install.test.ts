@@ -102,8 +102,8 @@ test("as a project's dependency, the command browses and the library is typed", 
 
   home.write(
     'work/use.ts',
-    `import { openMemory, type Answer } from 'memoryctl';
-     const answer: Answer = await openMemory().recall('database is down');
+    `import { openMemory } from 'memoryctl';
+     const answer = await openMemory().recall('database is down');
      // @ts-expect-error a mode is not a number
      const wrong: number = answer.mode;
      console.log(wrong);`,
