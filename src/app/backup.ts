@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ReadOnlyError, type Context } from '../context/context.js';
-import { errorCode, MemoryctlError, UsageError } from '../core/errors.js';
+import { explainWriteError, type Context } from '../context/context.js';
+import { MemoryctlError, UsageError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
 import { isFileError } from '../hosts/host.js';
 import { sync } from '../import/sync.js';
@@ -34,7 +34,7 @@ export async function backup(context: Context, name: string): Promise<Backup> {
     for (const folder of [path.dirname(file), context.home]) removeLeftovers(folder);
     return await withDraft(context, path.dirname(file), write);
   } catch (error) {
-    throw ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(path.dirname(file)) : error;
+    throw explainWriteError(error, path.dirname(file));
   }
 }
 

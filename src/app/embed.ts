@@ -19,7 +19,7 @@ export interface EmbedResult {
 }
 
 /** Finishes the pending vectors, downloading the model first if need be. It takes over from a background process. */
-export async function embed(context: Context, options: EmbedOptions = {}): Promise<EmbedResult> {
+export async function embed(context: Context, options: EmbedOptions): Promise<EmbedResult> {
   requireDurable(context);
   sync(context);
   const { store } = context;

@@ -33,7 +33,7 @@ export function gc(context: Context, { olderThan, dryRun }: GcOptions): Collecte
   if (cutOff !== undefined) sync(context);
   const { store } = context;
   const bytesBefore = storeBytes(context);
-  const unplaced = dryRun ? listOrphanRecords(store).length : store.write(() => removeUnplaced(context));
+  const unplaced = dryRun ? listOrphanRecords(store).length : store.write(() => removeOrphans(context));
   const old = cutOff === undefined ? [] : listExpirable(store, cutOff);
   if (!dryRun) expire(context, old);
   const wiped = dryRun ? !isUnwiped(store) : wipeOrWarn(context);
@@ -48,7 +48,7 @@ export function gc(context: Context, { olderThan, dryRun }: GcOptions): Collecte
   };
 }
 
-function removeUnplaced({ store }: Context): number {
+function removeOrphans({ store }: Context): number {
   const keys = listOrphanRecords(store);
   if (keys.length > 0) removeRecords(store, new Set(keys));
   return keys.length;

@@ -16,11 +16,10 @@ import { realPath, writeVerified } from '../io/files.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
 import { threadToWrite } from '../threads/default-thread.js';
-import { findThreadFolder } from '../threads/folder.js';
+import { findThreadFolder, readGitStatus } from '../threads/folder.js';
 import { readThreadTitle } from '../threads/names.js';
 import { selectStates } from '../threads/selectors.js';
 import { findSourceThread } from '../threads/source-thread.js';
-import { gitStatus } from '../workspace/git.js';
 import { readTree, tryLstat } from '../workspace/tree.js';
 
 export interface HandoffOptions extends ThreadOption {
@@ -79,14 +78,13 @@ export function handoff(context: Context, selector: string | undefined, options:
 
   const { store } = context;
   const folder = findThreadFolder(context, thread);
-  const git = folder === undefined ? null : gitStatus(folder, context.env);
   const bundle = packBundle(store, {
     state,
     thread,
     title: thread ? readThreadTitle(store, thread) : '',
     purpose: options.purpose,
     opaque: options.opaque !== false && format === 'json',
-    git,
+    git: readGitStatus(context, thread),
     tree: folder === undefined ? undefined : readTree(folder, context.env),
     budget,
   });

@@ -33,12 +33,8 @@ export function run(context: Context, words: string[], options: RunOptions): Pro
     ...options.standIn,
   };
   const source: Source = (onOutput) => capture({ ...launch, onOutput, onStart: options.onStart });
-  return captureAndFilter(
-    context,
-    { command: formatCommandLine(words), origin: 'run', tree: readTree(cwd, env) },
-    source,
-    options,
-  );
+  const what = { command: formatCommandLine(words), origin: 'run', tree: readTree(cwd, env) } as const;
+  return captureAndFilter(context, what, source, options);
 }
 
 /** Filters an output that was made elsewhere. */
@@ -47,12 +43,8 @@ export function filter(
   input: Uint8Array | string | AsyncIterable<Uint8Array>,
   options: FilterOptions,
 ): Promise<RunResult> {
-  return captureAndFilter(
-    context,
-    { command: options.command ?? '', origin: 'stdin' },
-    createSource(input, options),
-    options,
-  );
+  const source = createSource(input, options);
+  return captureAndFilter(context, { command: options.command ?? '', origin: 'stdin' }, source, options);
 }
 
 async function captureAndFilter(

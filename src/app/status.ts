@@ -42,7 +42,7 @@ export function status(context: Context, options: StatusOptions): Status {
     options.thread === undefined ? threadsToCheck(context, options.all) : [requireThread(store, options.thread)];
   return {
     threads: threadInfos(store, threads).map((info, at) =>
-      Object.assign(info, judgeThread(context, threads[at] as Thread, info)),
+      Object.assign(info, reportLosses(context, threads[at] as Thread, info)),
     ),
     work: readOverviews(store, threads.slice(0, 1))[0] ?? null,
     search: { model: modelStatus(context), pending: countUnembedded(store) },
@@ -51,7 +51,7 @@ export function status(context: Context, options: StatusOptions): Status {
   };
 }
 
-function judgeThread(context: Context, thread: Thread, info: ThreadInfo): LossReport {
+function reportLosses(context: Context, thread: Thread, info: ThreadInfo): LossReport {
   if (info.states === 0) return { breaks: [], compared: [], uncompared: [] };
   const states = listMemoryStates(context.store, thread);
   const comparisons = listComparisons(context.store, thread, states);

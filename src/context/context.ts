@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
-import { MemoryctlError, UsageError } from '../core/errors.js';
+import { errorCode, MemoryctlError, UsageError } from '../core/errors.js';
 import { realPath, type Environment } from '../io/files.js';
 import { makeWritable, openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
@@ -49,6 +49,11 @@ export class ReadOnlyError extends MemoryctlError {
   constructor(folder: string) {
     super(`Cannot write to ${folder}. If this is an agent's sandbox, run the command in a terminal outside it.`);
   }
+}
+
+/** A `ReadOnlyError` if the system refused a write to `folder`; any other error unchanged. */
+export function explainWriteError(error: unknown, folder: string): unknown {
+  return ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(folder) : error;
 }
 
 export function openContext(options: MemoryOptions): Context {

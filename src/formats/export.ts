@@ -33,16 +33,11 @@ export function readExport(document: Json, options: FileOptions): ImportEvent[] 
     model: str(source.model),
     provider: str(source.modelProvider),
   };
+  const redate = observed === null && options.at !== undefined;
   return [
     thread
       ? { type: 'thread', host: 'codex', id: thread }
       : plainThread(options.thread ?? `item-${state.id.slice(0, 8)}`),
-    {
-      type: 'record',
-      record,
-      original: JSON.stringify(item),
-      redate: observed === null && options.at !== undefined,
-      loose: true,
-    },
+    { type: 'record', record, original: JSON.stringify(item), redate, loose: true },
   ];
 }

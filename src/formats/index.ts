@@ -25,22 +25,18 @@ const GZIP_MAGIC = '1f8b';
 /** JSON that was copied from a chat is often wrapped in a Markdown code fence. */
 const CODE_FENCE = /^\s*```\w*(\s[^]*)```\s*$/;
 
-export type FileFormat = 'records' | 'state' | 'summary' | 'bundle';
+export interface OpenedFile {
+  events: Iterable<ImportEvent>;
+  isPlainRecords?: boolean;
+}
 
 /** Detects the format of a file that is not a host's transcript. `head` is its first records, read as JSON Lines. */
-export function openFile(
-  file: string,
-  head: Json[],
-  options: FileOptions,
-): { format: FileFormat; events: Iterable<ImportEvent> } {
-  const records = (lines: Iterable<JsonLine>): ReturnType<typeof openFile> => ({
-    format: 'records',
+export function openFile(file: string, head: Json[], options: FileOptions): OpenedFile {
+  const records = (lines: Iterable<JsonLine>): OpenedFile => ({
     events: readPlainRecords(lines, options),
+    isPlainRecords: true,
   });
-  const bundle = (): ReturnType<typeof openFile> => ({
-    format: 'bundle',
-    events: bundleEvents(readBundle(file, options.name), options.root),
-  });
+  const bundle = (): OpenedFile => ({ events: bundleEvents(readBundle(file, options.name), options.root) });
   const unknown = (cause: string): MemoryctlError =>
     new MemoryctlError(`${options.name}: unknown format: ${cause}.`, { fix: SUPPORTED_FORMATS });
   if (readBytes(file, 0, 2).toString('hex') === GZIP_MAGIC)
@@ -62,8 +58,8 @@ export function openFile(
   const elements = [value].flat();
   const only = elements.length === 1 && isObject(elements[0]) ? elements[0] : undefined;
   if (only?.kind === BUNDLE_KIND) return bundle();
-  if (only?.kind === 'codex.memory') return { format: 'state', events: readExport(only, options) };
-  if (only && isCompactionItem(only)) return { format: 'state', events: readCompactionItem(only, options) };
+  if (only?.kind === 'codex.memory') return { events: readExport(only, options) };
+  if (only && isCompactionItem(only)) return { events: readCompactionItem(only, options) };
   if (elements.some(isPlainRecord)) return records(numberElements(json, elements));
   if (isLines) return records(readJsonLines(file));
   if (problem && (head.length === 0 || opening === 'array')) throw new MemoryctlError(`${options.name}: ${problem}.`);
@@ -71,7 +67,7 @@ export function openFile(
   if (!text.trim()) throw unknown('the file is empty');
   if (/^\s*"encrypted_content": *"|^\s*\{.{0,200}"encrypted_content"/m.test(text))
     throw unknown('it holds a compaction item among other text; save the JSON alone');
-  return { format: 'summary', events: readSummary(text, options) };
+  return { events: readSummary(text, options) };
 }
 
 function parseDocument(json: string): { value?: unknown; problem?: string } {

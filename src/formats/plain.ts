@@ -1,5 +1,5 @@
 import { findNearest } from '../core/errors.js';
-import type { ImportEvent, RecordEvent } from '../core/events.js';
+import type { ImportEvent } from '../core/events.js';
 import { recordId, sha256 } from '../core/ids.js';
 import { int, isObject, obj, str, extractText, type Json } from '../core/json.js';
 import type { MemoryRecord } from '../core/records.js';
@@ -42,8 +42,7 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
       if (each.type !== 'value') throw new InvalidRecord(each.reason);
       const { value } = each;
       const { fields, original } = parseContent(value);
-      // A command's output may hold any bytes. In other records, invalid UTF-8 means that the file has another
-      // encoding.
+      // A command's output may hold any bytes. Elsewhere, invalid UTF-8 means that the file has another encoding.
       if (each.notUtf8 && fields.type !== 'command') throw new InvalidRecord(`the line ${NOT_UTF8}`);
       if (each.notUtf8)
         yield { type: 'warning', message: `${options.name}:${each.line}: bytes that are not UTF-8 were replaced` };
@@ -72,7 +71,7 @@ export function* readPlainRecords(lines: Iterable<JsonLine>, options: FileOption
       const redate = at === null && options.at !== undefined;
       const record = Object.assign(fields, { id, at: at ?? options.at ?? null, externalId });
       const line = externalId === undefined ? undefined : { file: options.name, line: each.line };
-      yield { type: 'record', record, original, redate, line } satisfies RecordEvent;
+      yield { type: 'record', record, original, redate, line };
     } catch (error) {
       if (!(error instanceof InvalidRecord)) throw error;
       yield { type: 'skip', file: options.name, line: each.line, reason: error.message };

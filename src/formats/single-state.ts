@@ -8,12 +8,8 @@ import { plainThread, type FileOptions } from './options.js';
 
 /** Reads a Markdown or text summary. Line endings and surrounding blank lines do not affect its id. */
 export function readSummary(text: string, options: FileOptions): ImportEvent[] {
-  const content = textState(
-    text
-      .replace(/\r\n?/g, '\n')
-      .replace(/^\s*\n/, '')
-      .trimEnd(),
-  );
+  const unixText = text.replace(/\r\n?/g, '\n');
+  const content = textState(unixText.replace(/^\s*\n/, '').trimEnd());
   return buildStateEvents({ ...content, id: recordId('summary', content.digest), at: null }, 'summary', options);
 }
 

@@ -12,7 +12,7 @@ import { rememberSource, findSourceThread } from '../threads/source-thread.js';
 import { chooseCloneHost, splitCloneSources } from './clone/sources.js';
 import { writeClone } from './clone/write.js';
 import { parseTimeoutSeconds } from './codex/app-server-session.js';
-import { fold } from './codex/fold.js';
+import { foldWithCodex } from './codex/fold.js';
 import { saveMerge, MERGE_BUDGET, createMerge } from './thread-memory.js';
 import type { Clone, Merge, MergeOptions } from './types.js';
 
@@ -47,7 +47,7 @@ export async function cloneAndSaveMerge(
     throw new UsageError(
       `${host.title} cannot read the encrypted state that --fold makes. Leave it out, or add --to codex.`,
     );
-  const folded = options.fold && !options.dryRun ? await fold(context, sources, options) : undefined;
+  const folded = options.fold && !options.dryRun ? await foldWithCodex(context, sources, options) : undefined;
   let clone: Clone | null;
   try {
     clone = host ? writeClone(context, { sources: folded?.sources ?? sources, host, options }) : null;

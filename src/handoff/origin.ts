@@ -27,8 +27,8 @@ export function findOrigin(store: Store, { key, record }: Stored<StateRecord>, o
 }
 
 /** Whether a state is known to come from another agent than that of `ownThread`. */
-export function isForeign(store: Store, id: string | undefined, ownThread: Thread): boolean {
-  const stored = id === undefined ? undefined : recordById(store, id);
+export function isForeign(store: Store, id: string, ownThread: Thread): boolean {
+  const stored = recordById(store, id);
   if (stored?.record.type !== 'state') return false;
   // A foreign text state is never placed in a clone's history, so one that is there is the thread's own.
   if (stored.record.kind !== 'opaque' && findPosition(store, ownThread, id) >= 0) return false;

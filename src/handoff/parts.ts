@@ -100,9 +100,8 @@ export function digestOpaquePart(
 ): string {
   const described = clip(sanitize(findAnswer(store, [record.id])?.text ?? ''), Math.max(0, Math.floor(bytes / 2)));
   const room = Math.floor(bytes) - byteLength(described);
-  return [thread ? describeTurnsBefore(store, thread, record, previous, room) : '', described]
-    .filter(Boolean)
-    .join('\n');
+  const turns = thread ? describeTurnsBefore(store, thread, record, previous, room) : '';
+  return [turns, described].filter(Boolean).join('\n');
 }
 
 function describeTurnsBefore(
@@ -118,11 +117,8 @@ function describeTurnsBefore(
     return describeSpan(store, thread, { after, before }, bytes);
   }
   // A bundle already has the digest, as the note before the state.
-  const [last] = readHistory<NoteRecord>(store, thread.key, {
-    after: Math.max(0, before - 2),
-    before,
-    tags: ['relayed'],
-  });
+  const after = Math.max(0, before - 2);
+  const [last] = readHistory<NoteRecord>(store, thread.key, { after, before, tags: ['relayed'] });
   return last && !last.record.copy ? lastLines(sanitize(last.record.text), bytes) : '';
 }
 

@@ -145,7 +145,7 @@ function importNow(context: Context, transcripts: Transcript[]): void {
   const result = emptyImportResult();
   for (const transcript of transcripts) {
     try {
-      importTranscripts(context, [transcript], result, { attach: false });
+      importTranscripts(context, [transcript], { result });
     } catch (error) {
       if (errorCode(error).startsWith('SQLITE_') || error instanceof MemoryctlError || isDamage(error)) throw error;
       // A transcript that crashes its reader must not block the ones after it.

@@ -26,6 +26,7 @@ interface Draft {
   key: ThreadKey;
   facts: ThreadFacts;
   steps: (Entry | UndoEvent)[];
+  /** States from outside a transcript, which are placed by their number or time. */
   loose: { entry: Entry; state: StateRecord }[];
   base?: Base;
   /** The digests of the states that were read. */

@@ -51,7 +51,7 @@ export async function importPaths(
       if ((await import('./restore.js')).restoreBackup(context, backup, result)) continue;
       result.skipped.push({ file: backup.name, line: 0, reason: 'some of it is damaged; all the rest was imported' });
     }
-    importTranscripts(context, transcripts, result, { attach: paths.length > 0, onWarning });
+    importTranscripts(context, transcripts, { result, attach: paths.length > 0, onWarning });
     for (const [done, events] of files.entries()) {
       context.progress({ task: 'import', done, total: files.length });
       const importer = new Importer(context, result, onWarning);
@@ -71,6 +71,7 @@ export async function importPaths(
 }
 
 function isStream(context: Context, name: string): boolean {
-  const stats = name === '-' ? undefined : fs.statSync(path.resolve(context.cwd, name), { throwIfNoEntry: false });
-  return name === '-' || (stats !== undefined && (stats.isFIFO() || stats.isSocket()));
+  if (name === '-') return true;
+  const stats = fs.statSync(path.resolve(context.cwd, name), { throwIfNoEntry: false });
+  return stats !== undefined && (stats.isFIFO() || stats.isSocket());
 }

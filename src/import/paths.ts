@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError, errorMessage, findNearest } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
-import { openFile } from '../formats/index.js';
+import { openFile, type OpenedFile } from '../formats/index.js';
 import type { FileOptions } from '../formats/options.js';
 import { isFileError, type Host, type Transcript } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
@@ -18,7 +18,7 @@ export interface Inputs {
   backups: { file: string; name: string }[];
 }
 
-type Opened = { file: string; host: Host } | ({ host?: undefined } & ReturnType<typeof openFile>);
+type Opened = { file: string; host: Host } | ({ host?: undefined } & OpenedFile);
 
 const HEAD_RECORDS = 10;
 const DATA_FILE = /\.(?:jsonl|ndjson|json)(?:\.zst|\.gz)?$/i;
@@ -94,7 +94,7 @@ function openFolder(folder: string, options: Omit<FileOptions, 'name'>, result: 
   const isProject = fs.existsSync(path.join(folder, '.git'));
   const summaries = files.filter((file) => TEXT_FILE.test(file) && path.dirname(file) === folder);
   const all =
-    isProject || data.some((each) => each.host || each.format === 'records') ? data : [...data, ...openAll(summaries)];
+    isProject || data.some((each) => each.host || each.isPlainRecords) ? data : [...data, ...openAll(summaries)];
   if (all.length > 0) return all;
   throw new MemoryctlError(`${folder} holds nothing that memoryctl can import. Name a file to see why it is not read.`);
 }

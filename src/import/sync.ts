@@ -2,13 +2,12 @@ import { allowWrites, type Context } from '../context/context.js';
 import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { discoverAll } from '../threads/discover.js';
-import { emptyImportResult } from './importer.js';
 import { linkThreads } from './link.js';
 import { refileThreads } from './refile.js';
 import { reindexQueued } from './reindex.js';
 import { rejudgeCommands } from './rejudge.js';
 import { listStale, type SyncScope } from './stale.js';
-import { importTranscripts, type TranscriptOptions } from './transcripts.js';
+import { importTranscripts } from './transcripts.js';
 import { correctMigratedStore } from './user-messages.js';
 
 /** Imports what is new in this workspace, the calling agent's thread and the named threads. A command calls it once, first. */
@@ -28,12 +27,12 @@ function importNew(context: Context, scope: SyncScope): void {
   if (stale.length === 0) return;
   if (!allowWrites(context))
     return context.warn('The store cannot be written here and is too large to copy, so the newest turns are missing.');
-  const result = emptyImportResult();
   // An unfinished last line is normal while an agent works, so only `import` mentions it.
-  const onWarning: TranscriptOptions['onWarning'] = (message, kind) => {
-    if (kind !== 'unfinished-line') context.warn(message);
-  };
-  importTranscripts(context, stale, result, { attach: false, onWarning });
+  const { skipped } = importTranscripts(context, stale, {
+    onWarning(message, kind) {
+      if (kind !== 'unfinished-line') context.warn(message);
+    },
+  });
   linkThreads(context.store);
-  for (const { file, line, reason } of result.skipped) context.warn(`Skipped ${file}:${line}: ${reason}`);
+  for (const { file, line, reason } of skipped) context.warn(`Skipped ${file}:${line}: ${reason}`);
 }

@@ -9,7 +9,6 @@ import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { limitWaiting } from '../store/open.js';
 import { findThread, unlinkedThreads, type Base, type Thread } from '../store/threads.js';
-import { emptyImportResult } from './importer.js';
 import { findSource, linkThreads } from './link.js';
 import { rejudgeCommands } from './rejudge.js';
 import { importTranscripts } from './transcripts.js';
@@ -44,7 +43,7 @@ export function importThread(
 function importLineage(context: Context, transcript: Transcript, seen: Set<string>): void {
   const { store } = context;
   seen.add(nameThread(transcript));
-  importTranscripts(context, [transcript], emptyImportResult(), { attach: false });
+  importTranscripts(context, [transcript]);
   const thread = findThread(store, transcript);
   const waiting = unlinkedThreads(store).find(({ key }) => key === thread?.key);
   if (!waiting) return;

@@ -12,12 +12,14 @@ import { attachThread, findThread } from '../store/threads.js';
 import { readImportProgress, saveImportProgress } from '../store/transcripts.js';
 import { countKeptOut, ConcurrentRemovalError } from './filter.js';
 import { forgetNewCopies } from './forgotten-copies.js';
-import { Importer } from './importer.js';
+import { emptyImportResult, Importer } from './importer.js';
 import type { ImportResult } from './types.js';
 
-export interface TranscriptOptions {
+interface TranscriptOptions {
   /** Also put the threads in the current workspace. */
-  attach: boolean;
+  attach?: boolean;
+  /** An earlier result to add to. */
+  result?: ImportResult;
   onWarning?: (message: string, kind: WarningEvent['kind']) => void;
 }
 
@@ -29,9 +31,9 @@ const PROGRESS_EVENTS = 2000;
 export function importTranscripts(
   context: Context,
   transcripts: Transcript[],
-  result: ImportResult,
-  options: TranscriptOptions,
-): void {
+  options: TranscriptOptions = {},
+): ImportResult {
+  const { result = emptyImportResult() } = options;
   for (const [done, transcript] of transcripts.entries()) {
     const report = (): void => context.progress({ task: 'import', done, total: transcripts.length });
     report();
@@ -47,6 +49,7 @@ export function importTranscripts(
     }
   }
   if (transcripts.length > 0) context.progress({ task: 'import', done: transcripts.length, total: transcripts.length });
+  return result;
 }
 
 /** Changes whenever one of the transcript's files does, or its reader. */
@@ -102,7 +105,7 @@ function importTranscript(
       if (now.signature !== signature) result.skipped.length = skippedBefore;
       return false;
     }
-    const upToDate = importer.commit(fromStart ? 'whole' : 'continuation', options.attach);
+    const upToDate = importer.commit(fromStart ? 'whole' : 'continuation', options.attach ?? false);
     const thread = findThread(store, transcript);
     if (thread && isNewReader && fromStart) saveReaderVersion(store, thread.key, host.readerVersion);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.

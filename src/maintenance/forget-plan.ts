@@ -74,9 +74,8 @@ export function planForgetting(store: Store, targets: Target[]): Plan {
     }
   }
   addDerivedStates(store, records, named);
-  const touched = [
-    ...new Set([...records.keys()].flatMap((key) => listPlaces(store, key).map((place) => place.thread))),
-  ]
+  const places = [...records.keys()].flatMap((key) => listPlaces(store, key));
+  const touched = [...new Set(places.map((place) => place.thread))]
     .map((key) => threadByKey(store, key))
     .sort((a, b) => Number(a.cloneOf !== null) - Number(b.cloneOf !== null) || a.key - b.key);
   const texts = [
@@ -120,9 +119,7 @@ function formatCause(record: MemoryRecord): string {
   return `${formatRef(record).slice(0, 2)}${record.id}`;
 }
 
-/**
- * The threads that can only have got its records from it: its clones, their clones, and bundles if it is an original.
- */
+/** The threads that got its records from it: its clones, their clones, and any bundle if it is an original. */
 function findDescendants(store: Store, thread: Thread): Set<number> {
   const found = new Map([[thread.key, thread]]);
   for (const each of found.values()) for (const clone of listClones(store, each)) found.set(clone.key, clone);

@@ -5,7 +5,6 @@ import { isFileError, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { deriveStored } from '../import/derive-stored.js';
 import { ImportFilter } from '../import/filter.js';
-import { emptyImportResult } from '../import/importer.js';
 import { linkThreads } from '../import/link.js';
 import { importTranscripts } from '../import/transcripts.js';
 import { embedInBackground } from '../search/embedding/background.js';
@@ -91,7 +90,7 @@ export function repairRecords(context: Context, keys: number[]): string {
   const { store } = context;
   const transcripts = findTranscripts(context, keys);
   for (const transcript of transcripts) resetImportProgress(store, transcript);
-  importTranscripts(context, transcripts, emptyImportResult(), { attach: false, onWarning: () => {} });
+  importTranscripts(context, transcripts);
   linkThreads(store);
   const repaired = keys.length - findDamagedRecords(store).length;
   return repaired > 0 ? `Took ${count(repaired, 'record')} from the transcripts again.` : '';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ReadOnlyError, type Context } from '../context/context.js';
-import { errorCode, MemoryctlError } from '../core/errors.js';
+import { explainWriteError, type Context } from '../context/context.js';
+import { MemoryctlError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
 import { PLAIN_HOST } from '../formats/options.js';
 import { emptyImportResult } from '../import/importer.js';
@@ -61,7 +61,7 @@ function keepDamagedCopy({ home }: Context, file: string, kept: string): void {
   try {
     copyDatabase(file, kept);
   } catch (error) {
-    throw ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(home) : error;
+    throw explainWriteError(error, home);
   }
 }
 
@@ -85,10 +85,7 @@ function copyDatabase(from: string, to: string): void {
   }
 }
 
-/**
- * Puts the records that lost their thread into a new one. Otherwise they would be invisible, and `gc` would remove
- * them.
- */
+/** Puts the records that lost their thread into a new one, or they would be invisible and `gc` would remove them. */
 function adoptOrphans({ store, workspace }: Context): number {
   return store.write(() => {
     const keys = listOrphanRecords(store);

@@ -37,8 +37,7 @@ export function listDamagedStoreFiles(context: Context): string[] {
 
 /** The temporary files of clones, models, handoffs and stores that dead processes left. */
 export function leftovers(context: Context): string[] {
-  const { cwd, env } = context;
-  const folders = [modelsFolder(context), ...HOSTS.map((host) => resolveHome(host, { cwd, env }))];
+  const folders = [modelsFolder(context), ...HOSTS.map((host) => resolveHome(host, context))];
   return [...ownLeftovers(context), ...selectAbandoned(folders.flatMap(listFiles))];
 }
 

@@ -39,12 +39,8 @@ export function listBreaks(
   const clones =
     breaks.length > 0 ? listClones(store, thread).filter((clone) => !clone.unused || isOnDisk(context, clone)) : [];
   const readState = (id: string): StateRecord | undefined => recordById(store, id)?.record as StateRecord | undefined;
-  const cloneSources = clones.map((clone) =>
-    (readState(clone.cloneOf ?? '')?.merge?.sources ?? []).flatMap((id) => [
-      id,
-      ...(readState(id)?.made?.sources ?? []),
-    ]),
-  );
+  const withFoldSources = (id: string): string[] => [id, ...(readState(id)?.made?.sources ?? [])];
+  const cloneSources = clones.map(({ cloneOf }) => readState(cloneOf ?? '')?.merge?.sources.flatMap(withFoldSources));
   return breaks.map((each) => {
     const needed = each.from && (each.from.state.merge?.sources.at(-1) ?? each.from.state.id);
     const repairs = (clone: Thread, index: number): boolean =>

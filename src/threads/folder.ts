@@ -11,7 +11,7 @@ export function findThreadFolder(context: Context, thread: Thread | undefined): 
   return findWorkspace(thread.cwd) === context.workspace ? context.cwd : undefined;
 }
 
-export function readGitStatus(context: Context, thread: Thread): GitStatus | null {
+export function readGitStatus(context: Context, thread: Thread | undefined): GitStatus | null {
   const folder = findThreadFolder(context, thread);
   return folder === undefined ? null : gitStatus(folder, context.env);
 }

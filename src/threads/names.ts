@@ -25,11 +25,8 @@ export function requireThread(store: Store, name: string): Thread {
       `"${name}" fits ${found.length} threads. Give more of one's id:${candidateList(store, found, true)}`,
     );
   refuseIfForgotten(store, name);
-  const close = findNearest(name, listStoredThreads(store), ({ id }) => [
-    id,
-    id.slice(0, name.length),
-    id.slice(-name.length),
-  ]);
+  const spellings = ({ id }: Thread): string[] => [id, id.slice(0, name.length), id.slice(-name.length)];
+  const close = findNearest(name, listStoredThreads(store), spellings);
   const hint =
     close.length > 0
       ? `The nearest (all: memoryctl threads --all):${candidateList(store, close)}`

@@ -66,10 +66,8 @@ export function selectRecord(
   thread: string | undefined,
 ): { stored: Stored; thread?: Thread } {
   if (/^[scm]_/i.test(text) && !text.includes('@')) {
-    return {
-      stored: requireRecord(context.store, text),
-      thread: thread === undefined ? undefined : requireThread(context.store, thread),
-    };
+    const stored = requireRecord(context.store, text);
+    return { stored, thread: thread === undefined ? undefined : requireThread(context.store, thread) };
   }
   const all = selectStates(context, [text], { thread, writing: false }).flat();
   if (all.length > 1) throw new UsageError(`${text} names ${all.length} states. Name one.`);

@@ -6,7 +6,7 @@ import { recordId, threadName } from '../../core/ids.js';
 import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '../../core/records.js';
 import { opaqueState, textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
-import { oneLine } from '../../core/tokens.js';
+import { byteLength, oneLine } from '../../core/tokens.js';
 import type { Bundle, BundleEvidence, BundleMessage, BundlePart, BundleTurn } from './schema.js';
 
 type OpaquePart = Extract<BundlePart, { kind: 'opaque' }>;
@@ -24,6 +24,10 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
     ...messageEvent(messages.get(request ?? '')),
     ...note(work),
   ];
+  const opaqueEvents = (part: OpaquePart): RecordEvent[] => [
+    ...note(part.windows),
+    { type: 'record', record: buildOpaqueState(part), original: JSON.stringify(part.item) },
+  ];
   return [
     {
       type: 'thread',
@@ -36,14 +40,7 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
     ...note(formatBundleTitle(bundle, Infinity)),
     ...note(bundle.plan ?? ''),
     ...earlierTurns(bundle).flatMap(turnEvents),
-    ...bundle.parts.flatMap((part): RecordEvent[] =>
-      part.kind === 'opaque'
-        ? [
-            ...note(part.windows),
-            { type: 'record', record: buildOpaqueState(part), original: JSON.stringify(part.item) },
-          ]
-        : [],
-    ),
+    ...bundle.parts.filter((part) => part.kind === 'opaque').flatMap(opaqueEvents),
     { type: 'record', record: buildBundleState(bundle) },
     ...bundle.since.flatMap(turnEvents),
     ...bundle.evidence.flatMap((each) => [
@@ -74,15 +71,9 @@ export function earlierTurns({ messages, before, since }: Bundle): BundleTurn[] 
 /** The bundle's merged state. Its `<memory>` tags are added here, so that the bundle's text cannot close one. */
 export function buildBundleState({ state, parts: given }: Bundle): StateRecord {
   const parts = given.map(({ id, label, ...part }): MergePart => {
-    if (part.kind === 'text')
-      return {
-        kind: 'text',
-        id,
-        label,
-        from: cleanSenderName(part.from),
-        text: frame(`${part.from} ${label}`.trim(), part.text),
-      };
-    return { kind: 'opaque', id, label, bytes: Buffer.byteLength(part.item.encrypted_content) };
+    if (part.kind === 'opaque') return { kind: 'opaque', id, label, bytes: byteLength(part.item.encrypted_content) };
+    const text = frame(`${part.from} ${label}`.trim(), part.text);
+    return { kind: 'text', id, label, from: cleanSenderName(part.from), text };
   });
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
   const sources = state.sources.filter((id) => id !== state.id);
@@ -122,7 +113,7 @@ function commandEvent(
   { id, at, command, exitCode, failed, folder, tree, output }: BundleEvidence,
   root: string,
 ): RecordEvent {
-  const mark = tree && { root, branch: tree.branch, digest: tree.digest, files: tree.files, moved: tree.moved };
+  const snapshot = tree && { root, branch: tree.branch, digest: tree.digest, files: tree.files, moved: tree.moved };
   const record = {
     type: 'command' as const,
     id,
@@ -131,7 +122,7 @@ function commandEvent(
     exitCode,
     failed: (failed && exitCode === null) || undefined,
     cwd: path.join(root, folder),
-    tree: mark ?? undefined,
+    tree: snapshot ?? undefined,
     copy: true,
   };
   return { type: 'record', record, original: output };

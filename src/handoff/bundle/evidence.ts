@@ -65,18 +65,16 @@ function describeCommand(store: Store, stored: ThreadCommand, root: string | nul
 
 /** What lets the receiver judge a result against its own files. */
 function describeTree(store: Store, stored: ThreadCommand, root: string | null, tree: Tree | undefined): TreeFacts {
-  const { tree: mark, cwd, command } = stored.record;
-  if (mark) return { tree: { ...dropUnsafeFiles(mark), digest: mark.digest, moved: mark.moved }, editedSince: [] };
+  const { tree: snapshot, cwd, command } = stored.record;
+  if (snapshot)
+    return { tree: { ...dropUnsafeFiles(snapshot), digest: snapshot.digest, moved: snapshot.moved }, editedSince: [] };
   const edits = readHistory<NoteRecord>(store, stored.thread, { after: stored.position, tags: ['edit'] });
   const edited = [...new Set(edits.flatMap(({ record }) => record.files ?? []))].slice(0, MAX_FILES);
   if (edited.length > 0 || !tree)
     return { tree: null, editedSince: edited.map((file) => sanitize(relativeTo(root, file))) };
   // No snapshot was taken when it ran, so it gets no digest: the receiver can judge it stale, but never fresh.
-  const files = hashNamedFiles(
-    tree,
-    cwd ?? tree.root,
-    `${command}\n${readMaskedOutput(store, stored).slice(-100_000)}`,
-  );
+  const text = `${command}\n${readMaskedOutput(store, stored).slice(-100_000)}`;
+  const files = hashNamedFiles(tree, cwd ?? tree.root, text);
   return { tree: { ...dropUnsafeFiles({ branch: tree.branch, files }), digest: null }, editedSince: [] };
 }
 

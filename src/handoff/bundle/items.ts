@@ -64,17 +64,18 @@ function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): Clon
   const commands = bundle.evidence.map((each) => [framed('a command', evidenceText(each))]);
 
   // Each kind of content gets the room that the others leave, and at least its fraction of the whole.
-  const windows = digested.reduce((sum, part) => sum + byteLength(part.windows), 0);
-  const total = windows + measureItems([...messages.values(), ...works.flat(), ...commands.flat()]);
+  const allDigestBytes = digested.reduce((sum, part) => sum + byteLength(part.windows), 0);
+  const total = allDigestBytes + measureItems([...messages.values(), ...works.flat(), ...commands.flat()]);
   const share = (wanted: number, part: number): number => Math.max(room * part, room - (total - wanted));
-  const windowBytes = windows <= share(windows, 0.25) ? Infinity : share(windows, 0.25) / digested.length;
-  const memory = joinMemoryItems(bundle.parts.flatMap((part) => toPartItems(part, readsOpaque, windowBytes)));
+  const digestRoom = share(allDigestBytes, 0.25);
+  const digestBytes = allDigestBytes <= digestRoom ? Infinity : digestRoom / digested.length;
+  const memory = joinMemoryItems(bundle.parts.flatMap((part) => toPartItems(part, readsOpaque, digestBytes)));
   const keptWork = takeNewest(works, share(measureItems(works.flat()), 0.25));
   const failingLast = ['rerun', 'passing', 'failing'].flatMap((standing) =>
     commands.filter((_, index) => bundle.evidence[index]?.standing === standing),
   );
   const shown = takeNewest(failingLast, share(measureItems(commands.flat()), 0.15));
-  const left = room - Math.min(windows, share(windows, 0.25)) - measureItems([...keptWork, ...shown].flat());
+  const left = room - Math.min(allDigestBytes, digestRoom) - measureItems([...keptWork, ...shown].flat());
   const messageItems = (id: string | null): CloneItem[] => [messages.get(id ?? '') ?? []].flat();
   const kept = selectMessages(
     bundle.messages,
@@ -115,12 +116,12 @@ function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): Clon
   return { items, carried };
 }
 
-function toPartItems(part: BundlePart, readsOpaque: boolean, windowBytes: number): CloneItem[] {
+function toPartItems(part: BundlePart, readsOpaque: boolean, digestBytes: number): CloneItem[] {
   const framed = (text: string): CloneItem[] => [
     { role: 'memory', text: frame(`${part.from} ${part.label}`.trim(), text) },
   ];
   if (part.kind === 'text') return framed(part.text);
-  if (!readsOpaque) return framed(describeUnreadable(part.label, lastLines(part.windows, windowBytes)));
+  if (!readsOpaque) return framed(describeUnreadable(part.label, lastLines(part.windows, digestBytes)));
   const record = buildOpaqueState(part);
   return [
     foreignStateNote(part.from, part.label, record.at),

@@ -72,8 +72,9 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
         overhead: FRAME_BYTES,
       })
     : NO_HISTORY;
-  const windowBytes = (left - history.bytes) / opaque.length;
-  const whole = given.flatMap((part, index) => packPart(store, part, given[index - 1], thread, windowBytes));
+  const messages = [...history.earlier, ...history.later].flatMap(({ message }) => message ?? []);
+  const digestBytes = (left - history.bytes) / opaque.length;
+  const whole = given.flatMap((part, index) => packPart(store, part, given[index - 1], thread, digestBytes));
   const { evidence, omitted: failures } = thread
     ? packEvidence(store, thread, request.tree)
     : { evidence: [], omitted: 0 };
@@ -102,14 +103,13 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
     parts: request.opaque ? whole : whole.map(withoutOpaque),
     standing: standing || undefined,
     plan: plan || undefined,
-    messages: [...history.earlier, ...history.later].flatMap(({ message }) => (message ? packMessage(message) : [])),
+    messages: messages.map(packMessage),
     before: history.earlier.flatMap(packTurn),
     since: history.later.flatMap(packTurn),
     evidence,
     omitted: { ...history.omitted, items: state?.merge?.omitted.length ?? 0, failures, opaque: dropped },
   };
-  const said = [...history.earlier, ...history.later].flatMap(({ message }) => message?.record.text ?? []);
-  const masked = maskRepeats(content, [state?.text ?? '', ...said]);
+  const masked = maskRepeats(content, [state?.text ?? '', ...messages.map(({ record }) => record.text)]);
   return { ...masked, digest: hashBundle(masked) };
 }
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import stableStringify from 'fast-json-stable-stringify';
-import { ReadOnlyError, type Context } from '../../context/context.js';
+import { explainWriteError, type Context } from '../../context/context.js';
 import { toContextItems, type ClonePlan } from '../../core/clone.js';
-import { errorCode, MemoryctlError } from '../../core/errors.js';
+import { MemoryctlError } from '../../core/errors.js';
 import { sha256, deriveUuid } from '../../core/ids.js';
 import { resolveHome, type Host } from '../../hosts/host.js';
 import { writeVerified } from '../../io/files.js';
@@ -36,6 +36,7 @@ export function writeCloneFile(
     const uuid = deriveUuid('clone', contentHash, attempt);
     const plan: ClonePlan = { ...draft, id: clones.formatId?.(uuid) ?? uuid, at: Date.now() };
     const key = { host: host.name, id: plan.id };
+    // Some hosts import a clone from a staged file, which `discover` does not list.
     const staged = clones.staged?.(home, plan.id);
     const [found, ...more] = staged ? [staged] : (existing.get(plan.id) ?? []);
     if (findThread(store, key)?.unused === 0 || isForgotten(store, threadTombstoneId(key))) continue;
@@ -52,7 +53,7 @@ export function writeCloneFile(
           throw new MemoryctlError(`The clone did not read back as it was written, so ${file} was not created.`);
       });
     } catch (error) {
-      throw ['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error)) ? new ReadOnlyError(path.dirname(file)) : error;
+      throw explainWriteError(error, path.dirname(file));
     }
     return { plan, file, reused: false };
   }

@@ -48,8 +48,8 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   const continued = thread && { thread, state: mergeThreadStates(context, thread) };
   const unseen = continued ? dropKnownContent(context, bundle, continued) : bundle;
   const sources = { foreign: receivedState(unseen), continued };
-  const received = { foreign: bundleAsForeignMemory(unseen), title: formatBundleTitle(bundle, 80), importBundle };
-  const clone = writeClone(context, { sources, received, host, options });
+  const content = { memory: bundleAsForeignMemory(unseen), title: formatBundleTitle(bundle, 80), store: importBundle };
+  const clone = writeClone(context, { sources, bundle: content, host, options });
   embedInBackground(context);
   return clone;
 }

@@ -20,7 +20,7 @@ export interface ContinuedThread {
   state: StateRecord | undefined;
 }
 
-/** What a clone is made from. Both states are merges. */
+/** What a clone is made from: the thread that it continues, other agents' memory, or both. Both states are merges. */
 export interface CloneSources {
   continued?: ContinuedThread;
   /** The state of other agents, which the clone's agent gets as background. */

@@ -6,7 +6,6 @@ import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
 import { oneLine } from '../../core/tokens.js';
 import { resolveHome, type Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { emptyImportResult } from '../../import/importer.js';
 import { linkThreads } from '../../import/link.js';
 import { importTranscripts } from '../../import/transcripts.js';
 import { describeStates } from '../../states/selector.js';
@@ -27,8 +26,8 @@ import { joinSourceStates, type CloneSources } from './sources.js';
 
 export interface CloneJob {
   sources: CloneSources;
-  /** Set when the foreign state is a bundle's. `importBundle` is called once the clone is known to fit its budget. */
-  received?: { foreign: ForeignMemory; title: string; importBundle(): void };
+  /** Set when the foreign state is a bundle's. `store` imports the bundle, once the clone is known to fit its budget. */
+  bundle?: { memory: ForeignMemory; title: string; store(): void };
   host: Host;
   options: Pick<CloneOptions, 'cloneBudget' | 'unmasked'>;
 }
@@ -41,17 +40,15 @@ const DEFAULT_BUDGET = 60_000;
 /** Builds a clone, writes it as a new thread of `host`, and imports that file so that the store knows the thread. */
 export function writeClone(context: Context, job: CloneJob): Clone {
   const { store } = context;
-  const { sources, received, host } = job;
+  const { sources, bundle, host } = job;
   const { thread, state } = sources.continued ?? {};
   const { draft, carried, masked } = draftClone(context, job);
   const { plan, file, reused } = writeCloneFile(context, host, draft);
 
   const key = { host: host.name, id: plan.id };
   // Making a forgotten merge again undoes the forgetting.
-  if (!received && removeTombstone(store, draft.state.id)) resetImportProgress(store, key);
-  importTranscripts(context, [{ ...key, files: [file] }], emptyImportResult(), {
-    attach: !thread || received !== undefined,
-  });
+  if (!bundle && removeTombstone(store, draft.state.id)) resetImportProgress(store, key);
+  importTranscripts(context, [{ ...key, files: [file] }], { attach: !thread || bundle !== undefined });
   linkThreads(store);
 
   if (thread && state) warnOfLaterStates(context, thread, state);
@@ -69,35 +66,36 @@ export function writeClone(context: Context, job: CloneJob): Clone {
   return { ...key, path: file, resume, reused, masked, ...carried, continues };
 }
 
-/** Everything that goes into the clone's file, with secrets masked if it goes to another host. */
-function draftClone(context: Context, { sources, received, host, options }: CloneJob): DraftResult {
+/** Builds the clone's content, masked if it goes to another host. Also stores the bundle and merges that it names. */
+function draftClone(context: Context, { sources, bundle, host, options }: CloneJob): DraftResult {
   const { store } = context;
   const { continued, foreign } = sources;
   const thread = continued?.thread;
   const { items, carried } = buildCloneContent(store, {
     continued,
-    foreign: received?.foreign ?? (foreign && stateAsForeignMemory(store, foreign)),
+    foreign: bundle?.memory ?? (foreign && stateAsForeignMemory(store, foreign)),
     readsOpaque: host.clones.readsOpaque,
     budget: options.cloneBudget ?? DEFAULT_BUDGET,
   });
-  received?.importBundle();
+  bundle?.store();
   const state = joinSourceStates(context, sources);
   const masked = !options.unmasked && crossesHosts(context, sources, host);
   const mask = masked ? compileCloneMask(items) : undefined;
   // Stored now, or importing the clone's file would store the masked copy in its place.
   if (masked) saveMerge(context, state);
-  const through = thread && readHistory(store, thread.key, { limit: 1, last: true })[0]?.record.id;
+  const lastRecordId = thread && readHistory(store, thread.key, { limit: 1, last: true })[0]?.record.id;
   const title = thread && readThreadTitle(store, thread).replace(CLONE_TITLE, '');
-  const cwd = (!received && thread?.cwd) || context.cwd;
+  const cwd = (!bundle && thread?.cwd) || context.cwd;
   const home = resolveHome(host, context);
   const draft = {
     cwd,
-    title: received && !thread ? received.title : oneLine(CLONE_TITLE + (title || 'merged memory'), 80),
+    title: bundle && !thread ? bundle.title : oneLine(CLONE_TITLE + (title || 'merged memory'), 80),
     provider:
       (thread?.host === host.name && thread.provider) || host.clones.defaultProvider?.(home, { env: context.env, cwd }),
+    // The number of the thread's last compaction.
     window: (thread && readNumberedStates(store, thread.key).findLast(({ number }) => number !== null)?.number) ?? null,
     state: mask ? maskState(state, mask) : state,
-    source: thread && through ? { thread: { host: thread.host, id: thread.id }, through } : null,
+    source: thread && lastRecordId ? { thread: { host: thread.host, id: thread.id }, through: lastRecordId } : null,
     items: mask ? maskItems(items, mask) : items,
   };
   return { draft, carried, masked };

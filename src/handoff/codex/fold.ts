@@ -16,7 +16,7 @@ import { saveCodexState } from './provenance.js';
 const ALTERNATIVE = 'leave out --fold, and the clone gets the parts side by side.';
 
 /** Has Codex compact all the parts into one opaque state, in the order that a clone would give them. */
-export async function fold(
+export async function foldWithCodex(
   context: Context,
   { continued, foreign }: CloneSources,
   options: CodexOptions,
