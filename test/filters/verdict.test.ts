@@ -60,3 +60,10 @@ test.each(recorded)('the recorded output $name tells what its exit code does', (
   const output = stripControls(fs.readFileSync(path.join(OUTPUTS, name, 'output.txt'), 'utf8'));
   expect(judge(`${command} 2>&1 | cat`, 0, output)).toBe(exitCode === 0 ? 'passed' : 'failed');
 });
+
+test('after `set +e`, the exit code of the script says nothing about a check', () => {
+  const output = "src/a.ts(1,1): error TS2304: Cannot find name 'x'.\ndone";
+  expect(judge('set -e\nset +e\ntsc\necho done', 0, output)).toBe('failed');
+  expect(judge('set -e\nset +e\npytest > log\necho done', 0, 'done')).toBe('unknown');
+  expect(judge('set -e\npytest > log\necho done', 0, 'done')).toBe('passed');
+});

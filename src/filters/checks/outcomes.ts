@@ -50,17 +50,20 @@ export function judgeChecks(record: CommandRecord, output: string): CheckResults
     const outcome = readStatus(record, pipelines, pipelines.indexOf(step.pipeline), report);
     return { ...step, outcome, failures: [], inner };
   });
-  const ending = { pipelines, steps, report };
-  attributeFailures(record, ending);
-  for (const step of steps) if (step.outcome === 'unknown') step.outcome = readOutput(record, step, ending);
-  passEarlierSteps(ending);
+  const results = { pipelines, steps, report };
+  attributeFailures(record, results);
+  for (const step of steps) if (step.outcome === 'unknown') step.outcome = readOutput(record, step, results);
+  passEarlierSteps(results);
   for (const step of steps) if (step.outcome !== 'failed' && ranNoTests(step, report)) step.outcome = 'unknown';
-  return ending;
+  return results;
 }
 
 /** Whether the exit code of the whole command line can only be 0 if that of this pipeline's first program is. */
 export function reachesExitCode(pipelines: Pipeline[], index: number): boolean {
-  const stopsOnError = hasShellOption(pipelines, /^-\w*e/);
+  // A `set +e` before the pipeline turns `set -e` off again.
+  const options = pipelines.slice(0, index).flatMap(({ words }) => (words[0] === 'set' ? words : []));
+  const lastSwitch = options.findLast((word) => /^[-+]\w*e/.test(word)) ?? '';
+  const stopsOnError = hasShellOption(pipelines, /^-\w*e/) && !lastSwitch.startsWith('+');
   const stopsAfterFailure = ({ operator }: Pipeline): boolean =>
     operator === '&&' || (operator === ';' && stopsOnError);
   return (
@@ -150,8 +153,8 @@ function mentions({ text }: Report, word: string): boolean {
 }
 
 /** The outcome of a step whose status is hidden and to which no failure belongs. */
-function readOutput(record: CommandRecord, step: JudgedStep, ending: CheckResults): CheckOutcome {
-  const { steps, report } = ending;
+function readOutput(record: CommandRecord, step: JudgedStep, results: CheckResults): CheckOutcome {
+  const { steps, report } = results;
   const { stages } = step.pipeline;
   const failed = steps.filter((each) => each.outcome === 'failed');
   const unexplained = (report.showsFailure || report.notStarted) && failed.length === 0;
@@ -161,7 +164,7 @@ function readOutput(record: CommandRecord, step: JudgedStep, ending: CheckResult
   const silent = tools.length > 0 && tools.every(({ tool }) => SILENT.test(tool));
   if (!silent && mayLackEnd(step, report)) return 'unknown';
   if (hasPassLine(step, report) && (showsEnd(stages) || searchesForFailures(step))) return 'passed';
-  if (!wasSilent(record, step, ending)) return 'unknown';
+  if (!wasSilent(record, step, results)) return 'unknown';
   if (silent && showsEnd(stages)) return 'passed';
   return searchesForFailures(step) ? 'quiet' : 'unknown';
 }
@@ -211,11 +214,8 @@ function showsEnd(stages: string[][]): boolean {
 function mayLackEnd({ pipeline }: JudgedStep, { text, passed }: Report): boolean {
   const head = pipeline.stages.find(([program]) => program === 'head');
   const hasTotals = passed.some(({ tool }) => tool !== 'go test' && tool !== 'cargo test' && tool !== undefined);
-  return (
-    head !== undefined &&
-    !hasTotals &&
-    text.trimEnd().split('\n').length >= Number(/\d+/.exec(head.join(' '))?.[0] ?? 10)
-  );
+  if (!head || hasTotals) return false;
+  return text.trimEnd().split('\n').length >= Number(/\d+/.exec(head.join(' '))?.[0] ?? 10);
 }
 
 function searchesForFailures({ kind, pipeline }: JudgedStep): boolean {
@@ -233,9 +233,7 @@ function ranNoTests({ kind, outcome }: JudgedStep, report: Report): boolean {
   return kind === 'test' && report.noTests && !(outcome === 'quiet' && report.text.includes('[no test files]'));
 }
 
-/** Whether the command timed out, was killed or never started. */
+/** Whether the command timed out, was killed or never started. 128 (git), 134 and 139 (crashes) are failures. */
 export function wasCutShort({ exitCode }: CommandRecord): boolean {
-  return (
-    exitCode !== null && exitCode >= 124 && exitCode <= 143 && exitCode !== 128 && exitCode !== 134 && exitCode !== 139
-  );
+  return exitCode !== null && exitCode >= 124 && exitCode <= 143 && ![128, 134, 139].includes(exitCode);
 }
