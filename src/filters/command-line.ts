@@ -32,9 +32,8 @@ const VERBOSITY =
   /^(?:-q+|-v+|--(?:quiet|verbose|silent|no-color|no-header|no-pager)|--(?:colou?r|tb|reporter)(?:=.*)?)$/;
 const SETUP = new Set(['echo', 'printf', 'export', 'set', 'source', '.', 'sleep', 'true', 'pwd', 'unset']);
 const READERS = new Set(
-  'cat head tail less more nl bat wc stat file ls tree find fd rg grep egrep fgrep ag sed awk jq which du'
-    .split(' ')
-    .concat('Get-Content Get-ChildItem Get-Item Select-String Select-Object Test-Path'.split(' ')),
+  `cat head tail less more nl bat wc stat file ls tree find fd rg grep egrep fgrep ag sed awk jq which du
+   Get-Content Get-ChildItem Get-Item Select-String Select-Object Test-Path`.split(/\s+/),
 );
 const VIEWERS = new Set('head tail tee cat less grep egrep rg sed awk cut sort uniq wc tr'.split(' '));
 const SEARCHES = new Set(['rg', 'grep', 'egrep', 'fgrep', 'ag', 'diff', 'cmp', 'test', '[', 'which', 'pgrep']);

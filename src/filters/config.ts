@@ -1,9 +1,14 @@
 import { MemoryctlError, findNearest } from '../core/errors.js';
-import { compile } from './patterns.js';
+import { isObject, type Json } from '../core/json.js';
+import { compile, type UserPattern } from './patterns.js';
 import { RULES } from './rules.js';
-import type { FilterConfig, UserPattern } from './types.js';
 
-export type { FilterConfig };
+export interface FilterConfig {
+  /** By rule key or filter name: `false` turns it off, a number is its limit. */
+  rules: Record<string, false | number>;
+  keep: UserPattern[];
+  drop: UserPattern[];
+}
 
 /** Checks the `filters` table of a config. `origin` names the file in errors. */
 export function parseFilterConfig(value: unknown, origin: string): FilterConfig {
@@ -69,13 +74,13 @@ function requireKnown(key: string, choices: string[], what: string, origin: stri
   throw new MemoryctlError(`${origin}: unknown ${what} "${key}". Nearest: ${close.join(', ')}.`);
 }
 
-function requireTable(value: unknown, name: string, origin: string): Record<string, unknown> {
+function requireTable(value: unknown, name: string, origin: string): Json {
   if (isTable(value)) return value;
   throw new MemoryctlError(`${origin}: ${name} is ${describeValue(value)}. Make it a table.`);
 }
 
-function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
+function isTable(value: unknown): value is Json {
+  return isObject(value) && !(value instanceof Date);
 }
 
 function describeValue(value: unknown): string {

@@ -51,7 +51,7 @@ function collapseErrors(output: OutputLines, tool: string, errors: Diagnostic[])
       (a, b) => a.length - b.length,
     );
     const messages = templates.flatMap((template) =>
-      groupByMessage(template).slice(0, (template.length > 4 * limit ? 2 : 4) * limit),
+      [...groupBy(template, ({ message }) => message).values()].slice(0, (template.length > 4 * limit ? 2 : 4) * limit),
     );
     // A kind with very many errors shows fewer locations of each message, to leave room for distinct messages.
     const isFrequent = kind.length > 4 * limit;
@@ -87,10 +87,6 @@ function collapseWarnings(output: OutputLines, tool: string, warnings: Diagnosti
   for (const { lines, detail } of shown) output.keep(limit === Infinity ? [...lines, ...detail] : lines, RANK.detail);
   const isShown = (warning: Diagnostic): boolean => shown.has(warning);
   for (const kind of kinds) noteOmitted(kind, kind.filter(isShown));
-}
-
-function groupByMessage(diagnostics: Diagnostic[]): Diagnostic[][] {
-  return [...groupBy(diagnostics, ({ message }) => message).values()];
 }
 
 function noteOmitted(kind: Diagnostic[], shown: Diagnostic[]): void {

@@ -39,7 +39,8 @@ export function applyGeneralFilter(output: OutputLines): void {
   if (output.failures.size === 0) recordFailures(output, errors);
   keepContext(output, errors, templates);
   for (const line of lines) if (line.hint) output.keep(line, line.hint);
-  keepTotals(output, lines, templates);
+  const totals = lines.filter((line) => !templates.groups.has(line) && isTotal(line.head));
+  output.keep(totals.slice(-4), RANK.total);
   const unusual = keepUnusual(output, templates);
   keepHeadings(output, [...errors, ...unusual]);
   const keptSingles = lines.filter((line) => line.rank > 0 && !templates.groups.has(line));
@@ -92,15 +93,10 @@ function demoteMentions(errors: Line[]): Line[] {
 
 function recordFailures(output: OutputLines, errors: Line[]): void {
   const certain = /^\W{0,8}(?:FAIL(?:ED)?\b|not ok)|\bFAILED$|: (?:fatal )?error\b/;
-  const failed = output.run.exitCode !== 0 && output.run.exitCode !== null;
+  const failed = Boolean(output.run.exitCode);
   for (const { head } of errors)
     if (!isTotal(head) && !NO_ID.test(head) && (failed || certain.test(head)))
       output.failures.add(normaliseMessage(head));
-}
-
-function keepTotals(output: OutputLines, lines: Line[], { groups }: Templates): void {
-  const totals = lines.filter((line) => !groups.has(line) && isTotal(line.head));
-  output.keep(totals.slice(-4), RANK.total);
 }
 
 /** Keeps the best-scoring lines that match no template. Returns those that are outliers or interrupt repeated lines. */

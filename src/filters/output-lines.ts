@@ -1,5 +1,3 @@
-import type { FilterConfig } from './types.js';
-
 /** The priority of a kept line. When the result is too large, the lowest ranks are cut first. */
 export const RANK = { sample: 1, detail: 2, unusual: 3, context: 4, error: 5, total: 6, asked: 7 } as const;
 
@@ -65,7 +63,7 @@ export class OutputLines {
     readonly lines: Line[],
     readonly run: FilteredCommand,
     rules: readonly Rule[],
-    settings: FilterConfig['rules'] = {},
+    settings: Record<string, false | number> = {},
   ) {
     for (const { key, limit = 0 } of rules) {
       const shared = settings[key.slice(0, key.indexOf('.'))];

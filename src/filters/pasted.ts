@@ -4,6 +4,8 @@ import { findHeadline } from './excerpt.js';
 /** A message of at most this size is left as it is. */
 const SHORT_BYTES = 600;
 const PASTE_LINES = 6;
+const LOG_LINE =
+  /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>#❯✓✔✖] )/;
 
 /** Replaces each log or listing pasted into a message by one line. The person's own sentences stay as they are. */
 export function collapsePasted(
@@ -19,11 +21,10 @@ export function collapsePasted(
   const endBlock = (): void => {
     const lines = block.filter((line) => line.trim()).length;
     const isPaste = lines >= PASTE_LINES || byteLength(block.join('')) > 2 * SHORT_BYTES;
-    if (isPaste)
-      kept.push(
-        `[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${clip(findHeadline(block.join('\n').replace(/^\s*```.*/gm, '')), 120)}]`,
-      );
-    else kept.push(block.join('\n'));
+    if (isPaste) {
+      const headline = clip(findHeadline(block.join('\n').replace(/^\s*```.*/gm, '')), 120);
+      kept.push(`[pasted, ${lines} ${lines === 1 ? 'line' : 'lines'} (${ref}): ${headline}]`);
+    } else kept.push(block.join('\n'));
     pastes += Number(isPaste);
     block = [];
   };
@@ -47,12 +48,7 @@ export function collapsePasted(
 export function isProse(whole: string, keep: (line: string) => boolean): boolean {
   const line = whole.slice(0, 1000);
   if (/^\s*\S+:\d+[:)]|^\s*[\w.]*(?:Error|Exception)\b.?:/.test(line)) return false;
-  if (
-    /^\s*(?:\[?\d{2,4}[-/:]\d\d|\[\d|\[?(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FAIL\w*|PASS\w*|npm|E {2})\b|at \S+(?: \(|:\d)|File "|[$>#❯✓✔✖] )/.test(
-      line,
-    )
-  )
-    return false;
+  if (LOG_LINE.test(line)) return false;
   if (/^\s{0,6}(?:[-*+•]|\d{1,2}[.)]) \S/.test(line) || /[\u3040-\u9fff\uac00-\ud7af]{4}/.test(line)) return true;
   if (/^\|.*\|.*\|\s*$/.test(line)) return true;
   const words = line.trim().split(/\s+/);

@@ -1,5 +1,11 @@
 import { RE2JS } from 're2js';
-import type { UserPattern } from './types.js';
+
+export interface UserPattern {
+  /** In RE2 syntax, searched for in each line. */
+  pattern: string;
+  /** In RE2 syntax, searched for in the command line. Without it the pattern applies to every command. */
+  command?: string;
+}
 
 export type Matcher = (text: string) => boolean;
 

@@ -1,5 +1,4 @@
-import { Scanner, countLines, type Block } from './scanner.js';
-import type { SampleOptions } from './types.js';
+import { Scanner, countLines, type Block, type SampleOptions } from './scanner.js';
 
 /** Consecutive lines of an output. */
 export interface Segment {

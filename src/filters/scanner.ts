@@ -1,8 +1,13 @@
 import { maskLines } from '../core/redact.js';
+import type { FilterConfig } from './config.js';
 import { createErrorFinder } from './error-words.js';
 import { parseFocusTerms } from './focus.js';
 import { createMatcher, type Matcher } from './patterns.js';
-import type { SampleOptions } from './types.js';
+
+export interface SampleOptions {
+  focus?: string;
+  config?: FilterConfig;
+}
 
 /** Whole lines, one character per byte, which is the fastest form to search. */
 export interface Block {

@@ -17,11 +17,11 @@ const QUOTING = /^(?:gh|cat|tail|head|grep|rg|git (?:status|diff|log|show|grep|b
  * test run with no tests has not passed. If a pipe or a later step hid the exit code, or none was recorded, the output
  * decides, and the verdict is unknown unless it shows a pass or a failure.
  */
-export function decideVerdict(record: CommandRecord, output: string, ending = judgeChecks(record, output)): Verdict {
+export function decideVerdict(record: CommandRecord, output: string, results = judgeChecks(record, output)): Verdict {
   const { command, exitCode } = record;
   if (record.failed) return 'failed';
   if (exitCode !== null && exitCode !== 0 && !(exitCode === 1 && answersByStatus(command))) return 'failed';
-  if (ending) return combineOutcomes(record, ending);
+  if (results) return combineOutcomes(record, results);
   if (printsExistingContent(command)) return exitCode === null ? 'unknown' : 'passed';
   // A script can hide its tests' exit code, so failed tests count even under exit 0.
   if (exitCode === 0 && !hidesStatus(dropHereDocuments(command))) return showsFailedTests(output) ? 'failed' : 'passed';
@@ -41,10 +41,7 @@ function combineOutcomes({ exitCode }: CommandRecord, { pipelines, steps, report
 
 /** Whether the command prints existing content, in which case a failure in the output is not its own. */
 function printsExistingContent(command: string): boolean {
-  if (parseSteps(command).length === 0) return false;
-  return (
-    isFileRead(command) ||
-    isOwnAnswer(command) ||
-    parseSteps(command).every(({ words }) => QUOTING.test(words.slice(0, 2).join(' ')))
-  );
+  const steps = parseSteps(command);
+  const quotes = steps.every(({ words }) => QUOTING.test(words.slice(0, 2).join(' ')));
+  return steps.length > 0 && (quotes || isFileRead(command) || isOwnAnswer(command));
 }

@@ -1,7 +1,7 @@
 import type { RecordEvent } from '../core/events.js';
 import { recordId } from '../core/ids.js';
 import { str, type Json } from '../core/json.js';
-import type { CommandRecord, GoalStatus, MessageRecord, PlanStatus, PlanStep } from '../core/records.js';
+import type { CommandRecord, GoalStatus, MessageRecord, NoteKind, PlanStatus, PlanStep } from '../core/records.js';
 import { oneLine } from '../core/tokens.js';
 import { sanitize } from '../core/frame.js';
 
@@ -85,11 +85,7 @@ export function listPatchedFiles(patch: string): string[] {
   return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(([, file = '']) => file);
 }
 
-export function textNote(
-  identity: Identity,
-  kind: 'plan' | 'task' | 'report' | 'notice' | 'pull-request',
-  text: string,
-): RecordEvent {
+export function textNote(identity: Identity, kind: NoteKind, text: string): RecordEvent {
   return { type: 'record', record: { type: 'note', kind, ...identity, text } };
 }
 

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { obj, objects, type Json } from '../core/json.js';
 import type { Environment } from '../io/files.js';
 import { isOurHook, type Launch } from './hook-command.js';
@@ -14,13 +15,13 @@ export interface HostSetup {
   replacesOutput?: boolean;
   /** The host ignores a JSON file that has a comment or a trailing comma. */
   plainJson?: boolean;
-  settings(site: InstallTarget): Setting[];
+  settings(target: InstallTarget): Setting[];
   /** What the user must still do after `setup`. */
   afterwards?: string;
   /** A message to show after our hooks are removed from a file that has other hooks. */
   afterRemoval?: string;
   /** Why the host would ignore something that is installed. `read` returns a parsed file, empty if it is missing. */
-  obstacles?(site: InstallTarget, read: (file: string) => Json): Obstacle[];
+  obstacles?(target: InstallTarget, read: (file: string) => Json): Obstacle[];
 }
 
 /** What is being installed, and where. */
@@ -76,6 +77,10 @@ export function hookSetting(file: string, event: string, handler: Json, matcher?
 /** Our server's entry in the table `key` of a settings file. */
 export function mcpSetting(file: string, key: string, value: Json): Setting {
   return { piece: 'mcp', file, kind: 'entry', path: [key, SERVER_NAME], value };
+}
+
+export function skillSetting(home: string, text: string): Setting {
+  return { piece: 'skill', file: path.join(home, 'skills', SERVER_NAME, 'SKILL.md'), kind: 'file', text };
 }
 
 function withoutOurHooks(group: unknown): unknown {

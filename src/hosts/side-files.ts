@@ -5,9 +5,8 @@ import { MAX_LINE_BYTES } from '../io/json-lines.js';
 /** Reads a regular file, such as a saved output. Undefined for a missing file, a link or a device. */
 export function readPlainFile(file: string): string | undefined {
   const stats = ignoreErrors(() => fs.lstatSync(file));
-  return stats?.isFile() && stats.size <= MAX_LINE_BYTES
-    ? ignoreErrors(() => fs.readFileSync(file, 'utf8'))
-    : undefined;
+  if (!stats?.isFile() || stats.size > MAX_LINE_BYTES) return undefined;
+  return ignoreErrors(() => fs.readFileSync(file, 'utf8'));
 }
 
 /** Reads a settings file, following links. Undefined if it is missing or unreadable. */

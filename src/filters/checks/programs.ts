@@ -116,9 +116,8 @@ export function assumeTests(step: string[]): Invocation | undefined {
   if (INTERPRETER.test(program)) return SCRIPT.test(args[0] ?? '') ? assumeTests(args) : undefined;
   if (isScript(file)) return { kind: 'test', tool: program, task: program, args };
   const task = PACKAGE_MANAGERS.has(program) || TASK_RUNNERS.has(program) ? splitTasks(args).tasks[0] : undefined;
-  return task
-    ? { kind: 'test', tool: nameTask(program, task), task, args: args.slice(args.indexOf(task) + 1) }
-    : undefined;
+  if (!task) return undefined;
+  return { kind: 'test', tool: nameTask(program, task), task, args: args.slice(args.indexOf(task) + 1) };
 }
 
 /** `TestCart_total` gives `test`, `cart` and `total`. */

@@ -28,14 +28,8 @@ const INCIDENTAL_VARIABLE =
 /** Classifies a check's arguments by how they change what is checked. */
 export function readScope({ kind, task, args, ...named }: Invocation): Scope {
   const tool = SAME_TOOLS.get(named.tool) ?? named.tool;
-  const scope: Scope = {
-    tool,
-    targets: [],
-    names: [],
-    limits: [],
-    modes: [],
-    ...(task !== undefined && { opaque: true }),
-  };
+  const scope: Scope = { tool, targets: [], names: [], limits: [], modes: [] };
+  if (task !== undefined) scope.opaque = true;
   for (let index = 0; index < args.length; index++) {
     const word = args[index] ?? '';
     if (word.startsWith('-')) {

@@ -1,6 +1,6 @@
 import { collapseDiagnostics, diagnosticRules, type Diagnostic } from '../diagnostics.js';
 import { parseCount, RANK, type OutputLines, type Tool } from '../output-lines.js';
-import { Reports } from '../reports.js';
+import { reportRules, Reports } from '../reports.js';
 
 const HEADER = /^(error|warning)(?:\[(\w+)\])?: (.*)/;
 const LOCATION = /^ *--> ([^:]+)/;
@@ -9,12 +9,7 @@ const PROGRESS =
 
 export const cargo: Tool = {
   name: 'cargo',
-  rules: [
-    ...diagnosticRules('cargo'),
-    { key: 'cargo.passed' },
-    { key: 'cargo.same' },
-    { key: 'cargo.report', limit: 30 },
-  ],
+  rules: [...diagnosticRules('cargo'), ...reportRules('cargo', false)],
   applies: (output) => output.ran(/^(?:cargo|rustc)\b/) || output.shows(/^ *--> \S+\.rs:\d|^test result: \w+\. \d/m),
   read(output) {
     const diagnostics = output.undecided().flatMap((line): Diagnostic[] => {
@@ -33,7 +28,7 @@ export const cargo: Tool = {
 };
 
 function readTests(output: OutputLines): void {
-  for (const line of output.undecided().filter(({ head }) => head.startsWith('test result: '))) {
+  for (const line of output.undecided(/^test result: /)) {
     const [passed, failed] = [parseCount(line.head, /(\d+) passed/), parseCount(line.head, /(\d+) failed/)];
     if (passed + failed === 0 && output.tests) output.cut(line, 'cargo.passed');
     else output.keep(line, failed > 0 || output.run.exitCode === 0 ? RANK.total : RANK.detail);

@@ -28,13 +28,14 @@ export const compiler: Tool = {
         const lines = [...origin, line];
         current = { severity: severity === 'error' ? 'error' : 'warning', file, code, message, lines, detail: [] };
         diagnostics.push(current);
-        if (severity === 'warning') current.detail = preamble.filter((each) => !origin.includes(each));
-        else cutPreamble(output, preamble, origin);
+        const others = preamble.filter((each) => !origin.includes(each));
+        if (severity === 'warning') current.detail = others;
+        else output.cut(others, 'compiler.detail');
         [preamble, inSystemNote] = [[], false];
       } else if (PREAMBLE.test(head)) preamble.push(line);
       else if (current && (NOTE.test(head) || isExcerpt(output, line, current))) {
         if (NOTE.test(head)) inSystemNote = SYSTEM.test(head) || / is not derived from |mismatched types/.test(head);
-        cutPreamble(output, preamble.splice(0), []);
+        output.cut(preamble.splice(0), 'compiler.detail');
         if (inSystemNote && current.severity === 'error') output.cut(line, 'compiler.detail');
         else current.detail.push(line);
       } else [current, preamble] = [undefined, []];
@@ -44,10 +45,6 @@ export const compiler: Tool = {
     output.cutAll(/^\d+ warnings? generated\.$/, 'compiler.warnings');
   },
 };
-
-function cutPreamble(output: OutputLines, preamble: Line[], origin: Line[]): void {
-  for (const line of preamble) if (!origin.includes(line)) output.cut(line, 'compiler.detail');
-}
 
 /** Source, the caret under it, or javac's indented explanation. */
 function isExcerpt(output: OutputLines, line: Line, { file }: Diagnostic): boolean {

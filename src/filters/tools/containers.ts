@@ -2,6 +2,7 @@ import { indentWidth, RANK, type Tool } from '../output-lines.js';
 
 const PROGRESS =
   /^#\d+ (?:DONE |CACHED$|sha256:|extracting |transferring |resolve |exporting |writing image|naming to|\[internal\]|\.\.\.$)|^ ?[\da-f]{12}:? (?:Pulling|Waiting|Download|Verifying|Extracting|Pull complete|Already exists|Pushed|Preparing|Layer already)|^ ---> |^Removing intermediate container/;
+const INCIDENTAL_FIELD = /^ *(?:Annotations|Tolerations|IPs|Container ID|Image ID|kube-api-access-\w+):|: +<none>$/;
 const STATE =
   /^(?:Name|Namespace|Status|Reason|Message|Replicas|Events):|^ {4,6}(?:State|Last State|Reason|Message|Exit Code|Ready|Restart Count|Image|Limits|memory):|^ {2}(?:\S+ +False\b|[\w-]+:$)/;
 
@@ -15,9 +16,7 @@ export const containers: Tool = {
     if (!output.shows(/^Name: {2}/m)) return;
     output.keepAll(/^ +Warning {2}/, RANK.error);
     output.keepAll(STATE, RANK.context);
-    for (const field of output.undecided()) {
-      if (!/^ *(?:Annotations|Tolerations|IPs|Container ID|Image ID|kube-api-access-\w+):|: +<none>$/.test(field.head))
-        continue;
+    for (const field of output.undecided(INCIDENTAL_FIELD)) {
       const value = output.following(field, (next) => indentWidth(next) > indentWidth(field));
       output.cut([field, ...value], 'containers.fields');
     }

@@ -41,7 +41,7 @@ export const go: Tool = {
     keepMarkers(output, results, logs);
     for (const { head } of output.keepAll(/^FAIL\t\S/, RANK.total))
       if (head.endsWith('failed]') || output.failures.size === 0) output.failures.add(head.split(/\s/)[1] ?? '');
-    const passed = output.undecided().filter(({ head }) => head.startsWith('ok  \t'));
+    const passed = output.undecided(/^ok {2}\t/);
     if (!output.failed) output.keep(passed.slice(0, PACKAGES), RANK.total);
     if (!output.failed && passed.length > PACKAGES) output.notes.push(`${passed.length} packages ok`);
     output.cutAll(/^(?:ok {2}\t|\? {3}\t|PASS$|FAIL$|go: downloading )/, 'go.passed');

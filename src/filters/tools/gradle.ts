@@ -12,8 +12,8 @@ export const gradle: Tool = {
       const failed = parseCount(head, /(\d+) failed/);
       output.countTests(parseCount(head, /^(\d+)/) - failed - parseCount(head, /(\d+) skipped/), failed);
     }
-    for (const { head } of output.undecided())
-      if (/^[^\s>].* > .* FAILED$/.test(head)) output.failures.add(head.slice(0, -' FAILED'.length));
+    for (const { head } of output.undecided(/^[^\s>].* > .* FAILED$/))
+      output.failures.add(head.slice(0, -' FAILED'.length));
     output.keepAll(/^BUILD \w+ in /, RANK.total);
     output.cutAll(PROGRESS, 'gradle.steps');
   },

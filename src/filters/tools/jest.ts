@@ -52,10 +52,9 @@ function collapseConsole(output: OutputLines): void {
   const messages: Line[] = [];
   for (const call of output.undecided(/^ {2,4}console\.\w+$/)) {
     output.cut(call, 'jest.console');
-    for (const line of output.following(
-      call,
-      (next) => !next.head || indentWidth(next) > indentWidth(call) || CALL_SITE.test(next.head),
-    )) {
+    const belongs = (next: Line): boolean =>
+      !next.head || indentWidth(next) > indentWidth(call) || CALL_SITE.test(next.head);
+    for (const line of output.following(call, belongs)) {
       if (CALL_SITE.test(line.head)) output.cut(line, 'jest.console');
       else if (line.head) messages.push(line);
     }

@@ -1,6 +1,6 @@
-import { isObject, tryParse, type Json } from '../../core/json.js';
+import { isObject, strings, tryParse, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
-import { RANK, type OutputLines, type Tool } from '../output-lines.js';
+import { RANK, type Line, type OutputLines, type Tool } from '../output-lines.js';
 
 /** A failed test, as the report has it. */
 interface Failure {
@@ -43,7 +43,7 @@ export const jsonReport: Tool = {
 };
 
 /** One document, which may have a runner's lines around it, or else one value a line. */
-function parseReport(output: OutputLines): { lines: OutputLines['lines']; values: unknown[] } {
+function parseReport(output: OutputLines): { lines: Line[]; values: unknown[] } {
   const first = output.lines.findIndex(({ text }) => /^(?:\{|\[\s*(?:\{|$))/.test(text));
   const last = output.lines.findLastIndex(({ text }) => /^[[\]{}]/.test(text) && /[\]}]\s*$/.test(text.slice(-10)));
   const lines = first < 0 ? [] : output.lines.slice(first, last + 1);
@@ -58,24 +58,22 @@ function findFailures(value: unknown, parentName: string | undefined, depth: num
   if (depth > MAX_DEPTH) return [];
   if (Array.isArray(value)) return value.flatMap((each) => findFailures(each, parentName, depth + 1));
   if (!isObject(value)) return [];
-  const name = NAME_KEYS.map((key) => value[key]).find((each) => typeof each === 'string' && each !== '') as
-    string | undefined;
-  const known = name ?? parentName;
+  const known = strings(NAME_KEYS.map((key) => value[key])).find(Boolean) ?? parentName;
   const inner = Object.values(value).flatMap((each) => findFailures(each, known, depth + 1));
   if (inner.length > 0 || known === undefined || !hasFailed(value)) return inner;
   return [{ name: known, messages: findMessages(value, depth) }];
 }
 
 function hasFailed(result: Json): boolean {
-  const isFailed = (status: unknown): boolean => typeof status === 'string' && FAILED.test(status);
+  const statuses = strings(STATUS_KEYS.map((key) => result[key]));
   // Mocha gives no status, only the error.
-  return STATUS_KEYS.some((key) => isFailed(result[key])) || (isObject(result.err) && 'message' in result.err);
+  return statuses.some((status) => FAILED.test(status)) || (isObject(result.err) && 'message' in result.err);
 }
 
 function findMessages(value: unknown, depth: number): string[] {
   if (depth > MAX_DEPTH || typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]: [string, unknown]) => {
-    const texts = MESSAGE_KEYS.has(key) ? [inner].flat().filter((each) => typeof each === 'string' && each !== '') : [];
-    return texts.length > 0 ? (texts as string[]) : findMessages(inner, depth + 1);
+    const texts = MESSAGE_KEYS.has(key) ? strings([inner].flat()).filter(Boolean) : [];
+    return texts.length > 0 ? texts : findMessages(inner, depth + 1);
   });
 }

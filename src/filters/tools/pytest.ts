@@ -50,9 +50,8 @@ function keepSummary(output: OutputLines): boolean {
   const lines = output.undecided(/^(?:FAILED|ERROR) \S+(?:::|\.py\b)/);
   const parseTestId = ({ head }: Line): string => /^\w+ ([^[ ]+\[.*?\](?= - |$)|\S+)/.exec(head)?.[1] ?? head;
   for (const line of lines) output.failures.add(parseTestId(line));
-  for (const same of groupBy(lines, (line) =>
-    line.head.slice(line.head.indexOf(' ') + parseTestId(line).length + 1),
-  ).values()) {
+  const parseReason = (line: Line): string => line.head.slice(line.head.indexOf(' ') + parseTestId(line).length + 1);
+  for (const same of groupBy(lines, parseReason).values()) {
     // One broken fixture is one fault, however many tests use it.
     const oneFault = same.length > output.limit('pytest.failed') && same[0]?.head.startsWith('ERROR');
     if (oneFault) output.cut(same.slice(3), 'pytest.failed');

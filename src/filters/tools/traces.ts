@@ -80,11 +80,10 @@ function readFrame(output: OutputLines, at: number): Frame | undefined {
   const line = output.lines[at];
   if (!line || !isUndecided(line)) return undefined;
   const next = output.lines[at + 1];
-  if (next && GO.test(next.head) && /^\S/.test(line.head))
-    return {
-      lines: [line, next],
-      library: GO_LIBRARY.test(line.head) || GO_LIBRARY.test(next.head) || isLibraryFrame(next.head),
-    };
+  if (next && GO.test(next.head) && /^\S/.test(line.head)) {
+    const library = GO_LIBRARY.test(line.head) || GO_LIBRARY.test(next.head) || isLibraryFrame(next.head);
+    return { lines: [line, next], library };
+  }
   if (RUST.test(line.head)) {
     const location = next && /^ {9,}at \S/.test(next.head) ? [next] : [];
     const library = RUST_LIBRARY.test(line.head);
@@ -92,11 +91,8 @@ function readFrame(output: OutputLines, at: number): Frame | undefined {
   }
   if (!isFrame(line.head)) return undefined;
   const margin = line.head.indexOf('File');
-  const source = PYTHON.test(line.head)
-    ? output.following(
-        line,
-        ({ head, index }) => index < at + 8 && !isFrame(head) && head.startsWith(' '.repeat(margin + 2)),
-      )
-    : [];
+  const isSource = ({ head, index }: Line): boolean =>
+    index < at + 8 && !isFrame(head) && head.startsWith(' '.repeat(margin + 2));
+  const source = PYTHON.test(line.head) ? output.following(line, isSource) : [];
   return { lines: [line, ...source], library: isLibraryFrame(line.head) };
 }

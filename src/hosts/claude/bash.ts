@@ -26,12 +26,8 @@ export function readBash(session: Session, call: Call, identity: Identity, outco
   if (task !== undefined) {
     const record = { ...base, running: true };
     const output = str(details.stdout) ?? '';
-    pushBounded(session.background, MAX_BACKGROUND_JOBS, {
-      task,
-      record,
-      output,
-      outputFile: str(details.backgroundOutputPath),
-    });
+    const outputFile = str(details.backgroundOutputPath);
+    pushBounded(session.background, MAX_BACKGROUND_JOBS, { task, record, output, outputFile });
     return commandEvent(record, output);
   }
   // `returnCodeInterpretation` marks an exit code of 1 that Claude Code treats as success, as from grep or diff.

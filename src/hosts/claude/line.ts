@@ -103,24 +103,23 @@ function* readAssistant(session: Session, record: Json, identity: Identity, uuid
 function* readUser(session: Session, record: Json, identity: Identity, uuid: string): Events {
   const { content } = obj(record.message);
   const results = objects(content).filter((block) => block.type === 'tool_result');
+  const text = extractText(content);
   // Early versions did not flag their summaries.
   const isSummary =
-    record.isCompactSummary === true ||
-    (record.origin === undefined && extractText(content).startsWith(SUMMARY_OPENING));
+    record.isCompactSummary === true || (record.origin === undefined && text.startsWith(SUMMARY_OPENING));
   if (isSummary || results.length > 0) yield* addWork(session.tree, uuid);
   for (const result of results) yield* readToolResult(session, record, result, identity.at);
   if (!isSummary) {
+    if (results.length === 0) yield* readPrompt(session, record, content, identity);
     // Text beside a tool result was typed in the middle of a turn, so it is not a rewind.
-    const own = results.length > 0 ? { ...record, parentUuid: undefined } : record;
-    if (results.length === 0 || extractText(content))
-      yield* readPrompt(session, own, results.length > 0 ? extractText(content) : content, identity);
+    else if (text) yield* readPrompt(session, { ...record, parentUuid: undefined }, text, identity);
     return;
   }
 
   const { direction } = obj(record.summarizeMetadata);
   const covers = direction === 'from' ? 'tail' : direction === 'up_to' ? 'head' : 'all';
   const origin = { model: session.model, hostVersion: str(record.version) };
-  yield { type: 'record', record: { ...textState(extractText(content)), ...identity, ...origin, covers } };
+  yield { type: 'record', record: { ...textState(text), ...identity, ...origin, covers } };
   if (session.forked) yield { type: 'inherit', record: identity.id };
   session.forked = false;
 }

@@ -5,6 +5,7 @@ import { writeArguments, writePosixCommand } from '../hook-command.js';
 import {
   hookSetting,
   mcpSetting,
+  skillSetting,
   SERVER_NAME,
   READ_ONLY_TOOLS,
   type HostSetup,
@@ -35,8 +36,10 @@ export const claudeSetup: HostSetup = {
   obstacles,
 };
 
-function settings(site: InstallTarget): Setting[] {
-  const file = settingsFile(site);
+function settings(target: InstallTarget): Setting[] {
+  const file = settingsFile(target);
+  // .claude.json is next to the default home, but inside a home that CLAUDE_CONFIG_DIR sets.
+  const stateFile = path.join(target.env.CLAUDE_CONFIG_DIR ? target.home : userHome(target.env), '.claude.json');
   const allow = (tool: string): Setting => ({
     piece: 'permissions',
     file,
@@ -47,17 +50,19 @@ function settings(site: InstallTarget): Setting[] {
   // On Windows the shell varies, and `args` avoids it. Elsewhere a shell command is used, since older versions ignore
   // `args`.
   const handler =
-    site.platform === 'win32' ? writeArguments(site.hook, site.store) : { command: writePosixCommand(site.hook) };
+    target.platform === 'win32'
+      ? writeArguments(target.hook, target.store)
+      : { command: writePosixCommand(target.hook) };
   return [
     ...EVENTS.map((event) => hookSetting(file, event, handler)),
     ...READ_ONLY_TOOLS.map(allow),
-    mcpSetting(stateFile(site), 'mcpServers', { type: 'stdio', ...site.mcp }),
-    { piece: 'skill', file: path.join(site.home, 'skills', SERVER_NAME, 'SKILL.md'), kind: 'file', text: site.skill },
+    mcpSetting(stateFile, 'mcpServers', { type: 'stdio', ...target.mcp }),
+    skillSetting(target.home, target.skill),
   ];
 }
 
-function obstacles(site: InstallTarget, read: (file: string) => Json): Obstacle[] {
-  const file = settingsFile(site);
+function obstacles(target: InstallTarget, read: (file: string) => Json): Obstacle[] {
+  const file = settingsFile(target);
   const { disableAllHooks, permissions } = read(file);
   const denial = strings(obj(permissions).deny).find((rule) =>
     /^mcp__(?:\*|memoryctl(?:__\*|__ctx_search)?)$/.test(rule),
@@ -70,9 +75,4 @@ function obstacles(site: InstallTarget, read: (file: string) => Json): Obstacle[
 
 function settingsFile({ home }: InstallTarget): string {
   return path.join(home, 'settings.json');
-}
-
-/** .claude.json is next to the default home, but inside a home that CLAUDE_CONFIG_DIR sets. */
-function stateFile({ home, env }: InstallTarget): string {
-  return path.join(env.CLAUDE_CONFIG_DIR ? home : userHome(env), '.claude.json');
 }

@@ -39,11 +39,8 @@ export function* readToolResult(session: Session, record: Json, block: Json, at:
   const call = takeFirst(session.calls, (each) => each.id === block.tool_use_id);
   const callId = str(block.tool_use_id) ?? '';
   const uuid = str(record.uuid) ?? '';
-  const identity = {
-    id: recordId('claude', uuid.length >= 32 ? '' : session.thread, uuid, callId),
-    at,
-    externalId: callId,
-  };
+  const id = recordId('claude', uuid.length >= 32 ? '' : session.thread, uuid, callId);
+  const identity = { id, at, externalId: callId };
   const outcome = {
     text: extractText(block.content),
     isError: block.is_error === true,

@@ -92,12 +92,8 @@ function* readCellOutput(session: Session, call: Call, parts: string[]): Events 
     else if (command) {
       // In a paginated file, a command that has no event yet and shows no exit code may still get its event.
       const open = session.paginated && result.exitCode === null;
-      yield* readResult(
-        session,
-        { ...identity, command, cwd: resolveWorkdir(session, args), output: '' },
-        result,
-        open,
-      );
+      const pending = { ...identity, command, cwd: resolveWorkdir(session, args), output: '' };
+      yield* readResult(session, pending, result, open);
     }
   }
 }

@@ -80,6 +80,7 @@ function bind(target: Pattern | null, value: unknown, scope: Scope): void {
 
 function evaluate(node: AnyNode, scope: Scope, walk: Walk): unknown {
   const source = walk.source.slice(node.start, node.end);
+  const placeholder = `\${${source}}`;
   const inner = (child: AnyNode | null | undefined): unknown => child && evaluate(child, scope, walk);
   const text = (child: AnyNode | undefined): string => {
     const value = inner(child);
@@ -101,16 +102,16 @@ function evaluate(node: AnyNode, scope: Scope, walk: Walk): unknown {
         ),
       );
     case 'BinaryExpression':
-      return node.operator === '+' ? text(node.left) + text(node.right) : `\${${source}}`;
+      return node.operator === '+' ? text(node.left) + text(node.right) : placeholder;
     case 'MemberExpression': {
       const owner = inner(node.object);
       const key = node.computed ? text(node.property) : propertyName(node.property);
-      return (Array.isArray(owner) ? (owner[Number(key)] as unknown) : obj(owner)[key]) ?? `\${${source}}`;
+      return (Array.isArray(owner) ? (owner[Number(key)] as unknown) : obj(owner)[key]) ?? placeholder;
     }
     case 'Identifier':
-      return scope.get(node.name) ?? `\${${source}}`;
+      return scope.get(node.name) ?? placeholder;
     default:
-      return `\${${source}}`;
+      return placeholder;
   }
 }
 

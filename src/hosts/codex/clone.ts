@@ -32,7 +32,7 @@ export function readClone(session: Session, payload: Json): Iterable<ImportEvent
   const message = str(payload.message) ?? '';
   const marker = message.startsWith(MARKER_PREFIX) ? tryParse(message.slice(MARKER_PREFIX.length)) : undefined;
   if (!isMarker(marker)) return undefined;
-  const contents = toContextItems(objects(payload.replacement_history)).map((each) =>
+  const contents = readContextItems(objects(payload.replacement_history)).map((each) =>
     each.kind === 'text' ? each.text : each.item,
   );
   session.echoes = int(marker.echoes) ?? 0;
@@ -93,14 +93,14 @@ function load(file: string): ContextItem[] {
     const payload = obj(given);
     if (type === 'session_meta')
       described ||= [payload.id, payload.cwd, payload.model_provider].every((each) => typeof each === 'string');
-    if (type === 'response_item') context.push(...toContextItems([payload]));
+    if (type === 'response_item') context.push(...readContextItems([payload]));
     if (type === 'compacted' && typeof payload.message === 'string')
-      context = toContextItems(objects(payload.replacement_history));
+      context = readContextItems(objects(payload.replacement_history));
   }
   return described ? context : [];
 }
 
-function toContextItems(items: Json[]): ContextItem[] {
+function readContextItems(items: Json[]): ContextItem[] {
   return items.flatMap((item): ContextItem[] => {
     if (isCompactionItem(item))
       return str(item.encrypted_content) ? [{ kind: 'opaque', item: JSON.stringify(item) }] : [];

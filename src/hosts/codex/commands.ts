@@ -19,6 +19,8 @@ export interface Result {
   process?: string;
 }
 
+const TRUNCATED =
+  /…\d+ (?:tokens|chars) truncated…|\.\.\. command output truncated for persistence \.\.\.|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]/;
 const HEADER =
   /^((?:(?:Chunk ID|Wall time|Exit code|Duration|Original token count|Total output lines): |Process (?:exited|running) )[^\n]*\n)+Output:\n?/;
 
@@ -42,21 +44,21 @@ export function resolveWorkdir(session: Session, args: Json): string | undefined
 }
 
 /** Adds a result to a command. One that is still running is recorded now, and again after each poll. */
-export function* readResult(session: Session, run: OpenCommand, result: Result, open = false): Events {
+export function* readResult(session: Session, pending: OpenCommand, result: Result, open = false): Events {
   const running = open || result.process !== undefined;
-  let output = run.output + result.output;
-  if (run.output && output.length > MAX_POLLED_CHARACTERS) {
+  let output = pending.output + result.output;
+  if (pending.output && output.length > MAX_POLLED_CHARACTERS) {
     output = output.slice(0, MAX_POLLED_CHARACTERS / 2) + POLLING_CUT + output.slice(-MAX_POLLED_CHARACTERS / 2);
   }
-  takeFirst(session.running, (each) => each.id === run.id);
+  takeFirst(session.running, (each) => each.id === pending.id);
   if (running)
-    pushBounded(session.running, MAX_OPEN_COMMANDS, { ...run, output, process: result.process ?? run.process });
-  yield toCommandEvent({ ...run, output }, result.exitCode, { running });
+    pushBounded(session.running, MAX_OPEN_COMMANDS, { ...pending, output, process: result.process ?? pending.process });
+  yield toCommandEvent({ ...pending, output }, result.exitCode, { running });
 }
 
 export function* readPoll(session: Session, process: unknown, result: Result): Events {
-  const run = session.running.findLast((each) => each.process === String(process));
-  if (run) yield* readResult(session, run, result, result.exitCode === null);
+  const pending = session.running.findLast((each) => each.process === String(process));
+  if (pending) yield* readResult(session, pending, result, result.exitCode === null);
 }
 
 /** The event that paginated files have for every command, however it was called or polled. */
@@ -68,24 +70,24 @@ export function* readCommandEvent(session: Session, item: Json, at: number | nul
   const direct = takeFirst(session.calls, (call) => call.id === callId && isShellTool(call.name));
   if (!direct) coverCells(session, 'command');
   if (item.status === 'declined') return;
-  const isRun = (run: OpenCommand): boolean =>
-    run.externalId === callId ||
-    (run.process === undefined ? run.command === command : run.process === item.process_id);
-  const started = direct ? undefined : takeFirst(session.running, isRun);
+  const isSameCommand = (pending: OpenCommand): boolean =>
+    pending.externalId === callId ||
+    (pending.process === undefined ? pending.command === command : pending.process === item.process_id);
+  const started = direct ? undefined : takeFirst(session.running, isSameCommand);
   const output = str(item.aggregated_output) ?? (str(item.stdout) ?? '') + (str(item.stderr) ?? '');
-  const run = started ?? {
+  const pending = started ?? {
     ...callIdentity(session, callId, at, command),
     cwd: fileUrlToPath(str(item.cwd)) ?? session.cwd,
   };
-  yield toCommandEvent({ ...run, command, output }, parseExitCode(item.exit_code), {
+  yield toCommandEvent({ ...pending, command, output }, parseExitCode(item.exit_code), {
     byUser: item.source === 'user_shell',
   });
 }
 
 /** At the end of a turn, closes the commands found in code cells that never got an event. */
 export function* closeScriptCommands(session: Session): Events {
-  for (const run of session.running.filter((each) => each.process === undefined)) {
-    yield* readResult(session, run, { exitCode: null, output: '' });
+  for (const pending of session.running.filter((each) => each.process === undefined)) {
+    yield* readResult(session, pending, { exitCode: null, output: '' });
   }
 }
 
@@ -93,20 +95,20 @@ export function* readUserShell(session: Session, text: string, at: number | null
   const command = between(text, '<command>\n', '\n</command>');
   if (!command) return;
   const { exitCode, output } = parseResult(between(text, '<result>\n', '\n</result>'));
-  const run = { id: contentId(session, 'shell', command), at, command, cwd: session.cwd, output };
-  yield toCommandEvent(run, exitCode, { byUser: true });
+  const typed = { id: contentId(session, 'shell', command), at, command, cwd: session.cwd, output };
+  yield toCommandEvent(typed, exitCode, { byUser: true });
 }
 
 function toCommandEvent(
-  run: OpenCommand,
+  pending: OpenCommand,
   exitCode: number | null,
   flags: { running?: boolean; byUser?: boolean },
 ): RecordEvent {
-  const { id, at, externalId, command, cwd, output } = run;
+  const { id, at, externalId, command, cwd, output } = pending;
   const marks = {
     running: flags.running || undefined,
     byUser: flags.byUser || undefined,
-    cutByHost: isTruncated(output) || undefined,
+    cutByHost: TRUNCATED.test(output) || undefined,
   };
   return commandEvent({ id, at, externalId, command, cwd, exitCode, ...marks }, output);
 }
@@ -152,10 +154,4 @@ export function jsonResult(value: unknown): Result | undefined {
 function parseExitCode(code: unknown): number | null {
   const value = int(code);
   return value === undefined || value === -1 ? null : value;
-}
-
-function isTruncated(output: string): boolean {
-  return /…\d+ (?:tokens|chars) truncated…|\.\.\. command output truncated for persistence \.\.\.|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]/.test(
-    output,
-  );
 }

@@ -87,12 +87,10 @@ function* readEvent(session: Session, event: Json, at: number | null): Events {
       return yield* readCommandEvent(session, { ...event, id: event.call_id }, at);
     case 'patch_apply_end':
       return yield* readEditEvent(session, { ...event, id: event.call_id }, at);
-    case 'mcp_tool_call_end':
-      return yield* readToolEvent(
-        session,
-        { ...obj(event.invocation), id: event.call_id, result: obj(event.result).Ok },
-        at,
-      );
+    case 'mcp_tool_call_end': {
+      const call = { ...obj(event.invocation), id: event.call_id, result: obj(event.result).Ok };
+      return yield* readToolEvent(session, call, at);
+    }
     case 'item_completed':
       return yield* readCompletedItem(session, obj(event.item), at);
   }
@@ -101,12 +99,10 @@ function* readEvent(session: Session, event: Json, at: number | null): Events {
 function* readCompletedItem(session: Session, item: Json, at: number | null): Events {
   const message = { event: 'item', at, externalId: str(item.id) };
   switch (item.type) {
-    case 'UserMessage':
-      return yield* readMessage(session, {
-        ...message,
-        role: 'user',
-        text: userText(extractText(item.content, ''), item),
-      });
+    case 'UserMessage': {
+      const text = userText(extractText(item.content, ''), item);
+      return yield* readMessage(session, { ...message, role: 'user', text });
+    }
     case 'AgentMessage':
       return yield* readMessage(session, { ...message, role: 'assistant', text: extractText(item.content, '') });
     case 'CommandExecution':

@@ -22,11 +22,9 @@ interface Segment {
 
 export function* readRollouts(found: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult> {
   // Ignore a revert's new file until its first line is complete.
-  const transcript = {
-    ...found,
-    files: found.files.filter((each, index) => index === 0 || readSessionMeta(each).id !== undefined),
-  };
-  const file = transcript.files.at(-1) ?? '';
+  const files = found.files.filter((each, index) => index === 0 || readSessionMeta(each).id !== undefined);
+  const transcript = { ...found, files };
+  const file = files.at(-1) ?? '';
   // Skip memoryctl's own temporary threads, which are about to be deleted.
   if (!cursor && readSessionMeta(file).thread_source === TRANSIENT_SOURCE) return { cursor: null, fromStart: true };
   const saved = cursor as CodexCursor | null;
@@ -61,12 +59,10 @@ function* readEarlierFiles(transcript: Transcript, current: string, session: Ses
     const end = bases.find((base) => base.file === file)?.end ?? 0;
     yield* readUndone(file, end, newSession(transcript.id));
   }
-  if (lacking)
-    yield {
-      type: 'warning',
-      message: `${current}: its earlier history is in rollout ${lacking}, which is missing or cut short.`,
-    };
-  return !lacking;
+  if (!lacking) return true;
+  const message = `${current}: its earlier history is in rollout ${lacking}, which is missing or cut short.`;
+  yield { type: 'warning', message };
+  return false;
 }
 
 /** Reads the records that a revert undid, which stay searchable. Damaged lines before `from` were reported already. */

@@ -102,9 +102,6 @@ export function contentId(session: Session, type: string, content: string): stri
  */
 export function callIdentity(session: Session, callId: string, at: number | null, what: string): Identity {
   const random = /[A-Za-z0-9]{16}|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}/.test(callId);
-  return {
-    id: random ? recordId('codex', callId) : contentId(session, 'call', `${callId} ${what}`),
-    at,
-    externalId: callId,
-  };
+  const id = random ? recordId('codex', callId) : contentId(session, 'call', `${callId} ${what}`);
+  return { id, at, externalId: callId };
 }

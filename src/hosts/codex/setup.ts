@@ -7,6 +7,7 @@ import { isOurHook, writePosixCommand, writeWindowsCommand } from '../hook-comma
 import {
   hookSetting,
   mcpSetting,
+  skillSetting,
   SERVER_NAME,
   type HostSetup,
   type Obstacle,
@@ -45,12 +46,12 @@ function settings({ home, store, mcp, hook, skill, platform }: InstallTarget): S
     hookSetting(hooks, 'SessionEnd', handler),
     mcpSetting(config, 'mcp_servers', server),
     { piece: 'sandbox', file: config, kind: 'item', path: ['sandbox_workspace_write', 'writable_roots'], value: store },
-    { piece: 'skill', file: path.join(home, 'skills', SERVER_NAME, 'SKILL.md'), kind: 'file', text: skill },
+    skillSetting(home, skill),
   ];
 }
 
-function obstacles(site: InstallTarget, read: (file: string) => Json): Obstacle[] {
-  const [hooksFile, configFile] = settingsFiles(site.home);
+function obstacles(target: InstallTarget, read: (file: string) => Json): Obstacle[] {
+  const [hooksFile, configFile] = settingsFiles(target.home);
   const config = read(configFile);
   const features = obj(config.features);
   const states = obj(obj(config.hooks).state);
@@ -71,7 +72,7 @@ function obstacles(site: InstallTarget, read: (file: string) => Json): Obstacle[
     });
   if (obj(obj(config.mcp_servers)[SERVER_NAME]).enabled === false)
     found.push({ piece: 'mcp', problem: `The server has enabled = false in ${configFile}.` });
-  return [...found, ...profileObstacles(site, config, configFile)];
+  return [...found, ...profileObstacles(target, config, configFile)];
 }
 
 /** A permission profile overrides the writable roots unless `sandbox_mode` is set. Setup never edits a profile. */

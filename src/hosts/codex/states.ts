@@ -28,10 +28,8 @@ export function readCompacted(session: Session, payload: Json, at: number | null
   const externalId = str(payload.window_id);
   const id = externalId ? recordId('codex', 'window', externalId) : contentId(session, 'state', content.digest);
   const emptied = (content.kind === 'unreadable' && history.length > 0 && history.every(isFreshContext)) || undefined;
-  return {
-    type: 'record',
-    record: { ...content, ...stateOrigin(session), id, at, externalId, window, emptied, keptAnswers },
-  };
+  const record = { ...content, ...stateOrigin(session), id, at, externalId, window, emptied, keptAnswers };
+  return { type: 'record', record };
 }
 
 /** What Codex puts at the start of every context. With `features.token_budget`, a compaction leaves nothing else. */

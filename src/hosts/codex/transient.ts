@@ -33,9 +33,7 @@ export async function compactFork(session: AppServerSession, threadId: string): 
 
 /** Compacts these items into one state. The thread cannot be ephemeral, since the state is read from its rollout. */
 export async function compactItems(session: AppServerSession, items: CloneItem[]): Promise<RecordEvent> {
-  const opened = await open(session, 'thread/start', await buildReadOnlyParams(session));
-  await inject(session, opened, items);
-  return compact(session, opened);
+  return compact(session, await startThread(session, items));
 }
 
 /** Asks a thread that knows only these items, can run and write nothing, and is never written to disk. */
@@ -44,8 +42,7 @@ export async function askInTemporaryThread(
   items: CloneItem[],
   question: string,
 ): Promise<{ text: string; model?: string }> {
-  const opened = await open(session, 'thread/start', { ...(await buildReadOnlyParams(session)), ephemeral: true });
-  await inject(session, opened, items);
+  const opened = await startThread(session, items, { ephemeral: true });
   let text = '';
   session.server.onNotice = (method, { item }) => {
     if (method === 'item/completed' && obj(item).type === 'agentMessage') text = str(obj(item).text)?.trim() || text;
@@ -99,8 +96,12 @@ async function open(session: AppServerSession, method: string, params: Json): Pr
   };
 }
 
-async function inject({ server, signal }: AppServerSession, { id }: OpenThread, items: CloneItem[]): Promise<void> {
-  await server.request('thread/inject_items', { threadId: id, items: items.map(inputItem) }, signal);
+/** Starts a read-only thread whose history is `items`. */
+async function startThread(session: AppServerSession, items: CloneItem[], params: Json = {}): Promise<OpenThread> {
+  const opened = await open(session, 'thread/start', { ...(await buildReadOnlyParams(session)), ...params });
+  const history = { threadId: opened.id, items: items.map(inputItem) };
+  await session.server.request('thread/inject_items', history, session.signal);
+  return opened;
 }
 
 async function compact(session: AppServerSession, opened: OpenThread): Promise<RecordEvent> {

@@ -1,6 +1,6 @@
 import type { ImportEvent } from '../../core/events.js';
 import { isUuid } from '../../core/ids.js';
-import { isObject, obj, objects, str, type Json } from '../../core/json.js';
+import { obj, objects, str, type Json } from '../../core/json.js';
 import { textState } from '../../core/state.js';
 import { MalformedRecord, type Events } from '../lines.js';
 import { readCopiedPart, isMarker } from '../marker.js';
@@ -130,10 +130,8 @@ export class ChangeLog {
     const identity = identifyMessage(chat, summary);
     const keptFrom = copies.find(({ record }) => record)?.record;
     chat.context = [toContextEntry(summary, 'state', identity.id), ...copies];
-    return {
-      type: 'record',
-      record: { ...textState(extractBody(summary)), ...identity, model: chat.model, keptFrom },
-    };
+    const record = { ...textState(extractBody(summary)), ...identity, model: chat.model, keptFrom };
+    return { type: 'record', record };
   }
 
   /** Collects the messages that memoryctl wrote, which end with a reply. Returns whether this was one. */
@@ -145,7 +143,7 @@ export class ChangeLog {
     if (!copy) return false;
     chat.context.push(toContextEntry(message, 'copy'));
     const last = Array.isArray(message.content) ? (message.content.at(-1) as unknown) : undefined;
-    if (message.type === 'user') copy.contents.push(isObject(last) ? (str(last.text) ?? '') : '');
+    if (message.type === 'user') copy.contents.push(str(obj(last).text) ?? '');
     else {
       delete chat.copy;
       yield* readCopiedPart(copy.marker, { host: 'gemini', id: chat.thread }, copy.contents);

@@ -17,11 +17,8 @@ const UNIQUE_CALL = /\d{13}|[0-9a-f]{8}-[0-9a-f]{4}/;
 /** A fork shares records by their UUIDs. Other ids come again in other chats: every first message has the same one. */
 export function identifyMessage(chat: Chat, message: Json): Identity {
   const id = String(message.id);
-  return {
-    id: recordId('gemini', isUuid(id) ? '' : chat.thread, id),
-    at: parseTime(message.timestamp),
-    externalId: id,
-  };
+  const at = parseTime(message.timestamp);
+  return { id: recordId('gemini', isUuid(id) ? '' : chat.thread, id), at, externalId: id };
 }
 
 export function* readMessage(chat: Chat, message: Json, file: string): Generator<RecordEvent, void> {

@@ -40,16 +40,10 @@ export function projectFolder(home: string, root: string): string {
   // Gemini CLI migrates a hash folder only into an empty folder, so use the hash folder rather than create a new one.
   const known = names.find((name) => readOwner(at(name)) === root) ?? names.find((name) => name === sha256(root));
   if (known) return at(known);
-  const words = path
-    .basename(root)
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  const taken = [
-    ...names,
-    ...Object.values(registry),
-    ...listFolder(path.join(home, 'history')).map(({ name }) => name),
-  ];
-  const slug = words?.join('-') ?? 'project';
+  const folderName = path.basename(root).toLowerCase();
+  const histories = listFolder(path.join(home, 'history')).map(({ name }) => name);
+  const taken = [...names, ...Object.values(registry), ...histories];
+  const slug = folderName.match(/[a-z0-9]+/g)?.join('-') ?? 'project';
   let name = slug;
   for (let count = 1; taken.includes(name); count++) name = `${slug}-${count}`;
   return at(name);

@@ -68,10 +68,8 @@ export class MessageReader {
     const text = strings(parts.map((part) => part.type === 'text' && part.text)).join('\n');
     const tail = str(info.keepID ?? this.#prompt?.parts.find(({ type }) => type === 'compaction')?.tail_start_id);
     const origin = { model: str(info.modelID), keptFrom: tail && this.firstRecordAt(tail) };
-    yield {
-      type: 'record',
-      record: { ...textState(text), ...this.#identify(message, info, 'state', text), ...origin },
-    };
+    const identity = this.#identify(message, info, 'state', text);
+    yield { type: 'record', record: { ...textState(text), ...identity, ...origin } };
   }
 
   *#readReply(message: Message): Events {

@@ -18,10 +18,10 @@ const NO_MODEL = 'memoryctl/none';
  * `opencode run` fails if the user does not have that one.
  */
 export function defaultModel(home: string, around: HostEnvironment): string {
-  return configured(around) ?? lastUsed(home, around) ?? NO_MODEL;
+  return readConfiguredModel(around) ?? readLastUsedModel(home, around) ?? NO_MODEL;
 }
 
-function configured({ env, cwd }: HostEnvironment): string | undefined {
+function readConfiguredModel({ env, cwd }: HostEnvironment): string | undefined {
   const folders = [...(env.OPENCODE_CONFIG_DIR ? [env.OPENCODE_CONFIG_DIR] : []), ...projectFolders(cwd)];
   const files = [
     ...folders.flatMap((folder) => CONFIG_NAMES.slice(0, 2).map((name) => path.join(folder, name))),
@@ -40,7 +40,7 @@ function projectFolders(folder: string): string[] {
   return [path.join(folder, '.opencode'), folder, ...(isRoot ? [] : projectFolders(path.dirname(folder)))];
 }
 
-function lastUsed(home: string, { env }: HostEnvironment): string | undefined {
+function readLastUsedModel(home: string, { env }: HostEnvironment): string | undefined {
   const [chosen] = objects(obj(tryParse(readSettings(path.join(stateFolder(env), 'model.json')))).recent);
   const { providerID, modelID } = chosen ?? obj(tryDatabase(listDatabases(home, env).at(-1), readLastPrompt)?.model);
   return typeof providerID === 'string' && typeof modelID === 'string' ? `${providerID}/${modelID}` : undefined;

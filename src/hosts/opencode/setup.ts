@@ -12,19 +12,19 @@ const V1_ONLY_CONFIG = 'config.json';
 export const opencodeSetup: HostSetup = {
   variables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   projectSettings: ['.opencode', 'opencode.json', 'opencode.jsonc'],
-  settings: (site) => {
-    const { command, args, env } = site.mcp;
+  settings: (target) => {
+    const { command, args, env } = target.mcp;
     const value = { type: 'local', command: [command, ...args], environment: env };
-    return [mcpSetting(configFile(site), 'mcp', value)];
+    return [mcpSetting(configFile(target), 'mcp', value)];
   },
   afterwards: 'Start OpenCode again to load it.',
-  obstacles: (site, read) => {
-    const file = configFile(site);
+  obstacles: (target, read) => {
+    const file = configFile(target);
     const servers = obj(read(file).mcp);
     const isOff =
       obj(servers[SERVER_NAME]).enabled === false || obj(obj(servers.servers)[SERVER_NAME]).disabled === true;
     if (isOff) return [{ piece: 'mcp', problem: `${file} has it disabled.` }];
-    if (path.basename(file) !== V1_ONLY_CONFIG || !isVersion2(site.env)) return [];
+    if (path.basename(file) !== V1_ONLY_CONFIG || !isVersion2(target.env)) return [];
     return [{ piece: 'mcp', problem: `OpenCode 2 does not read ${file}. Rename it to opencode.json.` }];
   },
 };

@@ -39,7 +39,7 @@ const OWN_TOOL = /^(?:plan_enter|(?:list|read)_mcp_resource\w*)$/;
 const PLAN_FILE = /(?:^|[\\/])\.?opencode[\\/]plans?[\\/][^\\/]+\.md$/;
 
 /** A plan that is being written. `since` is the message from which a later reading must start to know its text. */
-export type Draft = Plan & { since?: string };
+type Draft = Plan & { since?: string };
 
 /** Turns the tool calls of a session, in order, into records. */
 export class ToolReader {

@@ -13,7 +13,7 @@ interface PiCursor extends Cursor {
 }
 
 /** The branches in a range of a session's file. pi resumes the path from the last entry to its root. */
-export interface Tree {
+interface Tree {
   /** The entries that are off that path. */
   abandoned: Set<string>;
   /** Lines that repeat an entry: older versions write a resumed session again if it had no reply yet. */

@@ -5,14 +5,14 @@ import { mcpSetting, SERVER_NAME, type HostSetup, type InstallTarget } from '../
 export const piSetup: HostSetup = {
   variables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
   projectSettings: ['.pi'],
-  settings: (site) => [
+  settings: (target) => [
     // Without `exposure`, the model could reach the tools only from a script.
-    mcpSetting(mcpFile(site), 'mcpServers', { ...site.mcp, exposure: 'direct' }),
+    mcpSetting(mcpFile(target), 'mcpServers', { ...target.mcp, exposure: 'direct' }),
   ],
   afterwards: 'Start pi again, or type /reload, to load it. Version 0.73.1 has no MCP client.',
-  obstacles: (site, read) => {
-    const off = obj(obj(read(mcpFile(site)).mcpServers)[SERVER_NAME]).enabled === false;
-    return off ? [{ piece: 'mcp', problem: `${mcpFile(site)} has it disabled.` }] : [];
+  obstacles: (target, read) => {
+    const off = obj(obj(read(mcpFile(target)).mcpServers)[SERVER_NAME]).enabled === false;
+    return off ? [{ piece: 'mcp', problem: `${mcpFile(target)} has it disabled.` }] : [];
   },
 };
 

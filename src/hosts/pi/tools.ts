@@ -59,11 +59,9 @@ function* readTodos(identity: Identity, { action, todos, error }: Json): Events 
 /** A `!command`. */
 export function readUserCommand(message: Json, identity: Identity, cwd: string | undefined): RecordEvent {
   const whole = message.truncated === true ? readFullOutput(message.fullOutputPath) : (str(message.output) ?? '');
-  const run = { ...identity, command: str(message.command) ?? '', cwd, exitCode: int(message.exitCode) ?? null };
-  return commandEvent(
-    { ...run, byUser: true, cutByHost: whole === undefined || undefined },
-    whole ?? str(message.output),
-  );
+  const record = { ...identity, command: str(message.command) ?? '', cwd, exitCode: int(message.exitCode) ?? null };
+  const cutByHost = whole === undefined || undefined;
+  return commandEvent({ ...record, byUser: true, cutByHost }, whole ?? str(message.output));
 }
 
 function readCommand(base: CommandRecord, result: Json): RecordEvent {
@@ -71,12 +69,9 @@ function readCommand(base: CommandRecord, result: Json): RecordEvent {
   const status = result.isError === true ? STATUS.exec(text) : null;
   const shown = text.slice(0, status?.index);
   const cut = TRUNCATED.exec(shown);
+  const printed = shown === '(no output)' ? '' : shown;
   // A failure has no details, so its text is the only place that names the file.
-  const whole = cut
-    ? readFullOutput(obj(result.details).fullOutputPath ?? cut[1])
-    : shown === '(no output)'
-      ? ''
-      : shown;
+  const whole = cut ? readFullOutput(obj(result.details).fullOutputPath ?? cut[1]) : printed;
   const exitCode = result.isError === false ? 0 : status?.[1] === undefined ? null : Number(status[1]);
   const failed = (result.isError === true && exitCode === null) || undefined;
   const record = { ...base, exitCode, failed, cutByHost: whole === undefined || undefined };
