@@ -4,7 +4,7 @@ import { Hono, type Context as Request } from 'hono';
 import type { Context } from '../context/context.js';
 import { MemoryctlError, errorMessage, UsageError } from '../core/errors.js';
 import { isObject, tryParse, type Json } from '../core/json.js';
-import { filterServed } from '../runs/capture-output.js';
+import { filterAndSave } from '../runs/capture-output.js';
 import { serverUrl } from '../runs/remote.js';
 import { ledgerServed, NotServed, recoverServed } from '../runs/served.js';
 import type { FilterOptions } from '../runs/types.js';
@@ -26,14 +26,14 @@ export function routes(context: Context, token: string, maxBody: number): Hono {
   app.post('/v1/filter', async (c) => {
     const body = readLimitedBody(c, maxBody);
     if (!c.req.header('content-type')?.startsWith('application/json'))
-      return c.json(await filterServed(context, body, parseFilterOptions(c.req.query())));
+      return c.json(await filterAndSave(context, body, parseFilterOptions(c.req.query()), { origin: 'served' }));
     const chunks: Uint8Array[] = [];
     for await (const chunk of body) chunks.push(chunk);
     const fields = tryParse(new TextDecoder().decode(Buffer.concat(chunks)));
     if (!isObject(fields) || typeof fields.output !== 'string')
       throw new UsageError('A JSON body must be an object with the string "output".');
     const options = parseFilterOptions({ ...c.req.query(), ...fields });
-    return c.json(await filterServed(context, Buffer.from(fields.output), options));
+    return c.json(await filterAndSave(context, Buffer.from(fields.output), options, { origin: 'served' }));
   });
   app.get('/v1/recover/:ref', (c) => {
     const parts = recoverServed(context, c.req.param('ref'), {

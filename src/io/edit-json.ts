@@ -107,11 +107,9 @@ function removeNode(text: string, node: Node): string {
     /^[ \t]*,?[ \t]*\r?\n/.test(text.slice(end)) || !text.slice(start, node.offset).includes('\n')
       ? start
       : node.offset;
-  const cuts = [{ offset: from, length: end - from }, ...(comma === undefined ? [] : [{ offset: comma, length: 1 }])];
-  return applyEdits(
-    text,
-    cuts.map((cut) => ({ ...cut, content: '' })),
-  );
+  const cuts = [{ offset: from, length: end - from, content: '' }];
+  if (comma !== undefined) cuts.push({ offset: comma, length: 1, content: '' });
+  return applyEdits(text, cuts);
 }
 
 function findCommaAfter(text: string, node: Node): number | undefined {

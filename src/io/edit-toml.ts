@@ -89,7 +89,7 @@ function splitStatements(text: string): string[] {
   let open = '';
   for (const line of text.split(/(?<=\n)/)) {
     open += line;
-    if (!ignoreErrors(() => parse(open, { integersAsBigInt: 'asNeeded' }))) continue;
+    if (!ignoreErrors(() => parseToml(open))) continue;
     statements.push(open);
     open = '';
   }

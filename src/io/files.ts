@@ -68,7 +68,7 @@ export function listFilesBelow(
   return files;
 }
 
-export function withDescriptor<T>(file: string, flags: string, work: (descriptor: number) => T): T {
+export function withDescriptor<T>(file: string, flags: fs.OpenMode, work: (descriptor: number) => T): T {
   const descriptor = fs.openSync(file, flags);
   try {
     return work(descriptor);
@@ -109,15 +109,15 @@ export function findProgram(name: string, env: Environment): string | undefined 
     });
 }
 
-/** Writes a private file atomically: to a temporary file, which is renamed once `verify` has accepted it. */
-export function writeVerified(file: string, content: string, verify: (written: string) => void): void {
+/** Writes a private file atomically: to a temporary file, which is renamed unless `verify` throws. */
+export function writeVerified(file: string, content: string, verify?: (written: string) => void): void {
   makeFolder(path.dirname(file));
   const temporary = path.join(path.dirname(file), `.memoryctl-${process.pid}.tmp`);
   try {
     // Remove first, so as not to write through a link that someone else has left under this name.
     fs.rmSync(temporary, { force: true });
     fs.writeFileSync(temporary, content, { mode: 0o600, flush: true, flag: 'wx' });
-    verify(temporary);
+    verify?.(temporary);
     fs.renameSync(temporary, file);
   } finally {
     fs.rmSync(temporary, { force: true });

@@ -60,10 +60,8 @@ export function* readJsonLines(file: string, position: Position = start()): Gene
   }
   const last = parsePieces(pieces, length, position.line);
   const broken = last.find((each) => each.type === 'broken');
-  if (broken && length > MAX_LINE_BYTES) {
-    yield broken;
-  } else if (broken) {
-    yield { ...broken, type: 'unfinished' };
+  if (broken) {
+    yield length > MAX_LINE_BYTES ? broken : { ...broken, type: 'unfinished' };
   } else {
     yield* last;
     position.offset += length;

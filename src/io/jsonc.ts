@@ -1,5 +1,5 @@
 /** JSON as people edit it, with comments and trailing commas. */
-import { createScanner, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
+import { createScanner, printParseErrorCode, visit, type JSONVisitor, type ParseError } from 'jsonc-parser';
 
 export const JSONC_OPTIONS = { allowTrailingComma: true };
 
@@ -24,13 +24,7 @@ export function describeParseError(text: string, { error, offset }: ParseError):
 /** The line on which each object starts that is the whole text, or an element of its outermost array. */
 export function findObjectLines(text: string): number[] {
   const lines: number[] = [];
-  const onObjectBegin = (
-    _offset: number,
-    _length: number,
-    line: number,
-    _column: number,
-    path: () => unknown[],
-  ): false => {
+  const onObjectBegin: JSONVisitor['onObjectBegin'] = (_offset, _length, line, _column, path) => {
     if (path().length <= 1) lines.push(line + 1);
     return false;
   };

@@ -32,19 +32,16 @@ export class SettingsFile {
 
   parse(): Json {
     const text = this.text ?? '';
+    const parse = this.#isToml ? parseToml : parseJson;
     if (this.#parsed?.text !== text)
-      this.#parsed = {
-        text,
-        value: this.#withFileError('does not parse', () => (this.#isToml ? parseToml : parseJson)(text)),
-      };
+      this.#parsed = { text, value: this.#withFileError('does not parse', () => parse(text)) };
     return this.#parsed.value;
   }
 
   /** Undefined removes the value. */
   set(keys: KeyPath, value: unknown): void {
-    this.text = this.#withFileError('cannot be edited', () =>
-      (this.#isToml ? editToml : editJson)(this.text ?? '', keys, value),
-    );
+    const edit = this.#isToml ? editToml : editJson;
+    this.text = this.#withFileError('cannot be edited', () => edit(this.text ?? '', keys, value));
   }
 
   /** The exact text of an empty object or list in a JSON file, whose white space is lost when it is edited. */
@@ -60,12 +57,11 @@ export class SettingsFile {
   checkSavable(): void {
     if (this.#read() !== this.#original)
       throw new MemoryctlError(`${this.file} changed while it was being edited. Run the command again.`);
-    let existing = resolveLinks(this.file);
-    if (fs.existsSync(existing))
-      this.#withFileError('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
-    do existing = path.dirname(existing);
-    while (!fs.existsSync(existing));
-    this.#withFileError('cannot be written', () => fs.accessSync(existing, fs.constants.W_OK));
+    const target = resolveLinks(this.file);
+    let folder = path.dirname(target);
+    while (!fs.existsSync(folder)) folder = path.dirname(folder);
+    for (const each of [target, folder].filter(fs.existsSync))
+      this.#withFileError('cannot be written', () => fs.accessSync(each, fs.constants.W_OK));
   }
 
   /** Writes through a symbolic link, as dotfiles often are, and keeps the file's mode. */

@@ -10,12 +10,7 @@ import { requireDriverPackage } from './driver-package.js';
  */
 const PREBUILT = Number(process.versions.napi) >= 10;
 
-interface Driver {
-  Connection: typeof Database;
-  addon: unknown;
-}
-
-let driver: Driver | undefined;
+let driver: ReturnType<typeof loadDriver> | undefined;
 
 export function openDatabase(source: string | Buffer, options: Database.Options): Database.Database {
   driver ??= loadDriver();
@@ -23,7 +18,7 @@ export function openDatabase(source: string | Buffer, options: Database.Options)
   return new driver.Connection(source, { nativeBinding: driver.addon as string, ...options });
 }
 
-function loadDriver(): Driver {
+function loadDriver(): { Connection: typeof Database; addon: unknown } {
   const name = PREBUILT ? 'better-sqlite3' : 'better-sqlite3-12';
   const require = createRequire(import.meta.url);
   try {

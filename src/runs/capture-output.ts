@@ -14,22 +14,21 @@ export type Source = (
   push: (chunk: Buffer) => Promise<void> | undefined,
 ) => Promise<{ exitCode: number | null; captured: boolean; outlived?: boolean }>;
 
-/**
- * Filters and saves what a client sent to the server. It throws if saving fails, since the client still has the
- * output.
- */
-export async function filterServed(
+/** Filters and saves an output that the caller also has. Throws if saving fails. */
+export async function filterAndSave(
   context: Context,
-  input: Uint8Array | AsyncIterable<Uint8Array>,
+  input: Uint8Array | string | AsyncIterable<Uint8Array>,
   options: FilterOptions,
+  { origin, tree, at }: Pick<CapturedOutput, 'origin' | 'tree'> & { at?: number },
 ): Promise<RunResult> {
   checkBudget(options.budget);
-  const recording = new Recording(tempFolder(context.env), () => {});
+  const recording = new Recording(tempFolder(context.env));
   try {
     const source = createSource(input, options);
     const { output, ...read } = await readOutput(source, recording, options.focus, filterConfig(context));
     if (!output) throw new Error('the temporary folder is full');
-    return saveOutput(context, { ...read, output, command: options.command ?? '', origin: 'served' }, options);
+    const command = options.command ?? '';
+    return saveOutput(context, { ...read, output, command, origin, tree, at: Math.round(at ?? read.at) }, options);
   } finally {
     recording.close();
   }

@@ -70,9 +70,8 @@ export async function capture(launch: Launch): Promise<ExitStatus> {
 
 async function reportNotStarted({ argv: [program = ''], onOutput }: Launch, error: unknown): Promise<ExitStatus> {
   const missing = errorCode(error) === 'ENOENT' || program === '';
-  await onOutput(
-    Buffer.from(`${program}: ${missing ? 'command not found' : `cannot be run (${errorMessage(error)})`}\n`),
-  );
+  const reason = missing ? 'command not found' : `cannot be run (${errorMessage(error)})`;
+  await onOutput(Buffer.from(`${program}: ${reason}\n`));
   return { exitCode: missing ? 127 : 126, captured: true };
 }
 

@@ -10,8 +10,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import { ignoreErrors } from '../core/errors.js';
+import { withDescriptor } from '../io/files.js';
 import { PART_BYTES } from '../store/blobs.js';
-import { isLocked, takeLock, type FileLock } from '../store/file-lock.js';
+import { isLocked, takeLock } from '../store/file-lock.js';
 
 const HEADER = 'run.json';
 const LOCK = 'lock';
@@ -19,7 +20,7 @@ const LOCK = 'lock';
 const OPENING_TIMEOUT_MS = 600_000;
 
 export class Journal {
-  #lock?: FileLock;
+  #lock?: ReturnType<typeof takeLock>;
   #raw?: number;
   #part = 0;
   #closed = false;
@@ -113,10 +114,6 @@ export function removeJournal(folder: string): void {
 
 /** Refuses links: a sandboxed command can write a journal, and could link to a file that it may not read. */
 function readWithoutLinks(file: string): Buffer {
-  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
-  try {
-    return fs.readFileSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  const flags = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+  return withDescriptor(file, flags, (descriptor) => fs.readFileSync(descriptor));
 }

@@ -103,24 +103,19 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
     each > 2 && passed.includes(each) ? each : 'ignore',
   );
   Object.assign(stdio, { 0: 'inherit', 1: target, [pidFd]: 'pipe', [errorFd]: target === 'inherit' ? 2 : target });
-  const child = spawn('/bin/sh', ['-c', PARENT_SCRIPT, script, ...argv], {
-    cwd,
-    env: shellEnv,
-    stdio,
-  });
+  const child = spawn('/bin/sh', ['-c', PARENT_SCRIPT, script, ...argv], { cwd, env: shellEnv, stdio });
   await once(child, 'spawn');
   const exitCode = awaitExit(child);
   const [stdout, reporter, stderr] = [1, pidFd, errorFd].map((each) => (child.stdio as (Readable | null)[])[each]);
   const streams = [stdout, stderr].filter((each) => each != null);
-  const shellPid = child.pid as number;
-  const pid = (await readPid(reporter as Readable)) ?? shellPid;
+  const pid = (await readPid(reporter as Readable)) ?? (child.pid as number);
   const kill = (signal: NodeJS.Signals): void => {
     if (child.exitCode === null && child.signalCode === null) sendSignal(pid, signal);
   };
   return { pid, streams, kill, exitCode };
 }
 
-/** Renames the variables that a shell would alter. `envArgs` makes `env` give them their names back. */
+/** Passes the variables that a shell would alter under other names. `envArgs` makes `env` restore them. */
 function carryVariables(env: Environment): { shellEnv: Environment; envArgs: string[] } {
   const entries = Object.entries(env).filter(([, value]) => value !== undefined);
   const carried = entries

@@ -12,7 +12,7 @@ import { parseSteps } from '../filters/command-line.js';
 import { filterOutput } from '../filters/filter.js';
 import { findDecision, readLedger, type Decision, type LedgerEntry } from '../store/ledger.js';
 import type { Stored } from '../store/records.js';
-import { listStoredThreads } from '../store/threads.js';
+import { listThreadKeys } from '../store/thread-keys.js';
 import type { Ledger, LedgerRow, LedgerTotal } from './types.js';
 
 const DEFAULT_ROWS = 20;
@@ -20,7 +20,7 @@ const EMPTY_TOTAL: LedgerTotal = { runs: 0, bytesIn: 0, bytesOut: 0, bytesSaved:
 const HAS_SUBCOMMANDS = /^(?:npm|pnpm|yarn|npx|go|cargo|git|make|mvnw?|gradlew?|docker|kubectl|terraform|tofu|dotnet)$/;
 
 export function buildWorkspaceLedger({ store }: Context, workspace: string | undefined, limit = DEFAULT_ROWS): Ledger {
-  const threads = workspace === undefined ? null : listStoredThreads(store, workspace).map((thread) => thread.key);
+  const threads = workspace === undefined ? null : listThreadKeys(store, workspace);
   return buildLedger(readLedger(store, threads), positive('limit', limit));
 }
 
@@ -31,10 +31,8 @@ export function buildCommandLedger(context: Context, found: Stored): Ledger {
       `${formatRef(found.record)} is a ${found.record.type}. The ledger is about commands, whose refs start with c_.`,
     );
   const stored = found as Stored<CommandRecord>;
-  return buildLedger(
-    [{ stored, decision: findDecision(context.store, stored.key) ?? computeDecision(context, stored) }],
-    1,
-  );
+  const decision = findDecision(context.store, stored.key) ?? computeDecision(context, stored);
+  return buildLedger([{ stored, decision }], 1);
 }
 
 function computeDecision(context: Context, stored: Stored<CommandRecord>): Decision {

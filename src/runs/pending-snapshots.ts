@@ -12,8 +12,8 @@ import { parseSteps } from '../filters/command-line.js';
 import { findProjectFolder } from '../hosts/runtimes.js';
 import { excludedFolders } from '../store/excluded.js';
 import { readHistory } from '../store/history.js';
+import { addTreeSnapshot } from '../store/records.js';
 import { findThread, listSubagents, type Thread } from '../store/threads.js';
-import { setTreeMark } from '../store/tree-marks.js';
 import { findWorkspace, findWorktree } from '../workspace/locate.js';
 import { readTree, tryLstat, type Tree } from '../workspace/tree.js';
 
@@ -80,7 +80,7 @@ export function attachPendingSnapshots(context: Context): void {
       // The command began after the previous record, so a later change may have happened while it ran.
       const [previous = found] = readHistory(store, found.thread, { before: found.position, limit: 1, last: true });
       const moved = mark.moved || (changedAt ?? 0) > (previous.record.at ?? 0) + 1 || undefined;
-      store.write(() => setTreeMark(store, found.key, { ...mark, moved }));
+      addTreeSnapshot(store, found.key, { ...mark, moved });
     }
     if (store.durable && (found || (thread.activeAt ?? 0) > at + GIVE_UP_MS)) removeMarkerFile(file);
   }

@@ -2,22 +2,17 @@ import { UsageError } from '../core/errors.js';
 import { sanitize } from '../core/frame.js';
 import { formatRef } from '../core/ids.js';
 import { positive } from '../core/options.js';
-import type { CommandRecord, Verdict } from '../core/records.js';
 import { byteLength, BYTES_PER_TOKEN, count, oneLine } from '../core/tokens.js';
-import { describeExitStatus } from '../evidence/command-output.js';
 import type { FilterConfig } from '../filters/config.js';
 import { filterOutput, type Filtered } from '../filters/filter.js';
 import type { Sample } from '../filters/sample.js';
 import type { Decision } from '../store/ledger.js';
-import { compareFailures, receiptLine, type PreviousFailure } from './receipt.js';
+import { formatReceipt, type ReceiptRun } from './receipt.js';
 import type { OutputOptions } from './types.js';
 
-export interface Presentation extends OutputOptions {
-  record: CommandRecord;
-  verdict: Verdict;
+export interface Presentation extends OutputOptions, ReceiptRun {
   sample: Sample;
   config?: FilterConfig;
-  earlier?: PreviousFailure;
 }
 
 const MIN_BUDGET = 30;
@@ -64,20 +59,8 @@ function verdictSymbol({ record, verdict }: Presentation): string {
 }
 
 function renderOutput(presentation: Presentation, shown: Filtered): string {
-  const { record, verdict, earlier, remote, quiet } = presentation;
-  const outcome = { failed: verdict === 'failed', passed: verdict === 'passed' };
-  const now = { ...outcome, failures: shown.failures };
-  const receipt = receiptLine({
-    status: record.exitCode === null && !outcome.failed ? undefined : describeExitStatus({ record, ...outcome }),
-    comparison: earlier && compareFailures(now, earlier),
-    outlived: record.outlived,
-    lines: shown.lines,
-    keptLines: shown.keptLines,
-    cut: shown.cuts.length > 0,
-    ref: formatRef(record),
-    remote,
-  });
-  return [quiet ? verdictLine(presentation) : '', shown.text.trimEnd(), receipt].filter(Boolean).join('\n');
+  const heading = presentation.quiet && verdictLine(presentation);
+  return [heading, shown.text.trimEnd(), formatReceipt(presentation, shown)].filter(Boolean).join('\n');
 }
 
 function renderQuietPass(presentation: Presentation, { tests }: Filtered): string {

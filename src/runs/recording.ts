@@ -32,7 +32,7 @@ export class Recording {
 
   constructor(
     private readonly tempFolder: string,
-    private readonly onUncut: (chunk: Buffer) => void | Promise<void>,
+    private readonly onUncut: (chunk: Buffer) => void | Promise<void> = () => {},
     /** Called at the first output. */
     private readonly openJournal?: () => Journal | undefined,
   ) {}

@@ -28,18 +28,18 @@ export function serverUrl(text: string): string {
 export async function filterRemotely(
   env: Environment,
   remote: string,
-  taken: CapturedOutput,
+  captured: CapturedOutput,
   options: OutputOptions,
 ): Promise<RunResult> {
   const { budget, quiet } = options;
-  const texts = [taken.command, options.focus, options.label];
+  const texts = [captured.command, options.focus, options.label];
   const [command, focus, label] = texts.map((text) => text && clip(text, MAX_QUERY_BYTES));
-  const query = { command, focus, label, budget, quiet, exitCode: taken.exitCode, remote };
-  const answer = await readJson(sendRequest(env, remote, 'filter', query, taken.output));
+  const query = { command, focus, label, budget, quiet, exitCode: captured.exitCode, remote };
+  const answer = await readJson(sendRequest(env, remote, 'filter', query, captured.output));
   const [ref, text] = [str(answer.ref), str(answer.text)];
   if (ref === undefined || text === undefined) throw unexpectedAnswer(remote);
-  const sizes = { bytesIn: taken.sample.bytes, bytesOut: int(answer.bytesOut) ?? text.length };
-  return { ref, text: stripControls(text), filter: str(answer.filter) ?? '', exitCode: taken.exitCode, ...sizes };
+  const sizes = { bytesIn: captured.sample.bytes, bytesOut: int(answer.bytesOut) ?? text.length };
+  return { ref, text: stripControls(text), filter: str(answer.filter) ?? '', exitCode: captured.exitCode, ...sizes };
 }
 
 export async function* recoverRemotely(
@@ -67,8 +67,8 @@ async function* sendRequest(
   const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
     value === undefined || value === null ? [] : [[name, String(value)]],
   );
-  if (!/^[\x21-\x7e]*$/.test(env.MEMORYCTL_TOKEN?.trim() ?? ''))
-    throw new MemoryctlError('MEMORYCTL_TOKEN holds a character that no token has.');
+  const token = env.MEMORYCTL_TOKEN?.trim() ?? '';
+  if (!/^[\x21-\x7e]*$/.test(token)) throw new MemoryctlError('MEMORYCTL_TOKEN holds a character that no token has.');
   const url = `${remote}/v1/${route}?${new URLSearchParams(given).toString()}`;
   // Not fetch: its abort can fail to end a body that is being read. These follow no redirect either, which would
   // carry the output to a place that the user did not name.
@@ -79,7 +79,7 @@ async function* sendRequest(
     headers: {
       // Else a server that refuses early hangs up on the upload, and its reason is lost to a broken pipe.
       connection: 'keep-alive',
-      authorization: `Bearer ${env.MEMORYCTL_TOKEN?.trim() ?? ''}`,
+      authorization: `Bearer ${token}`,
       ...(output && { 'content-length': output.bytes }),
     },
   });

@@ -3,7 +3,7 @@ import { MemoryctlError, UsageError } from '../core/errors.js';
 import { parseRef } from '../core/ids.js';
 import { recordsByPrefix, type Stored } from '../store/records.js';
 import { keysInScope } from '../store/search.js';
-import { listStoredThreads } from '../store/threads.js';
+import { listThreadKeys } from '../store/thread-keys.js';
 import { buildCommandLedger, buildWorkspaceLedger } from './ledger.js';
 import { lineFilter, readOriginalParts } from './original.js';
 import { SERVED } from './save-run.js';
@@ -26,7 +26,7 @@ function requireServedRecord({ store }: Context, ref: string): Stored {
   const parsed = parseRef(ref);
   const found = parsed?.prefix === 'c' ? recordsByPrefix(store, parsed.hex, ['command'], 1000) : [];
   const keys = found.map(({ key }) => key);
-  const served = keysInScope(store, keys, { threads: listStoredThreads(store, SERVED).map(({ key }) => key) });
+  const served = keysInScope(store, keys, { threads: listThreadKeys(store, SERVED) });
   const [first, second] = found.filter(({ key }) => served.has(key));
   if (second) throw new UsageError(`${ref} fits several outputs. Give more digits.`);
   if (first) return first;

@@ -21,8 +21,8 @@ interface Witness {
  * Makes a signal to this process reach the command exactly once.
  *
  * The command shares this process's group, so it has already got a signal that was sent to the group, as Ctrl-C is.
- * Node does not tell how a signal was addressed. An idle shell in the same group is the witness: a signal to the group
- * ends it, and one to this process alone does not. It also kills the command if this process is killed.
+ * Node does not tell how a signal was addressed, so an idle shell (the witness) runs in the same group: a signal to the
+ * group ends it, and one to this process alone does not. It also kills the command if this process is killed.
  *
  * The handlers stay after the command has ended, so that a late signal does not interrupt the saving of its output.
  */

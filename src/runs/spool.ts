@@ -36,7 +36,7 @@ export function spoolRun(context: Context, run: SavedRun, output: PackedBlob): v
       parts.push(part.length);
     }
     const spooled: Spooled = { version: 1, run, sha256: output.sha256.toString('hex'), bytes: output.bytes, parts };
-    writeVerified(`${base}.json`, JSON.stringify(spooled), () => {});
+    writeVerified(`${base}.json`, JSON.stringify(spooled));
   } catch (error) {
     fs.rmSync(`${base}.parts`, { force: true });
     throw error;

@@ -24,7 +24,9 @@ const LATER_EVENTS = ['Stop', 'SessionEnd'];
 
 /** One line for each host whose setup is broken or out of date. */
 export function describeSetupFaults(context: Context): string[] {
-  const unreadable = ({ title }: Host) => [`The settings of ${title} cannot be read. To see why: memoryctl doctor`];
+  const unreadable = ({ title }: Host): string[] => [
+    `The settings of ${title} cannot be read. To see why: memoryctl doctor`,
+  ];
   return mapInstallations(context, describeFaults, unreadable);
 }
 
@@ -37,14 +39,14 @@ function describeFaults(host: Host, installation: Installation): string[] {
 }
 
 export function findFaults(host: Host, installation: Installation): SetupFault[] {
-  const { site, files, found } = installation;
+  const { target, files, found } = installation;
   const fix = formatSetupCommand(host, installation);
   // Without its allow rules the host only asks first, which a user may well prefer.
   const faults = found.flatMap(({ setting, current }): SetupFault[] => {
-    const fault = setting.piece === 'permissions' ? undefined : findFault(site, setting, current);
+    const fault = setting.piece === 'permissions' ? undefined : findFault(target, setting, current);
     return fault ? [{ ...fault, piece: setting.piece, fix }] : [];
   });
-  const obstacles = host.setup ? findObstacles(host.setup, site, files) : [];
+  const obstacles = host.setup ? findObstacles(host.setup, target, files) : [];
   return [
     ...new Map(faults.map((fault) => [`${fault.piece} ${fault.problem}`, fault])).values(),
     ...obstacles.map((each): SetupFault => ({ kind: 'broken', fix: 'Change that setting.', ...each })),
@@ -58,7 +60,7 @@ export function formatSetupCommand(host: Host, { found }: Installation): string 
 }
 
 function findFault(
-  site: InstallTarget,
+  target: InstallTarget,
   setting: Setting,
   current: unknown,
 ): Pick<SetupFault, 'kind' | 'problem'> | undefined {
@@ -69,7 +71,7 @@ function findFault(
     return current === setting.text ? undefined : outdated('is from another version of memoryctl');
   }
   if (setting.piece === 'sandbox')
-    return current === undefined ? broken(`does not let the sandbox write to ${site.store}`) : undefined;
+    return current === undefined ? broken(`does not let the sandbox write to ${target.store}`) : undefined;
   if (current === undefined) {
     if (LATER_EVENTS.includes(setting.path.at(-1) ?? ''))
       return outdated('has no hook at the end of a turn or session');
@@ -78,10 +80,10 @@ function findFault(
   const { words, store } = readInstalledCommand(current);
   const gone = words.find((word) => path.isAbsolute(word) && !fs.existsSync(word));
   if (gone) return broken(`starts ${gone}, which is gone`);
-  if (store !== undefined && store !== site.store)
-    return broken(`names the store ${store}, but this shell uses ${site.store}`);
+  if (store !== undefined && store !== target.store)
+    return broken(`names the store ${store}, but this shell uses ${target.store}`);
   const [node = ''] = words;
-  if (path.isAbsolute(node) && findStableNode(node, site.env) !== node)
+  if (path.isAbsolute(node) && findStableNode(node, target.env) !== node)
     return outdated(`starts ${node}, which an upgrade of Node will remove`);
   const missing = findMissingKey(setting.value, current);
   return missing === undefined ? undefined : outdated(`has no ${missing} for memoryctl`);

@@ -60,17 +60,17 @@ export function installedStore({ cwd, env, home }: Context, files: SettingsFiles
 }
 
 /** The reasons why the host would ignore what is installed. */
-export function findObstacles(plan: HostSetup, site: InstallTarget, files: SettingsFiles): Obstacle[] {
+export function findObstacles(plan: HostSetup, target: InstallTarget, files: SettingsFiles): Obstacle[] {
   const isLoose = ({ file }: Setting): boolean =>
     file.endsWith('.json') && tryParse(files.open(file).text ?? '{}') === undefined;
-  const loose = plan.plainJson ? plan.settings(site).filter(isLoose) : [];
+  const loose = plan.plainJson ? plan.settings(target).filter(isLoose) : [];
   const pieces = new Map(loose.toReversed().map(({ file, piece }) => [file, piece]));
   const ignored = [...pieces].map(([file, piece]) => ({
     piece,
     problem: `The host ignores ${file}, since it has a comment or a trailing comma.`,
     fix: 'Make it plain JSON.',
   }));
-  return [...ignored, ...(plan.obstacles?.(site, (file) => files.open(file).parse()) ?? [])];
+  return [...ignored, ...(plan.obstacles?.(target, (file) => files.open(file).parse()) ?? [])];
 }
 
 /** Reads each file once, so that several settings can edit it in turn. */

@@ -10,7 +10,7 @@ import { installed } from './edits.js';
 import { SettingsFiles, resolveInstallTarget } from './install-target.js';
 
 export interface Installation {
-  site: InstallTarget;
+  target: InstallTarget;
   files: SettingsFiles;
   /** Each setting that `setup` would write, with the value that is installed now. */
   found: { setting: Setting; current: unknown }[];
@@ -47,12 +47,12 @@ export function mapInstallations<T>(
 
 /** Undefined for a host that was never set up. */
 function readInstallation(context: Context, host: Host): Installation | undefined {
-  const site = resolveInstallTarget(context, host, {});
+  const target = resolveInstallTarget(context, host, {});
   const files = new SettingsFiles();
-  const settings = host.setup?.settings(site) ?? [];
+  const settings = host.setup?.settings(target) ?? [];
   // Every setup names memoryctl, so most files need not be parsed.
   if (!settings.some(({ file }) => files.open(file).text?.includes('memoryctl'))) return undefined;
   const found = settings.map((setting) => ({ setting, current: installed(files.open(setting.file), setting) }));
   const isSetUp = found.some(({ setting, current }) => current !== undefined && setting.piece !== 'sandbox');
-  return isSetUp ? { site, files, found } : undefined;
+  return isSetUp ? { target, files, found } : undefined;
 }

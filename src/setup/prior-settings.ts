@@ -36,7 +36,7 @@ export function wasThere(prior: PriorSettings, setting: Setting): WasThere {
 }
 
 export function savePriorSettings(store: string, host: string, prior: PriorSettings): void {
-  if (Object.keys(prior).length > 0) writeVerified(priorSettingsFile(store, host), JSON.stringify(prior), () => {});
+  if (Object.keys(prior).length > 0) writeVerified(priorSettingsFile(store, host), JSON.stringify(prior));
   else fs.rmSync(priorSettingsFile(store, host), { force: true });
 }
 

@@ -17,7 +17,7 @@ import { readInstalledCommand, readServerVariables } from './installed-command.j
 const TIMEOUT_MS = 60_000;
 const NO_ANSWER = 'it gave no answer, so it may be another version of memoryctl';
 
-/** A sandbox keeps this process from starting programs, which says nothing about the host. */
+/** This process cannot run the probe, as inside a sandbox. That does not mean that the setup is broken. */
 export class CannotProbeError extends Error {}
 
 export function probeHook({ cwd, env }: Context, handler: Json): string | undefined {

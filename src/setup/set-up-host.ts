@@ -20,8 +20,8 @@ import type { Setup, SetupOptions } from './types.js';
 export function setup(context: Context, name: string, options: SetupOptions): Setup {
   const host = requireHost(name);
   const plan = requireHostSetup(host, options);
-  const site = resolveInstallTarget(context, host, options);
-  const settings = plan.settings(site);
+  const target = resolveInstallTarget(context, host, options);
+  const settings = plan.settings(target);
   const files = new SettingsFiles();
   const pieces = new Map<string, Set<SetupPart>>();
   const { prior, previousStore } = explainNothingChanged(() => {
@@ -35,10 +35,10 @@ export function setup(context: Context, name: string, options: SetupOptions): Se
       if (file.text !== text) pieces.set(file.file, (pieces.get(file.file) ?? new Set()).add(setting.piece));
     };
     // A store that is no longer used must not stay open to the sandbox.
-    const old = plan.settings({ ...site, store: previousStore });
+    const old = plan.settings({ ...target, store: previousStore });
     if (options.remove) for (const each of old) edit(each, true);
     else {
-      if (previousStore !== site.store) for (const each of old) if (each.piece === 'sandbox') edit(each, true);
+      if (previousStore !== target.store) for (const each of old) if (each.piece === 'sandbox') edit(each, true);
       for (const each of settings) edit(each, false);
     }
     if (!options.dryRun) for (const file of files.changed) file.checkSavable();
@@ -63,7 +63,7 @@ export function setup(context: Context, name: string, options: SetupOptions): Se
     diff: formatDiff(file),
   }));
   const leftHooks = changes.some((each) => each.action === 'edit' && each.pieces.includes('hooks'));
-  const notes = options.remove ? strings([leftHooks && plan.afterRemoval]) : listNotes(plan, site, files, options);
+  const notes = options.remove ? strings([leftHooks && plan.afterRemoval]) : listNotes(plan, target, files, options);
   return { host: host.name, dryRun: options.dryRun === true, changes, notes };
 }
 
@@ -105,14 +105,14 @@ function formatDiff({ before = '', text = '' }: SettingsFile): string {
   return sanitize(lines.join('\n'));
 }
 
-function listNotes(plan: HostSetup, site: InstallTarget, files: SettingsFiles, options: SetupOptions): string[] {
-  const notes = findObstacles(plan, site, files).map(({ problem, fix }) => strings([problem, fix]).join(' '));
+function listNotes(plan: HostSetup, target: InstallTarget, files: SettingsFiles, options: SetupOptions): string[] {
+  const notes = findObstacles(plan, target, files).map(({ problem, fix }) => strings([problem, fix]).join(' '));
   if (plan.afterwards && files.changed.length > 0) notes.push(plan.afterwards);
   if (options.allowExec)
     notes.push(
       "The tools that execute are confined, but the host's rules for shell commands do not apply inside them.",
     );
-  if (!findProgram('memoryctl', site.env))
+  if (!findProgram('memoryctl', target.env))
     notes.push('memoryctl is not on the PATH, so an agent can use its MCP tools but not its commands.');
   return notes;
 }

@@ -1,4 +1,4 @@
-/** Tells the skill that `setup` wrote from one of the user's own. */
+/** Marks the skill file as written by `setup`, so that one of the user's own is never replaced. */
 export const SKILL_MARK = '<!-- Written by `memoryctl setup`, which replaces any edits. -->';
 
 export const SKILL = `---

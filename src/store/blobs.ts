@@ -64,12 +64,9 @@ export function* readBlob(store: Store, key: number): Generator<Buffer, void> {
 }
 
 export function* readDeflatedParts(store: Store, key: number): Generator<Buffer, void> {
+  const sql = 'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?';
   for (let part = 0; ; part++) {
-    const row = store.get<{ deflated: Buffer }>(
-      'SELECT deflated FROM blob_parts WHERE blob = ? AND part = ?',
-      key,
-      part,
-    );
+    const row = store.get<{ deflated: Buffer }>(sql, key, part);
     if (!row) return;
     yield row.deflated;
   }

@@ -5,11 +5,7 @@
 import { errorCode } from '../core/errors.js';
 import { openDatabase } from '../io/sqlite.js';
 
-export interface FileLock {
-  close(): unknown;
-}
-
-export function takeLock(file: string): FileLock {
+export function takeLock(file: string): { close(): unknown } {
   return openDatabase(file, {}).exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
 }
 

@@ -87,14 +87,12 @@ function rewriteSchemaRoot(file: string): void {
   });
 }
 
-/** In format 1 the whole list fits the first page, and the tables start at the same pages in every store. */
+/** In format 1 the whole list of tables fits the first page, and the tables start at the same pages in every store. */
 function buildFormat1FirstPage(): Buffer {
   const db = connect(':memory:');
-  try {
-    return db.exec(MIGRATIONS[0] ?? '').serialize();
-  } finally {
-    db.close();
-  }
+  const image = db.exec(MIGRATIONS[0] ?? '').serialize();
+  db.close();
+  return image;
 }
 
 function writeRoot(descriptor: number, page: Buffer): void {

@@ -50,15 +50,13 @@ export function findTombstone(store: Store, id: string): Tombstone | undefined {
 /** The key of the nearest record before a forgotten one; null if none is left, undefined if `id` is not forgotten. */
 export function keyBeforeForgotten(store: Store, id: string): number | null | undefined {
   const seen = new Set<string>();
-  for (
-    let tombstone = findTombstone(store, id);
-    tombstone && !seen.has(tombstone.id);
-    tombstone = findTombstone(store, tombstone.after)
-  ) {
+  let tombstone = findTombstone(store, id);
+  while (tombstone && !seen.has(tombstone.id)) {
     seen.add(tombstone.id);
     if (tombstone.after === null) break;
     const key = keyOfRecord(store, tombstone.after);
     if (key !== undefined) return key;
+    tombstone = findTombstone(store, tombstone.after);
   }
   return seen.size > 0 ? null : undefined;
 }

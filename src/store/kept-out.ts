@@ -66,7 +66,7 @@ function save(store: Store, file: string): boolean {
   const rows = [...excludedFolders(store).map((excluded) => ({ excluded })), ...allTombstones(store)];
   try {
     if (rows.length === 0) fs.rmSync(file, { force: true });
-    else writeVerified(file, rows.map((row) => `${JSON.stringify(row)}\n`).join(''), () => {});
+    else writeVerified(file, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
     return true;
   } catch (error) {
     if (['ENOSPC', 'EDQUOT'].includes(errorCode(error))) return false;

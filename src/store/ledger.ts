@@ -21,6 +21,9 @@ export interface LedgerEntry {
   decision: Decision;
 }
 
+const COLUMNS = 'filter, bytes_in AS bytesIn, bytes_out AS bytesOut, details';
+type Row = Pick<Decision, 'filter' | 'bytesIn' | 'bytesOut'> & { details: string };
+
 /** Replaces any earlier decision for the record. */
 export function saveDecision(store: Store, record: number, decision: Decision): void {
   const { filter, bytesIn, bytesOut, ...details } = withoutForgotten(store, decision);
@@ -43,9 +46,6 @@ export function* readLedger(store: Store, threads: number[] | null): Generator<L
   );
   for (const row of rows) yield { stored: fromRow(row) as Stored<CommandRecord>, decision: parseDecision(row) };
 }
-
-const COLUMNS = 'filter, bytes_in AS bytesIn, bytes_out AS bytesOut, details';
-type Row = Pick<Decision, 'filter' | 'bytesIn' | 'bytesOut'> & { details: string };
 
 function parseDecision({ filter, bytesIn, bytesOut, details }: Row): Decision {
   return { ...(JSON.parse(details) as Decision), filter, bytesIn, bytesOut };

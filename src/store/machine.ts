@@ -16,7 +16,7 @@ export function claimForMachine(home: string): void {
   if (owner === name) return;
   const network = findNetworkFileSystem(home);
   // On a local disk, the machine was renamed or the folder was copied here.
-  if (!network || owner === '') return writeVerified(file, name, () => {});
+  if (!network || owner === '') return writeVerified(file, name);
   throw new MemoryctlError(
     `The store ${home} is on a network file system (${network}) and is used by the machine "${owner}". Two machines would corrupt it. Set MEMORYCTL_HOME to a folder on a local disk; or, if no memoryctl runs on that machine any more, delete ${file}.`,
   );

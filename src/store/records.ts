@@ -1,4 +1,4 @@
-import type { MemoryRecord, NoteKind, Verdict } from '../core/records.js';
+import type { MemoryRecord, NoteKind, TreeSnapshot, Verdict } from '../core/records.js';
 import { dropBlobIfUnused, putBlob, readBlob, type PackedBlob } from './blobs.js';
 import { index, unindex, type Indexed } from './derived.js';
 import { checksumSql, recordChecksum } from './functions.js';
@@ -117,9 +117,7 @@ export function originalSize(store: Store, { blob }: Stored): number {
   return store.get<{ bytes: number }>('SELECT bytes FROM blobs WHERE key = ?', blob)?.bytes ?? 0;
 }
 
-/**
- * Adds a record and its derived data. If the id exists, returns undefined and replaces only a copy or a damaged row.
- */
+/** Adds and indexes a record. If the id exists, returns undefined and replaces only a copy or a damaged row. */
 export function insertRecord(store: Store, ...content: Content): number | undefined {
   return writeWithoutForgotten(store, content, insertAsGiven);
 }
@@ -154,16 +152,18 @@ function insertAsGiven(store: Store, ...[record, original, derived]: Content): n
   const id = Buffer.from(record.id, 'hex');
   const row = { id, tag: recordTag(record), at: record.at, verdict: derived.verdict, blob, fields, text };
   const { changes, lastInsertRowid } = store.run(sql, row);
-  const known = changes === 0 && !record.copy ? recordById(store, record.id) : undefined;
+  if (changes > 0) {
+    index(store, Number(lastInsertRowid), derived);
+    return Number(lastInsertRowid);
+  }
+  const known = record.copy ? undefined : recordById(store, record.id);
   // What `gc` has expired stays expired.
   const expiredAt = known?.damaged && known.record.expiredAt;
   if (known && expiredAt)
     replaceRecord(store, known, { ...record, expiredAt }, known.blob, { ...derived, words: null, urgency: null });
   else if (known?.record.copy || known?.damaged) replaceRecord(store, known, record, blob, derived);
-  if (changes === 0 && blob !== null) dropBlobIfUnused(store, blob);
-  if (changes === 0) return undefined;
-  index(store, Number(lastInsertRowid), derived);
-  return Number(lastInsertRowid);
+  if (blob !== null) dropBlobIfUnused(store, blob);
+  return undefined;
 }
 
 function completeAsGiven(store: Store, ...[record, original, derived]: Content): void {
@@ -206,6 +206,13 @@ export function redateRecord(store: Store, key: number, at: number | null): void
   store.run('UPDATE records SET at = ? WHERE key = ?', at, key);
 }
 
+/** Adds the working tree that a hook recorded to an imported command, unless it already has one. */
+export function addTreeSnapshot(store: Store, key: number, tree: TreeSnapshot): void {
+  const sql = "UPDATE records SET fields = json_insert(fields, '$.tree', json(?)) WHERE key = ?";
+  store.run(sql, JSON.stringify(tree), key);
+}
+
+/** The fields of a record that are stored in the `tag` and `text` columns, and not in `fields`. */
 function ownFields(tag: string, text: string): object {
   if (tag === 'command') return { type: tag, command: text };
   if (tag === 'state') return { type: tag, text };

@@ -74,7 +74,7 @@ export function expireOriginal(store: Store, stored: Stored, at: number, notice:
   markUnwiped(store);
 }
 
-/** Call after any removal. Also clears the cached overviews, since they quote records and titles. */
+/** Notes that removed bytes remain in the file until `wipe` runs. Also clears the overviews, which quote records. */
 export function markUnwiped(store: Store): void {
   store.run('DELETE FROM overviews');
   setSetting(store, UNWIPED, 'yes');

@@ -19,10 +19,6 @@ export function quotePhrase(phrase: string): string {
   return `"${phrase.replaceAll('"', '""').replaceAll('\0', ' ')}"`;
 }
 
-function matchAny(phrases: string[]): string {
-  return phrases.map(quotePhrase).join(' OR ');
-}
-
 /** The SQL condition for a record key being in scope, and its named parameters. */
 export function inScope(key: string, scope: Scope): { condition: string; parameters: Record<string, unknown> } {
   const threads = scope.threads ? 'AND +thread IN (SELECT value FROM json_each(@threads))' : '';
@@ -42,7 +38,7 @@ export function inScope(key: string, scope: Scope): { condition: string; paramet
     tags: JSON.stringify(scope.tags ?? null),
     since: scope.since ?? null,
     until: scope.until ?? null,
-    mentioning: matchAny(scope.mentioning ?? []),
+    mentioning: (scope.mentioning ?? []).map(quotePhrase).join(' OR '),
   };
   return { condition: conditions.join(' AND '), parameters };
 }

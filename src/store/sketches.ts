@@ -55,11 +55,8 @@ function saveBlock(store: Store, block: number, data: Buffer): void {
 }
 
 function buildBlock(store: Store, block: number): Buffer {
-  const rows = store.all<{ record: number; data: Buffer }>(
-    'SELECT record, data FROM vectors WHERE record >= ? AND record < ?',
-    block * BLOCK_KEYS,
-    (block + 1) * BLOCK_KEYS,
-  );
+  const sql = 'SELECT record, data FROM vectors WHERE record >= ? AND record < ?';
+  const rows = store.all<{ record: number; data: Buffer }>(sql, block * BLOCK_KEYS, (block + 1) * BLOCK_KEYS);
   return Buffer.concat(rows.map(({ record, data }) => buildSketch(record, data)));
 }
 

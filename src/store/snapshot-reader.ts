@@ -29,26 +29,20 @@ export class SnapshotReader {
     return this.store.db.pragma('user_version', { simple: true }) as number;
   }
 
-  /** Format 1 has neither `forgotten` nor `excluded`. */
-  get #hasForgetTables(): boolean {
-    return this.format > 1;
-  }
-
   /** Whether some of its user messages may have been written by a host or a program. */
   hasUncheckedMessages(): boolean {
     return this.format < 5 || this.setting(UNCHECKED_MESSAGES) !== undefined;
   }
 
+  /** Format 1 has neither tombstones nor excluded folders. */
   tombstones(): Tombstone[] {
-    return this.#hasForgetTables
-      ? this.#rows<Tombstone>(SELECT_TOMBSTONES).filter((row) => typeof row.cause === 'string')
-      : [];
+    if (this.format <= 1) return [];
+    return this.#rows<Tombstone>(SELECT_TOMBSTONES).filter((row) => typeof row.cause === 'string');
   }
 
   excluded(): string[] {
-    return this.#hasForgetTables
-      ? this.#rows<{ folder: string }>('SELECT folder FROM excluded').map((row) => row.folder)
-      : [];
+    if (this.format <= 1) return [];
+    return this.#rows<{ folder: string }>('SELECT folder FROM excluded').map((row) => row.folder);
   }
 
   threads(): SnapshotThread[] {

@@ -5,6 +5,7 @@ import { markRemoval } from './forgotten.js';
 import { findDecision, saveDecision } from './ledger.js';
 import { markDamaged, recordByKey, replaceRecord, scanRecords } from './records.js';
 import { markUnwiped } from './remove.js';
+import { quotePhrase } from './search.js';
 import type { Store } from './store.js';
 import { queueWiped } from './unindexed.js';
 import { hasReadableOriginal, holdsSecret, packWiped, wipeRecord } from './wiping.js';
@@ -50,7 +51,7 @@ export function sweep(store: Store, wiper: Wiper, keys: number[]): void {
 
 /** Counts the records that have this word in the index, up to `limit`. Masked secrets are never indexed. */
 export function countIndexed(store: Store, word: string, limit: number): number {
-  return store.all('SELECT 1 FROM words WHERE words MATCH ? LIMIT ?', `"${word.replaceAll('"', '""')}"`, limit).length;
+  return store.all('SELECT 1 FROM words WHERE words MATCH ? LIMIT ?', quotePhrase(word), limit).length;
 }
 
 function blobHasSecret(store: Store, wiper: Wiper, blob: number | null): boolean {

@@ -120,9 +120,8 @@ export function setBase(store: Store, thread: number, base: Base): void {
 
 /** The threads whose inherited history has not yet been inserted before their own. */
 export function unlinkedThreads(store: Store): { key: number; base: Base }[] {
-  const rows = store.all<{ key: number; base: string }>(
-    'SELECT key, base FROM threads WHERE base IS NOT NULL AND NOT linked',
-  );
+  const sql = 'SELECT key, base FROM threads WHERE base IS NOT NULL AND NOT linked';
+  const rows = store.all<{ key: number; base: string }>(sql);
   return rows.map(({ key, base }) => ({ key, base: JSON.parse(base) as Base }));
 }
 

@@ -64,6 +64,7 @@ export function vectorTag(model: string, chunker: number): string {
   return `${model} chunker ${chunker}`;
 }
 
+/** The model that a `vectorTag` names. */
 export function parseTagModel(tag: string): string {
   return tag.replace(/ chunker \d+$/, '');
 }

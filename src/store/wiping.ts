@@ -1,4 +1,4 @@
-/** Keeps forgotten secrets out of all that is written. Their marks are rows of `forgotten`, with longer ids. */
+/** Keeps forgotten secrets out of all writes. A secret's mark (see Wiper) is a `forgotten` row with a 32-byte id. */
 import { createHash } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { ignoreErrors } from '../core/errors.js';

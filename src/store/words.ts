@@ -12,19 +12,19 @@ export interface Phrase {
 /** The keys of the records that hold the phrase, ascending; with `limit`, the first so many. */
 export function readPostings(store: Store, phrase: Phrase, limit = -1): number[] {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match LIMIT @limit';
-  return selectKeys(store, sql, { match: buildMatch([phrase], ''), limit });
+  return selectKeys(store, sql, { match: buildMatch([phrase]), limit });
 }
 
 /** The key of the `nth` newest record that contains the phrase. */
 export function findNthNewestPosting(store: Store, phrase: Phrase, nth: number): number | undefined {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?';
-  return store.get<{ key: number }>(sql, buildMatch([phrase], ''), nth - 1)?.key;
+  return store.get<{ key: number }>(sql, buildMatch([phrase]), nth - 1)?.key;
 }
 
 /** The records from key `first` on that contain `phrase` and one of `others`. The cost depends on the rarer side. */
 export function intersectPostings(store: Store, phrase: Phrase, others: Phrase[], first: number): number[] {
   const sql = 'SELECT rowid AS key FROM words WHERE words MATCH @match AND rowid >= CAST(@first AS INTEGER)';
-  return selectKeys(store, sql, { match: `(${buildMatch(others, ' OR ')}) AND ${buildMatch([phrase], '')}`, first });
+  return selectKeys(store, sql, { match: `(${buildMatch(others, ' OR ')}) AND ${buildMatch([phrase])}`, first });
 }
 
 /** The newest records in scope that hold all the phrases. */
@@ -82,11 +82,8 @@ export function countPostings(store: Store, words: string[]): number[] {
   }
 }
 
-function buildMatch(phrases: Phrase[], operator: string): string {
-  return phrases
-    .map(
-      ({ phrase, prefix, also }) =>
-        `(${quotePhrase(phrase)}${prefix ? ' *' : ''}${also ? ` OR ${quotePhrase(also)}` : ''})`,
-    )
-    .join(operator);
+function buildMatch(phrases: Phrase[], operator = ''): string {
+  const format = ({ phrase, prefix, also }: Phrase): string =>
+    `(${quotePhrase(phrase)}${prefix ? ' *' : ''}${also ? ` OR ${quotePhrase(also)}` : ''})`;
+  return phrases.map(format).join(operator);
 }

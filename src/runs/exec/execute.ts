@@ -33,7 +33,7 @@ export interface Job {
 }
 
 export interface Executed {
-  /** What is worth reading of the output, with the exit code and the ref. */
+  /** The filtered output, with the exit code and the ref. */
   text: string;
   exitCode: number | null;
   /** Why memoryctl ended it, if it did. */
@@ -102,7 +102,7 @@ export async function execute(
     }
   };
 
-  const recording = new Recording(tempFolder(context.env), () => {});
+  const recording = new Recording(tempFolder(context.env));
   try {
     const { output, ...read } = await readOutput(source, recording, queries.join(' '), buildFilterConfig(context, job));
     if (!output)
@@ -113,7 +113,7 @@ export async function execute(
     const whole = bytes <= WHOLE_BYTES ? Buffer.concat(chunks).toString() : undefined;
     // A killed run gets no tree, so that its outcome is not taken for the result of those files.
     const origin = { origin: 'run', tree: stopped ? undefined : tree, cwd } as const;
-    const taken = { ...read, ...origin, whole, output, command, label: sanitize(label ?? '') };
+    const captured = { ...read, ...origin, whole, output, command, label: sanitize(label ?? '') };
     const room = (job.budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN;
     const searches = queries.length > 0 && read.sample.bytes > room;
     // A failure gets half the budget to show its cause. A success gets a short summary, and passages get the rest.
@@ -121,7 +121,7 @@ export async function execute(
       ? Math.max(SUMMARY_TOKENS, read.exitCode === 0 ? 0 : Math.floor(job.budget / 2))
       : job.budget;
     const more = (shown: string): string => findPassages(read.sample, queries, shown, room - byteLength(shown));
-    const { text, exitCode } = saveOutput(context, { ...taken, more: searches ? more : undefined }, { budget });
+    const { text, exitCode } = saveOutput(context, { ...captured, more: searches ? more : undefined }, { budget });
     return { text, exitCode, stopped };
   } finally {
     recording.close();
