@@ -2,13 +2,13 @@ import { requireDurable, type Context } from '../context/context.js';
 import type { CloneItem } from '../core/clone.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { sanitize } from '../core/frame.js';
-import { recordId, formatRef, threadName } from '../core/ids.js';
+import { formatRef, recordId, threadName } from '../core/ids.js';
 import type { ThreadOption } from '../core/options.js';
 import { CONSULT_HOST, type NoteRecord, type StateRecord } from '../core/records.js';
-import { grouped, countTokens } from '../core/tokens.js';
+import { countTokens, grouped } from '../core/tokens.js';
 import { parseTimeoutSeconds, withCodex, type CodexOptions } from '../handoff/codex/app-server-session.js';
+import { createMerge, MERGE_BUDGET } from '../handoff/create-merge.js';
 import { buildPartItems } from '../handoff/parts.js';
-import { MERGE_BUDGET, createMerge } from '../handoff/thread-memory.js';
 import { FOREIGN_OPENING, note } from '../handoff/wording.js';
 import { askInTemporaryThread } from '../hosts/codex/transient.js';
 import { sync } from '../import/sync.js';
@@ -19,8 +19,8 @@ import { derive } from '../search/indexing/searchable.js';
 import { findAnswer } from '../store/answers.js';
 import { appendEntry } from '../store/entries.js';
 import { insertRecord } from '../store/records.js';
-import { attachThread, saveThread, summariseThread, listWorkspaces } from '../store/threads.js';
-import { listThreadsWithRecord, selectStates, readTimelines } from '../threads/selectors.js';
+import { attachThread, listWorkspaces, saveThread, summariseThread } from '../store/threads.js';
+import { listThreadsWithRecord, readTimelines, selectStates } from '../threads/selectors.js';
 
 export interface ConsultOptions extends ThreadOption, CodexOptions {
   /** The question. Without one, a state is described or two are compared. */

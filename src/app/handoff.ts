@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { requireDurable, type Context } from '../context/context.js';
-import { errorCode, MemoryctlError, errorMessage, requireChoice, UsageError } from '../core/errors.js';
+import { errorCode, errorMessage, MemoryctlError, requireChoice, UsageError } from '../core/errors.js';
 import { formatRef } from '../core/ids.js';
 import { positive, type ThreadOption } from '../core/options.js';
 import type { StateRecord } from '../core/records.js';
@@ -9,7 +9,7 @@ import { byteLength, size } from '../core/tokens.js';
 import { MAX_BUNDLE_BYTES, startsLikeBundle } from '../formats/bundle/read.js';
 import { packBundle } from '../handoff/bundle/pack.js';
 import { PROMPT_TITLE, renderPrompt } from '../handoff/bundle/prompt.js';
-import { asMerge, saveMerge, mergeThreadStates, MERGE_BUDGET, createMerge } from '../handoff/thread-memory.js';
+import { asMerge, createMerge, MERGE_BUDGET, mergeThreadStates, saveMerge } from '../handoff/create-merge.js';
 import { sync } from '../import/sync.js';
 import { readBytes } from '../io/chunks.js';
 import { realPath, writeVerified } from '../io/files.js';

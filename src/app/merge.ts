@@ -1,6 +1,6 @@
 import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
-import { checkMergeOptions, mergeSelected } from '../handoff/merge-states.js';
+import { checkMergeOptions, mergeSelected } from '../handoff/merge-and-clone.js';
 import type { Merge, MergeOptions } from '../handoff/types.js';
 import { sync } from '../import/sync.js';
 import { selectStates } from '../threads/selectors.js';

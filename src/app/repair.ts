@@ -1,8 +1,8 @@
 import type { Context } from '../context/context.js';
 import { MemoryctlError } from '../core/errors.js';
 import { threadName } from '../core/ids.js';
-import { checkMergeOptions, cloneAndSaveMerge, mergeSelected } from '../handoff/merge-states.js';
-import { MERGE_BUDGET } from '../handoff/thread-memory.js';
+import { MERGE_BUDGET } from '../handoff/create-merge.js';
+import { checkMergeOptions, cloneAndSaveMerge, mergeSelected } from '../handoff/merge-and-clone.js';
 import type { Merge, MergeOptions } from '../handoff/types.js';
 import { sync } from '../import/sync.js';
 import { blankMerge } from '../merge/blank.js';

@@ -9,7 +9,7 @@ import { storeFolder } from './store-folder.js';
 
 /** The store, folders and callbacks that every command uses. */
 export interface Context {
-  /** Opened at first use, so that a store which cannot be opened does not keep `run` from running. */
+  /** @internal Opened at first use, so that a store which cannot be opened does not keep `run` from running. */
   readonly store: Store;
   close(): void;
   /** Opens the store's file again, after it was replaced. `store` stays the same object. */
@@ -23,7 +23,7 @@ export interface Context {
   progress(progress: Progress): void;
   /** Set by a caller that has already imported what is new, so that the command does not do so again. */
   readonly synced?: boolean;
-  /** Called with each background process, so that a server can end it on exit. */
+  /** @internal Called with each background process, so that a server can end it on exit. */
   adopt?(child: ChildProcess): void;
 }
 

@@ -77,7 +77,8 @@ export function hidesStatus(command: string): boolean {
   if (tokens.at(-1) === command.trim()) return command.includes('|');
   const operators = tokens.map((entry) => (typeof entry === 'object' && 'op' in entry ? entry.op : ''));
   const program = parseSteps(command)[0]?.words[0];
-  const hiding = command.includes('pipefail') ? ['||', ';', '&'] : ['|', '|&', '||', ';', '&'];
+  const hasPipefail = command.includes('pipefail') && !/\+\w*o pipefail/.test(command);
+  const hiding = hasPipefail ? ['||', ';', '&'] : ['|', '|&', '||', ';', '&'];
   return operators.slice(Math.max(0, tokens.indexOf(program ?? ''))).some((op) => hiding.includes(op));
 }
 

@@ -1,4 +1,5 @@
 /** The options and results of `doctor`, `backup`, `forget`, `gc` and `exclude`. */
+import type { ThreadKey } from '../core/records.js';
 
 export interface DoctorOptions {
   /** Repair what can be repaired, then check again. */
@@ -54,16 +55,11 @@ export interface WipedSecrets {
   undo?: string;
 }
 
-export interface NamedThread {
-  host: string;
-  id: string;
-}
-
 export interface Forgotten {
   /** How many records were removed, or would be. */
   records: number;
   /** The threads that were removed, subagents included. */
-  threads: NamedThread[];
+  threads: ThreadKey[];
   /** False while the removed bytes are still in the store's free pages or its log; `gc` then finishes. */
   wiped: boolean;
   /** The secrets of what was removed, and where else they occurred. */
@@ -71,9 +67,9 @@ export interface Forgotten {
   /** The refs of the merges, checkpoints and other derived states that stay, though they were made from it or quote it. */
   merges: string[];
   /** The clones and imported bundles that were made from it. Files are never changed; `path` is null if there is none. */
-  clones: (NamedThread & { path: string | null })[];
+  clones: (ThreadKey & { path: string | null })[];
   /** The threads that share some of a forgotten thread's history, and keep it. */
-  forks: (NamedThread & { records: number })[];
+  forks: (ThreadKey & { records: number })[];
   /** The refs of other records that have the same original, quote its text or describe it. They stay. */
   copies: string[];
   /** The transcripts that it came from, and the handoffs and damaged stores in the store's folder. */
@@ -108,5 +104,5 @@ export interface ExcludeOptions {
 
 export interface Exclusions {
   /** All the excluded folders, each with its threads that were imported before and are still stored. */
-  excluded: { folder: string; stored: NamedThread[] }[];
+  excluded: { folder: string; stored: ThreadKey[] }[];
 }

@@ -67,3 +67,8 @@ test('after `set +e`, the exit code of the script says nothing about a check', (
   expect(judge('set -e\nset +e\npytest > log\necho done', 0, 'done')).toBe('unknown');
   expect(judge('set -e\npytest > log\necho done', 0, 'done')).toBe('passed');
 });
+
+test('after `set +o pipefail`, the exit code of a pipe says nothing about a check', () => {
+  expect(judge('set -euo pipefail\nset +o pipefail\npytest | tee log', 0, 'done')).toBe('unknown');
+  expect(judge('set -euo pipefail\npytest | tee log', 0, 'done')).toBe('passed');
+});

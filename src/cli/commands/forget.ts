@@ -5,10 +5,11 @@ import { MemoryctlError, UsageError } from '../../core/errors.js';
 import { stripControls } from '../../core/frame.js';
 import { shortThreadId } from '../../core/ids.js';
 import { joinLines, type Lines } from '../../core/labels.js';
+import type { ThreadKey } from '../../core/records.js';
 import { count, size } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
 import { readStreamText } from '../../io/text.js';
-import type { ForgetOptions, Forgotten, NamedThread } from '../../maintenance/types.js';
+import type { ForgetOptions, Forgotten } from '../../maintenance/types.js';
 import { example, perform, printResult, threadOption, withMemory } from '../perform.js';
 import { warn, folderName, formatThread } from '../terminal.js';
 
@@ -46,7 +47,7 @@ function renderUndo({ allowed }: { allowed: string[] }): Lines {
 }
 
 /** A thread's short id, quoted for a shell. */
-export function quoteThreadId({ id }: NamedThread): string {
+export function quoteThreadId({ id }: ThreadKey): string {
   return quoteWord(stripControls(shortThreadId(id)));
 }
 

@@ -60,10 +60,7 @@ export function judgeChecks(record: CommandRecord, output: string): CheckResults
 
 /** Whether the exit code of the whole command line can only be 0 if that of this pipeline's first program is. */
 export function reachesExitCode(pipelines: Pipeline[], index: number): boolean {
-  // A `set +e` before the pipeline turns `set -e` off again.
-  const options = pipelines.slice(0, index).flatMap(({ words }) => (words[0] === 'set' ? words : []));
-  const lastSwitch = options.findLast((word) => /^[-+]\w*e/.test(word)) ?? '';
-  const stopsOnError = hasShellOption(pipelines, /^-\w*e/) && !lastSwitch.startsWith('+');
+  const stopsOnError = isOptionOn(pipelines, index, / ([-+])\w*e/g);
   const stopsAfterFailure = ({ operator }: Pipeline): boolean =>
     operator === '&&' || (operator === ';' && stopsOnError);
   return (
@@ -74,11 +71,13 @@ export function reachesExitCode(pipelines: Pipeline[], index: number): boolean {
 }
 
 function hasOwnStatus(pipelines: Pipeline[], index: number): boolean {
-  return pipelines[index]?.stages.length === 0 || hasShellOption(pipelines, /^pipefail$/);
+  return pipelines[index]?.stages.length === 0 || isOptionOn(pipelines, index, / ([-+])\w*o pipefail/g);
 }
 
-function hasShellOption(pipelines: Pipeline[], option: RegExp): boolean {
-  return pipelines.slice(0, 5).some(({ words }) => words[0] === 'set' && words.some((word) => option.test(word)));
+/** Whether the last `set` of a shell option before this pipeline turned it on. The pattern captures the sign. */
+function isOptionOn(pipelines: Pipeline[], index: number, option: RegExp): boolean {
+  const settings = pipelines.slice(0, index).flatMap(({ words }) => (words[0] === 'set' ? words : []));
+  return [...settings.join(' ').matchAll(option)].at(-1)?.[1] === '-';
 }
 
 /** Reads the outcome from the exit code, or from an echo of it, as in `&& echo OK` and `; echo "exit $?"`. */

@@ -11,7 +11,7 @@ import { parseSelector } from '../../states/selector.js';
 import { findWorktree } from '../../workspace/locate.js';
 import { bundleAsForeignMemory } from '../bundle/items.js';
 import { dropKnownContent, receivedState } from '../bundle/received.js';
-import { mergeThreadStates } from '../thread-memory.js';
+import { mergeThreadStates } from '../create-merge.js';
 import type { Clone, CloneOptions } from '../types.js';
 import { requireReceiver } from './sources.js';
 import { noHostError, writeClone } from './write.js';

@@ -10,8 +10,8 @@ import { recordById } from '../../store/records.js';
 import type { Thread } from '../../store/threads.js';
 import { listMemoryStates } from '../../threads/breaks.js';
 import { requireThread } from '../../threads/names.js';
+import { createMerge, MERGE_BUDGET, mergeThreadStates, saveMerge } from '../create-merge.js';
 import { isForeign } from '../origin.js';
-import { saveMerge, mergeThreadStates, MERGE_BUDGET, createMerge } from '../thread-memory.js';
 import type { CloneOptions } from '../types.js';
 
 /** The thread whose identity a clone's agent takes on, and that thread's state if it has one. */

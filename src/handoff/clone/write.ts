@@ -17,7 +17,7 @@ import type { Thread } from '../../store/threads.js';
 import { resetImportProgress } from '../../store/transcripts.js';
 import { readThreadTitle } from '../../threads/names.js';
 import { listThreadsWithRecord } from '../../threads/selectors.js';
-import { saveMerge } from '../thread-memory.js';
+import { saveMerge } from '../create-merge.js';
 import type { Clone, CloneOptions } from '../types.js';
 import { writeCloneFile, type CloneDraft } from './file.js';
 import { buildCloneContent, stateAsForeignMemory, type CloneContent, type ForeignMemory } from './items.js';

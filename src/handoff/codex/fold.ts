@@ -7,9 +7,9 @@ import { compactItems } from '../../hosts/codex/transient.js';
 import { recordById } from '../../store/records.js';
 import type { Thread } from '../../store/threads.js';
 import type { CloneSources } from '../clone/sources.js';
+import { asMerge } from '../create-merge.js';
 import { buildPartItems } from '../parts.js';
-import { asMerge } from '../thread-memory.js';
-import { foreignClosing, FOREIGN_OPENING, NEUTRAL_ROLE, note } from '../wording.js';
+import { FOREIGN_OPENING, foreignClosing, NEUTRAL_ROLE, note } from '../wording.js';
 import { withCodex, type CodexOptions } from './app-server-session.js';
 import { saveCodexState } from './provenance.js';
 

@@ -8,12 +8,12 @@ import { requireHost } from '../hosts/index.js';
 import type { Thread } from '../store/threads.js';
 import { partInfo } from '../threads/log-entries.js';
 import type { Selected } from '../threads/selectors.js';
-import { rememberSource, findSourceThread } from '../threads/source-thread.js';
+import { findSourceThread, rememberSource } from '../threads/source-thread.js';
 import { chooseCloneHost, splitCloneSources } from './clone/sources.js';
 import { writeClone } from './clone/write.js';
 import { parseTimeoutSeconds } from './codex/app-server-session.js';
 import { foldWithCodex } from './codex/fold.js';
-import { saveMerge, MERGE_BUDGET, createMerge } from './thread-memory.js';
+import { createMerge, MERGE_BUDGET, saveMerge } from './create-merge.js';
 import type { Clone, Merge, MergeOptions } from './types.js';
 
 /** Refuses bad options before anything is imported or written. */
