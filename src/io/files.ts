@@ -18,7 +18,7 @@ export function tempFolder(env: Environment): string {
   return env.TMPDIR || os.tmpdir();
 }
 
-/** A folder's entries. A folder that is not there is empty. */
+/** @internal A folder's entries. A folder that is not there is empty. */
 export function listFolder(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
