@@ -12,7 +12,7 @@ import { PROMPT_TITLE, renderPrompt } from '../handoff/bundle/prompt.js';
 import { asMerge, createMerge, MERGE_BUDGET, mergeThreadStates, saveMerge } from '../handoff/create-merge.js';
 import { sync } from '../import/sync.js';
 import { readBytes } from '../io/chunks.js';
-import { realPath, writeVerified } from '../io/files.js';
+import { realPath, tryLstat, writeVerified } from '../io/files.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
 import { threadToWrite } from '../threads/default-thread.js';
@@ -20,7 +20,7 @@ import { findThreadFolder, readGitStatus } from '../threads/folder.js';
 import { readThreadTitle } from '../threads/names.js';
 import { selectStates } from '../threads/selectors.js';
 import { findSourceThread } from '../threads/source-thread.js';
-import { readTree, tryLstat } from '../workspace/tree.js';
+import { readTree } from '../workspace/tree.js';
 
 export interface HandoffOptions extends ThreadOption {
   /** What the receiver is to do with it. */

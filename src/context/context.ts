@@ -1,7 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { errorCode, MemoryctlError, UsageError } from '../core/errors.js';
-import { realPath, type Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
+import { realPath } from '../io/files.js';
 import { makeWritable, openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import { findWorkspace } from '../workspace/locate.js';
@@ -31,7 +32,7 @@ export interface MemoryOptions {
   /** The folder to act from, which decides the workspace. Default: the current one. */
   cwd?: string;
   /** Where `MEMORYCTL_HOME`, `CODEX_HOME` and the other variables are read. Default: `process.env`. */
-  env?: Readonly<Record<string, string | undefined>>;
+  env?: Environment;
   onWarning?: (message: string) => void;
   onProgress?: (progress: Progress) => void;
 }

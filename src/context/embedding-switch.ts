@@ -1,4 +1,4 @@
-import type { Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
 
 /** `MEMORYCTL_EMBED=off`: search is by words only, nothing is downloaded, and no process is left in the background. */
 export function isEmbeddingOff({ env }: { env: Environment }): boolean {

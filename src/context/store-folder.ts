@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { userHome, type Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
+import { userHome } from '../io/files.js';
 
 export function storeFolder(cwd: string, env: Environment): string {
   return path.resolve(cwd, env.MEMORYCTL_HOME || path.join(dataFolder(env), 'memoryctl'));

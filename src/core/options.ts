@@ -6,6 +6,8 @@ export interface ThreadOption {
   thread?: string;
 }
 
+export type Environment = Readonly<Record<string, string | undefined>>;
+
 /** The time that an option gives, as a date or as an age. */
 export function timeFrom(flag: string, text: string): number {
   const time = parseTimeOrAge(text, Date.now());

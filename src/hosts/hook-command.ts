@@ -1,7 +1,7 @@
 /** How a hook's command line is written in a host's settings, and how it is recognised and read back. */
 import { parse } from 'shell-quote';
 import { str, strings, type Json } from '../core/json.js';
-import type { Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
 
 /** A program to start. Variables whose value is undefined are left out. */
 export interface Launch {

@@ -3,8 +3,8 @@ import type { ClonePlan, ContextItem } from '../core/clone.js';
 import { errorCode, MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
+import type { Environment } from '../core/options.js';
 import { CompressionError } from '../io/chunks.js';
-import type { Environment } from '../io/files.js';
 import type { HostRuntime } from './runtime.js';
 import type { HostSetup } from './setup.js';
 

@@ -1,5 +1,5 @@
 import type { Json } from '../core/json.js';
-import type { Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
 
 /** What a running host passes to the commands, hooks and MCP servers that it starts. */
 export interface HostRuntime {

@@ -1,5 +1,6 @@
 /** `run` and an idle hook use this file and must load no reader, so the build gives it `HOSTS` with only `runtime`. */
-import { tempFolder, type Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
+import { tempFolder } from '../io/files.js';
 import { HOSTS } from './index.js';
 import type { HostHooks, HostRuntime } from './runtime.js';
 

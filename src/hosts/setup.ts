@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { obj, objects, type Json } from '../core/json.js';
-import type { Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
 import { isOurHook, type Launch } from './hook-command.js';
 
 /**

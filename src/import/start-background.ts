@@ -3,7 +3,8 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import type { HookCall } from '../context/hook-call.js';
-import { makeFolder, type Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
+import { makeFolder } from '../io/files.js';
 
 /** Where an import runs. `home` is the store's folder. */
 export interface Place {

@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { errorCode, ignoreErrors } from '../core/errors.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Environment } from '../core/options.js';
 
 export function userHome(env: Environment): string {
   return env.HOME || env.USERPROFILE || os.homedir();
@@ -18,7 +17,7 @@ export function tempFolder(env: Environment): string {
   return env.TMPDIR || os.tmpdir();
 }
 
-/** @internal A folder's entries. A folder that is not there is empty. */
+/** A folder's entries. A folder that is not there is empty. */
 export function listFolder(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
@@ -122,6 +121,10 @@ export function writeVerified(file: string, content: string, verify?: (written: 
   } finally {
     fs.rmSync(temporary, { force: true });
   }
+}
+
+export function tryLstat(file: string): fs.Stats | undefined {
+  return ignoreErrors(() => fs.lstatSync(file));
 }
 
 /** Undefined for a broken or circular link. */

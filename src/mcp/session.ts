@@ -5,11 +5,11 @@ import { openContext, type Context } from '../context/context.js';
 import { changedSession } from '../context/current-session.js';
 import { errorMessage } from '../core/errors.js';
 import { obj, str } from '../core/json.js';
+import type { Environment } from '../core/options.js';
 import { RUNTIMES } from '../hosts/runtimes.js';
-import { realPath, type Environment } from '../io/files.js';
+import { realPath, tryLstat } from '../io/files.js';
 import { withSafePath } from '../runs/sandbox/confine.js';
 import { storeFile } from '../store/open.js';
-import { tryLstat } from '../workspace/tree.js';
 import { cleanText } from './render.js';
 
 /** What the SDK tells a tool about its call. */

@@ -2,7 +2,8 @@ import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../core/errors.js';
-import { tempFolder, type Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
+import { tempFolder } from '../io/files.js';
 
 const READ_BYTES = 1 << 16;
 

@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { spawn as crossSpawn } from 'cross-spawn';
-import type { Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
 import { sendSignal } from '../io/processes.js';
 import { listNamedDescriptors } from './descriptors.js';
 

@@ -10,12 +10,13 @@ import type { ThreadCommand } from '../evidence/thread-commands.js';
 import { snapshotTree } from '../evidence/tree-snapshot.js';
 import { parseSteps } from '../filters/command-line.js';
 import { findProjectFolder } from '../hosts/runtimes.js';
+import { tryLstat } from '../io/files.js';
 import { excludedFolders } from '../store/excluded.js';
 import { readHistory } from '../store/history.js';
 import { addTreeSnapshot } from '../store/records.js';
 import { findThread, listSubagents, type Thread } from '../store/threads.js';
 import { findWorkspace, findWorktree } from '../workspace/locate.js';
-import { readTree, tryLstat, type Tree } from '../workspace/tree.js';
+import { readTree, type Tree } from '../workspace/tree.js';
 
 /** A tree snapshot whose command is not imported yet: a hook runs before the host writes the result. */
 interface PendingSnapshot {

@@ -2,11 +2,11 @@ import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
 import { inflateRawSync } from 'node:zlib';
-import { MemoryctlError, errorMessage, UsageError } from '../core/errors.js';
+import { errorMessage, MemoryctlError, UsageError } from '../core/errors.js';
 import { stripControls } from '../core/frame.js';
 import { int, obj, str, tryParse, type Json } from '../core/json.js';
+import type { Environment } from '../core/options.js';
 import { clip } from '../core/tokens.js';
-import type { Environment } from '../io/files.js';
 import type { CapturedOutput } from './save-output.js';
 import type { Ledger, LedgerOptions, OutputOptions, RecoverOptions, RunResult } from './types.js';
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { realPath, type Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
+import { realPath } from '../io/files.js';
 
 /** Folders of links that last only as long as one shell, one install or one boot. */
 const SHORT_LIVED = /fnm_multishells|[/\\]node_modules[/\\]|^\/run\/user\//;

@@ -36,7 +36,3 @@ export function hashLfsPointer(file: string, algorithm: string): string {
   const isPointer = data.length === 0 || data.toString('latin1', 0, 24) === pointer.slice(0, 24);
   return hashBlob(isPointer ? data : Buffer.from(pointer), algorithm);
 }
-
-export function tryLstat(file: string): fs.Stats | undefined {
-  return ignoreErrors(() => fs.lstatSync(file));
-}

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { Environment } from '../io/files.js';
+import type { Environment } from '../core/options.js';
 
 export interface GitStatus {
   /** Null on a detached head. */

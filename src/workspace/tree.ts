@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../core/ids.js';
-import type { Environment } from '../io/files.js';
-import { hashBlob, hashContent, hashLfsPointer, tryLstat } from './file-hashes.js';
+import type { Environment } from '../core/options.js';
+import { tryLstat } from '../io/files.js';
+import { hashBlob, hashContent, hashLfsPointer } from './file-hashes.js';
 import { git, gitStatus, readGitConfig, type GitConfig, type GitStatus } from './git.js';
 import { isLocalSettings, isSecretFile } from './local-files.js';
 import { findWorkspace, findWorktree } from './locate.js';
-
-export { tryLstat };
 
 /** The content of a working tree at one moment. */
 export interface Tree {

@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 import { parse } from 'shell-quote';
-import type { Environment } from '../../io/files.js';
+import type { Environment } from '../../core/options.js';
 import { listValues, type Completion, type LineContext } from './values.js';
 
 /** The result of parsing the words before the cursor. */

@@ -1,9 +1,10 @@
 import { openMemory, type Memory } from '../../app/memory.js';
 import { shortThreadId } from '../../core/ids.js';
 import { stateLabel } from '../../core/labels.js';
+import type { Environment } from '../../core/options.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { HOSTS } from '../../hosts/index.js';
-import { expandHome, type Environment } from '../../io/files.js';
+import { expandHome } from '../../io/files.js';
 import { when } from '../terminal.js';
 
 export interface Candidate {

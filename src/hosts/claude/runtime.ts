@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { obj, str } from '../../core/json.js';
-import { tempFolder, type Environment } from '../../io/files.js';
+import type { Environment } from '../../core/options.js';
+import { tempFolder } from '../../io/files.js';
 import type { HostRuntime } from '../runtime.js';
 
 const SUMMARY_PROMPT = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:

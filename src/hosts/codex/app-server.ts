@@ -3,8 +3,8 @@ import { createInterface } from 'node:readline';
 import { spawn } from 'cross-spawn';
 import { errorCode, errorMessage } from '../../core/errors.js';
 import { isObject, obj, str, tryParse, type Json } from '../../core/json.js';
+import type { Environment } from '../../core/options.js';
 import { oneLine } from '../../core/tokens.js';
-import type { Environment } from '../../io/files.js';
 import { sendSignal } from '../../io/processes.js';
 
 /** Codex could not be started, exited, or rejected a request. */

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, findProgram, userHome, realPath, type Environment } from '../../io/files.js';
-import { UnreadableError, type OnUnreadable, type HostEnvironment, type Transcript } from '../host.js';
+import type { Environment } from '../../core/options.js';
+import { findProgram, listFolder, realPath, userHome } from '../../io/files.js';
+import { UnreadableError, type HostEnvironment, type OnUnreadable, type Transcript } from '../host.js';
 import { tryDatabase } from './connection.js';
 import { holdsSessions, isUsedByV2, listSessions } from './database.js';
 import { isExport, listExport } from './export.js';

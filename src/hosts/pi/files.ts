@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { recordId } from '../../core/ids.js';
 import { obj, str, tryParse, type Json } from '../../core/json.js';
-import { listFolder, listFilesBelow, realPath, expandHome, type Environment } from '../../io/files.js';
+import type { Environment } from '../../core/options.js';
+import { expandHome, listFilesBelow, listFolder, realPath } from '../../io/files.js';
 import { readFirstRecords } from '../../io/json-lines.js';
 import type { HostEnvironment, Transcript } from '../host.js';
 import { readPlainFile, readSettings } from '../side-files.js';

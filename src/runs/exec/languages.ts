@@ -1,4 +1,5 @@
-import { findProgram, type Environment } from '../../io/files.js';
+import type { Environment } from '../../core/options.js';
+import { findProgram } from '../../io/files.js';
 
 export const LANGUAGES = ['shell', 'javascript', 'python'] as const;
 export type Language = (typeof LANGUAGES)[number];

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { ignoreErrors, MemoryctlError, errorMessage } from '../../core/errors.js';
+import { errorMessage, ignoreErrors, MemoryctlError } from '../../core/errors.js';
+import type { Environment } from '../../core/options.js';
 import { oneLine } from '../../core/tokens.js';
-import { userHome, isWithin, realPath, tempFolder, type Environment } from '../../io/files.js';
+import { isWithin, realPath, tempFolder, tryLstat, userHome } from '../../io/files.js';
 import { findWorkspace, findWorktree } from '../../workspace/locate.js';
-import { tryLstat } from '../../workspace/tree.js';
 import { addPlaceholder, listOwnFiles, listSettingsPaths, releasePlaceholder } from './protected-paths.js';
 import { createSandbox } from './sandboxes.js';
 

@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { ignoreErrors } from '../../core/errors.js';
+import type { Environment } from '../../core/options.js';
 import { resolveHome } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
-import { listFolder, realPath, type Environment } from '../../io/files.js';
+import { listFolder, realPath, tryLstat } from '../../io/files.js';
 import { git } from '../../workspace/git.js';
 import { findWorkspace } from '../../workspace/locate.js';
-import { tryLstat } from '../../workspace/tree.js';
 
 const PLACEHOLDER_ENTRY = /^memoryctl-(\d+)-\w+$/;
 

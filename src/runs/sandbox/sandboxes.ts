@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { MemoryctlError } from '../../core/errors.js';
-import { findProgram, type Environment } from '../../io/files.js';
+import type { Environment } from '../../core/options.js';
+import { findProgram } from '../../io/files.js';
 import { foldersBetween, type Limits, type Sandbox } from './limits.js';
 import { seatbelt } from './seatbelt.js';
 import { socketFilter } from './seccomp.js';
