@@ -108,7 +108,7 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
   const exitCode = awaitExit(child);
   const [stdout, reporter, stderr] = [1, pidFd, errorFd].map((each) => (child.stdio as (Readable | null)[])[each]);
   const streams = [stdout, stderr].filter((each) => each != null);
-  const pid = (await readPid(reporter as Readable)) ?? (child.pid as number);
+  const pid: number = (await readPid(reporter as Readable)) ?? (child.pid as number);
   const kill = (signal: NodeJS.Signals): void => {
     if (child.exitCode === null && child.signalCode === null) sendSignal(pid, signal);
   };
