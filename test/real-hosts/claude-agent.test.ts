@@ -61,10 +61,12 @@ describe('Claude Code, after setup', () => {
       shell('echo last'),
       say('Done.'),
     ];
-    const [, , first, , last] = await thread.turn('Carry on.', steps);
+    const [opening, , first, , last] = await thread.turn('Carry on.', steps);
     expect(knownFacts(first.input)).toEqual(['FACT-rule']);
     expect(knownFacts(last.input)).toEqual(['FACT-night', 'FACT-rule']);
-    expect(JSON.stringify(last.input)).toMatch(/memoryctl repair --thread \w+/);
+    // The first summary dropped the user's rule, and each break is reported once.
+    const repair = /memoryctl repair --thread \w+/;
+    expect([opening, last].map(({ input }) => repair.test(JSON.stringify(input)))).toEqual([true, false]);
   });
 
   test("the user's deny rule still blocks its command, a failure is fresh, and long output is filtered", async () => {

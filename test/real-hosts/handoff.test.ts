@@ -71,7 +71,14 @@ test.for([
   expect(knownFacts(input)).toEqual(['FACT-buoy', 'FACT-depth', 'FACT-radio', 'FACT-ramp']);
   const { userMessages } = thread.history;
   expect(readable(input)).toMatch(
-    inOrder(...userMessages, 'Still failing', 'buoy adrift', PURPOSE, 'You are not the agent that sent it', 'Go on.'),
+    inOrder(
+      ...userMessages,
+      'Failed, and was not run again',
+      'buoy adrift',
+      PURPOSE,
+      'You are not the agent that sent it',
+      'Go on.',
+    ),
   );
   expect(receivedOf(userMessages, input)).toEqual([]);
   expect(opaqueItems(input)).toHaveLength(from === 'codex' && to === 'codex' ? 2 : 0);
