@@ -2,6 +2,7 @@ import type { RecordEvent } from '../core/events.js';
 import type { MemoryRecord } from '../core/records.js';
 import { derive } from '../search/indexing/searchable.js';
 import { packBlob } from '../store/blobs.js';
+import { batchWords } from '../store/derived.js';
 import type { Entry } from '../store/entries.js';
 import {
   completeRecord,
@@ -61,7 +62,7 @@ export class RecordWriter {
   flush(): void {
     this.filter.requireCurrent();
     this.#prepareGroup();
-    for (const write of this.#writes) write();
+    batchWords(this.store, () => this.#writes.forEach((write) => write()));
     this.#writes = [];
     this.#bytes = 0;
   }

@@ -1,6 +1,7 @@
 import type { Context } from '../context/context.js';
 import { chosenModel, modelId } from '../search/embedding/model-choice.js';
 import { repairBlob } from '../store/blobs.js';
+import { batchWords } from '../store/derived.js';
 import { findDecision, saveDecision } from '../store/ledger.js';
 import { completeRecord, insertRecord, keyOfRecord, markDamaged, recordById, type Stored } from '../store/records.js';
 import { setting, VECTOR_TAG } from '../store/settings.js';
@@ -32,7 +33,7 @@ export function restoreRecords(
   const flush = (): void => {
     store.write(() => {
       filter.requireCurrent();
-      for (const write of writes) write();
+      batchWords(store, () => writes.forEach((write) => write()));
     });
     [writes, bytes] = [[], 0];
   };

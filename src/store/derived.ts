@@ -16,16 +16,40 @@ export interface Indexed {
 }
 
 const TABLES = ['words', 'vectors', 'sketches', 'unembedded'];
+/** The words that wait for the end of `batchWords`, by record key. */
+const batches = new WeakMap<Store, Map<number, Indexed['words']>>();
 
 export function index(store: Store, key: number, { words, urgency, facts }: Indexed): void {
   if (facts) saveChecks(store, key, facts);
-  if (words) store.run('INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)', key, words.head, words.body);
+  const batch = batches.get(store);
+  if (batch) batch.set(key, words);
+  else insertWords(store, key, words);
   if (urgency !== null) store.run('INSERT OR IGNORE INTO unembedded VALUES (?, ?)', urgency, key);
+}
+
+/**
+ * Runs `work`, and indexes the words of its records together at the end. An insert into `records` opens a savepoint, at
+ * which FTS5 writes out its buffer, so indexing in between doubles the time. Call inside a transaction.
+ */
+export function batchWords(store: Store, work: () => void): void {
+  const batch = new Map<number, Indexed['words']>();
+  batches.set(store, batch);
+  try {
+    work();
+  } finally {
+    batches.delete(store);
+  }
+  for (const [key, words] of batch) insertWords(store, key, words);
+}
+
+function insertWords(store: Store, key: number, words: Indexed['words']): void {
+  if (words) store.run('INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)', key, words.head, words.body);
 }
 
 /** Takes a record out of search. Its words stay in the index's pages until `compactDerived`. */
 export function unindex(store: Store, key: number): void {
   removeChecks(store, key);
+  batches.get(store)?.delete(key);
   store.run('DELETE FROM words WHERE rowid = ?', key);
   store.run('DELETE FROM vectors WHERE record = ?', key);
   store.run('DELETE FROM unembedded WHERE urgency IN (0, 1, 2, 3) AND record = ?', key);

@@ -144,14 +144,15 @@ function writeWithoutForgotten<T>(store: Store, content: Content, write: (store:
   return result;
 }
 
+const INSERT_RECORD = `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
+  VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`;
+
 function insertAsGiven(store: Store, ...[record, original, derived]: Content): number | undefined {
   const blob = original && putBlob(store, original);
   const [fields, text] = toColumns(record);
-  const sql = `INSERT OR IGNORE INTO records (id, tag, at, verdict, blob, fields, text, checksum)
-    VALUES (@id, @tag, @at, @verdict, @blob, @fields, @text, ${checksumSql('@')})`;
   const id = Buffer.from(record.id, 'hex');
   const row = { id, tag: recordTag(record), at: record.at, verdict: derived.verdict, blob, fields, text };
-  const { changes, lastInsertRowid } = store.run(sql, row);
+  const { changes, lastInsertRowid } = store.run(INSERT_RECORD, row);
   if (changes > 0) {
     index(store, Number(lastInsertRowid), derived);
     return Number(lastInsertRowid);
