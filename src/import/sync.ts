@@ -2,8 +2,8 @@ import { allowWrites, type Context } from '../context/context.js';
 import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { discoverAll } from '../threads/discover.js';
+import { identifyProject } from './identify.js';
 import { linkThreads } from './link.js';
-import { refileThreads } from './refile.js';
 import { reindexQueued } from './reindex.js';
 import { rejudgeCommands } from './rejudge.js';
 import { listStale, type SyncScope } from './stale.js';
@@ -15,7 +15,7 @@ export function sync(context: Context, scope: SyncScope = {}): void {
   if (context.synced) return;
   correctMigratedStore(context);
   collectSpool(context);
-  refileThreads(context);
+  identifyProject(context);
   rejudgeCommands(context);
   importNew(context, scope);
   attachPendingSnapshots(context);

@@ -2,6 +2,7 @@ import type { InheritEvent, ThreadFacts } from '../core/events.js';
 import { CONSULT_HOST, RUNS_HOST, type ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 import { withoutForgotten } from './wiping.js';
+import { PROJECT_THREADS } from './workspaces.js';
 
 /** A `session` is a host's own thread. The others have no host, and their kind is stored in its place. */
 export type ThreadKind = 'session' | 'bundle' | 'run' | 'consult' | 'plain';
@@ -31,10 +32,16 @@ const THREADS = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS
   branch, automated, iif(host IN ('bundle', 'run', 'consult', 'plain'), host, 'session') AS kind FROM threads`;
 const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
-/** Most recently active first. With no workspace, all threads. */
+/** The threads of a workspace's project, most recently active first. With no workspace, all threads. */
 export function listStoredThreads(store: Store, workspace?: string): Thread[] {
   if (workspace === undefined) return selectThreads(store, '1');
-  return selectThreads(store, 'key IN (SELECT thread FROM workspaces WHERE workspace = ?)', workspace);
+  return selectThreads(store, `key IN (${PROJECT_THREADS})`, { workspace });
+}
+
+/** The latest thread of this kind that is attached to the workspace itself, and not to another of its project. */
+export function findOwnThread(store: Store, host: string, workspace: string): Thread | undefined {
+  const attached = 'SELECT thread FROM workspaces WHERE workspace = ?';
+  return selectThreads(store, `host = ? AND key IN (${attached})`, host, workspace)[0];
 }
 
 /** The threads in whose `host:id` this text occurs, most recently active first. */
@@ -43,7 +50,7 @@ export function threadsLike(store: Store, text: string): Thread[] {
 }
 
 /** Reads rows as arrays, which is faster for thousands of threads. */
-function selectThreads(store: Store, condition: string, ...parameters: string[]): Thread[] {
+function selectThreads(store: Store, condition: string, ...parameters: unknown[]): Thread[] {
   const rows = store.arrays(`${THREADS} WHERE ${condition} ${RECENT_FIRST}`, ...parameters);
   return rows.map(
     ([key, host, id, cwd, title, parent, provider, cloneOf, unused, activeAt, branch, automated, kind]) =>

@@ -20,6 +20,15 @@ export function findWorktree(folder: string): string | undefined {
   }
 }
 
+/** The branch that is checked out in `folder`. Undefined outside a repository, and on a detached head. */
+export function readBranch(folder: string): string | undefined {
+  const root = findWorktree(folder);
+  const gitDir = root && findGitDir(root);
+  const branch = gitDir && readLine(path.join(gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+  // A repository that keeps its refs in a reftable has this placeholder in HEAD.
+  return branch === '.invalid' ? undefined : branch;
+}
+
 /** Reads `.git` directly, because starting git takes longer than the rest of a query. */
 function findGitDir(folder: string): string | undefined {
   const dotGit = path.join(folder, '.git');

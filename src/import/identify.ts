@@ -5,7 +5,7 @@ import { renameWorkspace, workspacesStartingWith } from '../store/workspaces.js'
 import { findWorkspace } from '../workspace/locate.js';
 
 /** Moves a folder's threads to its new workspace, after `git init` or the removal of its repository. */
-export function refileThreads(context: Context): void {
+export function identifyProject(context: Context): void {
   // Updates a running server's workspace, unless the new one is another project's repository: a link could be planted.
   const now = findWorkspace(context.cwd);
   if (now === context.cwd || (now !== workspaceFolder(now) && isWithin(workspaceFolder(now), context.cwd)))
