@@ -5,6 +5,7 @@ import { failingChecks, type FailingCheck } from '../evidence/failures.js';
 import type { Freshness, TreeReader } from '../evidence/freshness.js';
 import { usualCheck } from '../evidence/usual-check.js';
 import { readHistory, readNumberedStates, type NumberedState, type Positioned, type Span } from '../store/history.js';
+import { listThreadPins, type Pin } from '../store/pins.js';
 import type { Store } from '../store/store.js';
 import { listSubagents, type Thread } from '../store/threads.js';
 import { findOpenSteps, type OpenSteps } from './open-steps.js';
@@ -23,6 +24,8 @@ export interface Work {
   goal?: Positioned<NoteRecord>;
   /** What the handoff that started the thread told it. */
   received?: Received;
+  /** The project's live pins. */
+  pins: Pin[];
   /** The latest plan in prose. */
   plan?: Positioned<NoteRecord>;
   workingSet: WorkingSet;
@@ -61,6 +64,7 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
     turns,
     goal: goal?.record.status === 'cleared' ? undefined : goal,
     received: readReceived(all[given]?.state),
+    pins: listThreadPins(store, thread.key),
     plan: history.filter((entry) => isNote(entry, 'plan')).findLast(({ record }) => !record.steps),
     workingSet: findWorkingSet([...subagentEdits, ...history], quoter),
     failing: (isPresent ? failingChecks(store, thread.key, treeFor) : []).map((check) => ({

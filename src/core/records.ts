@@ -86,14 +86,24 @@ export type NoteKind =
   /** Text about another thread, imported from a bundle. */
   | 'relayed'
   /** What a model wrote when it was consulted. */
-  | 'answer';
+  | 'answer'
+  /** A fact that someone chose to keep for the project. */
+  | 'pin'
+  /** The end of a pin, which was replaced or removed. It has no text and is never shown. */
+  | 'unpin';
+
+export type PinAuthor = 'user' | 'agent';
 
 export interface NoteRecord extends RecordBase {
   type: 'note';
   kind: NoteKind;
   text: string;
-  /** For an answer: the ids of the states that it describes, oldest first. */
+  /** For an answer: the ids of the states that it describes, oldest first. For a pin's end: its replacement's. */
   about?: string[];
+  /** For a pin: who made it. */
+  by?: PinAuthor;
+  /** For a pin: the ref of the record that it was taken from. */
+  source?: string;
   files?: string[];
   steps?: PlanStep[];
   /** For a report: the host sent it in the user's role, so it survives a compaction as user messages do. */
@@ -189,6 +199,8 @@ export const RUNS_HOST = 'run';
 export const BUNDLE_HOST = 'bundle';
 /** The host name of the threads that hold the answers that `consult` received. */
 export const CONSULT_HOST = 'consult';
+/** The host name of the threads that hold a project's pins. */
+export const PINS_HOST = 'pins';
 
 /** A thread's name outside the store: its host, and the host's own id for it. */
 export interface ThreadKey {

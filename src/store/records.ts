@@ -51,6 +51,7 @@ export const NOTE_TAGS = [
   'tool',
   'relayed',
   'answer',
+  'pin',
 ] as const satisfies NoteKind[];
 
 export function recordTag(record: MemoryRecord): string {

@@ -5,14 +5,14 @@ import { withoutForgotten } from './wiping.js';
 import { PROJECT_THREADS } from './workspaces.js';
 
 /** A `session` is a host's own thread. The others have no host, and their kind is stored in its place. */
-export type ThreadKind = 'session' | 'bundle' | 'run' | 'consult' | 'plain';
+export type ThreadKind = 'session' | 'bundle' | 'run' | 'consult' | 'pins' | 'plain';
 
 export interface Thread extends ThreadKey {
   key: number;
   kind: ThreadKind;
   cwd: string | null;
   title: string | null;
-  /** Set for a subagent, and for a thread of runs. Such a thread is never a default. */
+  /** Set for a subagent, and for a thread of runs or pins. Such a thread is never a default. */
   parent: string | null;
   provider: string | null;
   /** For a clone: the id of the merged state that it was given. */
@@ -29,7 +29,7 @@ export interface Thread extends ThreadKey {
 export type Base = Omit<InheritEvent, 'type'>;
 
 const THREADS = `SELECT key, host, id, cwd, title, parent, provider, clone_of AS cloneOf, unused, active_at AS activeAt,
-  branch, automated, iif(host IN ('bundle', 'run', 'consult', 'plain'), host, 'session') AS kind FROM threads`;
+  branch, automated, iif(host IN ('bundle', 'run', 'consult', 'pins', 'plain'), host, 'session') AS kind FROM threads`;
 const RECENT_FIRST = 'ORDER BY active_at DESC, key DESC';
 
 /** The threads of a workspace's project, most recently active first. With no workspace, all threads. */
