@@ -3,6 +3,12 @@ import type { ThreadKey } from '../core/records.js';
 /** How long a hook waits for another writer of the store. */
 export const HOOK_BUSY_TIMEOUT_MS = 1500;
 
+/**
+ * The most that one hook gives an agent. Claude Code accepts 10,000 characters and Codex 2,500 tokens; longer output is
+ * saved to a file, and the model sees only its name.
+ */
+export const MAX_NOTICE_BYTES = 9600;
+
 /** The event with which `doctor` tries a hook. No host sends it. */
 export const PROBE_EVENT = 'MemoryctlProbe';
 
@@ -12,21 +18,6 @@ export interface HookCall {
   /** Absent for a thread that the host does not save. */
   transcript?: string;
   cwd: string;
-}
-
-/** A shell command that has just ended. */
-export interface EndedCommand {
-  /** The host's id for the call, which its record will have as `externalId`. */
-  id: string;
-  command: string;
-  output: string;
-  /** Where the host saved all of an output that it cut. */
-  outputFile?: string;
-  /** Only if the host says how long it took. */
-  startedAt?: number;
-  slow: boolean;
-  /** Known to have exited with 0. */
-  succeeded: boolean;
 }
 
 /** A hook's messages for the agent and for the user. */

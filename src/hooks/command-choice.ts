@@ -1,7 +1,7 @@
 /** Chooses the commands that a hook acts on. This runs after every command, so it imports very little. */
-import type { EndedCommand } from '../context/hook-call.js';
 import { isCheck } from '../filters/checks/steps.js';
 import { isFileRead, isOwnOutput, parseSteps } from '../filters/command-line.js';
+import type { EndedCommand } from '../hosts/runtime.js';
 
 const NOISY_CHARACTERS = 2000;
 const LONG_CHARACTERS = 4000;

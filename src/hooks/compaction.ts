@@ -19,29 +19,25 @@ import type { Thread } from '../store/threads.js';
 import { breakInfos, listMemoryStates } from '../threads/breaks.js';
 import { readGitStatus } from '../threads/folder.js';
 import { formatThreadHandle } from '../threads/names.js';
+import type { Payload } from './payload.js';
 
-/**
- * The most that all hooks print after one compaction. Claude Code accepts 10,000 characters and Codex 2,500 tokens;
- * longer output is saved to a file, and the model sees only its name.
- */
-const MAX_BYTES = 9600;
 /** How many later hooks look for a summary before giving up. */
 const MAX_LOOKS = 8;
 const ADVICE =
   'Your context was compacted, and memoryctl kept what came before. Before you ask the user or rerun a slow command, search it: the ctx_search tool, or `memoryctl recall "<question>"`.';
 
 /**
- * Tells the agent what the compaction dropped. With `awaitSummary`, the host has not saved its summary yet, so this
+ * Tells the agent what the compaction dropped. If the host has not saved its summary yet, this
  * gives only the essentials, and `afterSummary` gives the rest.
  */
-export function afterCompaction(context: Context, call: HookCall, awaitSummary: boolean): Notice {
+export function afterCompaction(context: Context, call: Payload, bytes: number): Notice {
   const thread = importThread(context, call);
   if (!thread) return {};
   const states = listMemoryStates(context.store, thread);
   const newest = states.at(-1)?.state.id;
-  if (!awaitSummary) {
+  if (!call.hooks.savesSummaryLate) {
     const wasTold = newest && readMarkerFile(markerFilePath(context.home, 'told', thread)).resumedAt === newest;
-    return wasTold ? {} : giveBrief(context, thread, states);
+    return wasTold ? {} : giveBrief(context, thread, states, bytes);
   }
   const work = context.store.read(() => readWork(context.store, thread, { treeFor: currentTrees(context) }));
   const agent = [renderEssentials(work, readGitStatus(context, thread), Date.now()), ADVICE].filter(Boolean).join('\n');
@@ -51,7 +47,7 @@ export function afterCompaction(context: Context, call: HookCall, awaitSummary: 
 }
 
 /** Gives the brief on a resume: Codex skips the hook after a compaction if it quits before the next turn. */
-export function afterResume(context: Context, call: HookCall): Notice {
+export function afterResume(context: Context, call: HookCall, bytes: number): Notice {
   const thread = importThread(context, call);
   const states = thread ? listMemoryStates(context.store, thread) : [];
   const newest = states.at(-1);
@@ -62,13 +58,13 @@ export function afterResume(context: Context, call: HookCall): Notice {
     limit: 1,
   });
   if (since.length > 0) return warnOfBreaks(context, thread, states, false);
-  const notice = giveBrief(context, thread, states);
+  const notice = giveBrief(context, thread, states, bytes);
   updateMarker(context, 'told', thread, { resumedAt: newest.state.id });
   return notice;
 }
 
 /** Tells the agent, once, what the summary dropped, as soon as the host has saved it. */
-export function afterSummary(context: Context, call: HookCall): Notice {
+export function afterSummary(context: Context, call: HookCall, bytes: number): Notice {
   const file = markerFilePath(context.home, 'awaited', call.thread);
   const awaited = readMarkerFile(file);
   if (!removeMarkerFile(file)) return {};
@@ -87,7 +83,7 @@ export function afterSummary(context: Context, call: HookCall): Notice {
   const work = store.read(() => readWork(store, thread, { before: newest.position + 1 }));
   const brief = renderBrief(work, {
     handle: formatThreadHandle(store, thread),
-    bytes: MAX_BYTES - (int(awaited.given) ?? 0) - byteLength(alarm.agent ?? '') - 2,
+    bytes: bytes - (int(awaited.given) ?? 0) - byteLength(alarm.agent ?? '') - 2,
     now,
     git: null,
     known: findKnownAfterCompaction(work, { given: renderRulesAndNames(work, work.states.at(-2), now) }),
@@ -96,14 +92,14 @@ export function afterSummary(context: Context, call: HookCall): Notice {
   return { user: alarm.user, agent: [brief, alarm.agent].filter(Boolean).join('\n') };
 }
 
-function giveBrief(context: Context, thread: Thread, states: NumberedState[]): Notice {
+function giveBrief(context: Context, thread: Thread, states: NumberedState[], bytes: number): Notice {
   const { store } = context;
   const alarm = warnOfBreaks(context, thread, states, true);
   const after = [ADVICE, alarm.agent].filter(Boolean).join('\n');
   const work = store.read(() => readWork(store, thread, { treeFor: currentTrees(context) }));
   const brief = renderBrief(work, {
     handle: formatThreadHandle(store, thread),
-    bytes: MAX_BYTES - byteLength(after) - 1,
+    bytes: bytes - byteLength(after) - 1,
     now: Date.now(),
     git: readGitStatus(context, thread),
     known: findKnownAfterCompaction(work, { keptUserBytes: findHost(thread.host)?.keptUserBytes }),

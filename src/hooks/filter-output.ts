@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { requireDurable, type Context } from '../context/context.js';
-import { HOOK_BUSY_TIMEOUT_MS, type EndedCommand } from '../context/hook-call.js';
+import { HOOK_BUSY_TIMEOUT_MS } from '../context/hook-call.js';
+import type { EndedCommand } from '../hosts/runtime.js';
 import { filterAndSave } from '../runs/capture-output.js';
 import { limitWaiting } from '../store/open.js';
 import type { Tree } from '../workspace/tree.js';

@@ -1,12 +1,10 @@
 import fs from 'node:fs';
 import { noteSession } from '../context/current-session.js';
-import { PROBE_EVENT } from '../context/hook-call.js';
-import { markerFilePath } from '../context/marker-files.js';
 import { storeFolder } from '../context/store-folder.js';
 import { requireHooks } from '../hosts/runtimes.js';
 import { startImportIfDue } from './import.js';
+import { chooseJobs } from './jobs.js';
 import { parsePayload, type Payload } from './payload.js';
-import type { Jobs } from './work.js';
 
 const MAX_INPUT_BYTES = 128 << 20;
 
@@ -21,13 +19,13 @@ export async function runHook(host: string, flags: string[]): Promise<void> {
     const unknown = options.find((flag) => flag !== '--filter-output' && flag !== '--json');
     if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
     const payload = parsePayload(host, hooks, await readInput());
-    if (payload.event === PROBE_EVENT) return await answerProbe();
-    if (payload.event === 'PreCompact') return write(1, hooks.summaryPrompt ?? '');
-    recordSessionChange(payload);
-    const jobs = await chooseJobs(payload, flags.includes('--filter-output'));
-    if (Object.values(jobs).some(Boolean))
-      write(1, await (await import('./work.js')).runJobs(payload, jobs, (error) => report(host, error)));
-    await startImportIfDue(payload, storeFolder(payload.cwd, process.env));
+    if (payload === 'probe') return await answerProbe();
+    if (payload.event === 'before-compaction') return write(1, hooks.summaryPrompt ?? '');
+    const home = storeFolder(payload.cwd, process.env);
+    recordSessionChange(payload, home);
+    const jobs = await chooseJobs(payload, home, flags.includes('--filter-output'));
+    if (jobs) write(1, await (await import('./work.js')).runJobs(payload, jobs, (error) => report(host, error)));
+    await startImportIfDue(payload, home);
   } catch (error) {
     await report(host, error);
   }
@@ -49,27 +47,10 @@ async function answerProbe(): Promise<void> {
   }
 }
 
-function recordSessionChange({ event, source, thread, cwd, inSubagent, hooks }: Payload): void {
+function recordSessionChange({ event, source, thread, inSubagent, hooks }: Payload, home: string): void {
   const pid = hooks.pidVariable ? Number(process.env[hooks.pidVariable]) : 0;
-  const changed = event === 'SessionStart' && !inSubagent && source !== 'startup' && source !== 'compact';
-  if (changed && pid > 0) noteSession(storeFolder(cwd, process.env), pid, thread.id);
-}
-
-/** For most payloads there is no job, and finding that out costs one check for a marker file. */
-async function chooseJobs(
-  { event, source, thread, cwd, inSubagent, ended, transcript, hooks }: Payload,
-  filter: boolean,
-): Promise<Jobs> {
-  const starting = event === 'SessionStart' && !inSubagent;
-  const canAddContext = !inSubagent && /^(?:UserPromptSubmit|PostToolUse|PostToolUseFailure)$/.test(event);
-  const choice = ended && (await import('./command-choice.js'));
-  return {
-    compacted: starting && source === 'compact',
-    resumed: starting && source === 'resume' && Boolean(hooks.losesHookOnQuit),
-    awaited: canAddContext && fs.existsSync(markerFilePath(storeFolder(cwd, process.env), 'awaited', thread)),
-    tree: Boolean(ended?.id && transcript && choice?.needsTreeSnapshot(ended)),
-    filter: Boolean(filter && ended && choice?.needsFiltering(ended)),
-  };
+  const changed = event === 'session-start' && !inSubagent && source !== 'startup';
+  if (changed && pid > 0) noteSession(home, pid, thread.id);
 }
 
 async function readInput(): Promise<string> {

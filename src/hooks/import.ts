@@ -15,10 +15,12 @@ export async function startImportIfDue(payload: Payload, home: string): Promise<
   const place = { home, cwd: payload.cwd, env: process.env };
   if (isEmbeddingOff(place)) {
     const { importInForeground } = await import('../import/background.js');
-    return importInForeground(place, payload, { catchUp: ['SessionStart', 'SessionEnd'].includes(payload.event) });
+    return importInForeground(place, payload, {
+      catchUp: payload.event === 'session-start' || payload.event === 'session-end',
+    });
   }
   const child = startBackgroundImport(place, payload);
-  if (payload.event !== 'SessionEnd') return;
+  if (payload.event !== 'session-end') return;
   // Wait for the import: this delays no agent, and a container may stop as soon as the host exits.
   await new Promise<void>((resolve) => {
     const timer = setTimeout(resolve, SESSION_END_TIMEOUT_MS);
@@ -30,10 +32,9 @@ export async function startImportIfDue(payload: Payload, home: string): Promise<
 }
 
 /** Prompts and tool calls also start imports, since a turn can be long or interrupted, and older setups have no Stop hook. */
-function isDue({ event, source, thread }: Payload, home: string): boolean {
-  if (['Stop', 'SubagentStop', 'SessionEnd'].includes(event)) return true;
-  if (event === 'SessionStart') return source !== 'compact';
-  if (!['UserPromptSubmit', 'PostToolUse', 'PostToolUseFailure'].includes(event)) return false;
+function isDue({ event, thread }: Payload, home: string): boolean {
+  if (event === 'session-start' || event === 'turn-end' || event === 'session-end') return true;
+  if (event !== 'prompt' && event !== 'tool-end') return false;
   const file = markerFilePath(home, 'imported', thread);
   const last = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (Math.abs(Date.now() - last) < INTERVAL_MS) return false;

@@ -1,59 +1,38 @@
-import type { EndedCommand, HookCall } from '../context/hook-call.js';
-import { isObject, obj, str, tryParse, type Json } from '../core/json.js';
-import type { HostHooks } from '../hosts/runtime.js';
+import { PROBE_EVENT, type HookCall } from '../context/hook-call.js';
+import { isObject, tryParse, type Json } from '../core/json.js';
+import type { ThreadKey } from '../core/records.js';
+import type { HookInput, HostHooks } from '../hosts/runtime.js';
 
-/** What a host wrote to a hook. The hosts share their field names. */
-export interface Payload extends HookCall {
+/** What a host told a hook, in terms that are the same for every host. */
+export interface Payload extends HookCall, Pick<HookInput, 'event' | 'source' | 'inSubagent' | 'ended'> {
   /** How this host's hooks behave. */
   hooks: HostHooks;
-  event: string;
-  /** Of SessionStart: `startup`, `resume`, `clear` or `compact`. */
-  source?: string;
-  /** If true, `thread` is the subagent's parent. */
-  inSubagent: boolean;
-  ended?: EndedCommand;
-  /** The tool's result, as the host gave it. */
-  response: Json;
+  /** The subagent's own thread, if the hook runs in one and the host names it. `thread` is then its parent. */
+  subagent?: ThreadKey;
+  /** As the host wrote it. */
+  json: Json;
 }
 
-const SLOW_MS = 2000;
+/** Ids become parts of file names. */
+const USABLE_ID = /^\w[\w.-]{0,199}$/;
 
-/** Parses a hook's input. Errors never quote it, since it can hold secrets. */
-export function parsePayload(host: string, hooks: HostHooks, text: string): Payload {
+/** Parses a hook's input, which may be the test call from `doctor`. Errors never quote it, since it can hold secrets. */
+export function parsePayload(host: string, hooks: HostHooks, text: string): Payload | 'probe' {
   const json = tryParse(text.replace(/^\uFEFF/, ''));
   if (!isObject(json))
     throw new Error(
       `malformed payload: ${text.trim() ? `its ${text.length} characters are not a JSON object` : 'it is empty'}`,
     );
-  const [event, id] = [str(json.hook_event_name), str(json.session_id) ?? ''];
-  if (!event) throw new Error('malformed payload: it has no hook_event_name');
-  if (!/^\w[\w.-]{0,199}$/.test(id)) throw new Error('malformed payload: it has no usable session_id');
-  const isShellCall = event.startsWith('PostToolUse') && hooks.shellTools.includes(str(json.tool_name) ?? '');
+  if (json.hook_event_name === PROBE_EVENT) return 'probe';
+  const { session = '', subagent = '', transcript, cwd, ...input } = hooks.readPayload(json);
+  if (!USABLE_ID.test(session)) throw new Error('malformed payload: it has no usable session_id');
   return {
+    ...input,
     hooks,
-    event,
-    thread: { host, id },
-    transcript: str(json.transcript_path) || undefined,
-    cwd: str(json.cwd) || process.cwd(),
-    source: str(json.source),
-    inSubagent: Boolean(json.agent_id),
-    ended: isShellCall ? readEndedCommand(json, hooks) : undefined,
-    response: obj(json.tool_response),
-  };
-}
-
-function readEndedCommand(json: Json, hooks: HostHooks): EndedCommand | undefined {
-  const [id = '', command] = [str(json.tool_use_id), str(obj(json.tool_input).command)];
-  if (command === undefined) throw new Error('malformed payload: a shell call has no tool_input.command');
-  const result = hooks.readShellResult(json);
-  if (!result) return undefined;
-  return {
-    ...result,
-    id,
-    command,
-    output: str(json.tool_response) ?? str(obj(json.tool_response).stdout) ?? str(json.error) ?? '',
-    startedAt:
-      typeof json.duration_ms === 'number' ? Date.now() - process.uptime() * 1000 - json.duration_ms : undefined,
-    slow: typeof json.duration_ms === 'number' && json.duration_ms >= SLOW_MS,
+    json,
+    thread: { host, id: session },
+    subagent: USABLE_ID.test(subagent) ? { host, id: subagent } : undefined,
+    transcript: transcript || undefined,
+    cwd: cwd || process.cwd(),
   };
 }

@@ -1,46 +1,36 @@
 import fs from 'node:fs';
 import { openContext, type Context } from '../context/context.js';
-import type { Notice } from '../context/hook-call.js';
+import { MAX_NOTICE_BYTES, type Notice } from '../context/hook-call.js';
 import { stripControls } from '../core/frame.js';
+import { byteLength } from '../core/tokens.js';
 import { connect } from '../store/open.js';
 import { MIGRATIONS } from '../store/schema.js';
+import type { Jobs, NoticeName } from './jobs.js';
 import type { Payload } from './payload.js';
 
-/** The jobs to run for a payload. */
-export interface Jobs {
-  compacted: boolean;
-  resumed: boolean;
-  awaited: boolean;
-  tree: boolean;
-  filter: boolean;
-}
+/** Writes a notice whose text for the agent has at most `bytes`. */
+type Writer = (context: Context, payload: Payload, bytes: number) => Promise<Notice>;
+
+type Report = (error: unknown) => Promise<void>;
+
+const WRITERS: Record<NoticeName, Writer> = {
+  compacted: async (...args) => (await import('./compaction.js')).afterCompaction(...args),
+  resumed: async (...args) => (await import('./compaction.js')).afterResume(...args),
+  awaited: async (...args) => (await import('./compaction.js')).afterSummary(...args),
+};
 
 const NO_BRIEF = 'memoryctl could not give the agent its brief after this compaction. To see why: memoryctl doctor';
 
 /** Runs the jobs and returns the hook's output. If one fails, it is reported and the others still run. */
-export async function runJobs(
-  payload: Payload,
-  jobs: Jobs,
-  report: (error: unknown) => Promise<void>,
-): Promise<string> {
+export async function runJobs(payload: Payload, jobs: Jobs, report: Report): Promise<string> {
   // The agent may have deleted its working folder. The command's jobs are then skipped, but the brief is still given.
   const cwdExists = fs.existsSync(payload.cwd);
   const context = openContext({ cwd: cwdExists ? payload.cwd : process.cwd() });
   try {
-    const filtered = cwdExists && (await afterCommand(context, payload, jobs).catch(report));
-    const { agent, user } = await buildNotice(context, payload, jobs).catch(async (error: unknown): Promise<Notice> => {
-      await report(error);
-      return jobs.compacted ? { user: NO_BRIEF } : {};
-    });
-    if (!agent && !user && !filtered) return '';
-    const stderr = payload.response.stderr ?? '';
-    const hookSpecificOutput = {
-      hookEventName: payload.event,
-      additionalContext: agent || undefined,
-      updatedToolOutput: filtered ? { stdout: filtered, stderr, interrupted: false } : undefined,
-    };
-    const answer = { ...((agent || filtered) && { hookSpecificOutput }), systemMessage: user && stripControls(user) };
-    return `${JSON.stringify(answer)}\n`;
+    const output = (cwdExists && (await afterCommand(context, payload, jobs).catch(report))) || undefined;
+    const { agent, user } = await writeNotices(context, payload, jobs.notices, report);
+    if (!agent && !user && !output) return '';
+    return `${JSON.stringify(payload.hooks.formatReply({ agent, user, output }, payload.json))}\n`;
   } finally {
     context.close();
   }
@@ -52,11 +42,20 @@ export function probe(): string {
   return `${JSON.stringify({ format: MIGRATIONS.length })}\n`;
 }
 
-async function buildNotice(context: Context, payload: Payload, jobs: Jobs): Promise<Notice> {
-  if (!jobs.compacted && !jobs.resumed && !jobs.awaited) return {};
-  const { afterCompaction, afterResume, afterSummary } = await import('./compaction.js');
-  if (jobs.compacted) return afterCompaction(context, payload, Boolean(payload.hooks.savesSummaryLate));
-  return (jobs.resumed ? afterResume : afterSummary)(context, payload);
+/** Each notice gets the room that those before it have left. */
+async function writeNotices(context: Context, payload: Payload, names: NoticeName[], report: Report): Promise<Notice> {
+  const notices: Notice[] = [];
+  const join = (part: keyof Notice): string => notices.flatMap((notice) => notice[part] || []).join('\n');
+  for (const name of names) {
+    const used = byteLength(join('agent'));
+    try {
+      notices.push(await WRITERS[name](context, payload, MAX_NOTICE_BYTES - (used && used + 1)));
+    } catch (error) {
+      await report(error);
+      if (name === 'compacted') notices.push({ user: NO_BRIEF });
+    }
+  }
+  return { agent: join('agent') || undefined, user: stripControls(join('user')) || undefined };
 }
 
 /** Snapshots the tree after a command, or filters its output. Returns the filtered output, if any. */

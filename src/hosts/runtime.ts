@@ -21,7 +21,11 @@ export interface HostRuntime {
 
 /** Where the hooks of one host differ from those of another. Its `setup` says which events they are installed for. */
 export interface HostHooks {
-  /** What to print at PreCompact, if the host passes that on to the model that summarises. */
+  /** Throws if the payload is malformed. The error must not quote it. */
+  readPayload(json: Json): HookInput;
+  /** What to print in answer to the payload `json`. */
+  formatReply(reply: HookReply, json: Json): Json;
+  /** What to print at `before-compaction`, if the host passes that on to the model that summarises. */
   summaryPrompt?: string;
   /** It saves a summary only after the hooks of that compaction have run. */
   savesSummaryLate?: boolean;
@@ -33,8 +37,58 @@ export interface HostHooks {
   pidVariable?: string;
   /** The variable that holds the folder in which the host was started. */
   projectVariable?: string;
-  /** The names of the tools that run a command. */
-  shellTools: string[];
-  /** How the command in a hook's payload ended. Undefined if it is still running, or its output is not text. */
-  readShellResult(payload: Json): { succeeded: boolean; outputFile?: string } | undefined;
+}
+
+/**
+ * The moments at which a hook runs. Context can be added at the first five; elsewhere a host would ignore it, or make
+ * one more model request.
+ */
+export type HookEvent =
+  | 'session-start'
+  | 'subagent-start'
+  | 'compacted'
+  | 'prompt'
+  | 'tool-end'
+  | 'before-compaction'
+  | 'turn-end'
+  | 'session-end';
+
+/** What a host's payload says. */
+export interface HookInput {
+  /** Undefined for an event that memoryctl has no use for. */
+  event?: HookEvent;
+  /** Of `session-start`: `startup`, `resume`, `clear` or `fork`. */
+  source?: string;
+  /** The thread's id. In a subagent, its parent's. */
+  session?: string;
+  transcript?: string;
+  cwd?: string;
+  inSubagent: boolean;
+  /** The id of the subagent's own thread. */
+  subagent?: string;
+  /** Absent if the command is still running, or its output is not text. */
+  ended?: EndedCommand;
+}
+
+/** A shell command that has just ended. */
+export interface EndedCommand {
+  /** The host's id for the call, which its record will have as `externalId`. */
+  id: string;
+  command: string;
+  output: string;
+  /** Where the host saved all of an output that it cut. */
+  outputFile?: string;
+  /** Only if the host says how long it took. */
+  startedAt?: number;
+  slow: boolean;
+  /** Known to have exited with 0. */
+  succeeded: boolean;
+}
+
+/** What a hook answers. At least one part is set, and none is empty. */
+export interface HookReply {
+  agent?: string;
+  user?: string;
+  /** Replaces the command's output. */
+  output?: string;
 }

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { obj, str } from '../../core/json.js';
+import { obj, str, type Json } from '../../core/json.js';
 import type { Environment } from '../../core/options.js';
 import { tempFolder } from '../../io/files.js';
-import type { HostRuntime } from '../runtime.js';
+import { formatCommonReply, readCommonCommand, readCommonPayload } from '../hook-format.js';
+import type { EndedCommand, HookInput, HostRuntime } from '../runtime.js';
 
 const SUMMARY_PROMPT = `Keep these in the summary, also where they come from an earlier summary or from a <memory> block:
 - every rule, preference and correction that the user gave and has not withdrawn, in the user's own words;
@@ -17,25 +18,32 @@ export const runtime: HostRuntime = {
   threadVariable: 'CLAUDE_CODE_SESSION_ID',
   sandbox: { variables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'SANDBOX_RUNTIME'], listTemps },
   hooks: {
+    readPayload,
+    formatReply: formatCommonReply,
     summaryPrompt: SUMMARY_PROMPT,
     savesSummaryLate: true,
     pidVariable: 'CLAUDE_PID',
     projectVariable: 'CLAUDE_PROJECT_DIR',
-    // PowerShell is used on Windows. Both tools' inputs and results have the same fields.
-    shellTools: ['Bash', 'PowerShell'],
-    readShellResult(payload) {
-      const response = obj(payload.tool_response);
-      if (response.backgroundTaskId || response.interrupted || response.isImage || payload.is_interrupt)
-        return undefined;
-      return {
-        // Claude Code reports grep's status 1 as success, with an interpretation.
-        succeeded:
-          payload.hook_event_name === 'PostToolUse' && 'stdout' in response && !response.returnCodeInterpretation,
-        outputFile: str(response.persistedOutputPath),
-      };
-    },
   },
 };
+
+function readPayload(json: Json): HookInput {
+  const input = readCommonPayload(json);
+  // PowerShell is used on Windows. Both tools' inputs and results have the same fields.
+  const isShellCall = input.event === 'tool-end' && (json.tool_name === 'Bash' || json.tool_name === 'PowerShell');
+  const agent = str(json.agent_id);
+  return { ...input, subagent: agent && `agent-${agent}`, ended: isShellCall ? readCommand(json) : undefined };
+}
+
+function readCommand(json: Json): EndedCommand | undefined {
+  const response = obj(json.tool_response);
+  if (response.backgroundTaskId || response.interrupted || response.isImage || json.is_interrupt) return undefined;
+  return readCommonCommand(json, {
+    // Claude Code reports grep's status 1 as success, with an interpretation.
+    succeeded: json.hook_event_name === 'PostToolUse' && 'stdout' in response && !response.returnCodeInterpretation,
+    outputFile: str(response.persistedOutputPath),
+  });
+}
 
 function listTemps(env: Environment): string[] {
   const parents = [env.CLAUDE_CODE_TMPDIR, tempFolder(env), process.platform === 'darwin' ? '/tmp' : undefined];
