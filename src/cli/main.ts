@@ -16,7 +16,7 @@ if (process.platform === 'linux') process.once('beforeExit', () => process.exit(
 
 // For recall, a quoted query such as "-Cfoo is not found" is words, not an option.
 const given = process.argv.slice(2);
-const searching = given.includes('recall') && !given.includes('--') && !given.includes('run');
+const searching = findCommandName(given) === 'recall' && !given.includes('--');
 const args = given.map((arg) => (searching && /^-[^-/\\=]\S*\s/.test(arg) && !/^-C[./~]/.test(arg) ? ` ${arg}` : arg));
 
 buildProgram(args)

@@ -9,7 +9,8 @@ test('every command and every option in the help is offered, and no hidden one',
   const { env } = newHome();
   const program = await buildProgram();
   const offered = async (line) => wordsIn(await complete(program, line, env));
-  expect(await offered('memoryctl ')).toEqual([...program.commands.map((command) => command.name()), 'help']);
+  const names = program.commands.flatMap((command) => [command.name(), ...command.aliases()]);
+  expect(await offered('memoryctl ')).toEqual([...names, 'help']);
   for (const command of program.commands) {
     const own = command.options.filter((option) => !option.hidden).map((option) => option.long);
     expect(await offered(`memoryctl ${command.name()} -`)).toEqual([...own, '--help', '--json', '-C']);
@@ -21,6 +22,8 @@ test.each([
   ['help dif', ['diff']],
   ['list --th', ['--thread']],
   ['completion ', ['bash', 'zsh', 'fish']],
+  ['sea', ['search']],
+  ['search --sort t', ['timeline']],
   ['recall --sort ', ['relevance', 'timeline']],
   ['recall --type co', ['command']],
   ['log --role=u', ['--role=user']],

@@ -56,13 +56,16 @@ test("a hook runs its own bundle, and the hook's help the main one", async () =>
   ]);
 });
 
-test.each([[['recall', 'word']], [['run', '--', 'true']], [['status']]])('%j loads no package but SQLite', (args) => {
-  const home = newHome().place('codex');
-  home.cli(['import']);
-  const probe = home.write(
-    'probe.cjs',
-    "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));",
-  );
-  const { stderr } = home.cli(args, { env: { ...home.env, NODE_OPTIONS: `--require ${probe}` } });
-  expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]).toEqual([DRIVER]);
-});
+test.each([[['recall', 'word']], [['search', 'word']], [['run', '--', 'true']], [['status']]])(
+  '%j loads no package but SQLite',
+  (args) => {
+    const home = newHome().place('codex');
+    home.cli(['import']);
+    const probe = home.write(
+      'probe.cjs',
+      "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));",
+    );
+    const { stderr } = home.cli(args, { env: { ...home.env, NODE_OPTIONS: `--require ${probe}` } });
+    expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]).toEqual([DRIVER]);
+  },
+);

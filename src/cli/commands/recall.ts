@@ -32,6 +32,7 @@ interface Options extends RecallOptions {
 export function addRecall(program: Command): void {
   program
     .command('recall')
+    .alias('search')
     .summary('search what threads held; with no words, a brief of one')
     .description(
       "Searches this workspace's threads by words and meaning. With no words and no filter, prints one thread's brief.",

@@ -34,10 +34,9 @@ async function candidates(program: Command, parsed: ParsedLine, current: string)
   if (command.name() === 'help' || command.commands.length > 0)
     return operands > 0
       ? []
-      : listSubcommands(command.name() === 'help' ? program : command).map((each) => ({
-          word: each.name(),
-          note: each.summary() || each.description(),
-        }));
+      : listSubcommands(command.name() === 'help' ? program : command).flatMap((each) =>
+          [each.name(), ...each.aliases()].map((word) => ({ word, note: each.summary() || each.description() })),
+        );
   const last = command.registeredArguments.at(-1);
   const argument = command.registeredArguments[operands] ?? (last?.variadic ? last : undefined);
   if (!argument) return [];
