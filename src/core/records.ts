@@ -81,7 +81,7 @@ export type NoteKind =
   | 'task'
   /** What a subagent answered. */
   | 'report'
-  /** The result of an MCP call. */
+  /** The result of a web search, a fetched page, an MCP call or the like. `text` is the call. */
   | 'tool'
   /** Text about another thread, imported from a bundle. */
   | 'relayed'

@@ -1,7 +1,7 @@
 import type { RecordEvent } from '../core/events.js';
 import type { MemoryRecord } from '../core/records.js';
 import { derive } from '../search/indexing/searchable.js';
-import { packBlob } from '../store/blobs.js';
+import { packBlob, putBlob } from '../store/blobs.js';
 import { batchWords } from '../store/derived.js';
 import type { Entry } from '../store/entries.js';
 import {
@@ -9,10 +9,12 @@ import {
   insertRecord,
   keyOfRecord,
   markDamaged,
+  originalSize,
   recordByKey,
   redateRecord,
   replaceRecord,
   recordTag,
+  type Stored,
 } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { findWiper, hasReadableOriginal, wipeRecord } from '../store/wiping.js';
@@ -100,6 +102,12 @@ export class RecordWriter {
     } else if (known !== undefined && redate) this.#writes.push(() => redateRecord(store, known, record.at));
     const revised = stored && !stored.copy && !line && !event.secondhand ? revise(stored, record) : undefined;
     if (found && revised) this.#writes.push(() => replaceRecord(store, found, revised, found.blob, derive(revised)));
+    if (found && stored && isSource && !line && isFullerToolResult(store, found, record, original)) {
+      const [whole, derived] = [original ? packBlob(Buffer.from(original)) : null, derive(record, original)];
+      this.#writes.push(() => replaceRecord(store, found, record, whole && putBlob(store, whole), derived));
+      this.#bytes += measureEvent(event);
+      return;
+    }
     if (stored && !stored.copy && !(stored.type === 'command' && stored.running && !stored.expiredAt)) return;
 
     const blob = original ? packBlob(Buffer.from(original)) : null;
@@ -126,6 +134,15 @@ function revise(stored: MemoryRecord, read: MemoryRecord): MemoryRecord | undefi
   if (stored.type !== 'note' || read.type !== 'note' || stored.kind !== 'plan') return undefined;
   if (read.status && !stored.status) return { ...stored, status: read.status, files: read.files };
   return read.steps && read.text !== stored.text ? read : undefined;
+}
+
+/** Whether a newer reader found more of a tool's call or result than was stored, such as a result in a side file. */
+function isFullerToolResult(store: Store, found: Stored, read: MemoryRecord, original = ''): boolean {
+  const { record: stored } = found;
+  if (stored.type !== 'note' || read.type !== 'note' || stored.kind !== 'tool' || read.kind !== 'tool') return false;
+  if (stored.copy || stored.expiredAt !== undefined) return false;
+  const gained = Buffer.byteLength(original) - originalSize(store, found);
+  return gained > 0 || (gained === 0 && read.text.length > stored.text.length);
 }
 
 function measureEvent({ record, original }: RecordEvent): number {

@@ -188,6 +188,7 @@ export const MIGRATIONS: readonly string[] = [
     BEGIN UPDATE settings SET value = hex(randomblob(8)) WHERE name = 'secret marks'; END;
   -- The records whose words and vectors may hold a secret: one that was wiped, or one that earlier patterns missed.
   CREATE TABLE unindexed (record INTEGER PRIMARY KEY, wiped INTEGER NOT NULL) STRICT;
-  INSERT INTO unindexed SELECT key, 0 FROM records;
+  -- Earlier releases indexed memoryctl's own results in some hosts, so every tool result is indexed again.
+  INSERT INTO unindexed SELECT key, tag = 'tool' FROM records;
   `,
 ];

@@ -3,7 +3,7 @@ import type { Store } from './store.js';
 
 export interface Unindexed {
   record: number;
-  /** 1 if a secret was wiped from it. 0 if it was indexed with older secret patterns, which seldom changes anything. */
+  /** 1 if its words are known to be out of date, as after a wipe. 0 if it was only indexed with older secret patterns. */
   wiped: number;
 }
 

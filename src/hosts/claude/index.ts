@@ -31,7 +31,7 @@ export const claude: Host = {
   group: groupSessions,
   readCwd,
   findSources,
-  readerVersion: 2,
+  readerVersion: 3,
   read: readSession,
   clones: claudeClones,
   setup: claudeSetup,

@@ -1,6 +1,6 @@
 import type { ImportEvent } from '../../core/events.js';
 import { recordId } from '../../core/ids.js';
-import { obj, objects, str, strings, extractText, type Json } from '../../core/json.js';
+import { obj, objects, str, strings, extractText, tryParse, type Json } from '../../core/json.js';
 import { MAX_OPEN_CALLS, pushBounded, takeFirst, type Events } from '../lines.js';
 import {
   answerMessages,
@@ -17,10 +17,13 @@ import {
 import { editPlan } from '../plan-file.js';
 import { readUserText } from '../user-text.js';
 import { readBash, readPoll } from './bash.js';
+import { readSavedOutput } from './files.js';
 import { isPlanFile, readPlan, readTask, readTaskList } from './plans.js';
 import type { Call, Session, ToolResult } from './session.js';
 
 const MAX_EARLY_RESULTS = 16;
+const EXTERNAL_TOOL = /^(?:mcp__|(?:WebFetch|WebSearch|ReadMcpResourceTool)$)/;
+const SAVED_RESULT = /^(?:<persisted-output>\n|Error: result )[^\n]*?saved to:? ([^\n]+?\.(?:txt|json))\.?(?:\n|$)/;
 const REFUSED =
   /^(?:The user doesn't want to (?:proceed|take this action)|Permission (?:to use|for this)|<tool_use_error>|\[Request interrupted|PreToolUse:|Claude requested permissions|This command requires approval)/;
 const REFUSAL_FEEDBACK =
@@ -106,8 +109,18 @@ function readCompletedCall(
     case 'TaskOutput':
       return readPoll(session, identity, input, details);
     default:
-      return /^(?:mcp__|WebFetch$|WebSearch$)/.test(name) ? [toolNote(identity, name, input, text)] : [];
+      return EXTERNAL_TOOL.test(name) ? [toolNote(identity, name, input, readWholeResult(session, text))] : [];
   }
+}
+
+/** Claude Code moves a long result to a file, and leaves a notice or a preview in the transcript. */
+function readWholeResult(session: Session, text: string): string {
+  const file = SAVED_RESULT.exec(text)?.[1];
+  const saved = file === undefined ? undefined : readSavedOutput(session.file, file);
+  if (saved === undefined) return text;
+  // An MCP result is saved as its list of content blocks.
+  const blocks = objects(tryParse(saved));
+  return blocks.length > 0 && blocks.every(({ type }) => type === 'text') ? extractText(blocks) : saved;
 }
 
 function* readAnswers(identity: Identity, { text, details }: ToolResult): Events {

@@ -26,7 +26,7 @@ export function readCall(session: Session, item: Json, at: number | null): void 
   const id = str(item.call_id) ?? str(item.id);
   if (id === undefined) return;
   const local = item.type === 'local_shell_call';
-  const namespace = str(item.namespace)?.startsWith('mcp__') ? `${str(item.namespace)}__` : '';
+  const namespace = /^(?:mcp__|web$)/.test(str(item.namespace) ?? '') ? `${str(item.namespace)}__` : '';
   const name = local ? 'shell' : namespace + (str(item.name) ?? '');
   const input = str(item.arguments) ?? str(item.input) ?? JSON.stringify(item.arguments ?? item.action ?? {});
   pushBounded(session.calls, MAX_OPEN_CALLS, { id, name, input, at });

@@ -21,7 +21,7 @@ export const codex: Host = {
     head.some((line) => (LINE_TYPES.has(line.type) && isObject(line.payload)) || isEarlyHeader(line)),
   group: groupRollouts,
   readCwd,
-  readerVersion: 2,
+  readerVersion: 3,
   read: readRollouts,
   clones: codexClones,
   setup: codexSetup,

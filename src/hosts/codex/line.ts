@@ -8,7 +8,7 @@ import { readClone } from './clone.js';
 import { closeScriptCommands, readCommandEvent } from './commands.js';
 import { addEnvelope, isEarlyHeader } from './early.js';
 import { clearGoal, readGoal, readProposedPlan } from './goals.js';
-import { readEditEvent, readToolEvent, readWebSearch } from './tools.js';
+import { readDynamicToolEvent, readEditEvent, readToolEvent, readWebSearch } from './tools.js';
 import { readModelInput, readMessage, readRollback, userText } from './messages.js';
 import { enterScope, type Session } from './session.js';
 import { opaqueEvent, readCompacted } from './states.js';
@@ -91,6 +91,8 @@ function* readEvent(session: Session, event: Json, at: number | null): Events {
       const call = { ...obj(event.invocation), id: event.call_id, result: obj(event.result).Ok };
       return yield* readToolEvent(session, call, at);
     }
+    case 'dynamic_tool_call_response':
+      return yield* readDynamicToolEvent(session, { ...event, id: event.call_id }, at);
     case 'item_completed':
       return yield* readCompletedItem(session, obj(event.item), at);
   }
@@ -111,6 +113,8 @@ function* readCompletedItem(session: Session, item: Json, at: number | null): Ev
       return yield* readEditEvent(session, item, at);
     case 'McpToolCall':
       return yield* readToolEvent(session, item, at);
+    case 'DynamicToolCall':
+      return yield* readDynamicToolEvent(session, item, at);
     case 'Plan':
       if (typeof item.text === 'string') yield* readProposedPlan(session, item.text, at);
   }

@@ -28,7 +28,7 @@ export function readToolResult(
   output: string,
 ): Iterable<ImportEvent, void> {
   const args = obj(input);
-  if (name.startsWith('mcp__')) return [toolNote(identity, name, input, output)];
+  if (name.startsWith('mcp__') || name === 'web__run') return [toolNote(identity, name, input, output)];
   // A code cell calls a tool with its namespace in front.
   switch (name.replace(/^\w+__/, '')) {
     case 'apply_patch':
@@ -54,16 +54,28 @@ export function readToolResult(
       return FAILURE.test(output) ? [] : readNotes(identity, strings([args.file_path ?? args.path]));
     case 'grep_files':
       return searchNotes(identity, args.pattern, args.path);
+    case 'read_mcp_resource':
+      return [toolNote(identity, name, input, extractText(obj(tryParse(output)).contents) || output)];
     default:
       return [];
   }
 }
 
-/** The rollout has what was searched for or opened, but not what was found. */
+/** A search on the provider's side. The rollout has what was searched for or opened, but not what was found. */
 export function* readWebSearch(session: Session, action: Json, at: number | null): Events {
   const input = { query: str(action.query), url: str(action.url), pattern: str(action.pattern) };
-  if (input.query || input.url)
-    yield toolNote({ id: contentId(session, 'web', JSON.stringify(input)), at }, 'web_search', input, '');
+  const queries = [...new Set(strings([input.query, ...strings(action.queries)]))].filter(Boolean);
+  if (queries.length === 0 && !input.url) return;
+  const id = contentId(session, 'web', JSON.stringify(input));
+  yield toolNote({ id, at }, 'web_search', queries.length > 1 ? { queries } : { ...input, query: queries[0] }, '');
+}
+
+/** A tool that the app around Codex provides. */
+export function* readDynamicToolEvent(session: Session, item: Json, at: number | null): Events {
+  const [callId, result] = [str(item.id), extractText(item.content_items)];
+  if (callId === undefined || !result || item.success === false) return;
+  const name = strings([item.namespace, item.tool]).join('__');
+  yield toolNote(callIdentity(session, callId, at, name), name, item.arguments, result);
 }
 
 export function* readEditEvent(session: Session, item: Json, at: number | null): Events {
@@ -80,8 +92,14 @@ export function* readEditEvent(session: Session, item: Json, at: number | null):
 
 export function* readToolEvent(session: Session, item: Json, at: number | null): Events {
   const identity = identifyEvent(session, item, 'mcp', at);
-  const result = extractText(obj(item.result).content) || (str(obj(item.error).message) ?? '');
+  const result = readMcpResult(obj(item.result)) || (str(obj(item.error).message) ?? '');
   if (identity) yield toolNote(identity, `mcp__${str(item.server)}__${str(item.tool)}`, item.arguments, result);
+}
+
+/** The text of an MCP result, with its embedded resources. If it has none, its structured content. */
+function readMcpResult({ content, structuredContent }: Json): string {
+  const text = str(content) ?? extractText(objects(content).map((block) => block.resource ?? block));
+  return text || (structuredContent ? JSON.stringify(structuredContent) : '');
 }
 
 /** The identity of the call that an event reports. The call is closed, since its output would repeat the event. */

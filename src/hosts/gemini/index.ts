@@ -27,7 +27,7 @@ export const gemini: Host = {
   recognizes: (head) => head.some((line) => isHeader(line) || '$set' in line),
   group: groupChats,
   readCwd,
-  readerVersion: 3,
+  readerVersion: 4,
   read: readChat,
   clones: geminiClones,
   setup: geminiSetup,

@@ -29,6 +29,7 @@ export interface Call {
   display: Json;
 }
 
+const EXTERNAL_TOOL = /^(?:mcp_|discovered_tool_|(?:web_fetch|google_web_search|read_mcp_resource)$)/;
 const PLAN_FILE = /[/\\]\.gemini[/\\]tmp[/\\].*[/\\]plans[/\\].*\.md$/;
 const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([^]*)\n\nThe plan is stored at: /;
 /** The tracker shows a step with its type and id. */
@@ -68,7 +69,7 @@ export function readTool(chat: Chat, call: Call, identity: Identity): Iterable<R
     case 'invoke_agent':
       return [textNote(identity, 'report', output)];
     default:
-      return /^(?:mcp_|web_fetch$|google_web_search$)/.test(name) ? [toolNote(identity, name, input, output)] : [];
+      return EXTERNAL_TOOL.test(name) ? [toolNote(identity, name, input, output)] : [];
   }
 }
 

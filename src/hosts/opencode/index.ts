@@ -14,7 +14,7 @@ export const opencode: Host = {
   recognizes: () => false,
   group: groupSessions,
   readCwd: ({ cwd }) => cwd,
-  readerVersion: 2,
+  readerVersion: 3,
   read: readSession,
   clones: opencodeClones,
   setup: opencodeSetup,

@@ -32,8 +32,8 @@ const REFUSAL_FEEDBACK = /^(?:Error: )?The user rejected permission[^:]* feedbac
 const LISTED_FOLDER = /^(?:Read directory |<path>.*\n<type>directory<)/;
 const REPORT = /<task_result>\n([^]*)\n<\/task_result>|^<subagent [^\n]*>\n([^]*)\n<\/subagent>$/;
 const SHELL_OUTPUT = /[\\/](shell[\\/][\w-]+[\\/][\w-]+\.out)$/;
-/** In OpenCode 1 an MCP tool is named `<server>_<tool>`, and so are only these of OpenCode's own. */
-const OWN_TOOL = /^(?:plan_enter|(?:list|read)_mcp_resource\w*)$/;
+/** The tools of OpenCode whose results are not worth keeping. Any other is for the web, or a server's or a plugin's. */
+const LOCAL_TOOL = /^(?:plan_enter|list(?:_mcp_resource\w*)?|ls|lsp|todoread|skill|batch|multiedit|invalid)$/;
 
 /** Where the plan agent may write: `.opencode/plans` in a project, `plans` in the data folder, or `~/.opencode/plan`. */
 const PLAN_FILE = /(?:^|[\\/])\.?opencode[\\/]plans?[\\/][^\\/]+\.md$/;
@@ -111,11 +111,16 @@ export class ToolReader {
       case 'execute': {
         // OpenCode 2 calls MCP tools from a script.
         const called = new Set(strings(objects(metadata.toolCalls).map(({ tool }) => tool)));
-        return called.size > 0 ? [toolNote(identity, [...called].join(', '), input, output)] : [];
+        return called.size > 0 ? [toolNote(identity, [...called].join(', '), input, this.#readWholeResult(state))] : [];
       }
       default:
-        return name.includes('_') && !OWN_TOOL.test(name) ? [toolNote(identity, name, input, output)] : [];
+        return LOCAL_TOOL.test(name) ? [] : [toolNote(identity, name, input, this.#readWholeResult(state))];
     }
+  }
+
+  #readWholeResult(state: Json): string {
+    const { truncated, outputPath } = obj(state.metadata);
+    return (truncated === true ? this.#readSavedOutput(str(outputPath)) : undefined) ?? str(state.output) ?? '';
   }
 
   #readPlanChange({ identity, message }: Call, file: string, input: Json): Generator<RecordEvent, void> {

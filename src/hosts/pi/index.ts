@@ -14,7 +14,7 @@ export const pi: Host = {
   recognizes: (head) => head.some((line) => isHeader(line) || ('parentId' in line && isObject(line.message))),
   group: groupSessions,
   readCwd,
-  readerVersion: 2,
+  readerVersion: 3,
   read: readSession,
   clones: piClones,
   setup: piSetup,

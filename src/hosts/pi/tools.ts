@@ -43,8 +43,9 @@ export function* readToolResult(
     yield editNote(identity, strings([input.path]), patch);
   } else if (name === 'read') yield* readNotes(identity, strings([input.path]));
   else if (name === 'grep' || name === 'find') yield* searchNotes(identity, input.pattern, input.path);
-  else if (name.startsWith('mcp__')) yield toolNote(identity, name, input, extractText(result.content));
   else if (name === 'todo') yield* readTodos(identity, obj(result.details));
+  // Any other tool is an MCP server's or an extension's, which is how pi reaches the web.
+  else if (name !== 'ls') yield toolNote(identity, name, input, extractText(result.content));
 }
 
 /** pi has no to-do list of its own. This is the one of the extension that comes with it. */

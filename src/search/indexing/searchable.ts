@@ -19,6 +19,9 @@ const PATCH_CHARACTERS = 4000;
 /** Marks an output that a hook replaced. Its original is stored as a separate record. */
 const REPLACED = /; the rest: memoryctl recover c_[\da-f]+\]\s*$/;
 
+/** Each host puts the server's name in a tool's name, in a way of its own: `mcp__memoryctl__`, `memoryctl_`. */
+const OWN_TOOL = /^\S*memoryctl/;
+
 /** Null for an unreadable state or memoryctl's own output. `masked` is a command's output, if already masked. */
 export function extractSearchable(
   record: MemoryRecord,
@@ -44,9 +47,9 @@ export function extractSearchable(
     }
     case 'note': {
       if (record.kind !== 'edit' && record.kind !== 'tool') return { head: '', body: sanitize(record.text) };
-      if (record.text.startsWith('mcp__') && /^\S*memoryctl/.test(record.text)) return null;
-      const body = maskAndShorten(original);
-      return { head: sanitize(record.text), body: record.kind === 'edit' ? body.slice(0, PATCH_CHARACTERS) : body };
+      if (OWN_TOOL.test(record.text)) return null;
+      const text = maskAndShorten(record.kind === 'edit' ? original : stripFrames(original));
+      return { head: sanitize(record.text), body: record.kind === 'edit' ? text.slice(0, PATCH_CHARACTERS) : text };
     }
   }
 }
