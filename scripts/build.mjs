@@ -97,6 +97,7 @@ async function buildLaunched(outfile, { entry, only }) {
       hookWorkApart(),
       runtimesWithoutReaders(),
       bundleDrivers(),
+      scriptBeside(),
       ...(only ? [keepOnly(only)] : []),
     ],
     define: { 'import.meta.url': '__filename' }, // used only for createRequire, which takes either
@@ -167,6 +168,12 @@ function bundleDrivers() {
     bundler.onResolve({ filter: new RegExp(`^${COMPILED_DRIVER}$`) }, () => ({ external: true }));
   };
   return { name: 'bundle-drivers', setup };
+}
+
+function scriptBeside() {
+  const contents = "export const findOwnScript = () => require('node:path').join(__dirname, 'cli.cjs');";
+  const setup = (bundler) => bundler.onLoad({ filter: /\bio.program-path\.ts$/ }, () => ({ contents }));
+  return { name: 'script-beside', setup };
 }
 
 /** Node's modules, and packages that not every command needs, are loaded when one of their exports is first read. */

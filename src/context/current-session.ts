@@ -10,9 +10,11 @@ export function noteSession(home: string, pid: number, id: string): void {
   writeMarkerFile(sessionFile(home, pid), { id, at: Date.now() });
 }
 
-/** The session that this process's parent has changed to since this process began, if any. */
+/** The session that the host has changed to since this process began, if any. */
 export function changedSession(home: string): string | undefined {
-  const { id, at } = readMarkerFile(sessionFile(home, process.ppid));
+  // The plugin's launcher sets this where it stands between the two.
+  const pid = Number(process.env.MEMORYCTL_HOST_PID) || process.ppid;
+  const { id, at } = readMarkerFile(sessionFile(home, pid));
   return (int(at) ?? 0) > performance.timeOrigin ? str(id) : undefined;
 }
 

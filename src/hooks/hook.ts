@@ -7,6 +7,7 @@ import { chooseJobs } from './jobs.js';
 import { parsePayload, type Payload } from './payload.js';
 
 const MAX_INPUT_BYTES = 128 << 20;
+const FLAGS = ['--filter-output', '--json', '--plugin'];
 
 /**
  * Answers the payload on stdin. It never throws, and never gives a decision on a tool call or a changed input: a host's
@@ -16,14 +17,18 @@ export async function runHook(host: string, flags: string[]): Promise<void> {
   try {
     const options = flags.filter((flag) => !applyEnvFlag(flag));
     const hooks = requireHooks(host);
-    const unknown = options.find((flag) => flag !== '--filter-output' && flag !== '--json');
+    const unknown = options.find((flag) => !FLAGS.includes(flag));
     if (unknown !== undefined) throw new Error(`unknown option ${unknown}`);
     const payload = parsePayload(host, hooks, await readInput());
     if (payload === 'probe') return await answerProbe();
-    if (payload.event === 'before-compaction') return write(1, hooks.summaryPrompt ?? '');
+    // Asked only before the hook would speak or work, which keeps an idle one quick.
+    const givesWay = async (): Promise<boolean> =>
+      flags.includes('--plugin') && (await import('./work.js')).hasOwnHooks(host);
+    if (payload.event === 'before-compaction') return write(1, (await givesWay()) ? '' : (hooks.summaryPrompt ?? ''));
     const home = storeFolder(payload.cwd, process.env);
     recordSessionChange(payload, home);
     const jobs = await chooseJobs(payload, home, flags.includes('--filter-output'));
+    if (jobs && (await givesWay())) return;
     if (jobs) write(1, await (await import('./work.js')).runJobs(payload, jobs, (error) => report(host, error)));
     await startImportIfDue(payload, home);
   } catch (error) {

@@ -36,6 +36,12 @@ export async function runJobs(payload: Payload, jobs: Jobs, report: Report): Pro
   }
 }
 
+/** Whether `setup` has installed hooks in this host, which then answer in place of the plugin's. */
+export async function hasOwnHooks(host: string): Promise<boolean> {
+  const { hasOwnPiece } = await import('../setup/installed.js');
+  return hasOwnPiece(openContext({ cwd: process.cwd() }), host, 'hooks');
+}
+
 /** Shows `doctor` that SQLite loads, and which format of store this program has. */
 export function probe(): string {
   connect(':memory:').close();

@@ -22,6 +22,17 @@ export interface HostSetup {
   afterRemoval?: string;
   /** Why the host would ignore something that is installed. `read` returns a parsed file, empty if it is missing. */
   obstacles?(target: InstallTarget, read: (file: string) => Json): Obstacle[];
+  plugin?: HostPlugin;
+}
+
+/** The plugin in this repository, which the host installs with its own commands. */
+export interface HostPlugin {
+  /** The host's command that removes it. */
+  uninstall: string;
+  /** Whether it is installed for the user, and turned on. */
+  isEnabled(target: InstallTarget, read: (file: string) => Json): boolean;
+  /** Why the host would ignore it, besides the obstacles to any setup. */
+  obstacles?(target: InstallTarget, read: (file: string) => Json): Obstacle[];
 }
 
 /** What is being installed, and where. */
@@ -59,6 +70,8 @@ export interface Obstacle {
 
 /** The name of the MCP server and of the skill in every host. */
 export const SERVER_NAME = 'memoryctl';
+/** The plugin's name and its marketplace's. */
+export const PLUGIN_ID = 'memoryctl@memoryctl';
 
 export const READ_ONLY_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
 

@@ -1,10 +1,10 @@
 /** Starts an import that nobody waits for. Hooks load this, so it loads next to nothing. */
 import { spawn, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import type { HookCall } from '../context/hook-call.js';
 import type { Environment } from '../core/options.js';
 import { makeFolder } from '../io/files.js';
+import { findOwnScript } from '../io/program-path.js';
 
 /** Where an import runs. `home` is the store's folder. */
 export interface Place {
@@ -15,7 +15,7 @@ export interface Place {
 
 /** The process outlives its caller and the host. `call` names a thread to import first. */
 export function startBackgroundImport({ home, cwd, env }: Place, call?: HookCall): ChildProcess {
-  const cli = createRequire(import.meta.url).resolve('#cli');
+  const cli = findOwnScript();
   const first = call ? JSON.stringify({ thread: call.thread, transcript: call.transcript }) : '{}';
   makeFolder(home);
   const args = [cli, '-C', fs.existsSync(cwd) ? cwd : home, 'import', '--background', first];

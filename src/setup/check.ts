@@ -3,17 +3,19 @@ import { readHookLog } from '../context/hook-log.js';
 import { ago } from '../core/time.js';
 import { count } from '../core/tokens.js';
 import type { Host } from '../hosts/host.js';
+import { HOSTS } from '../hosts/index.js';
 import type { SetupPart } from '../hosts/setup.js';
 import { findFaults, formatSetupCommand } from './faults.js';
-import { mapInstallations, type Installation } from './installed.js';
+import { hasOwnPiece, mapInstallations, type Installation } from './installed.js';
 import { findHandler, readInstalledCommand } from './installed-command.js';
+import { findPluginObstacles, hasPlugin } from './plugin.js';
 import { CannotProbeError, probeHook, probeSandbox, probeServer } from './probe.js';
 
 /** One piece of a host's setup. It is active if it has no problem. */
 export interface PieceCheck {
   host: string;
   /** `settings` stands for a file that cannot be read, and `hook log` for what hooks could not handle. */
-  piece: SetupPart | 'settings' | 'hook log';
+  piece: SetupPart | 'plugin' | 'settings' | 'hook log';
   problems: { problem: string; fix: string }[];
   /** Why it could not be started from here, if so. */
   untried?: string;
@@ -22,7 +24,14 @@ export interface PieceCheck {
 /** Whether each piece that `setup` installs is really active. A host that was never set up has no pieces. */
 export function checkSetup(context: Context): PieceCheck[] {
   const pieces = mapInstallations(context, (host, installation) => checkHost(context, host, installation), unreadable);
-  return [...pieces, ...checkLog(context)];
+  const plugins = HOSTS.filter((host) => hasPlugin(context, host) && !hasOwnPiece(context, host.name, 'hooks'));
+  return [...pieces, ...plugins.map((host) => checkPlugin(context, host)), ...checkLog(context)];
+}
+
+function checkPlugin(context: Context, host: Host): PieceCheck {
+  const obstacles = findPluginObstacles(context, host);
+  const problems = obstacles.map(({ problem, fix = 'Change that setting.' }) => ({ problem, fix }));
+  return { host: host.name, piece: 'plugin', problems };
 }
 
 function unreadable({ name }: Host, { message }: Error): PieceCheck[] {

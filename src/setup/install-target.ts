@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Context } from '../context/context.js';
 import { storeFolder } from '../context/store-folder.js';
@@ -6,6 +5,7 @@ import { tryParse } from '../core/json.js';
 import { resolveHome, type Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
 import type { HostSetup, Obstacle, Setting, InstallTarget } from '../hosts/setup.js';
+import { findOwnScript } from '../io/program-path.js';
 import { SettingsFile } from '../io/settings-file.js';
 import { installed } from './edits.js';
 import { readInstalledCommand } from './installed-command.js';
@@ -19,7 +19,7 @@ export function resolveInstallTarget(
   host: Host,
   options: SetupOptions,
 ): InstallTarget {
-  const cli = createRequire(import.meta.url).resolve('#cli');
+  const cli = findOwnScript();
   const folder = (name: string): string | undefined => (env[name] ? path.resolve(cwd, env[name]) : undefined);
   // Hooks and the server must open the store that this shell does, whatever the host passes on to them.
   const own = {

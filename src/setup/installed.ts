@@ -4,10 +4,11 @@ import type { Context } from '../context/context.js';
 import { MemoryctlError } from '../core/errors.js';
 import { resolveHome, type Host } from '../hosts/host.js';
 import { HOSTS } from '../hosts/index.js';
-import type { Setting, InstallTarget } from '../hosts/setup.js';
+import type { Setting, SetupPart, InstallTarget } from '../hosts/setup.js';
 import { findProgram } from '../io/files.js';
 import { installed } from './edits.js';
 import { SettingsFiles, resolveInstallTarget } from './install-target.js';
+import { hasPlugin } from './plugin.js';
 
 export interface Installation {
   target: InstallTarget;
@@ -23,9 +24,17 @@ export function listInstalledHosts({ cwd, env }: Context): Host[] {
   return HOSTS.filter((host) => host.setup && isInstalled(host));
 }
 
-/** A host whose settings cannot be read is left out. `doctor` reports those. */
+/** By `setup` or by a plugin. A host whose settings cannot be read is left out. `doctor` reports those. */
 export function listSetUpHosts(context: Context): Host[] {
-  return mapInstallations(context, (host) => [host]);
+  const bySetup = mapInstallations(context, (host) => [host]);
+  return HOSTS.filter((host) => bySetup.includes(host) || hasPlugin(context, host));
+}
+
+/** Whether `setup` has installed this piece. If so the plugin's copy of it does nothing, so that nothing comes twice. */
+export function hasOwnPiece(context: Context, name: string, piece: SetupPart): boolean {
+  return mapInstallations(context, (host, { found }) => (host.name === name ? found : [])).some(
+    ({ setting, current }) => setting.piece === piece && current !== undefined,
+  );
 }
 
 /** Calls `work` for each host that is set up, or `onUnreadable` if its settings cannot be read. */

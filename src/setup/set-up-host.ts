@@ -13,6 +13,7 @@ import { listFolder, findProgram, makeFolder, realPath } from '../io/files.js';
 import type { SettingsFile } from '../io/settings-file.js';
 import { install, remove } from './edits.js';
 import { installedStore, findObstacles, SettingsFiles, resolveInstallTarget } from './install-target.js';
+import { hasPlugin } from './plugin.js';
 import { readPriorSettings, savePriorSettings, wasThere } from './prior-settings.js';
 import type { Setup, SetupOptions } from './types.js';
 
@@ -64,6 +65,10 @@ export function setup(context: Context, name: string, options: SetupOptions): Se
   }));
   const leftHooks = changes.some((each) => each.action === 'edit' && each.pieces.includes('hooks'));
   const notes = options.remove ? strings([leftHooks && plan.afterRemoval]) : listNotes(plan, target, files, options);
+  if (plan.plugin && hasPlugin(context, host)) {
+    const state = options.remove ? 'is still active' : 'is also installed, and gives way to this setup';
+    notes.push(`The plugin ${state}. To remove it: ${plan.plugin.uninstall}`);
+  }
   return { host: host.name, dryRun: options.dryRun === true, changes, notes };
 }
 

@@ -60,7 +60,12 @@ const FILES = {
   // Codex does not fill in the plugin's folder here, and passes on only the variables that are named.
   'plugin/codex-mcp.json': {
     mcpServers: {
-      [name]: { ...settingsOf('codex', 'mcp')[0].value, args: ['mcp'], env: undefined, env_vars: PASSED_ON },
+      [name]: {
+        ...settingsOf('codex', 'mcp')[0].value,
+        args: ['mcp'],
+        env: undefined,
+        env_vars: [...new Set(PASSED_ON)],
+      },
     },
   },
 

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { UsageError } from '../../core/errors.js';
 import type { McpOptions } from '../../mcp/server.js';
 import { example, workingFolder } from '../perform.js';
@@ -13,6 +13,7 @@ export function addMcp(program: Command): void {
     )
     .option('--allow-exec', 'add the tools that run code, confined by the operating system')
     .option('--allow-network', 'let that code use the network')
+    .addOption(new Option('--plugin <host>', "set by that host's plugin").hideHelp())
     .addHelpText('after', example('mcp', 'mcp --allow-exec'))
     .action(async (options: McpOptions, command: Command) => {
       if (options.allowNetwork && !options.allowExec)

@@ -6,6 +6,7 @@ import {
   hookSetting,
   mcpSetting,
   skillSetting,
+  PLUGIN_ID,
   SERVER_NAME,
   READ_ONLY_TOOLS,
   type HostSetup,
@@ -34,6 +35,10 @@ export const claudeSetup: HostSetup = {
   settings,
   afterwards: 'Start a new Claude Code session to load it.',
   obstacles,
+  plugin: {
+    uninstall: `claude plugin uninstall ${PLUGIN_ID}`,
+    isEnabled: (target, read) => obj(read(settingsFile(target)).enabledPlugins)[PLUGIN_ID] === true,
+  },
 };
 
 function settings(target: InstallTarget): Setting[] {

@@ -8,6 +8,7 @@ import {
   hookSetting,
   mcpSetting,
   skillSetting,
+  PLUGIN_ID,
   SERVER_NAME,
   type HostSetup,
   type Obstacle,
@@ -29,6 +30,11 @@ export const codexSetup: HostSetup = {
   settings,
   afterRemoval: 'Codex trusts a hook by its place in the file. If yours have moved up, trust them again with /hooks.',
   obstacles,
+  plugin: {
+    uninstall: `codex plugin remove ${PLUGIN_ID}`,
+    isEnabled: ({ home }, read) => obj(obj(read(settingsFiles(home)[1]).plugins)[PLUGIN_ID]).enabled === true,
+    obstacles: pluginObstacles,
+  },
 };
 
 function settings({ home, store, mcp, hook, skill, platform }: InstallTarget): Setting[] {
@@ -73,6 +79,13 @@ function obstacles(target: InstallTarget, read: (file: string) => Json): Obstacl
   if (obj(obj(config.mcp_servers)[SERVER_NAME]).enabled === false)
     found.push({ piece: 'mcp', problem: `The server has enabled = false in ${configFile}.` });
   return [...found, ...profileObstacles(target, config, configFile)];
+}
+
+/** Trust in a plugin's hook covers all its files, by a hash that only Codex computes. So stale trust is not detected. */
+function pluginObstacles({ home }: InstallTarget, read: (file: string) => Json): Obstacle[] {
+  const states = Object.entries(obj(obj(read(settingsFiles(home)[1]).hooks).state));
+  if (states.some(([key, state]) => key.startsWith(`${PLUGIN_ID}:`) && obj(state).trusted_hash)) return [];
+  return [{ piece: 'hooks', problem: "Codex silently skips a plugin's hooks until they are trusted.", fix: TRUST }];
 }
 
 /** A permission profile overrides the writable roots unless `sandbox_mode` is set. Setup never edits a profile. */

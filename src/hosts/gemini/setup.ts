@@ -15,6 +15,11 @@ export const geminiSetup: HostSetup = {
     const problem = `mcp.allowed or mcp.excluded in ${settingsFile(target)} leaves it out.`;
     return left ? [{ piece: 'mcp', problem }] : [];
   },
+  plugin: {
+    uninstall: `gemini extensions uninstall ${SERVER_NAME}`,
+    isEnabled: ({ home }, read) =>
+      read(path.join(home, 'extensions', SERVER_NAME, '.gemini-extension-install.json')).source !== undefined,
+  },
 };
 
 function settingsFile({ home }: InstallTarget): string {

@@ -1,12 +1,12 @@
 /** The paths inside its workspace that sandboxed code must not write, and placeholders for those that do not exist. */
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { ignoreErrors } from '../../core/errors.js';
 import type { Environment } from '../../core/options.js';
 import { resolveHome } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { listFolder, realPath, tryLstat } from '../../io/files.js';
+import { findOwnScript } from '../../io/program-path.js';
 import { git } from '../../workspace/git.js';
 import { findWorkspace } from '../../workspace/locate.js';
 
@@ -40,7 +40,7 @@ function listSubmodulePaths(folder: string, env: Environment): string[] {
 
 /** memoryctl's store and program, Node and the hosts' homes, in case the user keeps them inside the project. */
 export function listOwnFiles(workspace: string, store: string, env: Environment): string[] {
-  const program = path.dirname(createRequire(import.meta.url).resolve('#cli'));
+  const program = path.dirname(findOwnScript());
   const homes = HOSTS.map((host) => resolveHome(host, { cwd: workspace, env }));
   return [store, program, process.execPath, findWorkspace(workspace), ...homes]
     .map(realPath)

@@ -1,9 +1,9 @@
 /** Starts the child processes that embed records. */
 import { spawn, type ChildProcess } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import type { Context } from '../../context/context.js';
+import { findOwnScript } from '../../io/program-path.js';
 import { modelsFolder } from './store-model.js';
 
 const MAX_PROCESSES = 4;
@@ -48,7 +48,7 @@ function lowerPriority({ pid }: ChildProcess): void {
 
 function start(context: Context, args: string[], detached: boolean): ChildProcess {
   const env = { ...context.env, MEMORYCTL_HOME: context.home, MEMORYCTL_MODELS: modelsFolder(context) };
-  const cli = createRequire(import.meta.url).resolve('#cli');
+  const cli = findOwnScript();
   const options = { cwd: context.home, env, detached, stdio: 'ignore', windowsHide: true } as const;
   // If it does not start, the caller or the next search does the work instead.
   return spawn(process.execPath, [cli, 'embed', ...args], options).on('error', () => {});
