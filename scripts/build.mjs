@@ -91,7 +91,7 @@ async function buildLaunched(outfile, { entry, only }) {
     minifySyntax: true,
     lineLimit: 160,
     supported: { 'dynamic-import': false },
-    external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk'], // only servers load these
+    external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'ws'], // few commands load these
     plugins: [
       loadOnFirstUse(),
       hookWorkApart(),

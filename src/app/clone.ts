@@ -17,7 +17,7 @@ import { selectStates, type Selected } from '../threads/selectors.js';
 import { findSourceThread } from '../threads/source-thread.js';
 
 /** Writes a clone of one state, of a bundle, or with no selector of a thread as it stands. */
-export function clone(context: Context, selector: string | undefined, options: CloneOptions): Clone {
+export async function clone(context: Context, selector: string | undefined, options: CloneOptions): Promise<Clone> {
   checkMergeOptions(context, options);
   sync(context, { threads: [options.thread, options.as], selectors: selector === undefined ? [] : [selector] });
   if (selector === undefined) return cloneThread(context, threadToWrite(context, options.thread), options);
@@ -39,7 +39,7 @@ export function clone(context: Context, selector: string | undefined, options: C
 }
 
 /** Clones all that the thread remembers, with any loss repaired. */
-function cloneThread(context: Context, thread: Thread, options: CloneOptions): Clone {
+async function cloneThread(context: Context, thread: Thread, options: CloneOptions): Promise<Clone> {
   if (thread.kind === 'bundle') throw new UsageError(`Thread ${thread.id} is a bundle. Clone its file instead.`);
   if (options.as !== undefined && requireReceiver(context, options.as).key !== thread.key)
     throw new UsageError(

@@ -50,7 +50,7 @@ export async function cloneAndSaveMerge(
   const folded = options.fold && !options.dryRun ? await foldWithCodex(context, sources, options) : undefined;
   let clone: Clone | null;
   try {
-    clone = host ? writeClone(context, { sources: folded?.sources ?? sources, host, options }) : null;
+    clone = host ? await writeClone(context, { sources: folded?.sources ?? sources, host, options }) : null;
   } catch (error) {
     // The fold cost quota, so the user should know that it need not be repeated.
     if (folded) context.warn(`The fold is stored. To try its clone again: memoryctl clone ${formatRef(folded.state)}`);

@@ -27,7 +27,7 @@ export function namesFile({ cwd }: Context, name: string): boolean {
 }
 
 /** Clones a bundle in the current folder, and imports it so that its refs can be followed. */
-export function cloneBundle(context: Context, name: string, options: CloneOptions): Clone {
+export async function cloneBundle(context: Context, name: string, options: CloneOptions): Promise<Clone> {
   const file = path.resolve(context.cwd, name);
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())
     throw new MemoryctlError(`${name}: no such file. Name a bundle that memoryctl handoff wrote.`);
@@ -49,7 +49,7 @@ export function cloneBundle(context: Context, name: string, options: CloneOption
   const unseen = continued ? dropKnownContent(context, bundle, continued) : bundle;
   const sources = { foreign: receivedState(unseen), continued };
   const content = { memory: bundleAsForeignMemory(unseen), title: formatBundleTitle(bundle, 80), store: importBundle };
-  const clone = writeClone(context, { sources, bundle: content, host, options });
+  const clone = await writeClone(context, { sources, bundle: content, host, options });
   embedInBackground(context);
   return clone;
 }

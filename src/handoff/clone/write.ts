@@ -4,6 +4,7 @@ import { CLONE_TITLE } from '../../core/clone.js';
 import { UsageError } from '../../core/errors.js';
 import { BUNDLE_HOST, type StateRecord } from '../../core/records.js';
 import { oneLine } from '../../core/tokens.js';
+import { codex } from '../../hosts/codex/index.js';
 import { resolveHome, type Host } from '../../hosts/host.js';
 import { HOSTS } from '../../hosts/index.js';
 import { linkThreads } from '../../import/link.js';
@@ -17,6 +18,7 @@ import type { Thread } from '../../store/threads.js';
 import { resetImportProgress } from '../../store/transcripts.js';
 import { readThreadTitle } from '../../threads/names.js';
 import { listThreadsWithRecord } from '../../threads/selectors.js';
+import { addToPicker } from '../codex/picker.js';
 import { saveMerge } from '../create-merge.js';
 import type { Clone, CloneOptions } from '../types.js';
 import { writeCloneFile, type CloneDraft } from './file.js';
@@ -38,12 +40,13 @@ type DraftResult = { draft: CloneDraft; carried: CloneContent['carried']; masked
 const DEFAULT_BUDGET = 60_000;
 
 /** Builds a clone, writes it as a new thread of `host`, and imports that file so that the store knows the thread. */
-export function writeClone(context: Context, job: CloneJob): Clone {
+export async function writeClone(context: Context, job: CloneJob): Promise<Clone> {
   const { store } = context;
   const { sources, bundle, host } = job;
   const { thread, state } = sources.continued ?? {};
   const { draft, carried, masked } = draftClone(context, job);
   const { plan, file, reused } = writeCloneFile(context, host, draft);
+  if (host === codex) await addToPicker(context, plan);
 
   const key = { host: host.name, id: plan.id };
   // Making a forgotten merge again undoes the forgetting.

@@ -7,8 +7,9 @@ import { sanitize } from '../../core/frame.js';
 import { obj, tryParse } from '../../core/json.js';
 import { positive } from '../../core/options.js';
 import { count } from '../../core/tokens.js';
-import { AppServer, CodexFailure } from '../../hosts/codex/app-server.js';
+import { AppServer } from '../../hosts/codex/app-server.js';
 import { codex } from '../../hosts/codex/index.js';
+import { CodexFailure } from '../../hosts/codex/rpc.js';
 import type { AppServerSession } from '../../hosts/codex/transient.js';
 import { resolveHome } from '../../hosts/host.js';
 import { tempFolder } from '../../io/files.js';
@@ -75,7 +76,7 @@ export function parseTimeoutSeconds({ timeout = DEFAULT_TIMEOUT_SECONDS }: Codex
   return positive('timeout', timeout);
 }
 
-function startServer({ env, cwd }: Context, folder: string): AppServer {
+export function startServer({ env, cwd }: Context, folder: string): AppServer {
   // Paths were given from the user's folder, and Codex starts in another.
   const program = env.CODEX_BIN && /[/\\]/.test(env.CODEX_BIN) ? path.resolve(cwd, env.CODEX_BIN) : env.CODEX_BIN;
   const home = env.CODEX_HOME && path.resolve(cwd, env.CODEX_HOME);

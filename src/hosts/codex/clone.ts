@@ -5,7 +5,9 @@ import type { CloneItem, ClonePlan, ContextItem } from '../../core/clone.js';
 import { ignoreErrors } from '../../core/errors.js';
 import type { ImportEvent } from '../../core/events.js';
 import { int, obj, objects, str, extractText, tryParse, type Json } from '../../core/json.js';
+import type { Environment } from '../../core/options.js';
 import { isCompactionItem } from '../../core/state.js';
+import { listFolder } from '../../io/files.js';
 import type { CloneFormat } from '../host.js';
 import { readRecords } from '../lines.js';
 import { readCopiedPart, isMarker, buildMarker } from '../marker.js';
@@ -41,9 +43,19 @@ export function readClone(session: Session, payload: Json): Iterable<ImportEvent
 
 /** Codex refuses to resume a thread under another provider than the one that it names. */
 function defaultProvider(home: string): string {
-  const config = obj(ignoreErrors(() => parse(fs.readFileSync(path.join(home, 'config.toml'), 'utf8'))));
+  const config = readConfig(home);
   const profile = obj(obj(config.profiles)[str(config.profile) ?? '']);
   return str(profile.model_provider) ?? str(config.model_provider) ?? 'openai';
+}
+
+/** Whether Codex has a database of its threads. One that it creates later starts with every rollout that is there. */
+export function hasThreadIndex(home: string, env: Environment): boolean {
+  const isElsewhere = Boolean(env.CODEX_SQLITE_HOME || readConfig(home).sqlite_home);
+  return isElsewhere || listFolder(home).some(({ name }) => /^state(?:_\d+)?\.sqlite$/.test(name));
+}
+
+function readConfig(home: string): Json {
+  return obj(ignoreErrors(() => parse(fs.readFileSync(path.join(home, 'config.toml'), 'utf8'))));
 }
 
 function buildPath(home: string, plan: ClonePlan): string {

@@ -3,8 +3,9 @@ import type { RecordEvent } from '../../core/events.js';
 import { obj, str, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/tokens.js';
 import { readRecords } from '../lines.js';
-import { CodexFailure, TRANSIENT_SOURCE, type AppServer } from './app-server.js';
+import { TRANSIENT_SOURCE, type AppServer } from './app-server.js';
 import { inputItem } from './clone.js';
+import { CodexFailure } from './rpc.js';
 import { newSession } from './session.js';
 import { readCompacted } from './states.js';
 

@@ -1,20 +1,26 @@
 import { EventEmitter, on, once } from 'node:events';
+import fs from 'node:fs';
 import readline from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import WebSocket from 'ws';
 
-/** A client of `codex app-server`: JSON-RPC, one message a line. */
+/** A client of `codex app-server`: JSON-RPC, one message to a line or to a WebSocket frame. */
 export class AppServer {
   /** Answers a request that the server makes, such as a question for the user. */
   onRequest = ({ method }) => {
     throw new Error(`Unexpected request from the app server: ${method}`);
   };
 
-  #child;
   #events = new EventEmitter();
   #stderr = '';
   #lastId = 0;
+  #child;
+  #socket;
 
-  static async start(account) {
-    const server = new AppServer(account.spawn('codex', ['app-server']));
+  /** With `shared`, it is the account's daemon, as a terminal's Codex starts it, and others can connect too. */
+  static async start(account, shared) {
+    const server = new AppServer(account.spawn('codex', ['app-server', ...(shared ? ['--listen', 'unix://'] : [])]));
+    if (shared) await server.#connect(`${account.env.CODEX_HOME}/app-server-control/app-server-control.sock`);
     const clientInfo = { name: 'rig', version: '1' };
     await server.request('initialize', { clientInfo, capabilities: { experimentalApi: true } });
     server.#send({ method: 'initialized' });
@@ -27,11 +33,7 @@ export class AppServer {
       this.#stderr += chunk;
     });
     child.on('close', () => this.#events.emit('close'));
-    readline.createInterface(child.stdout).on('line', (line) => {
-      const message = JSON.parse(line);
-      if (message.method && 'id' in message) this.#send({ id: message.id, result: this.onRequest(message) });
-      else this.#events.emit('message', message);
-    });
+    readline.createInterface(child.stdout).on('line', (line) => this.#receive(line));
   }
 
   async request(method, params = {}) {
@@ -53,12 +55,30 @@ export class AppServer {
   }
 
   async close() {
-    this.#child.stdin.end();
+    this.#socket?.terminate();
+    if (this.#socket) this.#child.kill();
+    else this.#child.stdin.end();
     await once(this.#child, 'close');
   }
 
+  async #connect(file) {
+    while (!fs.existsSync(file) && this.#child.exitCode === null) await sleep(50);
+    this.#socket = new WebSocket(`ws+unix://${file}:/`, { perMessageDeflate: false });
+    await once(
+      this.#socket.on('message', (data) => this.#receive(data)),
+      'open',
+    );
+  }
+
+  #receive(text) {
+    const message = JSON.parse(text);
+    if (message.method && 'id' in message) this.#send({ id: message.id, result: this.onRequest(message) });
+    else this.#events.emit('message', message);
+  }
+
   #send(message) {
-    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+    if (this.#socket) this.#socket.send(JSON.stringify(message));
+    else this.#child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
   async #next(matches) {

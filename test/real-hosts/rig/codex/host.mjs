@@ -15,7 +15,7 @@ export class Codex {
   #server;
   #loaded = new Set();
 
-  /** Takes the options of `writeConfig`. */
+  /** Takes the options of `writeConfig`, and `daemon` to run the threads in a shared app server. */
   static async setUp(account, options) {
     const codex = new Codex();
     codex.#account = account;
@@ -33,7 +33,7 @@ export class Codex {
 
   /** The app server, started on first use, with the thread `threadId` open in it if one is given. */
   async server(threadId) {
-    this.#server ??= await AppServer.start(this.#account);
+    this.#server ??= await AppServer.start(this.#account, this.#options.daemon);
     if (threadId && !this.#loaded.has(threadId)) {
       await this.#server.request('thread/resume', { threadId });
       this.#loaded.add(threadId);
