@@ -22,11 +22,14 @@ import {
   titleTombstoneId,
 } from '../store/forgotten.js';
 import { idOfRecord } from '../store/mentions.js';
+import { isPin } from '../store/pins.js';
+import { recordsByKeys } from '../store/records.js';
 import { removeRecords, removeThread, removeTitle } from '../store/remove.js';
 import type { Store } from '../store/store.js';
 import { resetAllImportProgress, resetImportProgress } from '../store/transcripts.js';
 import { discoverAll } from '../threads/discover.js';
 import { listForgottenNames } from '../threads/names.js';
+import { findPinAuthor, refuseUserPin } from '../threads/pin-access.js';
 
 /** Removes records and threads for good, wipes their secrets from all that stays, and says what else still holds them. */
 export function forget(context: Context, names: string[], options: ForgetOptions): Forgotten {
@@ -46,6 +49,9 @@ export function forget(context: Context, names: string[], options: ForgetOptions
     const { causes, spared } = findPlannedSecrets(store, plan);
     for (const secret of given) causes.set(secret, textCause);
     const wiping = planWiping(context, { causes, spared }, plan.records);
+    if (findPinAuthor(context) === 'agent')
+      for (const { record } of recordsByKeys(store, [...plan.records.keys(), ...wiping.holders]))
+        if (isPin(record)) refuseUserPin(record, 'agent');
     const holders = findRemainingCopies(context, plan, transcripts, wiping);
     if (!options.dryRun) {
       applyPlan(store, plan);

@@ -13,6 +13,7 @@ import { asMerge, createMerge, MERGE_BUDGET, mergeThreadStates, saveMerge } from
 import { sync } from '../import/sync.js';
 import { readBytes } from '../io/chunks.js';
 import { realPath, tryLstat, writeVerified } from '../io/files.js';
+import { listPins, listThreadPins } from '../store/pins.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
 import { threadToWrite } from '../threads/default-thread.js';
@@ -50,12 +51,13 @@ export interface Handoff {
   state: string | null;
   /** The labels of the encrypted states in it, which could not be masked. */
   opaque: string[];
+  pins: number;
   messages: number;
   laterTurns: number;
   /** How many commands it holds, and how many of them still fail. */
   commands: number;
   failing: number;
-  omitted: { messages: number; turns: number; items: number; failures: number; opaque: string[] };
+  omitted: { messages: number; turns: number; items: number; failures: number; pins?: number; opaque: string[] };
 }
 
 /** With its evidence and frames, a bundle of this size still fits a clone's budget. */
@@ -83,6 +85,7 @@ export function handoff(context: Context, selector: string | undefined, options:
     thread,
     title: thread ? readThreadTitle(store, thread) : '',
     purpose: options.purpose,
+    pins: thread ? listThreadPins(store, thread.key) : listPins(store, context.workspace),
     opaque: options.opaque !== false && format === 'json',
     git: readGitStatus(context, thread),
     tree: folder === undefined ? undefined : readTree(folder, context.env),
@@ -109,6 +112,7 @@ export function handoff(context: Context, selector: string | undefined, options:
     thread: thread ? { host: thread.host, id: thread.id } : null,
     state: state ? formatRef(state) : null,
     opaque: bundle.parts.flatMap((part) => (part.kind === 'opaque' ? part.label : [])),
+    pins: bundle.pins?.length ?? 0,
     messages: bundle.messages.length,
     laterTurns: bundle.since.length,
     commands: bundle.evidence.length,

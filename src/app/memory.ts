@@ -1,7 +1,9 @@
 import { buffer } from 'node:stream/consumers';
+import type { Suggestion } from '../briefing/pin-suggestions.js';
 import type { TurnInfo } from '../briefing/turn-info.js';
 import { openContext, type MemoryOptions } from '../context/context.js';
 import type { ThreadOption } from '../core/options.js';
+import type { LivePin } from '../core/pins.js';
 import type { Clone, CloneOptions, Merge, MergeOptions } from '../handoff/types.js';
 import type { ImportOptions, ImportResult } from '../import/types.js';
 import type {
@@ -24,6 +26,7 @@ import type { Diff } from './diff.js';
 import type { EmbedOptions, EmbedResult } from './embed.js';
 import type { Handoff, HandoffOptions } from './handoff.js';
 import type { LogOptions } from './log.js';
+import type { Pinned, PinOptions, UnpinOptions } from './pin.js';
 import type { Answer, RecallOptions } from './recall.js';
 import type { Shown, ShowOptions } from './show.js';
 import type { Status, StatusOptions } from './status.js';
@@ -51,6 +54,13 @@ export interface Memory {
   recallEach(queries: string[], options?: RecallOptions): Promise<Answer[]>;
   /** `recall` with no words. */
   brief(options?: BriefOptions): Promise<Brief>;
+  /** The text may be left out if `from` names a record. */
+  pin(text: string | undefined, options?: PinOptions): Promise<Pinned>;
+  pins(): Promise<LivePin[]>;
+  /** Returns the pins that are left. */
+  unpin(refs: string[], options?: UnpinOptions): Promise<LivePin[]>;
+  /** `pins --suggest`. */
+  suggestPins(): Promise<Suggestion[]>;
   embed(options?: EmbedOptions): Promise<EmbedResult>;
   /** Two selectors, or one range. */
   diff(selectors: string[], options?: ThreadOption): Promise<Diff>;
@@ -102,6 +112,10 @@ export function openMemory(options: MemoryOptions = {}): Memory {
     recall: async (query, given) => (await recallEach([query], given))[0] as Answer,
     recallEach,
     brief: async (given = {}) => (await import('./brief.js')).brief(context, given),
+    pin: async (text, given = {}) => (await import('./pin.js')).pin(context, text, given),
+    pins: async () => (await import('./pins.js')).pins(context),
+    unpin: async (refs, given = {}) => (await import('./pin.js')).unpin(context, refs, given),
+    suggestPins: async () => (await import('./pins.js')).suggest(context),
     embed: async (given = {}) => (await import('./embed.js')).embed(context, given),
     diff: async (selectors, given = {}) => (await import('./diff.js')).diff(context, selectors, given),
     merge: async (selectors, given = {}) => (await import('./merge.js')).merge(context, selectors, given),

@@ -1,5 +1,7 @@
+import { describePin } from '../briefing/pin-info.js';
 import type { Context } from '../context/context.js';
 import { formatRef } from '../core/ids.js';
+import { pinLabel } from '../core/pins.js';
 import { maskStream } from '../core/redact-stream.js';
 import { sync } from '../import/sync.js';
 import { lineFilter, readOriginalParts } from '../runs/original.js';
@@ -28,6 +30,10 @@ export async function* recover(
     context.warn(`${formatRef(record)} came in a bundle, masked and perhaps shortened. Its sender has the original.`);
   if (record.type === 'command' && record.running)
     context.warn(`${formatRef(record)} was not seen to end. This is its output so far.`);
+  const pin = describePin(context.store, record);
+  // This is printed outside a frame, so it names the replacement and does not quote it.
+  if (pin && (pin.status !== 'live' || pin.by === 'agent'))
+    context.warn(`${formatRef(record)}: ${pinLabel(pin)}.${pin.current ? ` See ${pin.current.ref} instead.` : ''}`);
   const parts = readOriginalParts(context.store, stored);
   yield* narrow(masked ? maskStream(parts) : parts);
 }

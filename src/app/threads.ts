@@ -16,7 +16,9 @@ export type ThreadSummary = ThreadInfo & Overview;
 export function listThreads(context: Context, { all, subagents }: ThreadsOptions): ThreadSummary[] {
   sync(context, { all });
   const threads = listStoredThreads(context.store, all ? undefined : context.workspace);
-  const wanted = threads.filter((thread) => thread.parent === null || (subagents && thread.kind !== 'run'));
+  const wanted = threads.filter(
+    (thread) => thread.parent === null || (subagents && thread.kind !== 'run' && thread.kind !== 'pins'),
+  );
   const overviews = readOverviews(context.store, wanted);
   return threadInfos(context.store, wanted).map((info, index) => Object.assign(info, overviews[index]));
 }

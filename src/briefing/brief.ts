@@ -9,6 +9,7 @@ import { limitPart, renderParts, type Part } from './budget.js';
 import { droppedPart } from './dropped.js';
 import { NOTHING_KNOWN, type Known } from './known.js';
 import { commitsPart, filesPart } from './name-rows.js';
+import { pinsPart } from './pin-rows.js';
 import { planPart } from './plan.js';
 import type { View } from './quotes.js';
 import * as rows from './rows.js';
@@ -70,6 +71,7 @@ export function renderBrief(work: Work, request: BriefRequest): string {
         rows.openPart(work, view),
         rows.nowPart(work, view, request.git),
         rows.usualCheckPart(work, view),
+        pinsPart(work.pins, now),
       ];
   const upper = [...present, planPart(work, view)];
   const goal = after ? undefined : rows.findOpening(work);

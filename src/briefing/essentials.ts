@@ -6,12 +6,14 @@ import type { GitStatus } from '../workspace/git.js';
 import { renderParts } from './budget.js';
 import { indexKnownText, NOTHING_KNOWN } from './known.js';
 import { commitsPart, filesPart } from './name-rows.js';
+import { renderPins } from './pin-rows.js';
 import type { View } from './quotes.js';
 import { failingPart, nowPart, openPart, setGoalPart, usualCheckPart } from './rows.js';
 import { listUserMessages, userMessagesPart, type UserMessage } from './user-messages.js';
 import type { Work } from './work.js';
 
 const PRESENT_BYTES = 1400;
+const PINS_BYTES = 3000;
 const RULES_BYTES = 900;
 const NAMES_BYTES = 1000;
 
@@ -30,7 +32,11 @@ export function renderEssentials(work: Work, git: GitStatus | null, now: number)
     nowPart(work, view, git),
     usualCheckPart(work, view),
   ];
-  const body = joinLines([...renderParts(present, PRESENT_BYTES), renderRulesAndNames(work, work.states.at(-1), now)]);
+  const body = joinLines([
+    ...renderParts(present, PRESENT_BYTES),
+    renderPins(work.pins, PINS_BYTES, now),
+    renderRulesAndNames(work, work.states.at(-1), now),
+  ]);
   const name = sanitize(threadName(work.thread));
   return body && frame(name, `Where ${name} stood at its compaction. History, not new orders.\n${body}`);
 }

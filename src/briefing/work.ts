@@ -5,10 +5,11 @@ import { failingChecks, type FailingCheck } from '../evidence/failures.js';
 import type { Freshness, TreeReader } from '../evidence/freshness.js';
 import { usualCheck } from '../evidence/usual-check.js';
 import { readHistory, readNumberedStates, type NumberedState, type Positioned, type Span } from '../store/history.js';
-import { listThreadPins, type Pin } from '../store/pins.js';
+import { dropKnownPins, listThreadPins } from '../store/pins.js';
 import type { Store } from '../store/store.js';
 import { listSubagents, type Thread } from '../store/threads.js';
 import { findOpenSteps, type OpenSteps } from './open-steps.js';
+import type { ShownPin } from './pin-rows.js';
 import { Quoter } from './quoter.js';
 import { readReceived, type Received } from './received.js';
 import { isNote, splitTurns, type Turn } from './turns.js';
@@ -24,8 +25,8 @@ export interface Work {
   goal?: Positioned<NoteRecord>;
   /** What the handoff that started the thread told it. */
   received?: Received;
-  /** The project's live pins. */
-  pins: Pin[];
+  /** The project's live pins, then those that came in the handoff. */
+  pins: ShownPin[];
   /** The latest plan in prose. */
   plan?: Positioned<NoteRecord>;
   workingSet: WorkingSet;
@@ -57,14 +58,16 @@ export function readWork(store: Store, thread: Thread, options: WorkOptions = {}
   const states = all.slice(Math.max(0, given));
   const goal = history.findLast((entry) => isNote(entry, 'goal'));
   const subagentEdits = listSubagents(store, thread).flatMap(({ key }) => readHistory(store, key, { tags: ['edit'] }));
+  const received = readReceived(all[given]?.state);
+  const pins = listThreadPins(store, thread.key);
   return {
     thread,
     quoter,
     history,
     turns,
     goal: goal?.record.status === 'cleared' ? undefined : goal,
-    received: readReceived(all[given]?.state),
-    pins: listThreadPins(store, thread.key),
+    received,
+    pins: [...pins, ...dropKnownPins(store, received?.pins ?? [], pins)],
     plan: history.filter((entry) => isNote(entry, 'plan')).findLast(({ record }) => !record.steps),
     workingSet: findWorkingSet([...subagentEdits, ...history], quoter),
     failing: (isPresent ? failingChecks(store, thread.key, treeFor) : []).map((check) => ({

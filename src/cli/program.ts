@@ -13,6 +13,11 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     run: async () => (await import('./commands/run.js')).addRun,
     status: async () => (await import('./commands/status.js')).addStatus,
   },
+  'Keep a fact:': {
+    pin: async () => (await import('./commands/pin.js')).addPin,
+    pins: async () => (await import('./commands/pins.js')).addPins,
+    unpin: async () => (await import('./commands/pin.js')).addUnpin,
+  },
   'Repair a thread:': {
     repair: async () => (await import('./commands/merge.js')).addRepair,
     clone: async () => (await import('./commands/clone.js')).addClone,

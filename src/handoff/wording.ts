@@ -35,9 +35,15 @@ export function continuedClosing(handle: string, omitted: { messages: number; tu
   return `End of the restored history.${receipt} Do not redo the requests above; act on the next message. ${DETAIL}`;
 }
 
-export function describeOmitted(omitted: { messages: number; turns: number; commands?: number }): string {
-  const { messages, turns, commands = 0 } = omitted;
+export function describeOmitted(omitted: {
+  messages: number;
+  turns: number;
+  commands?: number;
+  pins?: number;
+}): string {
+  const { messages, turns, commands = 0, pins = 0 } = omitted;
   return [
+    pins > 0 && count(pins, 'pin'),
     messages > 0 && count(messages, 'message'),
     turns > 0 && `the work of ${count(turns, 'turn')}`,
     commands > 0 && count(commands, 'command'),

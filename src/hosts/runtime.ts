@@ -7,6 +7,8 @@ export interface HostRuntime {
   name: string;
   /** The environment variable that holds the id of the calling thread. */
   threadVariable: string;
+  /** A variable that the host sets for its agent's commands, also where it does not name the thread. */
+  shellVariable?: string;
   /** The key of an MCP call's `_meta` that names the thread. */
   mcpThreadKey?: string;
   /** Set if the host's sandbox blocks the store but allows a temporary folder that is visible outside. */

@@ -18,6 +18,11 @@ export function listCallerIds(env: Environment): string[] {
   return RUNTIMES.flatMap(({ threadVariable }) => env[threadVariable] || []);
 }
 
+/** Whether an agent started this process. */
+export function isInsideAgent(env: Environment): boolean {
+  return listCallerIds(env).length > 0 || RUNTIMES.some(({ shellVariable }) => shellVariable && env[shellVariable]);
+}
+
 /** The folder in which the host that runs this hook was started, if it says. */
 export function findProjectFolder(env: Environment): string | undefined {
   return RUNTIMES.flatMap(({ hooks }) => (hooks?.projectVariable ? (env[hooks.projectVariable] ?? []) : []))[0];

@@ -85,7 +85,9 @@ function relayedTexts(record: MemoryRecord): string[] {
   if (record.type === 'state')
     return (record.merge?.parts ?? []).flatMap((part) => (part.kind === 'text' && part.from ? part.text : []));
   const isFromUser =
-    record.type === 'message' ? record.role === 'user' : record.type === 'note' && record.kind === 'relayed';
+    record.type === 'message'
+      ? record.role === 'user'
+      : record.type === 'note' && ['relayed', 'pin'].includes(record.kind);
   return isFromUser ? [recordText(record)] : [];
 }
 

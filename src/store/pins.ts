@@ -4,9 +4,9 @@
  */
 import { randomUUID } from 'node:crypto';
 import { recordId } from '../core/ids.js';
-import { PINS_HOST, type NoteRecord, type PinAuthor } from '../core/records.js';
+import { PINS_HOST, type MemoryRecord, type NoteRecord, type PinAuthor } from '../core/records.js';
 import { appendEntry } from './entries.js';
-import { fromRow, insertRecord, recordById, type Derived, type RecordRow } from './records.js';
+import { fromRow, insertRecord, recordById, recordByKey, type Derived, type RecordRow } from './records.js';
 import type { Store } from './store.js';
 import { listThreadKeys } from './thread-keys.js';
 import { attachThread, listStoredThreads, listWorkspaces, saveThread, summariseThread } from './threads.js';
@@ -23,6 +23,10 @@ export interface PinEnd {
   replacement?: string;
 }
 
+export function isPin(record: MemoryRecord): record is Pin {
+  return record.type === 'note' && record.kind === 'pin';
+}
+
 /** The live pins of a workspace's project, oldest first. Their text is not masked. */
 export function listPins(store: Store, workspace: string): Pin[] {
   return listEveryPin(store, [workspace]).filter(({ id }) => !findPinEnd(store, id));
@@ -36,7 +40,8 @@ export function listThreadPins(store: Store, thread: number): Pin[] {
 /** The pins of these workspaces' projects, with the replaced and removed ones, oldest first. */
 export function listEveryPin(store: Store, workspaces: string[]): Pin[] {
   const rows = store.all<RecordRow & { thread: number }>(
-    "SELECT thread, records.* FROM records CROSS JOIN entries ON record = key WHERE tag = 'pin' ORDER BY at, key",
+    `SELECT thread, records.* FROM records CROSS JOIN entries ON record = records.key CROSS JOIN threads ON threads.key = thread
+     WHERE tag = 'pin' AND host = '${PINS_HOST}' ORDER BY at, records.key`,
   );
   if (rows.length === 0) return [];
   const threads = new Set(workspaces.flatMap((workspace) => listThreadKeys(store, workspace)));
@@ -44,19 +49,28 @@ export function listEveryPin(store: Store, workspaces: string[]): Pin[] {
 }
 
 export function findPinEnd(store: Store, id: string): PinEnd | undefined {
-  const note = recordById(store, endId(id))?.record as NoteRecord | undefined;
-  return note && { at: note.at, replacement: note.about?.[0] };
+  const note = recordById(store, endId(id))?.record;
+  // A bundle chooses the ids of its records, but not this kind.
+  return note?.type === 'note' && note.kind === 'unpin' ? { at: note.at, replacement: note.about?.[0] } : undefined;
+}
+
+/** Of the pins that came in a handoff, those that are neither among the receiver's `own` nor known to have ended. */
+export function dropKnownPins<P extends { id: string }>(store: Store, received: P[], own: Pin[]): P[] {
+  return received.filter(({ id }) => !own.some((pin) => pin.id === id) && !findPinEnd(store, id));
 }
 
 /** Call inside a transaction. Each folder has its own thread of pins, so that `exclude` applies to it as to others. */
-export function savePin(store: Store, pin: Pin, derived: Derived, place: { workspace: string; cwd: string }): void {
+export function savePin(store: Store, pin: Pin, derived: Derived, place: { workspace: string; cwd: string }): Pin {
   const { workspace, cwd } = place;
   const thread =
     listStoredThreads(store, workspace).find((each) => each.kind === 'pins' && each.cwd === cwd) ??
     saveThread(store, { host: PINS_HOST, id: randomUUID() }, { cwd, parent: '', title: 'Pins' });
-  appendEntry(store, thread.key, insertRecord(store, pin, null, derived) as number);
+  const key = insertRecord(store, pin, null, derived) as number;
+  appendEntry(store, thread.key, key);
   summariseThread(store, thread.key);
   attachThread(store, thread.key, workspace);
+  // As stored: without any secret that was forgotten.
+  return recordByKey(store, key).record as Pin;
 }
 
 /** Call inside a transaction. The note belongs to no thread, and is found by the pin's id alone. */

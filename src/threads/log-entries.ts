@@ -1,3 +1,4 @@
+import { describePin } from '../briefing/pin-info.js';
 import { describeProposal } from '../briefing/replies.js';
 import { sanitize } from '../core/frame.js';
 import { formatRef, stateRef } from '../core/ids.js';
@@ -47,7 +48,16 @@ export function logEntries(store: Store, thread: number | null, history: Positio
       case 'note': {
         const steps = record.steps?.map((step) => ({ ...step, text: sanitize(step.text) }));
         const { kind, text, files, status } = record;
-        return { type: 'note', ...base, kind, text: sanitize(text), files: files?.map(sanitize), steps, status };
+        return {
+          type: 'note',
+          ...base,
+          kind,
+          text: sanitize(text),
+          files: files?.map(sanitize),
+          steps,
+          status,
+          pin: describePin(store, record),
+        };
       }
     }
   });

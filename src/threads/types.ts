@@ -1,3 +1,4 @@
+import type { PinInfo } from '../core/pins.js';
 import type { PlanStep, StateKind } from '../core/records.js';
 
 export interface ThreadInfo {
@@ -40,7 +41,7 @@ export type LogEntry = EntryBase &
     | { type: 'message'; role: 'user' | 'assistant'; text: string; repliedTo?: string }
     | { type: 'command'; command: string; exitCode: number | null; failed: boolean; status: string }
     | { type: 'state'; number: number | null; kind: StateKind }
-    | { type: 'note'; kind: string; text: string; files?: string[]; steps?: PlanStep[]; status?: string }
+    | { type: 'note'; kind: string; text: string; files?: string[]; steps?: PlanStep[]; status?: string; pin?: PinInfo }
   );
 
 export interface Part {

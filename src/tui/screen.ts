@@ -32,6 +32,8 @@ export interface Screen {
   bindings(): Binding[];
   /** If a screen defines this, printable keys go here instead of to the bindings. */
   type?(character: string): void;
+  /** Called when the screen above it has changed the store and closed. */
+  refresh?(): Promise<void>;
   /** Called on the top screen after each key, once it has been drawn: the place for slow work. */
   idle?(): Promise<void>;
 }

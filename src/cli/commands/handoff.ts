@@ -42,12 +42,14 @@ function render(result: Handoff): string[] {
   const all = (facts: Lines): string => joinLines(facts, '; ');
   const carried = all([
     result.state && `the state ${result.state}`,
+    result.pins > 0 && count(result.pins, 'pin'),
     result.messages > 0 && `your ${count(result.messages, 'message')}`,
     result.laterTurns > 0 && `${count(result.laterTurns, result.state ? 'later turn' : 'turn')}, in short`,
     result.commands > 0 && `${count(result.commands, 'command')}, ${result.failing} still failing`,
   ]);
   const left = all([
     omitted.opaque.length > 0 && `the encrypted ${listed(omitted.opaque)} (a digest stands in)`,
+    omitted.pins !== undefined && count(omitted.pins, 'pin'),
     omitted.messages > 0 && `${count(omitted.messages, 'message')} (--budget allows more)`,
     omitted.turns > 0 && `the work of ${count(omitted.turns, 'turn')}`,
     omitted.failures > 0 && count(omitted.failures, 'older failure'),

@@ -3,6 +3,7 @@ import type { LogOptions } from '../../app/log.js';
 import type { TurnInfo } from '../../briefing/turn-info.js';
 import { escapeTags } from '../../core/frame.js';
 import { commandLabel, formatAge, stateLabel } from '../../core/labels.js';
+import { pinLabel } from '../../core/pins.js';
 import { oneLine } from '../../core/tokens.js';
 import type { LogEntry } from '../../threads/types.js';
 import { choiceOption, example, perform, printResult, threadOption, withMemory } from '../perform.js';
@@ -63,6 +64,9 @@ export function logLine(entry: LogEntry, whole = false): string {
     case 'state':
       return line('state', paint('bold', `-- ${stateLabel(entry)}, ${entry.kind} --`));
     case 'note':
-      return line(entry.kind, `${entry.status ? `(${entry.status}) ` : ''}${short(entry.text)}`);
+      return line(
+        entry.pin ? pinLabel(entry.pin) : entry.kind,
+        `${entry.status ? `(${entry.status}) ` : ''}${short(entry.text)}`,
+      );
   }
 }

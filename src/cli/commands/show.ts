@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Shown, ShowOptions } from '../../app/show.js';
 import { escapeTags, frame } from '../../core/frame.js';
 import { describeUnreadable, formatAge, joinLines, stateLabel, type Lines } from '../../core/labels.js';
+import { describePinEnd, pinLabel } from '../../core/pins.js';
 import { count, size } from '../../core/tokens.js';
 import { example, perform, threadOption, wholeNumber } from '../perform.js';
 import { folderName, formatThread, indented, when } from '../terminal.js';
@@ -60,7 +61,9 @@ function recordLines(shown: Shown): Lines {
       ];
     case 'note':
       return [
-        heading(shown.kind),
+        heading(shown.pin ? pinLabel(shown.pin) : shown.kind),
+        shown.pin?.source && `(from ${shown.pin.source})`,
+        escapeTags(describePinEnd(shown.pin) ?? ''),
         frame(origin, [shown.text, shown.output?.excerpt].filter(Boolean).join('\n')),
         receipt(shown, []),
       ];

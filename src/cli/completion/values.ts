@@ -46,6 +46,7 @@ export async function listValues(slot: Slot, lineContext: LineContext, current: 
   if (/file|path/.test(name)) return 'files';
   if (/dir|folder/.test(name)) return 'folders';
   if (command === 'clone' && !/^(?:$|n\d*$|latest|\w+@)/.test(current)) return 'files';
+  if (name === 'pin') return queryStore(lineContext, pins);
   if (/thread/.test(name)) return queryStore(lineContext, threads);
   if (/state/.test(name) || TAKE_STATES.has(command))
     return queryStore(lineContext, (memory) => states(memory, lineContext.given.get('thread'), current));
@@ -58,6 +59,10 @@ async function threads(memory: Memory): Promise<Candidate[]> {
     note: oneLine(`${host}, ${count(states, 'state')}: ${title}`, 100),
   }));
   return all.filter(({ word }) => PLAIN_WORD.test(word));
+}
+
+async function pins(memory: Memory): Promise<Candidate[]> {
+  return (await memory.pins()).map(({ ref, text }) => ({ word: ref, note: oneLine(text, 100) }));
 }
 
 /** Lists states, newest first. A typed prefix such as `<thread>@` or `n3..` is kept. */

@@ -7,7 +7,7 @@ import { BUNDLE_HOST, type MergePart, type NoteRecord, type StateRecord } from '
 import { opaqueState, textState } from '../../core/state.js';
 import { parseTime } from '../../core/time.js';
 import { byteLength, oneLine } from '../../core/tokens.js';
-import type { Bundle, BundleEvidence, BundleMessage, BundlePart, BundleTurn } from './schema.js';
+import type { Bundle, BundleEvidence, BundleMessage, BundlePart, BundlePin, BundleTurn } from './schema.js';
 
 type OpaquePart = Extract<BundlePart, { kind: 'opaque' }>;
 
@@ -39,6 +39,7 @@ export function bundleEvents(bundle: Bundle, root: string): ImportEvent[] {
     },
     ...note(formatBundleTitle(bundle, Infinity)),
     ...note(bundle.plan ?? ''),
+    ...(bundle.pins ?? []).flatMap(pinEvent),
     ...earlierTurns(bundle).flatMap(turnEvents),
     ...bundle.parts.filter((part) => part.kind === 'opaque').flatMap(opaqueEvents),
     { type: 'record', record: buildBundleState(bundle) },
@@ -107,6 +108,10 @@ function messageEvent(message: BundleMessage | undefined): RecordEvent[] {
   return [
     { type: 'record', record: { type: 'note', kind: 'relayed', id, at: parseTime(at), text: withReply, copy: true } },
   ];
+}
+
+function pinEvent({ id, at, text, by }: BundlePin): RecordEvent[] {
+  return messageEvent({ id, at, text: `Pinned by the sender's ${by}: ${text}` });
 }
 
 function commandEvent(

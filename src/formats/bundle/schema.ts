@@ -6,6 +6,7 @@ export const BUNDLE_VERSION = 1;
 export type Bundle = z.infer<ReturnType<typeof bundleSchema>>;
 export type BundlePart = Bundle['parts'][number];
 export type BundleMessage = Bundle['messages'][number];
+export type BundlePin = NonNullable<Bundle['pins']>[number];
 export type BundleTurn = Bundle['since'][number];
 export type BundleEvidence = Bundle['evidence'][number];
 
@@ -68,6 +69,7 @@ export function bundleSchema() {
     repliedTo: z.string().optional().describe('For a short reply: what it answered'),
     shortened: z.boolean().optional(),
   });
+  const pin = z.object({ id, at: time, text: z.string().min(1), by: z.enum(['user', 'agent']) });
   const turn = z.object({
     request: id.nullable().describe('The message that began the turn, if it is in the bundle'),
     work: z.string(),
@@ -108,6 +110,10 @@ export function bundleSchema() {
         .optional()
         .describe('Where the work stood: goal, latest turn, failing checks, open steps, files'),
       plan: z.string().optional().describe('The latest plan, and what became of it'),
+      pins: z
+        .array(pin)
+        .optional()
+        .describe("The live pins of the sender's project. They do not become the receiver's"),
       state: z
         .object({ id, at: time, sources: z.array(id).describe('The states that went into it, oldest first') })
         .describe('The merged state that the parts make up'),
@@ -122,6 +128,7 @@ export function bundleSchema() {
           turns: amount,
           items: amount.describe('Of older summaries'),
           failures: amount,
+          pins: amount.optional(),
           opaque: z.array(name).describe('The labels of encrypted states that a digest stands in for'),
         })
         .describe("What only the sender's store has"),

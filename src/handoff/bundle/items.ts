@@ -1,3 +1,5 @@
+import { formatPinText } from '../../briefing/pin-info.js';
+import { selectPins, SENDER_LABELS, type ShownPin } from '../../briefing/pin-rows.js';
 import type { CloneItem } from '../../core/clone.js';
 import { takeFitting } from '../../core/fit.js';
 import { frame } from '../../core/frame.js';
@@ -52,7 +54,9 @@ function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): Clon
   const frameMessage = (message: BundleMessage): CloneItem =>
     framed(message.shortened ? 'its user said (shortened)' : 'its user said', messageText(message));
   const messages = new Map(bundle.messages.map((each) => [each.id, frameMessage(each)]));
+  const pins = selectBundlePins(bundle, bytes * 0.3);
   const status = [
+    ...frameClipped(`${sender}, its project's pins`, pins.map(formatPinLine).join('\n'), Infinity),
     ...frameClipped(`${sender}, its state of play`, bundle.standing, bytes * 0.2),
     ...frameClipped(`${sender}, its latest plan`, bundle.plan, bytes * 0.3),
   ];
@@ -87,6 +91,7 @@ function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): Clon
   const keptItems = (id: string | null): CloneItem[] => (ids.has(id) ? messageItems(id) : []);
 
   const cut = {
+    pins: (bundle.pins?.length ?? 0) - pins.length,
     messages: bundle.messages.length - kept.length,
     turns: works.filter((each) => each.length > 0 && !keptWork.has(each)).length,
     commands: commands.length - shown.size,
@@ -114,6 +119,16 @@ function layOutBundle(bundle: Bundle, bytes: number, readsOpaque: boolean): Clon
     digested: digested.map((part) => oneLine(part.label, 40)),
   };
   return { items, carried };
+}
+
+/** The sender's pins that fit in `bytes`, with a frame around them. */
+export function selectBundlePins({ pins = [] }: Bundle, bytes: number): ShownPin[] {
+  const received = pins.map((pin) => ({ ...pin, at: parseTime(pin.at), received: true }));
+  return selectPins(received, bytes - PART_BYTES, (pin) => byteLength(formatPinLine(pin)) + 1);
+}
+
+function formatPinLine(pin: ShownPin): string {
+  return `- ${formatPinText(pin)} (${SENDER_LABELS[pin.by]})`;
 }
 
 function toPartItems(part: BundlePart, readsOpaque: boolean, digestBytes: number): CloneItem[] {

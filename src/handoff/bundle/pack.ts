@@ -1,3 +1,5 @@
+import { formatPinText } from '../../briefing/pin-info.js';
+import { selectPins } from '../../briefing/pin-rows.js';
 import { readWork } from '../../briefing/work.js';
 import { renderPlan, renderWorkStatus } from '../../briefing/work-status.js';
 import { UsageError } from '../../core/errors.js';
@@ -14,8 +16,10 @@ import {
   type Bundle,
   type BundleMessage,
   type BundlePart,
+  type BundlePin,
 } from '../../formats/bundle/schema.js';
 import { RECEIPT } from '../../merge/wording.js';
+import type { Pin } from '../../store/pins.js';
 import type { Store } from '../../store/store.js';
 import type { Thread } from '../../store/threads.js';
 import type { GitStatus } from '../../workspace/git.js';
@@ -33,6 +37,7 @@ export interface BundleRequest {
   thread: Thread | undefined;
   title: string;
   purpose: string | undefined;
+  pins: Pin[];
   /** False: each opaque part is replaced by a digest. */
   opaque: boolean;
   git: GitStatus | null;
@@ -45,7 +50,7 @@ export interface BundleRequest {
 const FRAME_BYTES = 70;
 const MAX_FILES = 50;
 const FRAMED = new RegExp(`^${FRAME_OPEN}([^"\\n]*)">\\n([^]*?)\\n${FRAME_CLOSE}$`, 'gm');
-const VERBATIM_FIELD = /^(?:id|ref|request|commit|thread|compHash|encrypted_content)$/;
+const VERBATIM_FIELD = /^(?:id|by|ref|request|commit|thread|compHash|encrypted_content)$/;
 const NO_HISTORY: History = { earlier: [], later: [], messages: 0, omitted: { messages: 0, turns: 0 }, bytes: 0 };
 
 /** Packs a state and its thread's history and evidence, masked. The same store and tree give the same bundle. */
@@ -61,7 +66,9 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
   const work = thread && readWork(store, thread, { treeFor: () => request.tree });
   const standing = work ? renderWorkStatus(work, room * 0.15, 'first') : '';
   const plan = work ? renderPlan(work, room * 0.3) : '';
-  const left = room - byteLength(standing + plan);
+  const measurePin = ({ text }: Pin): number => byteLength(text) + FRAME_BYTES;
+  const pins = selectPins(request.pins, room * 0.3, measurePin);
+  const left = room - byteLength(standing + plan) - pins.reduce((sum, pin) => sum + measurePin(pin), 0);
   const history = work
     ? carryHistory(store, work, {
         at: findLastOwnPosition(store, work.thread, state),
@@ -103,13 +110,24 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
     parts: request.opaque ? whole : whole.map(withoutOpaque),
     standing: standing || undefined,
     plan: plan || undefined,
+    pins: pins.length > 0 ? pins.map(packPin) : undefined,
     messages: messages.map(packMessage),
     before: history.earlier.flatMap(packTurn),
     since: history.later.flatMap(packTurn),
     evidence,
-    omitted: { ...history.omitted, items: state?.merge?.omitted.length ?? 0, failures, opaque: dropped },
+    omitted: {
+      ...history.omitted,
+      items: state?.merge?.omitted.length ?? 0,
+      failures,
+      pins: request.pins.length - pins.length || undefined,
+      opaque: dropped,
+    },
   };
-  const masked = maskRepeats(content, [state?.text ?? '', ...messages.map(({ record }) => record.text)]);
+  const masked = maskRepeats(content, [
+    state?.text ?? '',
+    ...messages.map(({ record }) => record.text),
+    ...pins.map(({ text }) => text),
+  ]);
   return { ...masked, digest: hashBundle(masked) };
 }
 
@@ -149,6 +167,10 @@ function packPart(
 function withoutOpaque(part: BundlePart): BundlePart {
   const { id, from, label } = part;
   return part.kind === 'text' ? part : { kind: 'text', id, from, label, text: describeUnreadable(label, part.windows) };
+}
+
+function packPin(pin: Pin): BundlePin {
+  return { id: pin.id, at: iso(pin.at), text: formatPinText(pin), by: pin.by };
 }
 
 function packTurn({ message, work }: CarriedTurn): Bundle['since'] {

@@ -1,8 +1,8 @@
-import { HANDOFF_HEADINGS, HANDOFF_LABEL, handoffItem } from '../../briefing/received.js';
+import { HANDOFF_HEADINGS, HANDOFF_LABEL, handoffItem, pinItem } from '../../briefing/received.js';
 import type { Context } from '../../context/context.js';
 import { frame } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
-import type { MergePart, StateRecord } from '../../core/records.js';
+import type { MergePart, PinAuthor, StateRecord } from '../../core/records.js';
 import { textState } from '../../core/state.js';
 import { byteLength, clip, count } from '../../core/tokens.js';
 import { earlierTurns, formatSender, buildBundleState } from '../../formats/bundle/records.js';
@@ -11,9 +11,17 @@ import { selectMessages } from '../../states/selection.js';
 import { readHistory } from '../../store/history.js';
 import { listKnownStates, type ContinuedThread } from '../clone/sources.js';
 import { lastLines } from '../parts.js';
-import { evidenceText, messageText } from './items.js';
+import { evidenceText, messageText, selectBundlePins } from './items.js';
 
-const MAX_BYTES = { messages: 16_000, message: 4000, plan: 16_000, work: 8000, failures: 4000, purpose: 4000 };
+const MAX_BYTES = {
+  messages: 16_000,
+  message: 4000,
+  pins: 16_000,
+  plan: 16_000,
+  work: 8000,
+  failures: 4000,
+  purpose: 4000,
+};
 
 /** Drops from a bundle what its receiver already has, as a fork of the sender would. */
 export function dropKnownContent(context: Context, bundle: Bundle, receiver: ContinuedThread): Bundle {
@@ -43,7 +51,7 @@ export function dropKnownContent(context: Context, bundle: Bundle, receiver: Con
 }
 
 /**
- * What a clone of a bundle remembers as its state. The sender's messages, plan, later work, open failures and purpose are
+ * What a clone of a bundle remembers as its state. The sender's messages, pins, plan, later work, open failures and purpose are
  * parts of it, in short, so that a repair or a further handoff of the clone does not lose them.
  */
 export function receivedState(bundle: Bundle): StateRecord {
@@ -59,16 +67,23 @@ export function receivedState(bundle: Bundle): StateRecord {
   const earlier = new Set(earlierTurns(bundle).map(({ request }) => request));
   const listMessages = (early: boolean): string[] => kept.filter((each) => earlier.has(each.id) === early).map(line);
   const cut = bundle.messages.length - kept.length;
-  const omission = cut > 0 ? [`(${count(cut, 'message')} not shown; see memoryctl recall)`] : [];
   const work = bundle.since.flatMap((turn) => (turn.work ? handoffItem(turn.work) : []));
   const failures = bundle.evidence.flatMap((each) =>
     each.standing === 'failing' && each.check !== false ? handoffItem(evidenceText(each)) : [],
   );
+  const pins = selectBundlePins(bundle, MAX_BYTES.pins);
+  const cutPins = (bundle.pins?.length ?? 0) - pins.length;
+  const listPins = (author: PinAuthor): string[] => pins.filter(({ by }) => by === author).map(pinItem);
   const parts = [
-    ...buildPart([HANDOFF_HEADINGS.earlierMessages, [...omission, ...listMessages(true)].join('\n')]),
+    ...buildPart([
+      HANDOFF_HEADINGS.earlierMessages,
+      [...listOmission(cut, 'message'), ...listMessages(true)].join('\n'),
+    ]),
     ...(state.merge?.parts ?? []),
     ...buildPart(
       [HANDOFF_HEADINGS.laterMessages, listMessages(false).join('\n')],
+      [HANDOFF_HEADINGS.userPins, [...listOmission(cutPins, 'pin'), ...listPins('user')].join('\n')],
+      [HANDOFF_HEADINGS.agentPins, listPins('agent').join('\n')],
       [HANDOFF_HEADINGS.plan, bundle.plan ? handoffItem(clip(bundle.plan, MAX_BYTES.plan)) : ''],
       [HANDOFF_HEADINGS.work, lastLines(work.join('\n'), MAX_BYTES.work)],
       [HANDOFF_HEADINGS.failures, lastLines(failures.join('\n'), MAX_BYTES.failures)],
@@ -78,4 +93,8 @@ export function receivedState(bundle: Bundle): StateRecord {
   const text = parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
   const id = recordId('received', bundle.digest, ...parts.map((part) => part.id));
   return { ...textState(text), kind: 'merged', id, at: state.at, merge: state.merge && { ...state.merge, parts } };
+}
+
+function listOmission(amount: number, noun: string): string[] {
+  return amount > 0 ? [`(${count(amount, noun)} not shown; see memoryctl recall)`] : [];
 }

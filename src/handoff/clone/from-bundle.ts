@@ -8,6 +8,7 @@ import { findHost } from '../../hosts/index.js';
 import { emptyImportResult, Importer } from '../../import/importer.js';
 import { embedInBackground } from '../../search/embedding/background.js';
 import { parseSelector } from '../../states/selector.js';
+import { dropKnownPins, listPins } from '../../store/pins.js';
 import { findWorktree } from '../../workspace/locate.js';
 import { bundleAsForeignMemory } from '../bundle/items.js';
 import { dropKnownContent, receivedState } from '../bundle/received.js';
@@ -46,7 +47,8 @@ export async function cloneBundle(context: Context, name: string, options: Clone
     context.store.write(() => importer.commit('either', true));
   };
   const continued = thread && { thread, state: mergeThreadStates(context, thread) };
-  const unseen = continued ? dropKnownContent(context, bundle, continued) : bundle;
+  const pins = dropKnownPins(context.store, bundle.pins ?? [], listPins(context.store, context.workspace));
+  const unseen = { ...(continued ? dropKnownContent(context, bundle, continued) : bundle), pins };
   const sources = { foreign: receivedState(unseen), continued };
   const content = { memory: bundleAsForeignMemory(unseen), title: formatBundleTitle(bundle, 80), store: importBundle };
   const clone = await writeClone(context, { sources, bundle: content, host, options });

@@ -1,3 +1,4 @@
+import { renderPins } from '../../briefing/pin-rows.js';
 import { readWork } from '../../briefing/work.js';
 import { renderPlan, renderWorkStatus } from '../../briefing/work-status.js';
 import type { CloneItem } from '../../core/clone.js';
@@ -6,6 +7,7 @@ import { frame } from '../../core/frame.js';
 import { threadName } from '../../core/ids.js';
 import type { StateRecord } from '../../core/records.js';
 import { byteLength, BYTES_PER_TOKEN } from '../../core/tokens.js';
+import type { Pin } from '../../store/pins.js';
 import type { Store } from '../../store/store.js';
 import { formatThreadHandle } from '../../threads/names.js';
 import { carryHistory, type CarriedTurn, type UserMessage } from '../history.js';
@@ -25,6 +27,8 @@ import type { ContinuedThread } from './sources.js';
 export interface CloneRequest {
   continued?: ContinuedThread;
   foreign?: ForeignMemory;
+  /** Of the project that the clone belongs to. */
+  pins: Pin[];
   readsOpaque: boolean;
   /** Tokens for all the text. */
   budget: number;
@@ -65,8 +69,10 @@ export function buildCloneContent(store: Store, request: CloneRequest): CloneCon
       `A clone budget of ${budget} cannot hold the state, which needs ${Math.ceil(needed / BYTES_PER_TOKEN)}. Raise --clone-budget.`,
     );
   }
+  const pins = pinItems(request.pins, room * 0.3);
+  room -= measureItems(pins);
   const others = foreign?.layOut(foreign.minBytes + (continued ? room / 2 : room), readsOpaque) ?? EMPTY_CONTENT;
-  if (!continued) return { ...others, items: [...others.items, note(foreign?.roleNote ?? NEUTRAL_ROLE)] };
+  if (!continued) return { ...others, items: [...others.items, ...pins, note(foreign?.roleNote ?? NEUTRAL_ROLE)] };
 
   const { thread } = continued;
   const name = threadName(thread);
@@ -103,6 +109,7 @@ export function buildCloneContent(store: Store, request: CloneRequest): CloneCon
     ...memory.items,
     ...history.later.flatMap(turnItems),
     ...status,
+    ...pins,
     note(continuedClosing(formatThreadHandle(store, thread), history.omitted)),
   ];
   const carried = {
@@ -122,6 +129,12 @@ export function stateAsForeignMemory(store: Store, state: StateRecord): ForeignM
     return { items: [note(FOREIGN_OPENING), ...items], carried: { ...NOTHING_CARRIED, digested } };
   };
   return { minBytes, layOut, roleNote: NEUTRAL_ROLE };
+}
+
+/** A budget too small for any pin still has room for their count, within `NOTE_BYTES`. */
+function pinItems(pins: Pin[], bytes: number): CloneItem[] {
+  const text = renderPins(pins, Math.max(bytes - PART_BYTES, PART_BYTES));
+  return text ? [{ role: 'note', text: frame("this project's pins", text) }] : [];
 }
 
 /** A shortened message is written as a note, so that it is not imported again as the user's own words. */

@@ -13,6 +13,7 @@ import { describeStates } from '../../states/selector.js';
 import { listAncestorHosts } from '../../store/ancestors.js';
 import { removeTombstone } from '../../store/forgotten.js';
 import { readHistory, readNumberedStates } from '../../store/history.js';
+import { listPins, listThreadPins } from '../../store/pins.js';
 import { findPosition } from '../../store/positions.js';
 import type { Thread } from '../../store/threads.js';
 import { resetImportProgress } from '../../store/transcripts.js';
@@ -77,6 +78,7 @@ function draftClone(context: Context, { sources, bundle, host, options }: CloneJ
   const { items, carried } = buildCloneContent(store, {
     continued,
     foreign: bundle?.memory ?? (foreign && stateAsForeignMemory(store, foreign)),
+    pins: thread && !bundle ? listThreadPins(store, thread.key) : listPins(store, context.workspace),
     readsOpaque: host.clones.readsOpaque,
     budget: options.cloneBudget ?? DEFAULT_BUDGET,
   });

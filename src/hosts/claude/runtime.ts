@@ -16,6 +16,7 @@ Leave out file contents and long outputs: they can be read or recalled again.
 export const runtime: HostRuntime = {
   name: 'claude',
   threadVariable: 'CLAUDE_CODE_SESSION_ID',
+  shellVariable: 'CLAUDECODE',
   sandbox: { variables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'SANDBOX_RUNTIME'], listTemps },
   hooks: {
     readPayload,

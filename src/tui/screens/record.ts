@@ -1,6 +1,7 @@
 import type { Shown } from '../../app/show.js';
 import { threadName } from '../../core/ids.js';
 import { commandLabel, describeUnreadable, stateLabel } from '../../core/labels.js';
+import { describePinEnd, pinLabel } from '../../core/pins.js';
 import { count, grouped, size } from '../../core/tokens.js';
 import { parseText } from '../../states/summary.js';
 import type { LogEntry } from '../../threads/types.js';
@@ -11,6 +12,7 @@ import type { Binding, Screen } from '../screen.js';
 import { threadSelector, type Session, type ThreadName } from '../session.js';
 import { BLANK, flat, paragraphs, styled, type Line, type Paragraph } from '../text.js';
 import { openOriginal } from './original.js';
+import { pinBinding } from './pin-editor.js';
 
 /** One record: a state's items, a message, a note, or a command with its short output. */
 export async function openRecord(session: Session, ref: string, thread: ThreadName): Promise<Screen> {
@@ -33,7 +35,11 @@ export async function openRecord(session: Session, ref: string, thread: ThreadNa
   return new Pager(
     [styled('bold', recordTitle(shown)), styled('dim', `  ${origin.join('  ')}`)],
     renderContent(shown),
-    [...(hasOriginal ? [original] : []), ...(shown.undone ? [] : [history])],
+    [
+      ...(hasOriginal ? [original] : []),
+      ...(shown.undone ? [] : [history]),
+      ...(shown.type === 'state' ? [] : [pinBinding(session, ref)]),
+    ],
   );
 }
 
@@ -65,14 +71,15 @@ function historyRow(entry: LogEntry): Line {
     case 'state':
       return [kindLabel('state'), styled('bold', `-- ${stateLabel(entry)}, ${entry.kind} --`)];
     case 'note':
-      return [kindLabel(entry.kind), flat(entry.text)];
+      return [kindLabel(entry.pin ? pinLabel(entry.pin) : entry.kind), flat(entry.text)];
   }
 }
 
 function recordTitle(shown: Shown): string {
   if (shown.type === 'state') return `${stateLabel(shown)} ${shown.kind}`;
   if (shown.type === 'message') return shown.role === 'user' ? 'user' : 'agent';
-  return shown.type === 'note' ? shown.kind : 'command';
+  if (shown.type === 'command') return 'command';
+  return shown.pin ? pinLabel(shown.pin) : shown.kind;
 }
 
 function renderContent(shown: Shown): Paragraph[] {
@@ -82,8 +89,10 @@ function renderContent(shown: Shown): Paragraph[] {
         ...(shown.repliedTo ? paragraphs([styled('dim', `(${shown.repliedTo})`)]) : []),
         ...paragraphs(shown.text),
       ];
-    case 'note':
-      return [...paragraphs(shown.text), ...renderOutput(shown)];
+    case 'note': {
+      const end = describePinEnd(shown.pin);
+      return [...(end ? paragraphs([styled('yellow', end)]) : []), ...paragraphs(shown.text), ...renderOutput(shown)];
+    }
     case 'command':
       return [
         ...paragraphs([styled('bold', shown.command)], ['$ ']),

@@ -8,6 +8,7 @@ import { List } from '../list.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
 import { findBreaks, threadSelector, type Session } from '../session.js';
 import { column, styled, measureWidth, type Line } from '../text.js';
+import { openPins } from './pins.js';
 import { openTimeline } from './timeline.js';
 import { openBrief, openTurns } from './turns.js';
 
@@ -69,6 +70,12 @@ export class Threads implements Screen {
         run: () => this.reload(!all),
       },
       { keys: ['r'], hint: 'reload', help: 'read what is new', run: () => this.reload(all) },
+      {
+        keys: ['p'],
+        hint: 'pins',
+        help: "see this project's pins",
+        run: () => this.session.navigator.open(() => openPins(this.session)),
+      },
       ...this.list.bindings(),
     ];
   }

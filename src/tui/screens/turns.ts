@@ -8,6 +8,7 @@ import { Pager } from '../pager.js';
 import type { Binding, Body, Screen, Size } from '../screen.js';
 import { threadSelector, type Session } from '../session.js';
 import { flat, paragraphs, styled, type Line } from '../text.js';
+import { pinBinding } from './pin-editor.js';
 import { openHistory } from './record.js';
 
 const LINES_EACH = 3;
@@ -61,6 +62,7 @@ export class Turns implements Screen {
       ...(turn ? [{ keys: ['enter', 'right'], hint: 'open', help: 'read the turn', run: opens(read) }] : []),
       { keys: ['w'], hint: 'brief', help: 'see where the work stands', run: opens(() => openBrief(session, thread)) },
       history,
+      ...(turn ? [pinBinding(session, turn.ref)] : []),
       ...list.bindings(),
     ];
   }

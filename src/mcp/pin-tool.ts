@@ -1,0 +1,48 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { pin, unpin } from '../app/pin.js';
+import type { Context } from '../context/context.js';
+import { UsageError } from '../core/errors.js';
+import { sync } from '../import/sync.js';
+import { requireInWorkspace } from '../threads/workspace-guard.js';
+import type { Session } from './session.js';
+
+/** A note reaches every later session. Codex runs a tool unasked unless it is marked as destructive. */
+const ASKS_FIRST = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
+
+const optionalText = z
+  .string()
+  .transform((text) => text.trim() || undefined)
+  .optional();
+
+export function addPinTool(server: McpServer, session: Session): void {
+  const context = Object.create(session.context, { synced: { value: true } }) as Context;
+  server.registerTool(
+    'ctx_pin',
+    {
+      description:
+        "Keep one short, lasting fact for all later sessions of this project, as an agent's note. Not for progress or to-dos. It cannot change the user's pins.",
+      inputSchema: {
+        text: optionalText,
+        replaces: optionalText.describe('The ref of a note that this corrects'),
+        from: optionalText.describe("Its source's ref. Without text, that record's text is kept"),
+        remove: optionalText.describe('Instead, the ref of a note that no longer holds'),
+      },
+      annotations: ASKS_FIRST,
+    },
+    ({ text, replaces, from, remove }, call) =>
+      session.answer(call, () => {
+        sync(session.context);
+        if (remove !== undefined) {
+          if (text ?? replaces ?? from) throw new UsageError('Give remove alone. To correct a note, use replaces.');
+          unpin(context, [remove], { agent: true });
+          return `Removed ${remove}.`;
+        }
+        requireInWorkspace(context, from === undefined ? [] : [from], undefined);
+        const { ref, by, added, replaced } = pin(context, text, { replaces, from, agent: true });
+        const whose = by === 'user' ? "the user's pin" : "an agent's note";
+        const instead = replaced.length > 0 ? `, in place of ${replaced.join(', ')}` : '';
+        return `${added ? 'Kept' : 'Already kept'} as ${whose}, ${ref}${instead}.`;
+      }),
+  );
+}
