@@ -1,21 +1,29 @@
 import { renderBrief } from '../briefing/brief.js';
 import { describeBreak, openBreaks, repairCommand } from '../briefing/losses-wording.js';
 import { readWork } from '../briefing/work.js';
+import { PROJECT_BRIEF_BUDGET, readProjectBriefBudget } from '../context/config.js';
 import type { Context } from '../context/context.js';
+import { UsageError } from '../core/errors.js';
 import { sanitize } from '../core/frame.js';
 import { formatRef } from '../core/ids.js';
 import { positive, type ThreadOption } from '../core/options.js';
 import { BYTES_PER_TOKEN } from '../core/tokens.js';
 import { currentTrees } from '../evidence/current-trees.js';
+import { failingChecks } from '../evidence/failures.js';
+import { buildProjectBrief } from '../handoff/project-brief.js';
+import { listCallerIds } from '../hosts/runtimes.js';
 import { sync } from '../import/sync.js';
 import { embedInBackground } from '../search/embedding/background.js';
+import { readHistory } from '../store/history.js';
 import { breakInfos } from '../threads/breaks.js';
-import { threadToRead } from '../threads/default-thread.js';
+import { callerThread, threadToRead } from '../threads/default-thread.js';
 import { readGitStatus } from '../threads/folder.js';
 import { formatThreadHandle } from '../threads/names.js';
 
 export interface BriefOptions extends ThreadOption {
   budget?: number;
+  /** The project brief, which a new session is told, instead of one thread's. */
+  project?: boolean;
 }
 
 export interface Brief {
@@ -31,9 +39,16 @@ const BRIEF_BUDGET = 2400;
 
 export function brief(context: Context, options: BriefOptions): Brief {
   const budget = positive('budget', options.budget ?? BRIEF_BUDGET);
+  if (options.project && options.thread !== undefined)
+    throw new UsageError('--project is the brief of the whole project, so it takes no --thread.');
+  if (options.project) return projectBrief(context, options);
   sync(context, { threads: [options.thread] });
   embedInBackground(context);
   const { store } = context;
+  if (options.thread === undefined && isCallerNew(context)) {
+    const project = projectBrief(context, options);
+    if (project.brief) return project;
+  }
   const thread = threadToRead(context, options.thread);
   const work = store.read(() => readWork(store, thread, { treeFor: currentTrees(context) }));
   const loss = openBreaks(breakInfos(context, thread, work.states)).find((each) => each.kind !== 'drift');
@@ -52,4 +67,24 @@ export function brief(context: Context, options: BriefOptions): Brief {
     })),
     open: (work.open?.steps ?? []).map((step) => ({ text: sanitize(step) })),
   };
+}
+
+/** Turning the project brief off stops only the hooks from giving it. */
+function projectBrief(context: Context, options: BriefOptions): Brief {
+  const { least, usual } = PROJECT_BRIEF_BUDGET;
+  const budget = options.budget ?? (readProjectBriefBudget(context) || usual);
+  if (budget < least)
+    throw new UsageError(`A budget of ${budget} is too small for the project brief. Give at least ${least}.`);
+  const brief = buildProjectBrief(context, budget * BYTES_PER_TOKEN, { callers: listCallerIds(context.env) });
+  return { brief, failing: [], open: [] };
+}
+
+/** Whether an agent is asking in its first turn, before it has done anything that its own brief would tell. */
+function isCallerNew(context: Context): boolean {
+  const caller = callerThread(context);
+  if (!caller) return listCallerIds(context.env).length > 0;
+  const { store } = context;
+  const past = readHistory(store, caller.key, { tags: ['user', 'state', 'edit', 'plan'], limit: 2 });
+  const isFirstTurn = past.length < 2 && past.every(({ record }) => record.type === 'message');
+  return isFirstTurn && caller.parent === null && failingChecks(store, caller.key, currentTrees(context)).length === 0;
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { isEmbeddingOff } from '../context/embedding-switch.js';
 import { markerFilePath, writeMarkerFile } from '../context/marker-files.js';
 import { startBackgroundImport } from '../import/start-background.js';
+import { isNewSession } from './jobs.js';
 import type { Payload } from './payload.js';
 
 /** Within a turn, a thread is imported at most this often. */
@@ -14,6 +15,8 @@ export async function startImportIfDue(payload: Payload, home: string): Promise<
   if (!isDue(payload, home)) return;
   const place = { home, cwd: payload.cwd, env: process.env };
   if (isEmbeddingOff(place)) {
+    // The user is waiting, and the thread has nothing to import yet.
+    if (isNewSession(payload)) return;
     const { importInForeground } = await import('../import/background.js');
     return importInForeground(place, payload, {
       catchUp: payload.event === 'session-start' || payload.event === 'session-end',

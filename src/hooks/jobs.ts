@@ -7,6 +7,8 @@ type Condition = (payload: Payload, home: string) => boolean;
 
 /** When each notice is due, in the order in which they are given. `work.ts` has the functions that write them. */
 const NOTICES = {
+  started: isNewSession,
+  subagentStarted: ({ event }) => event === 'subagent-start',
   compacted: ({ event, inSubagent }) => event === 'compacted' && !inSubagent,
   resumed: ({ event, source, inSubagent, hooks }) =>
     event === 'session-start' && source === 'resume' && !inSubagent && Boolean(hooks.losesHookOnQuit),
@@ -32,6 +34,10 @@ export async function chooseJobs(payload: Payload, home: string, mayFilter: bool
   const tree = Boolean(ended?.id && transcript && choice?.needsTreeSnapshot(ended));
   const filter = Boolean(mayFilter && ended && choice?.needsFiltering(ended));
   return notices.length > 0 || tree || filter ? { notices, tree, filter } : undefined;
+}
+
+export function isNewSession({ event, source, inSubagent }: Payload): boolean {
+  return event === 'session-start' && (source === 'startup' || source === 'clear') && !inSubagent;
 }
 
 /** After these events a model request follows anyway, so adding context causes none. */

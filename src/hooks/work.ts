@@ -14,6 +14,8 @@ type Writer = (context: Context, payload: Payload, bytes: number) => Promise<Not
 type Report = (error: unknown) => Promise<void>;
 
 const WRITERS: Record<NoticeName, Writer> = {
+  started: async (...args) => (await import('./start.js')).atSessionStart(...args),
+  subagentStarted: async (...args) => (await import('./start.js')).atSubagentStart(...args),
   compacted: async (...args) => (await import('./compaction.js')).afterCompaction(...args),
   resumed: async (...args) => (await import('./compaction.js')).afterResume(...args),
   awaited: async (...args) => (await import('./compaction.js')).afterSummary(...args),

@@ -7,6 +7,7 @@ import type { Environment } from '../core/options.js';
 import { CompressionError } from '../io/chunks.js';
 import type { HostRuntime } from './runtime.js';
 import type { HostSetup } from './setup.js';
+import type { SkimEvent } from './skim.js';
 
 /** The files of one thread. */
 export interface Transcript {
@@ -16,6 +17,8 @@ export interface Transcript {
   files: string[];
   /** For a thread that shares its file with others: changes whenever this one does. */
   stamp?: string;
+  /** For such a thread: when it last changed, if known. */
+  changedAt?: number;
   /** Its working directory, if discovery has already read it. */
   cwd?: string;
 }
@@ -66,6 +69,8 @@ export interface Host {
   /** Increase it when the reader extracts more or its cursor changes. All transcripts are then read again. */
   readerVersion: number;
   read(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult>;
+  /** As `read`, but only the start and about the last `tailBytes`. Without it, the project brief reads all. */
+  skim?(transcript: Transcript, tailBytes: number): Iterable<SkimEvent>;
   clones: CloneFormat;
   setup?: HostSetup;
   /** Must be the export `runtime` of the folder's runtime.ts, which imports no reader. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { configFile, readProjectBriefBudget } from '../context/config.js';
 import type { Context } from '../context/context.js';
-import { configFile, filterConfig } from '../context/filter-config.js';
+import { filterConfig } from '../context/filter-config.js';
 import { errorMessage, MemoryctlError } from '../core/errors.js';
 import { formatRef } from '../core/ids.js';
 import { count, size } from '../core/tokens.js';
@@ -80,9 +81,11 @@ export function checkConfig(context: Context): Finding[] {
     void findings.push({
       area: 'config',
       problem: message.split('\n', 1)[0] ?? '',
-      fix: `Correct ${configFile(context)}. Until then the default filters are used.`,
+      fix: `Correct ${configFile(context)}. Until then the defaults are used.`,
     });
-  filterConfig(Object.create(context, { warn: { value: warn } }) as Context);
+  const watched = Object.create(context, { warn: { value: warn } }) as Context;
+  filterConfig(watched);
+  if (findings.length === 0) readProjectBriefBudget(watched);
   return findings;
 }
 

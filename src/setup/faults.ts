@@ -20,7 +20,11 @@ export interface SetupFault {
 
 const OPTIONS = ['--allow-exec', '--allow-network', '--filter-output'];
 /** The first releases installed no hooks at these events. */
-const LATER_EVENTS = ['Stop', 'SessionEnd'];
+const LATER_EVENTS = new Map([
+  ['Stop', 'the end of a turn or session'],
+  ['SessionEnd', 'the end of a turn or session'],
+  ['SubagentStart', "a subagent's start"],
+]);
 
 /** One line for each host whose setup is broken or out of date. */
 export function describeSetupFaults(context: Context): string[] {
@@ -73,8 +77,8 @@ function findFault(
   if (setting.piece === 'sandbox')
     return current === undefined ? broken(`does not let the sandbox write to ${target.store}`) : undefined;
   if (current === undefined) {
-    if (LATER_EVENTS.includes(setting.path.at(-1) ?? ''))
-      return outdated('has no hook at the end of a turn or session');
+    const occasion = LATER_EVENTS.get(setting.path.at(-1) ?? '');
+    if (occasion) return outdated(`has no hook at ${occasion}`);
     return broken(`has nothing for memoryctl under ${setting.path.join('.')}`);
   }
   const { words, store } = readInstalledCommand(current);

@@ -14,6 +14,7 @@ import { Store } from './store.js';
 
 const FILE_NAME = 'memory.db';
 const BUSY_TIMEOUT_MS = 30_000;
+const SHORT_TIMEOUT_MS = 100;
 const MAX_COPY_BYTES = 512 << 20;
 const NOT_WRITABLE = /^(?:EROFS|EACCES|EPERM|SQLITE_READONLY|SQLITE_CANTOPEN)/;
 
@@ -51,6 +52,18 @@ export function limitWaiting(store: Store, timeoutMs: number): void {
     if (store.durable) store.write(() => {});
   } catch (error) {
     if (!errorCode(error).startsWith('SQLITE_BUSY') || !switchToCopy(store)) throw error;
+  }
+}
+
+/** For a write that can be left to a later command: gives it up if another writer holds the store for long. */
+export function unlessLocked(store: Store, work: () => void): void {
+  store.db.pragma(`busy_timeout = ${SHORT_TIMEOUT_MS}`);
+  try {
+    work();
+  } catch (error) {
+    if (!errorCode(error).startsWith('SQLITE_BUSY')) throw error;
+  } finally {
+    store.db.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
   }
 }
 

@@ -117,7 +117,7 @@ describe('with background work off', () => {
     ['Stop', {}, []],
     ['UserPromptSubmit', {}, []],
     ['SessionEnd', {}, ['Elsewhere.']],
-    ['SessionStart', { source: 'startup' }, ['Elsewhere.']],
+    ['SessionStart', { source: 'resume' }, ['Elsewhere.']],
   ])('%s has stored the thread when it returns, and starts no process', (event, fields, others) => {
     const home = newHome();
     const starts = path.join(home.root, 'starts');
@@ -157,7 +157,7 @@ describe('with background work off', () => {
     claude.writeSession(home, [claude.prompt('a', null, 'We chose kafka.')]);
     fire(home, 'Stop');
     writer.exec('ROLLBACK');
-    fire(home, 'SessionStart', { source: 'startup', session_id: OTHER_SESSION, transcript_path: undefined });
+    fire(home, 'SessionEnd', { session_id: OTHER_SESSION, transcript_path: undefined });
     expect(storedTexts(home)).toEqual(['We chose kafka.']);
     expect((await home.memory.doctor()).problems).toEqual([]);
   });

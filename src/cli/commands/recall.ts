@@ -27,6 +27,7 @@ const TYPES = 'message user assistant command state note edit read search plan g
 
 interface Options extends RecallOptions {
   queries?: string;
+  project?: boolean;
 }
 
 export function addRecall(program: Command): void {
@@ -44,6 +45,7 @@ export function addRecall(program: Command): void {
     .option('--since <time>', 'only records from this time or age on, such as 2026-08-19 or 2d')
     .addOption(choiceOption('--sort <order>', 'relevance by default', ['relevance', 'timeline']))
     .addOption(threadOption())
+    .option('--project', 'with no words: the pins and how the latest threads ended, as a new session is told')
     .option('--all', 'search every workspace')
     .option(
       '--budget <tokens>',
@@ -62,6 +64,10 @@ export function addRecall(program: Command): void {
 async function act(words: string[], options: Options, command: Command): Promise<void> {
   refuseMisspeltOption(words, command);
   const query = words.join(' ');
+  if (options.project && (query.trim() || (options.queries ?? options.files ?? options.type ?? options.since)))
+    throw new UsageError(
+      '--project prints the project brief, and takes no words or filters. A search covers the project anyway.',
+    );
   if (options.queries !== undefined) {
     if (query) throw new UsageError(`Give either words or --queries, not both ("${query}").`);
     const queries = await readQueries(options.queries, workingFolder(command));
@@ -72,9 +78,11 @@ async function act(words: string[], options: Options, command: Command): Promise
   if (query.trim() || options.files || options.type || options.since)
     return perform(command, (memory) => memory.recall(query, options), render);
   const unused = (['limit', 'sort', 'all'] as const).find((name) => options[name] !== undefined);
-  if (unused) warn(`--${unused} is for a search; with no words, this is the brief of one thread.`);
+  if (unused) warn(`--${unused} is for a search; with no words, this is a brief.`);
   const result = await withMemory(command, (memory) => memory.brief(options));
-  printResult(command, result, () => [result.brief]);
+  printResult(command, result, () => [
+    result.brief || 'This project has no pins, and no earlier thread in this worktree or on this branch.',
+  ]);
 }
 
 /** Refuses a word such as `--limt`, which is more likely a typo of an option than a query. */

@@ -10,6 +10,7 @@ import { readLine } from './line.js';
 import { runtime } from './runtime.js';
 import { newSession, type Session } from './session.js';
 import { claudeSetup } from './setup.js';
+import { skimSession } from './skim.js';
 
 interface ClaudeCursor extends Cursor {
   mark: Bookmark;
@@ -33,6 +34,7 @@ export const claude: Host = {
   findSources,
   readerVersion: 3,
   read: readSession,
+  skim: skimSession,
   clones: claudeClones,
   setup: claudeSetup,
   runtime,

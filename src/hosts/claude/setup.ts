@@ -18,6 +18,7 @@ import {
 const EVENTS = [
   'PreCompact',
   'SessionStart',
+  'SubagentStart',
   // These are the first to see a new summary. The last two also follow commands, of Bash and of PowerShell.
   'UserPromptSubmit',
   'PostToolUse',

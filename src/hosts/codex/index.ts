@@ -8,6 +8,7 @@ import { readCwd, discoverRollouts, groupRollouts } from './files.js';
 import { readRollouts } from './read.js';
 import { runtime } from './runtime.js';
 import { codexSetup } from './setup.js';
+import { skimRollout } from './skim.js';
 
 const LINE_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'compacted', 'turn_context']);
 
@@ -23,6 +24,7 @@ export const codex: Host = {
   readCwd,
   readerVersion: 3,
   read: readRollouts,
+  skim: skimRollout,
   clones: codexClones,
   setup: codexSetup,
   runtime,

@@ -46,7 +46,8 @@ function settings({ home, store, mcp, hook, skill, platform }: InstallTarget): S
     tool_timeout_sec: TOOL_TIMEOUT_SECONDS[mcp.args.includes('--allow-exec') ? 'executing' : 'reading'],
   };
   return [
-    hookSetting(hooks, 'SessionStart', handler, 'compact|resume'),
+    hookSetting(hooks, 'SessionStart', handler, 'startup|clear|compact|resume'),
+    hookSetting(hooks, 'SubagentStart', handler),
     hookSetting(hooks, 'PostToolUse', handler, 'Bash'),
     hookSetting(hooks, 'Stop', handler),
     hookSetting(hooks, 'SessionEnd', handler),

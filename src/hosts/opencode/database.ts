@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Database } from 'better-sqlite3';
-import { str, type Json } from '../../core/json.js';
+import { int, str, type Json } from '../../core/json.js';
 import { readBytes } from '../../io/chunks.js';
 import { UnreadableError, type OnUnreadable, type Transcript } from '../host.js';
 import {
@@ -42,7 +42,8 @@ export function listSessions(file: string, onUnreadable?: OnUnreadable): Transcr
         for (const row of listStamps(db, table)) {
           const id = String(row.id);
           const stamp = `${sessions.get(id)?.stamp ?? ''}${String(row.stamp)}`;
-          sessions.set(id, { host: 'opencode', id, files: [file], cwd: str(row.directory), stamp });
+          const changedAt = int(row.time_updated);
+          sessions.set(id, { host: 'opencode', id, files: [file], cwd: str(row.directory), stamp, changedAt });
         }
       } catch (error) {
         const explained = explainError(error, file, db);

@@ -14,7 +14,7 @@ const WEEK_MS = 7 * 86_400_000;
 export function stampQueryV1(names: string[]): string | undefined {
   if (!['message_session_time_created_id_idx', 'part_message_id_id_idx'].every((name) => names.includes(name)))
     return undefined;
-  return `SELECT id, directory, concat_ws(':', time_updated, octet_length(revert), (
+  return `SELECT id, directory, time_updated, concat_ws(':', time_updated, octet_length(revert), (
     SELECT iif(time_created < (SELECT max(time_updated) FROM session) - ${WEEK_MS}, id, concat(id, (
       SELECT concat(max(time_updated), '+', sum(octet_length(data))) FROM part WHERE message_id = message.id
     ), time_updated)) FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1

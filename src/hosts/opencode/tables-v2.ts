@@ -15,7 +15,7 @@ export function stampQueryV2(names: string[]): string | undefined {
   const parts = `(SELECT concat(max(time_updated), '+', sum(octet_length(data))) FROM session_part
     WHERE message_id = m.id)`;
   const goal = `(SELECT time_updated FROM kv WHERE key = '${GOAL_KEY}' || s.id)`;
-  return `SELECT id, directory, concat_ws(':', time_updated, substr(revert, 1, 60), (
+  return `SELECT id, directory, time_updated, concat_ws(':', time_updated, substr(revert, 1, 60), (
     SELECT concat_ws(':', seq, time_updated, octet_length(data), ${names.includes('session_part') ? parts : 'NULL'})
     FROM session_message m WHERE session_id = s.id ORDER BY seq DESC LIMIT 1
   ), ${names.includes('kv') ? goal : 'NULL'}) AS stamp FROM session_v2 s`;

@@ -57,6 +57,11 @@ class ClaudeThread {
     return this.#send(text, steps, answers);
   }
 
+  /** Several prompts to one process, which may include `/clear`. They are not added to `history`. */
+  converse(prompts, steps) {
+    return this.#send(prompts, steps);
+  }
+
   compact(state) {
     this.history.add(null, [state]);
     return this.#send('/compact', [state]);
