@@ -109,6 +109,10 @@ test('the JSON fields that are listed for a command are in its output', async ()
   run('status', '--all');
   run('recall', 'fares');
   run('recall', '--thread', 't1');
+  run('pin', 'Round fares down');
+  run('pins');
+  await home.importRecords(['t3', 't4'].map((thread) => user('Never push to main.', { thread })));
+  run('pins', '--suggest');
   run('threads');
   run('states', '--thread', demo);
   run('log', '--thread', demo);

@@ -33,8 +33,8 @@ export function formatPinText({ text }: Pick<Pin, 'text'>): string {
   return oneLine(sanitize(text), Infinity);
 }
 
-/** The live pin at the end of a chain of replacements, unless that was removed or forgotten. */
-function findCurrentPin(store: Store, id: string): Pin | undefined {
+/** The pin itself if it is live, else the live pin at the end of its chain of replacements, if there is one. */
+export function findCurrentPin(store: Store, id: string): Pin | undefined {
   // A set, since backups of two stores can join into a circle.
   const chain = new Set([id]);
   for (const each of chain) {

@@ -40,21 +40,27 @@ const CLAUSE_END = /[,;](?:\s+|$)(?:and\s+)?|\s+and\s+|\s+[-–—]\s+|[，；�
 const MIN_WORDS = 2;
 /** Two clauses say the same if this share of all their words is in both, with two of them in a row. */
 const MIN_OVERLAP = 0.5;
-const MIN_THREADS = { rule: 2, other: 3 };
+/** For a clause that is worded as a rule, one that came twice in the same words, and any other. */
+const MIN_THREADS = { rule: 2, verbatim: 3, alike: 4 };
 /** More than this is usually pasted, such as another agent's review. */
 const TYPED_CHARACTERS = 1200;
 const SENTENCE_BYTES = 300;
 
 /** Most likely rules first. Leaves out what is or was pinned. */
 export function suggestPins(store: Store, workspace: string): Suggestion[] {
-  const pins = listEveryPin(store, [workspace]).map(({ text }) => listWords(text));
-  const isPinned = ({ words }: Clause): boolean => pins.some((pin) => countShared(words, pin) === words.size);
+  const pins = listEveryPin(store, [workspace]).map(({ text, source }) => ({ source, words: listWords(text) }));
+  // A pin that was taken from the clause's message may be in other words.
+  const isPinned = (clause: Clause): boolean =>
+    pins.some(
+      ({ source, words }) =>
+        countShared(clause.words, words) >= (source === formatRef(clause.message) ? 1 : clause.words.size),
+    );
   return groupClauses(listClauses(store, workspace))
-    .filter((group) => !group.some(isPinned))
     .map(pickOnePerThread)
     .filter(isRepeated)
     .sort((a, b) => score(b) - score(a))
     .filter((group, index, all) => !all.slice(0, index).some((better) => hasSameMessages(group, better)))
+    .filter((group) => !group.some(isPinned))
     .map(describeGroup);
 }
 
@@ -106,7 +112,7 @@ function listWords(text: string): Set<string> {
 /** Each group starts with the wording that has the most threads near it, and no clause is in two groups. */
 function groupClauses(clauses: Clause[]): Clause[][] {
   const byWords = new Map<string, Clause[]>();
-  for (const clause of clauses) append(byWords, [...clause.words].sort().join(' '), clause);
+  for (const clause of clauses) append(byWords, joinWords(clause), clause);
   const wordings = [...byWords.values()].map((same) => ({ same, words: (same[0] as Clause).words }));
   const index = new TermIndex<(typeof wordings)[number]>();
   for (const wording of wordings) index.add(wording, wording.words);
@@ -140,10 +146,16 @@ function pickOnePerThread(group: Clause[]): Clause[] {
   return [...first.values()];
 }
 
-/** "Can you …?" may be an instruction, but what is only ever asked is not. */
 function isRepeated(group: Clause[]): boolean {
-  const needed = MIN_THREADS[group.every(({ isRule }) => isRule) ? 'rule' : 'other'];
-  return group.length >= needed && group.filter((clause) => !isQuestion(clause)).length >= MIN_THREADS.rule;
+  // "Can you …?" may be an instruction, but what is only ever asked is not.
+  if (group.filter((clause) => !isQuestion(clause)).length < MIN_THREADS.rule) return false;
+  if (group.every(({ isRule }) => isRule)) return true;
+  const isVerbatim = new Set(group.map(joinWords)).size < group.length;
+  return group.length >= (isVerbatim ? MIN_THREADS.verbatim : MIN_THREADS.alike);
+}
+
+function joinWords({ words }: Clause): string {
+  return [...words].sort().join(' ');
 }
 
 function isQuestion({ sentence }: Clause): boolean {

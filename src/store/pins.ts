@@ -27,6 +27,11 @@ export function isPin(record: MemoryRecord): record is Pin {
   return record.type === 'note' && record.kind === 'pin';
 }
 
+/** Whether any project has or had a pin. */
+export function hasPins(store: Store): boolean {
+  return store.get("SELECT 1 FROM records WHERE tag = 'pin' LIMIT 1") !== undefined;
+}
+
 /** The live pins of a workspace's project, oldest first. Their text is not masked. */
 export function listPins(store: Store, workspace: string): Pin[] {
   return listEveryPin(store, [workspace]).filter(({ id }) => !findPinEnd(store, id));

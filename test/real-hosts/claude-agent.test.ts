@@ -94,4 +94,15 @@ describe('Claude Code, after setup', () => {
     ]);
     expect(lastResult(ran)).toMatch(/42.*Read-only file system/);
   });
+
+  test("a pin by the tool or the shell is the agent's note, and pins follow a compaction", async () => {
+    const { memoryctl, thread } = await setUp({});
+    await thread.turn('Note it.', [tool('mcp__memoryctl__ctx_pin', { text: 'The pier is old' }), say('Noted.')]);
+    const { ref } = await memoryctl.json('pin', RULE);
+    await thread.turn('Note it.', [shell(`memoryctl pin Tides matter; memoryctl unpin ${ref}`, 1), say('Noted.')]);
+    expect((await memoryctl.json('pins')).map(({ by }) => by)).toEqual(['agent', 'user', 'agent']);
+    await thread.compact(textState(PLAIN));
+    const [request] = await thread.turn('Go on.', [say('Going on.')]);
+    expect(JSON.stringify(request.input)).toMatch(/FACT-rule\)\. \(user.*Tides matter \(agent's note/);
+  });
 });

@@ -113,4 +113,18 @@ describe('Codex, after setup', () => {
       '/handoffs/',
     );
   });
+
+  test("ctx_pin needs approval, a pin from the shell is the agent's note, and pins follow a compaction", async () => {
+    await setUp({ settings: { sandbox_mode: 'workspace-write' } });
+    await trustHooks(codex, account);
+    const thread = await codex.startThread();
+    const refused = await thread.turn('Note it.', [tool('mcp__memoryctl__ctx_pin', { text: 'Unasked' }), say('No.')]);
+    expect(lastResult(refused)).toMatch(/approval/);
+    const { ref } = await memoryctl.json('pin', RULE);
+    expect((await agentRuns(thread, `memoryctl pin Tides matter; memoryctl unpin ${ref}`)).exit_code).toBe(1);
+    expect((await memoryctl.json('pins')).map(({ by }) => by)).toEqual(['user', 'agent']);
+    await thread.compact(opaqueState());
+    const [request] = await thread.turn('Go on.', [say('Going on.')]);
+    expect(JSON.stringify(fromHooks(request))).toMatch(/FACT-rule\)\. \(user.*Tides matter \(agent's note/);
+  });
 });

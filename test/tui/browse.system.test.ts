@@ -255,3 +255,24 @@ test('without a terminal it points to the plain commands', () => {
     stderr: expect.stringMatching(/needs a terminal[^]*memoryctl threads[^]*memoryctl diff/),
   });
 });
+
+test('p pins a turn in edited words, and the list of pins corrects and removes it', async () => {
+  const home = newHome();
+  await home.importRecords([user('Keep the fares exact today'), agent('I will.')]);
+  const terminal = await openBrowser(home);
+  for (const [keys, wanted] of [
+    [['Enter', 'p'], /^New pin[^]*Keep the fares exact today█/],
+    [['C-w', 'Enter'], /Pinned m_\w+\./],
+    [['Left', 'p'], /^Pins +1 pin[^]*user +Keep the fares exact\n/],
+    [['e', '!', 'Enter'], /^Pins +1 pin[^]*user +Keep the fares exact!/],
+    [['n', 'Enter'], /The pin is empty/],
+    [['q', 'Enter'], /^Pins +2 pins/],
+    [['x'], /^Remove m_\w+\?[^]*exact!/],
+    [['y'], /^Pins +1 pin/],
+    [['s'], /Nothing to suggest/],
+  ]) {
+    terminal.press(...keys);
+    await terminal.sees(wanted);
+  }
+  expect(await home.memory.pins()).toMatchObject([{ text: 'q', by: 'user' }]);
+});

@@ -69,7 +69,7 @@ export function derive(record: MemoryRecord, original = ''): Derived {
 
 /** Higher is embedded first. Null means never: edits, draft plans and file reads are found by words only. */
 function embeddingPriority(record: MemoryRecord, { body }: Searchable, failed: boolean): number | null {
-  if (record.type === 'state' || failed) return 3;
+  if (record.type === 'state' || failed || (record.type === 'note' && record.kind === 'pin')) return 3;
   if (record.type === 'command') return !body && isFileRead(record.command) ? null : 0;
   if (record.type === 'note') return record.kind === 'edit' || record.status === 'draft' ? null : 0;
   // Messages such as "ok" and "continue" are slightly similar to every query, and answer none.
