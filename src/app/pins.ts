@@ -1,7 +1,7 @@
 import { toLivePin } from '../briefing/pin-info.js';
-import { suggestPins, type Suggestion } from '../briefing/pin-suggestions.js';
+import { suggestPins } from '../briefing/pin-suggestions.js';
 import type { Context } from '../context/context.js';
-import type { LivePin } from '../core/pins.js';
+import type { LivePin, Suggestion } from '../core/pins.js';
 import { sync } from '../import/sync.js';
 import { listPins } from '../store/pins.js';
 

@@ -2,6 +2,7 @@
 import { takeFitting } from '../core/fit.js';
 import { sanitize } from '../core/frame.js';
 import { formatRef } from '../core/ids.js';
+import type { Suggestion } from '../core/pins.js';
 import type { MessageRecord } from '../core/records.js';
 import { iso } from '../core/time.js';
 import { oneLine } from '../core/tokens.js';
@@ -14,15 +15,6 @@ import type { Store } from '../store/store.js';
 import { listStoredThreads, type Thread } from '../store/threads.js';
 import { standingRules } from './rules.js';
 import { ownSentences } from './shorten.js';
-
-export interface Suggestion {
-  /** The user's own words, from the first source. */
-  text: string;
-  /** The number of threads in which it was said. */
-  threads: number;
-  /** One message of each of those threads, with the sentence that says it. */
-  sources: { ref: string; host: string; thread: string; at: string | null; text: string }[];
-}
 
 interface Clause {
   text: string;

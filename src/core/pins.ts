@@ -20,6 +20,16 @@ export interface PinInfo extends Pick<LivePin, 'by' | 'source'> {
   current?: Pick<LivePin, 'ref' | 'text' | 'by'>;
 }
 
+/** Something that the user has said in several threads. */
+export interface Suggestion {
+  /** The user's own words, from the first source. */
+  text: string;
+  /** The number of threads in which it was said. */
+  threads: number;
+  /** One message of each of those threads, with the sentence that says it. */
+  sources: { ref: string; host: string; thread: string; at: string | null; text: string }[];
+}
+
 export const AUTHOR_LABELS = { user: 'user', agent: "agent's note" };
 
 /** The word that stands in place of a pin's kind. */

@@ -6,6 +6,7 @@ import { randomUUID } from 'node:crypto';
 import { recordId } from '../core/ids.js';
 import { PINS_HOST, type MemoryRecord, type NoteRecord, type PinAuthor } from '../core/records.js';
 import { appendEntry } from './entries.js';
+import { isForgotten } from './forgotten.js';
 import { fromRow, insertRecord, recordById, recordByKey, type Derived, type RecordRow } from './records.js';
 import type { Store } from './store.js';
 import { listThreadKeys } from './thread-keys.js';
@@ -59,9 +60,11 @@ export function findPinEnd(store: Store, id: string): PinEnd | undefined {
   return note?.type === 'note' && note.kind === 'unpin' ? { at: note.at, replacement: note.about?.[0] } : undefined;
 }
 
-/** Of the pins that came in a handoff, those that are neither among the receiver's `own` nor known to have ended. */
+/** Of the pins that came in a handoff, those that are neither among the receiver's `own` nor ended or forgotten. */
 export function dropKnownPins<P extends { id: string }>(store: Store, received: P[], own: Pin[]): P[] {
-  return received.filter(({ id }) => !own.some((pin) => pin.id === id) && !findPinEnd(store, id));
+  return received.filter(
+    ({ id }) => !own.some((pin) => pin.id === id) && !findPinEnd(store, id) && !isForgotten(store, id),
+  );
 }
 
 /** Call inside a transaction. Each folder has its own thread of pins, so that `exclude` applies to it as to others. */

@@ -1,9 +1,8 @@
 import { Option, type Command } from 'commander';
-import type { Suggestion } from '../../briefing/pin-suggestions.js';
 import { requireChoice } from '../../core/errors.js';
 import { escapeTags } from '../../core/frame.js';
 import { formatAge, type Lines } from '../../core/labels.js';
-import { AUTHOR_LABELS, type LivePin } from '../../core/pins.js';
+import { AUTHOR_LABELS, type LivePin, type Suggestion } from '../../core/pins.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
 import { choiceOption, example, perform } from '../perform.js';
@@ -53,7 +52,7 @@ function renderMarkdown(pins: LivePin[]): Lines {
 
 function renderSuggestions(suggestions: Suggestion[]): Lines {
   const [first] = suggestions;
-  if (!first) return ['Nothing to suggest: what you said in several threads of this project, if anything, is pinned.'];
+  if (!first) return ['Nothing to suggest: found nothing that you said in several threads and have not pinned.'];
   const hidden = suggestions.length - SUGGESTIONS_SHOWN;
   return [
     ...suggestions
