@@ -15,6 +15,7 @@ import { listCallerIds } from '../hosts/runtimes.js';
 import { sync } from '../import/sync.js';
 import { embedInBackground } from '../search/embedding/background.js';
 import { readHistory } from '../store/history.js';
+import { listStoredThreads } from '../store/threads.js';
 import { breakInfos } from '../threads/breaks.js';
 import { callerThread, threadToRead } from '../threads/default-thread.js';
 import { readGitStatus } from '../threads/folder.js';
@@ -45,7 +46,7 @@ export function brief(context: Context, options: BriefOptions): Brief {
   sync(context, { threads: [options.thread] });
   embedInBackground(context);
   const { store } = context;
-  if (options.thread === undefined && isCallerNew(context)) {
+  if (options.thread === undefined && (isCallerNew(context) || hasOnlyPins(context))) {
     const project = projectBrief(context, options);
     if (project.brief) return project;
   }
@@ -77,6 +78,12 @@ function projectBrief(context: Context, options: BriefOptions): Brief {
     throw new UsageError(`A budget of ${budget} is too small for the project brief. Give at least ${least}.`);
   const brief = buildProjectBrief(context, budget * BYTES_PER_TOKEN, { callers: listCallerIds(context.env) });
   return { brief, failing: [], open: [] };
+}
+
+function hasOnlyPins(context: Context): boolean {
+  return (
+    !callerThread(context) && listStoredThreads(context.store, context.workspace).every(({ kind }) => kind === 'pins')
+  );
 }
 
 /** Whether an agent is asking in its first turn, before it has done anything that its own brief would tell. */

@@ -36,6 +36,8 @@ test('a pin is listed, corrected and removed, and says so wherever it is found',
   const { ref } = json('pin', NEW_PORT, '--replaces', middle.ref);
   expect(json('pins')).toEqual([{ ref, text: NEW_PORT, by: 'user', at: expect.any(String) }]);
 
+  expect(json('recall').brief).toContain(NEW_PORT);
+
   const mark = new RegExp(`No longer holds: replaced .*Now: "${NEW_PORT}" \\(user, ${ref}\\)`);
   const { text } = await connect(home);
   expect(home.cli(['show', old.ref]).stdout).toMatch(mark);
