@@ -11,6 +11,7 @@ const LAYERS = [
   ['io'],
   ['hosts', 'formats', 'store', 'workspace'],
   ['context'],
+  ['projects'],
   ['evidence'],
   ['briefing'],
   ['threads'],

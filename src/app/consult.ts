@@ -142,7 +142,7 @@ function saveAnswer(context: Context, sources: Source[], text: string, model: st
     text: `${heading}\n${text}`,
   };
   const [holder] = listThreadsWithRecord(store, about.at(-1) ?? '');
-  const id = `answers-${recordId(holder ? threadName(holder) : context.workspace).slice(0, 8)}`;
+  const id = `answers-${recordId(holder ? threadName(holder) : record.id).slice(0, 8)}`;
   const facts = { parent: holder?.id ?? '', title: 'Model-written descriptions' };
   store.write(() => {
     const key = insertRecord(store, record, null, derive(record)) as number;

@@ -6,6 +6,7 @@ import { StreamMasker } from '../core/redact-stream.js';
 import { maskAndShorten } from '../evidence/command-output.js';
 import { decideVerdict } from '../filters/verdict.js';
 import { listCallerIds } from '../hosts/runtimes.js';
+import { identifyProject } from '../import/identify.js';
 import { tempFolder } from '../io/files.js';
 import { capture } from '../runs/capture.js';
 import { createSource, readOutput, type Source } from '../runs/capture-output.js';
@@ -78,6 +79,7 @@ async function captureAndFilter(
         context.warn(`${errorMessage(error)} The output was filtered on this machine instead.`);
       }
       try {
+        if (context.store.durable) identifyProject(context);
         return saveOutput(context, result, { ...options, remote: undefined });
       } catch (error) {
         cause = error instanceof ReadOnlyError ? `${context.home} cannot be written` : errorMessage(error);

@@ -38,3 +38,6 @@ export function describeUncompared(states: { number: number | null; ref: string;
   const unreadable = states.filter((state) => state.kind !== 'text').map(stateLabel);
   return `memoryctl cannot read ${unreadable.join(' or ')} (encrypted or missing), so their contents are not compared.`;
 }
+
+/** Ends a message that found no threads, since a move that memoryctl cannot recognise is one cause. */
+export const LINK_ADVICE = 'If this project was in another folder: memoryctl link';

@@ -18,6 +18,7 @@ import { isDamage } from '../store/damage.js';
 import { limitWaiting } from '../store/open.js';
 import { setSetting, setting } from '../store/settings.js';
 import { discoverAll } from '../threads/discover.js';
+import { identifyProject } from './identify.js';
 import { emptyImportResult } from './importer.js';
 import { linkThreads } from './link.js';
 import { listStale } from './stale.js';
@@ -89,6 +90,7 @@ function makeDiscoverer(context: Context, call: Partial<HookCall>): (() => Trans
 }
 
 function importCaller(context: Context, call: Partial<HookCall>, discovered: Transcript[]): void {
+  identifyProject(context);
   if (call.thread) importNow(context, findCallerTranscripts(discovered, call.thread, call.transcript));
   collectSpool(context);
   attachPendingSnapshots(context);

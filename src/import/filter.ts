@@ -1,8 +1,8 @@
-import { isExcluded } from '../context/excluded.js';
 import { MemoryctlError } from '../core/errors.js';
 import type { ThreadEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { MemoryRecord } from '../core/records.js';
+import { isExcluded } from '../projects/exclusions.js';
 import { excludedFolders } from '../store/excluded.js';
 import {
   hasTombstones,
@@ -29,23 +29,23 @@ export class ConcurrentRemovalError extends MemoryctlError {
 export class ImportFilter {
   readonly #removalVersion: string | undefined;
   readonly #hasTombstones: boolean;
-  readonly #excluded: string[];
+  readonly #hasExclusions: boolean;
   readonly #folders = new Map<string, boolean>();
   readonly #forgottenTexts = new Set<string>();
 
   constructor(private readonly store: Store) {
     this.#removalVersion = readRemovalVersion(store);
     this.#hasTombstones = hasTombstones(store);
-    this.#excluded = excludedFolders(store);
+    this.#hasExclusions = excludedFolders(store).length > 0;
   }
 
   /** Why a thread must not be imported, if so. A forgotten thread's subagents and bundles count as forgotten. */
   checkThread({ host, id, parent, cwd, sender }: Omit<ThreadEvent, 'type'>): KeptOutReason | undefined {
     const related = this.#hasTombstones ? [{ host, id }, parent && { host, id: parent }, sender] : [];
     if (related.some((each) => each && isForgotten(this.store, threadTombstoneId(each)))) return 'forgotten';
-    const folder = this.#excluded.length > 0 && (cwd ?? findThread(this.store, { host, id })?.cwd);
+    const folder = this.#hasExclusions && (cwd ?? findThread(this.store, { host, id })?.cwd);
     if (!folder) return undefined;
-    if (!this.#folders.has(folder)) this.#folders.set(folder, isExcluded(folder, this.#excluded));
+    if (!this.#folders.has(folder)) this.#folders.set(folder, isExcluded(this.store, folder));
     return this.#folders.get(folder) ? 'excluded' : undefined;
   }
 

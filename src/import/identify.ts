@@ -1,27 +1,19 @@
-import path from 'node:path';
-import { allowWrites, type Context } from '../context/context.js';
+import fs from 'node:fs';
+import type { Context } from '../context/context.js';
+import { workspaceFolder } from '../core/workspace-name.js';
 import { isWithin } from '../io/files.js';
-import { renameWorkspace, workspacesStartingWith } from '../store/workspaces.js';
+import { identifyWorkspace } from '../projects/identify.js';
+import { resolveWorkspace } from '../projects/resolve.js';
 import { findWorkspace } from '../workspace/locate.js';
 
-/** Moves a folder's threads to its new workspace, after `git init` or the removal of its repository. */
+/** Works out the current folder's project. Call it before reading the project's threads; `sync` does. */
 export function identifyProject(context: Context): void {
-  // Updates a running server's workspace, unless the new one is another project's repository: a link could be planted.
-  const now = findWorkspace(context.cwd);
-  if (now === context.cwd || (now !== workspaceFolder(now) && isWithin(workspaceFolder(now), context.cwd)))
-    context.workspace = now;
-
-  const { workspace } = context;
-  const folder = workspaceFolder(workspace);
-  const start = folder === workspace ? path.join(folder, '.git') : folder;
-  const former = workspacesStartingWith(context.store, start, workspace).filter(
-    (each) => isWithin(folder, each) && findWorkspace(workspaceFolder(each)) === workspace,
-  );
-  if (former.length === 0 || !allowWrites(context)) return;
-  const { store } = context;
-  store.write(() => former.forEach((each) => renameWorkspace(store, each, workspace)));
-}
-
-function workspaceFolder(workspace: string): string {
-  return path.basename(workspace) === '.git' ? path.dirname(workspace) : workspace;
+  const { cwd } = context;
+  // A running server's folder may have been moved or removed. It then keeps its workspace.
+  if (!fs.existsSync(cwd)) return;
+  // It follows `git init`, but not a link to another project's repository, which could be planted.
+  const now = findWorkspace(cwd);
+  if (now === cwd || (now !== workspaceFolder(now) && isWithin(workspaceFolder(now), cwd))) context.workspace = now;
+  else if (!fs.existsSync(context.workspace)) context.workspace = resolveWorkspace(context.store, cwd);
+  identifyWorkspace(context, context.workspace, cwd);
 }

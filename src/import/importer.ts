@@ -2,6 +2,8 @@ import type { Context } from '../context/context.js';
 import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent, WarningEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { StateRecord, ThreadKey } from '../core/records.js';
+import { identifyWorkspace } from '../projects/identify.js';
+import { resolveThreadWorkspace, resolveWorkspace } from '../projects/resolve.js';
 import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { keyBeforeForgotten } from '../store/forgotten.js';
 import { readNumberedStates } from '../store/history.js';
@@ -9,13 +11,14 @@ import { keyOfRecord } from '../store/records.js';
 import {
   attachThread,
   findThread,
+  listWorkspaces,
   markLinked,
   saveThread,
   setBase,
   summariseThread,
+  threadByKey,
   type Base,
 } from '../store/threads.js';
-import { findWorkspace } from '../workspace/locate.js';
 import { arrange, isOlderCopy, type Anchor, type Step } from './arrange.js';
 import { countKeptOut, ImportFilter, type KeptOutReason } from './filter.js';
 import { RecordWriter } from './record-writer.js';
@@ -48,6 +51,7 @@ export class Importer {
   readonly #drafts = new Map<string, Draft>();
   readonly #writer: RecordWriter;
   readonly #filter: ImportFilter;
+  readonly #folders = new Set<string>();
   #current?: Draft;
 
   constructor(
@@ -84,9 +88,9 @@ export class Importer {
 
   /**
    * Call inside a transaction. `attach` also adds the threads to the current workspace. Returns false, leaving a
-   * thread's order unchanged, if the file is older than what the store has.
+   * thread's order unchanged, if the file is older than what the store has. `readWrittenAt` dates a transcript.
    */
-  commit(extent: Extent, attach: boolean): boolean {
+  commit(extent: Extent, attach: boolean, readWrittenAt?: () => number): boolean {
     const { store, workspace } = this.context;
     this.#writer.flush();
     let upToDate = true;
@@ -101,7 +105,8 @@ export class Importer {
       if (draft.base) setBase(store, key, draft.base);
       else if (extent === 'whole') markLinked(store, key, false);
       summariseThread(store, key);
-      if (draft.facts.cwd) attachThread(store, key, findWorkspace(draft.facts.cwd));
+      const dates = { readWrittenAt, activeAt: threadByKey(store, key).activeAt, attached: listWorkspaces(store, key) };
+      if (draft.facts.cwd) attachThread(store, key, resolveThreadWorkspace(store, draft.facts.cwd, dates));
       if (attach) attachThread(store, key, workspace);
     }
     return upToDate;
@@ -142,6 +147,7 @@ export class Importer {
     const { host, id, cwd, title, parent, sender } = event;
     const name = `${host}\0${id}`;
     const draft = this.#drafts.get(name) ?? { key: { host, id }, facts: {}, steps: [], loose: [], digests: new Set() };
+    if (cwd && !cwd.includes('\0')) this.#identify(cwd);
     draft.keptOutReason ??= this.#filter.checkThread({ host, id, cwd, parent, sender });
     for (const fact of FACTS)
       if (!draft.keptOutReason && event[fact] !== undefined) Object.assign(draft.facts, { [fact]: event[fact] });
@@ -149,6 +155,13 @@ export class Importer {
     if (title !== undefined && this.#filter.rejectsTitle(title)) delete draft.facts.title;
     this.#drafts.set(name, draft);
     this.#current = draft;
+  }
+
+  /** The folder may be an excluded project that has moved, or a new project at an old path. */
+  #identify(folder: string): void {
+    if (this.#folders.has(folder)) return;
+    this.#folders.add(folder);
+    identifyWorkspace(this.context, resolveWorkspace(this.context.store, folder), folder);
   }
 
   *#resolveSteps({ steps }: Draft): Generator<Step, void> {

@@ -1,10 +1,12 @@
 import type { Context } from '../context/context.js';
 import { obj, str, tryParse } from '../core/json.js';
 import { quoteWord } from '../io/command-text.js';
+import { restoreProjects } from '../projects/restore.js';
 import { chooseModel, chosenModel, MODEL_SETTING, type ModelChoice } from '../search/embedding/model-choice.js';
 import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { addExcluded } from '../store/excluded.js';
 import { addTombstone, threadTombstoneId } from '../store/forgotten.js';
+import { markUngrouped } from '../store/projects.js';
 import { keyOfRecord } from '../store/records.js';
 import { openSnapshot } from '../store/snapshot.js';
 import { SnapshotReader, type SnapshotThread } from '../store/snapshot-reader.js';
@@ -15,6 +17,7 @@ import { adoptSources, MERGE_THREADS } from '../threads/source-thread.js';
 import { arrange } from './arrange.js';
 import { carryUnchecked, LAST_UNCHECKED } from './changed-bytes.js';
 import { countKeptOut, ImportFilter } from './filter.js';
+import { identifyProject } from './identify.js';
 import { restoreRecords } from './restore-records.js';
 import type { ImportResult } from './types.js';
 import { correctUserMessages } from './user-messages.js';
@@ -36,6 +39,8 @@ export function restoreBackup(
     const reader = new SnapshotReader(source);
     const model = obj(tryParse(reader.setting(MODEL_SETTING)));
     if (own && str(model.name) && str(model.weights)) chooseModel(store, model as unknown as ModelChoice);
+    identifyProject(context);
+    const rename = restoreProjects(context, reader.projects());
     const filter = new ImportFilter(store);
     const threads = reader.threads().filter(({ host, id, parent, cwd }) => {
       const reason = filter.checkThread({ host, id, parent: parent ?? undefined, cwd: cwd ?? undefined });
@@ -45,10 +50,12 @@ export function restoreBackup(
     const keys = restoreRecords(context, reader, filter, listKeptOutRecords(reader, threads), result);
     for (const thread of threads) {
       const entries = reader.entries(thread.key).flatMap((each) => remapEntry(each, keys.get(each.record)));
-      store.write(() => restoreThread(store, filter, thread, entries, result));
+      const renamed = { ...thread, workspaces: thread.workspaces.map(rename) };
+      store.write(() => restoreThread(store, filter, renamed, entries, result));
     }
     store.write(() => {
       restoreTombstonesAndExclusions(store, reader);
+      markUngrouped(store);
       if (reader.hasUncheckedMessages()) correctUserMessages(store);
       const isBeforeFormat5 = reader.format < 5;
       // Its vectors and merges were made under earlier patterns of masking.
@@ -56,6 +63,7 @@ export function restoreBackup(
       carryUnchecked(store, keys, isBeforeFormat5 ? Infinity : Number(reader.setting(LAST_UNCHECKED) ?? 0));
       adoptSources(store, reader.setting(MERGE_THREADS));
     });
+    identifyProject(context);
     mentionModel(context, str(model.name));
     return !reader.damaged;
   } finally {

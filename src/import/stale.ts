@@ -4,7 +4,9 @@ import type { ThreadKey } from '../core/records.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { listCallerIds } from '../hosts/runtimes.js';
+import { resolveThreadWorkspace } from '../projects/resolve.js';
 import { threadPart } from '../states/selector.js';
+import type { Store } from '../store/store.js';
 import { listSubagents, threadsLike } from '../store/threads.js';
 import {
   findTranscriptWorkspace,
@@ -13,12 +15,13 @@ import {
   saveTranscriptWorkspace,
   readSignatures,
 } from '../store/transcripts.js';
+import { listProjectWorkspaces } from '../store/workspaces.js';
 import { isNamedBy } from '../threads/names.js';
-import { findWorkspace } from '../workspace/locate.js';
-import { computeSignature } from './transcripts.js';
+import { identifyProject } from './identify.js';
+import { computeSignature, readWriteTime } from './transcripts.js';
 
 export interface SyncScope {
-  /** Every workspace. */
+  /** Every project. */
   all?: boolean;
   /** Threads named by the user, wherever they are. */
   threads?: (string | undefined)[];
@@ -33,21 +36,22 @@ export function listStale(context: Context, transcripts: Transcript[], scope: Sy
   const newWorkspaces = new Map<Transcript, string>();
   const findStartWorkspace = (transcript: Transcript): string | undefined => {
     const known = newWorkspaces.get(transcript) ?? findTranscriptWorkspace(store, transcript);
-    const found = known ?? readWorkspace(transcript);
+    const found = known ?? readWorkspace(store, transcript);
     if (found && !known) newWorkspaces.set(transcript, found);
     return found;
   };
   const { named, subagents } = findNamed(context, transcripts, scope);
   // A named thread's subagents, forks and source share its workspace.
-  const started = [workspace, ...named.flatMap((each) => findStartWorkspace(each) ?? [])];
+  const project = listProjectWorkspaces(store, workspace);
+  const started = [...project, ...named.flatMap((each) => findStartWorkspace(each) ?? [])];
   const asked = new Set([...named, ...subagents]);
   const isInScope = (each: Transcript): boolean =>
     started.includes(findStartWorkspace(each) ?? '') ||
     scope.all ||
     asked.has(each) ||
-    isAttached(store, each, workspace);
+    isAttached(store, each, project);
 
-  const within = scope.all ? undefined : { started, imported: workspace };
+  const within = scope.all ? undefined : { started, workspace };
   const signatures: Record<string, Record<string, string | null>> = {};
   const stale = transcripts.filter((each) => {
     signatures[each.host] ??= readSignatures(store, each.host, within);
@@ -56,9 +60,12 @@ export function listStale(context: Context, transcripts: Transcript[], scope: Sy
     if (last === null ? !asked.has(each) : !isInScope(each)) return false;
     return readImportProgress(store, each).signature !== computeSignature(each);
   });
-  if (newWorkspaces.size > 0 && store.durable)
-    store.write(() => newWorkspaces.forEach((found, transcript) => saveTranscriptWorkspace(store, transcript, found)));
-  return stale;
+  if (newWorkspaces.size === 0 || !store.durable) return stale;
+  store.write(() => newWorkspaces.forEach((found, transcript) => saveTranscriptWorkspace(store, transcript, found)));
+  // A new transcript may have led to another clone of this project.
+  identifyProject(context);
+  const hasGrown = listProjectWorkspaces(store, workspace).some((each) => !project.includes(each));
+  return hasGrown ? listStale(context, transcripts, scope) : stale;
 }
 
 /** The threads that the user or the calling agent names, and those of their subagents that the store knows. */
@@ -81,10 +88,11 @@ function findNamed(
   };
 }
 
-function readWorkspace(transcript: Transcript): string | undefined {
+function readWorkspace(store: Store, transcript: Transcript): string | undefined {
   try {
     const cwd = requireHost(transcript.host).readCwd(transcript);
-    return cwd === undefined ? undefined : findWorkspace(cwd);
+    const readWrittenAt = (): number => readWriteTime(transcript);
+    return cwd === undefined ? undefined : resolveThreadWorkspace(store, cwd, { readWrittenAt });
   } catch (error) {
     if (isFileError(error)) return undefined;
     throw error;

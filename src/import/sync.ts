@@ -14,8 +14,8 @@ import { correctMigratedStore } from './user-messages.js';
 export function sync(context: Context, scope: SyncScope = {}): void {
   if (context.synced) return;
   correctMigratedStore(context);
-  collectSpool(context);
   identifyProject(context);
+  collectSpool(context);
   rejudgeCommands(context);
   importNew(context, scope);
   attachPendingSnapshots(context);

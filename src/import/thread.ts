@@ -9,6 +9,7 @@ import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
 import { limitWaiting } from '../store/open.js';
 import { findThread, unlinkedThreads, type Base, type Thread } from '../store/threads.js';
+import { identifyProject } from './identify.js';
 import { findSource, linkThreads } from './link.js';
 import { rejudgeCommands } from './rejudge.js';
 import { importTranscripts } from './transcripts.js';
@@ -28,6 +29,7 @@ export function importThread(
   limitWaiting(context.store, HOOK_BUSY_TIMEOUT_MS);
   if (!allowWrites(context)) throw new MemoryctlError(`${context.home} cannot be written`);
   correctMigratedStore(context);
+  identifyProject(context);
   for (const transcript of transcripts) {
     importLineage(context, transcript, new Set());
     linkThreads(context.store);

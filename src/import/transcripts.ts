@@ -63,6 +63,11 @@ export function computeSignature({ host, files, stamp }: Transcript): string {
   return signature;
 }
 
+/** When one of the transcript's files was last written. */
+export function readWriteTime({ files }: Transcript): number {
+  return Math.max(...files.map((file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity));
+}
+
 /** False if it must be tried again, because the file was rewritten or another process imported it meanwhile. */
 function importTranscript(
   context: Context,
@@ -105,7 +110,8 @@ function importTranscript(
       if (now.signature !== signature) result.skipped.length = skippedBefore;
       return false;
     }
-    const upToDate = importer.commit(fromStart ? 'whole' : 'continuation', options.attach ?? false);
+    const extent = fromStart ? 'whole' : 'continuation';
+    const upToDate = importer.commit(extent, options.attach ?? false, () => readWriteTime(transcript));
     const thread = findThread(store, transcript);
     if (thread && isNewReader && fromStart) saveReaderVersion(store, thread.key, host.readerVersion);
     // Until its first record there is no thread to hold what the opening lines said, so they are read again.

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { allowWrites, type Context } from '../context/context.js';
-import { isExcluded } from '../context/excluded.js';
 import type { HookCall } from '../context/hook-call.js';
 import { listMarkerFiles, readMarkerFile, removeMarkerFile, writeMarkerFile } from '../context/marker-files.js';
 import { recordId } from '../core/ids.js';
@@ -12,7 +11,7 @@ import { parseSteps } from '../filters/command-line.js';
 import type { EndedCommand } from '../hosts/runtime.js';
 import { findProjectFolder } from '../hosts/runtimes.js';
 import { tryLstat } from '../io/files.js';
-import { excludedFolders } from '../store/excluded.js';
+import { isExcluded } from '../projects/exclusions.js';
 import { readHistory } from '../store/history.js';
 import { addTreeSnapshot } from '../store/records.js';
 import { findThread, listSubagents, type Thread } from '../store/threads.js';
@@ -36,7 +35,7 @@ const GIVE_UP_MS = 3_600_000;
 
 /** Whether the user has asked that nothing be kept of this folder. */
 export function isFolderExcluded({ cwd, store }: Context): boolean {
-  return isExcluded(cwd, excludedFolders(store));
+  return isExcluded(store, cwd);
 }
 
 /** The tree that a command has just run on. Undefined outside a repository, or if it may have run in another. */

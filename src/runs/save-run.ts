@@ -6,7 +6,7 @@ import { appendEntry } from '../store/entries.js';
 import { saveDecision, type Decision } from '../store/ledger.js';
 import { insertRecord, type Derived } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { attachThread, saveThread, summariseThread } from '../store/threads.js';
+import { attachThread, findOwnThread, saveThread, summariseThread } from '../store/threads.js';
 
 /** The workspace of the outputs that clients send to a server. It is not a path, so no local folder matches it. */
 export const SERVED = 'served';
@@ -31,7 +31,8 @@ export function saveRun(store: Store, run: SavedRun, output: PackedBlob): void {
   store.write(() => {
     const key = insertRecord(store, record, output.bytes > 0 ? output : null, derived);
     if (key === undefined) return;
-    const id = `runs-${recordId(workspace, caller).slice(0, 8)}`;
+    // The id is not made from the path, which another project may take.
+    const id = findOwnThread(store, RUNS_HOST, workspace, caller)?.id ?? `runs-${record.id.slice(0, 8)}`;
     const title = 'Commands run through memoryctl';
     const thread = saveThread(store, { host: RUNS_HOST, id }, { parent: caller, title });
     appendEntry(store, thread.key, key);

@@ -190,5 +190,25 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE unindexed (record INTEGER PRIMARY KEY, wiped INTEGER NOT NULL) STRICT;
   -- Earlier releases indexed memoryctl's own results in some hosts, so every tool result is indexed again.
   INSERT INTO unindexed SELECT key, tag = 'tool' FROM records;
+
+  -- What tells each workspace from others, and the project that follows from that and the links. remote is a hash.
+  CREATE TABLE projects (
+    workspace TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    folder_id TEXT,
+    git_id TEXT,
+    remote TEXT,
+    roots TEXT,
+    roots_read INTEGER NOT NULL DEFAULT 0,
+    tip TEXT,
+    stamp TEXT,
+    seen_at INTEGER NOT NULL DEFAULT 0,
+    replaced_at INTEGER
+  ) STRICT;
+  INSERT INTO projects (workspace, project) SELECT workspace, workspace
+    FROM (SELECT workspace FROM workspaces UNION SELECT workspace FROM transcripts) WHERE workspace IS NOT NULL;
+  CREATE TABLE links (workspace TEXT NOT NULL, other TEXT NOT NULL, kind TEXT NOT NULL, UNIQUE (workspace, other, kind)) STRICT;
+  CREATE TABLE worktrees (workspace TEXT NOT NULL, folder TEXT NOT NULL, UNIQUE (workspace, folder)) STRICT;
+  CREATE INDEX workspaces_by_thread ON workspaces (thread);
   `,
 ];

@@ -5,6 +5,7 @@ import { isDamage } from './damage.js';
 import type { Entry } from './entries.js';
 import { SELECT_TOMBSTONES, type Tombstone } from './forgotten.js';
 import { findDecision, type Decision } from './ledger.js';
+import { parseWorkspaceRow, SELECT_WORKSPACES, type KnownWorkspace, type Link, type WorkspaceRow } from './projects.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
 import type { Base, Thread } from './threads.js';
@@ -12,6 +13,12 @@ import type { Base, Thread } from './threads.js';
 export interface SnapshotThread extends Omit<Thread, 'unused' | 'activeAt'> {
   base: Base | undefined;
   workspaces: string[];
+}
+
+export interface SnapshotProjects {
+  workspaces: KnownWorkspace[];
+  worktrees: { workspace: string; folder: string }[];
+  links: Link[];
 }
 
 const PAGE_ROWS = 200;
@@ -43,6 +50,21 @@ export class SnapshotReader {
   excluded(): string[] {
     if (this.format <= 1) return [];
     return this.#rows<{ folder: string }>('SELECT folder FROM excluded').map((row) => row.folder);
+  }
+
+  /** Formats before 5 know a workspace only by its path. */
+  projects(): SnapshotProjects {
+    if (this.format < 5) return { workspaces: [], worktrees: [], links: [] };
+    const readTexts = <Row extends object>(sql: string): Row[] =>
+      this.#rows<Row>(sql).filter((row) => this.#verify(Object.values(row).every((value) => typeof value === 'string')));
+    const isSound = ({ rootsRead, seenAt, replacedAt, ...texts }: WorkspaceRow): boolean =>
+      texts.workspace !== null && areAllText(texts) && [rootsRead, seenAt, replacedAt ?? 0].every(Number.isSafeInteger);
+    const rows = this.#rows<WorkspaceRow>(SELECT_WORKSPACES).filter((row) => this.#verify(isSound(row)));
+    return {
+      workspaces: rows.map(parseWorkspaceRow),
+      worktrees: readTexts('SELECT workspace, folder FROM worktrees'),
+      links: readTexts('SELECT workspace, other, kind FROM links'),
+    };
   }
 
   threads(): SnapshotThread[] {

@@ -2,7 +2,7 @@ import type { InheritEvent, ThreadFacts } from '../core/events.js';
 import { CONSULT_HOST, RUNS_HOST, type ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 import { withoutForgotten } from './wiping.js';
-import { PROJECT_THREADS } from './workspaces.js';
+import { PROJECT_THREADS, registerWorkspace } from './workspaces.js';
 
 /** A `session` is a host's own thread. The others have no host, and their kind is stored in its place. */
 export type ThreadKind = 'session' | 'bundle' | 'run' | 'consult' | 'pins' | 'plain';
@@ -39,9 +39,10 @@ export function listStoredThreads(store: Store, workspace?: string): Thread[] {
 }
 
 /** The latest thread of this kind that is attached to the workspace itself, and not to another of its project. */
-export function findOwnThread(store: Store, host: string, workspace: string): Thread | undefined {
-  const attached = 'SELECT thread FROM workspaces WHERE workspace = ?';
-  return selectThreads(store, `host = ? AND key IN (${attached})`, host, workspace)[0];
+export function findOwnThread(store: Store, host: string, workspace: string, parent?: string): Thread | undefined {
+  const attached = 'SELECT thread FROM workspaces WHERE workspace = @workspace';
+  const condition = `host = @host AND (@parent IS NULL OR parent = @parent) AND key IN (${attached})`;
+  return selectThreads(store, condition, { host, workspace, parent: parent ?? null })[0];
 }
 
 /** The threads in whose `host:id` this text occurs, most recently active first. */
@@ -138,6 +139,7 @@ export function markLinked(store: Store, thread: number, linked: boolean): void 
 
 export function attachThread(store: Store, thread: number, workspace: string): void {
   store.run('INSERT OR IGNORE INTO workspaces VALUES (?, ?)', workspace, thread);
+  registerWorkspace(store, workspace);
 }
 
 export function listWorkspaces(store: Store, thread: number): string[] {

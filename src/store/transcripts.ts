@@ -2,19 +2,20 @@ import type { Json } from '../core/json.js';
 import type { ThreadKey } from '../core/records.js';
 import type { Store } from './store.js';
 import { withoutForgotten } from './wiping.js';
+import { PROJECT_THREADS, registerWorkspace } from './workspaces.js';
 
 /**
  * Maps the id of each of a host's transcripts with a known workspace to its signature when it was last read, or to ''
- * if it was never read. With `within`, transcripts that were neither started in nor imported into those workspaces map
- * to null. The rows are read as one JSON value, which is several times faster.
+ * if it was never read. With `within`, transcripts that were neither started in the `started` workspaces nor imported
+ * into the project of `workspace` map to null. The rows are read as one JSON value, which is several times faster.
  */
 export function readSignatures(
   store: Store,
   host: string,
-  within?: { started: string[]; imported: string },
+  within?: { started: string[]; workspace: string },
 ): Record<string, string | null> {
   const isWithin = `workspace IN (SELECT value FROM json_each(@started)) OR id IN
-    (SELECT id FROM workspaces CROSS JOIN threads ON key = thread WHERE workspaces.workspace = @imported AND host = @host)`;
+    (SELECT id FROM threads WHERE key IN (${PROJECT_THREADS}) AND host = @host)`;
   const sql = `SELECT json_group_object(id, iif(${within ? isWithin : 1}, coalesce(signature, ''), NULL)) AS found
     FROM transcripts WHERE host = @host AND workspace IS NOT NULL`;
   const row = store.get<{ found: string }>(sql, { host, ...within, started: JSON.stringify(within?.started ?? []) });
@@ -27,9 +28,10 @@ export function findTranscriptWorkspace(store: Store, { host, id }: ThreadKey): 
   return store.get<{ workspace: string | null }>(sql, host, id)?.workspace ?? undefined;
 }
 
-export function isAttached(store: Store, { host, id }: ThreadKey, workspace: string): boolean {
-  const sql = 'SELECT 1 FROM threads JOIN workspaces ON key = thread WHERE id = ? AND host = ? AND workspace = ?';
-  return store.get(sql, id, host, workspace) !== undefined;
+/** Whether a thread is attached to any of these workspaces. */
+export function isAttached(store: Store, { host, id }: ThreadKey, workspaces: string[]): boolean {
+  const sql = 'SELECT workspace FROM threads JOIN workspaces ON key = thread WHERE id = ? AND host = ?';
+  return store.column<string>(sql, id, host).some((each) => workspaces.includes(each));
 }
 
 export function readImportProgress(
@@ -44,6 +46,12 @@ export function saveTranscriptWorkspace(store: Store, { host, id }: ThreadKey, w
   const sql =
     'INSERT INTO transcripts (host, id, workspace) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET workspace = excluded.workspace';
   store.run(sql, host, id, workspace);
+  registerWorkspace(store, workspace);
+}
+
+/** The workspace of each of its transcripts is then looked up again. */
+export function resetTranscriptWorkspaces(store: Store, workspace: string): void {
+  store.run('UPDATE transcripts SET workspace = NULL WHERE workspace = ?', workspace);
 }
 
 /** A cursor that contains a forgotten secret is not saved, so the transcript is next read from its start. */

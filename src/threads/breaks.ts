@@ -13,6 +13,7 @@ import { recordById } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { listClones, type Thread } from '../store/threads.js';
 import { discoverAll } from './discover.js';
+import { findResumeFolder } from './folder.js';
 import { formatThreadHandle } from './names.js';
 import { formatSelector } from './selectors.js';
 import { stagedFiles } from './staged-files.js';
@@ -85,6 +86,7 @@ function isOnDisk(context: Context, { host, id }: Thread): boolean {
   return discoverAll(context).some((transcript) => transcript.host === host && transcript.id === id);
 }
 
-function formatResumeCommand(context: Context, { host, id, cwd }: Thread): string {
-  return requireHost(host).clones.resume({ id, cwd: cwd ?? context.cwd }, context.cwd, context.env);
+function formatResumeCommand(context: Context, clone: Thread): string {
+  const cwd = findResumeFolder(context, clone);
+  return requireHost(clone.host).clones.resume({ id: clone.id, cwd }, context.cwd, context.env);
 }

@@ -12,6 +12,7 @@ import { threadsHolding, type Thread } from '../store/threads.js';
 import {
   ambiguousThreadError,
   defaultThreads,
+  keepNearest,
   findChosenThread,
   mostRecent,
   noThreadsError,
@@ -160,9 +161,9 @@ function chooseCommonThread(
   // In `7f3a@n1 n3`, n3 is also looked up in 7f3a.
   const named = candidates.filter(({ key }) => names.some((name) => requireThread(store, name).key === key));
   if (named.length === 1) return named[0] as Thread;
-  if (candidates.length > 1 && writing) throw ambiguousThreadError(store, wanted, candidates);
-  if (candidates.length > 0 || threads.length === 1)
-    return mostRecent(context, candidates.length > 0 ? candidates : threads);
+  const nearest = keepNearest(context, candidates);
+  if (nearest.length > 1 && writing) throw ambiguousThreadError(store, wanted, nearest);
+  if (nearest.length > 0 || threads.length === 1) return mostRecent(context, nearest.length > 0 ? nearest : threads);
   const ranges = threads
     .map((each) => ({ each, states: readNumberedStates(store, each.key) }))
     .filter(({ states }) => states.length > 0);

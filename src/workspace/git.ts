@@ -73,13 +73,13 @@ function parseEntryPath(entry: string): string {
 }
 
 /** git's output, or null if it failed. Its stdin is closed, because Codex's sandbox breaks Node's pipes to a child. */
-export function git(args: string[], folder: string, env: Environment): string | null {
+export function git(args: string[], folder: string, env: Environment, timeout = TIMEOUT_MS): string | null {
   const { status, stdout } = spawnSync('git', ['--no-optional-locks', '-c', 'core.fsmonitor=false', ...args], {
     cwd: folder,
     env,
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
-    timeout: TIMEOUT_MS,
+    timeout,
     maxBuffer: 1 << 27,
   });
   return status === 0 ? stdout : null;

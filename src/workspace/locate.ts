@@ -37,6 +37,6 @@ function findGitDir(folder: string): string | undefined {
   return target && path.resolve(folder, target);
 }
 
-function readLine(file: string): string | undefined {
+export function readLine(file: string): string | undefined {
   return fs.existsSync(file) ? ignoreErrors(() => fs.readFileSync(file, 'utf8').trim()) : undefined;
 }

@@ -39,7 +39,10 @@ export function writeCloneFile(
     // Some hosts import a clone from a staged file, which `discover` does not list.
     const staged = clones.staged?.(home, plan.id);
     const [found, ...more] = staged ? [staged] : (existing.get(plan.id) ?? []);
-    if (findThread(store, key)?.unused === 0 || isForgotten(store, threadTombstoneId(key))) continue;
+    const known = findThread(store, key);
+    if (known?.unused === 0 || isForgotten(store, threadTombstoneId(key))) continue;
+    // A clone from before the project moved would be resumed in the old folder.
+    if (known?.cwd && known.cwd !== draft.cwd) continue;
     if (found && (more.length > 0 || !clones.canResume(found, location) || !isIntact(found))) continue;
     if (found) return { plan, file: found, reused: true };
 
