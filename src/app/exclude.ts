@@ -28,7 +28,9 @@ export function exclude(context: Context, names: string[], { remove }: ExcludeOp
   return {
     excluded: excludedFolders(store).map((folder) => ({
       folder,
-      stored: threads.filter(({ cwd }) => cwd && isExcluded(store, cwd, [folder])).map(({ host, id }) => ({ host, id })),
+      stored: threads
+        .filter(({ cwd }) => cwd && isExcluded(store, cwd, [folder]))
+        .map(({ host, id }) => ({ host, id })),
     })),
   };
 }

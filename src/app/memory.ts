@@ -18,6 +18,7 @@ import type {
   GcOptions,
 } from '../maintenance/types.js';
 import type { FilterOptions, Ledger, LedgerOptions, RecoverOptions, RunResult, RunOptions } from '../runs/types.js';
+import type { FileTurn } from '../threads/file-history.js';
 import type { LogEntry, StateInfo } from '../threads/types.js';
 import type { Brief, BriefOptions } from './brief.js';
 import type { Checkpoint, CheckpointOptions } from './checkpoint.js';
@@ -25,6 +26,8 @@ import type { Consultation, ConsultOptions } from './consult.js';
 import type { Diff } from './diff.js';
 import type { EmbedOptions, EmbedResult } from './embed.js';
 import type { Handoff, HandoffOptions } from './handoff.js';
+import type { HistoryOptions } from './history.js';
+import type { LinkOptions, Project } from './link.js';
 import type { LogOptions } from './log.js';
 import type { Pinned, PinOptions, UnpinOptions } from './pin.js';
 import type { Answer, RecallOptions } from './recall.js';
@@ -32,7 +35,7 @@ import type { Shown, ShowOptions } from './show.js';
 import type { Status, StatusOptions } from './status.js';
 import type { ThreadsOptions, ThreadSummary } from './threads.js';
 
-/** A store, seen from one workspace. Each method does what the command of that name does, and imports first. */
+/** A store, seen from one project. Each method does what the command of that name does, and imports first. */
 export interface Memory {
   import(paths?: string[], options?: ImportOptions): Promise<ImportResult>;
   threads(options?: ThreadsOptions): Promise<ThreadSummary[]>;
@@ -40,6 +43,7 @@ export interface Memory {
   log(options?: LogOptions): Promise<LogEntry[]>;
   /** `log --turns`. */
   turns(options?: ThreadOption): Promise<TurnInfo[]>;
+  history(file: string, options?: HistoryOptions): Promise<FileTurn[]>;
   show(ref: string, options?: ShowOptions): Promise<Shown>;
   recover(ref: string, options?: RecoverOptions): Promise<Uint8Array>;
   /** As `recover`, in pieces, for an original that is too large to hold. */
@@ -82,6 +86,7 @@ export interface Memory {
   unforget(names: string[]): Promise<{ allowed: string[] }>;
   gc(options?: GcOptions): Promise<Collected>;
   exclude(folders?: string[], options?: ExcludeOptions): Promise<Exclusions>;
+  link(folder?: string, options?: LinkOptions): Promise<Project>;
   close(): void;
 }
 
@@ -99,6 +104,7 @@ export function openMemory(options: MemoryOptions = {}): Memory {
     states: async (given = {}) => (await import('./states.js')).listStates(context, given),
     log: async (given = {}) => (await import('./log.js')).listHistory(context, given),
     turns: async (given = {}) => (await import('./log.js')).listTurns(context, given),
+    history: async (file, given = {}) => (await import('./history.js')).history(context, file, given),
     show: async (ref, given = {}) => (await import('./show.js')).show(context, ref, given),
     recover: (ref, given) => buffer(recoverStream(ref, given)),
     recoverStream,
@@ -130,6 +136,7 @@ export function openMemory(options: MemoryOptions = {}): Memory {
     unforget: async (names) => (await import('./forget.js')).unforget(context, names),
     gc: async (given = {}) => (await import('./gc.js')).gc(context, given),
     exclude: async (folders = [], given = {}) => (await import('./exclude.js')).exclude(context, folders, given),
+    link: async (folder, given = {}) => (await import('./link.js')).link(context, folder, given),
     close: () => context.close(),
   };
 }

@@ -32,7 +32,7 @@ const TEXT_BYTES = 1200;
 const CONCLUSION_BYTES = 240;
 
 /** @internal */
-export function describeTurn(turn: Turn, view: View): TurnInfo {
+export function describeTurn(turn: Turn, view: View, textBytes = TEXT_BYTES): TurnInfo {
   const { quoter } = view;
   const { request, answer, steps, edited, git } = turn;
   const first = (request ?? steps[0])?.record;
@@ -50,6 +50,6 @@ export function describeTurn(turn: Turn, view: View): TurnInfo {
     ),
     pullRequests: git.flatMap((event) => (event.kind === 'pull-request' ? event.url : [])),
     checks: listChecks(turn),
-    text: turnPart(turn, view, { lead: '', indent: '', weight: 1, withRequest: true }).render(TEXT_BYTES),
+    text: turnPart(turn, view, { lead: '', indent: '', weight: 1, withRequest: true }).render(textBytes),
   };
 }

@@ -33,6 +33,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     threads: async () => (await import('./commands/threads.js')).addThreads,
     states: async () => (await import('./commands/states.js')).addStates,
     log: async () => (await import('./commands/log.js')).addLog,
+    history: async () => (await import('./commands/history.js')).addHistory,
     show: async () => (await import('./commands/show.js')).addShow,
     diff: async () => (await import('./commands/diff.js')).addDiff,
     consult: async () => (await import('./commands/consult.js')).addConsult,
@@ -50,6 +51,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     backup: async () => (await import('./commands/backup.js')).addBackup,
     forget: async () => (await import('./commands/forget.js')).addForget,
     gc: async () => (await import('./commands/gc.js')).addGc,
+    link: async () => (await import('./commands/link.js')).addLink,
     exclude: async () => (await import('./commands/exclude.js')).addExclude,
   },
   'Your shell:': {

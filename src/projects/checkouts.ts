@@ -32,15 +32,22 @@ export function listCheckouts(context: Context, workspace = context.workspace): 
     !owner.seenAt && owners.some(({ folder }) => folder !== owner.folder && isWithin(folder, owner.folder));
   const known = owners
     .filter((owner) => !isSubfolder(owner))
-    .flatMap((owner) => [owner.folder, ...listWorktrees(context.store, owner.workspace)].map((folder) => ({ folder, owner })));
+    .flatMap((owner) =>
+      [owner.folder, ...listWorktrees(context.store, owner.workspace)].map((folder) => ({ folder, owner })),
+    );
   if (workspace !== context.workspace) return known;
-  return [{ folder: findCurrentCheckout(context), owner: owners.find((each) => each.workspace === workspace) }, ...known];
+  return [
+    { folder: findCurrentCheckout(context), owner: owners.find((each) => each.workspace === workspace) },
+    ...known,
+  ];
 }
 
 /** The innermost checkout that holds a path. Undefined if it lies outside the project. */
 export function findPlace(checkouts: Checkout[], file: string): Place | undefined {
   const find = (form: string): Place | undefined => {
-    const [holder] = checkouts.filter(({ folder }) => isWithin(folder, form)).sort((a, b) => b.folder.length - a.folder.length);
+    const [holder] = checkouts
+      .filter(({ folder }) => isWithin(folder, form))
+      .sort((a, b) => b.folder.length - a.folder.length);
     return holder && { ...holder, relative: path.relative(holder.folder, form) };
   };
   return path.isAbsolute(file) ? (find(file) ?? find(realPath(file))) : undefined;

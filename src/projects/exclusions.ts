@@ -17,11 +17,14 @@ export function isExcluded(store: Store, cwd: string, folders = excludedFolders(
 /** The same place as `folder` in each workspace of its project, the folder itself included. */
 export function listCounterparts(store: Store, folder: string): string[] {
   const known = listKnownWorkspaces(store).filter(({ replacedAt }) => replacedAt === null);
-  const [holder] = known.filter((each) => isWithin(each.folder, folder)).sort((a, b) => b.folder.length - a.folder.length);
+  const [holder] = known
+    .filter((each) => isWithin(each.folder, folder))
+    .sort((a, b) => b.folder.length - a.folder.length);
   if (!holder) return [folder];
   // A gone folder that the user linked can have subfolders that are workspaces, and these are not its counterparts.
   const others = known.filter(
-    (each) => each.project === holder.project && !isWithin(each.folder, holder.folder) && !isWithin(holder.folder, each.folder),
+    (each) =>
+      each.project === holder.project && !isWithin(each.folder, holder.folder) && !isWithin(holder.folder, each.folder),
   );
   return [folder, ...others.map((each) => path.join(each.folder, path.relative(holder.folder, folder)))];
 }

@@ -11,7 +11,11 @@ export function groupWorkspaces(workspaces: KnownWorkspace[], links: Link[]): Ma
   const projects = new Map(workspaces.map(({ workspace }) => [workspace, workspace]));
   const listPairs = (kind: Link['kind']): [string, string][] =>
     links.filter((link) => link.kind === kind).map(({ workspace, other }) => [workspace, other]);
-  const renames = findPairs(workspaces.toSorted((a, b) => a.seenAt - b.seenAt), 'folderId', isSameFolder);
+  const renames = findPairs(
+    workspaces.toSorted((a, b) => a.seenAt - b.seenAt),
+    'folderId',
+    isSameFolder,
+  );
   // A copy has no claim on a folder that turns out to have been renamed.
   const renamed = new Set(renames.map(([before]) => before));
   const moves = listPairs('moved').filter(([from]) => !renamed.has(from));
@@ -52,6 +56,8 @@ function findPairs(
     if (later[field] === null) return [];
     const earlier = seen.get(later[field]) ?? [];
     seen.set(later[field], [...earlier, later]);
-    return earlier.filter((each) => test(each, later)).map((each): [string, string] => [each.workspace, later.workspace]);
+    return earlier
+      .filter((each) => test(each, later))
+      .map((each): [string, string] => [each.workspace, later.workspace]);
   });
 }

@@ -1,5 +1,11 @@
 import type { Context } from '../context/context.js';
-import { findKnownWorkspace, saveKnownWorkspace, saveLink, saveWorktree, type KnownWorkspace } from '../store/projects.js';
+import {
+  findKnownWorkspace,
+  saveKnownWorkspace,
+  saveLink,
+  saveWorktree,
+  type KnownWorkspace,
+} from '../store/projects.js';
 import type { SnapshotProjects } from '../store/snapshot-reader.js';
 import { areClones, shareRoot } from './group.js';
 import { nameRetired } from './observe.js';
@@ -19,7 +25,14 @@ export function restoreProjects({ store }: Context, backup: SnapshotProjects): (
       names.set(theirs.workspace, workspace);
       if (ours?.seenAt && !isDisplaced) continue;
       const replacedAt = isDisplaced ? 0 : theirs.replacedAt;
-      saveKnownWorkspace(store, { ...theirs, workspace, project: workspace, stamp: null, seenAt: Math.sign(theirs.seenAt), replacedAt });
+      saveKnownWorkspace(store, {
+        ...theirs,
+        workspace,
+        project: workspace,
+        stamp: null,
+        seenAt: Math.sign(theirs.seenAt),
+        replacedAt,
+      });
     }
     for (const { workspace, folder } of backup.worktrees) saveWorktree(store, rename(workspace), folder);
     for (const { workspace, other, kind } of backup.links)

@@ -56,7 +56,9 @@ export class SnapshotReader {
   projects(): SnapshotProjects {
     if (this.format < 5) return { workspaces: [], worktrees: [], links: [] };
     const readTexts = <Row extends object>(sql: string): Row[] =>
-      this.#rows<Row>(sql).filter((row) => this.#verify(Object.values(row).every((value) => typeof value === 'string')));
+      this.#rows<Row>(sql).filter((row) =>
+        this.#verify(Object.values(row).every((value) => typeof value === 'string')),
+      );
     const isSound = ({ rootsRead, seenAt, replacedAt, ...texts }: WorkspaceRow): boolean =>
       texts.workspace !== null && areAllText(texts) && [rootsRead, seenAt, replacedAt ?? 0].every(Number.isSafeInteger);
     const rows = this.#rows<WorkspaceRow>(SELECT_WORKSPACES).filter((row) => this.#verify(isSound(row)));

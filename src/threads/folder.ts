@@ -27,7 +27,9 @@ export function findResumeFolder(context: Context, thread: Thread): string {
   const isOurs = belongsTo(context, thread, context.workspace);
   const checkouts = listCheckouts(context, isOurs ? context.workspace : listWorkspaces(context.store, thread.key)[0]);
   const place = findThreadPlace(checkouts, cwd);
-  const top = isOurs ? checkouts[0] : checkouts.find(({ folder, owner }) => owner && !isGone(owner) && isFolder(folder));
+  const top = isOurs
+    ? checkouts[0]
+    : checkouts.find(({ folder, owner }) => owner && !isGone(owner) && isFolder(folder));
   if (!place || !top) return cwd;
   return [path.join(top.folder, place.relative)].find(isFolder) ?? top.folder;
 }

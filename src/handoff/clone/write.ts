@@ -17,6 +17,7 @@ import { listPins, listThreadPins } from '../../store/pins.js';
 import { findPosition } from '../../store/positions.js';
 import type { Thread } from '../../store/threads.js';
 import { resetImportProgress } from '../../store/transcripts.js';
+import { findResumeFolder } from '../../threads/folder.js';
 import { readThreadTitle } from '../../threads/names.js';
 import { listThreadsWithRecord } from '../../threads/selectors.js';
 import { addToPicker } from '../codex/picker.js';
@@ -58,8 +59,10 @@ export async function writeClone(context: Context, job: CloneJob): Promise<Clone
   if (thread && state) warnOfLaterStates(context, thread, state);
   if (!fs.existsSync(plan.cwd))
     context.warn(
-      `The thread's folder ${plan.cwd} is not here. To go on in another, hand it off and clone the bundle there.`,
+      `The thread's folder ${plan.cwd} is not here. To go on in another, run memoryctl link there, or hand the thread off.`,
     );
+  else if (!bundle && thread?.cwd && thread.cwd !== plan.cwd)
+    context.warn(`The thread ran in ${thread.cwd}, which is gone. The clone goes on in ${plan.cwd}.`);
   if (carried.digested.length > 0) {
     context.warn(
       `${host.title} cannot read the encrypted ${carried.digested.join(', ')}, and gets a digest of the turns before instead.`,
@@ -90,7 +93,7 @@ function draftClone(context: Context, { sources, bundle, host, options }: CloneJ
   if (masked) saveMerge(context, state);
   const lastRecordId = thread && readHistory(store, thread.key, { limit: 1, last: true })[0]?.record.id;
   const title = thread && readThreadTitle(store, thread).replace(CLONE_TITLE, '');
-  const cwd = (!bundle && thread?.cwd) || context.cwd;
+  const cwd = !bundle && thread ? findResumeFolder(context, thread) : context.cwd;
   const home = resolveHome(host, context);
   const draft = {
     cwd,
