@@ -3,7 +3,7 @@ import type { ImportEvent, RecordEvent, ThreadEvent, ThreadFacts, UndoEvent, War
 import type { Json } from '../core/json.js';
 import type { StateRecord, ThreadKey } from '../core/records.js';
 import { identifyWorkspace } from '../projects/identify.js';
-import { resolveThreadWorkspace, resolveWorkspace } from '../projects/resolve.js';
+import { makeThreadResolver, resolveWorkspace } from '../projects/resolve.js';
 import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { keyBeforeForgotten } from '../store/forgotten.js';
 import { readNumberedStates } from '../store/history.js';
@@ -93,6 +93,7 @@ export class Importer {
   commit(extent: Extent, attach: boolean, readWrittenAt?: () => number): boolean {
     const { store, workspace } = this.context;
     this.#writer.flush();
+    const resolve = makeThreadResolver(store);
     let upToDate = true;
     for (const draft of this.#drafts.values()) {
       const known = findThread(store, draft.key);
@@ -106,7 +107,7 @@ export class Importer {
       else if (extent === 'whole') markLinked(store, key, false);
       summariseThread(store, key);
       const dates = { readWrittenAt, activeAt: threadByKey(store, key).activeAt, attached: listWorkspaces(store, key) };
-      if (draft.facts.cwd) attachThread(store, key, resolveThreadWorkspace(store, draft.facts.cwd, dates));
+      if (draft.facts.cwd) attachThread(store, key, resolve(draft.facts.cwd, dates));
       if (attach) attachThread(store, key, workspace);
     }
     return upToDate;

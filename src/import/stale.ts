@@ -4,9 +4,8 @@ import type { ThreadKey } from '../core/records.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { listCallerIds } from '../hosts/runtimes.js';
-import { resolveThreadWorkspace } from '../projects/resolve.js';
+import { makeThreadResolver, type ThreadResolver } from '../projects/resolve.js';
 import { threadPart } from '../states/selector.js';
-import type { Store } from '../store/store.js';
 import { listSubagents, threadsLike } from '../store/threads.js';
 import {
   findTranscriptWorkspace,
@@ -33,10 +32,11 @@ export interface SyncScope {
 export function listStale(context: Context, transcripts: Transcript[], scope: SyncScope): Transcript[] {
   if (transcripts.length === 0) return [];
   const { store, workspace } = context;
+  const resolve = makeThreadResolver(store);
   const newWorkspaces = new Map<Transcript, string>();
   const findStartWorkspace = (transcript: Transcript): string | undefined => {
     const known = newWorkspaces.get(transcript) ?? findTranscriptWorkspace(store, transcript);
-    const found = known ?? readWorkspace(store, transcript);
+    const found = known ?? readWorkspace(transcript, resolve);
     if (found && !known) newWorkspaces.set(transcript, found);
     return found;
   };
@@ -88,11 +88,11 @@ function findNamed(
   };
 }
 
-function readWorkspace(store: Store, transcript: Transcript): string | undefined {
+function readWorkspace(transcript: Transcript, resolve: ThreadResolver): string | undefined {
   try {
     const cwd = requireHost(transcript.host).readCwd(transcript);
     const readWrittenAt = (): number => readWriteTime(transcript);
-    return cwd === undefined ? undefined : resolveThreadWorkspace(store, cwd, { readWrittenAt });
+    return cwd === undefined ? undefined : resolve(cwd, { readWrittenAt });
   } catch (error) {
     if (isFileError(error)) return undefined;
     throw error;

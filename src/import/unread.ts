@@ -5,10 +5,11 @@ import { ignoreErrors } from '../core/errors.js';
 import type { Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { readBytes } from '../io/chunks.js';
+import { makeThreadResolver } from '../projects/resolve.js';
 import { findTranscriptWorkspace, readImportProgress, readSignatures } from '../store/transcripts.js';
+import { listProjectWorkspaces } from '../store/workspaces.js';
 import { discoverAll } from '../threads/discover.js';
-import { findWorkspace } from '../workspace/locate.js';
-import { computeSignature } from './transcripts.js';
+import { computeSignature, readWriteTime } from './transcripts.js';
 
 export interface Unread {
   /** Those that have changed since their import, less those that the store knows to be of other projects. */
@@ -23,21 +24,22 @@ const TIMESTAMP = /"timestamp": ?"(\d{4}-[\d-]{5}T[\d:.]+Z)"/g;
 /** As `listStale`, but it opens no transcript, so that its caller can stop after the first few. */
 export function listUnread(context: Context): Unread {
   const { store, workspace } = context;
-  const started = [workspace];
+  const started = listProjectWorkspaces(store, workspace);
   const signatures: Record<string, Record<string, string | null>> = {};
   const transcripts = discoverAll(context).filter((each) => {
-    signatures[each.host] ??= readSignatures(store, each.host, { started, imported: workspace });
+    signatures[each.host] ??= readSignatures(store, each.host, { started, workspace });
     const known = signatures[each.host]?.[each.id];
     if (known === null) return false;
     const last = known ?? readImportProgress(store, each).signature;
     return !last || last !== computeSignature(each);
   });
-  const workspaces = new Map<string, string>();
+  const resolve = makeThreadResolver(store);
   const findFolder = (transcript: Transcript): string | undefined => {
     const cwd = requireHost(transcript.host).readCwd(transcript);
     if (cwd === undefined) return undefined;
-    if (!workspaces.has(cwd)) workspaces.set(cwd, findWorkspace(cwd));
-    return started.includes(findTranscriptWorkspace(store, transcript) ?? workspaces.get(cwd) ?? '') ? cwd : undefined;
+    const readWrittenAt = (): number => readWriteTime(transcript);
+    const found = findTranscriptWorkspace(store, transcript) ?? resolve(cwd, { readWrittenAt });
+    return started.includes(found) ? cwd : undefined;
   };
   return { transcripts, findFolder };
 }

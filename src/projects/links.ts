@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { findNearest, MemoryctlError, UsageError } from '../core/errors.js';
 import { isWithin } from '../io/files.js';
-import { listKnownWorkspaces, listLinks, removeLink, saveLink, type KnownWorkspace } from '../store/projects.js';
+import { findWorktreeOwner, listKnownWorkspaces, listLinks, removeLink, saveLink, type KnownWorkspace } from '../store/projects.js';
 import { listProjectWorkspaces, listUsedWorkspaces, registerWorkspace } from '../store/workspaces.js';
 import { identifyWorkspace, regroupProjects } from './identify.js';
 import { isGone } from './observe.js';
@@ -74,11 +74,13 @@ function findNamed(context: Context, folder: string, isWanted: (workspace: strin
   if (stats) return latest;
   // A thread that was started in a subfolder has a workspace of its own if the repository was gone before it was seen.
   const below = known.filter((each) => !each.seenAt && each.workspace === each.folder && isWithin(folder, each.folder));
-  const isKnown = below.length > 0 || known.some((each) => each.workspace === current);
-  if (isKnown) return [...new Set([current, ...below.map(({ workspace }) => workspace)])].filter(isWanted);
+  // `current` may also be a repository that merely lies around the folder, such as one in the home folder.
+  const isOwn = known.some((each) => each.workspace === current && (isGone(each) || findWorktreeOwner(store, folder)));
+  const found = [isOwn ? current : folder, ...below.map(({ workspace }) => workspace)];
+  if (isOwn || below.length > 0) return [...new Set(found)].filter(isWanted);
   if (replaced.length > 0) return latest;
   const close = findNearest(folder, [...new Set(known.map((each) => each.folder))], (each) => [each]);
   throw new MemoryctlError(
-    `${folder} is not there, and no thread was started in it.${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''} To list the folders that are gone: memoryctl link`,
+    `${folder} is not there, and has no threads of its own.${close.length > 0 ? ` Nearest: ${close.join(', ')}.` : ''} To list the folders that are gone: memoryctl link`,
   );
 }

@@ -28,14 +28,21 @@ export function resolveWorkspace(store: Store, folder: string): string {
   return found;
 }
 
-/** The workspace of a thread that was started in `cwd`. A thread that ended before another took that path is not the other's. */
-export function resolveThreadWorkspace(store: Store, cwd: string, dates: ThreadDates): string {
-  const found = resolveWorkspace(store, cwd);
-  const earlier = listReplacedWorkspaces(store).find(
-    ({ workspace, folder, replacedAt }) =>
-      (dates.activeAt ?? 0) <= (replacedAt ?? 0) &&
-      (dates.attached?.includes(workspace) ||
-        (folder === workspaceFolder(found) && (dates.readWrittenAt?.() ?? Infinity) < (replacedAt ?? 0))),
-  );
-  return earlier?.workspace ?? found;
+/** Gives the workspace of a thread that was started in `cwd`. */
+export type ThreadResolver = (cwd: string, dates: ThreadDates) => string;
+
+/** A thread that ended before another project took its path is not that project's. Each folder is looked up once. */
+export function makeThreadResolver(store: Store): ThreadResolver {
+  const replaced = listReplacedWorkspaces(store);
+  const workspaces = new Map<string, string>();
+  return (cwd, { readWrittenAt = () => Infinity, activeAt, attached = [] }) => {
+    const found = workspaces.get(cwd) ?? resolveWorkspace(store, cwd);
+    workspaces.set(cwd, found);
+    const earlier = replaced.find(({ workspace, folder, replacedAt }) => {
+      const end = replacedAt ?? 0;
+      if ((activeAt ?? 0) > end) return false;
+      return attached.includes(workspace) || (folder === workspaceFolder(found) && readWrittenAt() < end);
+    });
+    return earlier?.workspace ?? found;
+  };
 }

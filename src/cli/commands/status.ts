@@ -10,7 +10,7 @@ import {
   type BreakInfo,
 } from '../../briefing/losses-wording.js';
 import { escapeTags, stripControls } from '../../core/frame.js';
-import { formatAgo, joinLines, type Lines } from '../../core/labels.js';
+import { formatAgo, joinLines, LINK_ADVICE, type Lines } from '../../core/labels.js';
 import { count } from '../../core/tokens.js';
 import { example, perform, threadOption } from '../perform.js';
 import { folderName, formatThread, paint, when } from '../terminal.js';
@@ -64,6 +64,7 @@ function noThreadLines(searched: NonNullable<Status['searched']>): string[] {
     return [
       `No agent's thread was started in this workspace. Other folders have ${count(elsewhere, 'transcript')}.`,
       'Run memoryctl in one of those projects, or see them all: memoryctl status --all',
+      LINK_ADVICE,
     ];
   }
   const width = Math.max(...searched.map(({ host }) => host.length));

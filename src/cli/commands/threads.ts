@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ThreadsOptions, ThreadSummary } from '../../app/threads.js';
 import { describeWork } from '../../briefing/describe-work.js';
 import { escapeTags } from '../../core/frame.js';
-import { formatAgo, type Lines } from '../../core/labels.js';
+import { formatAgo, LINK_ADVICE, type Lines } from '../../core/labels.js';
 import { oneLine } from '../../core/tokens.js';
 import { example, printResult, withMemory } from '../perform.js';
 import { folderName, formatThread, paint, table } from '../terminal.js';
@@ -24,7 +24,7 @@ export function addThreads(program: Command): void {
 
 function render(threads: ThreadSummary[], { all }: ThreadsOptions): Lines {
   if (threads.length === 0 && all) return ['No threads found. To read some from elsewhere: memoryctl import <path>'];
-  if (threads.length === 0) return ['No threads in this workspace. The others: memoryctl threads --all'];
+  if (threads.length === 0) return ['No threads in this project. The others: memoryctl threads --all', LINK_ADVICE];
   const rows = threads.map((thread) => [
     formatThread(thread.host, thread.id),
     formatAgo(thread.activeAt),
