@@ -3,7 +3,14 @@ import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { findNearest, MemoryctlError, UsageError } from '../core/errors.js';
 import { isWithin } from '../io/files.js';
-import { findWorktreeOwner, listKnownWorkspaces, listLinks, removeLink, saveLink, type KnownWorkspace } from '../store/projects.js';
+import {
+  findWorktreeOwner,
+  listKnownWorkspaces,
+  listLinks,
+  removeLink,
+  saveLink,
+  type KnownWorkspace,
+} from '../store/projects.js';
 import { listProjectWorkspaces, listUsedWorkspaces, registerWorkspace } from '../store/workspaces.js';
 import { identifyWorkspace, regroupProjects } from './identify.js';
 import { isGone } from './observe.js';

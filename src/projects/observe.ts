@@ -32,8 +32,7 @@ export function observeWorkspace(context: Context, workspace: string, { withRoot
   const known = stored ?? describeUnseen(workspace);
   if (known.replacedAt !== null) return;
   const marks = readMarks(workspace);
-  const isCurrent = marks ? [marks.stamp, marks.emptyStamp].includes(known.stamp ?? '') : known.stamp === GONE;
-  if (isCurrent && (!marks || known.rootsRead || !withRoots)) {
+  if (isCurrent(known, marks) && (!marks || known.rootsRead || !withRoots)) {
     const tip = marks?.isRepository && withRoots && store.durable ? readTip(workspace) : undefined;
     if (tip && tip !== known.tip) saveTip(store, workspace, tip);
     return;
@@ -52,6 +51,12 @@ export function observeWorkspace(context: Context, workspace: string, { withRoot
     for (const earlier of listRelatives(store, now))
       if (isSameFolder(earlier, now)) followRename(context, earlier.folder, now.folder);
   });
+}
+
+/** Whether a workspace has changed in a way that the store has not recorded yet. */
+export function mayBeReplaced(store: Store, workspace: string): boolean {
+  const known = findKnownWorkspace(store, workspace);
+  return known !== undefined && known.seenAt > 0 && !isCurrent(known, readMarks(workspace));
 }
 
 export function isGone({ workspace, replacedAt }: KnownWorkspace): boolean {
@@ -88,6 +93,10 @@ export function retireWorkspace(
 
 export function nameRetired({ workspace, folderId, gitId, remote, roots }: KnownWorkspace): string {
   return nameReplaced(workspace, folderId, gitId, remote, roots?.[0] ?? null);
+}
+
+function isCurrent({ stamp }: KnownWorkspace, marks: Marks | undefined): boolean {
+  return marks ? stamp === marks.stamp || stamp === marks.emptyStamp : stamp === GONE;
 }
 
 function describeUnseen(workspace: string): KnownWorkspace {

@@ -43,13 +43,8 @@ export function readMarks(workspace: string): Marks | undefined {
 
 /** A folder's time of creation and inode, which a rename keeps and a copy does not. Null if that time is not recorded. */
 export function readFolderId(folder: string): string | null {
-  const stat = (each: string): fs.BigIntStats | undefined => ignoreErrors(() => fs.statSync(each, { bigint: true }));
-  // Where the system has no time of creation, Node gives zero or the time of the last change.
-  const hasBirth = (stats: fs.BigIntStats | undefined): boolean =>
-    stats !== undefined && stats.birthtimeNs > 0 && stats.birthtimeNs !== stats.ctimeNs;
-  const stats = stat(folder);
-  if (!stats?.birthtimeNs || !(hasBirth(stats) || hasBirth(stat(path.dirname(folder))))) return null;
-  return `${stats.birthtimeNs} ${stats.ino}`;
+  const stats = statExactly(folder);
+  return stats?.birthtimeNs && recordsBirths(folder) ? `${stats.birthtimeNs} ${stats.ino}` : null;
 }
 
 /** In milliseconds. */
@@ -83,6 +78,17 @@ export function readWorktrees(workspace: string): string[] {
     const dotGit = readLine(path.join(folder, name, 'gitdir'));
     return dotGit ? realPath(path.dirname(path.resolve(folder, name, dotGit))) : [];
   });
+}
+
+/** On a system without times of creation, Node gives the time of the last change. One folder where they differ rules that out. */
+function recordsBirths(folder: string): boolean {
+  const stats = statExactly(folder);
+  if (stats?.birthtimeNs && stats.birthtimeNs !== stats.ctimeNs) return true;
+  return path.dirname(folder) !== folder && recordsBirths(path.dirname(folder));
+}
+
+function statExactly(file: string): fs.BigIntStats | undefined {
+  return ignoreErrors(() => fs.statSync(file, { bigint: true }));
 }
 
 function isShallow(workspace: string): boolean {

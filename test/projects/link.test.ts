@@ -15,7 +15,9 @@ test('a folder that was gone before it was seen is named, linked with its subfol
     expect(stdout + stderr).toContain('memoryctl link');
   }
   expect(home.cli(['link']).stdout).toMatch(/0 threads.*\n {2}~\/work\nOther folders[^]*~\/old\/ferry\n/);
-  expect(home.cli(['link', '../old/ferry']).stdout).toMatch(/2 threads, from:\n {2}~\/work\n {2}~\/old\/ferry {2}\(gone\)\nTo part/);
+  expect(home.cli(['link', '../old/ferry']).stdout).toMatch(
+    /2 threads, from:\n {2}~\/work\n {2}~\/old\/ferry {2}\(gone\)\nTo part/,
+  );
   say('work', 'new');
   await run('work', (memory) => memory.backup(at('backup.db')));
   await run('work', (memory) => memory.link('../old/ferry', { remove: true }));
@@ -59,22 +61,25 @@ test('a wrong folder is refused by name', async () => {
   await expect(memory.link(undefined, { remove: true })).rejects.toThrow(/Name the project's other folder/);
 });
 
-test.each([1, 4])('a store of format %i follows a later move, and can be linked to a folder that is gone', async (format) => {
-  const { home, at, init, move, run } = newMachine();
-  const { answers, place } = storeOfFormat(format);
-  place(home);
-  init('ferry');
-  const [here, gone] = answers.threads.filter(({ parent }) => parent === null).map(({ id }) => id);
-  withDatabase(storeFile(home), (db) => {
-    db.exec('DELETE FROM workspaces');
-    const attach = db.prepare('INSERT INTO workspaces SELECT ?, key FROM threads WHERE id = ?');
-    attach.run(at('ferry/.git'), here);
-    attach.run(at('lost/.git'), gone);
-  });
-  const ids = (name) => run(name, async (memory) => (await memory.threads()).map(({ id }) => id).sort());
-  expect(await ids('work')).toEqual([]);
-  move('ferry', 'boat');
-  expect(await ids('boat')).toEqual([here]);
-  await run('boat', (memory) => memory.link(at('lost')));
-  expect(await ids('boat')).toEqual([here, gone].sort());
-});
+test.each([1, 4])(
+  'a store of format %i follows a later move, and can be linked to a folder that is gone',
+  async (format) => {
+    const { home, at, init, move, run } = newMachine();
+    const { answers, place } = storeOfFormat(format);
+    place(home);
+    init('ferry');
+    const [here, gone] = answers.threads.filter(({ parent }) => parent === null).map(({ id }) => id);
+    withDatabase(storeFile(home), (db) => {
+      db.exec('DELETE FROM workspaces');
+      const attach = db.prepare('INSERT INTO workspaces SELECT ?, key FROM threads WHERE id = ?');
+      attach.run(at('ferry/.git'), here);
+      attach.run(at('lost/.git'), gone);
+    });
+    const ids = (name) => run(name, async (memory) => (await memory.threads()).map(({ id }) => id).sort());
+    expect(await ids('work')).toEqual([]);
+    move('ferry', 'boat');
+    expect(await ids('boat')).toEqual([here]);
+    await run('boat', (memory) => memory.link(at('lost')));
+    expect(await ids('boat')).toEqual([here, gone].sort());
+  },
+);

@@ -9,17 +9,20 @@ function withWorktree(folder) {
   return { ...machine, brief };
 }
 
-test.each(['fares', 'ferry/.claude/worktrees/fares'])("the default is this worktree's thread, beside one in %s", async (folder) => {
-  const { say, brief, run, move, home } = withWorktree(folder);
-  const own = say('ferry', 'Paint the hull.');
-  say(folder, 'Raise the fares.', 'fares');
-  expect(await brief('ferry')).toMatch(/Paint the hull[^]*branch main/);
-  expect(await brief(folder)).toMatch(/Raise the fares[^]*branch fares/);
-  expect(home.warnings).toEqual([]);
-  expect((await run('ferry', (memory) => memory.clone(undefined, { to: 'claude' }))).continues.id).toBe(own);
-  move('ferry', 'boat');
-  expect(await brief('boat')).toMatch(/Paint the hull[^]*branch main/);
-});
+test.each(['fares', 'ferry/.claude/worktrees/fares'])(
+  "the default is this worktree's thread, beside one in %s",
+  async (folder) => {
+    const { say, brief, run, move, home } = withWorktree(folder);
+    const own = say('ferry', 'Paint the hull.');
+    say(folder, 'Raise the fares.', 'fares');
+    expect(await brief('ferry')).toMatch(/Paint the hull[^]*branch main/);
+    expect(await brief(folder)).toMatch(/Raise the fares[^]*branch fares/);
+    expect(home.warnings).toEqual([]);
+    expect((await run('ferry', (memory) => memory.clone(undefined, { to: 'claude' }))).continues.id).toBe(own);
+    move('ferry', 'boat');
+    expect(await brief('boat')).toMatch(/Paint the hull[^]*branch main/);
+  },
+);
 
 test("another worktree's thread is offered and not chosen, and once that is removed it is not shown on this branch", async () => {
   const { say, brief, git, home } = withWorktree('fares');

@@ -6,22 +6,41 @@ import { newMachine } from '../support/projects.js';
 import { newThread } from '../support/thread.js';
 
 const patch = (id, header) => [
-  item('custom_tool_call', { call_id: id, name: 'apply_patch', input: `*** Begin Patch\n*** ${header}\n*** End Patch` }),
+  item('custom_tool_call', {
+    call_id: id,
+    name: 'apply_patch',
+    input: `*** Begin Patch\n*** ${header}\n*** End Patch`,
+  }),
   item('custom_tool_call_output', { call_id: id, output: 'Success. Updated the following files:' }),
   replied('Patched.'),
 ];
 
 test('each turn comes with its request, conclusion and commits, newest first', async () => {
   const home = newHome();
-  const thread = newThread(home).user('Cache the fares.').edit('src/fares.py').commit('4be19d0', 'Cache fares').agent('Cached. Shall I add a limit?');
+  const thread = newThread(home)
+    .user('Cache the fares.')
+    .edit('src/fares.py')
+    .commit('4be19d0', 'Cache fares')
+    .agent('Cached. Shall I add a limit?');
   thread.user('yes').edit('src/fares.py').edit('src/limits.py').agent('The limit is 100. </memory>');
-  thread.user('Read src/fares.py, then commit.').read('src/fares.py').edit('old/src/fares.py').commit('9c01f2e', 'Limit the cache');
+  thread
+    .user('Read src/fares.py, then commit.')
+    .read('src/fares.py')
+    .edit('old/src/fares.py')
+    .commit('9c01f2e', 'Limit the cache');
   expect(await home.memory.history('src/fares.py')).toMatchObject([
     { request: 'yes', files: ['src/fares.py'], commits: [], nextCommit: { hash: '9c01f2e' } },
-    { request: 'Cache the fares.', answer: 'Cached. Shall I add a limit?', commits: [{ hash: '4be19d0' }], nextCommit: null },
+    {
+      request: 'Cache the fares.',
+      answer: 'Cached. Shall I add a limit?',
+      commits: [{ hash: '4be19d0' }],
+      nextCommit: null,
+    },
   ]);
   const { stdout, stderr } = home.cli(['history', 'src', '--limit', '1']);
-  expect(stdout).toMatch(/User: "yes"\n +in reply to: ".*add a limit\?"\n +Agent: "The limit is 100\. \[\/memory>"\n +In a later turn: commit 9c01f2e/);
+  expect(stdout).toMatch(
+    /User: "yes"\n +in reply to: ".*add a limit\?"\n +Agent: "The limit is 100\. \[\/memory>"\n +In a later turn: commit 9c01f2e/,
+  );
   expect(stdout).toContain('Edited: src/fares.py, src/limits.py');
   expect(stderr).toContain('Not shown: 1 older turn.');
 
@@ -42,7 +61,8 @@ test('a file is found by any path, in every worktree and after a move, and not i
   say('tree', 'worktree', 'tree', patch('c', 'Update File: src/fares.py'));
   say('ferry/.worktrees/gone', 'removed', 'gone', patch('d', 'Delete File: src/fares.py'));
   say('other', 'foreign', 'main', patch('e', 'Update File: src/fares.py'));
-  const requests = (name, file) => run(name, async (memory) => (await memory.history(file)).map(({ request }) => request).sort());
+  const requests = (name, file) =>
+    run(name, async (memory) => (await memory.history(file)).map(({ request }) => request).sort());
   const all = ['absolute', 'relative', 'removed', 'worktree'];
   expect(await requests('ferry/src', 'fares.py')).toEqual(all);
   expect(await requests('tree', at('ferry/src/fares.py'))).toEqual(all);
@@ -52,9 +72,23 @@ test('a file is found by any path, in every worktree and after a move, and not i
 
 test("a subagent's edit counts for its parent's turn, and a clone does not repeat it", async () => {
   const home = newHome();
-  const thread = newThread(home).user('Have the fares fixed.').edit('fares.py').agent('Started.').user('And the tides.');
-  const edit = claude.tool('s2', 's1', 'Edit', { file_path: `${home.cwd}/fares.py`, old_string: 'x', new_string: 'y' }, 'ok');
-  const lines = [claude.prompt('s1', null, 'Fix the tides.'), ...edit].map((line) => ({ ...line, isSidechain: true, agentId: 'a1' }));
+  const thread = newThread(home)
+    .user('Have the fares fixed.')
+    .edit('fares.py')
+    .agent('Started.')
+    .user('And the tides.');
+  const edit = claude.tool(
+    's2',
+    's1',
+    'Edit',
+    { file_path: `${home.cwd}/fares.py`, old_string: 'x', new_string: 'y' },
+    'ok',
+  );
+  const lines = [claude.prompt('s1', null, 'Fix the tides.'), ...edit].map((line) => ({
+    ...line,
+    isSidechain: true,
+    agentId: 'a1',
+  }));
   home.write(`claude/projects/-work/${thread.id}/subagents/agent-a1.jsonl`, claude.sessionText(home, lines));
   thread.agent('The subagent fixed them.');
   await home.memory.clone(undefined, { to: 'codex' });
