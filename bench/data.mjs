@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { jsonl, ROOT } from './support.mjs';
 
-const SENTENCE = { '.md': /\b[A-Z][^.|]{40,300}\./g, '.ts': /(?<=(?:\/\/|\*) )[A-Z].{40,}\./g };
+const SENTENCE = /\b[A-Z][^.|]{40,300}\./g;
 
 export function randomFrom(seed) {
   return () => {
@@ -24,13 +24,13 @@ export function prose(random, length) {
   return Array.from({ length }, () => WORDS[Math.floor(WORDS.length ** random()) - 1]).join(' ');
 }
 
-/** Real technical prose: the sentences of the files in a folder of this project. */
-export function sentencesIn(folder, extension) {
+/** Real technical prose: the sentences of this project's docs. */
+export function readDocSentences() {
   return fs
-    .readdirSync(path.join(ROOT, folder), { recursive: true })
-    .filter((name) => name.endsWith(extension))
+    .readdirSync(path.join(ROOT, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'))
     .sort()
-    .flatMap((name) => fs.readFileSync(path.join(ROOT, folder, name), 'utf8').match(SENTENCE[extension]) ?? []);
+    .flatMap((name) => fs.readFileSync(path.join(ROOT, 'docs', name), 'utf8').match(SENTENCE) ?? []);
 }
 
 /** Writes messages of 45 words and a path, in threads of 1,000. Gives the file and the size of their text. */

@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import onnx from 'onnxruntime-node';
-import { randomFrom, sentencesIn, writeMessages } from './data.mjs';
+import { randomFrom, readDocSentences, writeMessages } from './data.mjs';
 import { jsonl, MODELS, timed, withHome } from './support.mjs';
 
 const rate = (name, count, milliseconds) => ({ name, value: (1000 * count) / milliseconds, unit: ' a second' });
 
 export async function embedding() {
-  const sentences = sentencesIn('docs', '.md').filter((each) => each.length > 61);
+  const sentences = readDocSentences().filter((each) => each.length > 61);
   const messages = (home, textOf) =>
     home.write(
       'messages.jsonl',

@@ -6,13 +6,14 @@ import { run, states, transcripts } from './commands.mjs';
 import { embedding } from './embedding.mjs';
 import { failing } from './failing.mjs';
 import { losses } from './losses.mjs';
-import { crowded, locomo, outputs } from './ranking.mjs';
+import { locomo, outputs } from './ranking.mjs';
+import { recall } from './recall.mjs';
 import { scale } from './scale.mjs';
 import { failures, search } from './search.mjs';
 
 const SUITES = {
+  recall,
   outputs,
-  crowded,
   search,
   failures,
   run,
@@ -26,7 +27,7 @@ const SUITES = {
   scale,
 };
 /** The option that gives a suite its data. */
-const NEEDS = { locomo: 'locomo', losses: 'sessions', briefs: 'sessions', failing: 'sessions' };
+const NEEDS = { recall: 'sessions', locomo: 'locomo', losses: 'sessions', briefs: 'sessions', failing: 'sessions' };
 const USAGE = `Usage: npm run bench -- [suite...] [--locomo <file>] [--sessions <folder>] [--summaries <folder>] [--model <name or folder>] [--embed-all]
 Suites: ${Object.keys(SUITES).join(', ')}. With none: all but scale, and those on real data only if it is given.`;
 

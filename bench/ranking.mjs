@@ -1,38 +1,23 @@
-// Whether the right record comes first.
+// Whether the right record comes first, among recorded outputs and in LoCoMo's conversations.
 import fs from 'node:fs';
 import path from 'node:path';
-import { sentencesIn } from './data.mjs';
-import { jsonl, mean, ROOT, share, withHome } from './support.mjs';
-
-const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), 'utf8'));
+import { jsonl, mean, modelArguments, readJson, ROOT, share, withHome } from './support.mjs';
 
 export function outputs({ model }) {
-  return outputsAmong([], model, { identifier: 95, paraphrase: 60 });
-}
-
-/** The same questions where messages on like subjects far outnumber the commands. */
-export async function crowded({ model }) {
-  const texts = [...new Set([...sentencesIn('docs', '.md'), ...sentencesIn('src', '.ts')])];
-  const messages = texts.map((text, n) => ({ type: 'message', thread: `talk${n >> 6}`, role: 'assistant', text }));
-  const among = `, among ${messages.length.toLocaleString('en')} messages`;
-  return (await outputsAmong(messages, model, {})).map((figure) => ({ ...figure, name: figure.name + among }));
-}
-
-function outputsAmong(others, model, targets) {
   const { outputs: questions, unrelated } = readJson(ROOT, 'bench', 'questions.json');
   const labelled = (from, to) =>
     Object.entries(questions).flatMap(([id, all]) =>
       all.slice(from, to).map((question) => ({ question, wanted: [id] })),
     );
-  return withRecords([...recordedOutputs(), ...others], model, (ask) => {
+  return withRecords(recordedOutputs(), model, (ask) => {
     const figure = (name, least, asked, limit, score = foundShare) => {
       const [hybrid, words] = ['hybrid', 'words'].map((mode) => mean(ask(asked, limit, mode).map(score)));
       return share(name, hybrid, least, `by words alone ${(100 * words).toFixed(1)}%; ${asked.length} questions`);
     };
     const strangers = unrelated.map((question) => ({ question }));
     return [
-      figure('Command found by an identifier, top 3', targets.identifier, labelled(0, 1), 3),
-      figure('Command found by a paraphrase, top 5', targets.paraphrase, labelled(1), 5),
+      figure('Command found by an identifier, top 3', 95, labelled(0, 1), 3),
+      figure('Command found by a paraphrase, top 5', 60, labelled(1), 5),
       figure('Unrelated query finds nothing', undefined, strangers, 5, ({ found }) => Number(found.length === 0)),
     ];
   });
@@ -106,7 +91,7 @@ function foundShare({ wanted, found }) {
 function withRecords(records, model, work) {
   return withHome((home) => {
     home.cli(['import', home.write('records.jsonl', jsonl(records))]);
-    home.embed(model ? ['--model', fs.existsSync(model) ? path.resolve(model) : model] : []);
+    home.embed(modelArguments(model));
     return work((asked, limit, mode) => {
       const input = asked.map(({ question }) => question.trim()).join('\n');
       const answers = home.json(['recall', '--queries', '-', '--limit', String(limit)], { env: home[mode], input });

@@ -12,6 +12,9 @@ export const MODELS = path.resolve(process.env.MEMORYCTL_MODELS ?? path.join(ROO
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 export const jsonl = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
+export const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), 'utf8'));
+/** The arguments of `embed` for the benchmark's `--model`. */
+export const modelArguments = (model) => (model ? ['--model', fs.existsSync(model) ? path.resolve(model) : model] : []);
 
 /** A figure. `most` or `least` is its target. */
 export const times = (name, value, most, note) => ({ name, value, unit: 'x', most, note });
