@@ -85,6 +85,12 @@ export function readOutlines(store: Store, keys: number[]): Outline[] {
   return store.all(sql, JSON.stringify(keys));
 }
 
+/** Each record's key and its own text, unmasked and without its original. */
+export function readTexts(store: Store, keys: number[]): [key: number, text: string][] {
+  const sql = 'SELECT key, text FROM records WHERE key IN (SELECT value FROM json_each(?))';
+  return store.arrays(sql, JSON.stringify(keys));
+}
+
 /** The keys that match each condition of the scope, for those conditions that at most `max` records meet. */
 export function listSelectiveMatches(store: Store, scope: Scope, max: number): number[][] {
   const { parameters } = inScope('', scope);

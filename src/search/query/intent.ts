@@ -5,7 +5,7 @@ import { hasSubject } from './terms.js';
 export interface Intent {
   /** The query without its cues. Empty if nothing else is in it. */
   subject: string;
-  /** "What were we working on?" */
+  /** "What were we working on?", or with a subject "where did we leave off on X?" */
   recap: boolean;
   /** "What was the original task?" */
   opening?: boolean;
@@ -32,19 +32,16 @@ const MAY_HAVE_CUE =
   /\b(?:i|we|you|my|me|user|agent|assistant|last|latest|newest|recent(?:ly)?|previous|just|current|unfinished|next|left|first|original|initial)\b/i;
 const QUESTION_START = /^(?:what|which|any|anything|is|are|did|show|list)\b/i;
 const WE = '(?:we|i|you)';
+const BE = '(?:were|was|are|am|have|had)';
 const RECAP = cue(
-  `what (?:were|was|are|am|have|had) ${WE} (?:been |just |last )?(?:working on|doing|up to|in the middle of)|` +
-    `what ${WE} (?:were|was|are|am|have been|had been) (?:just |last )?(?:working on|doing)|where ${WE} (?:left off|stopped)|` +
+  `what (?:${BE} ${WE}|${WE} ${BE}) (?:been |just |last )*(?:working on|doing|up to|in the middle of)|` +
+    `what did ${WE} (?:just |last )?(?:work on|do last)|where (?:did |had |have )?${WE} (?:le(?:ave|ft) off|stop(?:ped)?|g[eo]t to)|` +
     `^(?:what did ${WE} (?:just )?do|what(?:['’]s| is) (?:next|left(?: to do)?))(?=\\W*$)|` +
-    `what did ${WE} (?:just |last )?(?:work on|do last)|where (?:did|had|have) ${WE} (?:leave off|left off|stop|get to|got to)|` +
-    `where (?:were|was|are) (?:we|i)(?=\\W*$)|catch me up|(?:current|unfinished) (?:task|work)`,
+    `where ${BE} (?:we|i)(?=\\W*$| on | with )|catch me up|(?:current|unfinished) (?:task|work)`,
 );
-const ASK = '(?:ask(?:ed)?|request(?:ed)?|sa(?:y|id)|want(?:ed)?)(?: you| me)?(?: for| to do)?';
-const AT_FIRST = '(?:first|originally|initially)';
-const OPENING = cue(
-  `(?:the user's )?(?:very )?(?:first|original|initial) (?:user )?(?:request|prompt|message|task|goal|instruction|question)s?|` +
-    `(?:i|user) (?:${AT_FIRST} ${ASK}|${ASK} (?:(?:at )?${AT_FIRST}|(?:at|in) the (?:very )?(?:start|beginning)))|` +
-    `first thing (?:that )?(?:i|the user) ${ASK}`,
+const AT_FIRST = cue('(?:very )?(?:first|original(?:ly)?|initial(?:ly)?)|the (?:very )?(?:start|beginning)');
+const REQUEST = cue(
+  `(?:user(?:'s)? )?(?:request|prompt|message|task|goal|instruction|question)s?|(?:i|user) (?:ask(?:ed)?|request(?:ed)?|sa(?:y|id)|want(?:ed)?)`,
 );
 const SESSION = cue('(?:last|previous|this) (?:session|conversation|chat|thread)(?=\\W*$)');
 /** Phrases that only frame a question, and are never its subject. */
@@ -130,8 +127,17 @@ export function parseIntent(query: string, time = ''): Intent {
   if (!latest && !focus && !time) return plain;
   const passed = latest && !speaker && outcome === 'passed' && take(SUCCEEDED);
   if (passed) focus ??= { tags: ['command'] };
+  // Unlike "where did we stop on the parser", "where did we stop the server" asks for no recap.
+  const topic = recap ? /^(?:on|with|in|for) (.*)/i.exec(subject.trim())?.[1] : undefined;
   if (hasOwnSubject(subject))
-    return { subject: focus ? stripFraming(subject) : subject, recap: false, latest, focus, outcome, passed };
+    return {
+      subject: topic ?? (focus ? stripFraming(subject) : subject),
+      recap: !!topic,
+      latest,
+      focus,
+      outcome,
+      passed,
+    };
   if (!recap && !focus && !time) return plain;
   return { subject: '', recap, latest: true, focus, kind, passed, unresolved: !latest && !time && focus?.failed };
 }
@@ -145,11 +151,8 @@ export function asksWhatWasSaid(text: string): boolean {
 
 /** Whether the query asks for the first request and nothing else, unlike "the first request times out". */
 function asksForOpening(query: string): boolean {
-  return (
-    /first|original|initial|start|beginning/i.test(query) &&
-    OPENING.test(query) &&
-    !hasOwnSubject(query.replace(OPENING, '').replace(SESSION, ''))
-  );
+  const rest = query.replace(AT_FIRST, '').replace('  ', ' ');
+  return rest !== query && REQUEST.test(rest) && !hasOwnSubject(rest.replace(REQUEST, '').replace(SESSION, ''));
 }
 
 /** Whether the query still has a subject after its cues were removed. */

@@ -3,7 +3,9 @@ import type { Period } from '../query/period.js';
 import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
 import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
 import type { CandidateSet } from './candidate-set.js';
+import { favourConclusions } from './conclusions.js';
 import { computeBoosts, type Ranked } from './neighbours.js';
+import { measureWindows } from './proximity.js';
 import { RELEVANCE, WEIGHTS } from './weights.js';
 
 export interface Query {
@@ -12,10 +14,14 @@ export interface Query {
   period?: Period;
   /** Make sure that the newest of the best-covering matches is among the results. */
   latest?: boolean;
+  /** The roles whose messages are preferred. */
+  speakers?: readonly string[];
 }
 
 /** Combines word matches and vector matches into one ranking, weighting each by its confidence. Best first. */
-export function rank(candidates: CandidateSet, { terms, vector, period, latest }: Query, wanted: number): Ranked[] {
+export function rank(candidates: CandidateSet, query: Query, wanted: number): Ranked[] {
+  const { store } = candidates;
+  const { terms, vector, period, latest, speakers } = query;
   const words = matchByWords(candidates, terms, wanted, latest);
   const meanings = vector
     ? matchByMeaning(candidates, vector, wanted, [...words.keys()])
@@ -26,18 +32,23 @@ export function rank(candidates: CandidateSet, { terms, vector, period, latest }
   const near = [...meanings]
     .filter(([, { similarity }]) => similarity > Math.max(WEIGHTS.noiseCosine, nearest / 2))
     .map(([key]) => key);
-  const outlines = new Map(readOutlines(candidates.store, [...words.keys(), ...near]).map((each) => [each.key, each]));
-  const ranking = [...outlines.values()].map((outline): Ranked => {
-    const [match, meaning] = [words.get(outline.key), meanings.get(outline.key)];
-    const score =
-      (match ? wordScore(match, meaning, outline) : 0) + Math.max(0, (meaning?.similarity ?? 0) - WEIGHTS.noiseCosine);
+  const outlines = readOutlines(store, [...words.keys(), ...near]);
+  const windows = measureWindows(store, outlines, words);
+  const ranking = outlines.map((outline): Ranked => {
     const { key, at } = outline;
+    const [match, meaning] = [words.get(key), meanings.get(key)];
+    const byWords = match ? wordScore({ ...match, coverage: windows.get(key) ?? match.coverage }, meaning, outline) : 0;
+    const score = byWords + WEIGHTS.cosine * Math.max(0, (meaning?.similarity ?? 0) - WEIGHTS.noiseCosine);
     const inPeriod = period && at !== null && at >= period.from && at < period.until;
     const factor = lengthFactor(outline) * (inPeriod ? WEIGHTS.inPeriod : 1);
     return { key, score: score * factor, chunk: meaning?.chunk, words: match, inPeriod };
   });
-  const boosts = computeBoosts(candidates.store, ranking.sort(bestFirst), terms);
+  const boosts = computeBoosts(store, ranking.sort(bestFirst), terms);
   for (const each of ranking) each.score += boosts.get(each.key) ?? 0;
+  favourConclusions(store, ranking.sort(bestFirst));
+  // This comes last, or the neighbours of the speaker's messages would gain from it too.
+  const preferred = new Set(outlines.filter(({ tag }) => speakers?.includes(tag)).map(({ key }) => key));
+  for (const each of ranking) if (preferred.has(each.key)) each.score *= WEIGHTS.askedSpeaker;
   const least = (ranking.sort(bestFirst)[0]?.score ?? 0) * WEIGHTS.cutoff;
   return ranking.filter((each) => each.score >= least);
 }
@@ -54,7 +65,7 @@ function hasRelevantMatch(
   // From 0 in a small store, where containing the query's words is evidence, to 1 in a large one, which has most words.
   const storeSize = Math.min(1, Math.max(0, Math.log10(records / RELEVANCE.smallStore)));
   // The model finds an unknown identifier somewhat similar to anything, so such a query needs a close match.
-  const least = terms.every((term) => term.identifier) ? WEIGHTS.closeCosine : RELEVANCE.minCosine;
+  const least = terms.every((term) => term.identifier) ? RELEVANCE.identifierCosine : RELEVANCE.minCosine;
   const byChance = Math.max(least, RELEVANCE.chanceBase + RELEVANCE.chancePerTenfold * Math.log10(records));
   // A short query needs a higher similarity, since one shared word is enough to raise it.
   const byLength = terms.length <= RELEVANCE.shortQueryTerms ? RELEVANCE.shortQuery : RELEVANCE.longQuery;
@@ -88,6 +99,6 @@ function isMessage({ tag }: Outline): boolean {
   return tag === 'user' || tag === 'assistant';
 }
 
-function bestFirst(a: Ranked, b: Ranked): number {
+export function bestFirst(a: Ranked, b: Ranked): number {
   return b.score - a.score || b.key - a.key;
 }

@@ -8,14 +8,19 @@ import { applyCorrections, findCorrections } from '../query/spelling.js';
 import { parseQueryTerms } from '../query/terms.js';
 import { weighTerms, type WeightedTerm } from './by-words.js';
 import { CandidateSet } from './candidate-set.js';
+import { fuseRankings } from './fuse.js';
 import type { Ranked } from './neighbours.js';
-import { rank } from './rank.js';
+import { putPinsFirst } from './pins.js';
+import { rank, type Query } from './rank.js';
 import { listOpening, listRecap } from './recap.js';
 import { WEIGHTS } from './weights.js';
 
 export interface Found {
   ranking: Ranked[];
+  /** The query's own terms. */
   terms: WeightedTerm[];
+  /** Those of its other wordings too. */
+  allTerms: WeightedTerm[];
   intent: Intent;
   /** Maps misspelt words of the query to the words that were searched for instead. */
   respelt: Map<string, string>;
@@ -25,12 +30,23 @@ export interface Found {
 const EXTRA_RECORDS = 200;
 const MAX_ECHOES = 5;
 
-/** Ranks the records in scope for a query. An empty one lists the newest. */
-export async function search(store: Store, query: string, scope: Scope, limit: number, model?: Model): Promise<Found> {
+/**
+ * Ranks the records in scope for a query. An empty one lists the newest. The other wordings in `also` add their
+ * subjects; what is asked for besides, such as the latest match, is read from the query alone.
+ */
+export async function search(
+  store: Store,
+  query: string,
+  scope: Scope,
+  limit: number,
+  model?: Model,
+  also: string[] = [],
+): Promise<Found> {
   const period = parsePeriod(query, new Date());
   const intent = parseIntent(query, period?.words);
+  const listed = (ranking: Ranked[]): Found => ({ ranking, terms: [], allTerms: [], intent, respelt: new Map() });
   const opening = intent.opening ? listOpening(store, scope, limit) : [];
-  if (opening.length > 0) return { ranking: rankInOrder(opening, true), terms: [], intent, respelt: new Map() };
+  if (opening.length > 0) return listed(rankInOrder(opening, true));
   // The caller's type filter overrides the kind that the query names.
   const tags = intent.focus?.tags?.filter((tag) => scope.tags?.includes(tag) ?? true);
   const focused = tags?.length ? { ...scope, ...intent.focus, tags } : undefined;
@@ -43,7 +59,7 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
     const ranking = dropNonAnswers(store, rankInOrder(keys, !intent.unresolved), intent);
     // If there is nothing to list, search for the cue itself as a word: "plan" or "yesterday".
     const isOneWord = period ? !intent.recap && !intent.focus : intent.kind !== undefined;
-    if (ranking.length > 0 || !isOneWord) return { ranking, terms: [], intent, respelt: new Map() };
+    if (ranking.length > 0 || !isOneWord) return listed(ranking);
   }
 
   let subject = intent.subject || intent.kind || query;
@@ -53,14 +69,35 @@ export async function search(store: Store, query: string, scope: Scope, limit: n
     subject = applyCorrections(subject, respelt);
     terms = weighTerms(store, parseQueryTerms(subject));
   }
-  const vector = model && terms.length > 0 ? await model.embed(subject, 'query') : null;
+  // Without "latest", only a speaker's cue gives a focus. Memory of who said what is unreliable, so it is a preference.
+  const speakers = intent.latest ? undefined : tags;
+  const queries: Query[] = [];
+  for (const wording of new Set([subject, ...also.map(readSubject)])) {
+    const own = wording === subject ? terms : weighTerms(store, parseQueryTerms(wording));
+    const vector = model && own.length > 0 ? await model.embed(wording, 'query') : null;
+    if (own.length > 0) queries.push({ terms: own, vector, period, latest: intent.latest, speakers });
+  }
   const rankWithin = (within: Scope): Ranked[] => {
-    const ranking = rank(new CandidateSet(store, within), { terms, vector, period, latest: intent.latest }, limit);
-    return intent.latest ? pinNewest(store, ranking) : ranking;
+    const candidates = new CandidateSet(store, within);
+    const rankings = queries.map((each) => rank(candidates, each, limit));
+    const ranking = fuseRankings(rankings);
+    return intent.latest ? pinNewest(store, ranking, rankings.flatMap(listFullMatches)) : ranking;
   };
-  const asked = focused ? dropNonAnswers(store, rankWithin(focused), intent) : [];
-  const ranking = asked.length >= limit ? asked : appendBelow(asked, rankWithin(scope));
-  return { ranking, terms, intent, respelt };
+  const asked = focused && intent.latest ? dropNonAnswers(store, rankWithin(focused), intent) : [];
+  let ranking = asked.length >= limit ? asked : appendBelow(asked, rankWithin(scope));
+  if (speakers) ranking = dropNonAnswers(store, ranking, intent);
+  const allTerms = new Map(queries.toReversed().flatMap((each) => each.terms.map((term) => [term.phrase, term])));
+  return {
+    ranking: putPinsFirst(store, ranking, queries, scope, limit),
+    terms,
+    allTerms: [...allTerms.values()],
+    intent,
+    respelt,
+  };
+}
+
+function readSubject(wording: string): string {
+  return parseIntent(wording, parsePeriod(wording, new Date())?.words).subject;
 }
 
 /** Ranks the keys as given. Unless they are pinned, `weighEvidence` may reorder them. */
@@ -81,14 +118,20 @@ function dropNonAnswers(store: Store, ranking: Ranked[], { passed, focus }: Inte
   return ranking.filter((each) => !wrong.has(each.key));
 }
 
-/** Pins the best-covering matches at the top, newest first. */
-function pinNewest(store: Store, ranking: Ranked[]): Ranked[] {
+/** The records that cover a query best, of which "the latest" is chosen. */
+function listFullMatches(ranking: Ranked[]): number[] {
   const most = Math.max(0, ...ranking.map(({ words }) => (words && words.coverage >= 0.5 ? words.matched.length : 0)));
   const isFull = ({ words, score }: Ranked): boolean =>
     most > 0
       ? words?.matched.length === most && words.coverage >= 0.5
       : score >= WEIGHTS.nearBest * (ranking[0]?.score ?? 0);
-  const full = new Map(ranking.filter(isFull).map((each) => [each.key, each]));
+  return ranking.filter(isFull).map((each) => each.key);
+}
+
+/** Pins these records at the top, newest first. */
+function pinNewest(store: Store, ranking: Ranked[], keys: number[]): Ranked[] {
+  const chosen = new Set(keys);
+  const full = new Map(ranking.filter((each) => chosen.has(each.key)).map((each) => [each.key, each]));
   const pinned = sortNewestFirst(store, [...full.keys()]).map((key) => ({
     ...(full.get(key) as Ranked),
     pinned: true,

@@ -1,23 +1,28 @@
 /**
- * The tuned numbers of ranking. They were chosen with the default model, on the data of the `locomo`, `outputs` and
- * `crowded` benchmarks (bench/ranking.mjs) and on similar outputs. Run those after changing one: see docs/performance.md.
+ * The tuned numbers of ranking. They were chosen with the default model, on the data of the `recall`, `locomo` and
+ * `outputs` benchmarks and on similar outputs. Run those after changing one: see docs/performance.md.
  */
 export const WEIGHTS = {
   /** The cosine that any two texts reach, and that of a close match. */
   noiseCosine: 0.1,
-  closeCosine: 0.5,
-  bm25: 0.7,
+  closeCosine: 0.55,
+  cosine: 1.3,
+  bm25: 0.6,
   /** Added if the record contains all of the query's identifiers. */
   identifier: 1.5,
   /** The coverage at which BM25 counts about half. A long output contains a few words of any query. */
-  halfCoverage: { message: 0.2, other: 0.5 },
+  halfCoverage: { message: 0.3, other: 0.5 },
   /** BM25 and cosines both overrate short messages, so one below `fullBytes` is scaled down. */
-  shortMessage: { fullBytes: 250, exponent: 0.2, minFactor: 0.75 },
+  shortMessage: { fullBytes: 250, exponent: 0.2, minFactor: 0.7 },
   /** By offset, from -2 to 2: the share of a message's score, and of its matched terms, that a neighbour gets. */
   neighbourScore: [0.1, 0.2, 0, 0.2, 0.2],
   neighbourTerms: [0.5, 0.6, 0, 1, 0.7],
-  neighbourCoverage: 0.8,
+  neighbourCoverage: 1,
+  /** The share of the best other score in its turn that a conclusion gets. */
+  turnScore: 0.25,
   // Factors on a record's score.
+  requestOrConclusion: 1.15,
+  askedSpeaker: 2,
   inPeriod: 1.7,
   undone: 0.5,
   superseded: 0.7,
@@ -33,6 +38,7 @@ export const WEIGHTS = {
 /** The terms of the cosine threshold below which a query finds nothing. See `hasRelevantMatch`. */
 export const RELEVANCE = {
   minCosine: 0.24,
+  identifierCosine: 0.5,
   chanceBase: 0.14,
   chancePerTenfold: 0.06,
   smallStore: 200,
