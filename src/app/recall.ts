@@ -1,18 +1,17 @@
 import type { Context } from '../context/context.js';
 import { filterConfig } from '../context/filter-config.js';
 import { requireChoice, UsageError } from '../core/errors.js';
-import { sanitize } from '../core/frame.js';
 import { positive, timeFrom, type ThreadOption } from '../core/options.js';
-import { byteLength, BYTES_PER_TOKEN, oneLine, size } from '../core/tokens.js';
+import { byteLength, BYTES_PER_TOKEN, size } from '../core/tokens.js';
 import { relativeTo } from '../evidence/assess-freshness.js';
 import { currentTrees } from '../evidence/current-trees.js';
 import { sync } from '../import/sync.js';
 import { modelForSearch } from '../search/embedding/for-search.js';
-import { find } from '../search/find.js';
-import type { Intent } from '../search/query/intent.js';
-import { parseQueryTerms, toPhrase } from '../search/query/terms.js';
-import type { WeightedTerm } from '../search/rank/by-words.js';
-import type { Hit } from '../search/results/hit.js';
+import { find, findPattern } from '../search/find.js';
+import { compilePattern, type Pattern } from '../search/pattern.js';
+import { toPhrase } from '../search/query/terms.js';
+import { MIN_RESULT_BYTES } from '../search/results/budget.js';
+import type { Results } from '../search/results/hit.js';
 import { NOTE_TAGS } from '../store/records.js';
 import type { Scope } from '../store/search.js';
 import { listThreadKeys } from '../store/thread-keys.js';
@@ -30,24 +29,20 @@ export interface RecallOptions extends ThreadOption {
   sort?: string;
   /** Tokens. */
   budget?: number;
+  /** The query is a phrase, to be found as it is written. */
+  exact?: boolean;
+  /** The query is an RE2 regular expression. */
+  regex?: boolean;
 }
 
-export interface Answer {
+export interface Answer extends Results {
   mode: 'hybrid' | 'lexical';
-  results: Hit[];
-  /** How many records matched, at least. */
-  matches: number;
-  /** What was respelt, why the search was by words only, or how many records cannot be found by meaning yet. */
-  note?: string;
 }
 
 const DEFAULT_LIMIT = 5;
 const MAX_QUERY_BYTES = 32 << 10;
-/** A longer query is probably pasted text, so its missing words are not reported. */
-const MAX_CHECKED_WORDS = 12;
-const PASSAGE_BYTES = 500;
-/** What a result and an answer cost beside the passages, and the least passage that is worth showing. */
-const [RESULT_BYTES, ANSWER_BYTES, MIN_PASSAGE_BYTES] = [220, 160, 100];
+/** In tokens. */
+const MIN_BUDGET = 120;
 const TYPES: Record<string, readonly string[]> = {
   message: ['user', 'assistant'],
   agent: ['assistant'],
@@ -63,58 +58,38 @@ export async function recall(context: Context, queries: string[], options: Recal
       `A query of ${size(byteLength(long))} is over the limit of 32 KiB. Search for the words that matter.`,
     );
   const timeline = requireChoice('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
-  const { limit, passageBytes } = divideBudget(options);
+  const room = parseBudget(options);
   const filters = parseFilters(context, options);
+  const patterns = parsePatterns(queries, options);
   sync(context, { all: options.all, threads: [options.thread] });
   const scope = { ...filters, threads: threadsToSearch(context, options) };
-  const searching = queries.some((query) => query.trim()) && scope.threads?.length !== 0;
+  const isEmpty = scope.threads?.length === 0;
+  const searching = !patterns && !isEmpty && queries.some((query) => query.trim());
   const { model, note } = searching ? await modelForSearch(context) : {};
   const { store } = context;
-  const showing = { limit, passageBytes, timeline, treeFor: currentTrees(context), config: filterConfig(context) };
+  const remark = isEmpty ? 'No thread belongs to this project.' : note;
+  const showing = { ...room, timeline, remark, treeFor: currentTrees(context), config: filterConfig(context) };
+  if (patterns) return patterns.map((pattern) => ({ mode: 'lexical', ...findPattern(store, pattern, scope, showing) }));
   const answers: Answer[] = [];
-  for (const query of queries) {
-    const { results, ranking, terms, intent, respelt } = await find(store, query, scope, showing, model);
-    const empty = scope.threads?.length === 0 ? 'No thread belongs to this workspace.' : undefined;
-    const spelling = [...respelt].map(([word, other]) => `No record has "${word}"; searched for "${other}".`);
-    const remarks = results.length > 0 ? [...spelling, ...noteMissingWord(intent, terms)] : noteOnlyMatch(terms);
-    const notes = [...remarks, note ?? empty ?? ''].join(' ').trim();
-    answers.push({ mode: model ? 'hybrid' : 'lexical', results, matches: ranking.length, note: notes || undefined });
-  }
+  for (const query of queries)
+    answers.push({ mode: model ? 'hybrid' : 'lexical', ...(await find(store, query, scope, showing, model)) });
   return answers;
 }
 
-/** Names a key word of the query that no record has, since the results could be mistaken for matches of it. */
-function noteMissingWord({ subject, latest, focus }: Intent, terms: WeightedTerm[]): string[] {
-  const unknown = new Set(terms.filter((term) => term.hits === 0).map((term) => term.phrase));
-  const words = subject.split(/\s+/);
-  if (unknown.size === 0 || words.length > MAX_CHECKED_WORDS) return [];
-  const word = words.find((each) => {
-    const own = parseQueryTerms(each);
-    const names = own.filter((term) => term.identifier);
-    const keyTerms = names.length > 0 || !(latest || focus) ? names : own;
-    return keyTerms.length > 0 && keyTerms.every((term) => unknown.has(term.phrase));
-  });
-  return word ? [`No record has "${oneLine(sanitize(word.replace(/[?!.,]+$/, '')), 40)}".`] : [];
+/** The most results, and the most bytes, that an answer may have. */
+function parseBudget({ limit = DEFAULT_LIMIT, budget }: RecallOptions): { limit: number; bytes?: number } {
+  const wanted = positive('limit', limit);
+  if (budget === undefined) return { limit: wanted };
+  if (positive('budget', budget) < MIN_BUDGET)
+    throw new UsageError(`A budget of ${budget} cannot hold one result. Give at least ${MIN_BUDGET}.`);
+  const bytes = budget * BYTES_PER_TOKEN;
+  return { limit: Math.min(wanted, Math.floor(bytes / MIN_RESULT_BYTES)), bytes };
 }
 
-/** When nothing was found, names the one word of the query that the store does have. */
-function noteOnlyMatch(terms: WeightedTerm[]): string[] {
-  const [known, ...others] = terms.filter((term) => term.hits > 0);
-  const missed = known && others.length === 0 && terms.length > 1;
-  return missed ? [`Of these words, only "${known.phrase}" is in the store.`] : [];
-}
-
-function divideBudget(options: RecallOptions): { limit: number; passageBytes: number } {
-  const wanted = positive('limit', options.limit ?? DEFAULT_LIMIT);
-  if (options.budget === undefined) return { limit: wanted, passageBytes: PASSAGE_BYTES };
-  const room = positive('budget', options.budget) * BYTES_PER_TOKEN - ANSWER_BYTES;
-  const least = RESULT_BYTES + MIN_PASSAGE_BYTES;
-  if (room < least)
-    throw new UsageError(
-      `A budget of ${options.budget} cannot hold one result. Give at least ${(least + ANSWER_BYTES) / BYTES_PER_TOKEN}.`,
-    );
-  const limit = Math.min(wanted, Math.floor(room / least));
-  return { limit, passageBytes: Math.floor(room / limit) - RESULT_BYTES };
+/** Undefined for a search by words and meaning. */
+function parsePatterns(queries: string[], { exact, regex }: RecallOptions): Pattern[] | undefined {
+  if (exact && regex) throw new UsageError('Give either --exact or --regex, not both.');
+  return exact || regex ? queries.map((query) => compilePattern(query, exact ? 'exact' : 'regex')) : undefined;
 }
 
 function parseFilters({ cwd }: Context, { type, since, files = [] }: RecallOptions): Omit<Scope, 'threads'> {
@@ -130,7 +105,7 @@ function parseFilters({ cwd }: Context, { type, since, files = [] }: RecallOptio
   };
 }
 
-/** A named thread with its subagents; else the workspace, and the calling agent's thread wherever it was started. */
+/** A named thread with its subagents; else the project, and the calling agent's thread wherever it was started. */
 function threadsToSearch(context: Context, { thread, all }: RecallOptions): number[] | null {
   const { store } = context;
   if (all && thread === undefined) return null;

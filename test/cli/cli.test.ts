@@ -98,7 +98,7 @@ test.each([120, 201, 300, 500, 1000])('a search prints at most its budget of %i 
   const { stdout } = newHome()
     .place('demo')
     .cli(['recall', 'npm test fail', '--budget', `${budget}`, '--limit', '20']);
-  expect(stdout).toMatch(/of \d+ matches/);
+  expect(stdout).toMatch(/\d+ matches/);
   expect(Buffer.byteLength(stdout)).toBeLessThanOrEqual(4 * budget);
 });
 

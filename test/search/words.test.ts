@@ -11,6 +11,7 @@ async function searchable() {
     user('Do NOT touch the legacy exporter', { id: 'rule', at: '2026-08-01' }),
     agent('The refresh of a token is slow, and each token refresh hits the limit.', { id: 'prose', at: '2026-08-02' }),
     agent('I renamed it to refreshTokenLimit in src/auth/limits.ts.', { id: 'name', at: '2026-08-03' }),
+    user('Go on.', { at: '2026-07-01' }),
     ran('make ship --allow-lock', 2, `${noise}\nerror: E_LEDGER_SKEW for ${SECRET}\n${noise}`, {
       id: 'failure',
       at: '2026-08-04',
@@ -30,7 +31,7 @@ test('an identifier wins whole, and is found by its parts', async () => {
   const { ids } = await searchable();
   expect((await ids('refreshTokenLimit'))[0]).toBe('name');
   expect((await ids('refresh_token_limit'))[0]).toBe('name');
-  expect(await ids('refresh token')).toEqual(expect.arrayContaining(['name', 'prose']));
+  expect(await ids('refresh token', { type: 'assistant' })).toEqual(expect.arrayContaining(['name', 'prose']));
   expect(await ids('移行')).toEqual(['cjk']);
 });
 
@@ -40,7 +41,12 @@ test('a hit shows the matching line, masked, and the state that follows it', asy
     mode: 'lexical',
     note: expect.stringContaining('words only'),
     results: [
-      { type: 'command', thread: 't1', state: 'n1', text: 'make ship --allow-lock\nerror: E_LEDGER_SKEW for [secret]' },
+      {
+        type: 'command',
+        thread: 't1',
+        state: 'n1',
+        text: 'make ship --allow-lock\n…\nerror: E_LEDGER_SKEW for [secret]\n…',
+      },
     ],
   });
   expect(await ids(SECRET)).toEqual([]);
@@ -120,5 +126,8 @@ test('an error in the middle of a huge output is found, and show counts all its 
   const half = 'one more step has finished\n'.repeat(40_000);
   await home.importRecords([ran('make', 0, `${half}fatal: needle_xyz\n${half}`)]);
   const [{ ref, text }] = (await home.memory.recall('needle_xyz')).results;
-  expect([text, (await home.memory.show(ref)).output.lines]).toEqual(['make\nfatal: needle_xyz', 80_001]);
+  expect([text, (await home.memory.show(ref)).output.lines]).toEqual([
+    expect.stringMatching(/\nfatal: needle_xyz\n…$/),
+    80_001,
+  ]);
 });

@@ -5,10 +5,8 @@ import { distance } from 'fastest-levenshtein';
 import type { Answer, RecallOptions } from '../../app/recall.js';
 import { MemoryctlError, errorMessage, UsageError } from '../../core/errors.js';
 import { escapeTags, sanitize } from '../../core/frame.js';
-import { commandLabel, formatAge, joinLines } from '../../core/labels.js';
-import { count, oneLine } from '../../core/tokens.js';
 import { HAS_NULS, readStreamText } from '../../io/text.js';
-import type { Hit } from '../../search/results/hit.js';
+import { formatResults } from '../../search/results/format.js';
 import {
   choiceOption,
   example,
@@ -19,11 +17,13 @@ import {
   withMemory,
   workingFolder,
 } from '../perform.js';
-import { formatThread, indented, paint, warn } from '../terminal.js';
+import { paint, warn } from '../terminal.js';
 
 const MAX_QUERY_FILE_BYTES = 16 << 20;
 const MAX_QUERIES = 100_000;
-const TYPES = 'message user assistant command state note edit read search plan goal notice task report tool'.split(' ');
+const TYPES = 'message user assistant command state note edit read search plan goal notice task report tool pin'.split(
+  ' ',
+);
 
 interface Options extends RecallOptions {
   queries?: string;
@@ -36,9 +36,11 @@ export function addRecall(program: Command): void {
     .alias('search')
     .summary('search what threads held; with no words, a brief of one')
     .description(
-      "Searches this workspace's threads by words and meaning. With no words and no filter, prints one thread's brief.",
+      "Searches this project's threads by words and meaning. With no words and no filter, prints one thread's brief.",
     )
     .argument('[words...]', 'what to look for; put -- before words that look like one of these options')
+    .option('--exact', 'the words are one phrase: list the records that have it, newest first')
+    .option('--regex', 'the same for an RE2 regular expression')
     .option('--limit <n>', 'the most results (default: 5)', wholeNumber)
     .option('--files <file...>', 'only records that name one of these files')
     .addOption(choiceOption('--type <type>', 'only records of this type', TYPES))
@@ -46,7 +48,7 @@ export function addRecall(program: Command): void {
     .addOption(choiceOption('--sort <order>', 'relevance by default', ['relevance', 'timeline']))
     .addOption(threadOption())
     .option('--project', 'with no words: the pins and how the latest threads ended, as a new session is told')
-    .option('--all', 'search every workspace')
+    .option('--all', 'search every project')
     .option(
       '--budget <tokens>',
       'the most text for each answer, at 4 bytes a token (default for the brief: 2400)',
@@ -56,7 +58,12 @@ export function addRecall(program: Command): void {
     .allowUnknownOption() // a query may well be about a flag, as in: recall --allow-lock
     .addHelpText(
       'after',
-      example('recall', 'recall "why did the auth tests fail"', 'recall --type command --files auth/clock.py'),
+      example(
+        'recall',
+        'recall "why did the auth tests fail"',
+        'recall --type command --files auth/clock.py',
+        'recall --regex "E[0-9]{4}"',
+      ),
     )
     .action(act);
 }
@@ -75,7 +82,7 @@ async function act(words: string[], options: Options, command: Command): Promise
       answers.flatMap((answer, index) => [`# ${escapeTags(sanitize(queries[index] ?? ''))}`, ...render(answer)]);
     return perform(command, (memory) => memory.recallEach(queries, options), renderAll);
   }
-  if (query.trim() || options.files || options.type || options.since)
+  if (query.trim() || options.exact || options.regex || options.files || options.type || options.since)
     return perform(command, (memory) => memory.recall(query, options), render);
   const unused = (['limit', 'sort', 'all'] as const).find((name) => options[name] !== undefined);
   if (unused) warn(`--${unused} is for a search; with no words, this is a brief.`);
@@ -110,45 +117,6 @@ async function readQueries(file: string, folder: string): Promise<string[]> {
   }
 }
 
-function render({ results, matches, note }: Answer): string[] {
-  const notes = note ? [paint('dim', sanitize(note))] : [];
-  const [first] = results;
-  if (!first) return ['Nothing found. Try other words, or every workspace with --all.', ...notes];
-  const several = results.some((hit) => hit.thread !== first.thread);
-  const origin = several ? '' : ` in ${formatThread(first.host, first.thread)}`;
-  const shown = results.reduce((sum, hit) => sum + (hit.command?.runs ?? 1), 0);
-  const tally =
-    shown < matches
-      ? `${results.length} of ${count(matches, 'match', 'matches')}`
-      : count(results.length, 'match', 'matches');
-  return [
-    ...results.flatMap((hit) => hitLines(hit, several)),
-    ...notes,
-    `${tally}${origin}. More: memoryctl show ${first.ref} --context 3`,
-  ];
-}
-
-function hitLines(hit: Hit, withThread: boolean): string[] {
-  const before = hit.state && hit.type !== 'state' && `before ${hit.state}`;
-  const where = joinLines([withThread && formatThread(hit.host, hit.thread), before, hit.undone && 'undone'], ', ');
-  const place = where ? paint('dim', `   (${where})`) : '';
-  const lead = (label: string): string =>
-    `${paint('bold', hit.ref)}  ${label.padEnd(6)} ${formatAge(hit.at).padStart(3)}  `;
-  const text = escapeTags(hit.text);
-  const { command, freshness } = hit;
-  if (!command) {
-    const label = hit.kind === 'assistant' ? 'agent' : hit.type === 'state' ? (hit.state ?? 'state') : hit.kind;
-    const quoted = hit.type === 'message' ? `"${text}"` : text;
-    return [
-      `${lead(label)}${indented(quoted.replace(/\n\s*\n/g, '\n'), 6)}${hit.repliedTo ? `  (${escapeTags(hit.repliedTo)})` : ''}${place}`,
-    ];
-  }
-  const [line = '', ...output] = text.split('\n').filter((each) => each.trim());
-  const runs = command.runs > 1 ? `   (${command.runs} runs ended this way)` : '';
-  const freshnessText = `${freshness.verdict}: ${oneLine(escapeTags(freshness.reason), 200)}`;
-  return [
-    `${lead(commandLabel(command))}${line}   ${paint(command.failed ? 'red' : 'dim', command.status)}${runs}${place}`,
-    ...output.map((each) => `      | ${each}`),
-    `      ${paint(freshness.verdict === 'fresh' ? 'green' : 'yellow', freshnessText)}`,
-  ];
+function render(answer: Answer): string[] {
+  return formatResults(answer, paint);
 }

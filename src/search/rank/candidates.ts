@@ -31,17 +31,27 @@ export interface Candidate extends Ranked {
 
 const MAX_COMPARED_BYTES = 256 << 10;
 
-/** The top of a ranking. Repeated runs of a command, or versions of a plan, are grouped under the newest. */
-export function takeBestGrouped(store: Store, ranking: Ranked[], { threads, limit }: CandidateOptions): Candidate[] {
+/**
+ * The top of a ranking, with records from enough turns to fill `limit` results. Repeated runs of a command, or versions
+ * of a plan, are grouped under the newest.
+ */
+export function takeBestGrouped(
+  store: Store,
+  ranking: Ranked[],
+  { threads, limit }: CandidateOptions,
+  findTurn: (candidate: Candidate) => object | undefined,
+): Candidate[] {
+  const turns = new Set<unknown>();
   const groups = new Map<string | number, Candidate>();
   const groupKey = createGroupKeys(store);
   for (const ranked of ranking) {
     // `weighEvidence` reorders unpinned candidates, so more of them are needed.
-    if (groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5)) break;
+    if (groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5) && turns.size > limit) break;
     const candidate = loadCandidate(store, ranked, threads);
     if (!candidate) continue;
     const key = groupKey(candidate);
     const known = groups.get(key);
+    if (!known) turns.add(findTurn(candidate) ?? key);
     const { score, pinned } = known ?? candidate;
     groups.set(key, {
       ...(known && compareByTime(candidate, known) <= 0 ? known : candidate),

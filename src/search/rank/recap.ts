@@ -1,8 +1,11 @@
 import { readHistory, type Positioned } from '../../store/history.js';
+import { recordsByKeys } from '../../store/records.js';
 import { keysInScope, type Scope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
-import { listStoredThreads } from '../../store/threads.js';
+import { listStoredThreads, threadByKey } from '../../store/threads.js';
+import { listLivePlaces } from '../../store/turns.js';
 import { parseIntent } from '../query/intent.js';
+import type { Ranked } from './neighbours.js';
 
 /** Shorter messages, such as "ok" or "go on", are skipped. */
 const MIN_CHARACTERS = 16;
@@ -10,25 +13,82 @@ const MAX_MESSAGES = 30;
 const MAX_THREADS = 10;
 /** A thread may start with a greeting, or with a request in parts. */
 const OPENING_MESSAGES = 3;
+/** How much a thread is about a subject is the sum of its best few among so many matches. */
+const [MAX_MATCHES, MATCHES_PER_THREAD] = [60, 4];
+const NEARLY_AS_MUCH = 0.8;
 
 /** The records that show where work stands: each thread's last request, answer, plan, failure and summary. */
 export function listRecap(store: Store, scope: Scope, wanted: number): number[] {
   return collectFromLatestThreads(store, scope, wanted, (thread) => {
-    const last = (tag: string, limit: number): Positioned[] =>
-      readHistory(store, thread, { tags: [tag], limit, last: true }).reverse();
-    const requests = last('user', MAX_MESSAGES).filter(isInformative);
-    const answers = last('assistant', MAX_MESSAGES).filter(isInformative);
+    const { requests, answers, open } = readEnding(store, thread);
     return [
       ...requests.splice(0, 1),
       ...answers.splice(0, 1),
-      ...last('plan', 1),
-      ...last('command', 5)
-        .filter((each) => each.failed)
-        .slice(0, 1),
-      ...last('state', 1).filter(({ record }) => record.type === 'state' && record.kind === 'text'),
+      ...open,
+      ...readLast(store, thread, 'state', 1).filter(({ record }) => record.type === 'state' && record.kind === 'text'),
       ...[...requests, ...answers].sort((a, b) => b.position - a.position),
     ];
   });
+}
+
+/** For "where did we leave off on X": puts the last answer, request and plan of the thread about X before its matches. */
+export function putEndingFirst(store: Store, ranking: Ranked[], scope: Scope): Ranked[] {
+  const top = ranking.toSorted((a, b) => b.score - a.score).slice(0, MAX_MATCHES);
+  // The question itself is already stored when the agent searches.
+  const echoes = recordsByKeys(
+    store,
+    top.map(({ key }) => key),
+  ).filter(({ record }) => record.type === 'message' && record.role === 'user' && parseIntent(record.text).recap);
+  const isEcho = ({ key }: Ranked): boolean => echoes.some((each) => each.key === key);
+  const thread = findThreadAbout(
+    store,
+    top.filter((each) => !isEcho(each)),
+    scope,
+  );
+  if (thread === undefined) return ranking;
+  const { requests, answers, open } = readEnding(store, thread);
+  const keys = [...answers.slice(0, 1), ...requests.slice(0, 1), ...open.filter(({ failed }) => !failed)].map(
+    ({ key }) => key,
+  );
+  const inside = keysInScope(store, keys, scope);
+  const ending = keys.filter((key) => inside.has(key)).map((key) => ({ key, score: top[0]?.score ?? 1, pinned: true }));
+  const rest = ranking.filter((each) => !inside.has(each.key) && !isEcho(each));
+  return [...ending, ...rest];
+}
+
+/** Of the threads with nearly the best matches, the one that was active last. A mention in passing does not count. */
+function findThreadAbout(store: Store, matches: Ranked[], scope: Scope): number | undefined {
+  const places = listLivePlaces(
+    store,
+    matches.map(({ key }) => key),
+    scope.threads,
+  );
+  const scores = new Map<number, number[]>();
+  for (const { key, score } of matches)
+    for (const { thread } of places.filter((place) => place.key === key))
+      scores.set(thread, [...(scores.get(thread) ?? []), score]);
+  const threads = [...scores].map(([key, own]) => ({
+    ...threadByKey(store, key),
+    score: own.slice(0, MATCHES_PER_THREAD).reduce((sum, score) => sum + score, 0),
+  }));
+  const used = threads.filter(({ unused }) => !unused);
+  const own = used.some(({ parent }) => !parent) ? used.filter(({ parent }) => !parent) : used;
+  const least = NEARLY_AS_MUCH * Math.max(...own.map(({ score }) => score));
+  return own.filter(({ score }) => score >= least).sort((a, b) => (b.activeAt ?? 0) - (a.activeAt ?? 0))[0]?.key;
+}
+
+/** A thread's last requests and answers, newest first, and its last plan and failure. */
+function readEnding(store: Store, thread: number): Record<'requests' | 'answers' | 'open', Positioned[]> {
+  const failures = readLast(store, thread, 'command', 5).filter((each) => each.failed);
+  return {
+    requests: readLast(store, thread, 'user', MAX_MESSAGES).filter(isInformative),
+    answers: readLast(store, thread, 'assistant', MAX_MESSAGES).filter(isInformative),
+    open: [...readLast(store, thread, 'plan', 1), ...failures.slice(0, 1)],
+  };
+}
+
+function readLast(store: Store, thread: number, tag: string, limit: number): Positioned[] {
+  return readHistory(store, thread, { tags: [tag], limit, last: true }).reverse();
 }
 
 /** The user's first messages in each thread, latest thread first. */

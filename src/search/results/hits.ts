@@ -1,62 +1,44 @@
-import { describeProposal } from '../../briefing/replies.js';
+import { describePin } from '../../briefing/pin-info.js';
 import { sanitize } from '../../core/frame.js';
 import { formatRef, stateRef } from '../../core/ids.js';
-import type { CommandRecord } from '../../core/records.js';
 import { formatStateLabel } from '../../core/state.js';
 import { iso } from '../../core/time.js';
-import { byteLength, BYTES_PER_TOKEN, clip, oneLine } from '../../core/tokens.js';
-import { describeExitStatus } from '../../evidence/command-output.js';
-import { filteredOutput } from '../../evidence/filtered.js';
+import { byteLength } from '../../core/tokens.js';
 import type { Freshness } from '../../evidence/freshness.js';
-import type { FilterConfig } from '../../filters/config.js';
-import { findHeadline } from '../../filters/excerpt.js';
 import { listPlaces } from '../../store/entries.js';
 import { readNumberedStates, type NumberedState } from '../../store/history.js';
-import { keyOfRecord, recordTag, type Stored } from '../../store/records.js';
+import { keyOfRecord, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
-import { buildChunks, readSearchable } from '../indexing/chunks.js';
-import type { Searchable } from '../indexing/searchable.js';
-import type { WeightedTerm } from '../rank/by-words.js';
-import {
-  compareByTime,
-  takeBestGrouped,
-  weighEvidence,
-  type Candidate,
-  type CandidateOptions,
-} from '../rank/candidates.js';
-import type { Ranked } from '../rank/neighbours.js';
-import type { Hit } from './hit.js';
-import { dropCommandTerms, matchingLines } from './passage.js';
+import { readThreadTitle } from '../../threads/names.js';
+import { introduce } from './format.js';
+import type { Hit, Passage } from './hit.js';
+import { preparePassage, type QuoteOptions } from './quote.js';
+import { divideRoom } from './room.js';
+import type { Draft } from './turns.js';
 
-export interface HitOptions extends CandidateOptions {
-  terms: WeightedTerm[];
-  passageBytes: number;
-  /** Give the best results in the order in which they happened. */
-  timeline: boolean;
-  config?: FilterConfig;
+/** A result that can be cut to any size. */
+export interface PreparedHit {
+  /** The bytes that its text could use. */
+  size: number;
+  cut(bytes: number): Hit;
 }
 
 const NOT_JUDGED: Freshness = { verdict: 'unknown', reason: 'only commands are judged' };
+/** The line that introduces a passage. */
+const INTRODUCTION_BYTES = 36;
+/** A passage that would be cut shorter than this is left out, unless it is the first. */
+const MIN_PASSAGE_BYTES = 160;
 
-/** Turns the best of a ranking into results. */
-export function buildHits(store: Store, ranking: Ranked[], options: HitOptions): Hit[] {
-  const candidates = takeBestGrouped(store, ranking, options);
-  weighEvidence(store, candidates, options);
+export function prepareHits(store: Store, drafts: Draft[], options: QuoteOptions): PreparedHit[] {
   const states = new Map<number, NumberedState[]>();
-  return [
-    ...candidates.filter((each) => each.pinned),
-    ...candidates.filter((each) => !each.pinned).sort((a, b) => b.score - a.score),
-  ]
-    .slice(0, options.limit)
-    .sort((a, b) => (options.timeline ? compareByTime(a, b) : 0))
-    .map((candidate) => {
-      const { thread, position } = candidate.place;
-      if (!states.has(thread)) states.set(thread, readNumberedStates(store, thread));
-      const next = candidate.place.live ? states.get(thread)?.find((each) => each.position >= position) : undefined;
-      const state = next ? formatStateLabel(next) : findDescribedState(store, candidate.stored);
-      return buildHit(store, candidate, state, options);
-    });
+  return drafts.map((draft) => {
+    const [{ stored, place }] = draft.parts;
+    const { thread, position } = place;
+    if (!states.has(thread)) states.set(thread, readNumberedStates(store, thread));
+    const next = place.live ? states.get(thread)?.find((each) => each.position >= position) : undefined;
+    return prepareHit(store, draft, next ? formatStateLabel(next) : findDescribedState(store, stored), options);
+  });
 }
 
 /** For a note that describes a state, that state's label. If the note compares two states, the newer one's. */
@@ -69,68 +51,38 @@ function findDescribedState(store: Store, { record }: Stored): string | null {
   return placed ? formatStateLabel(placed) : stateRef(id);
 }
 
-function buildHit(store: Store, candidate: Candidate, state: string | null, options: HitOptions): Hit {
-  const { stored, place } = candidate;
+function prepareHit(store: Store, draft: Draft, state: string | null, options: QuoteOptions): PreparedHit {
+  const [{ stored, place }] = draft.parts;
   const { record } = stored;
-  const { host, id } = threadByKey(store, place.thread);
-  const hit: Hit = {
-    ref: formatRef(record),
+  const thread = threadByKey(store, place.thread);
+  const facts = {
     type: record.type,
-    kind: recordTag(record),
-    text: buildPassage(store, candidate, options),
+    later: draft.later && formatRef(draft.later.record),
     at: iso(record.at),
-    host,
-    thread: id,
+    host: thread.host,
+    thread: thread.id,
+    subject: readThreadTitle(store, thread),
     externalId: record.externalId === undefined ? null : sanitize(record.externalId),
-    freshness: NOT_JUDGED,
     state,
     undone: !place.live,
+    pin: describePin(store, record),
   };
-  if (record.type === 'message') return { ...hit, repliedTo: describeProposal(store, record, place) };
-  if (record.type !== 'command' || !candidate.judged) return hit;
-
-  const { freshness, rerun } = candidate.judged;
-  const { failed } = stored;
-  const status = describeExitStatus({ ...stored, record });
-  const fixed = failed && rerun?.passed === true;
-  return { ...hit, freshness, command: { exitCode: record.exitCode, failed, status, fixed, runs: candidate.runs } };
-}
-
-function buildPassage(store: Store, candidate: Candidate, options: HitOptions): string {
-  const { stored, searchable = readSearchable(store, stored), chunk } = candidate;
-  const { terms, passageBytes } = options;
-  const head = oneLine(searchable.head, Math.min(300, passageBytes * 0.3));
-  const body = searchable.body.trim();
-  const isCommand = stored.record.type === 'command';
-  // A message gets the whole budget. An output or a summary gets less, since only its matching lines are shown.
-  const room = (stored.record.type === 'message' ? 1 : 0.6) * passageBytes - byteLength(head) - 1;
-  let lines = [body];
-  if (byteLength(body) > room || (isCommand && body.split('\n', 6).length > 5)) {
-    lines = isCommand
-      ? pickOutputLines(store, stored as Stored<CommandRecord>, { head, body }, room, options)
-      : matchingLines(body, terms, room - 1);
-    if (lines.length === 0) lines = [(!head && buildChunks(stored, searchable)[chunk ?? 0]) || body];
-  }
-  return clip([head, ...lines].filter(Boolean).join('\n'), passageBytes);
-}
-
-/** The output lines that match the query or, if the query only names the command, the filtered output. */
-function pickOutputLines(
-  store: Store,
-  stored: Stored<CommandRecord>,
-  { head, body }: Searchable,
-  room: number,
-  { terms, config }: HitOptions,
-): string[] {
-  const headline = stored.failed ? findHeadline(body) : '';
-  const matching = matchingLines(
-    body,
-    dropCommandTerms(head, terms),
-    Math.max(room / 2, room - byteLength(headline) - 1),
-  );
-  if (matching.length > 0) return [...new Set([...matching, headline])];
-  const filtered = filteredOutput(store, stored, { budget: Math.ceil(room / BYTES_PER_TOKEN), config }).text;
-  if (stored.failed || matchingLines(filtered, terms, room).length > 0) return [filtered];
-  // The query may name what the command searched for, on a line that the filters cut.
-  return [...matchingLines(body, terms, room / 2).slice(0, 1), filtered];
+  const parts = draft.parts.map((part) => ({ ...part, ...preparePassage(store, part, options) }));
+  const cut = (bytes: number, kept = parts): Hit => {
+    const shares = divideRoom(kept, bytes - INTRODUCTION_BYTES * (kept.length - 1));
+    if (kept.length > 1 && kept.some(({ size }, at) => (shares[at] ?? 0) < Math.min(size, MIN_PASSAGE_BYTES))) {
+      const [least] = kept.slice(1).sort((a, b) => a.weight - b.weight);
+      return cut(
+        bytes,
+        kept.filter((part) => part !== least),
+      );
+    }
+    const passages = kept.map((part, at) => part.cut(shares[at] ?? 0));
+    const { ref, kind, repliedTo, command, freshness = NOT_JUDGED } = passages[0] as Passage;
+    const unquoted = [...parts.filter((part) => part.match && !kept.includes(part)), ...draft.more];
+    const text = passages.map((each, at) => (at === 0 ? each.text : `${introduce(each)}\n${each.text}`)).join('\n');
+    const more = unquoted.map((each) => formatRef(each.stored.record));
+    return { ref, kind, text, ...facts, freshness, repliedTo, command, passages, more };
+  };
+  return { size: parts.reduce((sum, { size }) => sum + size + INTRODUCTION_BYTES, -INTRODUCTION_BYTES), cut };
 }

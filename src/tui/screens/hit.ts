@@ -1,6 +1,8 @@
 import { threadName } from '../../core/ids.js';
 import { commandLabel } from '../../core/labels.js';
+import { describePinEnd, pinLabel } from '../../core/pins.js';
 import { parseQueryTerms } from '../../search/query/terms.js';
+import { introduce, RELATIONS } from '../../search/results/format.js';
 import type { Hit } from '../../search/results/hit.js';
 import { ageLabel, freshnessLine, kindLabel } from '../labels.js';
 import { flat, styled, wrap, type Line } from '../text.js';
@@ -10,21 +12,24 @@ const INDENT = ' '.repeat(6);
 /** How much of a long line is shown before the first word that matches. */
 const LEAD_IN = 30;
 
-/** A search result: what it is, the passage that matched, and for a command its freshness. */
+/** A search result: what it is, the passage that matched, and then its freshness, or what came of it. */
 export function hitLines(hit: Hit, query: string, width: number, withThread: boolean): Line[] {
   const { command, state } = hit;
   const words = parseQueryTerms(query).flatMap((term) => term.phrase.split(' '));
   const where = [
-    withThread && threadName({ host: hit.host, id: hit.thread }),
     state && (hit.type === 'state' ? state : `before ${state}`),
     hit.undone && 'undone',
+    withThread && `${threadName({ host: hit.host, id: hit.thread })} "${hit.subject}"`,
   ].filter(Boolean);
   const lead = (kind: string): Line => [styled('dim', `${ageLabel(hit.at)}  `), kindLabel(kind)];
-  const lines = hit.text.split('\n').filter((line) => line.trim());
+  const lines = (hit.passages[0]?.text ?? '').split('\n').filter((line) => line.trim());
   if (!command) {
     const text = passage(hit.repliedTo ? [...lines, `(${hit.repliedTo})`] : lines, words);
     const [first = [], second = [], more] = wrap({ lead: [INDENT], text }, width - 1);
-    return [[...lead(hit.kind), styled('dim', where.join(', '))], first, more ? [...second, '…'] : second];
+    const heading = [...lead(hit.pin ? pinLabel(hit.pin) : hit.kind), styled('dim', where.join(', '))];
+    const sequel = describeSequel(hit, words);
+    if (sequel) return [heading, second.length > 0 ? [...first, '…'] : first, [INDENT, ...sequel]];
+    return [heading, first, more ? [...second, '…'] : second];
   }
   const freshness = [INDENT, ...freshnessLine(hit.freshness)];
   const details = styled('dim', `   ${[command.status, ...where].join(', ')}`);
@@ -33,6 +38,15 @@ export function hitLines(hit: Hit, query: string, width: number, withThread: boo
     [...lead(commandLabel(command)), ...highlight(flat(lines[0] ?? ''), words), details],
     ...(lines.length > 1 ? [output, freshness] : [freshness, []]),
   ];
+}
+
+/** What a reader must know before relying on a result: that a pin ended, a later message, or the turn's conclusion. */
+function describeSequel({ pin, later, passages }: Hit, words: string[]): Line | undefined {
+  const pinEnd = describePinEnd(pin);
+  if (pinEnd) return [styled('yellow', flat(pinEnd))];
+  const sequel = passages.slice(1).find(({ relation }) => relation === (later ? 'later' : 'conclusion'));
+  if (!sequel) return later ? [styled('yellow', `${RELATIONS.later}: see ${later}`)] : undefined;
+  return [styled(later ? 'yellow' : 'dim', `${introduce(sequel)} `), ...highlight(flat(sequel.text), words)];
 }
 
 /** Picks the line with the most query words, and starts the passage shortly before the first of them. */
