@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildProgram } from '../src/cli/program.js';
 import { routes } from '../src/http/routes.js';
+import { prompt, SESSION, writeSession } from './support/claude.js';
 import { findAll, listCode, listFields, listRows, listSpans, readPage, USER_DOCS } from './support/docs.js';
 import { newHome, ran, summary, user } from './support/home.js';
 import { connect } from './support/mcp.js';
@@ -128,9 +129,11 @@ test('the JSON fields that are listed for a command are in its output', async ()
   run('backup', 'backup.db');
   run('forget', 't2', '--yes');
   run('gc');
-  run('exclude', home.root);
   run('setup', 'claude');
+  writeSession(home, [prompt('a', null, 'go on')]);
+  run('inject', 't1@n1', '--into', SESSION);
   home.write('claude/settings.json', '{"torn');
+  run('exclude', home.root);
   run('doctor');
   run('completion', 'bash');
   const server = home.start(['--json', 'serve', '--port', '0']);

@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Suggestion } from '../briefing/pin-suggestions.js';
 import type { TurnInfo } from '../briefing/turn-info.js';
 import { openContext, type MemoryOptions } from '../context/context.js';
+import type { Injection } from '../core/injection.js';
 import type { ThreadOption } from '../core/options.js';
 import type { LivePin } from '../core/pins.js';
 import type { Clone, CloneOptions, Merge, MergeOptions } from '../handoff/types.js';
@@ -19,7 +20,7 @@ import type {
 } from '../maintenance/types.js';
 import type { FilterOptions, Ledger, LedgerOptions, RecoverOptions, RunResult, RunOptions } from '../runs/types.js';
 import type { FileTurn } from '../threads/file-history.js';
-import type { LogEntry, StateInfo } from '../threads/types.js';
+import type { LogEntry } from '../threads/types.js';
 import type { Brief, BriefOptions } from './brief.js';
 import type { Checkpoint, CheckpointOptions } from './checkpoint.js';
 import type { Consultation, ConsultOptions } from './consult.js';
@@ -27,11 +28,13 @@ import type { Diff } from './diff.js';
 import type { EmbedOptions, EmbedResult } from './embed.js';
 import type { Handoff, HandoffOptions } from './handoff.js';
 import type { HistoryOptions } from './history.js';
+import type { InjectOptions } from './inject.js';
 import type { LinkOptions, Project } from './link.js';
 import type { LogOptions } from './log.js';
 import type { Pinned, PinOptions, UnpinOptions } from './pin.js';
 import type { Answer, RecallOptions } from './recall.js';
 import type { Shown, ShowOptions } from './show.js';
+import type { ListedState, StatesOptions } from './states.js';
 import type { Status, StatusOptions } from './status.js';
 import type { ThreadsOptions, ThreadSummary } from './threads.js';
 
@@ -39,7 +42,7 @@ import type { ThreadsOptions, ThreadSummary } from './threads.js';
 export interface Memory {
   import(paths?: string[], options?: ImportOptions): Promise<ImportResult>;
   threads(options?: ThreadsOptions): Promise<ThreadSummary[]>;
-  states(options?: ThreadOption): Promise<StateInfo[]>;
+  states(options?: StatesOptions): Promise<ListedState[]>;
   log(options?: LogOptions): Promise<LogEntry[]>;
   /** `log --turns`. */
   turns(options?: ThreadOption): Promise<TurnInfo[]>;
@@ -72,6 +75,8 @@ export interface Memory {
   repair(options?: MergeOptions): Promise<Merge>;
   /** A state's selector, or the path of a bundle. With neither, the thread as it stands. */
   clone(selector?: string, options?: CloneOptions): Promise<Clone>;
+  /** A state's selector, or the path of a bundle. */
+  inject(selector: string, options?: InjectOptions): Promise<Injection>;
   /** With no selector, all that the thread remembers. */
   handoff(selector?: string, options?: HandoffOptions): Promise<Handoff>;
   /** These two, and a merge with `fold`, start the user's Codex and spend its quota. */
@@ -127,6 +132,7 @@ export function openMemory(options: MemoryOptions = {}): Memory {
     merge: async (selectors, given = {}) => (await import('./merge.js')).merge(context, selectors, given),
     repair: async (given = {}) => (await import('./repair.js')).repair(context, given),
     clone: async (selector, given = {}) => (await import('./clone.js')).clone(context, selector, given),
+    inject: async (selector, given = {}) => (await import('./inject.js')).inject(context, selector, given),
     handoff: async (selector, given = {}) => (await import('./handoff.js')).handoff(context, selector, given),
     checkpoint: async (given = {}) => (await import('./checkpoint.js')).checkpoint(context, given),
     consult: async (selectors, given = {}) => (await import('./consult.js')).consult(context, selectors, given),

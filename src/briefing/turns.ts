@@ -28,7 +28,7 @@ export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']
   const pullRequests = new Set<string>();
   for (const entry of history) {
     const { record } = entry;
-    if (record.type === 'state') continue;
+    if (record.type === 'state' || isNote(entry, 'injected')) continue;
     const current = turns.at(-1);
     if (record.type !== 'command' && opensTurn(record, current)) {
       // Words typed into a tool's prompt come in the middle of the agent's work.

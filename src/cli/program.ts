@@ -25,6 +25,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
   },
   'Inside the agent:': {
     setup: async () => (await import('./commands/setup.js')).addSetup,
+    inject: async () => (await import('./commands/inject.js')).addInject,
     hook: async () => (await import('./commands/hook.js')).addHook,
     mcp: async () => (await import('./commands/mcp.js')).addMcp,
   },

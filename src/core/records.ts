@@ -85,6 +85,8 @@ export type NoteKind =
   | 'tool'
   /** Text about another thread, imported from a bundle. */
   | 'relayed'
+  /** The thread was given `states` while it ran. They are no compactions of its own. */
+  | 'injected'
   /** What a model wrote when it was consulted. */
   | 'answer'
   /** A fact that someone chose to keep for the project. */
@@ -106,6 +108,7 @@ export interface NoteRecord extends RecordBase {
   source?: string;
   files?: string[];
   steps?: PlanStep[];
+  states?: InjectedState[];
   /** For a report: the host sent it in the user's role, so it survives a compaction as user messages do. */
   inUserRole?: boolean;
   /** For a plan in prose or a goal. Each change of status adds a note with the whole text; the latest is current. */
@@ -151,6 +154,12 @@ export interface StateRecord extends RecordBase {
   from?: string;
   merge?: MergeInfo;
   made?: Provenance;
+}
+
+/** A state as the thread that it was injected into knows it. The store need not have the state itself. */
+export interface InjectedState extends Pick<StateRecord, 'id' | 'kind' | 'digest' | 'bytes'> {
+  /** Its thread and label, such as `codex 7f3a91c2 n3`. Empty if another tool injected it. */
+  from: string;
 }
 
 /** The provenance of a state that Codex made at memoryctl's request, outside any thread. */

@@ -7,7 +7,7 @@ import { realPath } from '../io/files.js';
 /** Without a reply at its end, a clone's last message would look like an unanswered request. */
 export const CLOSING_REPLY = 'Context restored. I will wait for your next message.';
 
-export function listTextItems(plan: ClonePlan): Exclude<CloneItem, { role: 'opaque' }>[] {
+export function listTextItems(plan: Pick<ClonePlan, 'items'>): Exclude<CloneItem, { role: 'opaque' }>[] {
   return plan.items.filter((item) => item.role !== 'opaque');
 }
 

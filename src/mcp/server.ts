@@ -9,6 +9,7 @@ import { SERVER_NAME } from '../hosts/setup.js';
 import { hasOwnPiece } from '../setup/installed.js';
 import { addExecTools } from './exec-tools.js';
 import { keepImporting } from './importing.js';
+import { addInjectTool } from './inject-tool.js';
 import { addMemoryTools } from './memory-tools.js';
 import { addPinTool } from './pin-tool.js';
 import { Session } from './session.js';
@@ -32,8 +33,7 @@ export async function serveMcp(cwd: string, options: McpOptions): Promise<void> 
   const isSpare = plugin !== undefined && hasOwnPiece(session.context, plugin, 'mcp');
   const instructions = isSpare ? undefined : INSTRUCTIONS;
   const server = new McpServer({ name: SERVER_NAME, version: packageJson.version }, { instructions });
-  if (!isSpare) addMemoryTools(server, session);
-  addPinTool(server, session);
+  if (!isSpare) for (const addTools of [addMemoryTools, addPinTool, addInjectTool]) addTools(server, session);
   if (allowExec) addExecTools(server, session, allowNetwork);
   const disconnected = new Promise((resolve) => {
     for (const event of ['end', 'close', 'error']) process.stdin.on(event, resolve);

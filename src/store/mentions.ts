@@ -4,7 +4,7 @@ import type { Store } from './store.js';
 /** The states and notes that were made from any of these records, such as merges. */
 export function findDerivedRecords(store: Store, ids: Set<string>): number[] {
   const keys: number[] = [];
-  const sql = "SELECT key, fields FROM records WHERE tag IN ('state', 'answer')";
+  const sql = "SELECT key, fields FROM records WHERE tag IN ('state', 'answer', 'injected')";
   for (const { key, fields } of store.each<{ key: number; fields: string }>(sql))
     if (fields.match(/\b[0-9a-f]{32}\b/g)?.some((id) => ids.has(id))) keys.push(key);
   return keys;

@@ -50,6 +50,7 @@ export const NOTE_TAGS = [
   'report',
   'tool',
   'relayed',
+  'injected',
   'answer',
   'pin',
 ] as const satisfies NoteKind[];

@@ -15,15 +15,22 @@ test('the tools that execute are opt-in, only the readers claim to read, and the
   const [plain, all] = await Promise.all(
     [[], ['--allow-exec']].map(async (flags) => (await (await connect(home, ...flags)).client.listTools()).tools),
   );
-  expect(plain.map(({ name }) => name)).toEqual([...READ_ONLY_TOOLS, 'ctx_merge', 'ctx_handoff', 'ctx_pin']);
+  expect(plain.map(({ name }) => name)).toEqual([
+    ...READ_ONLY_TOOLS,
+    'ctx_merge',
+    'ctx_handoff',
+    'ctx_pin',
+    'ctx_inject',
+  ]);
   expect(all.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name)).toEqual(READ_ONLY_TOOLS);
   expect(all.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name)).toEqual([
     'ctx_pin',
+    'ctx_inject',
     'ctx_batch_execute',
     'ctx_execute',
     'ctx_execute_file',
   ]);
-  expect(JSON.stringify(all).length).toBeLessThan(9500);
+  expect(JSON.stringify(all).length).toBeLessThan(10_300);
 });
 
 test('ctx_search answers several queries, by source and in time order, and sees what is new', async () => {

@@ -68,7 +68,7 @@ async function pins(memory: Memory): Promise<Candidate[]> {
 /** Lists states, newest first. A typed prefix such as `<thread>@` or `n3..` is kept. */
 async function states(memory: Memory, thread: string | undefined, current: string): Promise<Candidate[]> {
   const [before = '', named] = /^(?:([\w.-]+)@)?(?:\w+\.\.)?/.exec(current) ?? [];
-  const all = (await memory.states({ thread: named ?? thread })).reverse();
+  const all = (await memory.states({ thread: named ?? thread, quick: true })).reverse();
   const labels = all.map((state) => ({ word: stateLabel(state), note: `${state.kind}, ${when(state.at)}` }));
   return [...(all.length > 0 ? [{ word: 'latest', note: 'the newest state' }] : []), ...labels].map(
     ({ word, note }) => ({ word: before + word, note }),

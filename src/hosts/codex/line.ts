@@ -9,9 +9,10 @@ import { closeScriptCommands, readCommandEvent } from './commands.js';
 import { addEnvelope, isEarlyHeader } from './early.js';
 import { clearGoal, readGoal, readProposedPlan } from './goals.js';
 import { readDynamicToolEvent, readEditEvent, readToolEvent, readWebSearch } from './tools.js';
+import { readInjectedList, readLooseState } from './injection.js';
 import { readModelInput, readMessage, readRollback, userText } from './messages.js';
 import { enterScope, type Session } from './session.js';
-import { opaqueEvent, readCompacted } from './states.js';
+import { readCompacted } from './states.js';
 
 /** The events for one line of a rollout. Unknown types are normal, since the format keeps growing. */
 export function* readLine(session: Session, given: Json, line: number): Events {
@@ -133,8 +134,8 @@ function* readItem(session: Session, item: Json, at: number | null): Events {
       return yield* readWebSearch(session, obj(item.action), at);
     case 'agent_message':
     case 'message':
-      return yield* readModelInput(session, item, at);
+      return yield* (item.role === 'developer' ? readInjectedList : readModelInput)(session, item, at);
     default:
-      if (isCompactionItem(item)) yield opaqueEvent(session, item, { at }); // added by hand or by another tool
+      if (isCompactionItem(item)) yield* readLooseState(session, item, at);
   }
 }

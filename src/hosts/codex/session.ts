@@ -35,6 +35,8 @@ export interface Session {
   sawCommandEvent: boolean;
   /** How many of the next user messages to skip, because they only display a clone's copied messages. */
   echoes: number;
+  /** The digests of the opaque items that the last injection listed. */
+  injected?: string[];
 }
 
 /** The kinds of call for which Codex may write an event. */

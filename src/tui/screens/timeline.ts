@@ -19,7 +19,7 @@ const DETAIL_ROWS = 2;
 const NARROW_WIDTH = 66;
 
 export async function openTimeline(session: Session, thread: ThreadInfo): Promise<Timeline> {
-  const states = await session.memory.states({ thread: threadSelector(thread) });
+  const states = await session.memory.states({ thread: threadSelector(thread), quick: true });
   // A thread that has been compacted since it was listed may have a new break.
   if (states.filter((state) => state.number !== null).length !== thread.states)
     session.losses.delete(threadSelector(thread));

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { inject } from '../app/inject.js';
+import { MemoryctlError } from '../core/errors.js';
+import { describeInjection } from '../core/injection.js';
+import { joinLines } from '../core/labels.js';
+import { namesFile } from '../handoff/clone/from-bundle.js';
+import { sync } from '../import/sync.js';
+import { isWithin, realPath } from '../io/files.js';
+import { callerThread } from '../threads/default-thread.js';
+import { requireInWorkspace } from '../threads/workspace-guard.js';
+import { findWorktree } from '../workspace/locate.js';
+import type { Session } from './session.js';
+
+/** Codex runs a tool without asking if it is marked as read-only or as not destructive. An injection cannot be undone. */
+const IRREVERSIBLE = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
+
+/** The receiver is always the caller, so that one agent cannot put words into another's context. */
+export function addInjectTool(server: McpServer, session: Session): void {
+  const { context } = session;
+  server.registerTool(
+    'ctx_inject',
+    {
+      description:
+        "Add another thread's compaction state, or a handoff bundle, to your own context. It cannot be undone, so use it only if the user asks or ctx_search is not enough.",
+      inputSchema: {
+        state: z.string().trim().min(1).describe("Such as 7f3a91c2@n3, a ref, or a bundle's path in this project"),
+        purpose: z.string().optional().describe('What you will use it for'),
+      },
+      annotations: IRREVERSIBLE,
+    },
+    ({ state, purpose }, call) =>
+      session.answer(call, async () => {
+        sync(context);
+        if (!callerThread(context))
+          throw new MemoryctlError(
+            'This host does not say which thread is calling. The user can run: memoryctl inject <state> --into <thread>',
+          );
+        if (!namesFile(context, state)) requireInWorkspace(context, [state], undefined);
+        else if (!isWithin(findWorktree(context.cwd) ?? context.cwd, realPath(path.resolve(context.cwd, state))))
+          throw new MemoryctlError(`${state} is outside this project. Copy the bundle into it first.`);
+        return joinLines(describeInjection(await inject(context, state, { purpose })));
+      }),
+  );
+}
