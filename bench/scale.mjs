@@ -1,15 +1,20 @@
-// Ten times the records may take ten times the time and memory, and no more.
+// Ten times the records may take ten times the time and memory, and no more. The time of an import is held against
+// SQLite's own instead, since an index takes more than linear time to build.
 import fs from 'node:fs';
 import { writeMessages } from './data.mjs';
-import { commonWords, rareWords, storeBytes } from './search.mjs';
-import { CLI, median, timed, times, withHome } from './support.mjs';
+import { commonWords, loadBare, rareWords, storeBytes } from './search.mjs';
+import { CLI, median, ratioOf, timed, times, withHome } from './support.mjs';
+
+const [IMPORT, BARE] = ['import, ms', 'bare FTS5 load, ms'];
 
 export async function scale() {
   const [small, large] = [await costsAt(100_000), await costsAt(1_000_000)];
-  return Object.keys(small).map((name) => {
+  const growth = Object.keys(small).map((name) => {
     const [before, after] = [small, large].map((costs) => Math.round(costs[name]).toLocaleString('en'));
-    return times(`1,000,000 records to 100,000: ${name}`, large[name] / small[name], 10, `${after} to ${before}`);
+    const most = name === IMPORT || name === BARE ? undefined : 10;
+    return times(`1,000,000 records to 100,000: ${name}`, large[name] / small[name], most, `${after} to ${before}`);
   });
+  return [...growth, ratioOf('Import of 1,000,000 records, to a bare FTS5 load', 4, [[large[IMPORT], large[BARE]]])];
 }
 
 function costsAt(records) {
@@ -27,6 +32,7 @@ function costsAt(records) {
     };
     const { file } = writeMessages(home, records);
     return {
+      [BARE]: timed(() => loadBare(home, file)),
       ...cost('import', 1, () => ['import', file]),
       'store, MB': storeBytes(home) / 1e6,
       ...cost('common words', 7, (run) => ['recall', commonWords(run)]),

@@ -72,12 +72,18 @@ export function storeBytes({ words: { MEMORYCTL_HOME: folder } }) {
   return fs.readdirSync(folder).reduce((sum, name) => sum + fs.statSync(path.join(folder, name)).size, 0);
 }
 
-function loadBare(home, file) {
+export function loadBare(home, file) {
   const db = new Database(path.join(home.root, 'bare.db'));
   db.exec("CREATE VIRTUAL TABLE texts USING fts5 (text, tokenize = 'porter unicode61')");
   const insert = db.prepare('INSERT INTO texts VALUES (?)');
-  const lines = fs.readFileSync(file, 'utf8').trimEnd().split('\n');
-  db.transaction(() => lines.forEach((line) => insert.run(JSON.parse(line).text)))();
+  // A million lines are too long for one string.
+  const bytes = fs.readFileSync(file);
+  db.transaction(() => {
+    for (let start = 0, end; start < bytes.length; start = end + 1) {
+      end = bytes.indexOf('\n', start);
+      insert.run(JSON.parse(bytes.toString('utf8', start, end)).text);
+    }
+  })();
   db.close();
 }
 

@@ -68,12 +68,12 @@ export async function withHome(work) {
     embed(args = []) {
       return home.json(['embed', ...args], { env: { ...hybrid, ...downloadEnv } });
     },
-    nodeStart: () => median([0, 1, 2].map(() => timed(() => node(['-e', '0'])))),
-    /** The median of a whole command's time over that of `node -e 0`, taken in turns. */
-    againstNode(name, most, argsFor, { runs = 11, ...options } = {}) {
+    nodeStart: (script = '0') => median([0, 1, 2].map(() => timed(() => node(['-e', script])))),
+    /** The median of a whole command's time over that of `node -e 0`, or of another `script`, taken in turns. */
+    againstNode(name, most, argsFor, { runs = 11, script, ...options } = {}) {
       const pairs = Array.from({ length: runs }, (_, run) => [
         timed(() => home.cli(argsFor(run), options)),
-        home.nodeStart(),
+        home.nodeStart(script),
       ]);
       return ratioOf(name, most, pairs);
     },
