@@ -19,6 +19,8 @@ import { listSubagents } from '../store/threads.js';
 import { findChosenThread } from '../threads/default-thread.js';
 
 export interface RecallOptions extends ThreadOption {
+  /** Other wordings of the query. Their matches are fused with its own into one list. */
+  also?: string[];
   all?: boolean;
   limit?: number;
   /** Only records that name one of these files. */
@@ -41,6 +43,8 @@ export interface Answer extends Results {
 
 const DEFAULT_LIMIT = 5;
 const MAX_QUERY_BYTES = 32 << 10;
+/** Each wording takes as long as a search of its own. */
+const MAX_WORDINGS = 20;
 /** In tokens. */
 const MIN_BUDGET = 120;
 const TYPES: Record<string, readonly string[]> = {
@@ -57,6 +61,7 @@ export async function recall(context: Context, queries: string[], options: Recal
     throw new UsageError(
       `A query of ${size(byteLength(long))} is over the limit of 32 KiB. Search for the words that matter.`,
     );
+  const also = parseWordings(queries, options);
   const timeline = requireChoice('sort order', options.sort ?? 'relevance', ['relevance', 'timeline']) === 'timeline';
   const room = parseBudget(options);
   const filters = parseFilters(context, options);
@@ -68,12 +73,32 @@ export async function recall(context: Context, queries: string[], options: Recal
   const { model, note } = searching ? await modelForSearch(context) : {};
   const { store } = context;
   const remark = isEmpty ? 'No thread belongs to this project.' : note;
-  const showing = { ...room, timeline, remark, treeFor: currentTrees(context), config: filterConfig(context) };
+  const showing = { ...room, also, timeline, remark, treeFor: currentTrees(context), config: filterConfig(context) };
   if (patterns) return patterns.map((pattern) => ({ mode: 'lexical', ...findPattern(store, pattern, scope, showing) }));
   const answers: Answer[] = [];
   for (const query of queries)
     answers.push({ mode: model ? 'hybrid' : 'lexical', ...(await find(store, query, scope, showing, model)) });
   return answers;
+}
+
+/** The other wordings, without the empty ones, which models often send. They share the query's limit. */
+function parseWordings(queries: string[], { also = [], exact, regex }: RecallOptions): string[] {
+  const wordings = also.filter((each) => each.trim());
+  if (wordings.length === 0) return [];
+  if (queries.length > 1)
+    throw new UsageError(`--also rewords one query, and there are ${queries.length}. Ask each on its own.`);
+  if (!queries[0]?.trim()) throw new UsageError('--also rewords a query, and there is none. Put the query before it.');
+  if (exact || regex) throw new UsageError(`Give either --also or --${exact ? 'exact' : 'regex'}, not both.`);
+  if (wordings.length > MAX_WORDINGS)
+    throw new UsageError(
+      `--also has ${wordings.length} wordings, over the limit of ${MAX_WORDINGS}. Give two or three, each in quotes.`,
+    );
+  const bytes = [...queries, ...wordings].reduce((sum, each) => sum + byteLength(each), 0);
+  if (bytes > MAX_QUERY_BYTES)
+    throw new UsageError(
+      `With --also the query is ${size(bytes)}, over the limit of 32 KiB. Search for the words that matter.`,
+    );
+  return wordings;
 }
 
 /** The most results, and the most bytes, that an answer may have. */

@@ -19,10 +19,10 @@ const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
 const ADDS_FILES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 
 const RESULTS_PER_QUERY = 3;
-/** Token budgets for one result, and for all the queries of a call. */
-const [RESULT_BUDGET, SEARCH_BUDGET] = [220, 6000];
+/** Token budgets for one result, for a query's heading, and for all the queries of a call. */
+const [RESULT_BUDGET, HEADING_BUDGET, SEARCH_BUDGET] = [220, 40, 6000];
 /** A `source` that is not one of these types is a label, command or file. */
-const TYPES = 'message user assistant command state note edit plan goal notice task report tool'.split(' ');
+const TYPES = 'message user assistant command state note edit plan goal notice task report tool pin'.split(' ');
 
 export const queries = z.array(z.string().trim().min(1)).min(1).max(20);
 /** An optional string. An empty one counts as absent, since models often send that. */
@@ -55,6 +55,14 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         "Search all that this project's threads said and ran, including what compaction dropped, by words and meaning. Use it before asking the user or rerunning a command. Commands come with a verdict: fresh (files unchanged), stale, suspect, superseded or unknown.",
       inputSchema: {
         queries: queries.describe('All your questions, in one call'),
+        also: z
+          .array(z.string())
+          .optional()
+          .describe('With one query: two more wordings, in the terms that the answer would use. Finds much more'),
+        match: z
+          .enum(['words', 'exact', 'regex'])
+          .optional()
+          .describe('exact: each query is a phrase. regex: an RE2 pattern. Both list the newest first'),
         limit: z.number().int().min(1).max(50).optional().describe(`Results per query. Default ${RESULTS_PER_QUERY}`),
         source: optionalText.describe(
           'Only records that name this label, command or file; or a type: user, assistant, command, state',
@@ -63,12 +71,13 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       },
       annotations: READ_ONLY,
     },
-    ({ queries, limit = RESULTS_PER_QUERY, source, sort }, call) =>
+    ({ queries, also, match, limit = RESULTS_PER_QUERY, source, sort }, call) =>
       session.answer(call, async () => {
-        const budget = Math.floor(Math.min(RESULT_BUDGET * limit, SEARCH_BUDGET / queries.length));
+        const budget = Math.floor(Math.min(RESULT_BUDGET * limit, SEARCH_BUDGET / queries.length - HEADING_BUDGET));
         const from = source && (TYPES.includes(source) ? { type: source } : { files: [source] });
+        const options = { also, limit, sort, budget, exact: match === 'exact', regex: match === 'regex', ...from };
         // One at a time, or two first searches would each load the model.
-        const answers = searching.then(() => recall(session.context, queries, { limit, sort, budget, ...from }));
+        const answers = searching.then(() => recall(session.context, queries, options));
         searching = answers.catch(() => {});
         return renderAnswers(queries, await answers);
       }),

@@ -17,6 +17,8 @@ import { selectResults } from './results/select.js';
 import type { Draft } from './results/turns.js';
 
 export interface FindOptions extends Pick<CandidateOptions, 'limit' | 'treeFor'>, Pick<QuoteOptions, 'config'> {
+  /** Other wordings of the query. */
+  also?: string[];
   /** The most bytes that the answer may take as text. */
   bytes?: number;
   /** Give the best results in the order in which they happened. */
@@ -38,7 +40,7 @@ export async function find(
   model?: Model,
 ): Promise<Results> {
   const { threads } = scope;
-  let found = await search(store, query, scope, options.limit, model);
+  let found = await search(store, query, scope, options.limit, model, options.also);
   // A list, and a search for one type of record, has no turns in it.
   const byTurn = found.terms.length > 0 && !scope.tags;
   const select = (): Draft[] => {
@@ -48,14 +50,14 @@ export async function find(
   };
   let drafts = select();
   if (drafts.reduce((sum, { parts }) => sum + parts[0].match.runs - 1, 0) >= MAX_REPEATS) {
-    found = await search(store, query, scope, options.limit + EXTRA_DEPTH, model);
+    found = await search(store, query, scope, options.limit + EXTRA_DEPTH, model, options.also);
     drafts = select();
   }
-  const mark = markTerms(found.terms);
-  if (found.terms.length > 0)
-    addLaterTurns(store, drafts, { ranking: found.ranking, threads, mark, whole: weighQuery(found.terms) });
+  const { ranking, terms, allTerms } = found;
+  if (terms.length > 0)
+    addLaterTurns(store, drafts, { ranking, threads, mark: markTerms(terms), whole: weighQuery(terms) });
   const notes = describeMissingWords(store, found, threads, drafts.length > 0);
-  return present(store, drafts, found.ranking.length, notes, { ...options, mark });
+  return present(store, drafts, ranking.length, notes, { ...options, mark: markTerms(allTerms) });
 }
 
 /** Finds the newest records that have a phrase or a pattern, and counts them all. */

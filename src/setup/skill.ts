@@ -19,6 +19,10 @@ memoryctl keeps this project's threads, including what compaction took out of yo
 | The rest of an output | \`ctx_recover\` | \`memoryctl recover c_812f --grep Error\` |
 | Where memory was lost | \`ctx_status\` | \`memoryctl status\` |
 
+A search finds much more if you reword the question. Add two wordings in the terms that the answer would use: the
+project's own words, a likely name, the text of the error. In \`ctx_search\`, give one query and the wordings in \`also\`.
+In the shell: \`memoryctl recall "why is start-up slow" --also "lazy imports" --also "cold start profile"\`.
+
 Each command that is found has a verdict. Rely on \`fresh\`: the files are the same. For \`superseded\`, read the later run.
 Rerun what is \`stale\`, and what is \`suspect\` or \`unknown\` if the answer matters. A verdict knows only files, so rerun
 anything that depends on a server, the network or the time.

@@ -30,7 +30,7 @@ test('the tools that execute are opt-in, only the readers claim to read, and the
     'ctx_execute',
     'ctx_execute_file',
   ]);
-  expect(JSON.stringify(all).length).toBeLessThan(10_300);
+  expect(JSON.stringify(all).length).toBeLessThan(10_700);
 });
 
 test('ctx_search answers several queries, by source and in time order, and sees what is new', async () => {
@@ -42,11 +42,23 @@ test('ctx_search answers several queries, by source and in time order, and sees 
   codex.writeRollout(home, lines);
   const { text } = await connect(home);
   const found = await text('ctx_search', { queries: ['pier', 'ramp'], sort: 'timeline' });
-  expect(found).toMatch(/# pier.*\nm_\w+ +user[^]*c_\w+ +failed .*exit 2[^]*unknown: [^]*# ramp.*\nc_\w+ +as above/);
+  expect(found).toMatch(/# pier.*\nc_\w+ +failed .*exit 2[^]*unknown: [^]*is slippery[^]*# ramp.*\nc_\w+ +as above/);
   expect(found.match(/<\/memory>/g)).toHaveLength(1);
   expect(await text('ctx_search', { queries: ['pier'], source: 'user' })).not.toContain('make');
   codex.writeRollout(home, [...lines, codex.typed('Paint the funnel red.')]);
   expect(await text('ctx_search', { queries: ['funnel'] })).toContain('Paint the funnel red.');
+});
+
+test('ctx_search fuses other wordings of one query, and takes a phrase or a pattern', async () => {
+  const home = newHome();
+  await home.importRecords([user('The pier is slippery.'), user('Paint the funnel red.', { thread: 'other' })]);
+  const { text, call } = await connect(home);
+  const fused = await text('ctx_search', { queries: ['wet jetty'], also: ['slippery pier'] });
+  expect([fused.match(/^# /gm).length, fused]).toEqual([1, expect.stringContaining('The pier is slippery.')]);
+  expect(await text('ctx_search', { queries: ['pier', 'funnel'], also: [] })).toContain('Paint the funnel red.');
+  expect(await call('ctx_search', { queries: ['pier', 'funnel'], also: ['jetty'] })).toMatchObject({ isError: true });
+  expect(await text('ctx_search', { queries: ['fun+el'], match: 'regex' })).toContain('Paint the funnel red.');
+  expect(await text('ctx_search', { queries: ['red funnel'], match: 'exact' })).toContain('Nothing found');
 });
 
 test('ctx_search finds by meaning', async () => {

@@ -39,6 +39,7 @@ export function addRecall(program: Command): void {
       "Searches this project's threads by words and meaning. With no words and no filter, prints one thread's brief.",
     )
     .argument('[words...]', 'what to look for; put -- before words that look like one of these options')
+    .option('--also <wording...>', 'other wordings of the same question, each in quotes; gives one list')
     .option('--exact', 'the words are one phrase: list the records that have it, newest first')
     .option('--regex', 'the same for an RE2 regular expression')
     .option('--limit <n>', 'the most results (default: 5)', wholeNumber)
@@ -61,6 +62,7 @@ export function addRecall(program: Command): void {
       example(
         'recall',
         'recall "why did the auth tests fail"',
+        'recall "why is start-up slow" --also "lazy imports" --also "cold start profile"',
         'recall --type command --files auth/clock.py',
         'recall --regex "E[0-9]{4}"',
       ),
@@ -71,7 +73,10 @@ export function addRecall(program: Command): void {
 async function act(words: string[], options: Options, command: Command): Promise<void> {
   refuseMisspeltOption(words, command);
   const query = words.join(' ');
-  if (options.project && (query.trim() || (options.queries ?? options.files ?? options.type ?? options.since)))
+  if (
+    options.project &&
+    (query.trim() || (options.queries ?? options.also ?? options.files ?? options.type ?? options.since))
+  )
     throw new UsageError(
       '--project prints the project brief, and takes no words or filters. A search covers the project anyway.',
     );
@@ -82,7 +87,7 @@ async function act(words: string[], options: Options, command: Command): Promise
       answers.flatMap((answer, index) => [`# ${escapeTags(sanitize(queries[index] ?? ''))}`, ...render(answer)]);
     return perform(command, (memory) => memory.recallEach(queries, options), renderAll);
   }
-  if (query.trim() || options.exact || options.regex || options.files || options.type || options.since)
+  if (query.trim() || options.also || options.exact || options.regex || options.files || options.type || options.since)
     return perform(command, (memory) => memory.recall(query, options), render);
   const unused = (['limit', 'sort', 'all'] as const).find((name) => options[name] !== undefined);
   if (unused) warn(`--${unused} is for a search; with no words, this is a brief.`);
