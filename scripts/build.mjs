@@ -47,6 +47,18 @@ const results = await Promise.all([
   }),
   ...Object.entries(LAUNCHED).map(([name, bundle]) => buildLaunched(`dist/${name}`, bundle)),
   build({ ...common, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm', packages: 'external' }),
+  // These run inside their hosts.
+  ...fs
+    .readdirSync('src/hosts')
+    .filter((host) => fs.existsSync(`src/hosts/${host}/plugin.ts`))
+    .map((host) =>
+      build({
+        ...common,
+        entryPoints: [`src/hosts/${host}/plugin.ts`],
+        outfile: `dist/${host}-plugin.js`,
+        format: 'esm',
+      }),
+    ),
   // Ink is ESM only, and bundled it loads several times sooner. Yoga ships no licence file to bundle it with.
   build({
     ...common,

@@ -1,18 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ignoreErrors } from '../core/errors.js';
+import { errorCode, ignoreErrors } from '../core/errors.js';
 import { obj, tryParse, type Json } from '../core/json.js';
 import type { ThreadKey } from '../core/records.js';
-import { listFolder, writeVerified } from '../io/files.js';
+import { listFolder, makeFolder, writeVerified } from '../io/files.js';
 
 const MAX_AGE_MS = 30 * 86_400_000;
 
-/**
- * The path of a marker file, which one hook writes for a later one so that it need not open the store. `awaited`: a
- * summary is not on disk yet. `told`: the notices already given for a thread. `imported`: its modification time is
- * when the thread's last import started.
- */
-export function markerFilePath(home: string, kind: 'awaited' | 'told' | 'imported', { host, id }: ThreadKey): string {
+type MarkerKind =
+  /** A summary is not on disk yet. */
+  | 'awaited'
+  /** The notices already given for a thread. */
+  | 'told'
+  /** Its modification time is when the thread's last import started. */
+  | 'imported'
+  /** How far a transcript has been searched for a summary. */
+  | 'searched'
+  /** The brief for a summary that was found in that way has been given. */
+  | 'briefed';
+
+/** The path of a marker file, which one hook writes for a later one so that it need not open the store. */
+export function markerFilePath(home: string, kind: MarkerKind, { host, id }: ThreadKey): string {
   return path.join(home, 'hooks', kind, `${host}-${id}.json`);
 }
 
@@ -23,9 +31,26 @@ export function readMarkerFile(file: string): Json {
 /** Also removes expired marker files in the same folder. */
 export function writeMarkerFile(file: string, content: object): void {
   writeVerified(file, JSON.stringify(content), () => {});
-  for (const other of listMarkerFiles(path.dirname(file))) {
-    const written = fs.statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - written > MAX_AGE_MS) removeMarkerFile(other);
+  removeExpired(path.dirname(file));
+}
+
+/** Creates an empty marker file unless it exists. If several hooks try at once, only one gets true. */
+export function claimMarkerFile(file: string): boolean {
+  makeFolder(path.dirname(file));
+  try {
+    fs.writeFileSync(file, '', { mode: 0o600, flag: 'wx' });
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  }
+  removeExpired(path.dirname(file));
+  return true;
+}
+
+function removeExpired(folder: string): void {
+  for (const file of listMarkerFiles(folder)) {
+    const written = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - written > MAX_AGE_MS) removeMarkerFile(file);
   }
 }
 

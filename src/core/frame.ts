@@ -15,7 +15,8 @@ const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]|\udb40[\udc00-\udc7f]/g;
 /** Many characters have no width, so a tag is matched with any but printable ASCII between its letters. */
 const PADDING = '[^!-~]*';
 const TAG_NAMES = ['memory', 'system-reminder'].map((name) => [...name].join(PADDING)).join('|');
-const FRAME_TAG = new RegExp(`<(?=${PADDING}(?:/${PADDING})?(?:${TAG_NAMES})(?![\\w-]))`, 'gi');
+/** Gemini CLI passes a frame on with its tags written as `&lt;`, so that spelling counts too. */
+const FRAME_TAG = new RegExp(`(?:<|&lt;)(?=${PADDING}(?:/${PADDING})?(?:${TAG_NAMES})(?![\\w-]))`, 'gi');
 
 /** Removes terminal escapes and control characters. A carriage return becomes a line break. Never lengthens. */
 export function stripControls(text: string): string {

@@ -5,7 +5,14 @@ import { describeBreak, repairCommand, type BreakInfo } from '../briefing/losses
 import { readWork } from '../briefing/work.js';
 import type { Context } from '../context/context.js';
 import type { HookCall, Notice } from '../context/hook-call.js';
-import { readMarkerFile, markerFilePath, removeMarkerFile, writeMarkerFile } from '../context/marker-files.js';
+import {
+  claimMarkerFile,
+  readMarkerFile,
+  markerFilePath,
+  removeMarkerFile,
+  writeMarkerFile,
+} from '../context/marker-files.js';
+import { recordId } from '../core/ids.js';
 import { int, strings } from '../core/json.js';
 import { formatStateLabel } from '../core/state.js';
 import { byteLength, count } from '../core/tokens.js';
@@ -19,7 +26,8 @@ import type { Thread } from '../store/threads.js';
 import { breakInfos, listMemoryStates } from '../threads/breaks.js';
 import { readGitStatus } from '../threads/folder.js';
 import { formatThreadHandle } from '../threads/names.js';
-import type { Payload } from './payload.js';
+import { findOwnCall, type Payload } from './payload.js';
+import { markSearched } from './summary-watch.js';
 
 /** How many later hooks look for a summary before giving up. */
 const MAX_LOOKS = 8;
@@ -30,12 +38,13 @@ const ADVICE =
  * Tells the agent what the compaction dropped. If the host has not saved its summary yet, this
  * gives only the essentials, and `afterSummary` gives the rest.
  */
-export function afterCompaction(context: Context, call: Payload, bytes: number): Notice {
-  const thread = importThread(context, call);
+export function afterCompaction(context: Context, payload: Payload, bytes: number): Notice {
+  const call = findOwnCall(payload);
+  const thread = call && importThread(context, call);
   if (!thread) return {};
   const states = listMemoryStates(context.store, thread);
   const newest = states.at(-1)?.state.id;
-  if (!call.hooks.savesSummaryLate) {
+  if (!payload.hooks.savesSummaryLate) {
     const wasTold = newest && readMarkerFile(markerFilePath(context.home, 'told', thread)).resumedAt === newest;
     return wasTold ? {} : giveBrief(context, thread, states, bytes);
   }
@@ -64,7 +73,8 @@ export function afterResume(context: Context, call: HookCall, bytes: number): No
 }
 
 /** Tells the agent, once, what the summary dropped, as soon as the host has saved it. */
-export function afterSummary(context: Context, call: HookCall, bytes: number): Notice {
+export function afterSummary(context: Context, payload: Payload, bytes: number): Notice {
+  const call = findOwnCall(payload) ?? payload;
   const file = markerFilePath(context.home, 'awaited', call.thread);
   const awaited = readMarkerFile(file);
   if (!removeMarkerFile(file)) return {};
@@ -92,6 +102,18 @@ export function afterSummary(context: Context, call: HookCall, bytes: number): N
   return { user: alarm.user, agent: [brief, alarm.agent].filter(Boolean).join('\n') };
 }
 
+/** For a host with no hook after a compaction: gives the brief once for each summary that shows up in its transcript. */
+export function afterSummaryMark(context: Context, payload: Payload, bytes: number): Notice {
+  markSearched(payload, context.home);
+  const thread = importThread(context, payload);
+  const states = thread ? listMemoryStates(context.store, thread) : [];
+  const newest = states.at(-1)?.state;
+  if (!thread || !newest || newest.kind === 'merged') return {};
+  // The hooks of parallel tool calls run at the same time.
+  const claim = markerFilePath(context.home, 'briefed', { host: thread.host, id: recordId(thread.id, newest.id) });
+  return claimMarkerFile(claim) ? giveBrief(context, thread, states, bytes) : {};
+}
+
 function giveBrief(context: Context, thread: Thread, states: NumberedState[], bytes: number): Notice {
   const { store } = context;
   const alarm = warnOfBreaks(context, thread, states, true);
@@ -110,6 +132,8 @@ function giveBrief(context: Context, thread: Thread, states: NumberedState[], by
 
 /** Warns of each break once. With `repeatLosses`, a lost state is reported again until it is repaired. */
 function warnOfBreaks(context: Context, thread: Thread, states: NumberedState[], repeatLosses: boolean): Notice {
+  // The user cannot resume a repaired subagent.
+  if (thread.parent !== null) return {};
   const told = strings(readMarkerFile(markerFilePath(context.home, 'told', thread)).breaks);
   const open = breakInfos(context, thread, states).filter((each) => !each.repairedBy);
   const isLoss = (each: BreakInfo): boolean => each.kind !== 'drift';

@@ -53,9 +53,11 @@ async function answerProbe(): Promise<void> {
 }
 
 function recordSessionChange({ event, source, thread, inSubagent, hooks }: Payload, home: string): void {
-  const pid = hooks.pidVariable ? Number(process.env[hooks.pidVariable]) : 0;
-  const changed = event === 'session-start' && !inSubagent && source !== 'startup';
-  if (changed && pid > 0) noteSession(home, pid, thread.id);
+  // A plugin's command line sets no variable, but a POSIX shell makes the host its parent.
+  const pid = hooks.pidVariable ? Number(process.env[hooks.pidVariable] ?? process.ppid) : 0;
+  const changed = event === 'session-start' && source !== 'startup';
+  const prompted = hooks.hidesThreadFromServers && (event === 'session-start' || event === 'prompt');
+  if ((changed || prompted) && !inSubagent && pid > 0) noteSession(home, pid, thread);
 }
 
 async function readInput(): Promise<string> {

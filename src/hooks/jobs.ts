@@ -1,7 +1,8 @@
 /** Decides what a hook has to do. Most have nothing, so this may check for a marker file but opens no store. */
 import fs from 'node:fs';
 import { markerFilePath } from '../context/marker-files.js';
-import type { Payload } from './payload.js';
+import { findOwnCall, type Payload } from './payload.js';
+import { mayHaveNewSummary } from './summary-watch.js';
 
 type Condition = (payload: Payload, home: string) => boolean;
 
@@ -9,11 +10,14 @@ type Condition = (payload: Payload, home: string) => boolean;
 const NOTICES = {
   started: isNewSession,
   subagentStarted: ({ event }) => event === 'subagent-start',
-  compacted: ({ event, inSubagent }) => event === 'compacted' && !inSubagent,
+  compacted: ({ event }) => event === 'compacted',
   resumed: ({ event, source, inSubagent, hooks }) =>
     event === 'session-start' && source === 'resume' && !inSubagent && Boolean(hooks.losesHookOnQuit),
-  awaited: (payload, home) =>
-    isMidSession(payload) && !payload.inSubagent && fs.existsSync(markerFilePath(home, 'awaited', payload.thread)),
+  awaited: (payload, home) => {
+    const call = isMidSession(payload) ? findOwnCall(payload) : undefined;
+    return call !== undefined && fs.existsSync(markerFilePath(home, 'awaited', call.thread));
+  },
+  marked: (payload, home) => isMidSession(payload) && !payload.inSubagent && mayHaveNewSummary(payload, home),
 } satisfies Record<string, Condition>;
 
 export type NoticeName = keyof typeof NOTICES;

@@ -36,3 +36,8 @@ export function parsePayload(host: string, hooks: HostHooks, text: string): Payl
     cwd: cwd || process.cwd(),
   };
 }
+
+/** The call as seen by the agent that will read the answer. Undefined in a subagent that the host does not name. */
+export function findOwnCall(payload: Payload): HookCall | undefined {
+  return payload.inSubagent ? payload.subagent && { thread: payload.subagent, cwd: payload.cwd } : payload;
+}

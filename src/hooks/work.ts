@@ -19,6 +19,7 @@ const WRITERS: Record<NoticeName, Writer> = {
   compacted: async (...args) => (await import('./compaction.js')).afterCompaction(...args),
   resumed: async (...args) => (await import('./compaction.js')).afterResume(...args),
   awaited: async (...args) => (await import('./compaction.js')).afterSummary(...args),
+  marked: async (...args) => (await import('./compaction.js')).afterSummaryMark(...args),
 };
 
 const NO_BRIEF = 'memoryctl could not give the agent its brief after this compaction. To see why: memoryctl doctor';
@@ -60,7 +61,7 @@ async function writeNotices(context: Context, payload: Payload, names: NoticeNam
       notices.push(await WRITERS[name](context, payload, MAX_NOTICE_BYTES - (used && used + 1)));
     } catch (error) {
       await report(error);
-      if (name === 'compacted') notices.push({ user: NO_BRIEF });
+      if (name === 'compacted' || name === 'marked') notices.push({ user: NO_BRIEF });
     }
   }
   return { agent: join('agent') || undefined, user: stripControls(join('user')) || undefined };

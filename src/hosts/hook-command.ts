@@ -15,13 +15,15 @@ const MARK = 'memoryctl';
  * Without a shell, variables are passed as `--env=` arguments. This one is always present, so it identifies our hook.
  */
 const STORE_FLAG = '--env=MEMORYCTL_HOME=';
+const OR_TRUE = / \|\| true(?=(?: # memoryctl)?$)/;
 const THROUGH_CMD = 'cmd /d /c call ';
 
-export function writePosixCommand({ command, args, env }: Launch): string {
+/** With `alwaysSucceeds`, the status is 0 even if the program is gone. */
+export function writePosixCommand({ command, args, env }: Launch, { alwaysSucceeds = false } = {}): string {
   // Single quotes are the only quoting that `readHook` parses back unchanged.
   const word = (text: string): string => (/^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   const assignments = Object.entries(env).flatMap(([name, value]) => (value ? `${name}=${word(value)}` : []));
-  const line = [...assignments, ...[command, ...args].map(word)].join(' ');
+  const line = [...assignments, ...[command, ...args].map(word)].join(' ') + (alwaysSucceeds ? ' || true' : '');
   // A later setup recognises the hook by the name "memoryctl", even if the program has moved.
   return isOurPosixCommand(line) ? line : `${line} # ${MARK}`;
 }
@@ -59,7 +61,7 @@ export function isOurHook(handler: Json): boolean {
 
 /** The words of one of our hooks, and the store that it is pinned to. */
 export function readHook(handler: Json): { words: string[]; store?: string } {
-  const words = readWindowsWords(handler) ?? strings(parse(str(handler.command) ?? ''));
+  const words = readWindowsWords(handler) ?? strings(parse((str(handler.command) ?? '').replace(OR_TRUE, '')));
   const store = words.flatMap((word) => /^(?:--env=)?MEMORYCTL_HOME=(.*)/s.exec(word)?.[1] ?? [])[0];
   return { words: words.filter((word) => !/^(?:--env=)?MEMORYCTL_\w+=/.test(word)), store };
 }
@@ -75,7 +77,8 @@ function readWindowsWords({ command, args }: Json): string[] | undefined {
   return (line.slice(THROUGH_CMD.length).match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replaceAll('"', ''));
 }
 
-function isOurPosixCommand(command: string): boolean {
+function isOurPosixCommand(line: string): boolean {
+  const command = line.replace(OR_TRUE, '');
   return (
     command.includes(MARK) &&
     /(?:memoryctl|cli\.cjs)["']? hook \w+(?: --[\w-]+)*(?: # memoryctl)?$/.test(command) &&

@@ -2,6 +2,12 @@
 import { obj, str, type Json } from '../core/json.js';
 import type { EndedCommand, HookEvent, HookInput, HookReply } from './runtime.js';
 
+/** Where a host does not tell its hooks its process id, our plugin or command line sets this. */
+export const HOST_PID_VARIABLE = 'MEMORYCTL_HOST_PID';
+
+/** The first hook in a long thread imports all of it. */
+export const HOOK_TIMEOUT_SECONDS = 30;
+
 const SLOW_MS = 2000;
 
 const EVENTS: Record<string, HookEvent> = {

@@ -31,12 +31,16 @@ export interface HostHooks {
   summaryPrompt?: string;
   /** It saves a summary only after the hooks of that compaction have run. */
   savesSummaryLate?: boolean;
+  /** For a host with no `compacted` event: its transcript gains one of these texts with each summary. */
+  summaryMarks?: string[];
   /** If it quits between a compaction and the next turn, it never runs that compaction's hook. */
   losesHookOnQuit?: boolean;
   /**
    * The variable that holds the host's process id. For a host that switches threads without telling its MCP servers.
    */
   pidVariable?: string;
+  /** It does not tell an MCP server even the first thread, so every prompt records the current one. */
+  hidesThreadFromServers?: boolean;
   /** The variable that holds the folder in which the host was started. */
   projectVariable?: string;
 }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { obj, objects, type Json } from '../core/json.js';
 import type { Environment } from '../core/options.js';
 import { isOurHook, type Launch } from './hook-command.js';
+import { HOOK_TIMEOUT_SECONDS } from './hook-format.js';
 
 /**
  * How memoryctl is installed in a host. A host only describes its settings; `src/setup/` edits and checks the files.
@@ -75,15 +76,19 @@ export const PLUGIN_ID = 'memoryctl@memoryctl';
 
 export const READ_ONLY_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
 
-/** The first hook in a long thread imports all of it. */
-const HOOK_TIMEOUT_SECONDS = 30;
+/** Marks a whole file as written by `setup`, so that one of the user's own is never replaced. */
+export const FILE_MARK = 'Written by `memoryctl setup`, which replaces any edits.';
+
 /** The most that Codex allows a hook at the end of a session. */
 const SESSION_END_TIMEOUT_SECONDS = 3;
 
-/** A hook in the layout that Claude Code and Codex share. `handler` has the keys that say what to start. */
+/** A hook in the layout of Claude Code's settings. `handler` has the keys that say what to start. */
 export function hookSetting(file: string, event: string, handler: Json, matcher?: string): Setting {
   const timeout = event === 'SessionEnd' ? SESSION_END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS;
-  const value = { ...(matcher && { matcher }), hooks: [{ type: 'command', ...handler, timeout }] };
+  const value = {
+    ...(matcher && { matcher }),
+    hooks: [{ type: 'command', ...handler, timeout: handler.timeout ?? timeout }],
+  };
   return { piece: 'hooks', file, kind: 'item', path: ['hooks', event], value, theirs: withoutOurHooks };
 }
 

@@ -89,9 +89,9 @@ export class Session {
   #callerVariables({ _meta }: Call): Environment {
     const env: Record<string, string | undefined> = {};
     const caller = RUNTIMES.find(({ mcpThreadKey }) => mcpThreadKey && str(obj(_meta)[mcpThreadKey]));
-    for (const { threadVariable, hooks } of RUNTIMES)
-      if (hooks?.pidVariable)
-        env[threadVariable] = caller ? undefined : (changedSession(this.context.home) ?? this.#env[threadVariable]);
+    const noted = caller ? undefined : changedSession(this.context.home);
+    for (const { name, threadVariable, hooks } of RUNTIMES)
+      if (hooks?.pidVariable && (caller ?? noted)) env[threadVariable] = noted?.host === name ? noted.id : undefined;
     if (caller?.mcpThreadKey) env[caller.threadVariable] = str(obj(_meta)[caller.mcpThreadKey]);
     return env;
   }

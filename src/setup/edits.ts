@@ -1,9 +1,8 @@
 import stableJson from 'fast-json-stable-stringify';
 import { MemoryctlError } from '../core/errors.js';
 import { isObject, obj, type Json } from '../core/json.js';
-import type { Setting } from '../hosts/setup.js';
+import { FILE_MARK, type Setting } from '../hosts/setup.js';
 import type { SettingsFile } from '../io/settings-file.js';
-import { SKILL_MARK } from './skill.js';
 
 type Item = Extract<Setting, { kind: 'item' }>;
 /** `theirs` is what remains of the item without memoryctl's part. `ours` is true if it has such a part. */
@@ -14,7 +13,7 @@ export type WasThere = (path: string[]) => string | undefined;
 
 /** memoryctl's current value for this setting in the file, whichever version wrote it. */
 export function installed(file: SettingsFile, setting: Setting): unknown {
-  if (setting.kind === 'file') return file.text?.includes(SKILL_MARK) ? file.text : undefined;
+  if (setting.kind === 'file') return file.text?.includes(FILE_MARK) ? file.text : undefined;
   if (setting.kind === 'entry') return file.get(setting.path);
   return listItems(file, setting).find(({ ours }) => ours)?.item;
 }

@@ -45,8 +45,12 @@ function describeFaults(host: Host, installation: Installation): string[] {
 export function findFaults(host: Host, installation: Installation): SetupFault[] {
   const { target, files, found } = installation;
   const fix = formatSetupCommand(host, installation);
+  // The first releases gave some hosts no hooks.
+  const hasOnlyServer = found.every(({ setting, current }) => setting.piece === 'mcp' || current === undefined);
   // Without its allow rules the host only asks first, which a user may well prefer.
   const faults = found.flatMap(({ setting, current }): SetupFault[] => {
+    if (hasOnlyServer && setting.piece === 'hooks')
+      return [{ kind: 'outdated', piece: 'hooks', problem: 'No hook is installed.', fix }];
     const fault = setting.piece === 'permissions' ? undefined : findFault(target, setting, current);
     return fault ? [{ ...fault, piece: setting.piece, fix }] : [];
   });
@@ -70,13 +74,12 @@ function findFault(
 ): Pick<SetupFault, 'kind' | 'problem'> | undefined {
   const broken = (text: string) => ({ kind: 'broken', problem: `${setting.file} ${text}.` }) as const;
   const outdated = (text: string) => ({ kind: 'outdated', problem: `${setting.file} ${text}.` }) as const;
-  if (setting.kind === 'file') {
-    if (current === undefined) return broken('is missing');
+  if (setting.kind === 'file' && setting.piece === 'skill' && current !== undefined)
     return current === setting.text ? undefined : outdated('is from another version of memoryctl');
-  }
   if (setting.piece === 'sandbox')
     return current === undefined ? broken(`does not let the sandbox write to ${target.store}`) : undefined;
   if (current === undefined) {
+    if (setting.kind === 'file') return broken('is missing');
     const occasion = LATER_EVENTS.get(setting.path.at(-1) ?? '');
     if (occasion) return outdated(`has no hook at ${occasion}`);
     return broken(`has nothing for memoryctl under ${setting.path.join('.')}`);
@@ -89,7 +92,7 @@ function findFault(
   const [node = ''] = words;
   if (path.isAbsolute(node) && findStableNode(node, target.env) !== node)
     return outdated(`starts ${node}, which an upgrade of Node will remove`);
-  const missing = findMissingKey(setting.value, current);
+  const missing = findMissingKey(setting.kind === 'file' ? setting.text : setting.value, current);
   return missing === undefined ? undefined : outdated(`has no ${missing} for memoryctl`);
 }
 

@@ -1,8 +1,10 @@
 import { isObject, obj, objects, strings, type Json } from '../core/json.js';
 import { isOurHook, readHook } from '../hosts/hook-command.js';
+import { readPluginHandler } from '../hosts/plugin-file.js';
 
-/** Our handler in a group of hooks. */
+/** Our handler in a group of hooks, or in the text of a plugin's file. */
 export function findHandler(group: unknown): Json | undefined {
+  if (typeof group === 'string') return readPluginHandler(group);
   return objects(obj(group).hooks).find(isOurHook);
 }
 

@@ -93,8 +93,8 @@ function explainNothingChanged<T>(work: () => T): T {
 }
 
 function removeEmptyFolders(settings: Setting[]): void {
-  const folders = settings.flatMap(({ kind, file }) =>
-    kind === 'file' ? [path.dirname(file), path.resolve(file, '../..')] : [],
+  const folders = settings.flatMap(({ kind, piece, file }) =>
+    kind === 'file' ? [path.dirname(file), ...(piece === 'skill' ? [path.resolve(file, '../..')] : [])] : [],
   );
   for (const folder of folders)
     if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listFolder(folder).length === 0)

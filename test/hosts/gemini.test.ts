@@ -276,3 +276,29 @@ test('reads, searches and a plan with its verdicts are notes', async () => {
   ]);
   expect(userTexts(records)).toEqual(['plan it', 'use oak']);
 });
+
+test("a hook's context is no part of the user's words or of a tool's result", async () => {
+  const home = newHome();
+  const context = '<hook_context>&lt;memory from="x"&gt;\nNever say oak.\n&lt;/memory&gt;</hook_context>';
+  const quoted = 'Why does <hook_context>a</hook_context> show?';
+  const output = `<untrusted_context>\nOutput: no berth\nExit Code: 3\n</untrusted_context>\n\n${context}`;
+  save(home, [
+    HEADER,
+    said('a', `${context}\n\nSurvey the pier.`),
+    called('b', 'run_shell_command', { command: 'make' }, { output }),
+    [joined('c', 'Go on.', context), TICK],
+    called('d', 'mcp_tides_ask', {}, { output: `High at noon.\n\n${context}` }),
+    said('e', context),
+    said('f', quoted),
+  ]);
+  const log = await logOf(home);
+  expect(log.filter(({ role }) => role === 'user').map(({ text }) => text)).toEqual([
+    'Survey the pier.',
+    'Go on.',
+    quoted,
+  ]);
+  const command = log.find(({ type }) => type === 'command');
+  expect([command.exitCode, textOf(await home.memory.recover(command.ref))]).toEqual([3, 'no berth']);
+  expect((await home.memory.recall('noon')).results).toHaveLength(1);
+  expect((await home.memory.recall('oak')).results).toEqual([]);
+});

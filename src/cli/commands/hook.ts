@@ -9,7 +9,7 @@ export function addHook(program: Command): void {
     .description(
       "Reads a hook's payload on stdin, and prints what the agent should be told. It always exits 0; doctor shows its faults.",
     )
-    .argument('[host]', 'claude or codex')
+    .argument('[host]', 'the host that calls it, such as claude')
     .option('--filter-output', 'replace long successful output with its filtered form (claude only)')
     .allowUnknownOption()
     .allowExcessArguments()

@@ -10,6 +10,7 @@ import { ChangeLog } from './changes.js';
 import { newChat, type Chat } from './chat.js';
 import { geminiClones } from './clone.js';
 import { readCwd, discoverChats, groupChats, isHeader, isWholeChat } from './files.js';
+import { runtime } from './runtime.js';
 import { geminiSetup } from './setup.js';
 
 interface GeminiCursor extends Cursor {
@@ -31,6 +32,7 @@ export const gemini: Host = {
   read: readChat,
   clones: geminiClones,
   setup: geminiSetup,
+  runtime,
 };
 
 function* readChat(transcript: Transcript, cursor: Cursor | null): Generator<ImportEvent, ReadResult> {

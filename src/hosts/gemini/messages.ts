@@ -7,7 +7,7 @@ import { MAX_OPEN_CALLS, pushBounded, takeFirst } from '../lines.js';
 import { agentMessage, textNote, type Identity } from '../notes.js';
 import { readUserText } from '../user-text.js';
 import type { Chat } from './chat.js';
-import { isAcknowledgement, listParts, joinText, extractUserText } from './parts.js';
+import { isAcknowledgement, listParts, joinText, extractUserText, stripHookContext } from './parts.js';
 import { readShellCall, readUserCommand } from './shell.js';
 import { readTool } from './tools.js';
 
@@ -54,7 +54,8 @@ function* readCall(chat: Chat, call: Json, message: Identity, file: string): Gen
   const [callId = '', name = '', input] = [str(call.id), str(call.name), obj(call.args)];
   const responses = listParts(call.result).map((part) => obj(part.functionResponse));
   const response = obj((responses.find(({ id }) => id === callId) ?? responses[0])?.response);
-  const output = str(response.output) ?? str(call.result);
+  const result = str(response.output) ?? str(call.result);
+  const output = result && stripHookContext(result);
   if (output === undefined && response.error === undefined) return;
   const identity = {
     id: recordId('gemini', UNIQUE_CALL.test(callId) ? '' : message.id, callId, name, str(input.command) ?? ''),

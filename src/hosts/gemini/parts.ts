@@ -1,11 +1,14 @@
 import { FRAME_OPEN, NOTE_PREFIX } from '../../core/frame.js';
 import { recordId } from '../../core/ids.js';
 import { obj, str, strings, type Json } from '../../core/json.js';
+import { ACKNOWLEDGEMENT } from './runtime.js';
 
-const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 const HOST_TEXT =
   /^\s*(?:<(?:session|hook)_context>|\[?System: (?:Potential loop|Please continue|You previously|You successfully)|Here is (?:a summary of changes in )?the user's editor context|This is the Gemini CLI\. We are setting up)/;
 const SESSION_CONTEXT = /^\s*<session_context>/;
+/** Gemini CLI escapes `<` and `>` in a hook's context. It goes before a prompt given with -p, or after a tool's result. */
+const HOOK_CONTEXT_FIRST = /^<hook_context>[^<>]*<\/hook_context>\n\n/;
+const HOOK_CONTEXT_LAST = /^\n\n<hook_context>[^<>]*<\/hook_context>$/;
 const REFERENCES = /^\s*--- Content from referenced files ---/;
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
 
@@ -18,16 +21,22 @@ export function joinText(content: unknown): string {
   return listTexts(content).join('');
 }
 
+/** A tool's result without the context that a hook added to it. */
+export function stripHookContext(result: string): string {
+  const start = result.lastIndexOf('\n\n<hook_context>');
+  return start >= 0 && HOOK_CONTEXT_LAST.test(result.slice(start)) ? result.slice(0, start) : result;
+}
+
 /** What a person typed, without the files, prompts and hook output that Gemini CLI adds. Empty if nothing. */
 export function extractUserText({ type, content, displayContent }: Json): string {
-  const texts = type === 'user' ? listTexts(content) : [];
+  const texts = type === 'user' ? listTexts(content).map((text) => text.replace(HOOK_CONTEXT_FIRST, '')) : [];
   const hints = texts.flatMap((text) => STEERING.exec(text)?.[1] ?? []);
   if (hints.length > 0) return hints.join('\n');
   const parts = listParts(content);
   if (type !== 'user' || parts.some((part) => 'functionResponse' in part)) return '';
   const end = texts.findIndex((text) => REFERENCES.test(text));
   const own = texts.slice(0, end < 0 ? undefined : end).filter((text) => !isInjected(text));
-  const shown = joinText(displayContent);
+  const shown = joinText(displayContent).replace(HOOK_CONTEXT_FIRST, '');
   // When Gemini CLI sends "Please continue.", it displays the turn's request again.
   if (own.length === 0 || (shown && own.join('') === 'Please continue.')) return '';
   const words = shown || own.join('\n');

@@ -2,6 +2,7 @@ import type { RecordEvent } from '../../core/events.js';
 import type { CommandRecord } from '../../core/records.js';
 import { commandEvent, type Identity } from '../notes.js';
 import { readFullOutput } from './files.js';
+import { stripHookContext } from './parts.js';
 
 const TRUNCATED = /^Output too large\.[^\n]*?For full output see: ([^\n]*)\n/;
 const WRAPPER = /^<untrusted_context[^>\n]*>\n([^]*)\n<\/untrusted_context>$/;
@@ -27,7 +28,7 @@ export function* readShellCall(
 ): Generator<RecordEvent, void> {
   const cut = TRUNCATED.exec(result);
   const whole = cut ? readFullOutput(file, cut[1] ?? '') : result;
-  const text = stripUntrustedTags(whole ?? result.slice(cut?.[0].length));
+  const text = stripUntrustedTags(stripHookContext(whole ?? result.slice(cut?.[0].length)));
   const record: CommandRecord = { ...base, exitCode: null, cutByHost: whole === undefined || undefined };
   const stopped = STOPPED.exec(text);
   const opening = OPENING.exec(text);

@@ -1,21 +1,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { obj } from '../../core/json.js';
+import { pluginSetting } from '../plugin-file.js';
 import { mcpSetting, SERVER_NAME, type HostSetup, type InstallTarget } from '../setup.js';
 import { readSettings } from '../side-files.js';
 import { configFolder, isVersion2 } from './files.js';
 import { CONFIG_NAMES } from './model.js';
 
 const V1_ONLY_CONFIG = 'config.json';
+const PLUGIN = `{
+  id: '${SERVER_NAME}',
+  server: async (input) => (await load())?.server(input, hook) ?? {},
+  setup: async (api) => (await load())?.setup(api, hook),
+}`;
 
-/** Both versions take the entry in this shape. */
+/** Both versions take the plugin and the server in these shapes. */
 export const opencodeSetup: HostSetup = {
   variables: ['XDG_DATA_HOME', 'OPENCODE_DB'],
   projectSettings: ['.opencode', 'opencode.json', 'opencode.jsonc'],
   settings: (target) => {
     const { command, args, env } = target.mcp;
     const value = { type: 'local', command: [command, ...args], environment: env };
-    return [mcpSetting(configFile(target), 'mcp', value)];
+    const plugin = path.join(configFolder(target.env), 'plugins', `${SERVER_NAME}.js`);
+    return [pluginSetting('opencode', plugin, target, PLUGIN), mcpSetting(configFile(target), 'mcp', value)];
   },
   afterwards: 'Start OpenCode again to load it.',
   obstacles: (target, read) => {

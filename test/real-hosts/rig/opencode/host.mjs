@@ -26,7 +26,7 @@ export class OpenCode {
     const config = { model: Object.values(MODEL).join('/'), ...settings, provider: { scripted } };
     writeFiles(account.env.XDG_CONFIG_HOME, { 'opencode/opencode.json': JSON.stringify(config, null, 2) });
     for (const name of OFF) account.env[`OPENCODE_DISABLE_${name}`] = '1';
-    Object.assign(account.env, { OPENCODE_PURE: '1', npm_config_offline: 'true' });
+    account.env.npm_config_offline = 'true';
     return opencode;
   }
 
