@@ -41,7 +41,8 @@ export function server({ directory, client }: Input, hook: HookCommand): Json {
       session: prompt.info.sessionID,
       message: prompt.info.id,
       summary,
-      hasReply: messages.some(({ info }) => info.role === 'assistant'),
+      // A command that the user typed is a reply too, but has no `finish`.
+      hasReply: messages.some(({ info }) => info.role === 'assistant' && info.finish),
       additions: messages.flatMap(({ parts }) => parts.flatMap((part) => readAddition(part) ?? [])),
     });
     const parts = added.map((addition, index) => buildPart(prompt, addition, index));
