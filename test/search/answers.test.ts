@@ -54,7 +54,9 @@ test('a conclusion comes before an early guess, and an interrupted turn has none
 
 test('a passage is unbroken, goes on past the words that matched, and marks its gaps', async () => {
   const long = `${filler('pump', 60)} We compared both valves. The brass one won. ${filler('hose', 60)}`;
-  const { memory } = await holding([1, 2, 3, 4, 5].map((n) => agent(long, { thread: `t${n}`, id: `m${n}` })));
+  const { memory } = await holding(
+    [1, 2, 3, 4, 5].map((n) => agent(`${long} Part ${n}.`, { thread: `t${n}`, id: `m${n}` })),
+  );
   const { results } = await memory.recall('which valves did we compare');
   for (const { text } of results) {
     expect(text).toMatch(/^… The pump .* We compared both valves\. The brass one won\. .*\. …$/);
@@ -104,6 +106,21 @@ test('a later turn on another point is not called a change', async () => {
     agent('Replaced. The session cache is untouched.'),
   ]);
   expect((await memory.recall('session cache')).results.map((hit) => hit.later)).toEqual([undefined, undefined]);
+});
+
+test('where we left off on a subject is the end of the thread about it', async () => {
+  const old = { thread: 'map', at: '2026-08-01' };
+  const recent = { thread: 'weather', at: '2026-08-03' };
+  const { memory } = await holding([
+    user('Add scarecrow support to the field map.', old),
+    agent('The scarecrow layer draws now.', old),
+    user('ok', old),
+    agent('Committed. The legend is still to do.', { ...old, id: 'end' }),
+    user('Speed up the weather import.', recent),
+    agent('Leave the cache off; it has no support for retries.', recent),
+    user('where did we leave off on scarecrow support?', recent),
+  ]);
+  expect((await memory.recall('where did we leave off on scarecrow support')).results[0].externalId).toBe('end');
 });
 
 test('the words that no record has are named, and the results are kept', async () => {

@@ -30,6 +30,8 @@ export interface Candidate extends Ranked {
 }
 
 const MAX_COMPARED_BYTES = 256 << 10;
+/** Shorter texts, such as "Done.", are the same by chance. */
+const MIN_COPY_CHARACTERS = 200;
 
 /**
  * The top of a ranking, with records from enough turns to fill `limit` results. Repeated runs of a command, or versions
@@ -103,14 +105,27 @@ function loadCandidate(store: Store, ranked: Ranked, threads: number[] | null): 
  */
 function createGroupKeys(store: Store): (candidate: Candidate) => string | number {
   const read: { run: string; bytes: number; key: string }[] = [];
+  const texts = new Map<string, string | number>();
   let room = MAX_COMPARED_BYTES;
   return (candidate) => {
     const { stored, place } = candidate;
     const { record, failed } = stored;
-    // A plan or a goal is stored whole at each change.
-    if (record.type === 'note' && record.status)
-      return `${record.kind} ${place.thread} ${place.live} ${record.text.split('\n', 1)[0]}`;
-    if (record.type !== 'command') return stored.key;
+    if (record.type !== 'command') {
+      // A plan or a goal is stored whole at each change.
+      const isVersion = record.type === 'note' && record.status;
+      const own = isVersion
+        ? `${record.kind} ${place.thread} ${place.live} ${record.text.split('\n', 1)[0]}`
+        : stored.key;
+      // A subagent's last message is also its report in the parent's thread, and a plan may open the next thread.
+      const isCopied =
+        record.type === 'message'
+          ? record.role === 'assistant'
+          : record.type === 'note' && ['report', 'plan'].includes(record.kind);
+      if (!isCopied || !place.live || record.text.length < MIN_COPY_CHARACTERS) return own;
+      const text = record.text.trim();
+      if (!texts.has(text)) texts.set(text, own);
+      return texts.get(text) ?? own;
+    }
     const where = `${failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread} ${place.live}`;
     const [run, bytes] = [`${where} ${record.exitCode} ${failed} ${record.command}`, originalSize(store, stored)];
     const like =
