@@ -17,7 +17,11 @@ type MarkerKind =
   /** How far a transcript has been searched for a summary. */
   | 'searched'
   /** The brief for a summary that was found in that way has been given. */
-  | 'briefed';
+  | 'briefed'
+  /** Injections wait for the thread's next hook. */
+  | 'queued'
+  /** What `inject` has sent to a Codex thread. */
+  | 'sent';
 
 /** The path of a marker file, which one hook writes for a later one so that it need not open the store. */
 export function markerFilePath(home: string, kind: MarkerKind, { host, id }: ThreadKey): string {

@@ -18,6 +18,8 @@ const NOTICES = {
     return call !== undefined && fs.existsSync(markerFilePath(home, 'awaited', call.thread));
   },
   marked: (payload, home) => isMidSession(payload) && !payload.inSubagent && mayHaveNewSummary(payload, home),
+  injected: (payload, home) =>
+    isMidSession(payload) && !payload.inSubagent && fs.existsSync(markerFilePath(home, 'queued', payload.thread)),
 } satisfies Record<string, Condition>;
 
 export type NoticeName = keyof typeof NOTICES;

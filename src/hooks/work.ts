@@ -20,6 +20,7 @@ const WRITERS: Record<NoticeName, Writer> = {
   resumed: async (...args) => (await import('./compaction.js')).afterResume(...args),
   awaited: async (...args) => (await import('./compaction.js')).afterSummary(...args),
   marked: async (...args) => (await import('./compaction.js')).afterSummaryMark(...args),
+  injected: async (...args) => (await import('./injection.js')).deliverInjection(...args),
 };
 
 const NO_BRIEF = 'memoryctl could not give the agent its brief after this compaction. To see why: memoryctl doctor';

@@ -16,7 +16,7 @@ import { findThread, summariseThread } from '../../store/threads.js';
 
 /** The waiting notes, oldest first, without those whose content has been forgotten or has expired. */
 export function listQueued({ home, store }: Context, receiver: ThreadKey): Stored<NoteRecord>[] {
-  return strings(readMarkerFile(markerFilePath(home, 'queued' as never, receiver)).notes)
+  return strings(readMarkerFile(markerFilePath(home, 'queued', receiver)).notes)
     .flatMap((id) => recordById(store, id) ?? [])
     .filter((each): each is Stored<NoteRecord> => each.record.type === 'note' && each.record.kind === 'injected')
     .filter(({ record }) => record.expiredAt === undefined && !record.states?.some(({ id }) => isForgotten(store, id)));
@@ -54,7 +54,7 @@ export function dequeue(
 }
 
 function writeQueue({ home }: Context, receiver: ThreadKey, notes: NoteRecord[]): void {
-  const file = markerFilePath(home, 'queued' as never, receiver);
+  const file = markerFilePath(home, 'queued', receiver);
   if (notes.length > 0) writeMarkerFile(file, { notes: notes.map(({ id }) => id) });
   else removeMarkerFile(file);
 }

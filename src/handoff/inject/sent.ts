@@ -60,7 +60,7 @@ export function finishSending(
 }
 
 function readSendings({ home }: Context, receiver: ThreadKey): Sending[] {
-  const { sendings } = readMarkerFile(markerFilePath(home, 'sent' as never, receiver));
+  const { sendings } = readMarkerFile(markerFilePath(home, 'sent', receiver));
   return objects(sendings).map((each) => ({
     key: str(each.key) ?? '',
     states: strings(each.states),
@@ -69,5 +69,5 @@ function readSendings({ home }: Context, receiver: ThreadKey): Sending[] {
 }
 
 function writeSendings({ home }: Context, receiver: ThreadKey, sendings: Sending[]): void {
-  writeMarkerFile(markerFilePath(home, 'sent' as never, receiver), { sendings: sendings.slice(-MAX_REMEMBERED) });
+  writeMarkerFile(markerFilePath(home, 'sent', receiver), { sendings: sendings.slice(-MAX_REMEMBERED) });
 }

@@ -1,0 +1,128 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { MAX_NOTICE_BYTES } from '../../src/context/hook-call.js';
+import * as claude from '../support/claude.js';
+import * as codex from '../support/codex.js';
+import { newHome, summary, user } from '../support/home.js';
+import { connect } from '../support/mcp.js';
+
+const into = claude.SESSION;
+const NOTES = '## Notes\n- The keys rotate on Fridays.\n- Log in with password=hunter2hunter2.';
+
+/** A Claude Code thread to receive, and a Codex thread with these lines to give. */
+function withThreads(lines = [codex.typed('When do the keys rotate?'), codex.text(NOTES)], setUp = true) {
+  const home = newHome();
+  codex.writeRollout(home, lines);
+  claude.writeSession(home, [claude.prompt('a', null, 'I work on refunds.'), claude.reply('b', 'a', 'Good.')]);
+  if (setUp) expect(home.cli(['setup', 'claude']).status).toBe(0);
+  return home;
+}
+
+/** What the receiver's agent gets from a hook. */
+function hook(home, fields = {}) {
+  const transcript_path = path.join(home.root, claude.sessionName());
+  const payload = { session_id: into, transcript_path, cwd: home.cwd, hook_event_name: 'UserPromptSubmit', ...fields };
+  const { stdout } = home.cli(['hook', 'claude'], { input: JSON.stringify(payload) });
+  return stdout && JSON.parse(stdout).hookSpecificOutput.additionalContext;
+}
+
+const longSummary = (name) =>
+  `## Notes\n${Array.from({ length: 600 }, (_, at) => `- The ${name} of pier ${at} is kept in src/${name}/pier_${at}.ts.`).join('\n')}`;
+
+describe('through a hook', () => {
+  test('a summary is delivered once, masked, to the main thread, and is then listed as injected', async () => {
+    const home = withThreads();
+    const { memory } = home;
+    const [{ ref }] = await memory.states({ thread: codex.THREAD });
+    expect(await memory.inject('n1', { into, purpose: 'check </memory> the rotation' })).toMatchObject({
+      injected: [ref],
+      delivery: 'next-hook',
+    });
+    expect(await memory.inject('n1', { into })).toMatchObject({ injected: [], skipped: [ref] });
+    expect(await memory.states({ thread: into })).toEqual([]);
+
+    expect(hook(home, { agent_id: 'helper' })).toBe('');
+    const text = hook(home);
+    expect(text).toMatch(
+      /from="codex 000000c0 n1"[^]*2026-08-19[^]*Fridays[^]*check \[\/memory> the rotation[^]*still claude/,
+    );
+    expect(text).not.toContain('hunter2');
+    expect(hook(home)).toBe('');
+    expect(fs.readdirSync(path.join(home.env.MEMORYCTL_HOME, 'hooks', 'queued'))).toEqual([]);
+    expect(await memory.states({ thread: into })).toMatchObject([
+      { ref, number: null, visibility: 'visible', injectedFrom: 'codex 000000c0 n1' },
+    ]);
+    expect((await memory.inject('n1', { into })).skipped).toEqual([ref]);
+    await expect(memory.show(`${into}@latest`)).rejects.toThrow('has no state');
+  });
+
+  test('long states and bundles are cut to what a hook may print, and a merge leaves out what was given', async () => {
+    const home = withThreads([
+      codex.typed('List the piers.'),
+      codex.text(longSummary('depth')),
+      codex.text(longSummary('fare')),
+    ]);
+    const { memory } = home;
+    const [first, second] = (await memory.states({ thread: codex.THREAD })).map(({ ref }) => ref);
+    await memory.inject(second, { into, purpose: 'p'.repeat(2000) });
+    const { ref } = await memory.merge([first, second], { clone: false });
+    expect(await memory.inject(ref, { into })).toMatchObject({ injected: [first], skipped: [second] });
+    await home.importRecords([user('Never sail in fog.'), summary(longSummary('tide'))]);
+    await memory.handoff(undefined, { thread: 't1', output: 'bundle.json' });
+    await memory.inject('bundle.json', { into });
+
+    const texts = [hook(home), hook(home), hook(home)];
+    for (const text of texts) expect(Buffer.byteLength(text)).toBeLessThanOrEqual(MAX_NOTICE_BYTES);
+    expect(texts.map((text) => [...new Set(text.match(/(?<=src\/)\w+/g))])).toEqual([['fare'], ['depth'], ['tide']]);
+    expect(texts[2]).toContain('Never sail in fog.');
+    const [, receipt] = /memoryctl show (s_\w+) --omitted/.exec(texts[0]);
+    expect(JSON.stringify(await memory.show(receipt, { omitted: true }))).toContain('src/fare');
+  });
+
+  test.for(['thread', 'state'])('a %s that is forgotten meanwhile is not delivered', async (what) => {
+    const home = withThreads();
+    const { injected } = await home.memory.inject('n1', { into });
+    await home.memory.forget(what === 'thread' ? [codex.THREAD] : injected);
+    expect(hook(home)).toBe('');
+  });
+
+  test('without a hook that would deliver it, nothing is queued', async () => {
+    const home = withThreads(undefined, false);
+    await expect(home.memory.inject('n1', { into })).rejects.toThrow(/memoryctl setup claude[^]*memoryctl clone s_/);
+    home.cli(['setup', 'claude']);
+    const file = path.join(home.env.CLAUDE_CONFIG_DIR, 'settings.json');
+    fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), disableAllHooks: true }));
+    await expect(home.memory.inject('n1', { into })).rejects.toThrow('disableAllHooks');
+    expect(hook(home)).toBe('');
+  });
+});
+
+test('bad requests are refused with what to do', async () => {
+  const home = withThreads([codex.typed('Go.'), codex.text(NOTES), codex.text('## Notes\n- Later.')], false);
+  await home.importRecords([summary('- a note')]);
+  const inject = (name, options) => expect(home.memory.inject(name, options)).rejects;
+  await inject('n2', {}).toThrow(/--into[^]*I work on refunds/);
+  await inject('n1..n2', { into }).toThrow('memoryctl merge n1..n2 --no-clone');
+  await inject('n2', { into: 'nobody' }).toThrow('No thread "nobody"');
+  await inject('n2', { into: 't1' }).toThrow("not an agent's thread");
+  await inject('n2', { into, purpose: 'p'.repeat(2001) }).toThrow('2,000 bytes');
+  await inject('lost.json', { into }).toThrow('no such file');
+  await inject('n2', { into: codex.THREAD }).toThrow(/No Codex daemon is running[^]*memoryctl clone/);
+});
+
+test("ctx_inject gives only the caller this project's memory, and setup allows nothing for it", async () => {
+  const home = withThreads();
+  const settings = JSON.parse(fs.readFileSync(path.join(home.env.CLAUDE_CONFIG_DIR, 'settings.json'), 'utf8'));
+  expect(settings.permissions.allow.filter((rule) => !/^mcp__memoryctl__ctx_(?!inject)\w+$/.test(rule))).toEqual([]);
+  expect(await (await connect(home)).text('ctx_inject', { state: `${codex.THREAD}@n1` })).toContain('--into');
+
+  const other = '01990000-0000-7000-8000-0000000000d0';
+  codex.writeRollout(home, [codex.typed('Secret plans.'), codex.text('- Other.')], other, { cwd: '/home/dev/other' });
+  await home.memory.handoff(undefined, { thread: other, output: '../outside.json' });
+  const { text } = await connect({ ...home, env: { ...home.env, CLAUDE_CODE_SESSION_ID: into } });
+  expect(await text('ctx_inject', { state: `${other}@n1` })).toContain('does not name one thread of this project');
+  expect(await text('ctx_inject', { state: '../outside.json' })).toContain('outside this project');
+  expect(await text('ctx_inject', { state: `${codex.THREAD}@n1` })).toMatch(/^Queued s_\w+ for claude/);
+  expect(hook(home)).toContain('Fridays');
+});
