@@ -1,10 +1,9 @@
 import { buffer } from 'node:stream/consumers';
-import type { Suggestion } from '../briefing/pin-suggestions.js';
 import type { TurnInfo } from '../briefing/turn-info.js';
 import { openContext, type MemoryOptions } from '../context/context.js';
 import type { Injection } from '../core/injection.js';
 import type { ThreadOption } from '../core/options.js';
-import type { LivePin } from '../core/pins.js';
+import type { LivePin, Suggestion } from '../core/pins.js';
 import type { Clone, CloneOptions, Merge, MergeOptions } from '../handoff/types.js';
 import type { ImportOptions, ImportResult } from '../import/types.js';
 import type {

@@ -16,8 +16,6 @@ import { listStoredThreads, type Thread } from '../store/threads.js';
 import { standingRules } from './rules.js';
 import { ownSentences } from './shorten.js';
 
-export type { Suggestion };
-
 interface Clause {
   text: string;
   words: Set<string>;

@@ -163,6 +163,22 @@ test('a pin is masked, survives gc and a backup, stays ended under an older back
   expect(await memory.pins()).toEqual([]);
 });
 
+test('pins follow a repository that is moved, and an unrelated one at its old path gets none', async () => {
+  const home = newHome();
+  const start = (message) => {
+    home.git('init');
+    home.git('commit', '--allow-empty', '-m', message);
+  };
+  start('First');
+  expect(home.cli(['pin', RULE]).status).toBe(0);
+  const moved = path.join(home.root, 'moved');
+  fs.renameSync(home.cwd, moved);
+  fs.mkdirSync(home.cwd);
+  start('Unrelated');
+  await home.memory.pin(OLD_PORT);
+  expect([await listTexts(home.memory), await listTexts(open(home, { cwd: moved }))]).toEqual([[OLD_PORT], [RULE]]);
+});
+
 describe('in a clone or a handoff', () => {
   const readClone = ({ path: file }) => fs.readFileSync(file, 'utf8');
 
