@@ -1,6 +1,12 @@
 /** A workspace is named by the path of its git folder, or of its plain folder. One that lost its path gets a suffix. */
 import { recordId } from './ids.js';
 
+/** A repository as a transcript names it: its remote, and the commit that was checked out. */
+export interface Origin {
+  url: string;
+  commit: string;
+}
+
 const REPLACED = / \(replaced [0-9a-f]{8}\)$/;
 const GIT_FOLDER = /[/\\]\.git$/;
 

@@ -19,6 +19,7 @@ import {
   threadByKey,
   type Base,
 } from '../store/threads.js';
+import { findTranscriptWorkspace } from '../store/transcripts.js';
 import { arrange, isOlderCopy, type Anchor, type Step } from './arrange.js';
 import { countKeptOut, ImportFilter, type KeptOutReason } from './filter.js';
 import { RecordWriter } from './record-writer.js';
@@ -106,8 +107,13 @@ export class Importer {
       if (draft.base) setBase(store, key, draft.base);
       else if (extent === 'whole') markLinked(store, key, false);
       summariseThread(store, key);
-      const dates = { readWrittenAt, activeAt: threadByKey(store, key).activeAt, attached: listWorkspaces(store, key) };
-      if (draft.facts.cwd) attachThread(store, key, resolve(draft.facts.cwd, dates));
+      const clues = {
+        readWrittenAt,
+        activeAt: threadByKey(store, key).activeAt,
+        attached: listWorkspaces(store, key),
+        listed: findTranscriptWorkspace(store, draft.key),
+      };
+      if (draft.facts.cwd) attachThread(store, key, resolve(draft.facts.cwd, clues));
       if (attach) attachThread(store, key, workspace);
     }
     return upToDate;

@@ -1,9 +1,11 @@
 /** Finds the transcripts to import before a command. It runs over thousands each time, so it does little for each. */
 import type { Context } from '../context/context.js';
+import { ignoreErrors } from '../core/errors.js';
 import type { ThreadKey } from '../core/records.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import { listCallerIds } from '../hosts/runtimes.js';
+import { recordOrigin } from '../projects/origins.js';
 import { makeThreadResolver, type ThreadResolver } from '../projects/resolve.js';
 import { threadPart } from '../states/selector.js';
 import { listSubagents, threadsLike } from '../store/threads.js';
@@ -61,7 +63,12 @@ export function listStale(context: Context, transcripts: Transcript[], scope: Sy
     return readImportProgress(store, each).signature !== computeSignature(each);
   });
   if (newWorkspaces.size === 0 || !store.durable) return stale;
-  store.write(() => newWorkspaces.forEach((found, transcript) => saveTranscriptWorkspace(store, transcript, found)));
+  store.write(() => {
+    for (const [transcript, found] of newWorkspaces) {
+      saveTranscriptWorkspace(store, transcript, found);
+      recordOrigin(store, found, () => ignoreErrors(() => requireHost(transcript.host).readOrigin?.(transcript)));
+    }
+  });
   // A new transcript may have led to another clone of this project.
   identifyProject(context);
   const hasGrown = listProjectWorkspaces(store, workspace).some((each) => !project.includes(each));

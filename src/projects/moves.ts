@@ -13,8 +13,10 @@ export function adoptMoved(context: Context, here: KnownWorkspace, relatives: Kn
   const { store, env } = context;
   const hasFittingRemote = ({ remote, folder }: KnownWorkspace): boolean =>
     remote === here.remote || (remote === null && here.remote === hashRemote(folder, folder));
+  // One that was never seen has no roots, only the commit that a transcript names.
+  const mayBeAncestor = (each: KnownWorkspace): boolean => shareRoot(each, here) || (!each.seenAt && each.tip !== null);
   const candidates = relatives.filter(
-    (each) => shareRoot(each, here) && !isSameFolder(each, here) && hasFittingRemote(each) && isGone(each),
+    (each) => mayBeAncestor(each) && !isSameFolder(each, here) && hasFittingRemote(each) && isGone(each),
   );
   const links = candidates.length > 0 ? listLinks(store) : [];
   for (const { workspace, tip } of candidates) {

@@ -63,8 +63,9 @@ export function isGone({ workspace, replacedAt }: KnownWorkspace): boolean {
   return replacedAt !== null || !fs.existsSync(workspace);
 }
 
-/** Whether the folder at the path of `known` was made after the one that was last seen there. */
-export function isNewFolder(known: KnownWorkspace, folderId: string | null): boolean {
+/** Whether the folder that is now at the path of `known` is another than the one that its threads ran in. */
+export function isNewFolder(store: Store, known: KnownWorkspace, folderId: string | null): boolean {
+  if (isClaimedUnseen(store, known)) return true;
   // Only the times are compared, since a network drive may number its inodes anew. A backup's ids are another disk's.
   if (known.folderId === null || folderId === null || known.stamp === null) return false;
   return parseBirth(known.folderId) !== parseBirth(folderId);
@@ -124,8 +125,9 @@ function isSameWorkspace({ store, env }: Context, known: KnownWorkspace, now: Kn
   if (before !== null && before === after) return true;
   const hasIds = before !== null && after !== null;
   if (hasIds && hasSuccessor(store, known)) return false;
+  if (isClaimedUnseen(store, known)) return false;
   if (areClones(known, now)) return true;
-  if (known.tip === null && !known.roots?.length) return !isNewFolder(known, now.folderId);
+  if (known.tip === null && !known.roots?.length) return !isNewFolder(store, known, now.folderId);
   if (hasIds && known.remote !== null && now.remote !== null && known.remote !== now.remote) return false;
   // A backup can be ahead of the copy that it is restored beside.
   if (known.tip === null || (known.stamp === null && known.remote === now.remote)) return shareRoot(known, now);
@@ -141,6 +143,13 @@ function keepHistory(known: KnownWorkspace, now: KnownWorkspace): KnownWorkspace
 function hasSuccessor(store: Store, known: KnownWorkspace): boolean {
   const isRenamed = listRelatives(store, known).some((other) => isSameFolder(known, other) && !isGone(other));
   return isRenamed || listMoves(store, known.workspace).length > 0;
+}
+
+/** It was gone before it was ever seen, and has been joined to a project elsewhere. */
+function isClaimedUnseen(store: Store, { workspace, stamp, seenAt }: KnownWorkspace): boolean {
+  const claims = ({ kind, ...ends }: Link): boolean =>
+    (kind === 'linked' || kind === 'moved') && Object.values(ends).includes(workspace);
+  return stamp === GONE && !seenAt && listLinks(store).some(claims);
 }
 
 function listMoves(store: Store, workspace: string): Link[] {

@@ -41,15 +41,16 @@ export function refileThreads(context: Context, workspace: string, folder = work
   store.write(() => {
     for (const each of former) {
       const folderId = readFolderId(each.folder);
-      if (isNewFolder(each, folderId)) retireWorkspace(context, each, { folderId, gitId: null });
+      if (isNewFolder(store, each, folderId)) retireWorkspace(context, each, { folderId, gitId: null });
       else renameWorkspace(store, each.workspace, workspace);
     }
   });
 }
 
 /** A nested repository is a workspace of its own, also when its whole folder is gone: it may have been moved. */
-function mayBeAbsorbed({ workspace, folder, replacedAt, tip }: KnownWorkspace): boolean {
+function mayBeAbsorbed({ workspace, folder, replacedAt, seenAt, tip }: KnownWorkspace): boolean {
   if (replacedAt !== null) return false;
-  if (workspace === folder) return tip === null && !workspace.split(path.sep).includes('.git');
+  const isBareRepository = seenAt > 0 && tip !== null;
+  if (workspace === folder) return !isBareRepository && !workspace.split(path.sep).includes('.git');
   return fs.existsSync(folder) && !fs.existsSync(workspace);
 }

@@ -6,13 +6,15 @@ import { findKnownWorkspace, findWorktreeOwner, listReplacedWorkspaces } from '.
 import type { Store } from '../store/store.js';
 import { findWorkspace, findWorktree } from '../workspace/locate.js';
 
-/** What dates a thread, as far as that is known. */
-export interface ThreadDates {
+/** What else is known of a thread. */
+export interface ThreadClues {
   /** When its transcript was last written. */
   readWrittenAt?: () => number;
   activeAt?: number | null;
   /** The workspaces that it is already attached to. */
   attached?: string[];
+  /** The workspace that its folder had when its transcript was first listed. */
+  listed?: string;
 }
 
 /** As `findWorkspace`, but a folder that is gone belongs to the repository that was last seen to hold it. */
@@ -29,13 +31,13 @@ export function resolveWorkspace(store: Store, folder: string): string {
 }
 
 /** Gives the workspace of a thread that was started in `cwd`. */
-export type ThreadResolver = (cwd: string, dates: ThreadDates) => string;
+export type ThreadResolver = (cwd: string, clues: ThreadClues) => string;
 
 /** A thread that ended before another project took its path is not that project's. Each folder is looked up once. */
 export function makeThreadResolver(store: Store): ThreadResolver {
   const replaced = listReplacedWorkspaces(store);
   const workspaces = new Map<string, string>();
-  return (cwd, { readWrittenAt = () => Infinity, activeAt, attached = [] }) => {
+  return (cwd, { readWrittenAt = () => Infinity, activeAt, attached = [], listed }) => {
     const found = workspaces.get(cwd) ?? resolveWorkspace(store, cwd);
     workspaces.set(cwd, found);
     const earlier = replaced.find(({ workspace, folder, replacedAt }) => {
@@ -43,6 +45,7 @@ export function makeThreadResolver(store: Store): ThreadResolver {
       if ((activeAt ?? 0) > end) return false;
       return attached.includes(workspace) || (folder === workspaceFolder(found) && readWrittenAt() < end);
     });
-    return earlier?.workspace ?? found;
+    const isLost = found === cwd && listed !== undefined && !fs.existsSync(cwd);
+    return earlier?.workspace ?? (isLost ? listed : found);
   };
 }

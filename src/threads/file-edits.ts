@@ -24,7 +24,8 @@ export function findFileEdits(context: Context, name: string): FileEdits {
   const given = path.resolve(context.cwd, name);
   const file = toProjectPath(checkouts, path.join(realPath(path.dirname(given)), path.basename(given)));
   const base = path.posix.basename(file);
-  const isWanted = (each: string): boolean => file === '' || `${each}/`.startsWith(`${file}/`);
+  const isWanted = (each: string): boolean =>
+    file === '' ? !path.isAbsolute(each) : `${each}/`.startsWith(`${file}/`);
   const locators = new Map<number, (file: string) => string>();
   const [seen, namesakes] = [new Set<number>(), new Set<string>()];
   const edits = listEditsNaming(store, context.workspace, base).flatMap((edit) => {

@@ -1,8 +1,11 @@
-import { describeGitEvent, type Commit } from '../briefing/git-events.js';
-import { fixedView } from '../briefing/quotes.js';
+import { clipWords } from '../briefing/excerpt.js';
+import { describeGitEvent, findLastBranch, type Commit } from '../briefing/git-events.js';
+import { fixedView, type View } from '../briefing/quotes.js';
+import type { Sentence } from '../briefing/sentences.js';
 import { describeTurn, type TurnInfo } from '../briefing/turn-info.js';
 import type { Turn } from '../briefing/turns.js';
 import { readTurns } from '../briefing/work.js';
+import { fileName } from '../briefing/working-set.js';
 import { sanitize } from '../core/frame.js';
 import { joinLines } from '../core/labels.js';
 import { oneLine } from '../core/tokens.js';
@@ -14,7 +17,7 @@ import { findThread, threadByKey, type Thread } from '../store/threads.js';
 export interface FileTurn extends TurnInfo {
   host: string;
   thread: string;
-  /** The last branch that the host recorded for the thread. */
+  /** The branch that the turn made or committed to, if git named one. */
   branch: string | null;
   /** If the turn committed nothing after the edit, the thread's next commit. It need not include the file. */
   nextCommit: TurnInfo['commits'][number] | null;
@@ -31,6 +34,8 @@ export interface EditedTurn {
 
 const TEXT_BYTES = 640;
 const COMMIT_BYTES = 120;
+const REMARK_BYTES = 240;
+const MIN_REMARK_WORDS = 5;
 
 /** @internal The turns that made these edits, newest first. A subagent's edit counts for the turn that was waiting for it. */
 export function findEditedTurns(store: Store, edits: EditRow[]): EditedTurn[] {
@@ -61,17 +66,37 @@ export function findEditedTurns(store: Store, edits: EditRow[]): EditedTurn[] {
 export function describeEditedTurn(edited: EditedTurn): FileTurn {
   const { thread, turn, edits } = edited;
   const git = turn.git.filter(({ kind }) => kind === 'commit' || kind === 'pull-request');
-  const info = describeTurn({ ...turn, edited: [], git }, fixedView({ thread }), TEXT_BYTES);
+  const view = fixedView({ thread });
+  const info = describeTurn({ ...turn, edited: [], git }, view, TEXT_BYTES);
+  const files = [...new Set(edits.flatMap((edit) => edit.files))].map(sanitize);
+  const isLeftOut = files.length === 1 && !info.text.includes(fileName(files[0] ?? ''));
+  const remark = isLeftOut && findRemark(turn, view, fileName(files[0] ?? ''));
   const next = findNextCommit(edited);
   return {
     host: thread.host,
     thread: thread.id,
-    branch: thread.branch && sanitize(thread.branch),
+    branch: sanitize(findLastBranch(turn.git) ?? '') || null,
     ...info,
-    files: [...new Set(edits.flatMap(({ files }) => files))].map(sanitize),
+    files,
     nextCommit: next ? { hash: next.hash ?? null, subject: sanitize(next.subject) } : null,
-    text: joinLines([info.text, next && `In a later turn: ${oneLine(sanitize(describeGitEvent(next)), COMMIT_BYTES)}`]),
+    text: joinLines([
+      info.text,
+      remark && `On this file: "${remark}"`,
+      next && `In a later turn: ${oneLine(sanitize(describeGitEvent(next)), COMMIT_BYTES)}`,
+    ]),
   };
+}
+
+/** The first paragraph or list item of the answer that names the file and says more than that. */
+function findRemark({ answer }: Turn, { quoter }: View, name: string): string | undefined {
+  const sentences = answer ? quoter.quote(answer.record.text).sentences() : [];
+  const readBlock = ({ block }: Sentence): string =>
+    sentences.flatMap((each) => (each.block === block ? each.text : [])).join(' ');
+  const naming = sentences.filter(
+    ({ text, shape }) => shape === 'prose' && text.split(/[^\p{L}\d._-]+|\.(?!\w)/u).includes(name),
+  );
+  const remark = naming.map(readBlock).find((text) => text.split(' ').length >= MIN_REMARK_WORDS);
+  return remark && clipWords(remark, REMARK_BYTES);
 }
 
 function findNextCommit({ thread, turn, turns, edits }: EditedTurn): Commit | undefined {

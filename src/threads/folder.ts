@@ -30,8 +30,9 @@ export function findResumeFolder(context: Context, thread: Thread): string {
   const top = isOurs
     ? checkouts[0]
     : checkouts.find(({ folder, owner }) => owner && !isGone(owner) && isFolder(folder));
-  if (!place || !top) return cwd;
-  return [path.join(top.folder, place.relative)].find(isFolder) ?? top.folder;
+  // A thread that was imported by its path is also attached to the folder that it came from.
+  if (!top || (!place && listWorkspaces(context.store, thread.key).length > 1)) return cwd;
+  return [path.join(top.folder, place?.relative ?? '')].find(isFolder) ?? top.folder;
 }
 
 export function readGitStatus(context: Context, thread: Thread | undefined): GitStatus | null {

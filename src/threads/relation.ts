@@ -11,7 +11,7 @@ export type Relation = 'worktree' | 'branch' | 'elsewhere';
 
 /**
  * Returns a function that tells how a thread of this project relates to the current folder. A thread from outside the
- * project's folders was imported here, and counts as this worktree's.
+ * project's folders was imported here, or ran in an unknown worktree, so only its branch can set it apart.
  */
 export function makeRelator(context: Context): (thread: Pick<Thread, 'cwd' | 'branch'>) => Relation {
   const checkouts = listCheckouts(context);
@@ -19,8 +19,8 @@ export function makeRelator(context: Context): (thread: Pick<Thread, 'cwd' | 'br
   const current = readBranch(context.cwd);
   const relate = (cwd: string, branch: string | null): Relation => {
     const place = findThreadPlace(checkouts, cwd);
-    if (!place) return 'worktree';
     const isOtherBranch = branch !== null && current !== undefined && branch !== current;
+    if (!place) return isOtherBranch ? 'elsewhere' : 'worktree';
     // A subfolder that is gone may have been a worktree.
     if (place.folder === here.folder)
       return isOtherBranch && place.relative && !fs.existsSync(cwd) ? 'elsewhere' : 'worktree';

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { hashRemote } from '../../src/workspace/remote.js';
+import { THREAD, typed, writeRollout } from '../support/codex.js';
 import { newMachine } from '../support/projects.js';
-import { filesHolding } from '../support/store.js';
+import { filesHolding, storeFile, withDatabase } from '../support/store.js';
 
 const FERRY = 'https://example.test/acme/ferry.git';
 
@@ -27,6 +28,7 @@ test('a renamed repository keeps its threads, runs and pins, and a new project a
   init('ferry');
   say('ferry', 'imported');
   await run('ferry', (memory) => memory.filter('old output'));
+  await run('ferry', (memory) => memory.pin('Use metric units'));
   await titles('ferry');
   say('ferry/web', 'never imported');
   move('ferry', 'boat');
@@ -39,7 +41,9 @@ test('a renamed repository keeps its threads, runs and pins, and a new project a
   expect(home.warnings).toEqual([expect.stringMatching(/Another project was in this folder.*memoryctl link/)]);
   expect(await titles('boat')).toEqual(['imported', 'never imported']);
   expect([await runs('ferry'), await runs('boat')]).toEqual([1, 1]);
-  await run('ferry', (memory) => memory.doctor({ repair: true, rebuild: true }));
+  const pins = (name) => run(name, async (memory) => (await memory.pins()).length);
+  expect([await pins('ferry'), await pins('boat')]).toEqual([0, 1]);
+  withDatabase(storeFile(home), (db) => db.exec('DELETE FROM transcripts'));
   expect(await titles('ferry')).toEqual(['newcomer']);
 });
 
@@ -188,4 +192,29 @@ test("a backup finds its project on another machine, and does not enter another 
     await run('ferry', (memory) => memory.import([at('backup.db')]));
     expect([await titles('ferry'), await titles('elsewhere')]).toEqual([['local'], ['saved']]);
   }
+});
+
+test("a folder that was gone before it was seen is found by the remote and commit in Codex's transcript", async () => {
+  const { home, at, init, titles } = newMachine();
+  init('ferry', FERRY);
+  const head = fs.readFileSync(at('ferry/.git/refs/heads/main'), 'utf8').trim();
+  const threads = { ours: [FERRY, head], sibling: [`${FERRY}2`, head], stranger: [FERRY, 'a'.repeat(40)] };
+  for (const [index, [name, [repository_url, commit_hash]]] of Object.entries(threads).entries())
+    writeRollout(home, [typed(name)], THREAD.replace(/0$/, `${index}`), {
+      cwd: at(name),
+      git: { repository_url, commit_hash },
+    });
+  expect(await titles('ferry')).toEqual(['ours']);
+  init('ours');
+  expect([await titles('ours'), await titles('ferry')]).toEqual([[], ['ours']]);
+});
+
+test('a transcript that was only listed stays with its repository when its worktree is removed', async () => {
+  const { init, git, say, titles } = newMachine();
+  init('ferry');
+  git('ferry', 'worktree', 'add', '../tree');
+  say('tree', 'listed');
+  await titles('work');
+  git('ferry', 'worktree', 'remove', '../tree');
+  expect(await titles('ferry')).toEqual(['listed']);
 });

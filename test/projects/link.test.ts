@@ -6,7 +6,7 @@ import { storeFile, withDatabase } from '../support/store.js';
 const FERRY = 'https://example.test/acme/ferry.git';
 
 test('a folder that was gone before it was seen is named, linked with its subfolders, and parted again', async () => {
-  const { home, at, say, titles, run } = newMachine();
+  const { home, at, init, say, titles, run } = newMachine();
   say('old/ferry', 'top');
   say('old/ferry/web', 'below');
   say('old/ferry2', 'next door');
@@ -24,6 +24,8 @@ test('a folder that was gone before it was seen is named, linked with its subfol
   expect(await titles('work')).toEqual(['new']);
   await run('work', (memory) => memory.import([at('backup.db')]));
   expect(await titles('work')).toEqual(['below', 'new', 'top']);
+  init('old/ferry');
+  expect([await titles('old/ferry'), await titles('work')]).toEqual([[], ['below', 'new', 'top']]);
 });
 
 test('clones can be parted and joined again', async () => {

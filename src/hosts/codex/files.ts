@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { recordId } from '../../core/ids.js';
 import { obj, str, type Json } from '../../core/json.js';
+import type { Origin } from '../../core/workspace-name.js';
 import { listFilesBelow } from '../../io/files.js';
 import { readFirstRecords } from '../../io/json-lines.js';
 import type { Transcript } from '../host.js';
@@ -31,6 +32,12 @@ export function readCwd({ files }: Transcript): string | undefined {
   const inHead = (file: string): (string | undefined)[] =>
     readFirstRecords(file, 12).map((line) => str(obj(line.payload).cwd) ?? earlyCwd(line));
   return files.map((file) => str(readSessionMeta(file).cwd) ?? inHead(file).find(Boolean)).findLast(Boolean);
+}
+
+export function readOrigin({ files }: Transcript): Origin | undefined {
+  const git = obj(readSessionMeta(files.at(-1) ?? '').git);
+  const [url, commit] = [str(git.repository_url), str(git.commit_hash)];
+  return url && commit ? { url, commit } : undefined;
 }
 
 /** The id by which `history_base` refers to a file. */

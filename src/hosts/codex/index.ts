@@ -4,7 +4,7 @@ import { userHome } from '../../io/files.js';
 import type { Host } from '../host.js';
 import { codexClones } from './clone.js';
 import { isEarlyHeader } from './early.js';
-import { readCwd, discoverRollouts, groupRollouts } from './files.js';
+import { readCwd, readOrigin, discoverRollouts, groupRollouts } from './files.js';
 import { readRollouts } from './read.js';
 import { runtime } from './runtime.js';
 import { codexSetup } from './setup.js';
@@ -22,6 +22,7 @@ export const codex: Host = {
     head.some((line) => (LINE_TYPES.has(line.type) && isObject(line.payload)) || isEarlyHeader(line)),
   group: groupRollouts,
   readCwd,
+  readOrigin,
   readerVersion: 3,
   read: readRollouts,
   skim: skimRollout,
