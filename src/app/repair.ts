@@ -38,6 +38,6 @@ function threadToRepair(context: Context, name: string | undefined): Thread {
   if (broken.length > 1) throw ambiguousThreadError(store, 'lost memory', broken);
   if (broken[0]) return broken[0];
   throw new MemoryctlError(
-    'No loss was found in the threads of this workspace. To merge anyway: memoryctl merge n1 latest',
+    'No loss was found in the threads of this project. To merge anyway: memoryctl merge n1 latest',
   );
 }

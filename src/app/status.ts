@@ -28,7 +28,7 @@ export interface Status {
   work: Overview | null;
   /** A line for each host whose setup is broken or out of date. */
   setup: string[];
-  /** When there are no threads: each host's folder, and how many transcripts of any workspace it has. */
+  /** When there are no threads: each host's folder, and how many transcripts of any project it has. */
   searched?: { host: string; folder: string; transcripts: number }[];
   /** `model` is `off` when turned off, and `missing` until it has been downloaded. */
   search: { model: 'ready' | 'missing' | 'off'; pending: number };

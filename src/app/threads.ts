@@ -6,7 +6,7 @@ import { threadInfos } from '../threads/names.js';
 import type { ThreadInfo } from '../threads/types.js';
 
 export interface ThreadsOptions {
-  /** Beyond this workspace. */
+  /** Beyond this project. */
   all?: boolean;
   subagents?: boolean;
 }

@@ -43,7 +43,7 @@ export function workingFolder(command: Command): string {
 export function threadOption(): Option {
   return new Option(
     '--thread <id>',
-    "the thread, by its id or either end of it (default: the calling agent's, else this workspace's)",
+    "the thread, by its id or either end of it (default: the calling agent's, else this project's)",
   );
 }
 

@@ -10,7 +10,7 @@ import { listStale, type SyncScope } from './stale.js';
 import { importTranscripts } from './transcripts.js';
 import { correctMigratedStore } from './user-messages.js';
 
-/** Imports what is new in this workspace, the calling agent's thread and the named threads. A command calls it once, first. */
+/** Imports what is new in this project, the calling agent's thread and the named threads. A command calls it once, first. */
 export function sync(context: Context, scope: SyncScope = {}): void {
   if (context.synced) return;
   correctMigratedStore(context);

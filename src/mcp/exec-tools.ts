@@ -14,7 +14,7 @@ const [RUN_BUDGET, BATCH_BUDGET] = [1500, 6000];
 const IN_BATCH_BUDGET = 700;
 
 const timeout = z.number().positive().max(3_600_000).optional().describe('Milliseconds. Default 120000');
-const cwd = z.string().optional().describe('A folder in the workspace');
+const cwd = z.string().optional().describe('A folder in the working folder');
 const script = {
   language: z.enum(LANGUAGES),
   code: z.string().min(1).describe('Print only what you need'),
@@ -25,8 +25,8 @@ const script = {
 export function addExecTools(server: McpServer, session: Session, network: boolean): void {
   const { context } = session;
   const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: network };
-  const limits = `Sandboxed: writes only in the workspace (not .git) and $TMPDIR${network ? '' : ', no network'}.`;
-  const options = { workspace: context.cwd, store: context.home, env: process.env, network };
+  const limits = `Sandboxed: writes only in the working folder (not .git) and $TMPDIR${network ? '' : ', no network'}.`;
+  const options = { root: context.cwd, store: context.home, env: process.env, network };
   let isSandboxChecked = false;
   const checkSandbox = (): void => {
     if (!isSandboxChecked) requireConfinement(context, options);
@@ -96,7 +96,7 @@ export function addExecTools(server: McpServer, session: Session, network: boole
     'ctx_execute_file',
     {
       description: `Run code over a file without reading it into your context. Its text is in the variable FILE_CONTENT. ${limits}`,
-      inputSchema: { path: z.string().describe('A file in the workspace'), ...script },
+      inputSchema: { path: z.string().describe('A file in the working folder'), ...script },
       annotations,
     },
     ({ path, ...job }, call) => session.answer(call, (signal) => runOne({ ...job, file: path }, signal)),

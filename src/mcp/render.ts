@@ -42,7 +42,7 @@ export function renderAnswers(queries: string[], answers: Answer[]): string {
 }
 
 export function renderStatus({ threads }: Status): string {
-  if (threads.length === 0) return 'No thread belongs to this workspace.';
+  if (threads.length === 0) return 'No thread belongs to this project.';
   const shown = threads
     .filter((thread, index) => index === 0 || openBreaks(thread.breaks).length > 0)
     .slice(0, THREADS_SHOWN);

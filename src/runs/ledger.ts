@@ -19,7 +19,7 @@ const DEFAULT_ROWS = 20;
 const EMPTY_TOTAL: LedgerTotal = { runs: 0, bytesIn: 0, bytesOut: 0, bytesSaved: 0 };
 const HAS_SUBCOMMANDS = /^(?:npm|pnpm|yarn|npx|go|cargo|git|make|mvnw?|gradlew?|docker|kubectl|terraform|tofu|dotnet)$/;
 
-export function buildWorkspaceLedger({ store }: Context, workspace: string | undefined, limit = DEFAULT_ROWS): Ledger {
+export function buildProjectLedger({ store }: Context, workspace: string | undefined, limit = DEFAULT_ROWS): Ledger {
   const threads = workspace === undefined ? null : listThreadKeys(store, workspace);
   return buildLedger(readLedger(store, threads), positive('limit', limit));
 }

@@ -4,7 +4,7 @@ import { parseRef } from '../core/ids.js';
 import { recordsByPrefix, type Stored } from '../store/records.js';
 import { keysInScope } from '../store/search.js';
 import { listThreadKeys } from '../store/thread-keys.js';
-import { buildCommandLedger, buildWorkspaceLedger } from './ledger.js';
+import { buildCommandLedger, buildProjectLedger } from './ledger.js';
 import { lineFilter, readOriginalParts } from './original.js';
 import { SERVED } from './save-run.js';
 import type { Ledger, LedgerOptions, RecoverOptions } from './types.js';
@@ -18,7 +18,7 @@ export function recoverServed(context: Context, ref: string, options: RecoverOpt
 
 export function ledgerServed(context: Context, { ref, limit }: LedgerOptions): Ledger {
   return ref === undefined
-    ? buildWorkspaceLedger(context, SERVED, limit)
+    ? buildProjectLedger(context, SERVED, limit)
     : buildCommandLedger(context, requireServedRecord(context, ref));
 }
 

@@ -60,7 +60,7 @@ export function probeServer({ env }: Context, entry: unknown): string | undefine
 /** Probes in an empty folder, so that the result does not depend on the current one. */
 export function probeSandbox({ env, home }: Context): string | undefined {
   try {
-    return inEmptyFolder(env, (workspace) => whyUnconfinable({ workspace, store: home, env, network: false }));
+    return inEmptyFolder(env, (root) => whyUnconfinable({ root, store: home, env, network: false }));
   } catch (error) {
     return errorMessage(error);
   }

@@ -169,6 +169,6 @@ function chooseCommonThread(
     .filter(({ states }) => states.length > 0);
   const lines = ranges.slice(0, 8).map(({ each, states }) => `\n  ${threadName(each)} has ${describeStates(states)}`);
   throw new MemoryctlError(
-    `No thread of this workspace has ${wanted}.${lines.join('') || ' None of them has been compacted yet.'}`,
+    `No thread of this project has ${wanted}.${lines.join('') || ' None of them has been compacted yet.'}`,
   );
 }

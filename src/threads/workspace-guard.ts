@@ -11,7 +11,7 @@ import { candidateList, findMatching } from './names.js';
 import { requireRecord } from './selectors.js';
 
 /**
- * Fails if a selector, a ref or `thread` names something of another workspace, and tells nothing about it. A host lets
+ * Fails if a selector, a ref or `thread` names something of another project, and tells nothing about it. A host lets
  * the reading tools run unasked, where it would ask before its agent read another project's files.
  */
 export function requireInWorkspace(context: Context, selectors: string[], thread: string | undefined): void {

@@ -18,7 +18,7 @@ export interface Session {
   wording: Wording;
   /** The hosts that a clone can be written for. */
   hosts: string[];
-  /** Whether threads of all workspaces are listed. */
+  /** Whether threads of all projects are listed. */
   all: boolean;
   /** The losses found so far, by `threadSelector`. */
   losses: Map<string, LossReport>;

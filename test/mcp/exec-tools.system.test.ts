@@ -144,7 +144,7 @@ describe('confinement', () => {
     expect(await text('ctx_execute', { language: 'python', code })).toMatch(/^streams\n[^]*PermissionError/);
   });
 
-  test('writes land only in the workspace, and not in what git or a host would run', async () => {
+  test('writes land only in the working folder, and not in what git or a host would run', async () => {
     const home = newHome();
     const outside = visibleFolder();
     home.git('init');
@@ -188,16 +188,16 @@ describe('confinement', () => {
     fs.symlinkSync(home.write('outside.txt', ''), path.join(home.cwd, 'link'));
     const { text } = await connect(home, '--allow-exec');
     expect(await text(...shell('cat; echo "[${FERRY_API_KEY:-unset}]"'))).toMatch(/^\[unset\]/);
-    expect(await text(...shell('true', { cwd: '..' }))).toContain('outside the workspace');
+    expect(await text(...shell('true', { cwd: '..' }))).toContain('outside the working folder');
     expect(await text('ctx_execute_file', { path: 'link', language: 'shell', code: 'true' })).toContain(
-      'outside the workspace',
+      'outside the working folder',
     );
   });
 
   test.each([
     ['there is no bubblewrap', undefined, /bwrap\) is not on the PATH/],
     ['bubblewrap cannot start', 'bin', /does not start \(no namespaces here\)/],
-    ['the only bubblewrap lies in the workspace', 'work/bin', /bwrap\) is not on the PATH/],
+    ['the only bubblewrap lies in the working folder', 'work/bin', /bwrap\) is not on the PATH/],
   ])('when %s, nothing runs', async (_, folder, reason) => {
     const home = newHome();
     if (folder) fs.chmodSync(home.write(`${folder}/bwrap`, '#!/bin/sh\necho no namespaces here >&2; exit 1\n'), 0o755);

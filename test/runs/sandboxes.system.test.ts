@@ -7,7 +7,7 @@ import { newHome } from '../support/home.js';
 import { pretendPlatform } from '../support/platform.js';
 
 function confineIn({ cwd, env }, argv) {
-  const confined = confine(argv, cwd, { workspace: cwd, store: env.MEMORYCTL_HOME, env, network: false });
+  const confined = confine(argv, cwd, { root: cwd, store: env.MEMORYCTL_HOME, env, network: false });
   onTestFinished(confined.release);
   return confined;
 }

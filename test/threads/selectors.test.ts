@@ -51,7 +51,7 @@ test("the calling agent's thread settles it", async () => {
 test.each([
   ['lastest', /"lastest" is not a selector. Did you mean latest/],
   ['12', /Did you mean n12/],
-  ['n99', /No thread of this workspace has n99[^]*n11\.\.n13/],
+  ['n99', /No thread of this project has n99[^]*n11\.\.n13/],
   ['00c0@n99', /no state n99. It has n11\.\.n13/],
   ['00c1@n11', /No thread "00c1"[^]*000000c0/],
   ['0199@n11', /fits 2 threads/],

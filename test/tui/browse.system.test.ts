@@ -47,7 +47,7 @@ test('a thread with no states opens on its turns, and t and w lead to the turns 
     [['Enter'], turns],
     [['Enter'], /^Turn of plain t1[^]*retries three times/],
     [['Left', 'w'], /^Brief of plain t1[^]*Add a retry/],
-    [['Left', 'Left'], /1 thread in this workspace/],
+    [['Left', 'Left'], /1 thread in this project/],
     [['t'], turns],
     [['Left', 'w'], /^Brief of plain t1[^]*Add a retry/],
   ]) {
@@ -239,7 +239,7 @@ test('NO_COLOR holds, and CI changes nothing', async () => {
 test('an empty workspace leads to the others, and a wrong --thread is an ordinary error', async () => {
   const home = newHome().place('demo');
   const terminal = await openBrowser(home, '-C ../tmp');
-  await terminal.sees('No threads in this workspace');
+  await terminal.sees('No threads in this project');
   terminal.press('Enter', 'Down', 'a');
   await terminal.sees(/codex 3c10ec1c .*LOST +~\/work/);
   terminal.press('q');

@@ -28,7 +28,7 @@ export function addBrowse(program: Command): void {
     .summary('see threads, states, diffs and search results, and merge, on one screen')
     .description('Opens a browser of threads in the terminal. Press ? for its keys, and q to quit.')
     .option('--thread <id>', 'start at this thread, by its id or either end of it')
-    .option('--all', 'list the threads of every workspace')
+    .option('--all', 'list the threads of every project')
     .addHelpText('after', example('browse', 'browse --thread 7f3a91c2'))
     .action(act);
 }

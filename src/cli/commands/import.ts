@@ -11,7 +11,7 @@ export function addImport(program: Command): void {
     .command('import')
     .summary('read transcripts, bundles, plain records, summaries and exports')
     .description("Reads files into the store, telling formats by content. With no path it reads every host's home.")
-    .argument('[path...]', 'files, folders, or - for standard input; what they hold joins this workspace')
+    .argument('[path...]', 'files, folders, or - for standard input; what they hold joins this project')
     .option('--at <time>', 'the time of what carries none of its own')
     .option('--thread <id>', 'the thread for what names none of its own')
     .addOption(new Option('--background <call>').hideHelp())

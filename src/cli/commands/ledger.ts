@@ -15,7 +15,7 @@ export function addLedger(program: Command): void {
     .description('show what the filters cut, and the bytes that saved')
     .argument('[ref]', 'one command, to see which rule cut what')
     .option('--limit <n>', 'the most rows (default: 20)', wholeNumber)
-    .option('--all', 'of every workspace')
+    .option('--all', 'of every project')
     .addOption(remoteOption())
     .addHelpText('after', example('ledger', 'ledger c_815f'))
     .action(async (ref: string | undefined, options: LedgerOptions, command: Command) => {

@@ -27,7 +27,7 @@ export function addStatus(program: Command): void {
     .command('status')
     .description('show where threads lost memory, and how to repair them')
     .addOption(threadOption())
-    .option('--all', 'check every workspace')
+    .option('--all', 'check every project')
     .addHelpText('after', example('status'))
     .action((options: StatusOptions, command: Command) => runStatus(command, options));
 }
@@ -62,7 +62,7 @@ function noThreadLines(searched: NonNullable<Status['searched']>): string[] {
   const elsewhere = searched.reduce((sum, { transcripts }) => sum + transcripts, 0);
   if (elsewhere > 0) {
     return [
-      `No agent's thread was started in this workspace. Other folders have ${count(elsewhere, 'transcript')}.`,
+      `No agent's thread was started in this project. Other folders have ${count(elsewhere, 'transcript')}.`,
       'Run memoryctl in one of those projects, or see them all: memoryctl status --all',
       LINK_ADVICE,
     ];

@@ -12,8 +12,8 @@ const ENDING_BYTES = 160;
 export function addThreads(program: Command): void {
   program
     .command('threads')
-    .description("list this workspace's threads, most recent first")
-    .option('--all', 'of every workspace')
+    .description("list this project's threads, most recent first")
+    .option('--all', 'of every project')
     .option('--subagents', "list subagents' threads too")
     .addHelpText('after', example('threads --all'))
     .action(async (options: ThreadsOptions, command: Command) => {

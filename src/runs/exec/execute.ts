@@ -63,8 +63,8 @@ export async function execute(
   const { language, code, label, queries, timeout = DEFAULT_TIMEOUT_MS } = job;
   if (byteLength(code) > MAX_CODE_BYTES || code.includes('\0'))
     throw new UsageError(`The code must be text of at most ${size(MAX_CODE_BYTES)}. Put it in a file, and run that.`);
-  const cwd = resolveInWorkspace(context, 'folder', job.cwd ?? '.');
-  const file = job.file === undefined ? undefined : resolveInWorkspace(context, 'file', job.file);
+  const cwd = resolveInRoot(context, 'folder', job.cwd ?? '.');
+  const file = job.file === undefined ? undefined : resolveInRoot(context, 'file', job.file);
   signal.throwIfAborted();
   const tree = readTree(context.cwd, context.env);
 
@@ -134,9 +134,9 @@ function buildFilterConfig(context: Context, { budget }: Job): FilterConfig {
   return { ...config, rules: { 'general.short': (budget - RECEIPT_TOKENS) * BYTES_PER_TOKEN, ...config.rules } };
 }
 
-function resolveInWorkspace({ cwd }: Context, kind: 'file' | 'folder', given: string): string {
+function resolveInRoot({ cwd }: Context, kind: 'file' | 'folder', given: string): string {
   const real = realPath(path.resolve(cwd, given));
-  if (!isWithin(cwd, real)) throw new UsageError(`${given} lies outside the workspace, ${cwd}.`);
+  if (!isWithin(cwd, real)) throw new UsageError(`${given} lies outside the working folder, ${cwd}.`);
   const stats = fs.statSync(real, { throwIfNoEntry: false });
   if (!(kind === 'file' ? stats?.isFile() : stats?.isDirectory()))
     throw new UsageError(`There is no ${kind} ${given} in ${cwd}.`);

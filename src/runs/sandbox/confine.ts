@@ -11,7 +11,7 @@ import { createSandbox } from './sandboxes.js';
 
 export interface ConfineOptions {
   /** The only folder that the command may write to, beside a private temporary one. */
-  workspace: string;
+  root: string;
   /** The store's folder. */
   store: string;
   env: Environment;
@@ -31,7 +31,7 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)/i;
 export function whyUnconfinable(options: ConfineOptions): string | undefined {
   let trial: Confined | undefined;
   try {
-    trial = confine(['/bin/sh', '-c', ':'], options.workspace, options);
+    trial = confine(['/bin/sh', '-c', ':'], options.root, options);
     const [program = '', ...args] = trial.argv;
     const { status, stderr, error } = spawnSync(program, args, {
       env: trial.env,
@@ -50,12 +50,12 @@ export function whyUnconfinable(options: ConfineOptions): string | undefined {
 
 /** Wraps a command in the operating system's sandbox. */
 export function confine(argv: string[], cwd: string, options: ConfineOptions): Confined {
-  const { workspace, store, env, network } = options;
-  if (isWithin(workspace, realPath(userHome(env))))
-    throw new MemoryctlError(`The workspace, ${workspace}, holds your home folder. Start the agent in a project.`);
-  const safeEnv = withSafePath(env, workspace);
-  const settings = listSettingsPaths(workspace, safeEnv);
-  const guarded = [...settings, ...listOwnFiles(workspace, store, env)];
+  const { root, store, env, network } = options;
+  if (isWithin(root, realPath(userHome(env))))
+    throw new MemoryctlError(`The working folder, ${root}, holds your home folder. Start the agent in a project.`);
+  const safeEnv = withSafePath(env, root);
+  const settings = listSettingsPaths(root, safeEnv);
+  const guarded = [...settings, ...listOwnFiles(root, store, env)];
   const scratch = realPath(fs.mkdtempSync(path.join(tempFolder(env), `memoryctl-${process.pid}-`)));
   const placeholders: string[] = [];
   const release = (): void => {
@@ -67,9 +67,9 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
     if (process.platform === 'linux')
       placeholders.push(...settings.filter((each) => addPlaceholder(each, path.basename(scratch))));
     const limits = {
-      ...{ workspace, cwd, scratch, network },
-      guarded: guarded.filter((each) => isWithin(workspace, each) && (process.platform !== 'linux' || tryLstat(each))),
-      needed: [findWorktree(workspace) ?? workspace, findWorkspace(workspace), ...listNodeFiles()],
+      ...{ root, cwd, scratch, network },
+      guarded: guarded.filter((each) => isWithin(root, each) && (process.platform !== 'linux' || tryLstat(each))),
+      needed: [findWorktree(root) ?? root, findWorkspace(root), ...listNodeFiles()],
     };
     const link = limits.guarded.find((each) => tryLstat(each)?.isSymbolicLink());
     if (link)
@@ -80,7 +80,7 @@ export function confine(argv: string[], cwd: string, options: ConfineOptions): C
     const variables = [`PATH=${searched}`, `TMPDIR=${temp}`, `TMPPREFIX=${temp}/zsh`];
     const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && name !== 'PATH');
     return {
-      // The workspace's programs are added to the PATH only inside the sandbox.
+      // The working folder's programs are added to the PATH only inside the sandbox.
       argv: [...prefix, '/usr/bin/env', ...variables, ...argv],
       env: { ...Object.fromEntries(kept), PATH: safeEnv.PATH, TMPDIR: tempFolder(env), PWD: cwd },
       release,
@@ -98,10 +98,10 @@ function listNodeFiles(): string[] {
 }
 
 /** Removes from the PATH the folders in which sandboxed code could plant its own `git` or `bwrap`. */
-export function withSafePath(env: Environment, workspace: string): Environment {
+export function withSafePath(env: Environment, root: string): Environment {
   const folders = (env.PATH ?? '').split(path.delimiter);
   const safe = folders.filter(
-    (each) => path.isAbsolute(each) && ![each, realPath(each)].some((form) => isWithin(workspace, form)),
+    (each) => path.isAbsolute(each) && ![each, realPath(each)].some((form) => isWithin(root, form)),
   );
   return { ...env, PATH: safe.join(path.delimiter) };
 }

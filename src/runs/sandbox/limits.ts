@@ -3,9 +3,10 @@ import { isWithin } from '../../io/files.js';
 
 /** What one run may do. Paths are real and absolute. */
 export interface Limits {
-  workspace: string;
+  /** The working folder: the one that the code may write in. */
+  root: string;
   cwd: string;
-  /** Read-only, although inside the workspace. */
+  /** Read-only, although inside the working folder. */
   guarded: string[];
   /** Must stay readable, although the shared temporary folder is hidden. */
   needed: string[];

@@ -1,4 +1,4 @@
-/** The paths inside its workspace that sandboxed code must not write, and placeholders for those that do not exist. */
+/** The paths inside its working folder that sandboxed code must not write, and placeholders for those that do not exist. */
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignoreErrors } from '../../core/errors.js';
@@ -13,15 +13,15 @@ import { findWorkspace } from '../../workspace/locate.js';
 const PLACEHOLDER_ENTRY = /^memoryctl-(\d+)-\w+$/;
 
 /** The settings of git and of the hosts, which can name programs that are later run outside any sandbox. */
-export function listSettingsPaths(workspace: string, env: Environment): string[] {
+export function listSettingsPaths(root: string, env: Environment): string[] {
   // A placeholder without a leading dot would be visible, so none is made for a host that is not installed.
   const names = HOSTS.flatMap((host) => {
-    const isInstalled = tryLstat(resolveHome(host, { cwd: workspace, env })) !== undefined;
+    const isInstalled = tryLstat(resolveHome(host, { cwd: root, env })) !== undefined;
     const settings = host.setup?.projectSettings ?? [];
-    return settings.filter((name) => name.startsWith('.') || isInstalled || tryLstat(path.join(workspace, name)));
+    return settings.filter((name) => name.startsWith('.') || isInstalled || tryLstat(path.join(root, name)));
   });
-  const paths = [...new Set(['.git', ...names])].map((name) => path.join(workspace, name));
-  return [...paths, ...listSubmodulePaths(workspace, env)];
+  const paths = [...new Set(['.git', ...names])].map((name) => path.join(root, name));
+  return [...paths, ...listSubmodulePaths(root, env)];
 }
 
 /** `git status` enters each submodule, and obeys its config. One that is not checked out is guarded whole. */
@@ -39,12 +39,12 @@ function listSubmodulePaths(folder: string, env: Environment): string[] {
 }
 
 /** memoryctl's store and program, Node and the hosts' homes, in case the user keeps them inside the project. */
-export function listOwnFiles(workspace: string, store: string, env: Environment): string[] {
+export function listOwnFiles(root: string, store: string, env: Environment): string[] {
   const program = path.dirname(findOwnScript());
-  const homes = HOSTS.map((host) => resolveHome(host, { cwd: workspace, env }));
-  return [store, program, process.execPath, findWorkspace(workspace), ...homes]
+  const homes = HOSTS.map((host) => resolveHome(host, { cwd: root, env }));
+  return [store, program, process.execPath, findWorkspace(root), ...homes]
     .map(realPath)
-    .filter((each) => each !== workspace);
+    .filter((each) => each !== root);
 }
 
 /**

@@ -13,7 +13,7 @@ export function createSandbox(limits: Limits, env: Environment): Sandbox {
   throw new MemoryctlError(`memoryctl knows no way to confine a process on ${process.platform}.`);
 }
 
-function bubblewrap({ workspace, cwd, guarded, needed, scratch, network }: Limits, env: Environment): Sandbox {
+function bubblewrap({ root, cwd, guarded, needed, scratch, network }: Limits, env: Environment): Sandbox {
   const [bwrap, filter] = [findProgram('bwrap', env), socketFilter()];
   if (!bwrap)
     throw new MemoryctlError('bubblewrap (bwrap) is not on the PATH. Install it, as with: apt install bubblewrap');
@@ -26,7 +26,7 @@ function bubblewrap({ workspace, cwd, guarded, needed, scratch, network }: Limit
     ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--bind', path.join(scratch, 'tmp'), '/tmp'],
     bind('--ro-bind-try', neededInTemp),
     // A mount point cannot be renamed, so the folders above a guarded path are made mount points too.
-    bind('--bind', [workspace, ...guarded.flatMap((each) => foldersBetween(workspace, each))]),
+    bind('--bind', [root, ...guarded.flatMap((each) => foldersBetween(root, each))]),
     bind('--ro-bind', guarded),
     ['--unshare-all', ...(network ? ['--share-net'] : []), '--cap-drop', 'ALL', '--die-with-parent'],
     ['--seccomp', '3', '--chdir', cwd, '--'],

@@ -29,7 +29,7 @@ export function seatbelt(limits: Limits): Sandbox {
 }
 
 /** The last matching rule wins. */
-function writeProfile({ workspace, guarded, network }: Limits, temp: string): string {
+function writeProfile({ root, guarded, network }: Limits, temp: string): string {
   const match = (kind: 'subpath' | 'literal', paths: string[]): string =>
     [...new Set(paths)].map((each) => `(${kind} ${JSON.stringify(each)})`).join(' ');
   const services = [
@@ -39,14 +39,14 @@ function writeProfile({ workspace, guarded, network }: Limits, temp: string): st
       : []),
   ];
   // Rules match by path, so a guarded file could be changed after a folder above it was moved, or be brought in with one.
-  const parents = [workspace, ...guarded.flatMap((each) => foldersBetween(workspace, each))];
+  const parents = [root, ...guarded.flatMap((each) => foldersBetween(root, each))];
   return [
     '(version 1) (deny default)',
     '(allow file-read* process-exec process-fork sysctl-read ipc-posix-sem)',
     '(allow signal process-info* (target same-sandbox))',
     `(allow mach-lookup ${services.map((name) => `(global-name "${name}")`).join(' ')})`,
     '(allow file-write-data (literal "/dev/null") (literal "/dev/stdout") (literal "/dev/stderr") (subpath "/dev/fd"))',
-    `(allow file-write* ${match('subpath', [workspace, temp])})`,
+    `(allow file-write* ${match('subpath', [root, temp])})`,
     `(deny file-write* ${match('subpath', guarded)})`,
     `(deny file-write-unlink file-write-create ${match('literal', parents)})`,
     ...(network

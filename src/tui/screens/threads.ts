@@ -14,7 +14,7 @@ import { openBrief, openTurns } from './turns.js';
 
 const MAX_NAME_WIDTH = 20;
 const NO_THREADS = 'No threads found. To read some from elsewhere: memoryctl import <path>';
-const NO_THREADS_HERE = 'No threads in this workspace. Press a to see the others.';
+const NO_THREADS_HERE = 'No threads in this project. Press a to see the others.';
 
 /** A thread opens on its states, where a loss would show, or on its turns if it has none. */
 export function openThread(session: Session, thread: ThreadInfo): Promise<Screen> {
@@ -35,7 +35,7 @@ export class Threads implements Screen {
   }
 
   title(): Line {
-    const where = this.session.all ? 'in all workspaces' : 'in this workspace';
+    const where = this.session.all ? 'in all projects' : 'in this project';
     return [styled('bold', 'memoryctl'), `  ${count(this.list.items.length, 'thread')} ${where}`];
   }
 
@@ -65,8 +65,8 @@ export class Threads implements Screen {
       { keys: ['w'], help: 'see where its work stands', run: () => this.open(openBrief) },
       {
         keys: ['a'],
-        hint: all ? 'this workspace' : 'all workspaces',
-        help: 'switch between this workspace and all',
+        hint: all ? 'this project' : 'all projects',
+        help: 'switch between this project and all',
         run: () => this.reload(!all),
       },
       { keys: ['r'], hint: 'reload', help: 'read what is new', run: () => this.reload(all) },
