@@ -14,7 +14,7 @@ const [RUN_BUDGET, BATCH_BUDGET] = [1500, 6000];
 const IN_BATCH_BUDGET = 700;
 
 const timeout = z.number().positive().max(3_600_000).optional().describe('Milliseconds. Default 120000');
-const cwd = z.string().optional().describe('A folder in the working folder');
+const cwd = z.string().optional().describe('A subfolder of the working folder');
 const script = {
   language: z.enum(LANGUAGES),
   code: z.string().min(1).describe('Print only what you need'),

@@ -83,7 +83,7 @@ export function readWorktrees(workspace: string): string[] {
 /** On a system without times of creation, Node gives the time of the last change. One folder where they differ rules that out. */
 function recordsBirths(folder: string): boolean {
   const stats = statExactly(folder);
-  if (stats?.birthtimeNs && stats.birthtimeNs !== stats.ctimeNs) return true;
+  if (stats && stats.birthtimeNs !== stats.ctimeNs) return true;
   return path.dirname(folder) !== folder && recordsBirths(path.dirname(folder));
 }
 
