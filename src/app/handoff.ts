@@ -13,6 +13,7 @@ import { asMerge, createMerge, MERGE_BUDGET, mergeThreadStates, saveMerge } from
 import { sync } from '../import/sync.js';
 import { readBytes } from '../io/chunks.js';
 import { realPath, tryLstat, writeVerified } from '../io/files.js';
+import { findThreadPlace, listCheckouts } from '../projects/checkouts.js';
 import { listPins, listThreadPins } from '../store/pins.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
@@ -89,6 +90,8 @@ export function handoff(context: Context, selector: string | undefined, options:
     opaque: options.opaque !== false && format === 'json',
     git: readGitStatus(context, thread),
     tree: folder === undefined ? undefined : readTree(folder, context.env),
+    formerRoot:
+      thread?.cwd && thread.cwd !== folder ? findThreadPlace(listCheckouts(context), thread.cwd)?.folder : undefined,
     budget,
   });
   const text = format === 'md' ? renderPrompt(bundle) : `${JSON.stringify(bundle, null, 2)}\n`;

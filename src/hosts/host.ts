@@ -4,6 +4,7 @@ import { errorCode, MemoryctlError } from '../core/errors.js';
 import type { ImportEvent } from '../core/events.js';
 import type { Json } from '../core/json.js';
 import type { Environment } from '../core/options.js';
+import type { Origin } from '../core/workspace-name.js';
 import { CompressionError } from '../io/chunks.js';
 import type { HostRuntime } from './runtime.js';
 import type { HostSetup } from './setup.js';
@@ -64,6 +65,8 @@ export interface Host {
   group(files: string[], onUnreadable?: OnUnreadable): Transcript[];
   /** Where the thread was started, read from the start of its transcript. */
   readCwd(transcript: Transcript): string | undefined;
+  /** For a host that records the repository that a thread was started in. */
+  readOrigin?(transcript: Transcript): Origin | undefined;
   /** For a host whose forks do not name their source: the candidates among `others`, best first. */
   findSources?(fork: Transcript, others: Transcript[]): Iterable<Transcript>;
   /** Increase it when the reader extracts more or its cursor changes. All transcripts are then read again. */

@@ -74,7 +74,7 @@ export const SERVER_NAME = 'memoryctl';
 /** The plugin's name and its marketplace's. */
 export const PLUGIN_ID = 'memoryctl@memoryctl';
 
-export const READ_ONLY_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff'];
+export const READ_ONLY_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_status', 'ctx_diff', 'ctx_history'];
 
 /** Marks a whole file as written by `setup`, so that one of the user's own is never replaced. */
 export const FILE_MARK = 'Written by `memoryctl setup`, which replaces any edits.';

@@ -9,7 +9,7 @@ import { namesFile } from '../handoff/clone/from-bundle.js';
 import { sync } from '../import/sync.js';
 import { isWithin, realPath } from '../io/files.js';
 import { callerThread } from '../threads/default-thread.js';
-import { requireInWorkspace } from '../threads/workspace-guard.js';
+import { requireInProject } from '../threads/project-guard.js';
 import { findWorktree } from '../workspace/locate.js';
 import type { Session } from './session.js';
 
@@ -37,7 +37,7 @@ export function addInjectTool(server: McpServer, session: Session): void {
           throw new MemoryctlError(
             'This host does not say which thread is calling. The user can run: memoryctl inject <state> --into <thread>',
           );
-        if (!namesFile(context, state)) requireInWorkspace(context, [state], undefined);
+        if (!namesFile(context, state)) requireInProject(context, [state], undefined);
         else if (!isWithin(findWorktree(context.cwd) ?? context.cwd, realPath(path.resolve(context.cwd, state))))
           throw new MemoryctlError(`${state} is outside this project. Copy the bundle into it first.`);
         return joinLines(describeInjection(await inject(context, state, { purpose })));

@@ -4,12 +4,15 @@ import { z } from 'zod';
 import { brief } from '../app/brief.js';
 import { diff } from '../app/diff.js';
 import { handoffInStore } from '../app/handoff.js';
+import { history } from '../app/history.js';
 import { merge } from '../app/merge.js';
 import { recall } from '../app/recall.js';
 import { status } from '../app/status.js';
 import type { Context } from '../context/context.js';
+import { frame } from '../core/frame.js';
 import { sync } from '../import/sync.js';
-import { requireInWorkspace } from '../threads/workspace-guard.js';
+import { describeNoEdits, HISTORY_LIMIT, renderFileTurns } from '../threads/file-history-text.js';
+import { requireInProject } from '../threads/project-guard.js';
 import { readPage } from './page.js';
 import { renderAnswers, renderDiff, renderHandoff, renderMerge, renderStatus } from './render.js';
 import type { Call, Session } from './session.js';
@@ -33,10 +36,10 @@ const optionalText = z
 const thread = optionalText.describe("A thread's id. Default: yours");
 
 export function addMemoryTools(server: McpServer, session: Session): void {
-  // `answerInWorkspace` imports before it checks the workspace, so the commands that it calls need not.
+  // `answerInProject` imports before it checks the project, so the commands that it calls need not.
   const context = Object.create(session.context, { synced: { value: true } }) as Context;
   let searching: Promise<unknown> = Promise.resolve();
-  const answerInWorkspace = (
+  const answerInProject = (
     call: Call,
     selectors: string[],
     { thread }: { thread?: string },
@@ -44,7 +47,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
   ): Promise<CallToolResult> =>
     session.answer(call, () => {
       sync(session.context);
-      requireInWorkspace(context, selectors, thread);
+      requireInProject(context, selectors, thread);
       return work();
     });
 
@@ -91,7 +94,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: { thread },
       annotations: READ_ONLY,
     },
-    (options, call) => answerInWorkspace(call, [], options, () => brief(context, options).brief),
+    (options, call) => answerInProject(call, [], options, () => brief(context, options).brief),
   );
 
   server.registerTool(
@@ -107,7 +110,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       annotations: READ_ONLY,
     },
     ({ ref, offset = 0, ...options }, call) =>
-      answerInWorkspace(call, [ref], {}, () => readPage(context, ref, options, Math.floor(offset))),
+      answerInProject(call, [ref], {}, () => readPage(context, ref, options, Math.floor(offset))),
   );
 
   server.registerTool(
@@ -117,7 +120,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: { thread: optionalText.describe('Only this thread') },
       annotations: READ_ONLY,
     },
-    (options, call) => answerInWorkspace(call, [], options, () => renderStatus(status(context, options))),
+    (options, call) => answerInProject(call, [], options, () => renderStatus(status(context, options))),
   );
 
   server.registerTool(
@@ -132,7 +135,26 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       annotations: READ_ONLY,
     },
     ({ a, b, ...options }, call) =>
-      answerInWorkspace(call, [a, b], options, () => renderDiff(diff(context, [a, b], options))),
+      answerInProject(call, [a, b], options, () => renderDiff(diff(context, [a, b], options))),
+  );
+
+  server.registerTool(
+    'ctx_history',
+    {
+      description:
+        'Why a file is as it is: the turns that edited it in any thread, newest first, with request, conclusion and commits.',
+      inputSchema: {
+        file: z.string().describe('A file or folder; it may have been deleted'),
+        limit: z.number().int().min(1).max(50).optional().describe(`Turns. Default ${HISTORY_LIMIT}`),
+      },
+      annotations: READ_ONLY,
+    },
+    ({ file, limit = HISTORY_LIMIT }, call) =>
+      session.answer(call, () => {
+        const turns = history(session.context, file, { limit });
+        if (turns.length === 0) return describeNoEdits(file);
+        return frame("this project's threads", renderFileTurns(turns).join('\n'));
+      }),
   );
 
   server.registerTool(
@@ -149,7 +171,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       annotations: ADDS_FILES,
     },
     ({ states, ...options }, call) =>
-      answerInWorkspace(call, states, options, async () =>
+      answerInProject(call, states, options, async () =>
         renderMerge(await merge(context, states, options), options.dryRun),
       ),
   );
@@ -169,7 +191,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       annotations: ADDS_FILES,
     },
     ({ state, ...options }, call) =>
-      answerInWorkspace(call, state === undefined ? [] : [state], options, () =>
+      answerInProject(call, state === undefined ? [] : [state], options, () =>
         renderHandoff(handoffInStore(context, state, options)),
       ),
   );

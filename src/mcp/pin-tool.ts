@@ -4,7 +4,7 @@ import { pin, unpin } from '../app/pin.js';
 import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
 import { sync } from '../import/sync.js';
-import { requireInWorkspace } from '../threads/workspace-guard.js';
+import { requireInProject } from '../threads/project-guard.js';
 import type { Session } from './session.js';
 
 /** A note reaches every later session. Codex runs a tool unasked unless it is marked as destructive. */
@@ -38,7 +38,7 @@ export function addPinTool(server: McpServer, session: Session): void {
           unpin(context, [remove], { agent: true });
           return `Removed ${remove}.`;
         }
-        requireInWorkspace(context, from === undefined ? [] : [from], undefined);
+        requireInProject(context, from === undefined ? [] : [from], undefined);
         const { ref, by, added, replaced } = pin(context, text, { replaces, from, agent: true });
         const whose = by === 'user' ? "the user's pin" : "an agent's note";
         const instead = replaced.length > 0 ? `, in place of ${replaced.join(', ')}` : '';

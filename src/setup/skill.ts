@@ -16,6 +16,7 @@ memoryctl keeps this project's threads, including what compaction took out of yo
 | --- | --- | --- |
 | A fact, a decision or an old result | \`ctx_search\`, with all your queries in one call | \`memoryctl recall "why did the auth tests fail"\` |
 | The user's words and the open work | \`ctx_brief\` | \`memoryctl recall\` |
+| Why a file is as it is | \`ctx_history\` | \`memoryctl history src/auth.py\` |
 | The rest of an output | \`ctx_recover\` | \`memoryctl recover c_812f --grep Error\` |
 | Where memory was lost | \`ctx_status\` | \`memoryctl status\` |
 

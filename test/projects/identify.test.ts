@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { hashRemote } from '../../src/workspace/remote.js';
-import { THREAD, typed, writeRollout } from '../support/codex.js';
+import { exec, THREAD, typed, writeRollout } from '../support/codex.js';
 import { newMachine } from '../support/projects.js';
 import { filesHolding, storeFile, withDatabase } from '../support/store.js';
 
@@ -158,6 +158,16 @@ test('a clone is resumed in the moved folder, also when one was written before t
     expect(resume).toMatch(`cd ${at('boat/web')} && claude --resume`);
     expect(path).toMatch(/-boat-web\//);
   }
+});
+
+test('a handoff after a move names the subfolder that a check ran in', async () => {
+  const { at, init, say, titles, move, run } = newMachine();
+  init('ferry');
+  say('ferry/web', 'test it', 'main', exec('call_1', 'pytest -q', 1, 'FAILED test_fares.py::test_round\n1 failed'));
+  await titles('ferry');
+  move('ferry', 'boat');
+  await run('boat', (memory) => memory.handoff(undefined, { output: at('bundle.json') }));
+  expect(JSON.parse(fs.readFileSync(at('bundle.json'), 'utf8')).evidence).toMatchObject([{ folder: 'web' }]);
 });
 
 test('an exclusion follows a move and a clone, outlasts the database, and is lifted for all of them', async () => {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import * as claude from '../support/claude.js';
 import { item, replied } from '../support/codex.js';
 import { newHome } from '../support/home.js';
+import { connect } from '../support/mcp.js';
 import { newMachine } from '../support/projects.js';
 import { newThread } from '../support/thread.js';
 
@@ -43,6 +44,12 @@ test('each turn comes with its request, conclusion and commits, newest first', a
   );
   expect(stdout).toContain('Edited: src/fares.py, src/limits.py');
   expect(stderr).toContain('Not shown: 1 older turn.');
+
+  const { text } = await connect(home);
+  expect(await text('ctx_history', { file: 'src/fares.py' })).toMatch(
+    /^<memory from[^]*"yes"[^]*4be19d0[^<]*<\/memory>$/,
+  );
+  expect(await text('ctx_history', { file: '../other' })).toContain('No turn of this project edited ../other.');
 
   expect(await home.memory.history('fares.py')).toEqual([]);
   expect(home.warnings).toEqual(['Other files of that name were edited: src/fares.py, old/src/fares.py']);

@@ -23,14 +23,16 @@ const MAX_FILES = 20;
 /**
  * The commands that a receiver would otherwise run again: the open failures, the checks whose last run passed, and the
  * last few failures that were overcome, each with the run that followed. `tree` is the sender's, if it is still there.
+ * `formerRoot` is the top folder that the thread knew, if the project has moved since.
  */
 export function packEvidence(
   store: Store,
   thread: Thread,
   tree: Tree | undefined,
+  formerRoot?: string,
 ): { evidence: BundleEvidence[]; omitted: number } {
   const { results, omitted } = selectResults(store, thread.key, LIMITS, () => tree);
-  const root = tree?.root ?? thread.cwd;
+  const root = formerRoot ?? tree?.root ?? thread.cwd;
   const evidence = results.map(({ command, standing }) => ({
     ...describeCommand(store, command, root),
     ...(standing === 'failed' ? ({ standing: 'failing', check: false } as const) : { standing }),

@@ -42,6 +42,8 @@ export interface BundleRequest {
   opaque: boolean;
   git: GitStatus | null;
   tree: Tree | undefined;
+  /** The top folder that the thread knew, if the project has moved since. */
+  formerRoot?: string;
   /** Tokens for the state, the messages and the digests. */
   budget: number;
 }
@@ -83,7 +85,7 @@ export function packBundle(store: Store, request: BundleRequest): Bundle {
   const digestBytes = (left - history.bytes) / opaque.length;
   const whole = given.flatMap((part, index) => packPart(store, part, given[index - 1], thread, digestBytes));
   const { evidence, omitted: failures } = thread
-    ? packEvidence(store, thread, request.tree)
+    ? packEvidence(store, thread, request.tree, request.formerRoot)
     : { evidence: [], omitted: 0 };
   const dropped = request.opaque ? [] : opaque.map((part) => part.label);
   // Without its opaque parts, or with none at all, it is not the sender's state.

@@ -14,7 +14,7 @@ import { requireRecord } from './selectors.js';
  * Fails if a selector, a ref or `thread` names something of another project, and tells nothing about it. A host lets
  * the reading tools run unasked, where it would ask before its agent read another project's files.
  */
-export function requireInWorkspace(context: Context, selectors: string[], thread: string | undefined): void {
+export function requireInProject(context: Context, selectors: string[], thread: string | undefined): void {
   const refs = selectors.filter((text) => /^[scm]_[^@]*$/i.test(text) || parseRef(text));
   const parsed = selectors.filter((text) => !refs.includes(text)).map(parseSelector);
   const names = [thread, ...parsed.map((each) => ('pick' in each ? each.thread : undefined))].filter(
