@@ -5,9 +5,9 @@ import { listMatches, readMatching, type Pattern } from './pattern.js';
 import { compareByTime, type CandidateOptions } from './rank/candidates.js';
 import type { Ranked } from './rank/neighbours.js';
 import { putEndingFirst } from './rank/recap.js';
-import { search } from './rank/search.js';
+import { search, type Found } from './rank/search.js';
 import { fitResults } from './results/budget.js';
-import type { Hit, Results } from './results/hit.js';
+import type { Results } from './results/hit.js';
 import { prepareHits } from './results/hits.js';
 import { addLaterTurns } from './results/later.js';
 import { markTerms, weighQuery } from './results/marks.js';
@@ -40,23 +40,23 @@ export async function find(
   model?: Model,
 ): Promise<Results> {
   const { threads } = scope;
-  let found = await search(store, query, scope, options.limit, model, options.also);
-  // A list, and a search for one type of record, has no turns in it.
-  const byTurn = found.terms.length > 0 && !scope.tags;
-  const select = (): Draft[] => {
+  const searchToDepth = async (depth: number): Promise<Found & { drafts: Draft[]; isEnding: boolean }> => {
+    const found = await search(store, query, scope, depth, model, options.also);
     const { ranking, intent, terms } = found;
-    const ordered = intent.recap && terms.length > 0 ? putEndingFirst(store, ranking, scope) : ranking;
-    return selectResults(store, ordered, { ...options, threads, outcome: intent.outcome }, byTurn);
+    const ending = intent.recap && terms.length > 0 ? putEndingFirst(store, ranking, scope) : undefined;
+    // A list, and a search for one type of record, is not grouped by turn.
+    const byTurn = terms.length > 0 && !scope.tags;
+    const drafts = selectResults(store, ending ?? ranking, { ...options, threads, outcome: intent.outcome }, byTurn);
+    return { ...found, drafts, isEnding: ending !== undefined && !options.timeline };
   };
-  let drafts = select();
-  if (drafts.reduce((sum, { parts }) => sum + parts[0].match.runs - 1, 0) >= MAX_REPEATS) {
-    found = await search(store, query, scope, options.limit + EXTRA_DEPTH, model, options.also);
-    drafts = select();
-  }
-  const { ranking, terms, allTerms } = found;
+  const first = await searchToDepth(options.limit);
+  const repeats = first.drafts.reduce((sum, { parts }) => sum + parts[0].match.runs - 1, 0);
+  const found = repeats < MAX_REPEATS ? first : await searchToDepth(options.limit + EXTRA_DEPTH);
+  const { drafts, ranking, terms, allTerms } = found;
   if (terms.length > 0)
     addLaterTurns(store, drafts, { ranking, threads, mark: markTerms(terms), whole: weighQuery(terms) });
   const notes = describeMissingWords(store, found, threads, drafts.length > 0);
+  if (found.isEnding) notes.push('First comes the end of the thread that is most about this.');
   return present(store, drafts, ranking.length, notes, { ...options, mark: markTerms(allTerms) });
 }
 
@@ -79,7 +79,6 @@ function present(
   const note = [...notes, options.remark ?? ''].join(' ').trim() || undefined;
   const fitted = fitResults(prepareHits(store, drafts, options), { matches, note }, options.bytes);
   if (!options.timeline) return fitted;
-  const leads = new Map<Hit, Draft>(fitted.results.map((hit, at) => [hit, drafts[at] as Draft]));
-  const lead = (hit: Hit): Draft['parts'][0]['match'] => (leads.get(hit) as Draft).parts[0].match;
-  return { ...fitted, results: fitted.results.toSorted((a, b) => compareByTime(lead(a), lead(b))) };
+  const timed = fitted.results.map((hit, at) => ({ hit, lead: (drafts[at] as Draft).parts[0].match }));
+  return { ...fitted, results: timed.sort((a, b) => compareByTime(a.lead, b.lead)).map(({ hit }) => hit) };
 }

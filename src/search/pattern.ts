@@ -1,7 +1,7 @@
 /** Searching for an exact phrase or an RE2 pattern. The index has only stems, so every record in scope is read. */
 import { RE2JS } from 're2js';
 import { errorMessage, UsageError } from '../core/errors.js';
-import { sanitize } from '../core/frame.js';
+import { sanitize, stripControls } from '../core/frame.js';
 import { maskStream } from '../core/redact-stream.js';
 import { count } from '../core/tokens.js';
 import { readOriginalText, WHOLE_BYTES } from '../evidence/command-output.js';
@@ -17,10 +17,13 @@ export type PatternKind = 'exact' | 'regex';
 export interface Pattern {
   test(text: string): boolean;
   mark: Marker;
+  /** Masking cannot make it match, so a text that it does not match need not be masked. */
+  ignoresMasks?: boolean;
 }
 
 const MAX_CHARACTERS = 1000;
 const MAX_MARKS = 50;
+const PAGE = 200;
 
 /** A phrase matches in any case and across any white space. In a regular expression, `^` and `$` match at each line. */
 export function compilePattern(source: string, kind: PatternKind): Pattern {
@@ -33,7 +36,8 @@ export function compilePattern(source: string, kind: PatternKind): Pattern {
   if (kind === 'exact') {
     const escaped = source.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
     const phrase = new RegExp(escaped.replace(/\s+/g, '\\s+'), 'gi');
-    return { test: (text) => text.search(phrase) >= 0, mark: (text) => toMarks(text.matchAll(phrase)) };
+    const ignoresMasks = !/[[\]]/.test(source) && '[secret]'.search(phrase) < 0;
+    return { test: (text) => text.search(phrase) >= 0, mark: (text) => toMarks(text.matchAll(phrase)), ignoresMasks };
   }
   try {
     const regex = RE2JS.compile(source, RE2JS.MULTILINE);
@@ -47,9 +51,12 @@ export function compilePattern(source: string, kind: PatternKind): Pattern {
 
 /** The keys of all the records in scope that match, newest first. */
 export function listMatches(store: Store, pattern: Pattern, scope: Scope): number[] {
-  return listNewest(store, scope, Number.MAX_SAFE_INTEGER).filter((key) =>
-    recordsByKeys(store, [key]).some((stored) => readMatching(store, stored, pattern)),
-  );
+  const keys = listNewest(store, scope, Number.MAX_SAFE_INTEGER);
+  const matches: number[] = [];
+  for (let from = 0; from < keys.length; from += PAGE)
+    for (const stored of recordsByKeys(store, keys.slice(from, from + PAGE)))
+      if (readMatching(store, stored, pattern)) matches.push(stored.key);
+  return matches;
 }
 
 /**
@@ -57,10 +64,14 @@ export function listMatches(store: Store, pattern: Pattern, scope: Scope): numbe
  * secret. Unlike the index, this has all of a long output, a patch and a file that a command printed.
  */
 export function readMatching(store: Store, stored: Stored, pattern: Pattern): Searchable | undefined {
-  const isHuge = originalSize(store, stored) > WHOLE_BYTES;
-  const original = stored.record.type === 'state' || isHuge ? '' : readOriginalText(store, stored);
-  // The end of an output is enough to tell whether it is memoryctl's own.
-  const searchable = extractSearchable(stored.record, original.slice(-200), false);
+  const { record, blob } = stored;
+  const hasOriginal = blob !== null && record.type !== 'state';
+  const isHuge = hasOriginal && originalSize(store, stored) > WHOLE_BYTES;
+  const original = hasOriginal && !isHuge ? readOriginalText(store, stored) : '';
+  const unmasked = [record.type === 'command' ? `[${record.label ?? ''}] ${record.command}` : record.text, original];
+  if (pattern.ignoresMasks && !isHuge && !unmasked.some((text) => pattern.test(stripControls(text)))) return undefined;
+  // Of a call, only the first line is taken from this. The end of an output tells whether it is memoryctl's own.
+  const searchable = extractSearchable(record, original.slice(-200), true, '');
   if (!searchable) return undefined;
   const { head } = searchable;
   const bodies = !head ? [searchable.body] : isHuge ? readInBatches(store, stored) : [sanitize(original)];

@@ -135,6 +135,16 @@ test('the words that no record has are named, and the results are kept', async (
   expect((await memory.recall('what did we decide about the job-queue')).note).not.toContain('No record');
 });
 
+test('a word that only the question now being answered has is named too', async () => {
+  const now = { at: new Date().toISOString() };
+  const { memory } = await holding([
+    user('We may try Kafka.', now),
+    agent('The job queue is a table in Postgres.', now),
+    user('Why did we pick Cassandra for the job queue?', now),
+  ]);
+  expect((await memory.recall('Cassandra Kafka job queue')).note).toContain('No earlier record has "Cassandra".');
+});
+
 test('no answer passes its budget', async () => {
   const wide = '移行 zebra 😀 '.repeat(300);
   const { memory } = await holding(

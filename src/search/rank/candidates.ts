@@ -48,9 +48,12 @@ export function takeBestGrouped(
   const groupKey = createGroupKeys(store);
   for (const ranked of ranking) {
     // `weighEvidence` reorders unpinned candidates, so more of them are needed.
-    if (groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5) && turns.size > limit) break;
+    const isFull = groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5);
+    if (isFull && turns.size > limit) break;
     const candidate = loadCandidate(store, ranked, threads);
-    if (!candidate) continue;
+    // Only other turns are still needed, and an output is slow to read.
+    if (!candidate || (isFull && candidate.stored.record.type === 'command' && turns.has(findTurn(candidate))))
+      continue;
     const key = groupKey(candidate);
     const known = groups.get(key);
     if (!known) turns.add(findTurn(candidate) ?? key);

@@ -1,5 +1,5 @@
 import { readHistory, type Positioned } from '../../store/history.js';
-import { recordsByKeys } from '../../store/records.js';
+import { recordsByKeys, type Stored } from '../../store/records.js';
 import { keysInScope, type Scope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import { listStoredThreads, threadByKey } from '../../store/threads.js';
@@ -31,38 +31,40 @@ export function listRecap(store: Store, scope: Scope, wanted: number): number[] 
   });
 }
 
-/** For "where did we leave off on X": puts the last answer, request and plan of the thread about X before its matches. */
-export function putEndingFirst(store: Store, ranking: Ranked[], scope: Scope): Ranked[] {
+/**
+ * For "where did we leave off on X": puts the last answer, request and plan of the thread about X before its matches.
+ * Undefined if no thread is about it.
+ */
+export function putEndingFirst(store: Store, ranking: Ranked[], scope: Scope): Ranked[] | undefined {
   const top = ranking.toSorted((a, b) => b.score - a.score).slice(0, MAX_MATCHES);
   // The question itself is already stored when the agent searches.
-  const echoes = recordsByKeys(
-    store,
-    top.map(({ key }) => key),
-  ).filter(({ record }) => record.type === 'message' && record.role === 'user' && parseIntent(record.text).recap);
-  const isEcho = ({ key }: Ranked): boolean => echoes.some((each) => each.key === key);
-  const thread = findThreadAbout(
-    store,
-    top.filter((each) => !isEcho(each)),
-    scope,
+  const echoes = new Set(
+    recordsByKeys(store, listKeys(top))
+      .filter(asksForRecap)
+      .map(({ key }) => key),
   );
-  if (thread === undefined) return ranking;
+  const matches = top.filter(({ key }) => !echoes.has(key));
+  const thread = findThreadAbout(store, matches, scope);
+  if (thread === undefined) return undefined;
   const { requests, answers, open } = readEnding(store, thread);
-  const keys = [...answers.slice(0, 1), ...requests.slice(0, 1), ...open.filter(({ failed }) => !failed)].map(
-    ({ key }) => key,
-  );
+  const keys = listKeys([...answers.slice(0, 1), ...requests.slice(0, 1), ...open.filter(({ failed }) => !failed)]);
   const inside = keysInScope(store, keys, scope);
+  if (inside.size === 0) return undefined;
   const ending = keys.filter((key) => inside.has(key)).map((key) => ({ key, score: top[0]?.score ?? 1, pinned: true }));
-  const rest = ranking.filter((each) => !inside.has(each.key) && !isEcho(each));
-  return [...ending, ...rest];
+  return [...ending, ...ranking.filter(({ key }) => !inside.has(key) && !echoes.has(key))];
+}
+
+function asksForRecap({ record }: Stored): boolean {
+  return record.type === 'message' && record.role === 'user' && parseIntent(record.text).recap;
+}
+
+function listKeys(records: { key: number }[]): number[] {
+  return records.map(({ key }) => key);
 }
 
 /** Of the threads with nearly the best matches, the one that was active last. A mention in passing does not count. */
 function findThreadAbout(store: Store, matches: Ranked[], scope: Scope): number | undefined {
-  const places = listLivePlaces(
-    store,
-    matches.map(({ key }) => key),
-    scope.threads,
-  );
+  const places = listLivePlaces(store, listKeys(matches), scope.threads);
   const scores = new Map<number, number[]>();
   for (const { key, score } of matches)
     for (const { thread } of places.filter((place) => place.key === key))

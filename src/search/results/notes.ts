@@ -1,17 +1,23 @@
 import { sanitize } from '../../core/frame.js';
 import { oneLine } from '../../core/tokens.js';
 import { listStopWords } from '../../core/words.js';
+import { readHistory } from '../../store/history.js';
 import { keysInScope } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
-import { parseQueryTerms } from '../query/terms.js';
+import { listLivePlaces, type PlacedKey } from '../../store/turns.js';
+import { parseQueryTerms, type Term } from '../query/terms.js';
 import type { WeightedTerm } from '../rank/by-words.js';
 import type { Found } from '../rank/search.js';
+
+type Absence = 'nowhere' | 'elsewhere' | 'just asked';
 
 /** A longer query is probably pasted text, so its missing words are not reported. */
 const MAX_CHECKED_WORDS = 30;
 const MAX_NAMED = 5;
 /** A word in more records than this is taken to be in the threads that are searched, without looking. */
 const MAX_CHECKED_POSTINGS = 300;
+const MAX_ECHOES = 3;
+const JUST_ASKED_MS = 10 * 60_000;
 /** Words that frame a question. Their absence says nothing about its subject. */
 const FRAMING = listStopWords(
   'ask asked choose chose decide decided happen happened mention mentioned said say tell told user',
@@ -41,29 +47,52 @@ function nameMissingWords(
   const words = intent.subject.split(/\s+/);
   if (words.length > MAX_CHECKED_WORDS) return [];
 
-  const isElsewhere = ({ postings }: WeightedTerm): boolean =>
-    threads !== null &&
-    postings !== null &&
-    postings.length <= MAX_CHECKED_POSTINGS &&
-    keysInScope(store, postings, { threads }).size === 0;
-  const missing = new Map(
-    terms.filter((term) => term.hits === 0 || isElsewhere(term)).map((term) => [term.phrase, term]),
-  );
-  if (missing.size === 0) return [];
-  const named = new Set(words.filter((word) => isMissing(word, missing)).map(quoteWord));
-  if (named.size === 0) return [];
-  const listed = [...named].slice(0, MAX_NAMED);
-  if (named.size > MAX_NAMED) listed.push(`${named.size - MAX_NAMED} more of these words`);
+  const absences = new Map(terms.map((term) => [term.phrase, findAbsence(store, term, threads)]));
+  if (![...absences.values()].some(Boolean)) return [];
+  const missing = words.flatMap((word) => {
+    const own = listKeyTerms(word).map(({ phrase }) => absences.get(phrase));
+    return own.length > 0 && own.every(Boolean) ? [{ word: quoteWord(word), own }] : [];
+  });
+  const named = [...new Set(missing.map(({ word }) => word))];
+  if (named.length === 0) return [];
+  const listed = named.slice(0, MAX_NAMED);
+  if (named.length > MAX_NAMED) listed.push(`${named.length - MAX_NAMED} more of these words`);
   const list = listed.length > 1 ? `${listed.slice(0, -1).join(', ')} or ${listed.at(-1)}` : listed.join('');
-  const where = [...missing.values()].some((term) => term.hits > 0) ? ' of these threads' : '';
-  return [`No record${where} has ${list}.${anyResults ? ' The results may be about something else.' : ''}`];
+  const has = (absence: Absence): boolean => missing.some(({ own }) => own.includes(absence));
+  const record = `${has('just asked') ? 'earlier ' : ''}record${has('elsewhere') ? ' of these threads' : ''}`;
+  return [`No ${record} has ${list}.${anyResults ? ' The results may be about something else.' : ''}`];
 }
 
-/** A name is missing if no record has it whole. Any other word is missing only if all of its parts are. */
-function isMissing(word: string, missing: Map<string, WeightedTerm>): boolean {
+function findAbsence(store: Store, { hits, postings }: WeightedTerm, threads: number[] | null): Absence | undefined {
+  if (hits === 0) return 'nowhere';
+  if (!postings || postings.length > MAX_CHECKED_POSTINGS) return undefined;
+  const keys = threads ? [...keysInScope(store, postings, { threads })] : postings;
+  if (keys.length === 0) return 'elsewhere';
+  return keys.length <= MAX_ECHOES && isJustAsked(store, keys) ? 'just asked' : undefined;
+}
+
+/**
+ * Whether the records are only a request that is being answered now, and the agent's words since. The user's question
+ * is already stored when the agent searches for its answer.
+ */
+function isJustAsked(store: Store, keys: number[]): boolean {
+  const places = listLivePlaces(store, keys, null);
+  const request = places.find(({ tag, at }) => tag === 'user' && (at ?? 0) > Date.now() - JUST_ASKED_MS);
+  if (!request || places.length !== keys.length) return false;
+  const { thread, position } = request;
+  const isEcho = (place: PlacedKey): boolean =>
+    place === request || (place.tag === 'assistant' && place.thread === thread && place.position > position);
+  return (
+    places.every(isEcho) &&
+    readHistory(store, thread, { after: position, tags: ['user', 'state'], limit: 1 }).length === 0
+  );
+}
+
+/** The terms that must all be missing for a word to be: a name whole, or each part of any other word. */
+function listKeyTerms(word: string): Term[] {
   const terms = parseQueryTerms(word).filter(({ phrase }) => !FRAMING.has(phrase));
   const names = terms.filter((term) => term.identifier);
-  return terms.length > 0 && (names.length > 0 ? names : terms).every(({ phrase }) => missing.has(phrase));
+  return names.length > 0 ? names : terms;
 }
 
 function quoteWord(word: string): string {
