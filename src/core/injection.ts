@@ -22,7 +22,7 @@ export interface Injection {
 const DELIVERIES: Record<Delivery, string> = {
   'next-turn': 'No turn was started; the model gets it with the next one.',
   'this-turn': 'The model gets it with its next request, unless this turn is interrupted first.',
-  'next-hook': "The model gets it as text, at the thread's next prompt or tool call.",
+  'next-hook': "The model gets it as text, with the thread's next prompt at the latest.",
 };
 
 export function describeInjection({ host, thread, injected, skipped, delivery }: Injection): Lines {

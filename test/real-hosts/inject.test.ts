@@ -5,11 +5,16 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket, { WebSocketServer } from 'ws';
 import { Account } from './rig/account.mjs';
 import { Claude } from './rig/claude/host.mjs';
-import * as claudeSteps from './rig/claude/steps.mjs';
+import { say as claudeSay } from './rig/claude/steps.mjs';
 import { Codex } from './rig/codex/host.mjs';
 import { agentRuns, opaqueState, say, shell, tool } from './rig/codex/steps.mjs';
 import { knownFacts } from './rig/facts.mjs';
+import { Gemini } from './rig/gemini/host.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
+import { OpenCode } from './rig/opencode/host.mjs';
+import { OpenCode2 } from './rig/opencode/host2.mjs';
+import { Pi } from './rig/pi/host.mjs';
+import { say as plainSay } from './rig/steps.mjs';
 
 let account, codex, memoryctl, donor;
 afterEach(() => codex?.quit());
@@ -177,16 +182,25 @@ async function breakAtWrite(link) {
   return writes;
 }
 
-test('Claude Code gets the turns behind an encrypted state from its next hook, once', async () => {
-  await setUp();
-  const claude = await Claude.setUp(account);
-  await memoryctl.text('setup', 'claude');
-  const receiver = claude.startThread();
-  const turn = async () => JSON.stringify((await receiver.turn('Go on.', [claudeSteps.say('Going on.')]))[0].input);
-  await receiver.turn('I work on refunds.', [claudeSteps.say('They take a week.')]);
-  expect(await inject(receiver)).toMatchObject({ delivery: 'next-hook' });
-  expect(await turn()).toMatch(/FACT-donor.*You are still claude/);
-  expect((await inject(receiver)).injected).toEqual([]);
-  expect((await turn()).match(/FACT-donor/g)).toHaveLength(1);
+test.for([
+  ['Claude Code', 'claude', Claude, claudeSay],
+  ['pi', 'pi', Pi, plainSay],
+  ['OpenCode 1', 'opencode', OpenCode, plainSay],
+  ['OpenCode 2', 'opencode', OpenCode2, plainSay],
+  ['Gemini CLI', 'gemini', Gemini, plainSay],
+])('%s gets a summary from its next hook, once, and keeps it', async ([, host, driver, say]) => {
+  account = new Account({ files: { 'notes.md': '## Notes\n- The keys rotate on Fridays (FACT-donor).\n' } });
+  memoryctl = new Memoryctl(account);
+  const program = await driver.setUp(account);
+  onTestFinished(() => program.quit?.());
+  await memoryctl.text('setup', host);
+  const receiver = await program.startThread();
+  const turn = async (text) => JSON.stringify((await receiver.turn(text, [say('Done.')]))[0].input);
+  await turn('I work on refunds.');
+  await memoryctl.text('import', 'notes.md', '--thread', 'notes');
+  const { injected } = await memoryctl.json('inject', 'notes@latest', '--into', receiver.id);
+  expect(await turn('Go on.')).toMatch(new RegExp(`FACT-donor.*You are still ${host}`));
+  expect((await turn('And now?')).match(/FACT-donor/g)).toHaveLength(1);
+  expect(await memoryctl.json('states', '--thread', receiver.id)).toMatchObject([{ ref: injected[0], number: null }]);
   expect((await memoryctl.history(receiver.id)).userMessages).toEqual(receiver.history.userMessages);
 });
