@@ -45,7 +45,7 @@ export function traceStates(store: Store, thread: Thread): TracedState[] {
     for (const earlier of all.slice(0, index)) {
       const visibility = state.merge
         ? afterClone(earlier, state, readsOpaque)
-        : afterCompaction(earlier, state, keptFrom);
+        : afterCompaction(earlier, state, keptFrom, readsOpaque);
       if (visibility) Object.assign(earlier, { visibility, successor: visibility === 'visible' ? undefined : later });
     }
   }
@@ -77,7 +77,12 @@ function listStates(store: Store, thread: Thread): TracedState[] {
 }
 
 /** What a compaction does to an earlier state. Undefined if nothing. `keptFrom` is where the kept turns start, or -1. */
-function afterCompaction(earlier: TracedState, state: StateRecord, keptFrom: number): Visibility | undefined {
+function afterCompaction(
+  earlier: TracedState,
+  state: StateRecord,
+  keptFrom: number,
+  readsOpaque: boolean,
+): Visibility | undefined {
   if (state.made?.sources.includes(earlier.state.id)) return 'compacted';
   // A state whose content is missing says nothing of what was kept, so the next one decides.
   const holder =
@@ -86,8 +91,8 @@ function afterCompaction(earlier: TracedState, state: StateRecord, keptFrom: num
   if (state.emptied) return 'dropped';
   const isKept = earlier.placed ? state.covers === 'tail' : keptFrom >= 0 && earlier.position > keptFrom;
   if (isKept) return undefined;
-  // A model that summarises in plain text is not sent the encrypted items.
-  return state.kind === 'text' && isOnlyOpaque(earlier) ? 'dropped' : 'compacted';
+  // A summary in plain text keeps nothing of an encrypted item. A host that cannot read one was given text instead.
+  return state.kind === 'text' && readsOpaque && isOnlyOpaque(earlier) ? 'dropped' : 'compacted';
 }
 
 /** What the merge that a clone was given does to an earlier state. Undefined if nothing. */
@@ -105,5 +110,6 @@ function hasOpaquePart(merge: StateRecord['merge'], id: string): boolean {
 }
 
 function isOnlyOpaque({ state, placed }: TracedState): boolean {
-  return placed?.state.merge?.parts.every((part) => part.kind === 'opaque') ?? state.kind === 'opaque';
+  const parts = placed?.state.merge?.parts ?? [];
+  return parts.length > 0 ? parts.every((part) => part.kind === 'opaque') : state.kind === 'opaque';
 }

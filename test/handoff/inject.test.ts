@@ -80,6 +80,29 @@ describe('through a hook', () => {
     expect(JSON.stringify(await memory.show(receipt, { omitted: true }))).toContain('src/fare');
   });
 
+  test("an encrypted state arrives as the turns behind it, and a thread's own past with the advice to repair", async () => {
+    const home = withThreads([
+      codex.typed('When do the keys rotate?'),
+      codex.replied('On Fridays.'),
+      codex.opaque('sealed'),
+    ]);
+    const own = [
+      claude.prompt('a', null, 'I work on refunds.'),
+      claude.compaction('b', 'a', '- A week.'),
+      claude.compaction('c', 'b', '- Later.'),
+    ];
+    claude.writeSession(home, own);
+    await home.memory.inject(`${codex.THREAD}@n1`, { into });
+    expect(hook(home)).toMatch(/n1 is encrypted[^]*keys rotate[^]*On Fridays/);
+    expect((await home.memory.inject(`${into}@n2`, { into })).injected).toEqual([]);
+    await home.memory.inject(`${into}@n1`, { into });
+    expect(hook(home)).toContain('A week.');
+    expect(home.warnings).toEqual([
+      expect.stringContaining('cannot read'),
+      expect.stringContaining('memoryctl repair'),
+    ]);
+  });
+
   test.for(['thread', 'state'])('a %s that is forgotten meanwhile is not delivered', async (what) => {
     const home = withThreads();
     const { injected } = await home.memory.inject('n1', { into });

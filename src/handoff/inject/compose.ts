@@ -77,7 +77,7 @@ export function warnOfOwnPast(context: Context, receiver: ThreadKey, { states }:
   const refs = states.flatMap(({ id }) => (own.has(id) ? stateRef(id) : []));
   if (refs.length === 0) return;
   context.warn(
-    `${refs.join(', ')} is this thread's own past, and now comes after newer turns. ` +
+    `This thread's own past (${refs.join(', ')}) now comes after newer turns. ` +
       `To restore a loss in the order of time: memoryctl repair --thread ${shortThreadId(thread.id)}`,
   );
 }
