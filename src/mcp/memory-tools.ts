@@ -29,7 +29,7 @@ const TYPES = 'message user assistant command state note edit plan goal notice t
 
 export const queries = z.array(z.string().trim().min(1)).min(1).max(20);
 /** An optional string. An empty one counts as absent, since models often send that. */
-const optionalText = z
+export const optionalText = z
   .string()
   .transform((text) => text.trim() || undefined)
   .optional();
