@@ -16,6 +16,8 @@ const REHEARSED = [
   [['recall', '--all', 'why did the tests fail']],
   [['status', '--all']],
   [['threads', '--all']],
+  [['import', '--json', path.join(ROOT, 'fixtures', 'demo')]],
+  [['hook', 'codex'], { session_id: 'new', hook_event_name: 'SessionStart', source: 'startup' }],
   [['run', '--', process.execPath, '--version']],
 ];
 

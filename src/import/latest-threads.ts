@@ -7,11 +7,13 @@ import { readRecentThread, type RecentThread } from '../briefing/recent-thread.j
 import type { Context } from '../context/context.js';
 import type { ThreadKey } from '../core/records.js';
 import { isFileError, type Transcript } from '../hosts/host.js';
+import { requireHost } from '../hosts/index.js';
+import { peek } from '../hosts/peek.js';
 import { listStoredThreads, type Thread } from '../store/threads.js';
 import { makeRelator } from '../threads/relation.js';
 import { readBranch } from '../workspace/locate.js';
 import { skimThread } from './skim.js';
-import { listUnread, mayNameBranch, readLastTime } from './unread.js';
+import { listUnread } from './unread.js';
 
 export interface LatestOptions {
   /** The ids of the threads that are asking, which are left out. */
@@ -27,34 +29,39 @@ interface Candidate {
   /** It was not active after this time. */
   until: number;
   /** `until` is from the transcript's content, and no longer from its file's time. */
-  isDated?: boolean;
+  isPeeked?: boolean;
 }
 
 const MAX_THREADS = 3;
 /** An older thread is told only if it is the latest of all, or of this branch. */
 const MAX_AGE_MS = 30 * 86_400_000;
-/** Once there is something to tell, the search for older threads ends after this many transcripts, or skims of them. */
-const [MAX_OPENED, MAX_SKIMS] = [100, 10];
+/** Once there is something to tell, the search for older threads ends after this many more peeks, or skims in all. */
+const [MAX_PEEKS, MAX_SKIMS] = [100, 10];
 
 /** Newest first. Threads that a program started count only if there are no others. */
 export function findLatestThreads(context: Context, options: LatestOptions): RecentThread[] {
   const { callers, checkTime = () => {} } = options;
   const { store } = context;
   const [relate, branch] = [makeRelator(context), readBranch(context.cwd)];
-  const { transcripts, findFolder } = listUnread(context);
+  const { transcripts, isInProject } = listUnread(context);
   const queue = listCandidates(context, transcripts, callers);
   const found: RecentThread[] = [];
   const automated: RecentThread[] = [];
-  let [opened, skims] = [0, 0];
+  let [peeks, skims] = [0, 0];
 
+  /** The candidate with a better `until`, unless a peek shows that it is not of this worktree or branch. */
+  const narrow = (candidate: Candidate, transcript: Transcript): Candidate | undefined => {
+    if (found.length > 0) peeks++;
+    const { lastAt = Infinity, mayBeOnBranch, ...seen } = peek(transcript, branch);
+    const { stored, until } = candidate;
+    const cwd = stored ? stored.cwd : (seen.cwd ?? requireHost(transcript.host).readCwd(transcript));
+    if (cwd === undefined || !(stored ?? isInProject(transcript, cwd ?? ''))) return undefined;
+    if (relate({ cwd, branch: mayBeOnBranch ? (branch ?? null) : null }) === 'elsewhere') return undefined;
+    return { stored, transcript, until: Math.min(until, lastAt), isPeeked: true };
+  };
   const read = ({ stored, transcript }: Candidate): RecentThread | undefined => {
     if (!transcript) return stored && relate(stored) !== 'elsewhere' ? readRecentThread(store, stored) : undefined;
-    opened++;
-    const cwd = stored ? stored.cwd : findFolder(transcript);
-    if (cwd === undefined) return undefined;
-    if (relate({ cwd, branch: null }) === 'elsewhere' && !(branch && mayNameBranch(transcript, branch)))
-      return undefined;
-    const skimmed = skimThread(store, transcript, checkTime);
+    const skimmed = unlessUnreadable(() => skimThread(store, transcript, { isLatest: skims === 0, checkTime }));
     if (!skimmed) return undefined;
     skims++;
     const thread = stored ? combine(readRecentThread(store, stored), skimmed) : skimmed;
@@ -62,17 +69,18 @@ export function findLatestThreads(context: Context, options: LatestOptions): Rec
   };
   const isEnough = ({ until }: Candidate): boolean =>
     found.length >= MAX_THREADS ||
-    (found.length > 0 && (Date.now() - until > MAX_AGE_MS || opened >= MAX_OPENED)) ||
+    (found.length > 0 && (Date.now() - until > MAX_AGE_MS || peeks >= MAX_PEEKS)) ||
     (found.length + automated.length > 0 && skims >= MAX_SKIMS);
 
-  for (let next = queue.at(-1); next && !isEnough(next); next = queue.at(-1)) {
+  while (queue.length > 0 && !isEnough(queue.at(-1) as Candidate)) {
     checkTime();
-    queue.pop();
-    if (next.transcript && !next.isDated) {
-      const dated = { ...next, until: Math.min(next.until, readLastTime(next.transcript)), isDated: true };
-      queue.splice(queue.findLastIndex(({ until }) => until <= dated.until) + 1, 0, dated);
-    } else if (next.transcript || !next.stored?.automated || automated.length < MAX_THREADS) {
-      const thread = unlessUnreadable(read, next);
+    const next = queue.pop() as Candidate;
+    const { stored, transcript, isPeeked } = next;
+    if (transcript && !isPeeked) {
+      const kept = unlessUnreadable(() => narrow(next, transcript));
+      if (kept) queue.splice(queue.findLastIndex(({ until }) => until <= kept.until) + 1, 0, kept);
+    } else if (transcript || !stored?.automated || automated.length < MAX_THREADS) {
+      const thread = read(next);
       if (!thread || !hasWork(thread)) continue;
       const list = thread.automated ? automated : found;
       if (!list.some((newer) => continues(newer, thread))) list.push(thread);
@@ -83,7 +91,7 @@ export function findLatestThreads(context: Context, options: LatestOptions): Rec
   const isOnBranch = (thread?: Thread | RecentThread): boolean =>
     branch !== undefined && thread?.branch === branch && !thread.automated;
   const candidate = found.some(isOnBranch) ? undefined : queue.findLast(({ stored }) => isOnBranch(stored));
-  const own = candidate && unlessUnreadable(read, candidate);
+  const own = candidate && read(candidate);
   if (own && hasWork(own)) found.push(own);
   const threads = found.length > 0 ? found : automated.slice(0, MAX_THREADS);
   return threads.sort((a, b) => (b.activeAt ?? 0) - (a.activeAt ?? 0));
@@ -108,9 +116,9 @@ function listCandidates({ store, workspace }: Context, unread: Transcript[], cal
 }
 
 /** A transcript that cannot be read is passed over, and the next import reports it. */
-function unlessUnreadable<T>(read: (candidate: Candidate) => T, candidate: Candidate): T | undefined {
+function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
-    return read(candidate);
+    return read();
   } catch (error) {
     if (!isFileError(error)) throw error;
     return undefined;

@@ -15,6 +15,13 @@ import { withoutForgotten } from '../store/wiping.js';
 import { arrange, type Step } from './arrange.js';
 import { ImportFilter } from './filter.js';
 
+export interface SkimOptions {
+  /** It is worth reading further back for the start of its last turn. */
+  isLatest: boolean;
+  /** Called as the reading goes on. It may throw. */
+  checkTime: () => void;
+}
+
 interface Skimmed {
   facts: ThreadFacts;
   /** The live records before the first gap. */
@@ -28,15 +35,13 @@ const TAIL_BYTES = 256 << 10;
 /** A few long outputs or images can fill the usual tail. */
 const LONG_TAIL_BYTES = 2 << 20;
 
-/**
- * Undefined for a subagent, and for a thread that is forgotten or excluded. `checkTime` is called as the reading goes
- * on, and may throw.
- */
-export function skimThread(store: Store, transcript: Transcript, checkTime: () => void): RecentThread | undefined {
+/** Undefined for a subagent, and for a thread that is forgotten or excluded. */
+export function skimThread(store: Store, transcript: Transcript, options: SkimOptions): RecentThread | undefined {
+  const { isLatest, checkTime } = options;
   const filter = new ImportFilter(store);
   const skim = (tailBytes: number): Skimmed | undefined => skimRecords(transcript, tailBytes, filter, checkTime);
   const short = skim(TAIL_BYTES);
-  const skimmed = short?.hasGap && !short.tail.some(isRequest) ? skim(LONG_TAIL_BYTES) : short;
+  const skimmed = short?.hasGap && !short.tail.some(isLatest ? isRequest : isMessage) ? skim(LONG_TAIL_BYTES) : short;
   if (!skimmed) return undefined;
   const { facts, head, tail, hasGap } = skimmed;
   // A record's id can depend on the start of its turn, so in a turn that is cut, a forgotten one might not be known.
@@ -102,6 +107,10 @@ function skimRecords(
     tail: select(({ record }) => record >= (gaps.at(-1) ?? 0)),
     hasGap: gaps.length > 0,
   };
+}
+
+function isMessage({ record }: RecordEvent): boolean {
+  return record.type === 'message';
 }
 
 function isRequest({ record }: RecordEvent): boolean {

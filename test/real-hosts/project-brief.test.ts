@@ -71,7 +71,8 @@ test('Codex: at a start, in a subagent, and after /clear', async () => {
     say(SECOND),
   ]);
   expect(factsOf(requests)).toEqual(['FACT-first', 'FACT-pin']);
-  expect(factsOf(requests, 'subagent')).toEqual(['FACT-pin']);
+  const { input } = requests.find(({ lane }) => lane === 'subagent');
+  expect(knownFacts(input.filter(({ role }) => role === 'developer'))).toEqual(['FACT-pin']);
 
   // This is the request with which Codex's terminal interface carries out /clear.
   const cleared = await codex.startThread({ sessionStartSource: 'clear' });
