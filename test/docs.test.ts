@@ -125,6 +125,7 @@ test('the JSON fields that are listed for a command are in its output', async ()
   run('run', '--', process.execPath, '--version');
   run('filter');
   run('ledger');
+  run('stats');
   run('import', home.write('torn.jsonl', `${JSON.stringify(user('go on', { thread: 't2' }))}\n{"torn\n`));
   run('backup', 'backup.db');
   run('forget', 't2', '--yes');

@@ -4,6 +4,7 @@ import { explainWriteError, type Context } from '../context/context.js';
 import { MemoryctlError, UsageError } from '../core/errors.js';
 import { count } from '../core/tokens.js';
 import { isFileError } from '../hosts/host.js';
+import { collectNotices } from '../import/notices.js';
 import { sync } from '../import/sync.js';
 import { makeFolder, realPath } from '../io/files.js';
 import { withDraft } from '../maintenance/backup-draft.js';
@@ -18,6 +19,7 @@ export async function backup(context: Context, name: string): Promise<Backup> {
   const file = realPath(path.resolve(context.cwd, name));
   const replacing = checkTarget(context, file, name);
   sync(context, { all: true });
+  collectNotices(context);
   const write = (draft: string): Backup => {
     writeSnapshot(context.store, draft);
     flush(draft);

@@ -19,6 +19,7 @@ import type {
 } from '../maintenance/types.js';
 import type { FilterOptions, Ledger, LedgerOptions, RecoverOptions, RunResult, RunOptions } from '../runs/types.js';
 import type { FileTurn } from '../threads/file-history.js';
+import type { Stats } from '../threads/stats-types.js';
 import type { LogEntry } from '../threads/types.js';
 import type { Brief, BriefOptions } from './brief.js';
 import type { Checkpoint, CheckpointOptions } from './checkpoint.js';
@@ -55,6 +56,7 @@ export interface Memory {
   filter(input: Uint8Array | string | AsyncIterable<Uint8Array>, options?: FilterOptions): Promise<RunResult>;
   ledger(options?: LedgerOptions): Promise<Ledger>;
   status(options?: StatusOptions): Promise<Status>;
+  stats(): Promise<Stats>;
   recall(query: string, options?: RecallOptions): Promise<Answer>;
   /** `recall --queries`: one answer per query, in order. */
   recallEach(queries: string[], options?: RecallOptions): Promise<Answer[]>;
@@ -119,6 +121,7 @@ export function openMemory(options: MemoryOptions = {}): Memory {
         ? (await import('./ledger.js')).ledger(context, given)
         : (await import('../runs/remote.js')).ledgerRemotely(context.env, given.remote, given),
     status: async (given = {}) => (await import('./status.js')).status(context, given),
+    stats: async () => (await import('./stats.js')).stats(context),
     recall: async (query, given) => (await recallEach([query], given))[0] as Answer,
     recallEach,
     brief: async (given = {}) => (await import('./brief.js')).brief(context, given),

@@ -35,6 +35,7 @@ const GROUPS: Record<string, Record<string, () => Promise<(program: Command) => 
     states: async () => (await import('./commands/states.js')).addStates,
     log: async () => (await import('./commands/log.js')).addLog,
     history: async () => (await import('./commands/history.js')).addHistory,
+    stats: async () => (await import('./commands/stats.js')).addStats,
     show: async () => (await import('./commands/show.js')).addShow,
     diff: async () => (await import('./commands/diff.js')).addDiff,
     consult: async () => (await import('./commands/consult.js')).addConsult,

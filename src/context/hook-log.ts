@@ -27,9 +27,9 @@ export function readHookLog(home: string, name: LogName = 'log'): { file: string
   return { file, entries: entries.filter(({ at }) => Date.now() - at < MAX_AGE_MS) };
 }
 
-export function logHookFault(home: string, host: string, reason: string): void {
+export function logHookFault(home: string, host: string, reason: string, at = Date.now()): void {
   const { file, entries } = readHookLog(home);
-  write(file, [...entries, { at: Date.now(), host, reason }].slice(-MAX_ENTRIES));
+  write(file, [...entries, { at, host, reason }].slice(-MAX_ENTRIES));
 }
 
 export function logSkippedLines(home: string, reasons: string[]): void {

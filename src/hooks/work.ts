@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { openContext, type Context } from '../context/context.js';
+import { beginAnswer, noteGiven } from '../context/hook-answers.js';
 import { MAX_NOTICE_BYTES, type Notice } from '../context/hook-call.js';
 import { stripControls } from '../core/frame.js';
 import { byteLength } from '../core/tokens.js';
@@ -30,12 +31,14 @@ export async function runJobs(payload: Payload, jobs: Jobs, report: Report): Pro
   // The agent may have deleted its working folder. The command's jobs are then skipped, but the brief is still given.
   const cwdExists = fs.existsSync(payload.cwd);
   const context = openContext({ cwd: cwdExists ? payload.cwd : process.cwd() });
+  const answer = jobs.notices.length > 0 ? beginAnswer(context.home, payload.thread.host) : undefined;
   try {
     const output = (cwdExists && (await afterCommand(context, payload, jobs).catch(report))) || undefined;
     const { agent, user } = await writeNotices(context, payload, jobs.notices, report);
     if (!agent && !user && !output) return '';
     return `${JSON.stringify(payload.hooks.formatReply({ agent, user, output }, payload.json))}\n`;
   } finally {
+    answer?.end();
     context.close();
   }
 }
@@ -59,7 +62,10 @@ async function writeNotices(context: Context, payload: Payload, names: NoticeNam
   for (const name of names) {
     const used = byteLength(join('agent'));
     try {
-      notices.push(await WRITERS[name](context, payload, MAX_NOTICE_BYTES - (used && used + 1)));
+      const notice = await WRITERS[name](context, payload, MAX_NOTICE_BYTES - (used && used + 1));
+      notices.push(notice);
+      const bytes = byteLength(notice.agent ?? '');
+      if (bytes > 0) noteGiven(context.home, { ...payload.thread, at: Date.now(), kind: name, bytes });
     } catch (error) {
       await report(error);
       if (name === 'compacted' || name === 'marked') notices.push({ user: NO_BRIEF });

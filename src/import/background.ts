@@ -21,6 +21,7 @@ import { discoverAll } from '../threads/discover.js';
 import { identifyProject } from './identify.js';
 import { emptyImportResult } from './importer.js';
 import { linkThreads } from './link.js';
+import { collectNotices } from './notices.js';
 import { listStale } from './stale.js';
 import type { Place } from './start-background.js';
 import { importTranscripts } from './transcripts.js';
@@ -94,6 +95,7 @@ function importCaller(context: Context, call: Partial<HookCall>, discovered: Tra
   if (call.thread) importNow(context, findCallerTranscripts(discovered, call.thread, call.transcript));
   collectSpool(context);
   attachPendingSnapshots(context);
+  collectNotices(context);
 }
 
 /** The smallest go first, so that one long transcript holds up no others. */

@@ -6,6 +6,7 @@ import { chooseModel, chosenModel, MODEL_SETTING, type ModelChoice } from '../se
 import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { addExcluded } from '../store/excluded.js';
 import { addTombstone, threadTombstoneId } from '../store/forgotten.js';
+import { saveNotice } from '../store/notices.js';
 import { markUngrouped } from '../store/projects.js';
 import { keyOfRecord } from '../store/records.js';
 import { openSnapshot } from '../store/snapshot.js';
@@ -51,7 +52,11 @@ export function restoreBackup(
     for (const thread of threads) {
       const entries = reader.entries(thread.key).flatMap((each) => remapEntry(each, keys.get(each.record)));
       const renamed = { ...thread, workspaces: thread.workspaces.map(rename) };
-      store.write(() => restoreThread(store, filter, renamed, entries, result));
+      store.write(() => {
+        restoreThread(store, filter, renamed, entries, result);
+        const restored = findThread(store, thread);
+        if (restored) for (const notice of reader.notices(thread.key)) saveNotice(store, restored.key, notice);
+      });
     }
     store.write(() => {
       restoreTombstonesAndExclusions(store, reader);

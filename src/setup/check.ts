@@ -1,4 +1,5 @@
 import type { Context } from '../context/context.js';
+import { logUnanswered } from '../context/hook-answers.js';
 import { readHookLog } from '../context/hook-log.js';
 import { ago } from '../core/time.js';
 import { count } from '../core/tokens.js';
@@ -79,6 +80,7 @@ function findServerProblems(context: Context, entry: unknown, fix: string): Piec
 }
 
 function checkLog({ home }: Context): PieceCheck[] {
+  logUnanswered(home);
   const { file, entries } = readHookLog(home);
   return [...new Set(entries.map(({ host }) => host))].map((host) => {
     const own = entries.filter((entry) => entry.host === host);

@@ -210,5 +210,14 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE links (workspace TEXT NOT NULL, other TEXT NOT NULL, kind TEXT NOT NULL, UNIQUE (workspace, other, kind)) STRICT;
   CREATE TABLE worktrees (workspace TEXT NOT NULL, folder TEXT NOT NULL, UNIQUE (workspace, folder)) STRICT;
   CREATE INDEX workspaces_by_thread ON workspaces (thread);
+
+  -- The size of each text that a hook added to a thread's context.
+  CREATE TABLE notices (
+    thread INTEGER NOT NULL REFERENCES threads ON DELETE CASCADE,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (thread, at, kind)
+  ) STRICT, WITHOUT ROWID;
   `,
 ];

@@ -5,6 +5,7 @@ import { isDamage } from './damage.js';
 import type { Entry } from './entries.js';
 import { SELECT_TOMBSTONES, type Tombstone } from './forgotten.js';
 import { findDecision, type Decision } from './ledger.js';
+import type { NoticeRow } from './notices.js';
 import { parseWorkspaceRow, SELECT_WORKSPACES, type KnownWorkspace, type Link, type WorkspaceRow } from './projects.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
 import type { Store } from './store.js';
@@ -87,6 +88,13 @@ export class SnapshotReader {
   entries(thread: number): Entry[] {
     const sql = `SELECT position, record, live, is_state AS isState FROM entries WHERE thread = ${Number(thread)} AND`;
     return [...this.#scan<Entry & { position: number }>(sql, 'position')];
+  }
+
+  notices(thread: number): NoticeRow[] {
+    if (this.format < 5) return [];
+    return this.#rows<NoticeRow>('SELECT at, kind, bytes FROM notices WHERE thread = ?', thread).filter(
+      ({ at, kind, bytes }) => this.#verify(typeof kind === 'string' && [at, bytes].every(Number.isSafeInteger)),
+    );
   }
 
   /** In the order in which they were stored. */
