@@ -48,6 +48,21 @@ const HOSTS = [
     compact: (thread, { say, shell, textState }) =>
       thread.turn('Go on.', [fillingContext(shell('true')), textState(SUMMARY), say('Going on.')]),
   },
+  {
+    host: 'gemini',
+    steps: geminiSteps,
+    setUp: (account) => Gemini.setUp(account),
+    install: 'gemini extensions install ~/memoryctl --consent',
+    uninstall: 'gemini extensions uninstall memoryctl',
+    folder: '.gemini/extensions/memoryctl',
+    search: 'mcp_memoryctl_ctx_search',
+    compact: (thread, { say, shell, textState }) =>
+      thread.turn('Go on.', [
+        fillingContext(shell('true')),
+        textState(`<state_snapshot>Survey the pier.</state_snapshot>`),
+        say('Going on.'),
+      ]),
+  },
 ];
 
 test.each(HOSTS)('the plugin for $host installs, gives each brief once, and uninstalls', async (plugin) => {
@@ -78,11 +93,11 @@ test.each(HOSTS)('the plugin for $host installs, gives each brief once, and unin
   expect(timesIn(first, 'FACT-pin')).toBe(1);
   await plugin.compact(thread, plugin.steps);
   const [compacted, searched] = await thread.turn('How deep?', [
-    tool(plugin.search, { queries: ['pier water'] }),
+    tool(plugin.search, { queries: ['soundings'] }),
     say('Nine.'),
   ]);
   expect(timesIn(compacted, 'FACT-depth')).toBe(1);
-  expect(timesIn(searched, 'FACT-depth')).toBeGreaterThan(1);
+  expect(timesIn(searched, 'FACT-pin')).toBeGreaterThan(timesIn(compacted, 'FACT-pin'));
   expect(listFiles(path.join(account.home, plugin.folder)).filter((name) => !name.includes('.in_use'))).toEqual(
     installed,
   );

@@ -3,6 +3,7 @@ import path from 'node:path';
 import prettier from 'prettier';
 import { expect, test } from 'vitest';
 import packageJson from '../../package.json' with { type: 'json' };
+import { HOST_PID_VARIABLE } from '../../src/hosts/hook-format.js';
 import { HOSTS, requireHost } from '../../src/hosts/index.js';
 import { SKILL, SKILL_MARK } from '../../src/setup/skill.js';
 
@@ -23,8 +24,8 @@ function settingsOf(host, piece) {
 }
 
 /** Every shell that the hosts use reads this command alike. */
-function hooksOf(host, launcher) {
-  const command = `node "${launcher}" hook ${host} --plugin`;
+function hooksOf(host, launcher, rest = '') {
+  const command = `node "${launcher}" hook ${host} --plugin${rest}`;
   const hooks = {};
   for (const { path: place, value } of settingsOf(host, 'hooks').filter((each) => each.kind === 'item')) {
     hooks[place[1]] ??= [];
@@ -74,7 +75,8 @@ const FILES = {
     ...{ name, version, description },
     mcpServers: { [name]: { command: 'node', args: [GEMINI_LAUNCHER, 'mcp'] } },
   },
-  'hooks/hooks.json': hooksOf('gemini', GEMINI_LAUNCHER),
+  // It blocks the prompt if a hook exits with 127, as bash does where there is no Node.
+  'hooks/hooks.json': hooksOf('gemini', GEMINI_LAUNCHER, ` --env=${HOST_PID_VARIABLE}=$PPID; exit 0`),
 
   'plugin/skills/memoryctl/SKILL.md': SKILL.replace(`${SKILL_MARK}\n\n`, ''),
 };
