@@ -116,6 +116,19 @@ test('search follows the typing, gives freshness, and leads to the original', as
   await terminal.sees(/end\n[^]*3000 {2}step 3000 ok/);
 });
 
+test('search shows a question with its conclusion, and takes a pattern', async () => {
+  const home = newHome();
+  await home.importRecords([user('Why is the export late?'), ran('df', 0, 'sda1 100%'), agent('The disk was full.')]);
+  const terminal = await openBrowser(home);
+  terminal.type('/export');
+  await terminal.sees(/export late\?\n +conclusion \(agent, m_\w+\): The disk was full/);
+  terminal.press('C-u', 'C-r', 'C-r');
+  terminal.type('sd(.1');
+  await terminal.sees(/by pattern[^]*not valid RE2/);
+  terminal.type(')');
+  await terminal.sees('sda1 100%');
+});
+
 test('a search by meaning, with the real model', async () => {
   const home = newHome({ embed: true });
   await home.importRecords([
