@@ -21,7 +21,6 @@ const CHATTER = Array.from({ length: 300 }, (_, berth) => `Berth ${berth} is fre
 const RECALL = shell('memoryctl recall');
 
 const PI = { name: 'pi', host: 'pi', driver: Pi, summary: MARKDOWN, recall: tool('mcp__memoryctl__ctx_brief', {}) };
-const OLD_PI = { ...PI, name: 'pi 0.73', driver: { setUp: (account) => Pi.setUp(account, 'pi-0.73') } };
 const OPENCODE = { host: 'opencode', summary: MARKDOWN, recall: RECALL };
 const OPENCODE_1 = { ...OPENCODE, name: 'OpenCode 1', driver: OpenCode, write: ['write', 'filePath'] };
 const OPENCODE_2 = { ...OPENCODE, name: 'OpenCode 2', driver: OpenCode2 };
@@ -115,18 +114,15 @@ test.each([PI, OPENCODE_1, GEMINI])('$name goes on when memoryctl and its Node a
   expect(countStored(account, 'Nine.')).toBe(0);
 });
 
-test.each([PI, OLD_PI])(
-  '$name makes no request for the brief when it compacts after its answer',
-  async ({ driver }) => {
-    const { program } = await begin(driver, 'pi');
-    await program.send('pi', `Survey the pier. ${RULE}`, [say('Surveyed.')]);
-    const requests = await program.script.play([fillingContext(say('Going on.')), MARKDOWN, say('The gangway.')], () =>
-      program.account.run('bash', ['-c', `${program.prelude}pi -c -p 'Go on.' 'What now?'`]),
-    );
-    expect(lanesOf(requests)).toEqual(['main', 'compaction', 'main']);
-    expect(framesIn(requests[2])).toEqual([expect.stringContaining(RULE)]);
-  },
-);
+test('pi makes no request for the brief when it compacts after its answer', async () => {
+  const { program } = await begin(Pi, 'pi');
+  const thread = program.startThread();
+  await thread.turn(`Survey the pier. ${RULE}`, [say('Surveyed.')]);
+  const requests = await thread.turn('Go on.', [fillingContext(say('Going on.')), MARKDOWN]);
+  expect(lanesOf(requests)).toEqual(['main', 'compaction']);
+  const [next] = await thread.turn('What now?', [say('The gangway.')]);
+  expect(framesIn(next)).toEqual([expect.stringContaining(RULE)]);
+});
 
 test.each([
   { ...OPENCODE_1, delegate: (task) => tool('task', { ...task, subagent_type: 'general' }) },

@@ -57,13 +57,16 @@ export function register(pi: Pi, hook: HookCommand): void {
     return { messages: messages.toSpliced(index + 1, 0, brief) };
   }
 
-  async function afterTurn(_event: unknown, context: PiContext): Promise<void> {
-    await ask({ hook_event_name: 'Stop' }, context);
+  /** pi waits for the import only when it quits. */
+  let importing: Promise<unknown> | undefined;
+  function afterTurn(_event: unknown, context: PiContext): void {
+    importing = neverFailing(ask)({ hook_event_name: 'Stop' }, context);
   }
 
   pi.on('before_agent_start', neverFailing(beforePrompt));
   pi.on('context', neverFailing(beforeRequest));
   pi.on('agent_end', neverFailing(afterTurn));
+  pi.on('session_shutdown', async () => void (await importing));
 }
 
 function isConversation({ type, message }: Json): boolean {
