@@ -38,8 +38,8 @@ function quoteSubject(turns: Turn[], quoter: Quoter): string {
   const telling = requests.find((text) => byteLength(text) >= MIN_REQUEST_BYTES);
   const said = turns.flatMap(({ steps }) => steps).findLast(isAgentMessage)?.record.text;
   if (telling === undefined && said !== undefined) {
-    const { text, sentences } = quoter.quote(said);
-    return `agent: "${shorten(excerpt(sentences(), QUOTE_BYTES) || text, QUOTE_BYTES)}"`;
+    const quoted = quoter.quote(said);
+    return `agent: "${shorten(excerpt(quoted.sentences(), QUOTE_BYTES) || quoted.text, QUOTE_BYTES)}"`;
   }
   const request = telling ?? requests[0];
   return request === undefined ? '' : `"${shorten(quoter.quote(request).text, QUOTE_BYTES)}"`;
