@@ -1,7 +1,7 @@
 /** The rules that decide which workspaces are one project. */
 import type { KnownWorkspace, Link } from '../store/projects.js';
 
-type Identity = Pick<KnownWorkspace, 'folder' | 'folderId' | 'gitId' | 'remote' | 'roots'>;
+type Identity = Pick<KnownWorkspace, 'folderId' | 'gitId' | 'remote' | 'roots'>;
 
 /**
  * Maps each workspace to its project. Projects are worked out afresh after every change, so a copy of a template leaves
@@ -16,9 +16,12 @@ export function groupWorkspaces(workspaces: KnownWorkspace[], links: Link[]): Ma
     'folderId',
     isSameFolder,
   );
-  // A copy has no claim on a folder that turns out to have been renamed.
+  // A copy has no claim on a folder that turns out to have been renamed, or to have another remote.
   const renamed = new Set(renames.map(([before]) => before));
-  const moves = listPairs('moved').filter(([from]) => !renamed.has(from));
+  const remotes = new Map(workspaces.map(({ workspace, remote }) => [workspace, remote]));
+  const moves = listPairs('moved').filter(
+    ([from, to]) => !renamed.has(from) && (remotes.get(from) ?? remotes.get(to)) === remotes.get(to),
+  );
   const apart = listPairs('apart');
   for (const pair of [...renames, ...listPairs('linked'), ...moves, ...findPairs(workspaces, 'remote', areClones)]) {
     const [one, other] = pair.map((workspace) => projects.get(workspace));
@@ -30,10 +33,10 @@ export function groupWorkspaces(workspaces: KnownWorkspace[], links: Link[]): Ma
   return projects;
 }
 
-/** One folder under two paths. A repository that was made anew inside it does not count. */
+/** One folder, before and after a rename. A repository that was made anew inside it does not count. */
 export function isSameFolder(one: Identity, other: Identity): boolean {
   const hasSameGit = one.gitId === null || other.gitId === null || one.gitId === other.gitId;
-  return one.folderId !== null && one.folderId === other.folderId && one.folder !== other.folder && hasSameGit;
+  return one.folderId !== null && one.folderId === other.folderId && hasSameGit;
 }
 
 /** They share a remote and a root commit. The remote alone decides if the roots of one are unknown. */

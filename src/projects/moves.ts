@@ -2,7 +2,7 @@ import { allowWrites, type Context } from '../context/context.js';
 import { listLinks, saveLink, type KnownWorkspace } from '../store/projects.js';
 import { hasCommit } from '../workspace/identity.js';
 import { hashRemote } from '../workspace/remote.js';
-import { isSameFolder, shareRoot } from './group.js';
+import { areClones, isSameFolder, shareRoot } from './group.js';
 import { isGone } from './observe.js';
 
 /**
@@ -13,10 +13,16 @@ export function adoptMoved(context: Context, here: KnownWorkspace, relatives: Kn
   const { store, env } = context;
   const hasFittingRemote = ({ remote, folder }: KnownWorkspace): boolean =>
     remote === here.remote || (remote === null && here.remote === hashRemote(folder, folder));
-  // One that was never seen has no roots, only the commit that a transcript names.
-  const mayBeAncestor = (each: KnownWorkspace): boolean => shareRoot(each, here) || (!each.seenAt && each.tip !== null);
+  // One that was gone before its roots were read is known by its last commit alone.
+  const mayBeAncestor = (each: KnownWorkspace): boolean =>
+    shareRoot(each, here) || (!each.rootsRead && each.tip !== null);
   const candidates = relatives.filter(
-    (each) => mayBeAncestor(each) && !isSameFolder(each, here) && hasFittingRemote(each) && isGone(each),
+    (each) =>
+      mayBeAncestor(each) &&
+      !isSameFolder(each, here) &&
+      !areClones(each, here) &&
+      hasFittingRemote(each) &&
+      isGone(each),
   );
   const links = candidates.length > 0 ? listLinks(store) : [];
   for (const { workspace, tip } of candidates) {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { allowWrites, type Context } from '../context/context.js';
 import { nameReplaced, workspaceFolder } from '../core/workspace-name.js';
 import { quoteWord } from '../io/command-text.js';
+import { unlessLocked } from '../store/open.js';
 import {
   findKnownWorkspace,
   listLinks,
@@ -16,7 +17,15 @@ import {
 import type { Store } from '../store/store.js';
 import { resetTranscriptWorkspaces } from '../store/transcripts.js';
 import { listUsedWorkspaces, renameWorkspace } from '../store/workspaces.js';
-import { hasCommit, parseBirth, readMarks, readRoots, readTip, type Marks } from '../workspace/identity.js';
+import {
+  hasCommit,
+  parseBirth,
+  readInitTime,
+  readMarks,
+  readRoots,
+  readTip,
+  type Marks,
+} from '../workspace/identity.js';
 import { followRename } from './exclusions.js';
 import { areClones, isSameFolder, shareRoot } from './group.js';
 
@@ -28,13 +37,12 @@ const GONE = 'gone';
  */
 export function observeWorkspace(context: Context, workspace: string, { withRoots }: { withRoots: boolean }): void {
   const { store } = context;
-  const stored = findKnownWorkspace(store, workspace);
-  const known = stored ?? describeUnseen(workspace);
+  const known = findKnownWorkspace(store, workspace) ?? describeUnseen(workspace);
   if (known.replacedAt !== null) return;
   const marks = readMarks(workspace);
   if (isCurrent(known, marks) && (!marks || known.rootsRead || !withRoots)) {
     const tip = marks?.isRepository && withRoots && store.durable ? readTip(workspace) : undefined;
-    if (tip && tip !== known.tip) saveTip(store, workspace, tip);
+    if (tip && tip !== known.tip) unlessLocked(store, () => saveTip(store, workspace, tip));
     return;
   }
   if (!allowWrites(context)) return;
@@ -79,7 +87,9 @@ export function retireWorkspace(
 ): void {
   const { store } = context;
   const arrived = now.folderId === known.folderId ? now.gitId : now.folderId;
-  const replacedAt = Math.floor(Math.max(known.seenAt, arrived === null ? 0 : parseBirth(arrived)));
+  const replacedAt = Math.floor(
+    Math.max(known.seenAt, arrived === null ? readInitTime(known.workspace) : parseBirth(arrived)),
+  );
   const workspace = nameRetired(known);
   const isLeftBehind = !hasSuccessor(store, known) && listUsedWorkspaces(store).includes(known.workspace);
   // Some of the transcripts that were listed under this path may be the newcomer's.

@@ -57,13 +57,14 @@ export function limitWaiting(store: Store, timeoutMs: number): void {
 
 /** For a write that can be left to a later command: gives it up if another writer holds the store for long. */
 export function unlessLocked(store: Store, work: () => void): void {
+  const before = store.db.pragma('busy_timeout', { simple: true }) as number;
   store.db.pragma(`busy_timeout = ${SHORT_TIMEOUT_MS}`);
   try {
     work();
   } catch (error) {
     if (!errorCode(error).startsWith('SQLITE_BUSY')) throw error;
   } finally {
-    store.db.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    store.db.pragma(`busy_timeout = ${before}`);
   }
 }
 

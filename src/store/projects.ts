@@ -76,10 +76,11 @@ export function listWorkspacesStartingWith(store: Store, start: string): KnownWo
   return select(store, 'workspace >= @start AND workspace < @start || char(1114111)', { start });
 }
 
-/** The other workspaces that share a folder, a remote or a root commit with this one. */
+/** The other workspaces that share a folder, a remote or a root commit with this one, or may prove to. */
 export function listRelatives(store: Store, { workspace, folderId, remote, roots }: KnownWorkspace): KnownWorkspace[] {
   const sharesRoot = 'EXISTS (SELECT 1 FROM json_each(@roots) WHERE instr(roots, value))';
-  const condition = `workspace <> @workspace AND (folder_id = @folderId OR remote = @remote OR ${sharesRoot})`;
+  const isUnread = "NOT roots_read AND tip IS NOT NULL AND coalesce(remote, @remote) IS NULL AND @roots <> '[]'";
+  const condition = `workspace <> @workspace AND (folder_id = @folderId OR remote = @remote OR ${sharesRoot} OR ${isUnread})`;
   return select(store, condition, { workspace, folderId, remote, roots: JSON.stringify(roots ?? []) });
 }
 

@@ -35,8 +35,7 @@ export function readMarks(workspace: string): Marks | undefined {
   if (!isRepository)
     return { isRepository, folderId, gitId: null, remote: null, stamp: `${folderId}`, emptyStamp: `${folderId}` };
   const [gitId, remote] = [readFolderId(workspace), readRemote(workspace, folder)];
-  // `git init` writes `description` once, so its time serves where folders have no ids.
-  const stamp = [folderId, gitId, remote, isShallow(workspace), modified('description')].join(' ');
+  const stamp = [folderId, gitId, remote, isShallow(workspace), readInitTime(workspace)].join(' ');
   const emptyStamp = [stamp, modified('refs/heads'), modified('reftable')].join(' ');
   return { isRepository, folderId, gitId, remote, stamp, emptyStamp };
 }
@@ -45,6 +44,11 @@ export function readMarks(workspace: string): Marks | undefined {
 export function readFolderId(folder: string): string | null {
   const stats = statExactly(folder);
   return stats?.birthtimeNs && recordsBirths(folder) ? `${stats.birthtimeNs} ${stats.ino}` : null;
+}
+
+/** When a repository was made, for where folders have no ids: git writes `description` only then. 0 if unknown. */
+export function readInitTime(workspace: string): number {
+  return tryLstat(path.join(workspace, 'description'))?.mtimeMs ?? 0;
 }
 
 /** In milliseconds. */

@@ -165,5 +165,5 @@ test('the server survives a line that is not JSON, and exits with its client', a
     'nonsense\n{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ctx_status","arguments":{}}}\n',
   );
   const { status, stdout } = await server;
-  expect([status, JSON.parse(stdout).result.content[0].text]).toEqual([0, 'No thread belongs to this workspace.']);
+  expect([status, JSON.parse(stdout).result.content[0].text]).toEqual([0, 'No thread belongs to this project.']);
 });

@@ -99,6 +99,18 @@ test('projects from one template share nothing once they have their own remotes,
   expect([await titles('two'), await titles('one')]).toEqual([['two'], ['one']]);
 });
 
+test("a template's threads do not stay with a project that was cloned from it after its folder was removed", async () => {
+  const { init, clone, git, remove, say, titles } = newMachine();
+  init('template', FERRY);
+  say('template', 'template');
+  await titles('template');
+  clone('template', 'one', FERRY);
+  remove('template');
+  expect(await titles('one')).toEqual(['template']);
+  git('one', 'remote', 'set-url', 'origin', 'https://example.test/dev/one');
+  expect(await titles('one')).toEqual([]);
+});
+
 test('with no remote, a copy takes over only when the original is gone, and a sibling from its template never', async () => {
   const { init, copy, commit, say, titles, remove } = newMachine();
   init('template');

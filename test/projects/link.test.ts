@@ -66,7 +66,7 @@ test('a wrong folder is refused by name', async () => {
 test.each([1, 4])(
   'a store of format %i follows a later move, and can be linked to a folder that is gone',
   async (format) => {
-    const { home, at, init, move, run } = newMachine();
+    const { home, at, init, copy, remove, run } = newMachine();
     const { answers, place } = storeOfFormat(format);
     place(home);
     init('ferry');
@@ -79,7 +79,8 @@ test.each([1, 4])(
     });
     const ids = (name) => run(name, async (memory) => (await memory.threads()).map(({ id }) => id).sort());
     expect(await ids('work')).toEqual([]);
-    move('ferry', 'boat');
+    copy('ferry', 'boat');
+    remove('ferry');
     expect(await ids('boat')).toEqual([here]);
     await run('boat', (memory) => memory.link(at('lost')));
     expect(await ids('boat')).toEqual([here, gone].sort());
