@@ -4,8 +4,8 @@ import { downloadEnv } from '../../scripts/download-env.mjs';
 import { jsonl, newHome, ran, ROOT, user } from '../support/home.js';
 
 const COMMANDS =
-  `recall merge handoff run status repair clone checkpoint setup hook mcp browse threads states log stats show diff
-  consult filter recover ledger serve import embed doctor backup forget gc exclude completion`.split(/\s+/);
+  `recall merge handoff run status pin pins unpin repair clone checkpoint setup inject hook mcp browse threads states log stats show diff
+  consult filter recover ledger serve import embed doctor backup forget gc link exclude completion`.split(/\s+/);
 
 test('the help lists every command, recall and merge first, and each has an example', () => {
   const { cli } = newHome();
