@@ -1,5 +1,8 @@
 // A new session gets the pins and the last thread's ending in its first request, and a subagent gets the pins.
-import { afterEach, expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { openTerminal } from '../../scripts/tmux.mjs';
+import { storedTexts } from '../support/stored.js';
 import { Account } from './rig/account.mjs';
 import { Claude } from './rig/claude/host.mjs';
 import * as claudeSteps from './rig/claude/steps.mjs';
@@ -12,6 +15,7 @@ import { asSubagent } from './rig/script.mjs';
 
 const PIN = 'Never edit the timetable by hand (FACT-pin).';
 const [FIRST, SECOND] = ['The header is done; the totals are next (FACT-first).', 'The totals are in (FACT-second).'];
+const THIRD = 'The report is printed (FACT-third).';
 
 let codex;
 afterEach(() => codex?.quit());
@@ -74,12 +78,33 @@ test('Codex: at a start, in a subagent, and after /clear', async () => {
   const { input } = requests.find(({ lane }) => lane === 'subagent');
   expect(knownFacts(input.filter(({ role }) => role === 'developer'))).toEqual(['FACT-pin']);
 
-  // This is the request with which Codex's terminal interface carries out /clear.
-  const cleared = await codex.startThread({ sessionStartSource: 'clear' });
-  expect(factsOf(await cleared.turn('What now?', [say('Nothing.')]))).toEqual([
-    'FACT-first',
-    'FACT-pin',
-    'FACT-second',
-  ]);
-  await expectOnlyTyped(memoryctl, ['Build the report.', 'Add the totals.', 'What now?']);
+  await codex.quit();
+  const terminal = openTerminal(['env', 'codex'], {
+    cwd: account.project,
+    env: account.env,
+    columns: 120,
+    rows: 40,
+  });
+  onTestFinished(terminal.close);
+  const enter = async (text) => {
+    terminal.type(text);
+    await terminal.sees(`› ${text}`);
+    // Codex takes an Enter that closely follows fast typing for part of a paste.
+    await sleep(500);
+    terminal.press('Enter');
+  };
+  const [, cleared] = await codex.script.play([say(THIRD), say('Nothing is left.')], async () => {
+    await terminal.sees(/› .*[^]*~\/ferry/);
+    await enter('Print it.');
+    await terminal.sees('FACT-third');
+    await expect.poll(() => storedTexts(account), { timeout: 30_000 }).toContain(THIRD);
+    await expect.poll(terminal.text, { timeout: 30_000 }).not.toContain('to interrupt');
+    await enter('/clear');
+    await expect.poll(terminal.text, { timeout: 30_000 }).not.toContain('FACT-third');
+    await enter('What now?');
+    await terminal.sees('Nothing is left.');
+  });
+  expect(knownFacts(cleared.input)).toEqual(['FACT-first', 'FACT-pin', 'FACT-second', 'FACT-third']);
+  expect(cleared.input.filter(({ role }) => role === 'assistant')).toEqual([]);
+  await expectOnlyTyped(memoryctl, ['Build the report.', 'Add the totals.', 'Print it.', 'What now?']);
 });
