@@ -16,7 +16,15 @@ const PROGRAMS = {
     unshare: 'util-linux',
     zsh: 'zsh',
   },
-  hosts: { bwrap: 'bubblewrap', ip: 'iproute2', mount: 'mount', socat: 'socat', tar: 'tar', unshare: 'util-linux' },
+  hosts: {
+    bwrap: 'bubblewrap',
+    ip: 'iproute2',
+    mount: 'mount',
+    socat: 'socat',
+    tar: 'tar',
+    tmux: 'tmux',
+    unshare: 'util-linux',
+  },
   package: { 'g++': 'g++', make: 'make', python3: 'python3', tar: 'tar', tmux: 'tmux' },
   windows: { ip: 'iproute2', mount: 'mount', tar: 'tar', unshare: 'util-linux', wine: ['wine', 'wine64'] },
 };

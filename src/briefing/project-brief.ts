@@ -40,7 +40,8 @@ const SLIGHT_CHARACTERS = 240;
 
 /** Renders what a new session is told: the pins, and how the latest threads ended. Empty if there is neither. */
 export function renderProjectBrief({ pins, threads, branch, bytes, now }: ProjectBriefRequest): string {
-  const room = bytes - byteLength(frame(ORIGIN, joinLines([PINS_NOTE, THREADS_NOTE, MORE, hiddenNote(9)]))) - 2;
+  const notes = [pins.length > 0 && PINS_NOTE, ...(threads.length > 0 ? [THREADS_NOTE, MORE, hiddenNote(9)] : [])];
+  const room = bytes - byteLength(frame(ORIGIN, joinLines(notes))) - 2;
   // Pins come first, but leave the latest thread its least room.
   const reserved = threads.length > 0 && room >= 3 * MIN_THREAD_BYTES ? 1.5 * MIN_THREAD_BYTES : 0;
   const pinned = renderPins(pins, room - reserved, now);
@@ -50,13 +51,13 @@ export function renderProjectBrief({ pins, threads, branch, bytes, now }: Projec
     .map((thread, index) => threadPart(thread, index === 0, branch, now));
   const told = renderParts(parts, left).filter(Boolean);
   const hidden = threads.length - told.length;
-  const history = told.length > 0 ? [THREADS_NOTE, ...told, hidden > 0 && hiddenNote(hidden), MORE] : [];
+  const history = [told.length > 0 && THREADS_NOTE, ...told, hidden > 0 && hiddenNote(hidden), told.length > 0 && MORE];
   const body = joinLines([pinned && PINS_NOTE, pinned, ...history]);
   return body && frame(ORIGIN, body);
 }
 
 function hiddenNote(hidden: number): string {
-  return `Not shown: ${count(hidden, 'older thread')}. All: memoryctl threads`;
+  return `Not shown: ${count(hidden, 'recent thread')}. All: memoryctl threads`;
 }
 
 function threadPart(thread: RecentThread, isLatest: boolean, branch: string | undefined, now: number): Part {
@@ -67,7 +68,9 @@ function threadPart(thread: RecentThread, isLatest: boolean, branch: string | un
     const heading = formatHeading(thread, turns, branch, view);
     const parts = turns.map((turn, index) => endingPart(turn, view, index === turns.length - 1, isLatest));
     const body = joinParts([...parts, earlierGitPart(thread, turns, view)], 1);
-    const text = body.render(Math.min(bytes, limit) - byteLength(heading) - 1);
+    const room = Math.min(bytes, limit) - byteLength(heading) - 1;
+    const text =
+      turns.length > 0 ? body.render(room) : textPart(`${INDENT}(its last turn is not read yet)`, 1).render(room);
     return text && `${heading}\n${text}`;
   };
   return { size: limit, weight: isLatest ? 2 : 1, render };
@@ -76,7 +79,7 @@ function threadPart(thread: RecentThread, isLatest: boolean, branch: string | un
 /** The last turn. The one before it too, if the last was never answered, or is a slight one of the latest thread. */
 function chooseTurns(turns: Turn[], isLatest: boolean): Turn[] {
   const { steps = [], answer } = turns.at(-1) ?? {};
-  const isSlight = (answer?.record.text.length ?? 0) < SLIGHT_CHARACTERS;
+  const isSlight = answer !== undefined && answer.record.text.length < SLIGHT_CHARACTERS;
   return turns.slice(steps.length === 0 || (isLatest && isSlight) ? -2 : -1);
 }
 

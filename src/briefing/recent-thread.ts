@@ -11,6 +11,8 @@ export interface RecentThread extends ThreadKey, Pick<Thread, 'cwd' | 'branch' |
   title: string | null;
   /** Its last turns. The first has no request if its start was not read. */
   turns: Turn[];
+  /** Only the ends of its transcript were read, so `turns` may be empty although it has some. */
+  isPartial?: boolean;
 }
 
 /** How many of a thread's last records its last turns are made from. */

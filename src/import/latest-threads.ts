@@ -127,14 +127,21 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
 
 /** The store's version is better unless the transcript has gone on, and even then it knows more of the start. */
 function combine(stored: RecentThread, skimmed: RecentThread): RecentThread {
-  if (continues(stored, skimmed) && continues(skimmed, stored)) return stored;
+  const hasIds = skimmed.turns.some(({ request }) => request);
+  const isSame = hasIds
+    ? continues(stored, skimmed) && continues(skimmed, stored)
+    : stored.activeAt === skimmed.activeAt;
+  if (isSame) return stored;
   const automated = Math.min(stored.automated, skimmed.automated);
   return { ...skimmed, title: stored.title ?? skimmed.title, cwd: stored.cwd, automated };
 }
 
 /** False for a thread that was opened and left, or whose only request was never answered. */
-function hasWork({ turns }: RecentThread): boolean {
-  return turns.some(({ steps }) => steps.some(({ record }) => record.type !== 'note' || record.kind !== 'notice'));
+function hasWork({ turns, isPartial = false }: RecentThread): boolean {
+  return (
+    isPartial ||
+    turns.some(({ steps }) => steps.some(({ record }) => record.type !== 'note' || record.kind !== 'notice'))
+  );
 }
 
 /** Whether `newer` has the last record of `older`, as a fork or a clone of it does. */

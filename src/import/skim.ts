@@ -58,6 +58,7 @@ export function skimThread(store: Store, transcript: Transcript, options: SkimOp
     id: transcript.id,
     cwd: facts.cwd ?? null,
     branch: withoutForgotten(store, facts.branch ?? null),
+    isPartial: hasGap,
     automated: Number(facts.automated ?? false),
     activeAt: times.length > 0 ? Math.max(...times) : null,
     title: withoutForgotten(store, title ?? (opening && 'text' in opening ? opening.text : null)),

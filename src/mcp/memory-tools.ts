@@ -90,7 +90,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
     'ctx_brief',
     {
       description:
-        "A thread in short: the user's own words, open work, unresolved failures and what compactions dropped.",
+        "A thread in short: the user's own words, open work, unresolved failures and what compactions dropped. In a new session: the project's pins and how its latest threads ended.",
       inputSchema: { thread },
       annotations: READ_ONLY,
     },

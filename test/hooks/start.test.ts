@@ -147,6 +147,17 @@ describe('which threads are told', () => {
     expect(await told(home)).toMatch(/"Mend the pier."\n {2}Agent: "The header is done.*"\n/);
   });
 
+  test('a turn whose start was not read is not quoted if anything was forgotten, since its ids are unknown', async () => {
+    const home = newHome();
+    const begin = (number) => codex.event('task_started', { turn_id: threadId(number) });
+    const first = [begin(8), ...exchange('Build the report.', 'Starting.'), ...noise(3)];
+    const second = [begin(9), codex.typed('Go on.'), ...noise(50), ...exchange('And?', 'The gate code is 4471.')];
+    const file = writeThread(home, 1, 9, [...first, ...second]);
+    await home.memory.forget([(await home.memory.log()).at(-1).ref]);
+    fs.appendFileSync(file, jsonl(at(8, [codex.replied('Done.')])));
+    expect(await told(home)).toContain('"Build the report."\n  (its last turn is not read yet)');
+  });
+
   test('secrets, and what is forgotten or excluded, stay out of what is not imported yet', async () => {
     const home = newHome();
     const lines = [...exchange('Build the report.', 'The gate code is 4471.'), codex.typed('Thanks.')];

@@ -13,5 +13,11 @@ export function* skimRollout({ id, files }: Transcript, tailBytes: number): Gene
   const session = newSession(id);
   yield { type: 'thread', host: 'codex', id, title: readThreadName(id, file) };
   if (meta.history_base) yield { type: 'gap' };
-  yield* skimLineEvents(file, tailBytes, (record, line) => readLine(session, record, line));
+  let scopeAtGap: string | undefined;
+  for (const event of skimLineEvents(file, tailBytes, (record, line) => readLine(session, record, line))) {
+    if (event.type === 'gap' && session.scope !== id) scopeAtGap = session.scope;
+    // Ids depend on the turn's first line. Without it, words that were typed in mid-turn must not pass for a turn's start.
+    const isTyped = event.type === 'record' && event.record.type === 'message' && event.record.role === 'user';
+    if (!isTyped || session.scope !== scopeAtGap) yield event;
+  }
 }
