@@ -66,9 +66,9 @@ export function server({ directory, client }: Input, hook: HookCommand): Json {
       if (sessionID) env[runtime.threadVariable] = sessionID;
     }),
     event: neverFailing(({ event }: { event: { type: string; properties: { sessionID: string } } }) => {
-      if (event.type !== 'session.idle') return;
-      compacting.delete(event.properties.sessionID);
-      importing = hooks.afterTurn(event.properties.sessionID);
+      const { type, properties } = event;
+      if (type === 'session.compacted' || type === 'session.idle') compacting.delete(properties.sessionID);
+      if (type === 'session.idle') importing = hooks.afterTurn(properties.sessionID);
     }),
     // OpenCode does not wait for the handler of an event, and `opencode run` ends at once.
     dispose: async () => void (await importing),
