@@ -19,7 +19,7 @@ const CAMEL_CASE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/;
 const CODE_WORD = /^[A-Z]{5,}$|[a-z]\d|\d[a-z]{3}|^[A-Z]+\d/;
 const FORMS = new Map(Object.entries({ failure: 'failed', failures: 'failed', broke: 'broken', decide: 'decision' }));
 const STOP_WORDS = listStopWords(
-  'about after all am any before doing done her him his should some them us where while who whom why',
+  'about after all am any before concerning doing done her him his regarding should some them us where while who whom why',
 );
 
 /** Prepares text for the word index: CJK as single characters, and camelCase names both whole and in parts. */

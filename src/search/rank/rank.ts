@@ -3,8 +3,8 @@ import type { Period } from '../query/period.js';
 import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
 import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
 import type { CandidateSet } from './candidate-set.js';
-import { favourConclusions } from './conclusions.js';
 import { computeBoosts, type Ranked } from './neighbours.js';
+import { weighPlaces } from './place.js';
 import { measureWindows } from './proximity.js';
 import { RELEVANCE, WEIGHTS } from './weights.js';
 
@@ -45,7 +45,7 @@ export function rank(candidates: CandidateSet, query: Query, wanted: number): Ra
   });
   const boosts = computeBoosts(store, ranking.sort(bestFirst), terms);
   for (const each of ranking) each.score += boosts.get(each.key) ?? 0;
-  favourConclusions(store, ranking.sort(bestFirst));
+  weighPlaces(store, ranking.sort(bestFirst));
   // This comes last, or the neighbours of the speaker's messages would gain from it too.
   const preferred = new Set(outlines.filter(({ tag }) => speakers?.includes(tag)).map(({ key }) => key));
   for (const each of ranking) if (preferred.has(each.key)) each.score *= WEIGHTS.askedSpeaker;

@@ -6,22 +6,22 @@ export const WEIGHTS = {
   /** The cosine that any two texts reach, and that of a close match. */
   noiseCosine: 0.1,
   closeCosine: 0.55,
-  cosine: 1.3,
-  bm25: 0.6,
+  cosine: 2.3,
+  bm25: 0.8,
   /** Added if the record contains all of the query's identifiers. */
-  identifier: 1.5,
+  identifier: 2,
   /** The coverage at which BM25 counts about half. A long output contains a few words of any query. */
   halfCoverage: { message: 0.3, other: 0.5 },
   /** BM25 and cosines both overrate short messages, so one below `fullBytes` is scaled down. */
-  shortMessage: { fullBytes: 250, exponent: 0.2, minFactor: 0.7 },
+  shortMessage: { fullBytes: 250, exponent: 0.2, minFactor: 0.75 },
   /** By offset, from -2 to 2: the share of a message's score, and of its matched terms, that a neighbour gets. */
   neighbourScore: [0.1, 0.2, 0, 0.2, 0.2],
   neighbourTerms: [0.5, 0.6, 0, 1, 0.7],
   neighbourCoverage: 1,
-  /** The share of the best other score in its turn that a conclusion gets. */
-  turnScore: 0.25,
+  /** The share of its score that a record gains in the thread with the best match. In others it gains less. */
+  bestThread: 0.3,
   // Factors on a record's score.
-  requestOrConclusion: 1.15,
+  substantive: 1.3,
   askedSpeaker: 2,
   inPeriod: 1.7,
   undone: 0.5,
@@ -44,6 +44,6 @@ export const RELEVANCE = {
   smallStore: 200,
   shortQueryTerms: 3,
   shortQuery: 0.07,
-  longQuery: -0.02,
+  longQuery: -0.1,
   knownTerms: 0.12,
 } as const;
