@@ -4,11 +4,10 @@ import { UsageError } from '../core/errors.js';
 import { identifyProject } from '../import/identify.js';
 import { listStale } from '../import/stale.js';
 import { sync } from '../import/sync.js';
-import { isWithin, realPath } from '../io/files.js';
-import { findCurrentCheckout } from '../projects/checkouts.js';
+import { realPath } from '../io/files.js';
+import { findCurrentCheckout, listTopWorkspaces } from '../projects/checkouts.js';
 import { linkFolder, listOrphans, unlinkFolder } from '../projects/links.js';
 import { isGone } from '../projects/observe.js';
-import { listKnownWorkspaces } from '../store/projects.js';
 import { listStoredThreads } from '../store/threads.js';
 import { discoverAll } from '../threads/discover.js';
 
@@ -40,16 +39,11 @@ export function link(context: Context, name: string | undefined, { remove }: Lin
   }
   sync(context);
   const { store, workspace } = context;
-  const members = listKnownWorkspaces(store, workspace);
   const ownName = path.basename(findCurrentCheckout(context));
   const isNamesake = (folder: string): number => Number(path.basename(folder) === ownName);
   const orphans = [...new Set(listOrphans(context).map(({ folder }) => folder))];
   return {
-    folders: members
-      .filter(
-        (each) => each.seenAt || !members.some(({ folder }) => folder !== each.folder && isWithin(folder, each.folder)),
-      )
-      .map((each) => ({ folder: each.folder, gone: isGone(each) })),
+    folders: listTopWorkspaces(context, workspace).map((each) => ({ folder: each.folder, gone: isGone(each) })),
     threads: listStoredThreads(store, workspace).filter(({ kind, parent }) => parent === null && kind !== 'run').length,
     orphans: orphans.reverse().sort((a, b) => isNamesake(b) - isNamesake(a)),
   };

@@ -4,6 +4,7 @@ import type { Context } from '../context/context.js';
 import { isWithin, realPath } from '../io/files.js';
 import { listKnownWorkspaces, listWorktrees, type KnownWorkspace } from '../store/projects.js';
 import { findWorktree } from '../workspace/locate.js';
+import { isGone } from './observe.js';
 
 /** A worktree that a project has or had, or its plain folder. */
 export interface Checkout {
@@ -24,17 +25,20 @@ export function findCurrentCheckout({ cwd }: Context): string {
   return findWorktree(cwd) ?? cwd;
 }
 
+/** The workspaces of a project. One that was gone before it was seen is left out if it lay in another that is gone. */
+export function listTopWorkspaces({ store }: Context, workspace: string): KnownWorkspace[] {
+  const all = listKnownWorkspaces(store, workspace);
+  const holds = (outer: KnownWorkspace, { folder }: KnownWorkspace): boolean =>
+    outer.folder !== folder && isWithin(outer.folder, folder) && isGone(outer);
+  return all.filter((each) => each.seenAt || !all.some((outer) => holds(outer, each)));
+}
+
 /** The checkouts of a workspace's project, by default the current one's. */
 export function listCheckouts(context: Context, workspace = context.workspace): Checkout[] {
-  const owners = listKnownWorkspaces(context.store, workspace);
-  // A folder that was gone before it was seen counts as a subfolder if it lies in another.
-  const isSubfolder = (owner: KnownWorkspace): boolean =>
-    !owner.seenAt && owners.some(({ folder }) => folder !== owner.folder && isWithin(folder, owner.folder));
-  const known = owners
-    .filter((owner) => !isSubfolder(owner))
-    .flatMap((owner) =>
-      [owner.folder, ...listWorktrees(context.store, owner.workspace)].map((folder) => ({ folder, owner })),
-    );
+  const owners = listTopWorkspaces(context, workspace);
+  const known = owners.flatMap((owner) =>
+    [owner.folder, ...listWorktrees(context.store, owner.workspace)].map((folder) => ({ folder, owner })),
+  );
   if (workspace !== context.workspace) return known;
   return [
     { folder: findCurrentCheckout(context), owner: owners.find((each) => each.workspace === workspace) },
