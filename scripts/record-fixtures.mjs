@@ -1,5 +1,6 @@
 // Records fixtures/ again with the real hosts: node scripts/record-fixtures.mjs [name...]
 import { STORIES } from '../test/real-hosts/recording/stories.mjs';
+import { installCopilot } from '../test/real-hosts/rig/install-copilot.mjs';
 import { installOpenCode2 } from '../test/real-hosts/rig/install-opencode2.mjs';
 import { installOtherHosts } from '../test/real-hosts/rig/install-others.mjs';
 import { installHosts } from '../test/real-hosts/rig/install.mjs';
@@ -14,6 +15,7 @@ try {
   installHosts();
   installOtherHosts();
   installOpenCode2();
+  installCopilot();
   for (const name of names) {
     // Namespaces of its own give each story an empty /home/dev.
     if (runIsolated(['test/real-hosts/recording/record.mjs', name]) !== 0) throw new Error(`Could not record ${name}.`);

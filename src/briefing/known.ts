@@ -2,6 +2,7 @@ import { takeFitting } from '../core/fit.js';
 import type { MessageRecord, NoteRecord } from '../core/records.js';
 import { shortHash } from '../core/state.js';
 import { byteLength } from '../core/tokens.js';
+import type { Host } from '../hosts/host.js';
 import { append } from '../merge/term-index.js';
 import type { Positioned } from '../store/history.js';
 import { isAgentMessage } from './turns.js';
@@ -25,19 +26,16 @@ const MIN_WORDS = 3;
 
 /**
  * What an agent knows just after its latest compaction: the summary, the messages that its host kept beside it, and what
- * it has been `given` since. `keptUserBytes` is how much of the user's newest messages the host keeps.
+ * it has been `given` since. Without `host`, none of the user's messages counts as kept.
  */
-export function findKnownAfterCompaction(
-  work: Work,
-  { given = '', keptUserBytes = 0 }: { given?: string; keptUserBytes?: number },
-): Known {
+export function findKnownAfterCompaction(work: Work, { given = '', host }: { given?: string; host?: Host }): Known {
   const { state } = work.states.at(-1) ?? {};
   if (!state || state.emptied) return indexKnownText(given);
   const first = work.history.findIndex(({ record }) => record.id === state.keptFrom);
   const kept =
     first < 0 ? [] : work.history.slice(first).flatMap(({ record }) => (record.type === 'message' ? record.text : []));
-  const inUserRole = work.history.filter(isInUserRole).reverse();
-  const keptInputs = takeFitting(inUserRole, keptUserBytes, ({ record }) => byteLength(record.text));
+  const inUserRole = work.history.filter(isInUserRole).reverse().slice(0, host?.keptUserCount?.last);
+  const keptInputs = takeFitting(inUserRole, host?.keptUserBytes ?? 0, ({ record }) => byteLength(record.text));
   const hashes = new Set(state.keptAnswers);
   const answers = hashes.size > 0 ? work.history.filter(isAgentMessage) : [];
   const keptAnswers = answers.filter(({ record }) => hashes.has(shortHash(record.text)));

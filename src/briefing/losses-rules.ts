@@ -2,6 +2,7 @@ import { takeFitting } from '../core/fit.js';
 import { sanitize } from '../core/frame.js';
 import type { MessageRecord } from '../core/records.js';
 import { byteLength } from '../core/tokens.js';
+import type { Host } from '../hosts/host.js';
 import { findHost } from '../hosts/index.js';
 import { splitClaims, findRestatement, type Claim, type Statement } from '../merge/claims.js';
 import { findRevocation, listRevocations, revocationsInSameSummary } from '../merge/revocations.js';
@@ -34,9 +35,12 @@ const GENERIC = new Set(extractWords('anything everything something under inside
 /** The user's standing rules that the agent no longer has, in a summary or in a message that its host kept. */
 export function findDroppedRules(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
   const messages = readHistory<MessageRecord>(store, thread.key, { tags: ['user'] });
-  const keptBytes = findHost(thread.host)?.keptUserBytes ?? 0;
-  const keptFrom = new Map(summaries.map((each) => [each, findKeptPosition(each, messages, keptBytes)]));
+  const host = findHost(thread.host);
+  // Words typed into a tool's prompt are not among the messages that a host keeps.
+  const first = messages.filter(({ record }) => !record.context).slice(0, host?.keptUserCount?.first ?? 0);
+  const keptFrom = new Map(summaries.map((each) => [each, findKeptPosition(each, messages, host)]));
   const lost = collectRules(messages, summaries).flatMap((rule) => {
+    if (first.some(({ position }) => position === rule.position)) return [];
     const later = summaries.filter((summary) => (keptFrom.get(summary) ?? 0) > rule.position);
     const dropped = traceDrop(rule.claim.text, later, (summary) => holdsRule(summary, rule));
     return dropped && !isRevoked(rule, messages, later) ? [{ rule, dropped }] : [];
@@ -52,10 +56,14 @@ export function findDroppedRules(store: Store, thread: Thread, summaries: Summar
 }
 
 /** The position from which the user's messages stayed in the context beside a summary. */
-function findKeptPosition({ placed, keptFrom }: Summary, messages: Message[], keptBytes: number): number {
+function findKeptPosition({ placed, keptFrom }: Summary, messages: Message[], host: Host | undefined): number {
+  const { keptUserBytes: keptBytes = 0, keptUserCount: count } = host ?? {};
   if (keptBytes === 0 || placed.state.emptied) return keptFrom;
   const earlier = messages.filter(({ position }) => position < keptFrom).reverse();
-  const firstDropped = earlier[takeFitting(earlier, keptBytes, ({ record }) => byteLength(record.text)).length];
+  // Which messages Copilot CLI drops for their size is not known, so only their number counts. It drops no lone one.
+  const byCount = count && (earlier.length > count.first + count.last + 1 ? count.last : Infinity);
+  const firstDropped =
+    earlier[byCount ?? takeFitting(earlier, keptBytes, ({ record }) => byteLength(record.text)).length];
   return firstDropped ? firstDropped.position + 1 : Math.min(keptFrom, messages[0]?.position ?? Infinity);
 }
 

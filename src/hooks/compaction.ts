@@ -124,7 +124,7 @@ function giveBrief(context: Context, thread: Thread, states: NumberedState[], by
     bytes: bytes - byteLength(after) - 1,
     now: Date.now(),
     git: readGitStatus(context, thread),
-    known: findKnownAfterCompaction(work, { keptUserBytes: findHost(thread.host)?.keptUserBytes }),
+    known: findKnownAfterCompaction(work, { host: findHost(thread.host) }),
   });
   embedInBackground(context);
   return { user: alarm.user, agent: `${brief}\n${after}` };

@@ -50,6 +50,8 @@ export interface Host {
   title: string;
   /** How much of the user's newest messages the host keeps word for word beside a text summary, if any. */
   keptUserBytes?: number;
+  /** Set if it also limits their number: it keeps so many of the first, and of the newest. */
+  keptUserCount?: { first: number; last: number };
   /** May be relative: use `resolveHome`. */
   home(env: Environment): string;
   /**

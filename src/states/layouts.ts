@@ -2,9 +2,22 @@ const SNAPSHOT = /(?<=^|<\/scratchpad>)[ \t]{0,40}<state_snapshot>/m;
 const CHILD = /<([a-z][a-z_]{2,40})>/g;
 const FILE_LIST = /^<(read|modified)-files>\n([^<]*)\n<\/\1-files>$/gm;
 const SPLIT_TURN = /^(?:No prior history\.\s+)?-{3}\s+\*\*Turn Context \(split turn\):\*\*\n+/m;
+/** Copilot CLI's summary is a row of elements with no root. The last one only names the checkpoint. */
+const CHECKPOINT = /^<overview>/;
+const CHECKPOINT_TITLE = /<checkpoint_title>[^<]{0,200}<\/checkpoint_title>/;
+/** Titles for those of its elements whose own names mean something else as headings of other summaries. */
+const CHECKPOINT_SECTIONS = new Map([
+  ['overview', 'Goal'],
+  ['history', 'Recent actions'],
+  ['work_done', 'Progress'],
+]);
 
-/** Converts the summary formats of Gemini CLI and pi to Markdown. `notes` is any text before the summary. */
+/** Converts the summary formats of Gemini CLI, Copilot CLI and pi to Markdown. `notes` is any text before the summary. */
 export function convertToMarkdown(text: string): { notes: string; body: string } {
+  if (CHECKPOINT.test(text)) {
+    const sections = [...convertElements(text.replace(CHECKPOINT_TITLE, ''), CHECKPOINT_SECTIONS)];
+    return { notes: '', body: sections.filter(Boolean).join('\n\n') };
+  }
   return convertSnapshot(text) ?? { notes: '', body: withoutPiMarkup(text) };
 }
 
@@ -33,7 +46,7 @@ function convertSnapshot(text: string): { notes: string; body: string } | undefi
  * Turns each child element into a section. Its tag starts a line or follows a closing tag; if unclosed, it ends at the
  * next.
  */
-function* convertElements(inner: string): Generator<string, void> {
+function* convertElements(inner: string, titles?: Map<string, string>): Generator<string, void> {
   const starts = [...inner.matchAll(CHILD)].filter(({ index }) =>
     /(?:^|\n|<\/[a-z_]+>)[ \t]*$/.test(inner.slice(Math.max(0, index - 80), index)),
   );
@@ -44,7 +57,7 @@ function* convertElements(inner: string): Generator<string, void> {
     const closing = inner.indexOf(`</${name}>`, index);
     const end = closing < 0 ? (starts[nth + 1]?.index ?? inner.length) : closing;
     const content = dedent(inner.slice(index + tag.length, end));
-    const title = name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
+    const title = titles?.get(name) ?? name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
     if (content) yield `## ${title}\n${content}`;
     at = closing < 0 ? end : end + tag.length + 1;
   }

@@ -14,7 +14,7 @@ import {
   userTexts,
 } from '../support/home.js';
 
-describe.each(['pi', 'opencode', 'gemini'])('%s', (host) => {
+describe.each(['pi', 'opencode', 'gemini', 'copilot'])('%s', (host) => {
   const [main, fork] = expectedOf(host);
 
   test('its threads are found with no import, and a dropped rule is noticed and restored', async () => {
@@ -70,15 +70,15 @@ describe.each(['pi', 'opencode', 'gemini'])('%s', (host) => {
   });
 });
 
-test.each(['pi', 'opencode'])('%s: a fork shares its records', async (host) => {
+test.each(['pi', 'opencode', 'copilot'])('%s: a fork shares its records', async (host) => {
   const { memory } = newHome().place(host);
   const [main, fork] = await Promise.all(expectedOf(host).map(({ id }) => memory.log({ thread: id })));
   expect(fork.slice(0, 7).map(({ ref }) => ref)).toEqual(main.slice(0, 7).map(({ ref }) => ref));
 });
 
-test.each(['pi', 'gemini'])('%s: a transcript read as it grows gives what it gives whole', async (host) => {
+test.each(['pi', 'gemini', 'copilot'])('%s: a transcript read as it grows gives what it gives whole', async (host) => {
   const [whole, growing] = [newHome().place(host), newHome().place(host)];
-  const name = fixtureFiles(host).find((file) => file.endsWith('.jsonl'));
+  const name = fixtureFiles(host).find((file) => file.endsWith('.jsonl') && !file.includes(expectedOf(host)[1]?.id));
   const file = path.join(growing.root, HOST_HOMES[host], name);
   const lines = fs.readFileSync(file, 'utf8').trimEnd().split('\n');
   fs.writeFileSync(file, '');

@@ -123,7 +123,7 @@ test('a clone whose merge is forgotten stays unused, and merging again makes a w
   ]);
 });
 
-test.each(['codex', 'claude', 'pi', 'opencode', 'gemini'])(
+test.each(['codex', 'claude', 'pi', 'opencode', 'gemini', 'copilot'])(
   'forgetting any third of the %s fixture leaves the rest in place, and none of its words in a cursor',
   async (fixture) => {
     const home = newHome().place(fixture);

@@ -6,8 +6,10 @@ import { Claude } from './rig/claude/host.mjs';
 import * as claudeSteps from './rig/claude/steps.mjs';
 import { Codex } from './rig/codex/host.mjs';
 import { surveyThread } from './rig/codex/survey.mjs';
+import { Copilot } from './rig/copilot/host.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Gemini } from './rig/gemini/host.mjs';
+import { COPILOT_VERSION } from './rig/install-copilot.mjs';
 import { OPENCODE_2_VERSION } from './rig/install-opencode2.mjs';
 import { VERSIONS } from './rig/install-others.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
@@ -33,6 +35,14 @@ const CURRENT = [
     setUp: (account) => OpenCode2.setUp(account),
   },
   { program: 'gemini', host: 'gemini', setUp: (account) => Gemini.setUp(account), search: 'mcp_memoryctl_ctx_search' },
+  {
+    program: 'copilot',
+    version: COPILOT_VERSION,
+    host: 'copilot',
+    setUp: (account) => Copilot.setUp(account),
+    search: 'memoryctl-ctx_search',
+    deletesOutputs: true,
+  },
 ].map((each) => ({ name: each.program, ...each }));
 const OLD_PI = { name: 'pi-0.73', program: 'pi-0.73', host: 'pi', setUp: (account) => Pi.setUp(account, 'pi-0.73') };
 
@@ -93,7 +103,7 @@ describe.each([...CURRENT, OLD_PI])('$name', ({ program, version = VERSIONS[prog
   });
 });
 
-describe.each(CURRENT)('$name', ({ name, host, setUp }) => {
+describe.each(CURRENT)('$name', ({ name, host, setUp, deletesOutputs }) => {
   test('has its own threads imported, and a dropped rule found and given back', async () => {
     const { account, memoryctl } = begin();
     const threads = await STORIES[name].play(account);
@@ -112,7 +122,8 @@ describe.each(CURRENT)('$name', ({ name, host, setUp }) => {
     // The host keeps only a part of so long an output in its transcript, and the whole in a file.
     const long = (await memoryctl.json('log', '--thread', clone.id)).findLast(({ type }) => type === 'command');
     expect(long.exitCode).toBe(3);
-    expect((await memoryctl.text('recover', long.ref)).trim().split('\n')).toHaveLength(1300);
+    if (deletesOutputs) expect(await memoryctl.text('show', long.ref)).toContain('the host had cut this output');
+    else expect((await memoryctl.text('recover', long.ref)).trim().split('\n')).toHaveLength(1300);
   });
 });
 

@@ -9,7 +9,7 @@ const json = (home, ...args) => JSON.parse(home.cli(['--json', ...args]).stdout)
 const edit = (file, change) => fs.writeFileSync(file, change(fs.readFileSync(file, 'utf8')));
 const hooksFileOf = ({ changes }) => changes.find(({ pieces }) => pieces.includes('hooks')).file;
 
-describe.each(['pi', 'opencode', 'gemini'])('%s', (host) => {
+describe.each(['pi', 'opencode', 'gemini', 'copilot'])('%s', (host) => {
   test('a second setup changes nothing, doctor sees a hook that is gone, and --remove leaves no file', () => {
     const home = newHome();
     home.env.MEMORYCTL_HOME = path.join(home.root, `it's "my" store`);
@@ -25,7 +25,9 @@ describe.each(['pi', 'opencode', 'gemini'])('%s', (host) => {
     json(home, 'setup', host, '--remove');
     expect(setup.changes.filter(({ file }) => fs.existsSync(file))).toEqual([]);
   });
+});
 
+describe.each(['pi', 'opencode', 'gemini'])('%s', (host) => {
   test('a setup that has only the MCP server is out of date, not broken', () => {
     const home = newHome();
     const file = hooksFileOf(json(home, 'setup', host));

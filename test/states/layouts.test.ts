@@ -24,6 +24,14 @@ test("OpenCode's rules lie among its details", () => {
   expect(kindsOf(text).map(([kind]) => kind)).toEqual(['user', 'user', 'fact', 'todo', 'failing', 'todo']);
 });
 
+test("Copilot CLI's checkpoint", () => {
+  const elements = { overview: 'Ship.', history: '1. Asked', next_steps: '- Test `<b>`', checkpoint_title: 'Shipping' };
+  const text = Object.entries(elements).map(([tag, content]) => `<${tag}>\n${content}\n</${tag}>`);
+  expect(summaryBody(text.join('\n'))).toBe(
+    '## Goal\nShip.\n\n## Recent actions\n1. Asked\n\n## Next steps\n- Test `<b>`',
+  );
+});
+
 test("Gemini CLI's snapshot, which is not quite XML", () => {
   const text = `<scratchpad>\nThinking about <state_snapshot> first.\n</scratchpad>\n\`\`\`xml\n<state_snapshot>
     <overall_goal>Fix a < b && c.</overall_goal>

@@ -20,6 +20,7 @@ export const HOST_HOMES = {
   pi: '.pi/agent',
   opencode: '.local/share/opencode',
   gemini: '.gemini',
+  copilot: '.copilot',
 };
 
 export const jsonl = (records) =>

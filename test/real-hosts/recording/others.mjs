@@ -1,3 +1,4 @@
+import { Copilot, nearingLimit } from '../rig/copilot/host.mjs';
 import { Gemini } from '../rig/gemini/host.mjs';
 import { OpenCode } from '../rig/opencode/host.mjs';
 import { OpenCode2 } from '../rig/opencode/host2.mjs';
@@ -5,7 +6,7 @@ import { Pi } from '../rig/pi/host.mjs';
 import { fillingContext } from '../rig/script.mjs';
 import { say, shell, textState, tool } from '../rig/steps.mjs';
 
-// One story for pi, OpenCode and Gemini CLI, in which the second summary drops a rule.
+// One story for pi, OpenCode, Gemini CLI and Copilot CLI, in which the second summary drops a rule.
 
 const REQUEST = 'The fares check is red, please fix it. Never edit files in migrations/ by hand.';
 const SECOND = 'Run the migrations, and list the berths.';
@@ -103,6 +104,41 @@ export async function recordGemini(account) {
   await main.turn(SECOND, migrate);
   await main.turn('What is uncommitted?', compacting(SECOND_MEMORY));
   return [{ name: 'main', ...main }];
+}
+
+/** Copilot CLI keeps the user's first 3 and last 16 messages, so the rule lies between those. */
+export async function recordCopilot(account) {
+  const copilot = await Copilot.setUp(account);
+  const main = await copilot.startThread();
+  const edit = { path: `${account.project}/src/fares.js`, old_str: 'Math.floor', new_str: 'Math.round' };
+  for (const greeting of ['Hello.', 'This is the ferry project.', 'Ready?']) await main.turn(greeting, [say('Yes.')]);
+  await main.turn(REQUEST, fixFares(tool('edit', edit)));
+  await main.compact(copilotSummary(FIRST_MEMORY));
+  await main.type('ls harbours', 2);
+  const fork = await main.fork();
+  await fork.turn(...tryBerth);
+  await main.turn(SECOND, migrate);
+  for (let berth = 1; berth <= 15; berth++) await main.turn(`And berth ${berth}?`, [say('Free.')]);
+  const meanwhile = [shell('sleep 1'), copilotSummary(SECOND_MEMORY)];
+  await main.turn('Go on.', [nearingLimit(shell('git status --short')), meanwhile, say('Waiting for Postgres.')]);
+  await main.turn('Delete the timetable.', [shell('echo deleted'), say('Done.')]);
+  await main.undo();
+  await copilot.quit();
+  return [
+    { name: 'main', ...main },
+    { name: 'fork', ...fork, forkOf: main.id },
+  ];
+}
+
+function copilotSummary({ goal, rule, done, next }) {
+  const elements = {
+    overview: [goal, rule].filter(Boolean).join(' '),
+    work_done: `- [x] ${done}`,
+    technical_details: '- The project is plain Node.',
+    next_steps: `- ${next}`,
+  };
+  const text = Object.entries(elements).map(([tag, content]) => `<${tag}>\n${content}\n</${tag}>\n`);
+  return textState(`${text.join('')}\n<checkpoint_title>Ferry work</checkpoint_title>`);
 }
 
 const markdown = (sections) =>

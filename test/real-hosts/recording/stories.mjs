@@ -1,8 +1,8 @@
 import { recordClaude } from './claude.mjs';
 import { recordCodex } from './codex.mjs';
 import { recordDemo } from './demo.mjs';
-import { recordGemini, recordOpenCode, recordOpenCode2, recordPi } from './others.mjs';
-import { stripClaude, stripCodex, stripGemini, stripPi } from './strip.mjs';
+import { recordCopilot, recordGemini, recordOpenCode, recordOpenCode2, recordPi } from './others.mjs';
+import { stripClaude, stripCodex, stripCopilot, stripGemini, stripPi } from './strip.mjs';
 
 const CODEX = { home: '.codex', keep: /^(archived_)?sessions\/.*\.jsonl$/, strip: stripCodex };
 const CLAUDE = { home: '.claude', keep: /^projects\/.*\.(jsonl|json|txt)$/, strip: stripClaude };
@@ -20,5 +20,11 @@ export const STORIES = {
     keep: /^tmp\/[^/]+\/(\.project_root|chats|tool-outputs)/,
     strip: stripGemini,
     play: recordGemini,
+  },
+  copilot: {
+    home: '.copilot',
+    keep: /^session-state\/[^/]+\/(events\.jsonl|workspace\.yaml)$/,
+    strip: stripCopilot,
+    play: recordCopilot,
   },
 };

@@ -49,6 +49,13 @@ export function stripGemini(record) {
   });
 }
 
+/** Returns null for the log of a request for a summary, which Copilot CLI does not read back. */
+export function stripCopilot(record) {
+  if (record.type.startsWith('model.')) return null;
+  if (record.type === 'system.message') return { ...record, data: stripText(record.data) };
+  return record;
+}
+
 const rewrite = (value, replacer) => JSON.parse(JSON.stringify(value, replacer));
 
 /** Replaces prose, and keeps short strings such as types and ids. */

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CHECKOUT, HOSTS_BIN } from './install.mjs';
+import { COPILOT_BIN } from './install-copilot.mjs';
 import { OTHER_HOSTS_BIN } from './install-others.mjs';
 import { SYSTEM_PATH, assertIsolated } from './isolation.mjs';
 
@@ -18,7 +19,7 @@ export class Account {
     this.home = `/home/${name}`;
     this.project = `${this.home}/ferry`;
     this.env = {
-      PATH: `${this.home}/bin:${HOSTS_BIN}:${OTHER_HOSTS_BIN}:${SYSTEM_PATH}`,
+      PATH: `${this.home}/bin:${HOSTS_BIN}:${OTHER_HOSTS_BIN}:${COPILOT_BIN}:${SYSTEM_PATH}`,
       HOME: this.home,
       USER: name,
       SHELL: '/bin/bash',
@@ -27,6 +28,7 @@ export class Account {
       CLAUDE_CONFIG_DIR: `${this.home}/.claude`,
       PI_CODING_AGENT_DIR: `${this.home}/.pi/agent`,
       GEMINI_CLI_HOME: this.home,
+      COPILOT_HOME: `${this.home}/.copilot`,
       XDG_CACHE_HOME: `${this.home}/.cache`,
       XDG_CONFIG_HOME: `${this.home}/.config`,
       XDG_DATA_HOME: `${this.home}/.local/share`,
