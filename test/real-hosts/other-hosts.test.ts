@@ -136,7 +136,8 @@ describe.each(CURRENT.filter(({ search }) => search))('$name', ({ program, host,
     await target.send(program, 'Remember that the pier is nine metres deep (FACT-depth).', [say('Noted.')]);
 
     const [, answered] = await target.send(program, 'How deep?', [tool(search, { queries: ['pier'] }), say('Nine.')]);
-    expect(knownFacts(answered.input)).toEqual(['FACT-depth']);
+    // The project brief has the fact too, so only the result counts.
+    expect(knownFacts(answered.input.slice(-1))).toEqual(['FACT-depth']);
 
     await memoryctl.text('setup', host, '--remove');
     const [{ tools }] = await target.send(program, 'And now?', [say('No tools.')]);
