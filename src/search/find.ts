@@ -10,7 +10,7 @@ import { fitResults } from './results/budget.js';
 import type { Results } from './results/hit.js';
 import { prepareHits } from './results/hits.js';
 import { addLaterTurns } from './results/later.js';
-import { markTerms, weighQuery } from './results/marks.js';
+import { markTerms } from './results/marks.js';
 import { describeMissingWords } from './results/notes.js';
 import type { QuoteOptions } from './results/quote.js';
 import { selectResults } from './results/select.js';
@@ -52,9 +52,8 @@ export async function find(
   const first = await searchToDepth(options.limit);
   const repeats = first.drafts.reduce((sum, { parts }) => sum + parts[0].match.runs - 1, 0);
   const found = repeats < MAX_REPEATS ? first : await searchToDepth(options.limit + EXTRA_DEPTH);
-  const { drafts, ranking, terms, allTerms } = found;
-  if (terms.length > 0)
-    addLaterTurns(store, drafts, { ranking, threads, mark: markTerms(terms), whole: weighQuery(terms) });
+  const { drafts, ranking, allTerms } = found;
+  addLaterTurns(store, drafts, found, threads);
   const notes = describeMissingWords(store, found, threads, drafts.length > 0);
   if (found.isEnding) notes.push('First comes the end of the thread that is most about this.');
   return present(store, drafts, ranking.length, notes, { ...options, mark: markTerms(allTerms) });

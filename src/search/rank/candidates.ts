@@ -2,14 +2,14 @@ import type { CommandRecord } from '../../core/records.js';
 import { assessFreshness, type FreshnessAssessment } from '../../evidence/assess-freshness.js';
 import type { TreeReader } from '../../evidence/freshness.js';
 import { listPlaces, type Place } from '../../store/entries.js';
-import { originalSize, recordByKey, type Stored } from '../../store/records.js';
+import { originalSize, recordByKey, recordTag, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
 import { readSearchable } from '../indexing/chunks.js';
 import type { Searchable } from '../indexing/searchable.js';
 import type { Intent } from '../query/intent.js';
 import type { Ranked } from './neighbours.js';
-import { buildRunKey } from './repeats.js';
+import { describeCommand, describeResult } from './repeats.js';
 import { WEIGHTS } from './weights.js';
 
 export interface CandidateOptions {
@@ -68,29 +68,37 @@ export function takeBestGrouped(
   return [...groups.values()];
 }
 
-/** Raises the score of an unresolved failure, and lowers that of a run which was repeated later. */
-export function weighEvidence(store: Store, candidates: Candidate[], { outcome, treeFor }: CandidateOptions): void {
+/**
+ * Raises the score of each failure, and returns a function that judges one command: if it was run again, its score
+ * falls. Judging is slow, so it is for the commands that would be shown.
+ */
+export function weighEvidence(
+  store: Store,
+  candidates: Candidate[],
+  { outcome, treeFor }: CandidateOptions,
+): (command: Candidate) => void {
   const commands = candidates.filter((each) => each.stored.record.type === 'command');
   const matchScores = new Map(commands.map((each) => [each.key, each.score]));
-  for (const each of commands) {
-    const { stored, place } = each;
+  const failureFactor = ({ stored }: Candidate): number => (stored.failed ? WEIGHTS.openFailure : 1);
+  for (const each of commands)
+    each.score *= failureFactor(each) * (outcome && each.stored[outcome] ? WEIGHTS.askedOutcome : 1);
+
+  return function judge(each: Candidate): void {
+    if (each.judged) return;
     const { body } = loadSearchable(store, each);
-    each.judged = assessFreshness(store, stored as Stored<CommandRecord>, place, body, treeFor);
-    if (outcome && stored[outcome]) each.score *= WEIGHTS.askedOutcome;
-    if (each.judged.rerun && !each.inPeriod) each.score *= WEIGHTS.superseded;
-    else if (stored.failed) each.score *= WEIGHTS.openFailure;
-  }
-  // A run stays below the one that superseded it, unless the query is about what only the earlier one shows.
-  for (const each of commands) {
-    const later = commands.find((other) => other.key === each.judged?.rerun?.key);
-    if (!later || each.inPeriod || (outcome && each.stored[outcome] && !later.stored[outcome])) continue;
+    each.judged = assessFreshness(store, each.stored as Stored<CommandRecord>, each.place, body, treeFor);
+    const { rerun } = each.judged;
+    if (!rerun || each.inPeriod) return;
+    each.score *= WEIGHTS.superseded / failureFactor(each);
+    // A run stays below the one that superseded it, unless the query is about what only the earlier one shows.
+    const later = commands.find((other) => other.key === rerun.key);
+    if (!later || (outcome && each.stored[outcome] && !later.stored[outcome])) return;
     const matchesAsMuch = (later.words?.matched.length ?? 0) >= (each.words?.matched.length ?? 0);
-    if (
-      matchesAsMuch &&
-      (each.words || (matchScores.get(later.key) ?? 0) >= WEIGHTS.superseded * (matchScores.get(each.key) ?? 0))
-    )
-      [later.score, each.score] = [Math.max(later.score, each.score), 0.99 * Math.min(later.score, each.score)];
-  }
+    const isClose = (matchScores.get(later.key) ?? 0) >= WEIGHTS.superseded * (matchScores.get(each.key) ?? 0);
+    if (!matchesAsMuch || !(each.words || isClose)) return;
+    judge(later);
+    [later.score, each.score] = [Math.max(later.score, each.score), 0.99 * Math.min(later.score, each.score)];
+  };
 }
 
 /** Undefined for a record that another process has just removed. */
@@ -102,40 +110,58 @@ function loadCandidate(store: Store, ranked: Ranked, threads: number[] | null): 
   return { ...ranked, ...demotion, stored, place, runs: 1 };
 }
 
+/** Returns a function that gives equal keys to repeats of one run, and to copies or versions of one text. */
+function createGroupKeys(store: Store): (candidate: Candidate) => string | number {
+  const runKey = createRunKeys(store);
+  const texts = new Map<string, string | number>();
+  return (candidate) => {
+    const {
+      key,
+      stored: { record },
+      place,
+    } = candidate;
+    if (record.type === 'command') return runKey(candidate, record);
+    // A plan or a goal is stored whole at each change.
+    const isVersion = record.type === 'note' && record.status;
+    const own = isVersion ? `${record.kind} ${place.thread} ${place.live} ${record.text.split('\n', 1)[0]}` : key;
+    // A subagent's last message is also its report in the parent's thread, and a plan may open the next thread.
+    const isCopied = ['assistant', 'report', 'plan'].includes(recordTag(record));
+    if (!isCopied || !place.live || record.text.length < MIN_COPY_CHARACTERS) return own;
+    const text = record.text.trim();
+    if (!texts.has(text)) texts.set(text, own);
+    return texts.get(text) ?? own;
+  };
+}
+
 /**
  * Returns a function that gives equal keys to runs with the same result. Failures are grouped across the threads of a
- * folder. After `MAX_COMPARED_BYTES` of output, runs are compared only by command, exit code and size.
+ * folder. An output is read only once a second run of its command turns up. After `MAX_COMPARED_BYTES` of output, runs
+ * are compared only by command, exit code and size.
  */
-function createGroupKeys(store: Store): (candidate: Candidate) => string | number {
+function createRunKeys(store: Store): (candidate: Candidate, record: CommandRecord) => string {
+  const firsts = new Map<string, { candidate: Candidate; result?: string }>();
   const read: { run: string; bytes: number; key: string }[] = [];
-  const texts = new Map<string, string | number>();
   let room = MAX_COMPARED_BYTES;
-  return (candidate) => {
+  const readResult = (candidate: Candidate): string =>
+    describeResult(candidate.stored.failed, loadSearchable(store, candidate).body);
+  return (candidate, record) => {
     const { stored, place } = candidate;
-    const { record, failed } = stored;
-    if (record.type !== 'command') {
-      // A plan or a goal is stored whole at each change.
-      const isVersion = record.type === 'note' && record.status;
-      const own = isVersion
-        ? `${record.kind} ${place.thread} ${place.live} ${record.text.split('\n', 1)[0]}`
-        : stored.key;
-      // A subagent's last message is also its report in the parent's thread, and a plan may open the next thread.
-      const isCopied =
-        record.type === 'message'
-          ? record.role === 'assistant'
-          : record.type === 'note' && ['report', 'plan'].includes(record.kind);
-      if (!isCopied || !place.live || record.text.length < MIN_COPY_CHARACTERS) return own;
-      const text = record.text.trim();
-      if (!texts.has(text)) texts.set(text, own);
-      return texts.get(text) ?? own;
+    const where = stored.failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread;
+    const ending = `${where} ${place.live} ${record.exitCode} ${stored.failed}`;
+    const command = `${ending} ${describeCommand(record.command)}`;
+    const first = firsts.get(command);
+    if (!first) {
+      firsts.set(command, { candidate });
+      return command;
     }
-    const where = `${failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread} ${place.live}`;
-    const [run, bytes] = [`${where} ${record.exitCode} ${failed} ${record.command}`, originalSize(store, stored)];
+    const [run, bytes] = [`${ending} ${record.command}`, originalSize(store, stored)];
     const like =
       room > 0 ? undefined : read.find((each) => each.run === run && Math.abs(each.bytes - bytes) <= bytes / 200);
     if (like) return like.key;
     room -= bytes;
-    const key = `${where} ${buildRunKey(record, failed, loadSearchable(store, candidate).body)}`;
+    first.result ??= readResult(first.candidate);
+    const result = readResult(candidate);
+    const key = result === first.result ? command : `${command}\n${result}`;
     read.push({ run, bytes, key });
     return key;
   };

@@ -1,4 +1,3 @@
-import type { CommandRecord } from '../../core/records.js';
 import { listSteps } from '../../evidence/reruns.js';
 import { findErrorLines } from '../../filters/excerpt.js';
 
@@ -19,9 +18,14 @@ const UNSTABLE_IN_FAILURE =
   /(?<=\.\w{1,5}[:(]|\bline )\d+(?:[:,]\d+)?|\b\d+ (?:passed|passing|skipped|total|warnings?)\b|\[ *\d+%\]/g;
 const EXPECTED_OR_ACTUAL = /^\s*(?:[-+] |(?:left|right|got|want|actual|received)\b)/i;
 
-/** A key that is equal for runs of one command with the same output or, if they failed, the same error lines. */
-export function buildRunKey(record: CommandRecord, failed: boolean, output: string): string {
-  const steps = listSteps(record.command);
+/** A text that is equal for two spellings of one command. */
+export function describeCommand(command: string): string {
+  const steps = listSteps(command);
+  return JSON.stringify(steps.length > 0 ? steps : command);
+}
+
+/** A text that is equal for runs with the same output or, if they failed, the same error lines. */
+export function describeResult(failed: boolean, output: string): string {
   const errors = failed ? [...findErrorLines(output)] : [];
   const text =
     errors.length > 0
@@ -29,10 +33,5 @@ export function buildRunKey(record: CommandRecord, failed: boolean, output: stri
           .join('\n')
           .replace(UNSTABLE_IN_FAILURE, '')
       : output;
-  return JSON.stringify([
-    steps.length > 0 ? steps : record.command,
-    record.exitCode,
-    failed,
-    text.replace(INCIDENTAL, ''),
-  ]);
+  return text.replace(INCIDENTAL, '');
 }

@@ -1,14 +1,16 @@
-/** Finds what a later turn said on a result's point, so that a fact which has changed is not shown alone. */
+/** Finds a later turn that changed a result's point, so that the old fact is not shown alone. */
+import { sanitize } from '../../core/frame.js';
 import { readHistory } from '../../store/history.js';
 import { recordByKey, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
 import { findTurnSpan, listLivePlaces, type PlacedKey } from '../../store/turns.js';
-import { readSearchable } from '../indexing/chunks.js';
+import type { WeightedTerm } from '../rank/by-words.js';
 import type { Ranked } from '../rank/neighbours.js';
-import { weighMarks, type Marker } from './marks.js';
+import { findChange, findOrderedChange, isCorrection, mentionsChange } from './changes.js';
+import { markTerms, weighMarks, weighQuery, type Marker } from './marks.js';
 import { rankSentences } from './passage.js';
-import { readConclusion, type Draft, type Part } from './turns.js';
+import { readConclusion, readPart, type Draft, type Part } from './turns.js';
 
 type Later = Pick<Part, 'stored' | 'place'>;
 
@@ -18,66 +20,88 @@ interface Statement {
   weight: number;
 }
 
-export interface LaterOptions {
-  ranking: Ranked[];
-  threads: number[] | null;
-  mark: Marker;
-  /** The weight of all the query's terms. */
-  whole: number;
-}
-
 const MAX_RANKED = 60;
 /** How many of a thread's next requests are read, and how many entries away they may be. */
-const [MAX_REQUESTS, REACH] = [30, 1000];
+const [MAX_REQUESTS, REACH] = [30, 500];
 const MAX_ORDER_CHARACTERS = 200;
 const ROOM = 0.5;
 /** A result states the point that was asked about if one of its sentences has this share of the query. */
 const ON_THE_POINT = 0.5;
-/** The share of that sentence's terms that must recur: in a short request of the same thread, and in any other message. */
+/** The share of that sentence's terms which a change must name: in a short request, and in any other message. */
 const [IN_ORDER, IN_MESSAGE] = [0.3, 0.9];
-const CHANGE =
-  /\b(?:revert(?:ed)?|undo|undid|roll(?:ed)? back|instead|no longer|any ?more|replaced?|renamed?|switch(?:ed)?|(?:changed?|moved?|set|raised?|lower(?:ed)?|bump(?:ed)?)\b.{0,60} to|removed?|drop(?:ped)?|(?:is|are) now|now (?:is|are|uses?))\b/i;
-/** A request that takes back the turn before it, which it need not name. */
-const CORRECTION = /^(?:\w+,? )?(?:actually|revert|undo|scratch that)\b|^no[,.!] .*\b(?:use|make|not)\b|\binstead\W*$/i;
 /** Such as `Redis` inside a sentence, `maxAge`, `max_age` and `8080`. */
 const NAME = /(?<=[a-z,] )[A-Z][A-Za-z\d]{2,}|\b[a-z]+(?:[A-Z]|_)\w+|\b\d{2,}\b/g;
+/** The notes that state facts. A command has a freshness verdict instead, and a pin says if it was replaced. */
+const STATING_NOTES = ['plan', 'report', 'task'];
 
 /** Sets `later` on each result that has such a message, and quotes it unless a result does already. */
-export function addLaterTurns(store: Store, drafts: Draft[], options: LaterOptions): void {
-  const { ranking, threads, mark, whole } = options;
+export function addLaterTurns(
+  store: Store,
+  drafts: Draft[],
+  { ranking, terms }: { ranking: Ranked[]; terms: WeightedTerm[] },
+  threads: number[] | null,
+): void {
+  // One plain word is a topic, of which many things are true at once.
+  if (terms.length < 2 && !terms[0]?.identifier) return;
+  const [mark, whole] = [markTerms(terms), weighQuery(terms)];
   const keys = ranking.slice(0, MAX_RANKED).map(({ key }) => key);
   const messages = listLivePlaces(store, keys, threads)
     .filter(({ tag }) => tag === 'user' || tag === 'assistant')
     .sort((a, b) => (b.at ?? 0) - (a.at ?? 0) || b.position - a.position);
-  const statements = new Map<number, Statement[]>();
-  const readStatements = (key: number): Statement[] => {
-    if (!statements.has(key)) statements.set(key, listStatements(store, recordByKey(store, key), mark));
-    return statements.get(key) ?? [];
+  const changed = new Map<number, number>();
+  const weighChange = (key: number): number => {
+    if (!changed.has(key)) changed.set(key, weighChangedTerms(recordByKey(store, key), mark));
+    return changed.get(key) ?? 0;
   };
   for (const draft of drafts) {
-    // A command has a freshness verdict instead, and a pin says itself whether it was replaced.
-    const stated = draft.parts.filter(
-      ({ stored: { record } }) =>
-        record.type !== 'command' && !(record.type === 'note' && ['pin', 'edit', 'tool'].includes(record.kind)),
+    const point = findPoint(store, draft, mark);
+    if (!point || point.weight < ON_THE_POINT * whole) continue;
+    const own = draft.parts[0].place.thread;
+    // If the result tells of a change itself, a later message that does is most often about the same one.
+    const places = mentionsChange(point.text) ? [] : listLaterPlaces(store, draft, messages);
+    const message = places.find(
+      (place) =>
+        weighChange(place.key) >= IN_MESSAGE * (place.thread === own ? point.weight : whole) &&
+        !isMidTurn(store, place),
     );
-    const points = stated.flatMap(({ stored }) => readStatements(stored.key).slice(0, 1));
-    const weight = Math.max(0, ...points.map((point) => point.weight));
-    if (weight === 0 || weight < ON_THE_POINT * whole || !draft.parts[0].place.live) continue;
-    const saysChange = (place: PlacedKey): boolean =>
-      readStatements(place.key).some((each) => each.weight >= IN_MESSAGE * weight && CHANGE.test(each.text)) &&
-      !isMidTurn(store, place);
-    const message = listLaterPlaces(store, draft, messages).find(saysChange);
     const later = message
-      ? {
-          stored: recordByKey(store, message.key),
-          place: { thread: message.thread, position: message.position, live: 1 },
-        }
-      : findOrder(store, draft, { text: points.map(({ text }) => text).join('\n'), weight }, mark);
+      ? { stored: recordByKey(store, message.key), place: { ...message, live: 1 } }
+      : findOrder(store, draft, point, mark);
     if (!later) continue;
     draft.later = later.stored;
     const isQuoted = drafts.some(({ parts }) => parts.some(({ stored }) => stored.key === later.stored.key));
     if (!isQuoted) draft.parts.push({ ...later, relation: 'later', weight: ROOM });
   }
+}
+
+/** The result's sentence that has most of the query; with its equals, if it has any. */
+function findPoint(store: Store, { parts }: Draft, mark: Marker): Statement | undefined {
+  const statements = parts.flatMap((part) => {
+    const { record } = part.stored;
+    if (
+      !part.place.live ||
+      record.type === 'command' ||
+      (record.type === 'note' && !STATING_NOTES.includes(record.kind))
+    )
+      return [];
+    const { body } = readPart(store, part);
+    const [best] = rankSentences(body, mark(body));
+    return best ? [{ text: body.slice(best.at, best.end), weight: best.weight }] : [];
+  });
+  const weight = Math.max(0, ...statements.map((each) => each.weight));
+  const texts = statements.filter((each) => each.weight === weight).map(({ text }) => text);
+  return weight > 0 ? { text: texts.join('\n'), weight } : undefined;
+}
+
+/** The most of the query that a message says was changed. */
+function weighChangedTerms({ record }: Stored, mark: Marker): number {
+  const weigh = (text: string): number =>
+    Math.max(
+      0,
+      ...rankSentences(text, mark(text)).map(({ at, end }) => weighMarks(mark(findChange(text.slice(at, end)) ?? ''))),
+    );
+  // Masking is slow, and few messages need it.
+  return record.type === 'message' && weigh(record.text) > 0 ? weigh(sanitize(record.text)) : 0;
 }
 
 /** The places in a later turn of the result's thread, or later in another thread of the same folder. */
@@ -119,15 +143,8 @@ function findOrder(store: Store, { turn }: Draft, point: Statement, mark: Marker
   const order = requests.findLast(({ record, position }) => {
     if (record.type !== 'message' || record.text.length > MAX_ORDER_CHARACTERS) return false;
     return (
-      (position === end && CORRECTION.test(record.text.trim())) ||
-      (CHANGE.test(record.text) && isOnThePoint(record.text))
+      (position === end && isCorrection(record.text)) || isOnThePoint(findOrderedChange(sanitize(record.text)) ?? '')
     );
   });
   return order && { stored: order, place: { thread, position: order.position, live: 1 } };
-}
-
-/** The sentences of a record that have the query's terms, the heaviest first. */
-function listStatements(store: Store, stored: Stored, mark: Marker): Statement[] {
-  const { body } = readSearchable(store, stored);
-  return rankSentences(body, mark(body)).map(({ at, end, weight }) => ({ text: body.slice(at, end), weight }));
 }

@@ -22,7 +22,7 @@ const BREAK = /\n|(?<=[^\d\s][.!?]) |(?<=。)/g;
 /** Takes out what costs room and says nothing: blank lines, padding, and the targets of links to files. */
 export function tidy(text: string): string {
   return text
-    .replace(/\[([^[\]\n]{1,200})\]\(<?\/[^()\n]{1,500}\)/g, '$1')
+    .replace(/\[([^[\]\n]{1,200})\]\(<?\.{0,2}\/[^()\n]{1,500}\)/g, '$1')
     .replace(/\s+/g, (space) =>
       space.includes('\n') ? `\n${space.slice(space.lastIndexOf('\n') + 1).slice(0, 4)}` : ' ',
     )

@@ -5,13 +5,13 @@ import { describeExitStatus } from '../../evidence/command-output.js';
 import type { FilterConfig } from '../../filters/config.js';
 import { recordTag } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
-import { buildChunks, readSearchable } from '../indexing/chunks.js';
+import { buildChunks } from '../indexing/chunks.js';
 import type { Searchable } from '../indexing/searchable.js';
 import { prepareCall, type Quotable } from './command-passage.js';
 import type { Passage } from './hit.js';
 import { weighMarks, type Mark, type Marker } from './marks.js';
 import { findBestRange, quoteRanges, tidy } from './passage.js';
-import type { Part } from './turns.js';
+import { readPart, type Part } from './turns.js';
 
 export interface QuoteOptions {
   mark: Marker;
@@ -33,8 +33,8 @@ const MAX_BYTES: Record<Passage['relation'], number> = { match: 1600, conclusion
 const OPENING = { conclusion: 2, other: 1.15 };
 
 export function preparePassage(store: Store, part: Part, options: QuoteOptions): PreparedPassage {
-  const { stored, match, relation } = part;
-  const searchable = match?.searchable ?? readSearchable(store, stored);
+  const { stored, relation } = part;
+  const searchable = readPart(store, part);
   const clean = options.verbatim ? (text: string): string => text.trimEnd() : tidy;
   const text = { head: clean(searchable.head), body: clean(searchable.body) };
   const quotable = text.head

@@ -3,11 +3,13 @@ import { readHistory, type Positioned } from '../../store/history.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
 import { findTurnSpan, type TurnSpan } from '../../store/turns.js';
+import { readSearchable } from '../indexing/chunks.js';
+import type { Searchable } from '../indexing/searchable.js';
 import type { Candidate } from '../rank/candidates.js';
 import type { Passage } from './hit.js';
 
 /** A record that a result quotes. */
-export interface Part extends Pick<Candidate, 'stored' | 'place'> {
+export interface Part extends Pick<Candidate, 'stored' | 'place' | 'searchable'> {
   relation: Passage['relation'];
   /** Its claim on the result's room. */
   weight: number;
@@ -29,11 +31,17 @@ export interface Draft {
 export type TurnFinder = (candidate: Candidate) => TurnSpan | undefined;
 
 /** Enough of a turn's end to look past what a host writes after the closing message. */
-const TAIL = 5;
+const TAIL = 6;
 /** A second match in a turn is quoted if it scores this share of the first. */
 const RUNNER_UP = 0.7;
 /** Each passage's claim on the room of its result. The lowest is left out first. */
 const ROOM = { lead: 1, askedRequest: 0.5, request: 0.25, matchedConclusion: 0.8, conclusion: 0.3, runnerUp: 0.35 };
+
+/** A part's masked text, which is read only once. */
+export function readPart(store: Store, part: Part): Searchable {
+  part.searchable ??= part.match?.searchable ?? readSearchable(store, part.stored);
+  return part.searchable;
+}
 
 export function createTurnFinder(store: Store): TurnFinder {
   const known: TurnSpan[] = [];
@@ -51,9 +59,12 @@ export function createTurnFinder(store: Store): TurnFinder {
   };
 }
 
-/** Makes one result of each turn's matches, which are given best first. */
-export function groupByTurn(store: Store, candidates: Candidate[], findTurn: TurnFinder, limit: number): Draft[] {
-  const groups = new Map<TurnSpan | Candidate, [Candidate, ...Candidate[]]>();
+/** One turn's matches, best first. */
+export type Matches = [Candidate, ...Candidate[]];
+
+/** Groups matches, which are given best first, into the first `limit` turns. */
+export function groupByTurn(store: Store, candidates: Candidate[], findTurn: TurnFinder, limit: number): Matches[] {
+  const groups = new Map<TurnSpan | Candidate, Matches>();
   for (const candidate of candidates) {
     const turn = findTurn(candidate);
     const key = turn && !isPlainExchange(store, turn) ? turn : candidate;
@@ -61,7 +72,17 @@ export function groupByTurn(store: Store, candidates: Candidate[], findTurn: Tur
     if (group) group.push(candidate);
     else if (groups.size < limit) groups.set(key, [candidate]);
   }
-  const drafts = [...groups.values()].map((matches) => draftResult(store, matches, findTurn(matches[0])));
+  return [...groups.values()];
+}
+
+/** The matches that a result may quote, other than its request and conclusion. */
+export function listQuotable(matches: Matches): Candidate[] {
+  return matches.filter(({ score }, at) => at === 0 || score >= RUNNER_UP * matches[0].score);
+}
+
+/** Chooses what to quote of each turn. */
+export function draftResults(store: Store, groups: Matches[], findTurn: TurnFinder): Draft[] {
+  const drafts = groups.map((matches) => draftResult(store, matches, findTurn(matches[0])));
   const leads = new Set(drafts.map(({ parts }) => parts[0].stored.key));
   return drafts.map(({ parts: [lead, ...others], ...draft }) => ({
     ...draft,
@@ -77,7 +98,7 @@ function isPlainExchange(store: Store, { thread, start, end }: TurnSpan): boolea
   return end - start === 2 && threadByKey(store, thread).kind === 'plain';
 }
 
-function draftResult(store: Store, matches: [Candidate, ...Candidate[]], turn: TurnSpan | undefined): Draft {
+function draftResult(store: Store, matches: Matches, turn: TurnSpan | undefined): Draft {
   const [best] = matches;
   const toPart = (match: Candidate, weight: number): Draft['parts'][0] => ({
     stored: match.stored,
@@ -95,8 +116,8 @@ function draftResult(store: Store, matches: [Candidate, ...Candidate[]], turn: T
   const parts: Draft['parts'] = [toPart(lead, lead === request && conclusion ? ROOM.askedRequest : ROOM.lead)];
 
   if (request && request !== lead) parts.push(toPart(request, ROOM.request));
-  const runnerUp = matches.find((each) => each !== lead && each !== request && each !== ending);
-  if (runnerUp && runnerUp.score >= RUNNER_UP * best.score) parts.push(toPart(runnerUp, ROOM.runnerUp));
+  const runnerUp = listQuotable(matches).find((each) => each !== lead && each !== request && each !== ending);
+  if (runnerUp) parts.push(toPart(runnerUp, ROOM.runnerUp));
   if (conclusion && ending !== lead && (ending || request || isGuess || lead.stored.failed)) {
     const weight = lead === request ? ROOM.lead : ending || request ? ROOM.matchedConclusion : ROOM.conclusion;
     const place = { ...lead.place, position: conclusion.position };
@@ -107,6 +128,7 @@ function draftResult(store: Store, matches: [Candidate, ...Candidate[]], turn: T
 
 /** The agent's closing message, if the turn has one. */
 export function readConclusion(store: Store, { thread, start, end }: TurnSpan): Positioned | undefined {
-  const tail = readHistory(store, thread, { after: start, before: end, limit: TAIL, last: true });
+  // The next request is read too: if it was typed into a tool's prompt, the agent had not finished.
+  const tail = readHistory(store, thread, { after: start, before: end + 1, limit: TAIL, last: true });
   return splitTurns(tail, () => '').findLast(({ answer }) => answer)?.answer;
 }
