@@ -9,6 +9,7 @@ import {
 } from '../../store/words.js';
 import type { Term } from '../query/terms.js';
 import { LEVELS, type CandidateSet } from './candidate-set.js';
+import { WEIGHTS } from './weights.js';
 
 export interface WeightedTerm extends Term {
   /** Inverse document frequency. */
@@ -25,7 +26,7 @@ export interface WordMatch {
   /** The query's terms that the record contains. `coverage` is their share of the query's total weight. */
   matched: WeightedTerm[];
   coverage: number;
-  /** The share of the query's identifiers that the record contains. */
+  /** The share of the query's identifiers that the record contains. It is lowered if even the rarest is common. */
   exactness: number;
 }
 
@@ -68,13 +69,15 @@ export function matchByWords(
       term.postings ?? (scored.length > 0 ? intersectPostings(candidates.store, term, listed, first) : []),
     ]),
   );
-  const identifiers = sumWeights(present.filter((term) => term.identifier)) || 1;
+  const identifiers = present.filter((term) => term.identifier);
+  const rarity = Math.min(1, WEIGHTS.rareIdentifierHits / Math.min(...identifiers.map((term) => term.hits)));
+  const perIdentifierWeight = rarity / (sumWeights(identifiers) || 1);
   const whole = sumWeights(terms);
   const createMatch = (matched: WeightedTerm[], bm25: number): WordMatch => ({
     bm25,
     matched,
     coverage: sumWeights(matched) / whole,
-    exactness: sumWeights(matched.filter((term) => term.identifier)) / identifiers,
+    exactness: sumWeights(matched.filter((term) => term.identifier)) * perIdentifierWeight,
   });
   const best = scored[0]?.score || 1;
   const matches = new Map<number, WordMatch>();

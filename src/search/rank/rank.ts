@@ -43,7 +43,7 @@ export function rank(candidates: CandidateSet, query: Query, wanted: number): Ra
     const factor = lengthFactor(outline) * (inPeriod ? WEIGHTS.inPeriod : 1);
     return { key, score: score * factor, chunk: meaning?.chunk, words: match, inPeriod };
   });
-  const boosts = computeBoosts(store, ranking.sort(bestFirst), terms);
+  const boosts = computeBoosts(store, ranking.sort(bestFirst), terms, outlines);
   for (const each of ranking) each.score += boosts.get(each.key) ?? 0;
   weighPlaces(store, ranking.sort(bestFirst));
   // This comes last, or the neighbours of the speaker's messages would gain from it too.

@@ -10,6 +10,8 @@ export const WEIGHTS = {
   bm25: 0.8,
   /** Added if the record contains all of the query's identifiers. */
   identifier: 2,
+  /** A name in more records than this, as `GitHub` is, singles none of them out, and counts less in proportion. */
+  rareIdentifierHits: 50,
   /** The coverage at which BM25 counts about half. A long output contains a few words of any query. */
   halfCoverage: { message: 0.3, other: 0.5 },
   /** BM25 and cosines both overrate short messages, so one below `fullBytes` is scaled down. */
@@ -17,11 +19,13 @@ export const WEIGHTS = {
   /** By offset, from -2 to 2: the share of a message's score, and of its matched terms, that a neighbour gets. */
   neighbourScore: [0.1, 0.2, 0, 0.2, 0.2],
   neighbourTerms: [0.5, 0.6, 0, 1, 0.7],
-  neighbourCoverage: 1,
+  neighbourCoverage: 1.3,
+  /** Above this size, a message shares less with its neighbours. */
+  neighbourBytes: 400,
   /** The share of its score that a record gains in the thread with the best match. In others it gains less. */
   bestThread: 0.3,
   // Factors on a record's score.
-  substantive: 1.3,
+  substantive: 1.25,
   askedSpeaker: 2,
   inPeriod: 1.7,
   undone: 0.5,
