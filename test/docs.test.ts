@@ -115,6 +115,8 @@ test('the JSON fields that are listed for a command are in its output', async ()
   await home.importRecords(['t3', 't4'].map((thread) => user('Never push to main.', { thread })));
   run('pins', '--suggest');
   run('threads');
+  run('link');
+  run('history', '.');
   run('states', '--thread', demo);
   run('log', '--thread', demo);
   run('log', '--turns', '--thread', demo);

@@ -89,6 +89,7 @@ test("Claude Code keeps the user's rules and hooks, and is allowed only the tool
     'recover',
     'status',
     'diff',
+    'history',
   ]);
   expect(hooks.PostToolUse[0].hooks[0].command).toBe('fmt');
   expect(hooks.PreToolUse).toBeUndefined();
