@@ -36,7 +36,15 @@ test('each command that is shown exists, with its flags', () => {
 });
 
 test('each flag that is shown alone belongs to a command', () => {
-  const ofOtherPrograms = ['--allow-git', '--embed-all', '--install-links', '--session-file', '--token'];
+  const ofOtherPrograms = [
+    '--allow-git',
+    '--embed-all',
+    '--install-links',
+    '--no-extensions',
+    '--pure',
+    '--session-file',
+    '--token',
+  ];
   const known = [...[program, ...program.commands].flatMap(listFlags), ...ofOtherPrograms];
   const shown = listSpans(USER_DOCS).flatMap((span) => findAll(span, /^--[a-z][\w-]*/g));
   expect(shown.filter((flag) => !known.includes(flag))).toEqual([]);
