@@ -67,7 +67,7 @@ function threadPart(thread: RecentThread, isLatest: boolean, branch: string | un
   const render = (bytes: number): string => {
     const heading = formatHeading(thread, turns, branch, view);
     const parts = turns.map((turn, index) => endingPart(turn, view, index === turns.length - 1, isLatest));
-    const body = joinParts([...parts, earlierGitPart(thread, turns, view)], 1);
+    const body = joinParts([...parts, pullRequestPart(thread, turns, view)], 1);
     const room = Math.min(bytes, limit) - byteLength(heading) - 1;
     const text =
       turns.length > 0 ? body.render(room) : textPart(`${INDENT}(its last turn is not read yet)`, 1).render(room);
@@ -108,13 +108,10 @@ function endingPart(turn: Turn, view: View, isLast: boolean, inLatest: boolean):
   return joinParts([quotePart(text, view, { ...style, isLatest }), ...unfinished], weight);
 }
 
-/** The thread's last commit and pull request, unless the turns that are shown have them. */
-function earlierGitPart({ turns }: RecentThread, shown: Turn[], { quoter }: View): Part {
-  const events = turns.flatMap(({ git }) => git);
-  const listed = shown.flatMap(({ request, git }) => (request ? git : []));
-  const facts = (['commit', 'pull-request'] as const)
-    .flatMap((kind) => events.findLast((event) => event.kind === kind) ?? [])
-    .filter((event) => !listed.includes(event))
-    .map((event) => oneLine(quoter.quote(describeGitEvent(event)).text, 160));
-  return textPart(facts.length > 0 ? `${INDENT}Its last ${facts.join('; ')}` : '', 2);
+/** The thread's last pull request, unless the turns that are shown have it. Its commits are in `git log`. */
+function pullRequestPart({ turns }: RecentThread, shown: Turn[], { quoter }: View): Part {
+  const event = turns.flatMap(({ git }) => git).findLast(({ kind }) => kind === 'pull-request');
+  const isListed = shown.some(({ request, git }) => request && git.some((each) => each === event));
+  const text = event && !isListed ? oneLine(quoter.quote(describeGitEvent(event)).text, 160) : '';
+  return textPart(text && `${INDENT}Its last ${text}`, 2);
 }

@@ -36,7 +36,7 @@ export interface Jobs {
 export async function chooseJobs(payload: Payload, home: string, mayFilter: boolean): Promise<Jobs | undefined> {
   const { ended, transcript } = payload;
   const choice = ended && (await import('./command-choice.js'));
-  const notices = (Object.keys(NOTICES) as NoticeName[]).filter((name) => (NOTICES[name] as Condition)(payload, home));
+  const notices = (Object.keys(NOTICES) as NoticeName[]).filter((name) => NOTICES[name](payload, home));
   const tree = Boolean(ended?.id && transcript && choice?.needsTreeSnapshot(ended));
   const filter = Boolean(mayFilter && ended && choice?.needsFiltering(ended));
   return notices.length > 0 || tree || filter ? { notices, tree, filter } : undefined;

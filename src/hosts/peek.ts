@@ -25,10 +25,12 @@ const buffer = Buffer.allocUnsafeSlow(FIRST_BYTES);
 
 export function peek({ files, stamp, cwd }: Transcript, branch: string | undefined): Peek {
   if (stamp !== undefined) return { cwd, mayBeOnBranch: false };
+  // The end of `branch` and of `gitBranch`.
+  const keyed = branch === undefined ? [] : ['ranch":', 'ranch": '].map((key) => key + JSON.stringify(branch));
   return withDescriptor(files.at(-1) ?? '', 'r', (descriptor) => {
     const read = (from: number, bytes: number): Buffer =>
       buffer.subarray(0, fs.readSync(descriptor, buffer, 0, bytes, from));
-    const namesBranch = (bytes: Buffer): boolean => branch !== undefined && bytes.includes(JSON.stringify(branch));
+    const namesBranch = (bytes: Buffer): boolean => keyed.some((text) => bytes.includes(text));
     const first = read(0, FIRST_BYTES);
     const found = { cwd: cwd ?? findCwd(first), mayBeOnBranch: namesBranch(first) };
     const last = read(Math.max(0, fs.fstatSync(descriptor).size - LAST_BYTES), LAST_BYTES);

@@ -158,6 +158,17 @@ describe('which threads are told', () => {
     expect(await told(home)).toContain('"Build the report."\n  (its last turn is not read yet)');
   });
 
+  test('empty, binary and torn transcripts keep no other from being told', async () => {
+    const home = newHome();
+    const file = writeThread(home, 1, 9, exchange('Build the report.', ENDING));
+    fs.appendFileSync(file, '{"timestamp":"2026-13-45T99:00:00Z","type":"event_msg","payl');
+    home.write(codex.rolloutName(threadId(2)), '');
+    home.write(codex.rolloutName(threadId(3)), Buffer.alloc(400_000, '"cwd":"\\u0000\xff'));
+    home.write(`${codex.rolloutName(threadId(4))}.zst`, Buffer.from('28b52ffd0102', 'hex'));
+    writeThread(home, 5, 1, exchange('Go.', 'Gone.'), { cwd: '/no\0where' });
+    expect(await told(home)).toContain(ENDING);
+  });
+
   test('secrets, and what is forgotten or excluded, stay out of what is not imported yet', async () => {
     const home = newHome();
     const lines = [...exchange('Build the report.', 'The gate code is 4471.'), codex.typed('Thanks.')];

@@ -76,8 +76,9 @@ function describeFilters({ runs, tokensIn, tokensOut }: Stats['filters']): strin
 
 /** The weeks up to the last that has anything. Each column has its own scale. */
 function renderChart(weeks: StatsWeek[]): string[] {
-  const [first, last] = [weeks[0], weeks.at(-1)];
-  if (!first || !last) return [];
+  const last = weeks.at(-1);
+  if (!last) return [];
+  const first = weeks.find(({ week }) => Date.parse(last.week) - Date.parse(week) < CHART_WEEKS * WEEK_MS) ?? last;
   const dates = Array.from({ length: CHART_WEEKS }, (_, back) => new Date(Date.parse(last.week) - back * WEEK_MS))
     .map((date) => date.toISOString().slice(0, 10))
     .filter((date) => date >= first.week)
