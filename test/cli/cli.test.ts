@@ -4,12 +4,12 @@ import { downloadEnv } from '../../scripts/download-env.mjs';
 import { jsonl, newHome, ran, ROOT, user } from '../support/home.js';
 
 const COMMANDS =
-  `recall merge handoff run status pin pins unpin repair clone checkpoint setup inject hook mcp browse threads states log stats show diff
+  `recall merge handoff run status pin pins unpin repair clone checkpoint setup inject hook mcp browse threads states log history stats show diff
   consult filter recover ledger serve import embed doctor backup forget gc link exclude completion`.split(/\s+/);
 
 test('the help lists every command, recall and merge first, and each has an example', () => {
   const { cli } = newHome();
-  expect(cli(['--help']).stdout.match(/(?<=^ {2})[a-z]+(?=\S* (?:\[options|<))/gm)).toEqual(COMMANDS);
+  expect(cli(['--help']).stdout.match(/(?<=^ {2})[a-z]+(?=\S* (?:\[options|<| ))/gm)).toEqual(COMMANDS);
   for (const name of COMMANDS)
     expect(cli([name, '--help'])).toMatchObject({
       status: 0,
@@ -29,7 +29,7 @@ test('bare memoryctl is status; --json and -C go before or after the command', (
 });
 
 test.each([
-  [['stauts'], 2, /Unknown command "stauts". Nearest: status/],
+  [['stauts'], 2, /Unknown command "stauts". Nearest: .*status/],
   [['merge'], 2, /missing required argument/],
   [['merge', 'n1', 'n2', '--to', 'claud'], 2, /Unknown host "claud". Choose from: claude/],
   [['merge', 'n1', 'n99'], 1, /no state n99. It has n1\.\.n7/],
