@@ -113,7 +113,7 @@ function outputDetails(context: Context, stored: Stored, place: Place | undefine
   const command = stored as Stored<CommandRecord>;
   const { text, keptLines, lines } = filteredOutput(store, command, { config: filterConfig(context) });
   const output = { excerpt: text.trimEnd(), shownLines: keptLines, lines, cutByHost: record.cutByHost === true };
-  const freshness = place && assessFreshness(store, command, place, text, currentTrees(context)).freshness;
+  const freshness = place && assessFreshness(store, command, place, () => text, currentTrees(context)).freshness;
   return { text: output.excerpt, output, cwd: record.cwd, freshness };
 }
 

@@ -25,11 +25,11 @@ export function assessFreshness(
   store: Store,
   command: Stored<CommandRecord>,
   place: Place,
-  output: string,
+  readOutput: () => string,
   treeFor: TreeReader,
 ): FreshnessAssessment {
   const found = findRerun(store, command, place, treeFor);
-  if (!found) return { freshness: assessFileChanges(store, command, place, output, treeFor) };
+  if (!found) return { freshness: assessFileChanges(store, command, place, readOutput(), treeFor) };
   const { rerun, laterFailure } = found;
   const { at } = command.record;
   const when = at !== null && rerun.record.at !== null ? `${age(at, rerun.record.at)} later` : 'later';

@@ -85,8 +85,8 @@ export function weighEvidence(
 
   return function judge(each: Candidate): void {
     if (each.judged) return;
-    const { body } = loadSearchable(store, each);
-    each.judged = assessFreshness(store, each.stored as Stored<CommandRecord>, each.place, body, treeFor);
+    const readOutput = (): string => loadSearchable(store, each).body;
+    each.judged = assessFreshness(store, each.stored as Stored<CommandRecord>, each.place, readOutput, treeFor);
     const { rerun } = each.judged;
     if (!rerun || each.inPeriod) return;
     each.score *= WEIGHTS.superseded / failureFactor(each);

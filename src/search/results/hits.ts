@@ -3,7 +3,6 @@ import { sanitize } from '../../core/frame.js';
 import { formatRef, stateRef } from '../../core/ids.js';
 import { formatStateLabel } from '../../core/state.js';
 import { iso } from '../../core/time.js';
-import { byteLength } from '../../core/tokens.js';
 import type { Freshness } from '../../evidence/freshness.js';
 import { listPlaces } from '../../store/entries.js';
 import { readNumberedStates, type NumberedState } from '../../store/history.js';

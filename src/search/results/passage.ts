@@ -23,7 +23,7 @@ const BREAK = /\n|(?<=[^\d\s][.!?]) |(?<=。)/g;
 export function tidy(text: string): string {
   return text
     .replace(/\[([^[\]\n]{1,200})\]\(<?\.{0,2}\/[^()\n]{1,500}\)/g, '$1')
-    .replace(/\s+/g, (space) =>
+    .replace(/\s{2,}|[^\S \n]/g, (space) =>
       space.includes('\n') ? `\n${space.slice(space.lastIndexOf('\n') + 1).slice(0, 4)}` : ' ',
     )
     .trim();
