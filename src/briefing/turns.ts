@@ -41,7 +41,7 @@ export function splitTurns(history: Positioned[], readOutput: Turn['readOutput']
     if (!current) turns.push(turn);
     turn.steps.push(entry);
     if (isAgentMessage(entry)) turn.answer = /[:：]\s*$/.test(entry.record.text.slice(-9)) ? undefined : entry;
-    else if (record.type !== 'note' || !BOOKKEEPING.has(record.kind)) turn.answer = undefined;
+    else if (isAgentAtWork(entry)) turn.answer = undefined;
     if (record.type === 'note' && record.kind === 'edit') turn.edited.push(...(record.files ?? []));
     for (const event of readGitEvents(entry, readOutput)) {
       // Both the host and the command that opened it report a pull request.
@@ -86,6 +86,11 @@ function opensTurn(record: MessageRecord | NoteRecord, current: Turn | undefined
   if (current && !current.answer) return false;
   if (record.kind === 'plan') return record.status === 'approved';
   return record.kind === 'notice' || (record.kind === 'goal' && record.status === 'active');
+}
+
+function isAgentAtWork({ record }: Positioned): boolean {
+  if (record.type === 'command') return !record.byUser;
+  return record.type !== 'note' || !BOOKKEEPING.has(record.kind);
 }
 
 function readGitEvents(entry: Positioned, readOutput: Turn['readOutput']): GitEvent[] {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { splitTurns } from '../../src/briefing/turns.js';
 import { newHome } from '../support/home.js';
 import { newThread } from '../support/thread.js';
 
@@ -105,4 +106,13 @@ test('a turn says that its plan was not approved', async () => {
     error: true,
   });
   expect((await thread.brief()).brief).toContain('who did not approve it');
+});
+
+test("a command that the user types after the agent's answer leaves that answer the closing one", () => {
+  const history = [
+    { type: 'message', role: 'user', text: 'Round the fares.' },
+    { type: 'message', role: 'assistant', text: 'Rounded.' },
+    { type: 'command', command: 'ls', exitCode: 0, byUser: true },
+  ].map((record, position) => ({ record, position }));
+  expect(splitTurns(history, () => '')[0].answer.record.text).toBe('Rounded.');
 });
