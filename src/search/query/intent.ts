@@ -61,11 +61,8 @@ const LATEST = cue(
   `(?:last|latest) (?:few|two|three|five|\\d+)(?= ${COUNTED})|(?:recent|previous)(?= ${COUNTED})|` +
     `latest|newest|most recent(?:ly)?|(?:^|(?<=^show |^show me ))recent|just(?= (?:fail|broke|ran|run|sa[iy]))|last(?! (?:${PERIODS})s?\\b)`,
 );
-const FAILED = cue(
-  `${FAILURE}|abort(?:ed)?|died?|bl[eo]w up|break|(?:not|\\w+n't) (?:\\w+ )?(?:work|compile|build|pass|start)`,
-);
-const SUCCESS = 'pass(?:e[sd]|ing)?|green|succe(?:ed(?:ed)?|ss(?:ful(?:ly)?)?)';
-const [SUCCEEDED, PASSED] = [cue(SUCCESS), cue(`${SUCCESS}|clean(?:ly)?`)];
+const FAILED = cue(`${FAILURE}|(?:not|\\w+n't) (?:\\w+ )?(?:work|compile|build|pass|start)`);
+const PASSED = cue('pass(?:e[sd]|ing)?|green|succe(?:ed(?:ed)?|ss(?:ful(?:ly)?)?)');
 const SAY =
   '(?:say|said|tell|told|ask(?:ed)?|mention(?:ed)?|write|wrote|want(?:ed)?|request(?:ed)?|decided?)(?: you| me| us)?';
 const SPEAKERS: [RegExp, string][] = [
@@ -125,28 +122,19 @@ export function parseIntent(query: string, time = ''): Intent {
       break;
     }
   if (!latest && !focus && !time) return plain;
-  const passed = latest && !speaker && outcome === 'passed' && take(SUCCEEDED);
+  const passed = latest && !speaker && outcome === 'passed' && take(PASSED);
   if (passed) focus ??= { tags: ['command'] };
   // Unlike "where did we stop on the parser", "where did we stop the server" asks for no recap.
   const topic = recap ? /^(?:on|with|in|for) (.*)/i.exec(subject.trim())?.[1] : undefined;
-  if (hasOwnSubject(subject))
-    return {
-      subject: topic ?? (focus ? stripFraming(subject) : subject),
-      recap: !!topic,
-      latest,
-      focus,
-      outcome,
-      passed,
-    };
+  subject = topic ?? (focus ? removeAll(FRAMING, subject) : subject);
+  if (hasOwnSubject(subject)) return { subject, recap: !!topic, latest, focus, outcome, passed };
   if (!recap && !focus && !time) return plain;
   return { subject: '', recap, latest: true, focus, kind, passed, unresolved: !latest && !time && focus?.failed };
 }
 
 /** Whether a message is nothing but a question such as "what did I say about it?" */
 export function asksWhatWasSaid(text: string): boolean {
-  const isQuestion =
-    text.length <= MAX_CHARACTERS && /^(?:what (?:did|have)|did|have) i\b[^?!\n]*\?*$/i.test(text.trim());
-  return isQuestion && !/\.\s/.test(text) && SPEAKERS.some(([pattern]) => pattern.test(text));
+  return !!parseIntent(text).focus && /^(?:what (?:did|have)|did|have) i\b(?:[^.?!]|\.\S)*\?*$/i.test(text.trim());
 }
 
 /** Whether the query asks for the first request and nothing else, unlike "the first request times out". */
@@ -157,11 +145,9 @@ function asksForOpening(query: string): boolean {
 
 /** Whether the query still has a subject after its cues were removed. */
 function hasOwnSubject(rest: string): boolean {
-  return hasSubject(rest.replace(new RegExp(FRAMING, 'gi'), '').replace(new RegExp(FILLER, 'gi'), ''));
+  return hasSubject(removeAll(FILLER, removeAll(FRAMING, rest)));
 }
 
-/** Removes the framing words, which records do not contain and which make the query resemble any other question. */
-function stripFraming(rest: string): string {
-  const words = rest.replace(new RegExp(FRAMING, 'gi'), '').split(' ');
-  return words.slice(words.findIndex(hasSubject)).join(' ');
+function removeAll(pattern: RegExp, text: string): string {
+  return text.replace(new RegExp(pattern, 'gi'), '');
 }
