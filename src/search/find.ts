@@ -61,7 +61,7 @@ export async function find(
 
 /** Finds the newest records that have a phrase or a pattern, and counts them all. */
 export function findPattern(store: Store, pattern: Pattern, scope: Scope, options: FindOptions): Results {
-  const ranking = listMatches(store, pattern, scope).map((key): Ranked => ({ key, score: 1, pinned: true }));
+  const ranking = listMatches(store, pattern, scope).map((key): Ranked => ({ key, score: 1, keepsPlace: true }));
   const drafts = selectResults(store, ranking, { ...options, threads: scope.threads, outcome: undefined }, false);
   for (const { match } of drafts.flatMap(({ parts }) => parts[0]))
     match.searchable = readMatching(store, match.stored, pattern);

@@ -61,7 +61,7 @@ const LATEST = cue(
   `(?:last|latest) (?:few|two|three|five|\\d+)(?= ${COUNTED})|(?:recent|previous)(?= ${COUNTED})|` +
     `latest|newest|most recent(?:ly)?|(?:^|(?<=^show |^show me ))recent|just(?= (?:fail|broke|ran|run|sa[iy]))|last(?! (?:${PERIODS})s?\\b)`,
 );
-const FAILED = cue(`${FAILURE}|(?:not|\\w+n't) (?:\\w+ )?(?:work|compile|build|pass|start)`);
+const FAILED = cue(`${FAILURE}|break|(?:not|\\w+n't) (?:\\w+ )?(?:work|compile|build|pass|start)`);
 const PASSED = cue('pass(?:e[sd]|ing)?|green|succe(?:ed(?:ed)?|ss(?:ful(?:ly)?)?)');
 const SAY =
   '(?:say|said|tell|told|ask(?:ed)?|mention(?:ed)?|write|wrote|want(?:ed)?|request(?:ed)?|decided?)(?: you| me| us)?';

@@ -47,8 +47,8 @@ export function takeBestGrouped(
   const groups = new Map<string | number, Candidate>();
   const groupKey = createGroupKeys(store);
   for (const ranked of ranking) {
-    // `weighEvidence` reorders unpinned candidates, so more of them are needed.
-    const isFull = groups.size >= (ranked.pinned ? limit + 2 : 2 * limit + 5);
+    // `weighEvidence` reorders the other candidates, so more of them are needed.
+    const isFull = groups.size >= (ranked.keepsPlace ? limit + 2 : 2 * limit + 5);
     if (isFull && turns.size > limit) break;
     const candidate = loadCandidate(store, ranked, threads);
     // Only other turns are still needed, and an output is slow to read.
@@ -57,11 +57,11 @@ export function takeBestGrouped(
     const key = groupKey(candidate);
     const known = groups.get(key);
     if (!known) turns.add(findTurn(candidate) ?? key);
-    const { score, pinned } = known ?? candidate;
+    const { score, keepsPlace } = known ?? candidate;
     groups.set(key, {
       ...(known && compareByTime(candidate, known) <= 0 ? known : candidate),
       score,
-      pinned,
+      keepsPlace,
       runs: (known?.runs ?? 0) + 1,
     });
   }
@@ -106,7 +106,7 @@ function loadCandidate(store: Store, ranked: Ranked, threads: number[] | null): 
   const place = listPlaces(store, ranked.key).find((each) => threads?.includes(each.thread) ?? true);
   if (!place) return undefined;
   const stored = recordByKey(store, ranked.key);
-  const demotion = place.live ? {} : { score: ranked.score * WEIGHTS.undone, pinned: false };
+  const demotion = place.live ? {} : { score: ranked.score * WEIGHTS.undone, keepsPlace: false };
   return { ...ranked, ...demotion, stored, place, runs: 1 };
 }
 

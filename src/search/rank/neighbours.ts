@@ -13,7 +13,7 @@ export interface Ranked {
   /** The record is from the period that the query names. */
   inPeriod?: boolean;
   /** The record keeps its position, ahead of all those that are sorted by score. */
-  pinned?: boolean;
+  keepsPlace?: boolean;
 }
 
 /** Only the neighbours of this many top records are read. */

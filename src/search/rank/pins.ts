@@ -28,7 +28,10 @@ export function putPinsFirst(store: Store, ranking: Ranked[], queries: Query[], 
   const ordered = pins.sort((a, b) => Number(a.by === 'agent') - Number(b.by === 'agent'));
   const first = [...new Set(ordered.map(({ id }) => keyOfRecord(store, id) as number))].slice(0, Math.ceil(limit / 2));
   const score = ranking[0]?.score ?? 1;
-  return [...first.map((key) => ({ key, score, pinned: true })), ...ranking.filter(({ key }) => !first.includes(key))];
+  return [
+    ...first.map((key) => ({ key, score, keepsPlace: true })),
+    ...ranking.filter(({ key }) => !first.includes(key)),
+  ];
 }
 
 function listAnswering(candidates: CandidateSet, { terms, vector }: Query, limit: number): Ranked[] {

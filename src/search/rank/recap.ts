@@ -50,7 +50,9 @@ export function putEndingFirst(store: Store, ranking: Ranked[], scope: Scope): R
   const keys = listKeys([...answers.slice(0, 1), ...requests.slice(0, 1), ...open.filter(({ failed }) => !failed)]);
   const inside = keysInScope(store, keys, scope);
   if (inside.size === 0) return undefined;
-  const ending = keys.filter((key) => inside.has(key)).map((key) => ({ key, score: top[0]?.score ?? 1, pinned: true }));
+  const ending = keys
+    .filter((key) => inside.has(key))
+    .map((key) => ({ key, score: top[0]?.score ?? 1, keepsPlace: true }));
   return [...ending, ...ranking.filter(({ key }) => !inside.has(key) && !echoes.has(key))];
 }
 

@@ -81,7 +81,7 @@ export async function search(
     const candidates = new CandidateSet(store, within);
     const rankings = queries.map((each) => rank(candidates, each, limit));
     const ranking = fuseRankings(rankings);
-    return intent.latest ? pinNewest(store, ranking, rankings.flatMap(listFullMatches)) : ranking;
+    return intent.latest ? putNewestFirst(store, ranking, rankings.flatMap(listFullMatches)) : ranking;
   };
   const asked = focused && intent.latest ? dropNonAnswers(store, rankWithin(focused), intent) : [];
   let ranking = asked.length >= limit ? asked : appendBelow(asked, rankWithin(scope));
@@ -100,9 +100,9 @@ function readSubject(wording: string): string {
   return parseIntent(wording, parsePeriod(wording, new Date())?.words).subject;
 }
 
-/** Ranks the keys as given. Unless they are pinned, `weighEvidence` may reorder them. */
-function rankInOrder(keys: number[], pinned: boolean): Ranked[] {
-  return keys.map((key) => ({ key, score: 1, pinned }));
+/** Ranks the keys as given. Unless they keep their places, `weighEvidence` may reorder them. */
+function rankInOrder(keys: number[], keepsPlace: boolean): Ranked[] {
+  return keys.map((key) => ({ key, score: 1, keepsPlace }));
 }
 
 /** Drops failed runs if a pass was asked for, and the user's own question if their messages were. */
@@ -128,15 +128,15 @@ function listFullMatches(ranking: Ranked[]): number[] {
   return ranking.filter(isFull).map((each) => each.key);
 }
 
-/** Pins these records at the top, newest first. */
-function pinNewest(store: Store, ranking: Ranked[], keys: number[]): Ranked[] {
+/** Puts these records at the top, newest first. */
+function putNewestFirst(store: Store, ranking: Ranked[], keys: number[]): Ranked[] {
   const chosen = new Set(keys);
   const full = new Map(ranking.filter((each) => chosen.has(each.key)).map((each) => [each.key, each]));
-  const pinned = sortNewestFirst(store, [...full.keys()]).map((key) => ({
+  const newest = sortNewestFirst(store, [...full.keys()]).map((key) => ({
     ...(full.get(key) as Ranked),
-    pinned: true,
+    keepsPlace: true,
   }));
-  return [...pinned, ...ranking.filter((each) => !full.has(each.key))];
+  return [...newest, ...ranking.filter((each) => !full.has(each.key))];
 }
 
 function appendBelow(first: Ranked[], rest: Ranked[]): Ranked[] {
@@ -145,5 +145,5 @@ function appendBelow(first: Ranked[], rest: Ranked[]): Ranked[] {
   const listScores = (ranking: Ranked[]): number[] => ranking.map((each) => each.score);
   const share = (WEIGHTS.otherKind * Math.min(...listScores(first))) / Math.max(...listScores(rest));
   const others = rest.filter((each) => !taken.has(each.key));
-  return [...first, ...others.map((each) => ({ ...each, score: each.score * share, pinned: false }))];
+  return [...first, ...others.map((each) => ({ ...each, score: each.score * share, keepsPlace: false }))];
 }

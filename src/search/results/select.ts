@@ -11,8 +11,8 @@ export function selectResults(store: Store, ranking: Ranked[], options: Candidat
   // Judging a command may lower it, which brings others up to be judged.
   for (;;) {
     const bestFirst = [
-      ...candidates.filter((each) => each.pinned),
-      ...candidates.filter((each) => !each.pinned).sort((a, b) => b.score - a.score),
+      ...candidates.filter((each) => each.keepsPlace),
+      ...candidates.filter((each) => !each.keepsPlace).sort((a, b) => b.score - a.score),
     ];
     const groups = groupByTurn(store, bestFirst, findTurn, options.limit);
     const unjudged = groups

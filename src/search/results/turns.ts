@@ -111,7 +111,7 @@ function draftResult(store: Store, matches: Matches, turn: TurnSpan | undefined)
   const request = matches.find(({ place }) => place.position === turn?.start);
   const ending = matches.find(({ key }) => key === conclusion?.key);
   // What the agent said on the way is often a guess, which its conclusion confirms or corrects.
-  const isGuess = !best.pinned && isAgentMessage({ ...best.stored, position: 0 });
+  const isGuess = !best.keepsPlace && isAgentMessage({ ...best.stored, position: 0 });
   const lead = isGuess && ending ? ending : best;
   const parts: Draft['parts'] = [toPart(lead, lead === request && conclusion ? ROOM.askedRequest : ROOM.lead)];
 
