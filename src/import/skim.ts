@@ -31,7 +31,7 @@ interface Skimmed {
   hasGap: boolean;
 }
 
-const TAIL_BYTES = 256 << 10;
+const [LATEST_TAIL_BYTES, OLDER_TAIL_BYTES] = [256 << 10, 128 << 10];
 /** A few long outputs or images can fill the usual tail. */
 const LONG_TAIL_BYTES = 2 << 20;
 
@@ -40,7 +40,7 @@ export function skimThread(store: Store, transcript: Transcript, options: SkimOp
   const { isLatest, checkTime } = options;
   const filter = new ImportFilter(store);
   const skim = (tailBytes: number): Skimmed | undefined => skimRecords(transcript, tailBytes, filter, checkTime);
-  const short = skim(TAIL_BYTES);
+  const short = skim(isLatest ? LATEST_TAIL_BYTES : OLDER_TAIL_BYTES);
   const skimmed = short?.hasGap && !short.tail.some(isLatest ? isRequest : isMessage) ? skim(LONG_TAIL_BYTES) : short;
   if (!skimmed) return undefined;
   const { facts, head, tail, hasGap } = skimmed;
