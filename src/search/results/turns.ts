@@ -75,9 +75,11 @@ export function groupByTurn(store: Store, candidates: Candidate[], findTurn: Tur
   return [...groups.values()];
 }
 
-/** The matches that a result may quote, other than its request and conclusion. */
+/** The matches that a result may quote, other than its request and conclusion. A second output must be a failure's. */
 export function listQuotable(matches: Matches): Candidate[] {
-  return matches.filter(({ score }, at) => at === 0 || score >= RUNNER_UP * matches[0].score);
+  const isWorthQuoting = ({ score, stored }: Candidate): boolean =>
+    score >= RUNNER_UP * matches[0].score && (stored.record.type !== 'command' || stored.failed);
+  return matches.filter((each, at) => at === 0 || isWorthQuoting(each));
 }
 
 /** Chooses what to quote of each turn. */
