@@ -126,7 +126,7 @@ export function parseIntent(query: string, time = ''): Intent {
   if (passed) focus ??= { tags: ['command'] };
   // Unlike "where did we stop on the parser", "where did we stop the server" asks for no recap.
   const topic = recap ? /^(?:on|with|in|for) (.*)/i.exec(subject.trim())?.[1] : undefined;
-  subject = topic ?? (focus ? removeAll(FRAMING, subject) : subject);
+  subject = topic ?? (focus ? stripFraming(subject) : subject);
   if (hasOwnSubject(subject)) return { subject, recap: !!topic, latest, focus, outcome, passed };
   if (!recap && !focus && !time) return plain;
   return { subject: '', recap, latest: true, focus, kind, passed, unresolved: !latest && !time && focus?.failed };
@@ -146,6 +146,12 @@ function asksForOpening(query: string): boolean {
 /** Whether the query still has a subject after its cues were removed. */
 function hasOwnSubject(rest: string): boolean {
   return hasSubject(removeAll(FILLER, removeAll(FRAMING, rest)));
+}
+
+/** Framing and leading stop words make the query's vector resemble that of any other question. */
+function stripFraming(rest: string): string {
+  const words = removeAll(FRAMING, rest).split(' ');
+  return words.slice(words.findIndex(hasSubject)).join(' ');
 }
 
 function removeAll(pattern: RegExp, text: string): string {

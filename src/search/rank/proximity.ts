@@ -6,8 +6,10 @@ import { sumWeights, type WeightedTerm, type WordMatch } from './by-words.js';
 
 /** About a paragraph. */
 const WINDOW_CHARACTERS = 400;
-/** These bound the work. A longer text keeps the coverage of its whole, as an output does. */
-const [MAX_BYTES, MAX_OCCURRENCES] = [64 << 10, 200];
+/** These bound the work: the bytes that one search reads, and the occurrences of a term in one text. */
+const [MAX_BYTES, MAX_OCCURRENCES] = [192 << 10, 50];
+/** The share of its coverage that is assumed for a text which was not read. */
+const UNREAD_SHARE = 0.5;
 /** Records of these kinds have most of their words in a compressed original, which is too slow to read for ranking. */
 const WITH_ORIGINAL = ['command', 'edit', 'tool'];
 /** A shorter stem is looked for only at the start of a word. */
@@ -15,52 +17,62 @@ const MIN_INNER_LETTERS = 4;
 
 /** For each long text that has several of the terms, the coverage of its best window. */
 export function measureWindows(store: Store, outlines: Outline[], words: Map<number, WordMatch>): Map<number, number> {
-  const long = outlines.filter(
-    ({ key, tag, bytes }) =>
-      bytes > WINDOW_CHARACTERS &&
-      bytes <= MAX_BYTES &&
-      !WITH_ORIGINAL.includes(tag) &&
-      (words.get(key)?.matched.length ?? 0) > 1,
-  );
-  const keys = long.map(({ key }) => key);
-  const stems = new Map<WeightedTerm, string>();
-  return new Map(
-    readTexts(store, keys).map(([key, text]) => {
-      const { matched, coverage } = words.get(key) as WordMatch;
-      for (const term of matched) if (!stems.has(term)) stems.set(term, stemLongestWord(term.phrase));
-      return [key, (coverage * weighBestWindow(text.toLowerCase(), matched, stems)) / sumWeights(matched)];
-    }),
-  );
-}
-
-function weighBestWindow(text: string, terms: WeightedTerm[], stems: Map<WeightedTerm, string>): number {
-  const places = terms.map((term) => findOccurrences(text, stems.get(term) as string));
-  const cursors = terms.map(() => 0);
-  let best = 0;
-  // Each round weighs the window that starts at the earliest occurrence left, and then passes that occurrence.
-  for (;;) {
-    let [start, earliest, weight] = [Infinity, -1, 0];
-    for (let term = 0; term < terms.length; term++) {
-      const at = places[term]?.[cursors[term] as number] ?? Infinity;
-      if (at < start) [start, earliest] = [at, term];
-    }
-    for (let term = 0; term < terms.length; term++) {
-      const own = places[term] as number[];
-      // The index stems otherwise, and ignores accents. A term that only the index found counts in every window.
-      if (own.length === 0 || (own[cursors[term] as number] ?? Infinity) - start <= WINDOW_CHARACTERS)
-        weight += (terms[term] as WeightedTerm).weight;
-    }
-    best = Math.max(best, weight);
-    if (earliest < 0) return best;
-    (cursors[earliest] as number)++;
+  const matchOf = (key: number): WordMatch => words.get(key) as WordMatch;
+  const promise = ({ key }: Outline): number => matchOf(key).coverage + matchOf(key).bm25;
+  const long = outlines
+    .filter(
+      ({ key, tag, bytes }) =>
+        bytes > WINDOW_CHARACTERS && !WITH_ORIGINAL.includes(tag) && (words.get(key)?.matched.length ?? 0) > 1,
+    )
+    .sort((a, b) => promise(b) - promise(a));
+  const windows = new Map(long.map(({ key }) => [key, UNREAD_SHARE * matchOf(key).coverage]));
+  const keys: number[] = [];
+  let room = MAX_BYTES;
+  for (const { key, bytes } of long) {
+    if (bytes > room) continue;
+    room -= bytes;
+    keys.push(key);
   }
+  const stems = new Map<WeightedTerm, string>();
+  for (const [key, text] of readTexts(store, keys)) {
+    const { matched, coverage } = matchOf(key);
+    for (const term of matched) if (!stems.has(term)) stems.set(term, stemLongestWord(term.phrase));
+    windows.set(key, (coverage * weighBestWindow(text.toLowerCase(), matched, stems)) / sumWeights(matched));
+  }
+  return windows;
 }
 
-function findOccurrences(text: string, sought: string): number[] {
-  const found: number[] = [];
-  for (let at = text.indexOf(sought); at >= 0 && found.length < MAX_OCCURRENCES; at = text.indexOf(sought, at + 1))
-    if (sought.length >= MIN_INNER_LETTERS || !/[a-z]/.test(text.charAt(at - 1))) found.push(at);
-  return found;
+/** Plain loops and numbers: this runs once in a process, before V8 has optimised it. */
+function weighBestWindow(text: string, terms: WeightedTerm[], stems: Map<WeightedTerm, string>): number {
+  const count = terms.length;
+  /** Each is a term's offset in the text, times `count`, plus the term's index. */
+  const occurrences: number[] = [];
+  let weight = 0;
+  for (let index = 0; index < count; index++) {
+    const term = terms[index] as WeightedTerm;
+    const sought = stems.get(term) as string;
+    const before = occurrences.length;
+    for (let at = text.indexOf(sought); at >= 0 && occurrences.length - before < MAX_OCCURRENCES;) {
+      if (sought.length >= MIN_INNER_LETTERS || !/[a-z]/.test(text.charAt(at - 1)))
+        occurrences.push(at * count + index);
+      at = text.indexOf(sought, at + 1);
+    }
+    // The index stems otherwise, and ignores accents. A term that only the index found counts in every window.
+    if (occurrences.length === before) weight += term.weight;
+  }
+  const sorted = new Int32Array(occurrences).sort();
+  const inWindow = new Uint16Array(count);
+  let best = weight;
+  for (let first = 0, last = 0; last < sorted.length; last++) {
+    const added = sorted[last] as number;
+    if ((inWindow[added % count] as number)++ === 0) weight += (terms[added % count] as WeightedTerm).weight;
+    while (added - (sorted[first] as number) > WINDOW_CHARACTERS * count) {
+      const index = (sorted[first++] as number) % count;
+      if (--(inWindow[index] as number) === 0) weight -= (terms[index] as WeightedTerm).weight;
+    }
+    if (weight > best) best = weight;
+  }
+  return best;
 }
 
 function stemLongestWord(phrase: string): string {
