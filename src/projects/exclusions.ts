@@ -1,16 +1,21 @@
 /** An exclusion follows its project. Each place that it reaches is listed too, so that it outlasts the database. */
 import path from 'node:path';
 import type { Context } from '../context/context.js';
+import { workspaceFolder } from '../core/workspace-name.js';
 import { isWithin, realPath } from '../io/files.js';
 import { addExcluded, excludedFolders } from '../store/excluded.js';
-import { listKnownWorkspaces } from '../store/projects.js';
+import { findKnownWorkspace, listKnownWorkspaces, listWorktrees } from '../store/projects.js';
 import type { Store } from '../store/store.js';
+import { readFolderId } from '../workspace/identity.js';
+import { findWorktree } from '../workspace/locate.js';
 import { resolveWorkspace } from './resolve.js';
 
-/** Whether `cwd` lies in one of the folders, or in a worktree of a repository that does. */
+/** Whether `cwd` lies in one of the folders, or at the same place in another worktree of its repository. */
 export function isExcluded(store: Store, cwd: string, folders = excludedFolders(store)): boolean {
   if (folders.length === 0 || !path.isAbsolute(cwd)) return false;
-  const places = [cwd, realPath(cwd), resolveWorkspace(store, cwd)];
+  const [real, workspace] = [realPath(cwd), resolveWorkspace(store, cwd)];
+  const top = listWorktrees(store, workspace).find((each) => isWithin(each, real)) ?? findWorktree(cwd) ?? real;
+  const places = [cwd, real, workspace, path.join(workspaceFolder(workspace), path.relative(top, real))];
   return folders.some((folder) => places.some((place) => isWithin(folder, place)));
 }
 
@@ -27,6 +32,17 @@ export function listCounterparts(store: Store, folder: string): string[] {
       each.project === holder.project && !isWithin(each.folder, holder.folder) && !isWithin(holder.folder, each.folder),
   );
   return [folder, ...others.map((each) => path.join(each.folder, path.relative(holder.folder, folder)))];
+}
+
+/** The folders above `folder` that were excluded under another name. Each is a workspace that is no repository. */
+export function listRenamedAbove(store: Store, folder: string): string[] {
+  const excluded = excludedFolders(store);
+  const ids = excluded.flatMap((each) => findKnownWorkspace(store, each)?.folderId ?? []);
+  if (ids.length === 0 || !path.isAbsolute(folder)) return [];
+  const above: string[] = [];
+  for (let each = realPath(folder); each !== path.dirname(each); each = path.dirname(each))
+    above.push(path.dirname(each));
+  return above.filter((each) => !excluded.includes(each) && ids.includes(readFolderId(each) ?? ''));
 }
 
 /** Call inside a transaction, after the projects have changed. */

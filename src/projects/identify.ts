@@ -9,7 +9,7 @@ import {
   listUnseenWorkspaces,
   saveProjects,
 } from '../store/projects.js';
-import { spreadExclusions } from './exclusions.js';
+import { listRenamedAbove, spreadExclusions } from './exclusions.js';
 import { groupWorkspaces } from './group.js';
 import { adoptMoved } from './moves.js';
 import { observeWorkspace } from './observe.js';
@@ -18,6 +18,7 @@ import { recordWorktrees, refileThreads } from './refile.js';
 /** Works out which project `workspace`, the one of `folder`, belongs to. If nothing has changed, it only reads. */
 export function identifyWorkspace(context: Context, workspace: string, folder: string): void {
   const { store } = context;
+  for (const renamed of listRenamedAbove(store, folder)) observeWorkspace(context, renamed, { withRoots: false });
   const exists = fs.existsSync(workspace);
   if (exists) {
     observeWorkspace(context, workspace, { withRoots: true });

@@ -24,6 +24,7 @@ import {
   readMarks,
   readRoots,
   readTip,
+  resolveTip,
   type Marks,
 } from '../workspace/identity.js';
 import { followRename } from './exclusions.js';
@@ -123,7 +124,7 @@ function describe({ env }: Context, workspace: string, marks: Marks, withRoots: 
     ...describeUnseen(workspace),
     ...{ folderId, gitId, remote, roots },
     rootsRead: Number(withRoots || !isRepository),
-    tip: readTip(workspace) ?? null,
+    tip: (isRepository && withRoots ? resolveTip(workspace, env) : readTip(workspace)) ?? null,
     stamp: roots?.length === 0 ? marks.emptyStamp : marks.stamp,
     seenAt: Date.now(),
   };

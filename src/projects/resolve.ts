@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { workspaceFolder } from '../core/workspace-name.js';
-import { findKnownWorkspace, findWorktreeOwner, listReplacedWorkspaces } from '../store/projects.js';
+import { isWithin } from '../io/files.js';
+import { findKnownWorkspace, findWorktreeOwner, listReplacedWorkspaces, listWorktrees } from '../store/projects.js';
 import type { Store } from '../store/store.js';
 import { findWorkspace, findWorktree } from '../workspace/locate.js';
 
@@ -45,7 +46,11 @@ export function makeThreadResolver(store: Store): ThreadResolver {
       if ((activeAt ?? 0) > end) return false;
       return attached.includes(workspace) || (folder === workspaceFolder(found) && readWrittenAt() < end);
     });
+    // The path of a removed worktree is often used again, for another repository.
+    const owner = [...attached, listed ?? found].find(
+      (each) => each !== found && listWorktrees(store, each).some((folder) => isWithin(folder, cwd)),
+    );
     const isLost = found === cwd && listed !== undefined && !fs.existsSync(cwd);
-    return earlier?.workspace ?? (isLost ? listed : found);
+    return earlier?.workspace ?? owner ?? (isLost ? listed : found);
   };
 }

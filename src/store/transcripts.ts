@@ -77,8 +77,9 @@ export function resetImportProgress(store: Store, { host, id }: ThreadKey): void
   store.run('UPDATE transcripts SET signature = NULL, cursor = NULL WHERE host = ? AND id = ?', host, id);
 }
 
+/** Each keeps its workspace, since its folder may be another project's by now. */
 export function resetAllImportProgress(store: Store): void {
-  store.run('DELETE FROM transcripts');
+  store.run('UPDATE transcripts SET signature = NULL, cursor = NULL');
 }
 
 /** Resets the transcripts that were skipped because they were forgotten or excluded, so that they are read again. */

@@ -1,4 +1,4 @@
-/** What tells one workspace from another, wherever it lies. Only `readRoots` and `hasCommit` start git. */
+/** What tells one workspace from another, wherever it lies. Only `readRoots`, `resolveTip` and `hasCommit` start git. */
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignoreErrors } from '../core/errors.js';
@@ -73,6 +73,12 @@ export function readTip(workspace: string): string | undefined {
   const head = readLine(path.join(workspace, 'HEAD'));
   const branch = head?.match(/^ref: (refs\/heads\/.+)/)?.[1];
   return (branch ? readLine(path.join(workspace, branch)) : head)?.match(COMMIT)?.[0];
+}
+
+/** As `readTip`, also for a branch that is packed or in a reftable. */
+export function resolveTip(workspace: string, env: Environment): string | undefined {
+  const ask = (): string | null => git(['rev-parse', '--verify', 'HEAD'], workspaceFolder(workspace), isolate(env));
+  return readTip(workspace) ?? ask()?.trim();
 }
 
 /** The folders of the worktrees that were added to a repository, including those that were deleted and not pruned. */

@@ -139,6 +139,32 @@ test("a removed worktree's threads stay with the repository, and a moved nested 
   expect([await titles('ferry'), await titles('alone')]).toEqual([['in the worktree'], ['nested']]);
 });
 
+test("a template's sibling does not take over from a repository whose branch was packed", async () => {
+  const { init, copy, commit, git, say, titles, remove } = newMachine();
+  init('template');
+  for (const name of ['one', 'two']) copy('template', name);
+  commit('one');
+  git('one', 'pack-refs', '--all');
+  say('one', 'one');
+  await titles('one');
+  copy('one', 'copy');
+  remove('one');
+  expect([await titles('two'), await titles('copy')]).toEqual([[], ['one']]);
+});
+
+test("a thread that is read again stays out of the repository that now has its worktree's path", async () => {
+  const { init, git, say, titles, run } = newMachine();
+  for (const name of ['ferry', 'other']) init(name);
+  git('ferry', 'worktree', 'add', '../tree');
+  say('tree', 'of the ferry');
+  await titles('ferry');
+  git('ferry', 'worktree', 'remove', '../tree');
+  git('other', 'worktree', 'add', '../tree');
+  await run('ferry', (memory) => memory.doctor({ rebuild: true }));
+  expect((await run('tree', (memory) => memory.brief({ project: true }))).brief).toBe('');
+  expect([await titles('ferry'), await titles('other')]).toEqual([['of the ferry'], []]);
+});
+
 test('git is not started again while the repository only gains commits and branches', async () => {
   const { home, init, clone, commit, git, say, titles, at } = newMachine();
   init('ferry', FERRY);
@@ -199,6 +225,17 @@ test('an exclusion follows a move and a clone, outlasts the database, and is lif
   expect(await titles('second')).toEqual(['boat', 'second']);
   remove('store/memory.db');
   expect(await importAll()).toMatchObject({ threads: 2, keptOut: { excludedThreads: 2 } });
+});
+
+test('an exclusion holds for a subfolder in another worktree, and below a folder that was renamed', async () => {
+  const { at, init, git, say, move, run } = newMachine();
+  init('ferry');
+  init('clients/acme');
+  await run('work', (memory) => memory.exclude([at('ferry/private'), at('clients')]));
+  git('ferry', 'worktree', 'add', '../tree');
+  move('clients', 'customers');
+  for (const name of ['tree', 'tree/private', 'customers/acme']) say(name, name);
+  expect(await run('work', (memory) => memory.import())).toMatchObject({ threads: 1, keptOut: { excludedThreads: 2 } });
 });
 
 test("a backup finds its project on another machine, and does not enter another that has the project's old path", async () => {

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { requireChoice } from '../../core/errors.js';
 import { escapeTags } from '../../core/frame.js';
-import { formatAge, type Lines } from '../../core/labels.js';
+import { formatAge, LINK_ADVICE, type Lines } from '../../core/labels.js';
 import { AUTHOR_LABELS, type LivePin, type Suggestion } from '../../core/pins.js';
 import { count, oneLine } from '../../core/tokens.js';
 import { quoteWord } from '../../io/command-text.js';
@@ -29,7 +29,10 @@ export function addPins(program: Command): void {
 
 function renderList(pins: LivePin[]): Lines {
   if (pins.length === 0)
-    return ['This project has no pins. Add one with: memoryctl pin "<text>"   For ideas: memoryctl pins --suggest'];
+    return [
+      'This project has no pins. Add one with: memoryctl pin "<text>"   For ideas: memoryctl pins --suggest',
+      LINK_ADVICE,
+    ];
   const rows = pins.map(({ ref, by, at, text, source }) => [
     paint('bold', ref),
     AUTHOR_LABELS[by],

@@ -5,6 +5,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Answer, RecallOptions } from '../../app/recall.js';
 import { MemoryctlError, errorMessage, UsageError } from '../../core/errors.js';
 import { escapeTags, sanitize } from '../../core/frame.js';
+import { LINK_ADVICE } from '../../core/labels.js';
 import { HAS_NULS, readStreamText } from '../../io/text.js';
 import { formatResults } from '../../search/results/format.js';
 import {
@@ -94,6 +95,7 @@ async function act(words: string[], options: Options, command: Command): Promise
   const result = await withMemory(command, (memory) => memory.brief(options));
   printResult(command, result, () => [
     result.brief || 'This project has no pins, and no earlier thread in this worktree or on this branch.',
+    !result.brief && LINK_ADVICE,
   ]);
 }
 

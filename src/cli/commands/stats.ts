@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { joinLines, type Lines } from '../../core/labels.js';
+import { joinLines, LINK_ADVICE, type Lines } from '../../core/labels.js';
 import { count, grouped } from '../../core/tokens.js';
 import type { GivenKind, Stats, StatsWeek } from '../../threads/stats-types.js';
 import { example, perform } from '../perform.js';
@@ -25,7 +25,8 @@ export function addStats(program: Command): void {
 
 function render(stats: Stats): Lines {
   const { threads, compactions, filters, weeks } = stats;
-  if (threads + filters.runs === 0) return ['This project has no threads yet. See the others: memoryctl threads --all'];
+  if (threads + filters.runs === 0)
+    return ['This project has no threads yet. See the others: memoryctl threads --all', LINK_ADVICE];
   const hasTokens = weeks.some(({ tokensGiven, tokensCut }) => tokensGiven > 0 || tokensCut !== 0);
   return [
     ...table([
