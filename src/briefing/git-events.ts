@@ -20,7 +20,7 @@ export type GitEvent =
 
 const WRITES =
   /\bgit\b.{0,200}? (?:commit|cherry-pick|revert|rebase|merge|checkout|switch|push)\b|\b(?:gh pr|glab mr) create\b/;
-const COMMIT_STEP = /(?:^|[;&|(]\s*)git(?: -[Cc] \S+)* commit\b/m;
+const COMMIT_STEP = /(?:^|[;&|(]\s*)git(?: -[Cc] \S+)* commit\b/gm;
 const RUNS_SCRIPT =
   /(?:\b(?:ba|z)?sh +\S+|(?:^|[;&] *)\.{0,2}\/\S+)\.(?:sh|bash)\b|\b(?:make|just|run) \S*(?:commit|release)/m;
 const IN_SCRATCH_FOLDER = /\bmktemp\b|(?:\bcd |-C |(?:DIR|REPO)\w*=)"?(?:\/private)?\/(?:tmp|var\/folders)\//;
@@ -47,7 +47,7 @@ export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEv
     subject,
     amends,
   }));
-  const made = commits.length > 0 ? commits : findQuietCommit(run, output, amends);
+  const made = commits.length > 0 ? commits : findQuietCommits(run, output);
   if (IN_SCRATCH_FOLDER.test(command) && !(cwd && command.includes(cwd)) && !PUSHED_TO_SERVER.test(output))
     return made.flatMap(({ hash, subject }) => (hash ? { kind: 'scratch-commit', hash, subject } : []));
   const named = (kind: 'branch' | 'push', pattern: RegExp): GitEvent[] =>
@@ -62,18 +62,21 @@ export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEv
 }
 
 /** `git commit -q` prints nothing, so look for its hash in a later `git log` or `git push`, or for a clean exit. */
-function findQuietCommit({ record }: Stored<CommandRecord>, output: string, amends: boolean): Commit[] {
-  const start = record.command.search(COMMIT_STEP);
-  const step = start < 0 ? '' : record.command.slice(start);
-  const subject = (/^.*<<-?\s*['"]?\w+.*\n\s*(.+)/.exec(step) ??
-    /^.*? -[a-z]*m ["']([^"'\n]+)/.exec(step))?.[1]?.trim();
-  if (!subject) return [];
-  const logged = output.split('\n').find((line) => /^[0-9a-f]{7,40} /.test(line) && line.trimEnd().endsWith(subject));
-  const isQuiet = record.exitCode === 0 && / (?:-q\w*|--quiet) /.test(step);
-  const hash =
-    logged?.split(' ')[0] ??
-    (isQuiet && !output.includes('nothing to commit') ? MOVED_TO.exec(output)?.[1] : undefined);
-  return hash || (isQuiet && output.trim() === '') ? [{ kind: 'commit', hash, subject, amends }] : [];
+function findQuietCommits({ record }: Stored<CommandRecord>, output: string): Commit[] {
+  const starts = [...record.command.matchAll(COMMIT_STEP)].map(({ index }) => index);
+  return starts.flatMap((start, at): Commit[] => {
+    const step = record.command.slice(start, starts[at + 1]);
+    const subject = (/^.*<<-?\s*['"]?\w+.*\n\s*(.+)/.exec(step) ??
+      /^.*? -[a-z]*m ["']([^"'\n]+)/.exec(step))?.[1]?.trim();
+    if (!subject) return [];
+    const logged = output.split('\n').find((line) => /^[0-9a-f]{7,40} /.test(line) && line.trimEnd().endsWith(subject));
+    const isQuiet = record.exitCode === 0 && / (?:-q\w*|--quiet) /.test(step);
+    // A push names only the last commit.
+    const mayBePushed = isQuiet && at === starts.length - 1 && !output.includes('nothing to commit');
+    const hash = logged?.split(' ')[0] ?? (mayBePushed ? MOVED_TO.exec(output)?.[1] : undefined);
+    const amends = step.includes('--amend');
+    return hash || (isQuiet && output.trim() === '') ? [{ kind: 'commit', hash, subject, amends }] : [];
+  });
 }
 
 export function describeGitEvent(event: GitEvent): string {

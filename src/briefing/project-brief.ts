@@ -13,7 +13,7 @@ import { Quoter } from './quoter.js';
 import { quotePart, type View } from './quotes.js';
 import type { RecentThread } from './recent-thread.js';
 import { turnPart } from './turn-part.js';
-import { isAgentMessage, type Turn } from './turns.js';
+import { isAgentMessage, isNote, type Turn } from './turns.js';
 
 export interface ProjectBriefRequest {
   pins: Pin[];
@@ -76,11 +76,16 @@ function threadPart(thread: RecentThread, isLatest: boolean, branch: string | un
   return { size: limit, weight: isLatest ? 2 : 1, render };
 }
 
-/** The last turn. The one before it too, if the last was never answered, or is a slight one of the latest thread. */
+/**
+ * The last turn. The one before it too, if the last was never answered, or is a slight one of the latest thread.
+ * Subagents' reports are left out: they are claims that the thread's agent had yet to judge.
+ */
 function chooseTurns(turns: Turn[], isLatest: boolean): Turn[] {
   const { steps = [], answer } = turns.at(-1) ?? {};
-  const isSlight = answer !== undefined && answer.record.text.length < SLIGHT_CHARACTERS;
-  return turns.slice(steps.length === 0 || (isLatest && isSlight) ? -2 : -1);
+  const isSlight = answer ? answer.record.text.length < SLIGHT_CHARACTERS : !steps.some(isAgentMessage);
+  return turns
+    .slice(steps.length === 0 || (isLatest && isSlight) ? -2 : -1)
+    .map((turn) => ({ ...turn, steps: turn.steps.filter((step) => !isNote(step, 'report')) }));
 }
 
 function formatHeading(thread: RecentThread, shown: Turn[], current: string | undefined, view: View): string {

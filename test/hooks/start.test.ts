@@ -136,6 +136,16 @@ describe('which threads are told', () => {
     expect([brief.includes(ENDING), brief.includes('Drop')]).toEqual([true, false]);
   });
 
+  test("a thread that broke off among its subagents' reports is told in its own agent's last words", async () => {
+    const home = newHome();
+    const text = `<subagent_notification>${'The parser may be wrong. '.repeat(20)}</subagent_notification>`;
+    const report = codex.item('message', { role: 'user', content: [{ type: 'input_text', text }] });
+    writeThread(home, 1, 9, [...exchange('Build the report.', ENDING), codex.typed('Only this folder.'), report]);
+    const brief = await told(home);
+    expect(brief).toMatch(/totals are next[^]*Only this folder[^]*no closing answer/);
+    expect(brief).not.toContain('parser');
+  });
+
   test('of a long transcript, the first request and the last turn are told, with no false ref', async () => {
     const home = newHome();
     const long = `${ENDING} ${'The rows are sorted. '.repeat(99)}`;

@@ -77,6 +77,17 @@ test('a file is found by any path, in every worktree and after a move, and not i
   expect(await requests('boat', './src/fares.py')).toEqual(all);
 });
 
+test.each([
+  ['git log --oneline', '2222222 Document fares\n1111111 Cache fares', ['1111111', '2222222']],
+  ['git push', 'To example.test:f.git\n   0000000..2222222  main -> main', ['2222222']],
+])('each quiet commit of one command has its own hash, as far as `%s` shows it', async (last, output, hashes) => {
+  const home = newHome();
+  const command = `git commit -qm "Cache fares" src && git commit -qam "Document fares" && ${last}`;
+  newThread(home).user('Cache the fares.').edit('README.md').run(command, output, 0);
+  const [{ commits }] = await home.memory.history('README.md');
+  expect([commits.map(({ hash }) => hash), commits.at(-1).subject]).toEqual([hashes, 'Document fares']);
+});
+
 test("a subagent's edit counts for its parent's turn, and a clone does not repeat it", async () => {
   const home = newHome();
   const thread = newThread(home)
