@@ -26,6 +26,8 @@ const RUNS_SCRIPT =
 const IN_SCRATCH_FOLDER = /\bmktemp\b|(?:\bcd |-C |(?:DIR|REPO)\w*=)"?(?:\/private)?\/(?:tmp|var\/folders)\//;
 const COMMITTED = /^\[(?:detached HEAD|(\S{1,200}))(?: \(.{1,40}\))? ([0-9a-f]{7,40})\] (.*)$/gm;
 const NEW_BRANCH = /^Switched to a new branch '(.+)'$/gm;
+const QUIET_NEW_BRANCH =
+  /(?:^|(?:;|&&) *)git (?:checkout|switch)(?=[^;&|\n]{0,200} (?:-q|--quiet\b))(?: -q| --quiet)? -q?[bc] ([\w./-]+)(?![^\s;&])/gm;
 const PUSHED = /^ +(?:[+*] )? *(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new (?:branch|tag)\]) +\S+ -> (\S+)/gm;
 const PUSHED_TO_SERVER = /^To (?!\/|file:)\S+:/m;
 const MOVED_TO = /^ +(?:\+ )?[0-9a-f]{7,}\.{2,3}([0-9a-f]{7,}) /m;
@@ -55,10 +57,18 @@ export function findGitEvents(run: Stored<CommandRecord>, output: string): GitEv
   const urls = /\b(?:gh pr|glab mr) create\b/.test(command) && !run.failed ? (output.match(PULL_REQUEST) ?? []) : [];
   return [
     ...named('branch', NEW_BRANCH),
+    ...findQuietBranches(run, output),
     ...made,
     ...named('push', PUSHED),
     ...urls.map((url): GitEvent => ({ kind: 'pull-request', url })),
   ];
+}
+
+/** `git checkout -q -b` prints only its errors. A here-document may be a script that was never run. */
+function findQuietBranches({ record }: Stored<CommandRecord>, output: string): GitEvent[] {
+  if (record.exitCode !== 0 || /^(?:fatal|error): /m.test(output)) return [];
+  const [steps = ''] = record.command.split('<<');
+  return [...steps.matchAll(QUIET_NEW_BRANCH)].map(([, name = '']) => ({ kind: 'branch', name }));
 }
 
 /** `git commit -q` prints nothing, so look for its hash in a later `git log` or `git push`, or for a clean exit. */

@@ -40,11 +40,14 @@ const SLIGHT_CHARACTERS = 240;
 
 /** Renders what a new session is told: the pins, and how the latest threads ended. Empty if there is neither. */
 export function renderProjectBrief({ pins, threads, branch, bytes, now }: ProjectBriefRequest): string {
-  const notes = [pins.length > 0 && PINS_NOTE, ...(threads.length > 0 ? [THREADS_NOTE, MORE, hiddenNote(9)] : [])];
-  const room = bytes - byteLength(frame(ORIGIN, joinLines(notes))) - 2;
-  // Pins come first, but leave the latest thread its least room.
-  const reserved = threads.length > 0 && room >= 3 * MIN_THREAD_BYTES ? 1.5 * MIN_THREAD_BYTES : 0;
-  const pinned = renderPins(pins, room - reserved, now);
+  const roomBeside = (...notes: string[]): number => {
+    const all = [pins.length > 0 && PINS_NOTE, ...(threads.length > 0 ? [...notes, hiddenNote(9)] : [])];
+    return bytes - byteLength(frame(ORIGIN, joinLines(all))) - 2;
+  };
+  const room = roomBeside(THREADS_NOTE, MORE);
+  // Pins come first, but in all but a small budget they leave the latest thread its least room.
+  const isShared = threads.length > 0 && room >= 3 * MIN_THREAD_BYTES;
+  const pinned = renderPins(pins, isShared ? room - 1.5 * MIN_THREAD_BYTES : roomBeside(), now);
   const left = room - byteLength(pinned);
   const parts = threads
     .slice(0, Math.max(1, Math.floor(left / MIN_THREAD_BYTES)))

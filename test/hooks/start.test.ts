@@ -146,6 +146,22 @@ describe('which threads are told', () => {
     expect(brief).not.toContain('parser');
   });
 
+  test.each([
+    ['git checkout -b totals -q', '', 'totals'],
+    ['git pull -q && git switch -qc totals', '', 'totals'],
+    ['git checkout -q -b totals; ls', "fatal: a branch named 'totals' already exists", 'header'],
+  ])('after `%s`, a thread is told under the branch that it ended on', async (command, output, branch) => {
+    const home = newHome();
+    const commit = codex.exec('a', 'git commit -m Header', 0, '[header 1111111] Header');
+    writeThread(home, 1, 9, [
+      codex.typed('Build it.'),
+      commit,
+      codex.exec('b', command, 0, output),
+      codex.replied(ENDING),
+    ]);
+    expect(await told(home)).toContain(`, branch ${branch}\n`);
+  });
+
   test('of a long transcript, the first request and the last turn are told, with no false ref', async () => {
     const home = newHome();
     const long = `${ENDING} ${'The rows are sorted. '.repeat(99)}`;
@@ -209,6 +225,7 @@ test('every budget holds, and the pins that do not fit are counted', async () =>
     expect((brief.match(/Rule \d/g)?.length ?? 0) + Number(/(\d+) pins not shown/.exec(brief)[1])).toBe(30);
   }
   expect(await told(home)).toContain('Döne.');
+  expect(await told(home, { budget: 130 })).toContain('Rule 30');
   await expect(told(home, { budget: 5 })).rejects.toThrow('at least 100');
 });
 
