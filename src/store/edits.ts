@@ -10,11 +10,14 @@ export interface EditRow {
   files: string[];
 }
 
-/** The project's edits that name a path with this text in it. Of the threads that share an edit, the original is first. */
+/**
+ * The project's edits with this text in a path, or in the folder that a relative path starts from. Of the threads that
+ * share an edit, the original is first.
+ */
 export function listEditsNaming(store: Store, workspace: string, text: string): EditRow[] {
   const sql = `SELECT records.key, thread, position, at, fields ->> 'files' AS files
     FROM records INDEXED BY records_by_tag CROSS JOIN entries ON record = records.key CROSS JOIN threads ON threads.key = thread
-    WHERE tag = 'edit' AND instr(text, @text) AND live AND +thread IN (${PROJECT_THREADS})
+    WHERE tag = 'edit' AND (instr(text, @text) OR instr(cwd, @text)) AND live AND +thread IN (${PROJECT_THREADS})
     ORDER BY clone_of IS NOT NULL, base IS NOT NULL, thread, position`;
   const rows = store.all<Omit<EditRow, 'files'> & { files: string | null }>(sql, { workspace, text });
   return rows.map((row) => ({ ...row, files: JSON.parse(row.files ?? '[]') as string[] }));

@@ -77,6 +77,13 @@ test('a file is found by any path, in every worktree and after a move, and not i
   expect(await requests('boat', './src/fares.py')).toEqual(all);
 });
 
+test("a folder's history has the edits of a thread that was started inside it", async () => {
+  const { init, say, run } = newMachine();
+  init('ferry');
+  say('ferry/web', 'Mend the page.', 'main', patch('a', 'Update File: page.js'));
+  expect(await run('ferry', (memory) => memory.history('web'))).toMatchObject([{ files: ['web/page.js'] }]);
+});
+
 test.each([
   ['git log --oneline', '2222222 Document fares\n1111111 Cache fares', ['1111111', '2222222']],
   ['git push', 'To example.test:f.git\n   0000000..2222222  main -> main', ['2222222']],
