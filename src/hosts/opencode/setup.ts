@@ -24,7 +24,8 @@ export const opencodeSetup: HostSetup = {
     const plugin = path.join(configFolder(target.env), 'plugins', `${SERVER_NAME}.js`);
     return [pluginSetting('opencode', plugin, target, PLUGIN), mcpSetting(configFile(target), 'mcp', value)];
   },
-  afterwards: 'Start OpenCode again to load it.',
+  afterwards:
+    'Start OpenCode again to load it. Version 1 downloads a package of its own before it loads any plugin: if it has never been online, set npm_config_offline=true, or each start stalls for a minute.',
   obstacles: (target, read) => {
     const file = configFile(target);
     const servers = obj(read(file).mcp);
