@@ -21,6 +21,7 @@ import {
   threadTombstoneId,
   titleTombstoneId,
 } from '../store/forgotten.js';
+import { listUndelivered } from '../store/injections.js';
 import { idOfRecord } from '../store/mentions.js';
 import { isPin } from '../store/pins.js';
 import { recordsByKeys } from '../store/records.js';
@@ -55,6 +56,7 @@ export function forget(context: Context, names: string[], options: ForgetOptions
     const holders = findRemainingCopies(context, plan, transcripts, wiping);
     if (!options.dryRun) {
       applyPlan(store, plan);
+      if (plan.records.size > 0) withdrawInjections(context);
       wiping.carryOut();
     }
     return {
@@ -96,6 +98,16 @@ export function unforget(context: Context, names: string[]): { allowed: string[]
     resetAllImportProgress(store);
   });
   return { allowed };
+}
+
+/** A waiting injection quotes records in short and without their ids, so it cannot be told which. */
+function withdrawInjections(context: Context): void {
+  const waiting = listUndelivered(context.store);
+  if (waiting.length === 0) return;
+  removeRecords(context.store, new Set(waiting));
+  context.warn(
+    'What inject had queued for a hook could quote this, and was withdrawn. Inject it again if it is needed.',
+  );
 }
 
 function applyPlan(store: Store, { records, threads, touched, titles }: Plan): void {

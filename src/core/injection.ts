@@ -22,7 +22,8 @@ export interface Injection {
 const DELIVERIES: Record<Delivery, string> = {
   'next-turn': 'No turn was started; the model gets it with the next one.',
   'this-turn': 'The model gets it with its next request, unless this turn is interrupted first.',
-  'next-hook': "The model gets it as text, with the thread's next prompt at the latest.",
+  'next-hook':
+    "The model gets it as text from the thread's next hook, unless a brief or another injection is due first.",
 };
 
 export function describeInjection({ host, thread, injected, skipped, delivery }: Injection): Lines {

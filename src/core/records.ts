@@ -109,6 +109,8 @@ export interface NoteRecord extends RecordBase {
   files?: string[];
   steps?: PlanStep[];
   states?: InjectedState[];
+  /** For an injection: it was queued for a hook. */
+  throughHook?: true;
   /** For a report: the host sent it in the user's role, so it survives a compaction as user messages do. */
   inUserRole?: boolean;
   /** For a plan in prose or a goal. Each change of status adds a note with the whole text; the latest is current. */

@@ -8,6 +8,8 @@ import { importThread } from '../import/thread.js';
 export function deliverInjection(context: Context, call: HookCall, bytes: number): Notice {
   // So that the injection is recorded after all that the agent has seen.
   importThread(context, call);
+  // While another writer holds the store, this hook has a copy, in which the delivery would not be recorded.
+  if (!context.store.durable) return {};
   const { note, text } = dequeue(context, call.thread, bytes) ?? {};
   const refs = note?.states?.map(({ id }) => stateRef(id));
   return { agent: text, user: refs && `memoryctl gave the agent ${refs.join(', ')}.` };

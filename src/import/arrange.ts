@@ -30,6 +30,18 @@ export function arrange(before: Entry[], steps: Iterable<Step>, fromStart: boole
   return fromStart ? interleave(before, entries, (record) => positions.has(record)) : entries;
 }
 
+/**
+ * Makes each of these entries live or undone with the entry after it. A hook runs before the host saves the prompt or
+ * the tool's result, and what it gave is rewound with that.
+ */
+export function tieToNext(entries: Entry[], records: number[]): void {
+  for (const record of records.toReversed()) {
+    const index = entries.findLastIndex((entry) => entry.record === record);
+    const [entry, next] = [entries[index], entries[index + 1]];
+    if (entry && next) entries[index] = { ...entry, live: next.live };
+  }
+}
+
 /** Whether a read from the start has nothing new and ends early, as an old copy or a truncated file does. */
 export function isOlderCopy(before: Entry[], read: Set<number>): boolean {
   const last = before.at(-1);

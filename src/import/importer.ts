@@ -7,6 +7,7 @@ import { makeThreadResolver, resolveWorkspace } from '../projects/resolve.js';
 import { listEntries, replaceEntries, type Entry } from '../store/entries.js';
 import { keyBeforeForgotten } from '../store/forgotten.js';
 import { readNumberedStates } from '../store/history.js';
+import { listDelivered } from '../store/injections.js';
 import { keyOfRecord } from '../store/records.js';
 import {
   attachThread,
@@ -20,7 +21,7 @@ import {
   type Base,
 } from '../store/threads.js';
 import { findTranscriptWorkspace } from '../store/transcripts.js';
-import { arrange, isOlderCopy, type Anchor, type Step } from './arrange.js';
+import { arrange, isOlderCopy, tieToNext, type Anchor, type Step } from './arrange.js';
 import { countKeptOut, ImportFilter, type KeptOutReason } from './filter.js';
 import { RecordWriter } from './record-writer.js';
 import type { ImportResult } from './types.js';
@@ -137,7 +138,9 @@ export class Importer {
     );
     const kept = before.filter((entry) => !duplicates.has(entry.record));
     if (whole && isOlderCopy(kept, read)) return false;
-    replaceEntries(store, thread, before, arrange(kept, this.#resolveSteps(draft), whole));
+    const after = arrange(kept, this.#resolveSteps(draft), whole);
+    tieToNext(after, listDelivered(store, thread));
+    replaceEntries(store, thread, before, after);
     return true;
   }
 

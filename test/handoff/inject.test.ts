@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MAX_NOTICE_BYTES } from '../../src/context/hook-call.js';
+import { connect as openDatabase, storeFile } from '../../src/store/open.js';
 import * as claude from '../support/claude.js';
 import * as codex from '../support/codex.js';
 import { newHome, summary, user } from '../support/home.js';
@@ -108,6 +109,47 @@ describe('through a hook', () => {
     const { injected } = await home.memory.inject('n1', { into });
     await home.memory.forget(what === 'thread' ? [codex.THREAD] : injected);
     expect(hook(home)).toBe('');
+  });
+
+  test('a forgotten message is in no digest, whether that waits or was delivered', async () => {
+    const lines = ['tides', 'fares'].flatMap((name) => [codex.typed(`Sell the ${name} to Bo.`), codex.opaque(name)]);
+    const home = withThreads(lines);
+    const { memory } = home;
+    await memory.inject(`${codex.THREAD}@n1`, { into });
+    expect(hook(home)).toContain('Sell the tides');
+    await memory.inject(`${codex.THREAD}@n2`, { into });
+    await memory.forget(home.cli(['log', '--json', '--thread', codex.THREAD]).stdout.match(/\bm_[0-9a-f]+/g));
+    expect(home.warnings.at(-1)).toContain('was withdrawn');
+    expect(hook(home)).toBe('');
+    const database = openDatabase(storeFile(home.env.MEMORYCTL_HOME));
+    expect(database.prepare("SELECT blob FROM records WHERE tag = 'injected'").pluck().all()).toEqual([null]);
+    database.close();
+  });
+
+  test('it is rewound with the prompt that it came with, and with no other', async () => {
+    const home = withThreads();
+    const lines = [claude.prompt('a', null, 'I work on refunds.'), claude.reply('b', 'a', 'Good.')];
+    const askAfterFirstTurn = async (id) => {
+      lines.push(claude.prompt(id, 'b', `Try ${id}.`), claude.reply(`${id}r`, id, 'Tried.'));
+      claude.writeSession(home, lines);
+      return (await home.memory.states({ thread: into })).map(({ visibility }) => visibility);
+    };
+    await askAfterFirstTurn('c');
+    const { injected } = await home.memory.inject(`${codex.THREAD}@n1`, { into });
+    hook(home);
+    expect(await askAfterFirstTurn('d')).toEqual(['visible']);
+    expect(await askAfterFirstTurn('e')).toEqual([]);
+    expect(await home.memory.inject(`${codex.THREAD}@n1`, { into })).toMatchObject({ injected });
+  });
+
+  test('while another writer holds the store, it waits for a later hook', async () => {
+    const home = withThreads();
+    await home.memory.inject('n1', { into });
+    const writer = openDatabase(storeFile(home.env.MEMORYCTL_HOME)).exec('BEGIN IMMEDIATE');
+    expect(hook(home)).toBe('');
+    writer.close();
+    expect(hook(home)).toContain('Fridays');
+    expect(await home.memory.states({ thread: into })).toHaveLength(1);
   });
 
   test('without a hook that would deliver it, nothing is queued', async () => {

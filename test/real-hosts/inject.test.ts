@@ -8,6 +8,7 @@ import { Claude } from './rig/claude/host.mjs';
 import { say as claudeSay } from './rig/claude/steps.mjs';
 import { Codex } from './rig/codex/host.mjs';
 import { agentRuns, opaqueState, say, shell, tool } from './rig/codex/steps.mjs';
+import { Copilot } from './rig/copilot/host.mjs';
 import { knownFacts } from './rig/facts.mjs';
 import { Gemini } from './rig/gemini/host.mjs';
 import { Memoryctl } from './rig/memoryctl.mjs';
@@ -188,6 +189,7 @@ test.for([
   ['OpenCode 1', 'opencode', OpenCode, plainSay],
   ['OpenCode 2', 'opencode', OpenCode2, plainSay],
   ['Gemini CLI', 'gemini', Gemini, plainSay],
+  ['Copilot CLI', 'copilot', Copilot, plainSay],
 ])('%s gets a summary from its next hook, once, and keeps it', async ([, host, driver, say]) => {
   account = new Account({ files: { 'notes.md': '## Notes\n- The keys rotate on Fridays (FACT-donor).\n' } });
   memoryctl = new Memoryctl(account);
