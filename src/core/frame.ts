@@ -14,7 +14,8 @@ const ALL_CONTROLS = new RegExp(CONTROLS, 'g');
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]|\udb40[\udc00-\udc7f]/g;
 /** Many characters have no width, so a tag is matched with any but printable ASCII between its letters. */
 const PADDING = '[^!-~]*';
-const TAG_NAMES = ['memory', 'system-reminder'].map((name) => [...name].join(PADDING)).join('|');
+/** Claude Code and Copilot CLI put a hook's text in a reminder, and spell its tag differently. */
+const TAG_NAMES = ['memory', 'system-reminder', 'system_reminder'].map((name) => [...name].join(PADDING)).join('|');
 /** Gemini CLI passes a frame on with its tags written as `&lt;`, so that spelling counts too. */
 const FRAME_TAG = new RegExp(`(?:<|&lt;)(?=${PADDING}(?:/${PADDING})?(?:${TAG_NAMES})(?![\\w-]))`, 'gi');
 

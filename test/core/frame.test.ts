@@ -27,7 +27,7 @@ test('an escape or an invisible character inside a secret does not hide it', () 
 test.each(['\u200d', '\u200c', '\u200e', '\u2062', '\ufe0f', '\u034f', '\u3164', '\u180e', '\u{e0100}', '\u200a'])(
   'a closing tag with %j anywhere in it is defused',
   (unseen) => {
-    for (const tag of ['</memory>', '</system-reminder>']) {
+    for (const tag of ['</memory>', '</system-reminder>', '</system_reminder>']) {
       for (let at = 1; at < tag.length; at++)
         expect(escapeTags(tag.slice(0, at) + unseen.repeat(30) + tag.slice(at))[0]).toBe('[');
     }
