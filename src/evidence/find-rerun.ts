@@ -130,7 +130,8 @@ function findFirstEffect([failure, problem]: OpenProblem, later: Check[]): Effec
 /** The commands that have the words of this one's last step, newest first. */
 function* listNearMatches(store: Store, record: CommandRecord, threads: number[]): Generator<Stored<CommandRecord>> {
   const step = listSteps(sanitize(record.command)).at(-1);
-  const words = step?.words.join(' ').match(/(?<![\p{L}\p{N}])[A-Za-z\d]+(?![\p{L}\p{N}])/gu) ?? [];
+  // Only ASCII words are sure to be indexed as they are written.
+  const words = (step?.words.join(' ').match(/[A-Za-z\d\u0080-\uffff]+/g) ?? []).filter((word) => /^\w+$/.test(word));
   if (words.length === 0) return;
   for (const key of listCommandsWith(store, words.slice(0, SEARCHED_WORDS), threads))
     yield recordByKey(store, key) as Stored<CommandRecord>;

@@ -1,6 +1,9 @@
+import { stripControls } from '../../core/frame.js';
 import type { CommandRecord } from '../../core/records.js';
 import { assessFreshness, type FreshnessAssessment } from '../../evidence/assess-freshness.js';
+import { readOriginalText } from '../../evidence/command-output.js';
 import type { TreeReader } from '../../evidence/freshness.js';
+import { isFileRead } from '../../filters/command-line.js';
 import { listPlaces, type Place } from '../../store/entries.js';
 import { originalSize, recordByKey, recordTag, type Stored } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
@@ -142,8 +145,11 @@ function createRunKeys(store: Store): (candidate: Candidate, record: CommandReco
   const firsts = new Map<string, { candidate: Candidate; result?: string }>();
   const read: { run: string; bytes: number; key: string }[] = [];
   let room = MAX_COMPARED_BYTES;
-  const readResult = (candidate: Candidate): string =>
-    describeResult(candidate.stored.failed, loadSearchable(store, candidate).body);
+  // A key is never shown, so the output is not masked, which would take longer than all the rest.
+  const readResult = ({ stored }: Candidate, { command }: CommandRecord): string =>
+    !stored.failed && isFileRead(command)
+      ? ''
+      : describeResult(stored.failed, stripControls(readOriginalText(store, stored)));
   return (candidate, record) => {
     const { stored, place } = candidate;
     const where = stored.failed ? (record.cwd ?? threadByKey(store, place.thread).cwd) : place.thread;
@@ -159,8 +165,8 @@ function createRunKeys(store: Store): (candidate: Candidate, record: CommandReco
       room > 0 ? undefined : read.find((each) => each.run === run && Math.abs(each.bytes - bytes) <= bytes / 200);
     if (like) return like.key;
     room -= bytes;
-    first.result ??= readResult(first.candidate);
-    const result = readResult(candidate);
+    first.result ??= readResult(first.candidate, record);
+    const result = readResult(candidate, record);
     const key = result === first.result ? command : `${command}\n${result}`;
     read.push({ run, bytes, key });
     return key;
