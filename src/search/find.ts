@@ -55,7 +55,7 @@ export async function find(
   const { drafts, ranking, allTerms } = found;
   addLaterTurns(store, drafts, found, threads);
   const notes = describeMissingWords(store, found, threads, drafts.length > 0);
-  if (found.isEnding) notes.push('First comes the end of the thread that is most about this.');
+  if (found.isEnding) notes.push('First comes the end of the latest thread about this.');
   return present(store, drafts, ranking.length, notes, { ...options, mark: markTerms(allTerms) });
 }
 

@@ -43,8 +43,10 @@ export function compilePattern(source: string, kind: PatternKind): Pattern {
     const regex = RE2JS.compile(source, RE2JS.MULTILINE);
     return { test: (text) => regex.test(text), mark: (text) => toMarks(regex.matchAll(text)) };
   } catch (error) {
+    // The library quotes the pattern with the flag that it was given.
+    const reason = errorMessage(error).replace('error parsing regexp: ', '').replace('`(?m)', '`');
     throw new UsageError(
-      `The pattern is not valid RE2: ${errorMessage(error)}. To match a special character, put a backslash before it.`,
+      `The pattern is not valid RE2: ${reason}. To match a special character, put a backslash before it.`,
     );
   }
 }

@@ -123,6 +123,33 @@ test('where we left off on a subject is the end of the thread about it', async (
   expect((await memory.recall('where did we leave off on scarecrow support')).results[0].externalId).toBe('end');
 });
 
+test('a later thread is about a subject if it was opened for it, and not if it mentions it', async () => {
+  const work = { thread: 'work', at: '2026-08-01' };
+  const notes = { thread: 'notes', at: '2026-08-02' };
+  const { memory, importRecords } = await holding([
+    user('Review the pull request.', work),
+    ...Array.from({ length: 9 }, (_, n) => agent(`Scarecrow support passes check ${n}.`, work)),
+    agent('Committed. The legend is still to do.', { ...work, id: 'work' }),
+    user('Write the release notes.', notes),
+    ...Array.from({ length: 4 }, (_, n) => agent(`Scarecrow support is in draft ${n}.`, notes)),
+  ]);
+  const leftOff = (subject) => memory.recall(`where did we leave off on ${subject}`);
+  expect((await leftOff('scarecrow support')).results[0].externalId).toBe('work');
+  const other = await leftOff('Cassandra scarecrow support');
+  expect(other.note).not.toContain('First comes');
+
+  const last = { thread: 'last', at: '2026-08-03' };
+  await importRecords([user('Finish scarecrow support.', last), agent('The legend is in.', { ...last, id: 'last' })]);
+  expect((await leftOff('scarecrow support')).results[0].externalId).toBe('last');
+});
+
+test('a name that is only in a file that was read is not said to be nowhere without a hint', async () => {
+  const { memory } = await holding([agent('The limit is ten.'), ran('cat a.ts', 0, 'const maxRetryCount = 3;')]);
+  expect((await memory.recall('maxRetryCount')).note).toContain('Files that were only read');
+  expect((await memory.recall('maxRetryCount', { exact: true })).matches).toBe(1);
+  expect((await memory.recall('zebra limit')).note).not.toContain('Files');
+});
+
 test('the words that no record has are named, and the results are kept', async () => {
   const { memory } = await holding([
     agent('The job queue is a table in Postgres.'),
@@ -197,6 +224,7 @@ test('a pattern sees only masked text, and a bad one is refused', async () => {
     expect(await memory.recall('c3c3', options)).toMatchObject({ results: [], matches: 0 });
   expect((await memory.recall('[secret]', { exact: true })).matches).toBe(2);
   await expect(memory.recall('(a)\\1', { regex: true })).rejects.toThrow(/not valid RE2/);
+  await expect(memory.recall('(a', { regex: true })).rejects.toThrow('RE2: missing closing ): `(a`.');
   await expect(memory.recall('a'.repeat(1001), { regex: true })).rejects.toThrow(/over the limit/);
   await expect(memory.recall(' ', { exact: true })).rejects.toThrow(/no phrase/);
   await expect(memory.recall('a', { exact: true, regex: true })).rejects.toThrow(/not both/);

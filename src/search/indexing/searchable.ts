@@ -49,7 +49,8 @@ export function extractSearchable(
       if (record.kind !== 'edit' && record.kind !== 'tool') return { head: '', body: sanitize(record.text) };
       if (OWN_TOOL.test(record.text)) return null;
       const text = maskAndShorten(record.kind === 'edit' ? original : stripFrames(original));
-      return { head: sanitize(record.text), body: record.kind === 'edit' ? text.slice(0, PATCH_CHARACTERS) : text };
+      const isCut = record.kind === 'edit' && text.length > PATCH_CHARACTERS;
+      return { head: sanitize(record.text), body: isCut ? `${text.slice(0, PATCH_CHARACTERS)}…` : text };
     }
   }
 }

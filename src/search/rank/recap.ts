@@ -13,9 +13,13 @@ const MAX_MESSAGES = 30;
 const MAX_THREADS = 10;
 /** A thread may start with a greeting, or with a request in parts. */
 const OPENING_MESSAGES = 3;
-/** How much a thread is about a subject is the sum of its best few among so many matches. */
-const [MAX_MATCHES, MATCHES_PER_THREAD] = [60, 4];
+/** How much a thread is about a subject is the sum of its best ones among so many matches. */
+const [MAX_MATCHES, MATCHES_PER_THREAD] = [60, 10];
 const NEARLY_AS_MUCH = 0.8;
+/** Shares of the subject's words: one record of a thread must have the first, and its opening request the second. */
+const [MENTIONS, NAMES] = [0.5, 0.99];
+/** A longer request names many things. */
+const MAX_OPENING_CHARACTERS = 400;
 
 /** The records that show where work stands: each thread's last request, answer, plan, failure and summary. */
 export function listRecap(store: Store, scope: Scope, wanted: number): number[] {
@@ -64,21 +68,42 @@ function listKeys(records: { key: number }[]): number[] {
   return records.map(({ key }) => key);
 }
 
-/** Of the threads with nearly the best matches, the one that was active last. A mention in passing does not count. */
+/**
+ * Of the threads that have nearly the most on a subject, or were opened for it, the one that was active last. A mention
+ * in passing does not count.
+ */
 function findThreadAbout(store: Store, matches: Ranked[], scope: Scope): number | undefined {
   const places = listLivePlaces(store, listKeys(matches), scope.threads);
-  const scores = new Map<number, number[]>();
-  for (const { key, score } of matches)
-    for (const { thread } of places.filter((place) => place.key === key))
-      scores.set(thread, [...(scores.get(thread) ?? []), score]);
-  const threads = [...scores].map(([key, own]) => ({
-    ...threadByKey(store, key),
-    score: own.slice(0, MATCHES_PER_THREAD).reduce((sum, score) => sum + score, 0),
-  }));
+  const byThread = new Map<number, Ranked[]>();
+  for (const match of matches)
+    for (const { thread } of places.filter((place) => place.key === match.key))
+      byThread.set(thread, [...(byThread.get(thread) ?? []), match]);
+  const threads = [...byThread]
+    .filter(([, found]) => found.some((match) => covers(match, MENTIONS)))
+    .map(([key, found]) => ({
+      ...threadByKey(store, key),
+      found,
+      score: found.slice(0, MATCHES_PER_THREAD).reduce((sum, { score }) => sum + score, 0),
+    }));
   const used = threads.filter(({ unused }) => !unused);
   const own = used.some(({ parent }) => !parent) ? used.filter(({ parent }) => !parent) : used;
   const least = NEARLY_AS_MUCH * Math.max(...own.map(({ score }) => score));
-  return own.filter(({ score }) => score >= least).sort((a, b) => (b.activeAt ?? 0) - (a.activeAt ?? 0))[0]?.key;
+  return own
+    .sort((a, b) => (b.activeAt ?? 0) - (a.activeAt ?? 0))
+    .find(({ key, score, found }) => score >= least || opensWithSubject(store, key, found))?.key;
+}
+
+function opensWithSubject(store: Store, thread: number, matches: Ranked[]): boolean {
+  return readHistory(store, thread, { tags: ['user'], limit: 1 }).some(
+    ({ key, record }) =>
+      record.type === 'message' &&
+      record.text.length <= MAX_OPENING_CHARACTERS &&
+      matches.some((match) => match.key === key && covers(match, NAMES)),
+  );
+}
+
+function covers({ words }: Ranked, share: number): boolean {
+  return (words?.coverage ?? 0) >= share;
 }
 
 /** A thread's last requests and answers, newest first, and its last plan and failure. */

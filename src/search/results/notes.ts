@@ -23,6 +23,9 @@ const FRAMING = listStopWords(
   'ask asked choose chose decide decided happen happened mention mentioned said say tell told user',
 );
 
+/** A name is often only in code, of which the index has little. */
+const UNSEARCHED = 'Files that were only read, and the ends of long patches, take an exact search.';
+
 /** Says which words were respelt, and which no record has, since the results could be mistaken for matches of them. */
 export function describeMissingWords(
   store: Store,
@@ -60,7 +63,12 @@ function nameMissingWords(
   const list = listed.length > 1 ? `${listed.slice(0, -1).join(', ')} or ${listed.at(-1)}` : listed.join('');
   const has = (absence: Absence): boolean => missing.some(({ own }) => own.includes(absence));
   const record = `${has('just asked') ? 'earlier ' : ''}record${has('elsewhere') ? ' of these threads' : ''}`;
-  return [`No ${record} has ${list}.${anyResults ? ' The results may be about something else.' : ''}`];
+  const lacksName = terms.some(({ phrase, identifier }) => identifier && absences.get(phrase));
+  return [
+    `No ${record} has ${list}.`,
+    ...(anyResults ? ['The results may be about something else.'] : []),
+    ...(lacksName ? [UNSEARCHED] : []),
+  ];
 }
 
 function findAbsence(store: Store, { hits, postings }: WeightedTerm, threads: number[] | null): Absence | undefined {
