@@ -73,7 +73,7 @@ test('a run that is killed at any step keeps what it had read, once, and earlier
   const home = newHome();
   const outputOf = (step) => noise(step, 2_500_000);
   const argsFor = (step) => ['run', '--', 'cat', home.write(`output-${step}`, outputOf(step))];
-  await home.memory.import();
+  await home.memory.threads(); // or the first run would also record the project, in steps that no other has
   const moments = momentsOf(home, argsFor(0));
   for (const step of moments) {
     kill(home, argsFor(step), step);

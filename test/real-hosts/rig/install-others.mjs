@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fetchNode } from '../../../scripts/other-nodes.mjs';
-import { CHECKOUT } from './install.mjs';
+import { CHECKOUT, installOnce } from './install.mjs';
 
 const FOLDER = path.join(CHECKOUT, '.cache/other-hosts');
 export const VERSIONS = { pi: '1.10.0', 'pi-0.73': '0.73.1', opencode: '1.19.5', gemini: '0.72.0' };
@@ -10,7 +9,6 @@ export const VERSIONS = { pi: '1.10.0', 'pi-0.73': '0.73.1', opencode: '1.19.5',
 /** Holds `pi`, `pi-0.73`, `opencode` and `gemini` once they are installed. */
 export const OTHER_HOSTS_BIN = path.join(FOLDER, 'bin');
 
-/** Installs pi, OpenCode and Gemini CLI unless an earlier install of the same versions finished. */
 export function installOtherHosts() {
   // The install script of opencode-ai would run OpenCode in the real home, so its platform package is taken directly.
   const opencode = `opencode-linux-${process.arch === 'x64' ? 'x64-baseline' : process.arch}`;
@@ -20,21 +18,11 @@ export function installOtherHosts() {
     '@google/gemini-cli': VERSIONS.gemini,
     [opencode]: VERSIONS.opencode,
   };
-  const manifest = JSON.stringify({ dependencies });
-  const stamp = path.join(FOLDER, 'installed.json');
-  if (!fs.existsSync(stamp) || fs.readFileSync(stamp, 'utf8') !== manifest) {
-    console.error(`Installing pi, OpenCode and Gemini CLI into ${FOLDER}`);
-    fs.rmSync(FOLDER, { recursive: true, force: true });
-    fs.mkdirSync(OTHER_HOSTS_BIN, { recursive: true });
-    fs.writeFileSync(path.join(FOLDER, 'package.json'), manifest);
-    const flags = ['--ignore-scripts', '--no-bin-links', '--no-audit', '--no-fund', '--loglevel=error'];
-    if (spawnSync('npm', ['install', '--prefix', FOLDER, ...flags], { stdio: 'inherit' }).status !== 0)
-      throw new Error('npm could not install pi, OpenCode and Gemini CLI. Fix the error above and retry.');
-    launcher('pi-0.73', 'node', '@mariozechner/pi-coding-agent/dist/cli.js');
-    launcher('gemini', 'node', '@google/gemini-cli/bundle/gemini.js');
-    launcher('opencode', '', `${opencode}/bin/opencode`);
-    fs.writeFileSync(stamp, manifest);
-  }
+  installOnce(FOLDER, { dependencies });
+  fs.mkdirSync(OTHER_HOSTS_BIN, { recursive: true });
+  launcher('pi-0.73', 'node', '@mariozechner/pi-coding-agent/dist/cli.js');
+  launcher('gemini', 'node', '@google/gemini-cli/bundle/gemini.js');
+  launcher('opencode', '', `${opencode}/bin/opencode`);
   // The current pi needs a newer Node than these tests do.
   const node = path.relative(OTHER_HOSTS_BIN, fetchNode(22));
   launcher('pi', `"$here/${node}"`, '@earendil-works/pi-coding-agent/dist/bundle/cli.js');

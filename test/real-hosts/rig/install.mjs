@@ -11,18 +11,24 @@ export const PINNED = { '@openai/codex': '0.177.3', '@anthropic-ai/claude-code':
 /** Holds `codex` and `claude` once they are installed. */
 export const HOSTS_BIN = path.join(FOLDER, 'node_modules/.bin');
 
-/** Installs the pinned hosts unless an earlier install of the same versions finished. */
 export function installHosts() {
-  const manifest = JSON.stringify({ dependencies: PINNED, allowScripts: { '@anthropic-ai/claude-code': true } });
-  const stamp = path.join(FOLDER, 'installed.json');
+  installOnce(FOLDER, { dependencies: PINNED, allowScripts: { '@anthropic-ai/claude-code': true } });
+}
+
+/** Installs a package.json in a folder of its own, unless an earlier install of the same one finished. */
+export function installOnce(folder, packageJson) {
+  const manifest = JSON.stringify(packageJson);
+  const stamp = path.join(folder, 'installed.json');
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === manifest) return;
 
-  const names = Object.entries(PINNED).map(([name, version]) => `${name}@${version}`);
-  console.error(`Installing ${names.join(' and ')} into ${FOLDER}`);
-  fs.rmSync(FOLDER, { recursive: true, force: true });
-  fs.mkdirSync(FOLDER, { recursive: true });
-  fs.writeFileSync(path.join(FOLDER, 'package.json'), manifest);
-  const npm = spawnSync('npm', ['install', '--prefix', FOLDER, '--no-audit', '--no-fund'], { stdio: 'inherit' });
-  if (npm.status !== 0) throw new Error(`npm could not install ${names.join(' and ')}. Fix the error above and retry.`);
+  const names = Object.keys(packageJson.dependencies).join(', ');
+  console.error(`Installing ${names} into ${folder}`);
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.mkdirSync(folder, { recursive: true });
+  fs.writeFileSync(path.join(folder, 'package.json'), manifest);
+  const inert = packageJson.allowScripts ? [] : ['--ignore-scripts', '--no-bin-links'];
+  const flags = [...inert, '--no-audit', '--no-fund', '--loglevel=error'];
+  if (spawnSync('npm', ['install', '--prefix', folder, ...flags], { stdio: 'inherit' }).status !== 0)
+    throw new Error(`npm could not install ${names}. Fix the error above and retry.`);
   fs.writeFileSync(stamp, manifest);
 }
