@@ -20,7 +20,7 @@ export function namesFile({ cwd }: Context, name: string): boolean {
     parseSelector(name);
     return false;
   } catch {
-    return /[/\\]|\.(?:json|md)$/i.test(name) || fs.existsSync(path.resolve(cwd, name));
+    return /[/\\]|\.(?:json|md)$/i.test(name) || (name !== '' && fs.existsSync(path.resolve(cwd, name)));
   }
 }
 
