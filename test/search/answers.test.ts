@@ -1,5 +1,6 @@
 // What a result shows: its passages, its turn, what came later, and what is missing.
 import { expect, test } from 'vitest';
+import { renderAnswers } from '../../src/mcp/render.js';
 import { formatResults } from '../../src/search/results/format.js';
 import { agent, newHome, ran, user } from '../support/home.js';
 
@@ -108,6 +109,14 @@ test('a later turn on another point is not called a change', async () => {
   expect((await memory.recall('session cache')).results.map((hit) => hit.later)).toEqual([undefined, undefined]);
 });
 
+test('a conclusion that matched shows the part that did, though its start has some of the words', async () => {
+  const { memory } = await holding([
+    user('Can it move only some of them?'),
+    agent(`Yes, the mirror takes branches. ${filler('planner', 60)} The mirror has no wildcard branches.`),
+  ]);
+  expect((await memory.recall('mirror wildcard branches')).results[0].text).toContain('no wildcard branches');
+});
+
 test('where we left off on a subject is the end of the thread about it', async () => {
   const old = { thread: 'map', at: '2026-08-01' };
   const recent = { thread: 'weather', at: '2026-08-03' };
@@ -160,6 +169,12 @@ test('the words that no record has are named, and the results are kept', async (
   expect(note).toContain('No record has "Cassandra" or "MySQL".');
   expect((await memory.recall('job queue Kafka', { thread: 't1' })).note).toContain('of these threads has "Kafka"');
   expect((await memory.recall('what did we decide about the job-queue')).note).not.toContain('No record');
+});
+
+test('of several queries, a note names its own', async () => {
+  const { memory } = await holding([agent('The job queue is a table in Postgres.')]);
+  const queries = ['job queue', 'Cassandra job queue table'];
+  expect(renderAnswers(queries, await memory.recallEach(queries))).toContain('Query 2: No record has "Cassandra".');
 });
 
 test('a word that only the question now being answered has is named too', async () => {

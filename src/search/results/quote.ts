@@ -29,8 +29,8 @@ export interface PreparedPassage {
 
 /** More of one record than this is for `show` to give. */
 const MAX_BYTES: Record<Passage['relation'], number> = { match: 1600, conclusion: 1600, request: 600, later: 300 };
-/** How much the start of a text is preferred to its other parts. */
-const OPENING = { conclusion: 2, other: 1.15 };
+/** How much the start of a text is preferred to its other parts: most for a conclusion that is shown for its turn's sake. */
+const OPENING = { unmatchedConclusion: 2, other: 1.15 };
 
 export function preparePassage(store: Store, part: Part, options: QuoteOptions): PreparedPassage {
   const { stored, relation } = part;
@@ -68,7 +68,7 @@ function prepareProse(
     return [...marks, nearest].sort((a, b) => a.at - b.at);
   };
   const size = byteLength(text);
-  const opening = relation === 'conclusion' ? OPENING.conclusion : OPENING.other;
+  const opening = relation === 'conclusion' && !match?.words ? OPENING.unmatchedConclusion : OPENING.other;
   return {
     size,
     quote: (bytes) => (size <= bytes ? text : quoteRanges(text, [findBestRange(text, listMarks(), bytes, opening)])),
