@@ -24,7 +24,7 @@ const script = {
 
 export function addExecTools(server: McpServer, session: Session, network: boolean): void {
   const { context } = session;
-  const annotations = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: network };
+  const annotations = { readOnlyHint: false, destructiveHint: true, openWorldHint: network };
   const limits = `Sandboxed: writes only in the working folder (not .git) and $TMPDIR${network ? '' : ', no network'}.`;
   const options = { root: context.cwd, store: context.home, env: process.env, network };
   let isSandboxChecked = false;
@@ -45,14 +45,14 @@ export function addExecTools(server: McpServer, session: Session, network: boole
   server.registerTool(
     'ctx_batch_execute',
     {
-      description: `Run shell commands, and get back only the passages that answer your queries, with each exit code. The outputs stay searchable with ctx_search. ${limits}`,
+      description: `Run shell commands, and get only the passages that answer your queries. The outputs stay searchable. ${limits}`,
       inputSchema: {
         commands: z
           .array(z.object({ label: z.string(), command: z.string().min(1) }))
           .min(1)
           .max(40),
         queries: queries.describe('What to look for in the outputs'),
-        timeout: timeout.describe('Milliseconds for each command. Default 120000'),
+        timeout: timeout.describe('Milliseconds each. Default 120000'),
         concurrency: z.number().int().min(1).max(8).optional().describe('Default 1: in order'),
         cwd,
       },
@@ -85,7 +85,7 @@ export function addExecTools(server: McpServer, session: Session, network: boole
   server.registerTool(
     'ctx_execute',
     {
-      description: `Run code, and get back its output, shortened if large, with the exit code and a ref. ${limits}`,
+      description: `Run code, and get its output, shortened if large. ${limits}`,
       inputSchema: { ...script, cwd },
       annotations,
     },

@@ -14,7 +14,7 @@ import { findWorktree } from '../workspace/locate.js';
 import type { Session } from './session.js';
 
 /** Codex runs a tool without asking if it is marked as read-only or as not destructive. An injection cannot be undone. */
-const IRREVERSIBLE = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
+const IRREVERSIBLE = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 /** The receiver is always the caller, so that one agent cannot put words into another's context. */
 export function addInjectTool(server: McpServer, session: Session): void {
@@ -23,7 +23,7 @@ export function addInjectTool(server: McpServer, session: Session): void {
     'ctx_inject',
     {
       description:
-        "Add another thread's compaction state, or a handoff bundle, to your own context. It cannot be undone, so use it only if the user asks or ctx_search is not enough.",
+        "Add another thread's state, or a bundle, to your context. It cannot be undone: use it only if asked, or if ctx_search is not enough.",
       inputSchema: {
         state: z.string().trim().min(1).describe("Such as 7f3a91c2@n3, a ref, or a bundle's path in this project"),
         purpose: z.string().optional().describe('What you will use it for'),

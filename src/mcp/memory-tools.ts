@@ -19,7 +19,7 @@ import type { Call, Session } from './session.js';
 
 const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
 /** For tools that only add files, in the store or among a host's threads, at paths that the caller cannot choose. */
-const ADDS_FILES = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
+const ADDS_FILES = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
 
 const RESULTS_PER_QUERY = 3;
 /** Token budgets for one result, for a query's heading, and for all the queries of a call. */
@@ -33,7 +33,7 @@ export const optionalText = z
   .string()
   .transform((text) => text.trim() || undefined)
   .optional();
-const thread = optionalText.describe("A thread's id. Default: yours");
+const thread = optionalText.describe('Default: yours');
 
 export function addMemoryTools(server: McpServer, session: Session): void {
   // `answerInProject` imports before it checks the project, so the commands that it calls need not.
@@ -55,7 +55,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
     'ctx_search',
     {
       description:
-        "Search all that this project's threads said and ran, including what compaction dropped, by words and meaning. Use it before asking the user or rerunning a command. Commands come with a verdict: fresh (files unchanged), stale, suspect, superseded or unknown.",
+        "Search what this project's threads said and ran, also before compactions. Use it before asking the user or rerunning a command. A command marked fresh ran on the same files.",
       inputSchema: {
         queries: queries.describe('All your questions, in one call'),
         also: z
@@ -65,7 +65,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
         match: z
           .enum(['words', 'exact', 'regex'])
           .optional()
-          .describe('exact: each query is a phrase. regex: an RE2 pattern. Both list the newest first'),
+          .describe('exact: a phrase. regex: RE2. Both list newest first'),
         limit: z.number().int().min(1).max(50).optional().describe(`Results per query. Default ${RESULTS_PER_QUERY}`),
         source: optionalText.describe(
           'Only records that name this label, command or file; or a type: user, assistant, command, state',
@@ -90,7 +90,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
     'ctx_brief',
     {
       description:
-        "A thread in short: the user's own words, open work, unresolved failures and what compactions dropped. In a new session: the project's pins and how its latest threads ended.",
+        "A thread in short: the user's words, open work and failures. In a new session: pins, and how the latest threads ended.",
       inputSchema: { thread },
       annotations: READ_ONLY,
     },
@@ -104,7 +104,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
       inputSchema: {
         ref: z.string().describe('Such as c_812f, or a state such as n3'),
         lines: optionalText.describe('Such as 10-40'),
-        grep: z.string().optional().describe('Only lines that match this regular expression'),
+        grep: z.string().optional().describe('A regular expression'),
         offset: z.number().min(0).optional().describe('Where the last page ended'),
       },
       annotations: READ_ONLY,
@@ -141,10 +141,9 @@ export function addMemoryTools(server: McpServer, session: Session): void {
   server.registerTool(
     'ctx_history',
     {
-      description:
-        'Why a file is as it is: the turns that edited it in any thread, newest first, with request, conclusion and commits.',
+      description: 'Why a file is as it is: the turns that edited it, with request, conclusion and commits.',
       inputSchema: {
-        file: z.string().describe('A file or folder; it may have been deleted'),
+        file: z.string().describe('Or a folder'),
         limit: z.number().int().min(1).max(50).optional().describe(`Turns. Default ${HISTORY_LIMIT}`),
       },
       annotations: READ_ONLY,
@@ -179,8 +178,7 @@ export function addMemoryTools(server: McpServer, session: Session): void {
   server.registerTool(
     'ctx_handoff',
     {
-      description:
-        "Pack a thread's work for another agent: its memory, the user's words and the evidence. Writes a file in memoryctl's own folder, and returns the path.",
+      description: "Pack a thread's work into a file for another agent. Returns its path.",
       inputSchema: {
         purpose: z.string().optional().describe('What the receiver is to do'),
         state: optionalText.describe('Default: all that the thread knows'),

@@ -8,7 +8,7 @@ import { optionalText } from './memory-tools.js';
 import type { Session } from './session.js';
 
 /** A note reaches every later session. Codex runs a tool unasked unless it is marked as destructive. */
-const ASKS_FIRST = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false };
+const ASKS_FIRST = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 export function addPinTool(server: McpServer, session: Session): void {
   const context = Object.create(session.context, { synced: { value: true } }) as Context;
@@ -16,7 +16,7 @@ export function addPinTool(server: McpServer, session: Session): void {
     'ctx_pin',
     {
       description:
-        "Keep one short, lasting fact for all later sessions of this project, as an agent's note. Not for progress or to-dos. It cannot change the user's pins.",
+        "Keep one short, lasting fact for this project's later sessions, as your note. Not for progress or to-dos.",
       inputSchema: {
         text: optionalText,
         replaces: optionalText.describe('The ref of a note that this corrects'),

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import packageJson from '../../package.json' with { type: 'json' };
 import { UsageError } from '../core/errors.js';
 import { size } from '../core/tokens.js';
@@ -13,6 +12,7 @@ import { addInjectTool } from './inject-tool.js';
 import { addMemoryTools } from './memory-tools.js';
 import { addPinTool } from './pin-tool.js';
 import { Session } from './session.js';
+import { LeanTransport } from './transport.js';
 
 export interface McpOptions {
   allowExec?: boolean;
@@ -45,7 +45,7 @@ export async function serveMcp(cwd: string, options: McpOptions): Promise<void> 
   server.server.oninitialized = () => {
     if (!isSpare) finishImporting ??= keepImporting(session.context);
   };
-  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  const transport = new LeanTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
   // The transport closes by itself only when a line is too long.
   let isOverlong = false;
   transport.onclose = () => {

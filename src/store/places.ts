@@ -3,7 +3,6 @@ import type { Store } from './store.js';
 export interface RankedPlace {
   key: number;
   tag: string;
-  thread: number;
   /** 1 if the record is the agent's last word before the next request. */
   endsTurn: number;
 }
@@ -15,7 +14,7 @@ export function listRankedPlaces(store: Store, keys: number[]): RankedPlace[] {
     WHERE near.thread = own.thread AND near.position > own.position AND near.live = own.live
     AND other.tag NOT IN ('plan', 'goal', 'pull-request', 'state') ORDER BY near.position LIMIT 1`;
   return store.all(
-    `SELECT self.key, self.tag, own.thread,
+    `SELECT self.key, self.tag,
        iif(self.tag = 'assistant', coalesce((${next}), 'user') IN ('user', 'task', 'notice'), 0) AS endsTurn
      FROM json_each(?) AS wanted CROSS JOIN records AS self ON self.key = wanted.value
      CROSS JOIN entries AS own ON own.record = self.key

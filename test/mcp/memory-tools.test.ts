@@ -30,7 +30,7 @@ test('the tools that execute are opt-in, only the readers claim to read, and the
     'ctx_execute',
     'ctx_execute_file',
   ]);
-  expect(JSON.stringify(all).length).toBeLessThan(10_700);
+  expect(JSON.stringify(all).length).toBeLessThan(8000);
 });
 
 test('ctx_search answers several queries, by source and in time order, and sees what is new', async () => {

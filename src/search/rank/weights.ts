@@ -22,8 +22,6 @@ export const WEIGHTS = {
   neighbourCoverage: 1.3,
   /** Above this size, a message shares less with its neighbours. */
   neighbourBytes: 400,
-  /** The share of its score that a record gains in the thread with the best match. In others it gains less. */
-  bestThread: 0.3,
   // Factors on a record's score.
   substantive: 1.25,
   askedSpeaker: 2,
