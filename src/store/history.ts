@@ -1,5 +1,6 @@
 import type { MemoryRecord, PlacedState, StateRecord } from '../core/records.js';
 import { fromRow, type RecordRow, type Stored } from './records.js';
+import { MAY_OPEN_TURN } from './schema.js';
 import type { Store } from './store.js';
 
 /** A record at its position in a thread. */
@@ -61,8 +62,9 @@ export function readNumberedStates(store: Store, thread: number): NumberedState[
 export function readOverviewRows(store: Store, threads: number[]): [states: number, opening: string | null][] {
   const states = `SELECT count(*) FROM entries INDEXED BY state_entries CROSS JOIN records ON records.key = record
     WHERE thread = value AND is_state AND live AND fields ->> 'kind' <> 'merged' AND fields -> 'made' IS NULL`;
-  const opening = `SELECT text FROM entries CROSS JOIN records ON records.key = record
-    WHERE thread = value AND live AND (tag IN ('user', 'task', 'goal') OR (tag = 'plan' AND fields ->> 'status' = 'approved'))
+  const opening = `SELECT text FROM entries CROSS JOIN records INDEXED BY turn_openers ON records.key = record
+    WHERE thread = value AND live AND ${MAY_OPEN_TURN}
+      AND (tag IN ('user', 'task', 'goal') OR (tag = 'plan' AND fields ->> 'status' = 'approved'))
     ORDER BY position LIMIT 1`;
   const sql = `SELECT (${states}), iif((SELECT title FROM threads WHERE threads.key = value) IS NULL, (${opening}), NULL)
     FROM json_each(?)`;

@@ -25,6 +25,8 @@ const WORD_INDEX_SETTINGS = `
 /** Creates the tables that serve search, empty. */
 export const DERIVED_SCHEMA = SEARCH_TABLES + SKETCHES + WORD_INDEX_SETTINGS;
 
+export const MAY_OPEN_TURN = "tag IN ('user', 'task', 'notice', 'plan', 'goal')";
+
 /** Step N takes a store from format N-1 to format N. A released step is never edited; a change is a new step. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -219,5 +221,8 @@ export const MIGRATIONS: readonly string[] = [
     bytes INTEGER NOT NULL,
     PRIMARY KEY (thread, at, kind)
   ) STRICT, WITHOUT ROWID;
+
+  -- The records that may open a turn. Looking for a turn's ends then reads none of the records between them.
+  CREATE INDEX turn_openers ON records (key) WHERE ${MAY_OPEN_TURN};
   `,
 ];

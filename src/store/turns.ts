@@ -1,4 +1,5 @@
 /** Finds the turn around a record from its neighbouring entries, without reading the thread. */
+import { MAY_OPEN_TURN } from './schema.js';
 import type { Store } from './store.js';
 
 /** A turn's positions in its thread: that of its request, and that of the next turn's. */
@@ -16,8 +17,8 @@ const OPENS_TURN = `(tag IN ('user', 'task') OR (
   AND coalesce((SELECT tag = 'assistant' FROM entries AS prior CROSS JOIN records ON key = prior.record
     WHERE prior.thread = own.thread AND prior.position < own.position AND prior.live AND NOT prior.is_state
     ORDER BY prior.position DESC LIMIT 1), TRUE)))`;
-const OPENERS = `SELECT position FROM entries AS own CROSS JOIN records ON key = record
-  WHERE thread = @thread AND live AND ${OPENS_TURN}`;
+const OPENERS = `SELECT position FROM entries AS own CROSS JOIN records INDEXED BY turn_openers ON key = record
+  WHERE thread = @thread AND live AND ${MAY_OPEN_TURN} AND ${OPENS_TURN}`;
 
 /** Undefined if no request comes before the position, or if the turn is too long to tell where it ends. */
 export function findTurnSpan(store: Store, thread: number, position: number): TurnSpan | undefined {
