@@ -90,7 +90,7 @@ const declarations = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--
 fs.rmSync('dist/types', { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, ...declarations, '--outDir', 'dist/types'], { stdio: 'inherit' });
 
-/** One CommonJS file, headed by its digest. A module that only `import()` reaches is not run until then. */
+/** One CommonJS module as a function for the launcher, headed by its digest. A module that only `import()` reaches is not run until then. */
 async function buildLaunched(outfile, { entry, only }) {
   const result = await build({
     ...common,
@@ -102,6 +102,8 @@ async function buildLaunched(outfile, { entry, only }) {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,
+    banner: { js: '(function (exports, require, module, __filename, __dirname, importBeside) {' },
+    footer: { js: '})' },
     supported: { 'dynamic-import': false },
     external: ['hono', '@hono/node-server', '@modelcontextprotocol/sdk', 'ws'], // few commands load these
     plugins: [

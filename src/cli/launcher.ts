@@ -35,9 +35,9 @@ function load(name: string): unknown {
  * source's length. A cache is code, so it is kept beside the bundle and nowhere that others could write.
  */
 function compile(filename: string): vm.Script {
-  const code = fs.readFileSync(filename, 'latin1'); // the build leaves only ASCII
-  const source = `(function (exports, require, module, __filename, __dirname, importBeside) {${code}\n})`;
-  const digest = code.slice('// '.length, code.indexOf('\n'));
+  // The build leaves only ASCII, and has wrapped it in a function, which spares a copy here.
+  const source = fs.readFileSync(filename, 'latin1');
+  const digest = source.slice('// '.length, source.indexOf('\n'));
   const cache = path.join(__dirname, 'cache', `${digest}-${process.versions.v8}-${process.arch}`);
   if (rehearsing) {
     const script = new vm.Script(source, {

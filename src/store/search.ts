@@ -124,7 +124,7 @@ export function keysInScope(store: Store, keys: number[], scope: Scope): Set<num
   return new Set(selectKeys(store, sql, { ...parameters, keys: JSON.stringify(keys) }));
 }
 
-/** The messages within `reach` places of each of these messages, in a thread where it is live. */
+/** The records within `reach` places of each of these records, in a thread where it is live. */
 export function listNeighbours(
   store: Store,
   keys: number[],
@@ -133,11 +133,9 @@ export function listNeighbours(
   return store.all(
     `SELECT DISTINCT own.record AS key, near.record AS neighbour, near.position - own.position AS offset
      FROM json_each(@keys) AS wanted
-     CROSS JOIN records AS self ON self.key = wanted.value AND self.tag IN ('user', 'assistant')
      CROSS JOIN entries AS own ON own.record = wanted.value AND own.live
      CROSS JOIN entries AS near ON near.thread = own.thread AND near.live
-       AND near.position BETWEEN own.position - @reach AND own.position + @reach AND near.position <> own.position
-     CROSS JOIN records AS other ON other.key = near.record AND other.tag IN ('user', 'assistant')`,
+       AND near.position BETWEEN own.position - @reach AND own.position + @reach AND near.position <> own.position`,
     { keys: JSON.stringify(keys), reach },
   );
 }

@@ -22,13 +22,15 @@ const OPENERS = `SELECT position FROM entries AS own CROSS JOIN records INDEXED 
 
 /** Undefined if no request comes before the position, or if the turn is too long to tell where it ends. */
 export function findTurnSpan(store: Store, thread: number, position: number): TurnSpan | undefined {
-  const { start, end } = store.get(
-    `SELECT (${OPENERS} AND position BETWEEN @position - ${REACH} AND @position ORDER BY position DESC LIMIT 1) AS start,
-       coalesce((${OPENERS} AND position BETWEEN @position + 1 AND @position + ${REACH} ORDER BY position LIMIT 1),
-         (SELECT max(position) + 1 FROM entries WHERE thread = @thread)) AS end`,
-    { thread, position },
-  ) as { start: number | null; end: number };
-  return start === null || end > position + REACH ? undefined : { thread, start, end };
+  const find = (sql: string): number | undefined =>
+    store.get<{ position: number }>(sql, { thread, position })?.position;
+  const start = find(`${OPENERS} AND position BETWEEN @position - ${REACH} AND @position ORDER BY position DESC LIMIT 1`);
+  if (start === undefined) return undefined;
+  const end = find(
+    `SELECT coalesce((${OPENERS} AND position BETWEEN @position + 1 AND @position + ${REACH} ORDER BY position LIMIT 1),
+       (SELECT max(position) + 1 FROM entries WHERE thread = @thread)) AS position`,
+  ) as number;
+  return end > position + REACH ? undefined : { thread, start, end };
 }
 
 export interface PlacedKey {

@@ -114,6 +114,25 @@ function findBestByBm25(
   wanted: number,
   latest: boolean,
 ): { key: number; score: number }[] {
+  const { store, scope } = candidates;
+  const { pool, listBestCovered } = findBestCovered(candidates, terms, Math.max(MAX_SCORED, wanted));
+  const favoured = new Set(pool.slice(0, KEPT_BY_COVERAGE));
+  if (latest && pool.length > wanted) {
+    const inScope = [...keysInScope(store, listBestCovered(), scope)];
+    for (const key of sortNewestFirst(store, inScope).slice(0, KEPT_BY_RECENCY)) favoured.add(key);
+  }
+  const scored = pool.length > 0 ? scoreBm25(store, terms, [...new Set([...pool, ...favoured])]) : [];
+  return scored.filter(({ key }, at) => at < wanted || favoured.has(key));
+}
+
+/** The `wanted` records that have most of the terms' weight, and a function that lists all those equal to the first. */
+function findBestCovered(
+  candidates: CandidateSet,
+  terms: WeightedTerm[],
+  wanted: number,
+): { pool: number[]; listBestCovered: () => number[] } {
+  const only = terms.length === 1 ? terms[0]?.postings : undefined;
+  if (only) return { pool: candidates.takeFirst(new Int32Array(only).reverse(), wanted), listBestCovered: () => only };
   const { mask } = candidates;
   const sums = new Uint16Array(mask.length);
   const touched: number[] = [];
@@ -128,19 +147,11 @@ function findBestByBm25(
       (sums[key] as number) += level;
     }
   }
-  const keys = terms.length > 1 ? new Int32Array(touched).sort() : new Int32Array(touched);
+  const keys = new Int32Array(touched).sort();
   const levels = new Uint16Array(keys.length);
   for (let at = 0; at < keys.length; at++) levels[at] = sums[keys[at] as number] as number;
-  const pool = candidates.best(keys, levels, Math.max(MAX_SCORED, wanted));
-  const { store, scope } = candidates;
-  const favoured = new Set(pool.slice(0, KEPT_BY_COVERAGE));
-  if (latest && pool.length > wanted) {
-    const bestCovered = touched.filter((key) => sums[key] === sums[pool[0] as number]);
-    for (const key of sortNewestFirst(store, [...keysInScope(store, bestCovered, scope)]).slice(0, KEPT_BY_RECENCY))
-      favoured.add(key);
-  }
-  const scored = pool.length > 0 ? scoreBm25(store, terms, [...new Set([...pool, ...favoured])]) : [];
-  return scored.filter(({ key }, at) => at < wanted || favoured.has(key));
+  const pool = candidates.best(keys, levels, wanted);
+  return { pool, listBestCovered: () => touched.filter((key) => sums[key] === sums[pool[0] as number]) };
 }
 
 function includes(ascending: number[], key: number): boolean {

@@ -31,11 +31,15 @@ export class CandidateSet {
 
   /** The `wanted` keys in scope with the highest levels. Among equal levels, later keys come first. */
   best(keys: Int32Array, levels: Uint16Array, wanted: number): number[] {
-    const sorted = sortByLevel(keys, levels);
+    return this.takeFirst(sortByLevel(keys, levels), wanted);
+  }
+
+  /** The first `wanted` of these keys that are in scope. */
+  takeFirst(sorted: Int32Array, wanted: number): number[] {
     const found: number[] = [];
     // Each batch is twice as large as the one before.
     for (let from = 0; from < sorted.length && found.length < wanted; from = 2 * from + wanted) {
-      const batch = Array.from(sorted.subarray(from, 2 * from + wanted));
+      const batch = Array.from(sorted.subarray(from, 2 * from + wanted)).filter((key) => this.mask[key] === 1);
       const inside = keysInScope(this.store, batch, this.scope);
       for (const key of batch) if (inside.has(key)) found.push(key);
     }

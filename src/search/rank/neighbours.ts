@@ -30,8 +30,9 @@ export function computeBoosts(
   outlines: Outline[],
 ): Map<number, number> {
   const brevities = new Map(outlines.map(({ key, bytes }) => [key, Math.min(1, WEIGHTS.neighbourBytes / bytes)]));
-  const byKey = new Map(ranking.map((each) => [each.key, each]));
-  const leaders = ranking.slice(0, MAX_LEADERS).map((each) => each.key);
+  const messages = new Set(outlines.filter(({ tag }) => tag === 'user' || tag === 'assistant').map(({ key }) => key));
+  const byKey = new Map(ranking.filter(({ key }) => messages.has(key)).map((each) => [each.key, each]));
+  const leaders = ranking.slice(0, MAX_LEADERS).flatMap(({ key }) => (messages.has(key) ? key : []));
   const gains = new Map<Ranked, { score: number; words: Map<WeightedTerm, number> }>();
   const addGain = (from: Ranked, to: Ranked, offset: number): void => {
     const gain = gains.get(to) ?? { score: 0, words: new Map<WeightedTerm, number>() };

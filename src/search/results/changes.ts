@@ -23,6 +23,11 @@ export function findOrderedChange(request: string): string | undefined {
   return findAround(ORDERED, request.trim().replace(POLITE_ORDER, '$1'));
 }
 
+/** False if `findChange` would find nothing in any sentence of the text. */
+export function mayTellOfChange(text: string): boolean {
+  return CHANGED.test(text);
+}
+
 export function mentionsChange(sentence: string): boolean {
   return CHANGED.test(sentence) || ORDERED.test(sentence);
 }

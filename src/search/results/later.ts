@@ -7,7 +7,7 @@ import { threadByKey } from '../../store/threads.js';
 import { findTurnSpan, listLivePlaces, type PlacedKey } from '../../store/turns.js';
 import type { WeightedTerm } from '../rank/by-words.js';
 import type { Ranked } from '../rank/neighbours.js';
-import { findChange, findOrderedChange, isCorrection, mentionsChange } from './changes.js';
+import { findChange, findOrderedChange, isCorrection, mayTellOfChange, mentionsChange } from './changes.js';
 import { markTerms, weighMarks, weighQuery, type Marker } from './marks.js';
 import { rankSentences } from './passage.js';
 import { readConclusion, readPart, type Draft, type Part } from './turns.js';
@@ -54,16 +54,17 @@ export function addLaterTurns(
     return changed.get(key) ?? 0;
   };
   for (const draft of drafts) {
-    const point = findPoint(store, draft, mark);
+    const laterPlaces = listLaterPlaces(store, draft, messages);
+    const point = draft.turn || laterPlaces.length > 0 ? findPoint(store, draft, mark) : undefined;
     if (!point || point.weight < ON_THE_POINT * whole) continue;
     const own = draft.parts[0].place.thread;
-    // If the result tells of a change itself, a later message that does is most often about the same one.
-    const places = mentionsChange(point.text) ? [] : listLaterPlaces(store, draft, messages);
-    const message = places.find(
+    const changing = laterPlaces.find(
       (place) =>
         weighChange(place.key) >= IN_MESSAGE * (place.thread === own ? point.weight : whole) &&
         !isMidTurn(store, place),
     );
+    // If the result tells of a change itself, a later message that does is most often about the same one.
+    const message = changing && !mentionsChange(point.text) ? changing : undefined;
     const later = message
       ? { stored: recordByKey(store, message.key), place: { ...message, live: 1 } }
       : findOrder(store, draft, point, mark);
@@ -101,7 +102,7 @@ function weighChangedTerms({ record }: Stored, mark: Marker): number {
       ...rankSentences(text, mark(text)).map(({ at, end }) => weighMarks(mark(findChange(text.slice(at, end)) ?? ''))),
     );
   // Masking is slow, and few messages need it.
-  return record.type === 'message' && weigh(record.text) > 0 ? weigh(sanitize(record.text)) : 0;
+  return record.type === 'message' && mayTellOfChange(record.text) && weigh(record.text) > 0 ? weigh(sanitize(record.text)) : 0;
 }
 
 /** The places in a later turn of the result's thread, or later in another thread of the same folder. */
