@@ -16,7 +16,7 @@ interface Estimates {
 }
 
 /** How many records, picked by their sketches (the sign bits of their vectors), get an exact cosine. */
-const MAX_RESCORED = 600;
+const MAX_RESCORED = 250;
 const FINE_BITS = 5;
 
 /** Finds the records nearest to the query. It also gives the similarity of the records in `also`. */
