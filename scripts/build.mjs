@@ -98,7 +98,8 @@ async function buildLaunched(outfile, { entry, only }) {
     outfile,
     write: false,
     format: 'cjs',
-    // Less to read at every start. Names stay, and lines stay short, for the sake of stack traces.
+    // Less to read at every start. For the sake of stack traces, lines stay short, and only the copies lose their names.
+    minifyIdentifiers: only !== undefined,
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,

@@ -12,11 +12,13 @@ const COMPACTED = { hook_event_name: 'SessionStart', source: 'compact' };
 const REHEARSED = [
   [['hook', 'codex'], { session_id: CODEX_THREAD, ...COMPACTED }],
   [['hook', 'claude'], { session_id: CLAUDE_THREAD, ...COMPACTED }],
-  [['hook', 'claude'], { session_id: CLAUDE_THREAD, hook_event_name: 'Stop' }],
-  [['recall', '--all', 'why did the tests fail']],
+  // These import all that is left, so that the commands below are rehearsed with nothing new.
+  [['hook', 'claude'], { session_id: CLAUDE_THREAD, hook_event_name: 'SessionEnd' }],
+  [['hook', 'codex'], { session_id: CODEX_THREAD, hook_event_name: 'SessionEnd' }],
   [['status', '--all']],
   [['threads', '--all']],
   [['import', '--json', path.join(ROOT, 'fixtures', 'demo')]],
+  [['recall', '--all', 'why did the tests fail']],
   [['hook', 'codex'], { session_id: 'new', hook_event_name: 'SessionStart', source: 'startup' }],
   [['run', '--', process.execPath, '--version']],
 ];

@@ -1,7 +1,7 @@
 // The package's bin. Compiling a bundle takes longer than most commands do, so this runs it from V8's cached bytecode.
-import fs from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import vm from 'node:vm';
+import { Script } from 'node:vm';
 import { findCommandName } from './command-name.js';
 
 const args = process.argv.slice(2);
@@ -14,6 +14,8 @@ else load(chooseBundle(args));
 
 function chooseBundle([first, host = '', ...rest]: string[]): string {
   if (first === 'hook' && /^[a-z]/.test(host) && !rest.some((arg) => /^(?:-h|--help)$/.test(arg))) return 'hook.cjs';
+  // Its stack traces have the functions' names.
+  if (process.env.MEMORYCTL_DEBUG) return 'main.cjs';
   const command = findCommandName(args);
   return command === 'recall' || command === 'run' ? `${command}.cjs` : 'main.cjs';
 }
@@ -34,34 +36,34 @@ function load(name: string): unknown {
  * A bundle's first line is its digest, which names the cache together with V8's version: V8 itself only compares the
  * source's length. A cache is code, so it is kept beside the bundle and nowhere that others could write.
  */
-function compile(filename: string): vm.Script {
+function compile(filename: string): Script {
   // The build leaves only ASCII, and has wrapped it in a function, which spares a copy here.
-  const source = fs.readFileSync(filename, 'latin1');
+  const source = readFileSync(filename, 'latin1');
   const digest = source.slice('// '.length, source.indexOf('\n'));
   const cache = path.join(__dirname, 'cache', `${digest}-${process.versions.v8}-${process.arch}`);
   if (rehearsing) {
-    const script = new vm.Script(source, {
+    const script = new Script(source, {
       filename,
-      cachedData: fs.existsSync(cache) ? fs.readFileSync(cache) : undefined,
+      cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
     });
-    process.on('exit', () => fs.writeFileSync(cache, script.createCachedData()));
+    process.on('exit', () => writeFileSync(cache, script.createCachedData()));
     return script;
   }
   try {
     // V8 ignores a cache that was made under other flags.
-    return new vm.Script(source, { filename, cachedData: fs.readFileSync(cache) });
+    return new Script(source, { filename, cachedData: readFileSync(cache) });
   } catch {
-    return compileAndSave(source, filename, cache) ?? new vm.Script(source, { filename });
+    return compileAndSave(source, filename, cache) ?? new Script(source, { filename });
   }
 }
 
 /** Undefined if the install folder is read-only. The cache is renamed into place, so concurrent runs are safe. */
-function compileAndSave(source: string, filename: string, cache: string): vm.Script | undefined {
+function compileAndSave(source: string, filename: string, cache: string): Script | undefined {
   const draft = `${cache}.${process.pid}`;
-  let script: vm.Script | undefined;
+  let script: Script | undefined;
   try {
-    fs.mkdirSync(path.dirname(cache), { recursive: true, mode: 0o755 });
-    fs.writeFileSync(draft, '', { mode: 0o644 });
+    mkdirSync(path.dirname(cache), { recursive: true, mode: 0o755 });
+    writeFileSync(draft, '', { mode: 0o644 });
   } catch {
     return undefined;
   }
@@ -69,12 +71,12 @@ function compileAndSave(source: string, filename: string, cache: string): vm.Scr
     // V8 compiles a function at its first call, unless told otherwise, and caches only what it has compiled.
     const { setFlagsFromString } = module.require('node:v8') as typeof import('node:v8');
     setFlagsFromString('--no-lazy');
-    script = new vm.Script(source, { filename });
+    script = new Script(source, { filename });
     setFlagsFromString('--lazy');
-    fs.writeFileSync(draft, script.createCachedData(), { flush: true });
-    fs.renameSync(draft, cache);
+    writeFileSync(draft, script.createCachedData(), { flush: true });
+    renameSync(draft, cache);
   } catch {
-    fs.rmSync(draft, { force: true });
+    rmSync(draft, { force: true });
   }
   return script;
 }

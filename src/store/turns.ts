@@ -24,7 +24,9 @@ const OPENERS = `SELECT position FROM entries AS own CROSS JOIN records INDEXED 
 export function findTurnSpan(store: Store, thread: number, position: number): TurnSpan | undefined {
   const find = (sql: string): number | undefined =>
     store.get<{ position: number }>(sql, { thread, position })?.position;
-  const start = find(`${OPENERS} AND position BETWEEN @position - ${REACH} AND @position ORDER BY position DESC LIMIT 1`);
+  const start = find(
+    `${OPENERS} AND position BETWEEN @position - ${REACH} AND @position ORDER BY position DESC LIMIT 1`,
+  );
   if (start === undefined) return undefined;
   const end = find(
     `SELECT coalesce((${OPENERS} AND position BETWEEN @position + 1 AND @position + ${REACH} ORDER BY position LIMIT 1),

@@ -10,7 +10,8 @@ import { newHome, ROOT } from '../support/home.js';
 function install() {
   const home = newHome();
   const cli = home.write('dist/cli.cjs', fs.readFileSync(path.join(ROOT, 'dist/cli.cjs')));
-  const bundle = (name, digest, word) => home.write(`dist/${name}`, `// ${digest}\n(function () { console.log('${word}'); })`);
+  const bundle = (name, digest, word) =>
+    home.write(`dist/${name}`, `// ${digest}\n(function () { console.log('${word}'); })`);
   const run = async (args = [], flags = []) => {
     const child = spawn(process.execPath, [...flags, cli, ...args], { env: home.env });
     let output = '';
