@@ -23,28 +23,25 @@ export function run() {
   });
 }
 
-/** The least that shows whether any transcript has grown, since an append changes nothing but the file's own status. */
-const STAT_ALL = `for (const home of [process.env.CODEX_HOME, process.env.CLAUDE_CONFIG_DIR])
-  for (const name of fs.readdirSync(home, { recursive: true })) fs.statSync(home + '/' + name);`;
+/** The least that finds what is new: list all transcripts and stat the project's, since an append changes no folder. */
+const listAndStat = (projects) => `for (const home of [process.env.CODEX_HOME, process.env.CLAUDE_CONFIG_DIR])
+  fs.readdirSync(home, { recursive: true }).forEach((name, at) => at % ${projects} || fs.statSync(home + '/' + name));`;
 
 export async function transcripts() {
-  const among = (name, projects, script) =>
+  const among = (name, projects) =>
     withHome((home) => {
       writeTranscripts(home, 2000, (n) =>
         (n >> 1) % projects === 0 ? home.cwd : path.join(home.root, `project${(n >> 1) % projects}`),
       );
       if (home.json(['import']).threads !== 2000) throw new Error('not every transcript was imported');
       return [['recall', 'build'], ['status'], ['threads']].map((args) =>
-        home.againstNode(`${args[0]} with nothing new among 2,000 transcripts, ${name}`, 3, () => args, {
+        home.againstNode(`${args[0]} among 2,000 unchanged transcripts ${name}, to listing them`, 3, () => args, {
           runs: 21,
           script,
         }),
       );
     });
-  return [
-    ...(await among('of 20 projects', 20)),
-    ...(await among('all of this project, to listing them', 1, STAT_ALL)),
-  ];
+  return [...(await among('of 20 projects', 20)), ...(await among('all of this project', 1))];
 }
 
 export function states() {

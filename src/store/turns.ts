@@ -35,6 +35,19 @@ export function findTurnSpan(store: Store, thread: number, position: number): Tu
   return end > position + REACH ? undefined : { thread, start, end };
 }
 
+/** The user's first `limit` messages in a range of a thread, as they are stored: unmasked, and with no checksum compared. */
+export function listRequests(
+  store: Store,
+  range: { thread: number; from: number; until: number; limit: number },
+): { key: number; position: number; text: string }[] {
+  return store.all(
+    `SELECT key, position, text FROM entries CROSS JOIN records INDEXED BY turn_openers ON key = record
+     WHERE thread = @thread AND live AND position >= @from AND position < @until AND ${MAY_OPEN_TURN} AND tag = 'user'
+     ORDER BY position LIMIT @limit`,
+    range,
+  );
+}
+
 export interface PlacedKey {
   key: number;
   tag: string;

@@ -1,10 +1,10 @@
 /** Finds a later turn that changed a result's point, so that the old fact is not shown alone. */
 import { sanitize } from '../../core/frame.js';
-import { readHistory } from '../../store/history.js';
-import { recordByKey, type Stored } from '../../store/records.js';
+import { recordByKey } from '../../store/records.js';
+import { readTexts } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
-import { findTurnSpan, listLivePlaces, type PlacedKey } from '../../store/turns.js';
+import { findTurnSpan, listLivePlaces, listRequests, type PlacedKey } from '../../store/turns.js';
 import type { WeightedTerm } from '../rank/by-words.js';
 import type { Ranked } from '../rank/neighbours.js';
 import { findChange, findOrderedChange, isCorrection, mayTellOfChange, mentionsChange } from './changes.js';
@@ -48,20 +48,24 @@ export function addLaterTurns(
   const messages = listLivePlaces(store, keys, threads)
     .filter(({ tag }) => tag === 'user' || tag === 'assistant')
     .sort((a, b) => (b.at ?? 0) - (a.at ?? 0) || b.position - a.position);
-  const changed = new Map<number, number>();
-  const weighChange = (key: number): number => {
-    if (!changed.has(key)) changed.set(key, weighChangedTerms(recordByKey(store, key), mark));
-    return changed.get(key) ?? 0;
-  };
+  const texts = readTexts(
+    store,
+    messages.map(({ key }) => key),
+  );
+  const changes = new Map([...texts].filter(([, text]) => mayTellOfChange(text)));
   for (const draft of drafts) {
-    const laterPlaces = listLaterPlaces(store, draft, messages);
+    const laterPlaces = listLaterPlaces(
+      store,
+      draft,
+      messages.filter(({ key }) => changes.has(key)),
+    );
     const point = draft.turn || laterPlaces.length > 0 ? findPoint(store, draft, mark) : undefined;
     if (!point || point.weight < ON_THE_POINT * whole) continue;
     const own = draft.parts[0].place.thread;
     const changing = laterPlaces.find(
       (place) =>
-        weighChange(place.key) >= IN_MESSAGE * (place.thread === own ? point.weight : whole) &&
-        !isMidTurn(store, place),
+        weighChangedTerms(changes.get(place.key) ?? '', mark) >=
+          IN_MESSAGE * (place.thread === own ? point.weight : whole) && !isMidTurn(store, place),
     );
     // If the result tells of a change itself, a later message that does is most often about the same one.
     const message = changing && !mentionsChange(point.text) ? changing : undefined;
@@ -95,7 +99,7 @@ function findPoint(store: Store, { parts }: Draft, mark: Marker): Statement | un
 }
 
 /** The most of the query that a message says was changed. */
-function weighChangedTerms({ record }: Stored, mark: Marker): number {
+function weighChangedTerms(message: string, mark: Marker): number {
   const weigh = (text: string): number =>
     Math.max(
       0,
@@ -137,17 +141,10 @@ function findOrder(store: Store, { turn }: Draft, point: Statement, mark: Marker
       .toLowerCase()
       .split(/\W+/)
       .some((word) => names.has(word));
-  const requests = readHistory(store, thread, {
-    after: end - 1,
-    before: end + REACH,
-    tags: ['user'],
-    limit: MAX_REQUESTS,
-  });
-  const order = requests.findLast(({ record, position }) => {
-    if (record.type !== 'message' || record.text.length > MAX_ORDER_CHARACTERS) return false;
-    return (
-      (position === end && isCorrection(record.text)) || isOnThePoint(findOrderedChange(sanitize(record.text)) ?? '')
-    );
-  });
-  return order && { stored: order, place: { thread, position: order.position, live: 1 } };
+  const order = listRequests(store, { thread, from: end, until: end + REACH, limit: MAX_REQUESTS }).findLast(
+    ({ text, position }) =>
+      text.length <= MAX_ORDER_CHARACTERS &&
+      ((position === end && isCorrection(text)) || isOnThePoint(findOrderedChange(sanitize(text)) ?? '')),
+  );
+  return order && { stored: recordByKey(store, order.key), place: { thread, position: order.position, live: 1 } };
 }
