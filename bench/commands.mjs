@@ -37,7 +37,7 @@ export async function transcripts() {
       return [['recall', 'build'], ['status'], ['threads']].map((args) =>
         home.againstNode(`${args[0]} among 2,000 unchanged transcripts ${name}, to listing them`, 3, () => args, {
           runs: 21,
-          script,
+          script: listAndStat(projects),
         }),
       );
     });
