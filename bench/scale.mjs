@@ -1,5 +1,5 @@
-// Ten times the records may take ten times the time and memory, and no more. The time of an import is held against
-// SQLite's own instead, since an index takes more than linear time to build.
+// Ten times the records may take ten times the time and memory, and no more. An import's time has the same target
+// at both sizes instead: four times a bare FTS5 load.
 import fs from 'node:fs';
 import { writeMessages } from './data.mjs';
 import { commonWords, loadBare, rareWords, storeBytes } from './search.mjs';
@@ -32,11 +32,12 @@ function costsAt(records) {
     };
     const { file } = writeMessages(home, records);
     return {
-      [BARE]: timed(() => loadBare(home, file)),
       ...cost('import', 1, () => ['import', file]),
       'store, MB': storeBytes(home) / 1e6,
       ...cost('common words', 7, (run) => ['recall', commonWords(run)]),
       ...cost('rare words', 7, (run) => ['recall', rareWords(run)]),
+      // Last, since a child process inherits the peak memory of this one.
+      [BARE]: timed(() => loadBare(home, file)),
     };
   });
 }

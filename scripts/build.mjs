@@ -98,8 +98,8 @@ async function buildLaunched(outfile, { entry, only }) {
     outfile,
     write: false,
     format: 'cjs',
-    // Less to read at every start. For the sake of stack traces, lines stay short, and only the copies lose their names.
-    minifyIdentifiers: only !== undefined,
+    // Less to read at every start. For the sake of stack traces, lines stay short, and the main bundle keeps its names.
+    minifyIdentifiers: !outfile.endsWith('main.cjs'),
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,
