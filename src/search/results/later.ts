@@ -106,9 +106,7 @@ function weighChangedTerms(message: string, mark: Marker): number {
       ...rankSentences(text, mark(text)).map(({ at, end }) => weighMarks(mark(findChange(text.slice(at, end)) ?? ''))),
     );
   // Masking is slow, and few messages need it.
-  return record.type === 'message' && mayTellOfChange(record.text) && weigh(record.text) > 0
-    ? weigh(sanitize(record.text))
-    : 0;
+  return weigh(message) > 0 ? weigh(sanitize(message)) : 0;
 }
 
 /** The places in a later turn of the result's thread, or later in another thread of the same folder. */
