@@ -42,6 +42,8 @@ export function newMachine() {
     say(name, text, branch = 'main', lines = [replied('Noted.')]) {
       const id = `${THREAD.slice(0, -4)}${String(++threads).padStart(4, '0')}`;
       writeRollout(home, [typed(text), ...lines], id, { cwd: at(name), git: { branch } });
+      // Files' times move in ticks of up to 10 ms, and a folder that is made next must be younger than the transcript.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
       return id;
     },
     /** The titles of the threads that a folder's project has, sorted. */
