@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { int, str } from '../core/json.js';
 import type { ThreadKey } from '../core/records.js';
+import { HOST_PID_VARIABLE } from '../hosts/hook-format.js';
 import { readMarkerFile, writeMarkerFile } from './marker-files.js';
 
 /**
@@ -14,7 +15,7 @@ export function noteSession(home: string, pid: number, { host, id }: ThreadKey):
 /** The session that the host has changed to since this process began, if any. */
 export function changedSession(home: string): Partial<ThreadKey> | undefined {
   // The plugin's launcher sets this where it stands between the two.
-  const pid = Number(process.env.MEMORYCTL_HOST_PID) || process.ppid;
+  const pid = Number(process.env[HOST_PID_VARIABLE]) || process.ppid;
   const { host, id, at } = readMarkerFile(sessionFile(home, pid));
   return (int(at) ?? 0) > performance.timeOrigin ? { host: str(host), id: str(id) } : undefined;
 }

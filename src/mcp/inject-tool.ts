@@ -11,10 +11,8 @@ import { isWithin, realPath } from '../io/files.js';
 import { callerThread } from '../threads/default-thread.js';
 import { requireInProject } from '../threads/project-guard.js';
 import { findWorktree } from '../workspace/locate.js';
+import { ASKS_FIRST } from './memory-tools.js';
 import type { Session } from './session.js';
-
-/** Codex runs a tool without asking if it is marked as read-only or as not destructive. An injection cannot be undone. */
-const IRREVERSIBLE = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 /** The receiver is always the caller, so that one agent cannot put words into another's context. */
 export function addInjectTool(server: McpServer, session: Session): void {
@@ -28,7 +26,7 @@ export function addInjectTool(server: McpServer, session: Session): void {
         state: z.string().trim().min(1).describe("Such as 7f3a91c2@n3, a ref, or a bundle's path in this project"),
         purpose: z.string().optional().describe('What you will use it for'),
       },
-      annotations: IRREVERSIBLE,
+      annotations: ASKS_FIRST,
     },
     ({ state, purpose }, call) =>
       session.answer(call, async () => {

@@ -20,6 +20,8 @@ import type { Call, Session } from './session.js';
 const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
 /** For tools that only add files, in the store or among a host's threads, at paths that the caller cannot choose. */
 const ADDS_FILES = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
+/** Codex runs a tool unasked unless it is marked as destructive. A pin reaches every later session, and an injection stays. */
+export const ASKS_FIRST = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 const RESULTS_PER_QUERY = 3;
 /** Token budgets for one result, for a query's heading, and for all the queries of a call. */

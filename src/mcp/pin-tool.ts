@@ -4,11 +4,8 @@ import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
 import { sync } from '../import/sync.js';
 import { requireInProject } from '../threads/project-guard.js';
-import { optionalText } from './memory-tools.js';
+import { ASKS_FIRST, optionalText } from './memory-tools.js';
 import type { Session } from './session.js';
-
-/** A note reaches every later session. Codex runs a tool unasked unless it is marked as destructive. */
-const ASKS_FIRST = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 export function addPinTool(server: McpServer, session: Session): void {
   const context = Object.create(session.context, { synced: { value: true } }) as Context;

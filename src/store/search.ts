@@ -144,3 +144,7 @@ export function listNeighbours(
 export function recordCount(store: Store): number {
   return store.get<{ total: number | null }>('SELECT max(key) AS total FROM records')?.total ?? 0;
 }
+
+export function isMessage({ tag }: Pick<Outline, 'tag'>): boolean {
+  return tag === 'user' || tag === 'assistant';
+}

@@ -1,5 +1,5 @@
 /** In a conversation, the question's words are often in one message and the answer in the next. */
-import { listNeighbours, type Outline } from '../../store/search.js';
+import { isMessage, listNeighbours, type Outline } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import { sumWeights, type WeightedTerm, type WordMatch } from './by-words.js';
 import { WEIGHTS } from './weights.js';
@@ -30,7 +30,7 @@ export function computeBoosts(
   outlines: Outline[],
 ): Map<number, number> {
   const brevities = new Map(outlines.map(({ key, bytes }) => [key, Math.min(1, WEIGHTS.neighbourBytes / bytes)]));
-  const messages = new Set(outlines.filter(({ tag }) => tag === 'user' || tag === 'assistant').map(({ key }) => key));
+  const messages = new Set(outlines.filter(isMessage).map(({ key }) => key));
   const byKey = new Map(ranking.filter(({ key }) => messages.has(key)).map((each) => [each.key, each]));
   const leaders = ranking.slice(0, MAX_LEADERS).flatMap(({ key }) => (messages.has(key) ? key : []));
   const gains = new Map<Ranked, { score: number; words: Map<WeightedTerm, number> }>();

@@ -1,4 +1,4 @@
-import { readOutlines, type Outline } from '../../store/search.js';
+import { isMessage, readOutlines, type Outline } from '../../store/search.js';
 import type { Period } from '../query/period.js';
 import { matchByMeaning, type MeaningMatch } from './by-meaning.js';
 import { matchByWords, type WeightedTerm, type WordMatch } from './by-words.js';
@@ -93,10 +93,6 @@ function wordScore(
 function lengthFactor(outline: Outline): number {
   const { fullBytes, exponent, minFactor } = WEIGHTS.shortMessage;
   return isMessage(outline) ? Math.max(minFactor, Math.min(1, outline.bytes / fullBytes) ** exponent) : 1;
-}
-
-function isMessage({ tag }: Outline): boolean {
-  return tag === 'user' || tag === 'assistant';
 }
 
 export function bestFirst(a: Ranked, b: Ranked): number {

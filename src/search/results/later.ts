@@ -1,7 +1,7 @@
 /** Finds a later turn that changed a result's point, so that the old fact is not shown alone. */
 import { sanitize } from '../../core/frame.js';
 import { recordByKey } from '../../store/records.js';
-import { readTexts } from '../../store/search.js';
+import { isMessage, readTexts } from '../../store/search.js';
 import type { Store } from '../../store/store.js';
 import { threadByKey } from '../../store/threads.js';
 import { findTurnSpan, listLivePlaces, listRequests, type PlacedKey } from '../../store/turns.js';
@@ -46,19 +46,16 @@ export function addLaterTurns(
   const [mark, whole] = [markTerms(terms), weighQuery(terms)];
   const keys = ranking.slice(0, MAX_RANKED).map(({ key }) => key);
   const messages = listLivePlaces(store, keys, threads)
-    .filter(({ tag }) => tag === 'user' || tag === 'assistant')
+    .filter(isMessage)
     .sort((a, b) => (b.at ?? 0) - (a.at ?? 0) || b.position - a.position);
   const texts = readTexts(
     store,
     messages.map(({ key }) => key),
   );
-  const changes = new Map([...texts].filter(([, text]) => mayTellOfChange(text)));
+  const changes = new Map(texts.filter(([, text]) => mayTellOfChange(text)));
+  const changePlaces = messages.filter(({ key }) => changes.has(key));
   for (const draft of drafts) {
-    const laterPlaces = listLaterPlaces(
-      store,
-      draft,
-      messages.filter(({ key }) => changes.has(key)),
-    );
+    const laterPlaces = listLaterPlaces(store, draft, changePlaces);
     const point = draft.turn || laterPlaces.length > 0 ? findPoint(store, draft, mark) : undefined;
     if (!point || point.weight < ON_THE_POINT * whole) continue;
     const own = draft.parts[0].place.thread;
