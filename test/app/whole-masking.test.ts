@@ -1,5 +1,4 @@
 // A part of a text may not show that it is a secret, so every view masks the whole before it chooses.
-import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { filterOutput } from '../../src/filters/filter.js';
 import { sampleOutput } from '../../src/filters/sample.js';
@@ -8,8 +7,9 @@ import { openStore } from '../../src/store/open.js';
 import { queueAllRecords } from '../../src/store/unindexed.js';
 import { newHome, summary, user } from '../support/home.js';
 import { connect } from '../support/mcp.js';
+import { madeUpKey } from '../support/keys.js';
 
-const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+const key = madeUpKey();
 const lines = key.split('\n').slice(1, -3);
 const shown = (value) => lines.filter((line) => JSON.stringify(value).includes(line.slice(2, 22)));
 

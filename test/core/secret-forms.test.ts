@@ -1,8 +1,8 @@
-import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { maskStream } from '../../src/core/redact-stream.js';
 import { findSecrets, maskLines, maskSecrets } from '../../src/core/redact.js';
+import { madeUpKey } from '../support/keys.js';
 
 /** One text a line, with `⏎` for a line break. */
 const read = (name) =>
@@ -31,32 +31,42 @@ test('code, hashes and talk about secrets are left alone', () => {
   expect(read('plain').map(maskSecrets)).toEqual(read('plain'));
 });
 
-const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' });
+const key = madeUpKey();
 const keyLines = key.trim().split('\n');
 const body = keyLines.slice(1, -1);
-const linesShown = (text) => body.filter((line) => text.includes(line.slice(1, 21)) && line.length > 8);
+const linesShown = (text, lines = body) => lines.filter((line) => text.includes(line.slice(1, 21)) && line.length > 8);
+/** Keys whose last lines have every length, and one with a line that reads like a path. */
+const keys = [
+  ...Array.from({ length: 192 }, (_, seed) => madeUpKey({ seed, bytes: 1160 + (seed % 48) })),
+  key.replace(body[10], 'z1DOZvuPTLrAl/+8/HktUGh/GqzTf/GA/tT52RhY/t76AJnk+m8BVe3Bn62jQDYy'),
+].map((each) => each.trim().split('\n'));
+
+const logJson = (line) => JSON.stringify({ log: `${line}\n`, stream: 'stdout' });
 
 test.each([
   ['a path', (line) => `deploy/Keys/production/id.pem:${line}`],
   ['a time', (line) => `2026-03-04T05:06:07.1234567Z ${line}`],
   ['a container', (line) => `web-1  | [INFO] ${line}`],
   ['git blame', (line, n) => `^4be19d0 (Ann Lee 2026-03-04 05:06:07 +0100 ${n}) ${line}`],
-  ['a JSON log', (line) => JSON.stringify({ log: `${line}\n`, stream: 'stdout' })],
+  ['a JSON log', logJson],
   ['a table', (line, n) => `│ ${n} │ ${line} │`],
 ])('a private key is masked with %s on each line', (_, wrap) => {
-  const lines = [...keyLines.map(wrap), 'Done in 3s'];
-  expect(linesShown(maskSecrets(lines.join('\n')))).toEqual([]);
-  const masked = maskLines(lines);
-  expect(linesShown(masked.join('\n'))).toEqual([]);
-  expect([masked.length, masked.at(-1)]).toEqual([lines.length, 'Done in 3s']);
+  for (const pem of keys) {
+    const lines = [...pem.map(wrap), 'Done in 3s'];
+    expect(linesShown(maskSecrets(lines.join('\n')), pem.slice(1, -1))).toEqual([]);
+    const masked = maskLines(lines);
+    expect(linesShown(masked.join('\n'), pem.slice(1, -1))).toEqual([]);
+    expect([masked.length, masked.at(-1)]).toEqual([lines.length, 'Done in 3s']);
+  }
 });
 
 test.each([
-  ['without its header', keyLines.slice(9).join('\n')],
-  ['without header and footer', body.join('\n')],
-  ['on one line', keyLines.join(' ')],
-])('a private key is masked %s', (_, text) => {
-  expect(linesShown(maskSecrets(text))).toEqual([]);
+  ['without its header', (pem) => pem.slice(9).join('\n')],
+  ['without its header, in a JSON log', (pem) => pem.slice(9).map(logJson).join('\n')],
+  ['without its header and its end', (pem) => pem.slice(1, -2).join('\n')],
+  ['on one line', (pem) => pem.join(' ')],
+])('a private key is masked %s', (_, write) => {
+  expect(keys.flatMap((pem) => linesShown(maskSecrets(write(pem)), pem.slice(1, -1)))).toEqual([]);
 });
 
 test('the secrets of a text are given without what announces them', () => {

@@ -1,8 +1,8 @@
-import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { agent, newHome, ran, summary, user } from '../support/home.js';
 import { openBrowser, openShell } from '../support/terminal.js';
+import { madeUpKey } from '../support/keys.js';
 
 const sgr = (code) => `\x1b[${code}m`;
 
@@ -158,7 +158,7 @@ test('of a large original it shows both ends, and the command that gives the res
 
 test("an original's lines keep their numbers past a progress bar and a masked key", async () => {
   const home = newHome();
-  const key = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+  const key = madeUpKey({ bytes: 138, label: 'PRIVATE KEY' });
   await home.importRecords([ran('make', 0, `10%\r100%\r\n${key}done\n`)]);
   const terminal = await openBrowser(home, '--thread t1');
   terminal.type('l\ro');

@@ -8,8 +8,8 @@ const KEY_MARKER =
 const BASE64_RUN = /\\[nrt]|(?:[A-Za-z\d+/=]|\\\/){16,}/g;
 const LINE_BREAK = /\n|\\n/g;
 const FOOTER = /-{4,5} ?END /;
-/** The last line, which may be as short as any word. */
-const SHORT_LINE = /(?<=^|[^\w+/\\]|\\[nt])[A-Za-z\d+/]{2,24}={0,2}(?=(?:\\r)?\\n|["',; +]{0,4}\r?\n| -{4})/g;
+/** The last line, which may be too short to tell from a word. */
+const SHORT_LINE = /(?<=^|[^\w+/\\]|\\[nt])[A-Za-z\d+/]{2,80}={0,2}(?=(?:\\r)?\\n|["',; +|│]{0,4}\r?\n| -{4})/g;
 /** How far apart two lines of a key may be, and how much of a key is looked for before a lone footer. */
 const [MAX_GAP, MAX_KEY_LENGTH] = [400, 8000];
 
@@ -41,7 +41,7 @@ function findLinesAfter(text: string, start: number): Span[] {
   }
   const rest = text.slice(end, end + MAX_GAP);
   const footer = rest.search(FOOTER);
-  if (pieces.length > 0 && footer >= 0 && countBreaks(rest.slice(0, footer)) <= 3)
+  if (pieces.length > 0 && footer >= 0 && countBreaks(rest.slice(0, footer)) <= 4)
     pieces.push(...findShortLines(text, end, end + footer + 5));
   return pieces.sort((a, b) => a.start - b.start);
 }
@@ -57,7 +57,7 @@ function findLinesBefore(text: string, limit: number, footer: number): Span[] {
     at = found.at(-1)?.end ?? at + MAX_GAP;
   }
   const end = pieces.at(-1)?.end ?? footer;
-  return end < footer && countBreaks(text.slice(end, footer)) <= 1 ? pieces : [];
+  return end < footer && countBreaks(text.slice(end, footer)) <= 2 ? pieces : [];
 }
 
 /** The next run of base64 within `MAX_GAP`. Skips a path or a hash in a line's prefix. */
@@ -65,13 +65,23 @@ function nextRun(text: string, from: number): Span | undefined {
   const ahead = text.slice(from, from + MAX_GAP + 64);
   for (let match = matchAt(BASE64_RUN, ahead, 0); match && match.index < MAX_GAP; match = BASE64_RUN.exec(ahead)) {
     const [run] = match;
-    if (!/[A-Z]/.test(run) || !/[a-z]|A{8}/.test(run) || !(isRandom(run) || /^[^/]{40}|A{8}/.test(run))) continue;
+    if (!isKeyLine(run, ahead.slice(BASE64_RUN.lastIndex, BASE64_RUN.lastIndex + 2))) continue;
     const start = from + match.index;
     const end = start + (matchAt(BASE64_RUN, text, start)?.[0].length ?? 0);
     // The plus sign of a diff.
     return { start: start + Number(run.startsWith('+') && text[start - 1] === '\n'), end };
   }
   return undefined;
+}
+
+/** Random characters can spell words and slashes, so a long run counts unless what follows it continues a path. */
+function isKeyLine(run: string, next: string): boolean {
+  if (!/[A-Z]/.test(run) || !/[a-z]|A{8}/.test(run)) return false;
+  const isPathLike = /^(?:[.:_]|-\w)/.test(next);
+  const capitals = run.replace(/[^A-Z]/g, '').length;
+  return (
+    isRandom(run) || /^[^/]{40}|A{8}/.test(run) || (!isPathLike && (run.length >= 40 || capitals > run.length / 4))
+  );
 }
 
 function findShortLines(text: string, from: number, to: number): Span[] {
