@@ -1,8 +1,7 @@
 import { quote } from 'shell-quote';
 import { ReadOnlyError, type Context } from '../context/context.js';
 import { filterConfig } from '../context/filter-config.js';
-import { errorMessage, UsageError } from '../core/errors.js';
-import { StreamMasker } from '../core/redact-stream.js';
+import { errorMessage, ignoreErrors, UsageError } from '../core/errors.js';
 import { maskAndShorten } from '../evidence/command-output.js';
 import { decideVerdict } from '../filters/verdict.js';
 import { listCallerIds } from '../hosts/runtimes.js';
@@ -18,6 +17,7 @@ import { saveOutput, type CapturedOutput } from '../runs/save-output.js';
 import { newRunId } from '../runs/save-run.js';
 import { openJournal } from '../runs/spool.js';
 import type { FilterOptions, OutputOptions, RunOptions, RunResult } from '../runs/types.js';
+import { canWriteAnywhere, UnsavedOutput } from '../runs/unsaved-output.js';
 import { readTree } from '../workspace/tree.js';
 
 /** Runs a command, and gives its filtered output. Nothing about the store or a server keeps it from running. */
@@ -29,7 +29,6 @@ export function run(context: Context, words: string[], options: RunOptions): Pro
     argv,
     cwd,
     env: { ...env, ...(env.PWD && cwd !== process.cwd() && { PWD: cwd }), ...variables },
-    mayInherit: options.onUncut !== undefined,
     relaySignals: options.standIn !== undefined,
     ...options.standIn,
   };
@@ -64,14 +63,17 @@ async function captureAndFilter(
     workspace: context.workspace,
     caller: listCallerIds(context.env)[0] ?? '',
   };
-  const onUncut = options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk));
-  const masker = new StreamMasker();
-  const passOn = (chunk: Buffer): void | Promise<void> => onUncut(masker.push(chunk));
+  const unsaved = new UnsavedOutput(options.onUncut ?? ((chunk: Buffer) => void uncut.push(chunk)));
+  const passOn = (chunk: Buffer): Promise<void> | undefined => unsaved.push(chunk);
   const recording = new Recording(tempFolder(context.env), passOn, () => openJournal(context, header));
+  const maySave = remote !== undefined || canWriteAnywhere(context);
+  // Opening the store loads the secrets that the user gave, which are then masked too.
+  if (!maySave) ignoreErrors(() => context.store);
   try {
-    const { output, captured, ...read } = await readOutput(source, recording, options.focus, filterConfig(context));
-    let cause = 'there is no room for it in the temporary folder';
-    if (output && captured) {
+    const sink = maySave ? recording : unsaved;
+    const { output, ...read } = await readOutput(source, sink, options.focus, filterConfig(context));
+    let cause = maySave ? 'there is no room for it in the temporary folder' : 'nothing can be written here';
+    if (output) {
       const result = { ...what, ...read, id, output };
       try {
         if (remote) return await filterRemotely(context.env, remote, result, options);
@@ -86,10 +88,8 @@ async function captureAndFilter(
       }
     }
     await recording.abandon();
-    await onUncut(masker.end());
-    context.warn(
-      `The output could not be saved, so none of it was cut: ${captured ? cause : 'nothing can be written here'}`,
-    );
+    await unsaved.finish();
+    context.warn(`The output could not be saved, so none of it was cut: ${cause}`);
     const record = { ...unfinished, exitCode: read.exitCode };
     const verdict = options.quiet
       ? verdictLine({

@@ -29,6 +29,12 @@ export class StreamMasker {
     return this.#flush(data, lineEnd > 0 || data.length < MAX_LINE_BYTES ? lineEnd : findCutPoint(data, limit));
   }
 
+  /** Returns all the whole lines that are held back. Only the lines before them can then show their secrets. */
+  flushLines(): Buffer {
+    const data = Buffer.concat(this.#pending);
+    return this.#flush(data, data.lastIndexOf(NEWLINE) + 1);
+  }
+
   /** Returns the remaining output. */
   end(): Buffer {
     return this.#flush(Buffer.concat(this.#pending), this.#bytes);

@@ -12,7 +12,7 @@ import type { FilterOptions, RunResult } from './types.js';
 /** Passes each chunk of an output to `push`, and resolves with the exit status. */
 export type Source = (
   push: (chunk: Buffer) => Promise<void> | undefined,
-) => Promise<{ exitCode: number | null; captured: boolean; outlived?: boolean }>;
+) => Promise<{ exitCode: number | null; outlived?: boolean }>;
 
 /** Filters and saves an output that the caller also has. Throws if saving fails. */
 export async function filterAndSave(
@@ -36,12 +36,11 @@ export async function filterAndSave(
 
 type ReadOutput = Pick<CapturedOutput, 'at' | 'exitCode' | 'outlived' | 'sample' | 'config'> & {
   output: CapturedOutput['output'] | null;
-  captured: boolean;
 };
 
 export async function readOutput(
   source: Source,
-  recording: Recording,
+  recording: Pick<Recording, 'push' | 'finish'>,
   focus: string | undefined,
   config: FilterConfig | undefined,
 ): Promise<ReadOutput> {
@@ -63,6 +62,6 @@ export function createSource(
   return async (push) => {
     const chunks = typeof input === 'string' || input instanceof Uint8Array ? [Buffer.from(input)] : input;
     for await (const chunk of chunks) await push(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
-    return { exitCode, captured: true };
+    return { exitCode };
   };
 }

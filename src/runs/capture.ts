@@ -10,8 +10,6 @@ import { SignalRelay } from './signal-relay.js';
 export interface Launch extends Program {
   /** Takes the output. If it returns a promise, no more is read until that settles. */
   onOutput: (chunk: Buffer) => Promise<void> | undefined;
-  /** If no FIFO can be made, let the command write directly to this process's streams. */
-  mayInherit: boolean;
   /** Forward the signals that this process receives to the command. */
   relaySignals?: boolean;
   /** Called with a function that signals the command. */
@@ -21,7 +19,6 @@ export interface Launch extends Program {
 export interface ExitStatus {
   /** As a shell gives it: 128 plus the signal's number, 127 for not found, 126 for not executable. */
   exitCode: number;
-  captured: boolean;
   /** A process that the command left behind still had the output open. */
   outlived?: boolean;
 }
@@ -33,18 +30,17 @@ const POLL_MS = 10;
 
 /**
  * Runs a command with both its streams in one FIFO, which keeps their order. Node's own pipes are sockets: writing to
- * `/dev/stderr` fails on them, and in Codex's sandbox they stay empty. They are used only where there are no FIFOs.
+ * `/dev/stderr` fails on them, and in Codex's sandbox they stay empty. Without a FIFO, see `startProgram`.
  */
 export async function capture(launch: Launch): Promise<ExitStatus> {
   const fifo = openFifo(launch.env);
-  const inherit = !fifo && launch.mayInherit && process.platform !== 'win32';
   const relay = launch.relaySignals ? new SignalRelay() : undefined;
   let socket: net.Socket | undefined;
   let streams: Readable[] = [];
   let ended: Promise<unknown>;
   let exitCode: number;
   try {
-    const command = await startProgram(launch, fifo?.writer ?? (inherit ? 'inherit' : 'pipe')).finally(() => {
+    const command = await startProgram(launch, fifo?.writer ?? 'pipe').finally(() => {
       if (fifo) fs.closeSync(fifo.writer);
     });
     relay?.attach(command);
@@ -65,14 +61,14 @@ export async function capture(launch: Launch): Promise<ExitStatus> {
   const held = await isStillOpen(ended, streams);
   if (held && fifo) drainInBackground(fifo.reader);
   for (const stream of streams) stream.destroy();
-  return { exitCode, captured: !inherit, outlived: held || undefined };
+  return { exitCode, outlived: held || undefined };
 }
 
 async function reportNotStarted({ argv: [program = ''], onOutput }: Launch, error: unknown): Promise<ExitStatus> {
   const missing = errorCode(error) === 'ENOENT' || program === '';
   const reason = missing ? 'command not found' : `cannot be run (${errorMessage(error)})`;
   await onOutput(Buffer.from(`${program}: ${reason}\n`));
-  return { exitCode: missing ? 127 : 126, captured: true };
+  return { exitCode: missing ? 127 : 126 };
 }
 
 /** On macOS, kqueue never reports that a FIFO's last writer has closed it. Only a read shows that. */

@@ -22,8 +22,8 @@ export interface Program {
   descriptors?: number[];
 }
 
-/** Where stdout and stderr go: an open descriptor, this process's own streams, or a pipe for each. */
-export type Target = number | 'inherit' | 'pipe';
+/** Where stdout and stderr go: to an open descriptor, or to streams that this process reads. */
+export type Target = number | 'pipe';
 
 export interface Started {
   pid: number;
@@ -38,8 +38,11 @@ export interface Started {
 const SHELL_ALTERS =
   /\W|^\d|^DYLD_|^(?:_|IFS|OPTIND|PS[124]|PPID|PWD|OLDPWD|SHLVL|SHELLOPTS|BASHOPTS|LD_LIBRARY_PATH)$/;
 const SHELL_ADDS = ['_', 'PWD', 'OLDPWD', 'SHLVL'];
+const SIGNALS = 'HUP INT QUIT TERM USR1 USR2 ALRM';
 /** The outer shell survives a signal to the process group, so that it can report the command's exit status. */
-const PARENT_SCRIPT = 'trap : HUP INT QUIT TERM USR1 USR2 ALRM; /bin/sh -c "$0" sh "$@"; exit $?';
+const RUN_INNER = `trap : ${SIGNALS}; /bin/sh -c "$0" sh "$@"`;
+/** The second `cat` keeps a process that the command left behind from dying of SIGPIPE once nobody reads. */
+const COPY_OUTPUT = `trap '' ${SIGNALS}; command -p cat || command -p cat >/dev/null`;
 
 /** Rejects if the program cannot be started; with the code ENOENT if there is none of that name. */
 export function startProgram(program: Program, target: Target): Promise<Started> {
@@ -85,6 +88,9 @@ async function startDirectly(
  * Starts the command through two shells, because Node reports death by a real-time signal as exit 0 and cannot start a
  * child with a signal ignored. The inner shell writes its process id to one spare descriptor, takes another as its
  * stderr, and execs the command. The outer shell's stderr, where it would print "Terminated", is discarded.
+ *
+ * Node's own pipes are sockets, which some programs cannot write to. So for `pipe` the outer shell makes a real pipe
+ * and copies from it. That can outlast the command, whose status therefore comes through the second spare descriptor.
  */
 async function startBelowShell(program: Program, target: Target): Promise<Started> {
   const { argv, cwd, env, ignoreHangUp, descriptors = [] } = program;
@@ -95,24 +101,31 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
   const words = [...envArgs, ...(name.includes('=') ? ['/usr/bin/nice -n 0'] : [])].join(' ');
   const passed = [...descriptors, ...listNamedDescriptors(argv)];
   // A shell's redirections reach no higher than 9.
-  const [pidFd, errorFd] = [3, 4, 5, 6, 7, 8, 9].filter((each) => !passed.includes(each));
-  if (!pidFd || !errorFd) throw new Error('memoryctl needs two of the descriptors 3 to 9 to be closed');
-  const execLine = `exec /usr/bin/env ${words} "$@" 2>&${errorFd} ${pidFd}>&- ${errorFd}>&-`;
-  const script = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${execLine}`;
-  const stdio = Array.from({ length: Math.max(errorFd, ...passed) + 1 }, (_, each): Target | 'ignore' =>
+  const [pidFd, spareFd] = [3, 4, 5, 6, 7, 8, 9].filter((each) => !passed.includes(each));
+  if (!pidFd || !spareFd) throw new Error('memoryctl needs two of the descriptors 3 to 9 to be closed');
+  const isPiped = target === 'pipe';
+  const execLine = `exec /usr/bin/env ${words} "$@" 2>&${isPiped ? 1 : spareFd} ${pidFd}>&- ${spareFd}>&-`;
+  const inner = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${execLine}`;
+  const outer = isPiped
+    ? `trap : ${SIGNALS}; { ${RUN_INNER}; echo $? >&${spareFd}; } | { ${COPY_OUTPUT}; }; exit 1`
+    : `${RUN_INNER}; exit $?`;
+  const stdio = Array.from({ length: Math.max(spareFd, ...passed) + 1 }, (_, each): Target | 'ignore' =>
     each > 2 && passed.includes(each) ? each : 'ignore',
   );
-  Object.assign(stdio, { 0: 'inherit', 1: target, [pidFd]: 'pipe', [errorFd]: target === 'inherit' ? 2 : target });
-  const child = spawn('/bin/sh', ['-c', PARENT_SCRIPT, script, ...argv], { cwd, env: shellEnv, stdio });
+  Object.assign(stdio, { 0: 'inherit', 1: target, [pidFd]: 'pipe', [spareFd]: target });
+  const child = spawn('/bin/sh', ['-c', outer, inner, ...argv], { cwd, env: shellEnv, stdio });
   await once(child, 'spawn');
-  const exitCode = awaitExit(child);
-  const [stdout, reporter, stderr] = [1, pidFd, errorFd].map((each) => (child.stdio as (Readable | null)[])[each]);
-  const streams = [stdout, stderr].filter((each) => each != null);
-  const pid: number = (await readPid(reporter as Readable)) ?? (child.pid as number);
+  const [output, pidReport, statusReport] = [1, pidFd, spareFd].map((fd) => (child.stdio as (Readable | null)[])[fd]);
+  const exitCode = awaitStatus(child, statusReport);
+  const pid = (await readNumber(pidReport as Readable)) ?? (child.pid as number);
+  let hasEnded = false;
+  void exitCode.then(() => {
+    hasEnded = true;
+  });
   const kill = (signal: NodeJS.Signals): void => {
-    if (child.exitCode === null && child.signalCode === null) sendSignal(pid, signal);
+    if (!hasEnded) sendSignal(pid, signal);
   };
-  return { pid, streams, kill, exitCode };
+  return { pid, streams: output ? [output] : [], kill, exitCode };
 }
 
 /** Passes the variables that a shell would alter under other names. `envArgs` makes `env` restore them. */
@@ -137,8 +150,8 @@ function isFound(name: string, cwd: string, { PATH = '/usr/bin:/bin' }: Environm
   return name !== '' && folders.some((folder) => fs.existsSync(path.resolve(cwd, folder, name)));
 }
 
-/** Undefined if the shell was killed before it wrote the id. */
-function readPid(reporter: Readable): Promise<number | undefined> {
+/** Undefined if the shell was killed before it wrote one. */
+function readNumber(reporter: Readable): Promise<number | undefined> {
   return new Promise((resolve) => {
     reporter.once('data', (line) => {
       resolve(Number(String(line)));
@@ -146,6 +159,15 @@ function readPid(reporter: Readable): Promise<number | undefined> {
     });
     reporter.on('error', () => {}).once('close', () => resolve(undefined));
   });
+}
+
+/** The status that the shell reports, or else its own. */
+async function awaitStatus(shell: ChildProcess, report: Readable | null | undefined): Promise<number> {
+  const own = awaitExit(shell);
+  const reported = report ? await readNumber(report) : undefined;
+  if (reported === undefined) return own;
+  shell.unref();
+  return reported;
 }
 
 async function awaitExit(child: ChildProcess): Promise<number> {

@@ -20,7 +20,7 @@ async function sandboxed(sandbox_mode) {
   return { account, memoryctl, run: (command) => agentRuns(thread, command) };
 }
 
-test('in the read-only sandbox nothing can be saved, so the agent gets all the output and the status', async () => {
+test('in the read-only sandbox nothing can be saved, so the agent gets all the output, masked, and the status', async () => {
   const { run } = await sandboxed('read-only');
   const { exit_code, output } = await run(`memoryctl run -- ${NOISY}`);
   expect([exit_code, output.match(/^step \d+$/gm).length, output.includes('none of it was cut')]).toEqual([
@@ -28,6 +28,8 @@ test('in the read-only sandbox nothing can be saved, so the agent gets all the o
     2999,
     true,
   ]);
+  const secret = await run(`memoryctl run -- node -e 'console.error("DB_PASSWORD=Plorvex" + 47)'`);
+  expect(secret.output).toContain('DB_PASSWORD=[secret]\n');
 });
 
 test('in workspace-write the output is cut, and its original and freshness are there inside and outside', async () => {

@@ -83,7 +83,10 @@ export async function execute(
     signal.addEventListener('abort', cancel);
     try {
       return await capture({
-        ...{ argv: confined.argv, env: confined.env, cwd, mayInherit: false, ownGroup: true },
+        argv: confined.argv,
+        env: confined.env,
+        cwd,
+        ownGroup: true,
         onStart(given) {
           kill = given;
           if (stopped) stop(stopped);
