@@ -1,4 +1,7 @@
-/** Finds forgotten secrets in text without storing them. Each is known by a mark: its length and two hashes. */
+/**
+ * Finds forgotten secrets in text without storing them. Each is known by a mark: its length and two hashes. ASCII
+ * letters match in either case.
+ */
 import { createHash, randomBytes } from 'node:crypto';
 
 export const WIPED = '[forgotten]';
@@ -12,6 +15,7 @@ const MULTIPLIER = 0x01000193;
 const OLDEST_BYTE_FACTOR = Array<number>(MIN_SECRET_BYTES)
   .fill(MULTIPLIER)
   .reduce((power, factor) => Math.imul(power, factor));
+const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte));
 /** These hold ids and codes, which must stay valid whatever text is forgotten. */
 const ID_FIELDS = new Set(
   'id type kind role status covers reason by digest source sources leaves about keptFrom through of'.split(' '),
@@ -21,7 +25,7 @@ const ID_FIELDS = new Set(
 export function markSecret(secret: string): string {
   const bytes = Buffer.from(secret);
   const head = Buffer.concat([Buffer.alloc(SALT_AT), randomBytes(HASH_AT - SALT_AT)]);
-  const ending = bytes.subarray(-MIN_SECRET_BYTES).reduce((hash, byte) => Math.imul(hash + byte, MULTIPLIER), 0);
+  const ending = bytes.subarray(-MIN_SECRET_BYTES).reduce((hash, byte) => Math.imul(hash + lower(byte), MULTIPLIER), 0);
   head.writeUInt16BE(bytes.length, 0);
   head.writeUInt16BE(ending >>> 16, 2);
   return Buffer.concat([head, hashWithSalt(head, bytes)]).toString('hex');
@@ -81,8 +85,8 @@ export class Wiper {
     const isEnding = this.#isEnding;
     let hash = 0;
     for (let end = 1; end <= data.length; end++) {
-      const oldest = end > MIN_SECRET_BYTES ? (data[end - 1 - MIN_SECRET_BYTES] as number) : 0;
-      hash = Math.imul(hash + (data[end - 1] as number) - Math.imul(oldest, OLDEST_BYTE_FACTOR), MULTIPLIER);
+      const oldest = end > MIN_SECRET_BYTES ? lower(data[end - 1 - MIN_SECRET_BYTES] as number) : 0;
+      hash = Math.imul(hash + lower(data[end - 1] as number) - Math.imul(oldest, OLDEST_BYTE_FACTOR), MULTIPLIER);
       if (isEnding[hash >>> 16] === 0) continue;
       for (const mark of this.#byEnding.get(hash >>> 16) ?? []) {
         const start = end - mark.readUInt16BE(0);
@@ -94,7 +98,11 @@ export class Wiper {
   }
 }
 
+function lower(byte: number): number {
+  return LOWER_CASE[byte] as number;
+}
+
 function hashWithSalt(mark: Buffer, secret: Buffer): Buffer {
-  const hash = createHash('sha256').update(mark.subarray(SALT_AT, HASH_AT)).update(secret);
+  const hash = createHash('sha256').update(mark.subarray(SALT_AT, HASH_AT)).update(Uint8Array.from(secret, lower));
   return hash.digest().subarray(0, MARK_BYTES - HASH_AT);
 }

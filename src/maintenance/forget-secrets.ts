@@ -52,18 +52,26 @@ export function readGivenSecrets(given: string): string[] {
     throw new UsageError(
       `The text to forget has ${bytes} bytes, and must have ${MIN_SECRET_BYTES} to ${MAX_SECRET_BYTES}. Give a short one with the words around it.`,
     );
-  if (WIPED.includes(text)) throw new UsageError(`"${WIPED}" is the placeholder for forgotten text.`);
+  if (WIPED.includes(text.toLowerCase())) throw new UsageError(`"${WIPED}" is the placeholder for forgotten text.`);
   const lines = text.split('\n').map((line) => line.trim());
   const keyLines = lines.filter((line) => /^\S{16,}$/.test(line) && /\d/.test(line) && !SHARED_KEY_LINE.test(line));
   return [text, text.replaceAll('\n', '\r\n'), ...keyLines];
 }
 
-/** A secret as it is, and as JSON, a URL and base64 write it. */
+/** A secret as it is, in the usual letter cases, and as JSON, a URL and base64 write it. */
 export function listSpellings(secret: string): string[] {
   const base64 = Buffer.from(secret).toString('base64').replace(/=+$/, '');
   const inUrl = encodeURIComponent(Buffer.from(secret).toString());
-  const all = new Set([secret, JSON.stringify(secret).slice(1, -1), inUrl, base64]);
+  const all = new Set([secret, ...listCases(secret), JSON.stringify(secret).slice(1, -1), inUrl, base64]);
   return [...all].filter((each) => Buffer.byteLength(each) <= MAX_SECRET_BYTES);
+}
+
+/** A mark matches ASCII letters in either case. Other letters need a mark for each spelling. */
+function listCases(secret: string): string[] {
+  if (!/[^\0-\x7f]/.test(secret)) return [];
+  const lower = secret.toLowerCase();
+  const capitalize = (letters: RegExp): string => lower.replace(letters, (letter) => letter.toUpperCase());
+  return [lower, secret.toUpperCase(), capitalize(/\p{L}/u), capitalize(/(?<!\p{L})\p{L}/gu)];
 }
 
 /** Finds random-looking words without a key name. Masking spares them, as they may be ids, but `forget` does not. */
@@ -75,7 +83,8 @@ function findBareTokens(text: string): string[] {
 }
 
 function isOrdinary(store: Store, secret: string): boolean {
-  if (Buffer.byteLength(secret) < MIN_SECRET_BYTES || COMMON.test(secret) || WIPED.includes(secret)) return true;
+  if (Buffer.byteLength(secret) < MIN_SECRET_BYTES || COMMON.test(secret) || WIPED.includes(secret.toLowerCase()))
+    return true;
   return /^[A-Za-z]{1,11}$/.test(secret) && countIndexed(store, secret, MAX_MENTIONS + 1) > MAX_MENTIONS;
 }
 

@@ -81,8 +81,9 @@ function listRegularFiles(folder: string): string[] {
 
 function removeCutTitles(store: Store, causes: Secrets['causes']): void {
   for (const { key, title } of listStoredThreads(store)) {
-    const ending = title?.replace(/(?:…|\.\.\.)$/, '') ?? '';
-    for (const [secret, cause] of causes) {
+    const ending = title?.replace(/(?:…|\.\.\.)$/, '').toLowerCase() ?? '';
+    for (const [given, cause] of causes) {
+      const secret = given.toLowerCase();
       const start = ending.lastIndexOf(secret.slice(0, MIN_SECRET_PREFIX));
       if (title === null || start < 0 || ending.includes(secret) || !secret.startsWith(ending.slice(start))) continue;
       addTombstone(store, { id: titleTombstoneId(title), after: null, cause });

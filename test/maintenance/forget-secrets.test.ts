@@ -1,10 +1,10 @@
-import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { markSecret, Wiper } from '../../src/core/wiper.js';
 import { exec, text, THREAD, typed, writeRollout } from '../support/codex.js';
 import { newHome } from '../support/home.js';
 import { expectSound, filesHolding, storeFile } from '../support/store.js';
+import { madeUpKey } from '../support/keys.js';
 
 const TOKEN = `ghp_${'Zq4vTx9'.repeat(5)}k`;
 const STORY = [
@@ -87,8 +87,17 @@ test('--text wipes a secret that no pattern knows, also from the index, merges a
   await expect(home.memory.forget([], { text: ' ab\n' })).rejects.toThrow(/has 2 bytes/);
 });
 
+test('a text is forgotten in any letter case', async () => {
+  const names = 'Project Osprey, PROJECT OSPREY, Иван Петров, ИВАН ПЕТРОВ';
+  const { home } = await stored([typed('hello'), typed('ask'), exec('c1', 'cat names', 0, names)]);
+  for (const given of ['project osprey', 'иван петров']) await home.memory.forget([], { text: given });
+  const later = await home.memory.run(['echo', 'pROJECT oSPREY moved']);
+  expect(await originals(home)).toContain(Array(4).fill('[forgotten]').join(', '));
+  expect(String(await home.memory.recover(later.ref))).toBe('[forgotten] moved\n');
+});
+
 test('each line of a private key is wiped, wherever a part of a long original ends', async () => {
-  const key = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+  const key = madeUpKey({ bytes: 138, label: 'PRIVATE KEY' });
   const lines = key.split('\n').slice(1, 3);
   const output = `${'-'.repeat((1 << 20) - 30)}\n${lines[1]}\nend`;
   const { home, ref } = await stored([typed('hello'), typed(key), exec('c1', 'make', 0, output)]);
