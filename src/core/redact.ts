@@ -1,5 +1,6 @@
 import { COMMAND_RULES } from './secrets/commands.js';
 import { ISSUED_RULES } from './secrets/issued.js';
+import { findKnown } from './secrets/known.js';
 import { findNamed } from './secrets/named.js';
 import { PLACE_RULES } from './secrets/places.js';
 import { findPrivateKeys } from './secrets/private-keys.js';
@@ -18,31 +19,32 @@ const FINDERS = [
   findRandomVariables,
   findBesideHost,
 ];
+const MASK_FINDERS = [...FINDERS, findKnown];
 
 /** Replaces credentials by `[secret]`. The result is never longer, so a budget met before masking still holds. */
 export function maskSecrets(text: string): string {
-  return maskSpans(text, findSpans(text));
+  return maskSpans(text, findSpans(text, MASK_FINDERS));
 }
 
 /** Masks the lines as one text, since a secret's name may be on another line. Returns as many lines as it got. */
 export function maskLines(lines: string[]): string[] {
   const text = lines.join('\n');
-  const pieces = findPieces(text);
+  const pieces = findPieces(text, MASK_FINDERS);
   return pieces.length === 0 ? lines : maskSpans(text, pieces).split('\n');
 }
 
-/** The strings that `maskSecrets` would hide. Each line of a private key is a separate string. */
+/** The strings that this text itself shows to be secrets. Each line of a private key is a separate string. */
 export function findSecrets(text: string): string[] {
-  return findPieces(text).map(({ start, end }) => text.slice(start, end));
+  return findPieces(text, FINDERS).map(({ start, end }) => text.slice(start, end));
 }
 
-function findSpans(text: string): Span[] {
+function findSpans(text: string, finders: typeof FINDERS): Span[] {
   if (text.length < MIN_TEXT_LENGTH) return [];
-  return FINDERS.flatMap((find) => find(text)).sort(byPosition);
+  return finders.flatMap((find) => find(text)).sort(byPosition);
 }
 
-function findPieces(text: string): Span[] {
-  return findSpans(text)
+function findPieces(text: string, finders: typeof FINDERS): Span[] {
+  return findSpans(text, finders)
     .flatMap((span) => span.pieces ?? span)
     .sort(byPosition);
 }

@@ -1,6 +1,7 @@
 import { allowWrites, type Context } from '../context/context.js';
 import { attachPendingSnapshots } from '../runs/pending-snapshots.js';
 import { collectSpool } from '../runs/spool.js';
+import { loadKnownSecrets } from '../store/derived.js';
 import { discoverAll } from '../threads/discover.js';
 import { identifyProject } from './identify.js';
 import { linkThreads } from './link.js';
@@ -12,6 +13,8 @@ import { correctMigratedStore } from './user-messages.js';
 
 /** Imports what is new in this project, the calling agent's thread and the named threads. A command calls it once, first. */
 export function sync(context: Context, scope: SyncScope = {}): void {
+  // A server outlives the imports of other processes.
+  loadKnownSecrets(context.store);
   if (context.synced) return;
   correctMigratedStore(context);
   identifyProject(context);

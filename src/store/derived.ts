@@ -1,5 +1,6 @@
 /** The search indexes. They can be rebuilt from the records. */
 import type { CheckFacts } from '../core/checks.js';
+import { addKnownSecrets } from '../core/secrets/known.js';
 import { removeChecks, saveChecks } from './checks.js';
 import { DERIVED_SCHEMA } from './schema.js';
 import { setSetting, VECTOR_TAG } from './settings.js';
@@ -13,13 +14,16 @@ export interface Indexed {
   urgency: number | null;
   /** For a command that checks or stashes. */
   facts?: CheckFacts;
+  /** The secrets that it gives, which other records may repeat. */
+  secrets?: string[];
 }
 
 const TABLES = ['words', 'vectors', 'sketches', 'unembedded'];
 /** The words that wait for the end of `batchWords`, by record key. */
 const batches = new WeakMap<Store, Map<number, Indexed['words']>>();
 
-export function index(store: Store, key: number, { words, urgency, facts }: Indexed): void {
+export function index(store: Store, key: number, { words, urgency, facts, secrets = [] }: Indexed): void {
+  for (const secret of secrets) store.run('INSERT OR IGNORE INTO known_secrets VALUES (?, ?)', key, secret);
   if (facts) saveChecks(store, key, facts);
   const batch = batches.get(store);
   if (batch) batch.set(key, words);
@@ -50,9 +54,15 @@ function insertWords(store: Store, key: number, words: Indexed['words']): void {
 export function unindex(store: Store, key: number): void {
   removeChecks(store, key);
   batches.get(store)?.delete(key);
+  store.run('DELETE FROM known_secrets WHERE record = ?', key);
   store.run('DELETE FROM words WHERE rowid = ?', key);
   store.run('DELETE FROM vectors WHERE record = ?', key);
   store.run('DELETE FROM unembedded WHERE urgency IN (0, 1, 2, 3) AND record = ?', key);
+}
+
+/** Makes this process mask the secrets that the store's records gave. */
+export function loadKnownSecrets(store: Store): void {
+  addKnownSecrets(store.column<string>('SELECT secret FROM known_secrets'));
 }
 
 /** Rewrites the word index without what was taken out of it. Call inside a transaction. */

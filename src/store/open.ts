@@ -5,6 +5,7 @@ import { errorCode, MemoryctlError, errorMessage } from '../core/errors.js';
 import { makeFolder } from '../io/files.js';
 import { openDatabase } from '../io/sqlite.js';
 import { isDamage } from './damage.js';
+import { loadKnownSecrets } from './derived.js';
 import { migrate, readFormat } from './format.js';
 import { addFunctions } from './functions.js';
 import { saveKeptOut, syncKeptOut } from './kept-out.js';
@@ -29,6 +30,7 @@ export function openStore(home: string): Store {
   try {
     store = openFile(file);
     syncKeptOut(store, home);
+    loadKnownSecrets(store);
     return store;
   } catch (error) {
     store?.close();

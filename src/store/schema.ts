@@ -224,5 +224,9 @@ export const MIGRATIONS: readonly string[] = [
 
   -- The records that may open a turn. Looking for a turn's ends then reads none of the records between them.
   CREATE INDEX turn_openers ON records (key) WHERE ${MAY_OPEN_TURN};
+
+  -- Derived: the secrets in the user's messages and in pins, which are masked wherever they are repeated.
+  CREATE TABLE known_secrets (record INTEGER NOT NULL, secret TEXT NOT NULL, PRIMARY KEY (record, secret)) STRICT, WITHOUT ROWID;
+  CREATE TRIGGER overview_of_secret AFTER INSERT ON known_secrets BEGIN DELETE FROM overviews; END;
   `,
 ];

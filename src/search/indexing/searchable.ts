@@ -1,12 +1,14 @@
-import { FRAME_CLOSE, FRAME_OPEN, sanitize } from '../../core/frame.js';
+import { FRAME_CLOSE, FRAME_OPEN, sanitize, stripControls } from '../../core/frame.js';
 import type { MemoryRecord } from '../../core/records.js';
+import { findSecrets } from '../../core/redact.js';
+import { addKnownSecrets, isDistinctive } from '../../core/secrets/known.js';
 import { judgeCommand } from '../../evidence/check-facts.js';
 import { maskAndShorten } from '../../evidence/command-output.js';
 import { isFileRead, isOwnOutput } from '../../filters/command-line.js';
 import { maskedSummary } from '../../merge/wording.js';
 import { summaryBody } from '../../states/summary.js';
 import { LOOKUP_TAGS } from '../../store/listed-tags.js';
-import type { Derived } from '../../store/records.js';
+import { recordTag, type Derived } from '../../store/records.js';
 import { indexable } from '../query/terms.js';
 
 /** The searchable text of a record, with secrets masked. `head` is the command line or tool call, if any. */
@@ -60,12 +62,21 @@ export function derive(record: MemoryRecord, original = ''): Derived {
   const masked = record.type === 'command' ? maskAndShorten(original) : '';
   const { verdict = null, facts } = record.type === 'command' ? judgeCommand(record, masked) : {};
   const failed = verdict === 'failed';
+  const secrets = learnSecrets(record);
   const searchable = extractSearchable(record, original, failed, masked);
   const isLookup = record.type === 'note' && LOOKUP_TAGS.includes(record.kind);
   if (!searchable || isLookup) return { verdict, facts, words: null, urgency: null };
   const question = record.type === 'message' && record.context ? `\n${sanitize(record.context.text)}` : '';
   const words = { head: indexable(searchable.head), body: indexable(searchable.body + question) };
-  return { verdict, facts, words, urgency: embeddingPriority(record, searchable, failed) };
+  return { verdict, facts, words, secrets, urgency: embeddingPriority(record, searchable, failed) };
+}
+
+/** The secrets of a user's message or a pin. They are masked from here on, before this record has reached the store. */
+function learnSecrets(record: MemoryRecord): string[] {
+  if (record.type === 'command' || !['user', 'pin'].includes(recordTag(record))) return [];
+  const secrets = findSecrets(stripControls(record.text)).filter(isDistinctive);
+  addKnownSecrets(secrets);
+  return secrets;
 }
 
 /** Higher is embedded first. Null means never: edits, draft plans and file reads are found by words only. */
