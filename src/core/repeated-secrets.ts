@@ -1,6 +1,6 @@
 /** A secret that one text announces may stand in another with nothing to mark it. */
 import { findSecrets, MASK } from './redact.js';
-import { isDistinctive } from './secrets/known.js';
+import { isDistinctive } from './secrets/looks.js';
 
 /** Returns a function that masks the secrets of `sources` in any text, except those that could be ordinary words. */
 export function compileRepeatMask(sources: string[]): (text: string) => string {

@@ -8,7 +8,7 @@ import { endsLine, looksLikeSecret, readValue, type Value } from './value.js';
 const NAME_CLOSE = /(?:\\?["'`]\]?|\*\*|\[\d{0,4}\])?/.source;
 const TYPED = /(?::? &?(?:'static )?|: (?:optional|final)\[)(?:secret)?str(?:ing)?[\]?]?(?: \| \w{1,9})? {0,3}=/.source;
 const SIGN = new RegExp(
-  `${NAME_CLOSE}((?:${TYPED}|[ \\t]{0,40}(?:[:?]=|=>|=(?!=)|:(?!:)(?:\\*\\*)?|[：＝]))[ \\t]{0,40}|>)`,
+  `${NAME_CLOSE}((?:${TYPED}|(?: \\{ get;[ a-z;]{0,20}\\})?[ \\t]{0,40}(?:[:?]=|=>|<-(?= ?["'])|=(?!=)|:(?!:)(?:\\*\\*)?|[：＝]))[ \\t]{0,40}|>)`,
   'iy',
 );
 /** What may come between a sign and its literal: a list, a conversion, a shell default or a YAML block marker. */
@@ -17,7 +17,7 @@ const VALUE_PREFIX =
 /** A default in code: `env.PASSWORD || "x"`, `fetch("PASSWORD") { "x" }`, `${PASSWORD:-x}`. */
 const FALLBACK = /(?:\\?["'][\])])? {0,2}(?:\|\||\?\?|\?:|or|\{) (?=\\?["'])|:-/y;
 /** The next argument of a call, as in `define('PASSWORD', 'x')`, or the only one of `setPassword("x")`. */
-const ARGUMENT = /(?:\\?["']\]?\)?(?:, ?(?:default ?= ?)?|(?<=\))\.\w{1,12}\()|\()(?=b?\\?["'])/y;
+const ARGUMENT = /(?:\\?["'](?:\]["']?)?\)?(?:, ?(?:default ?= ?|"(?=\\"))?|(?<=\))\.\w{1,12}\()|\()(?=b?\\?["'])/y;
 const BLANKS = /\\?["']?[ \t]{1,40}/y;
 /** The start of a line in which a space separates the name from its value, as in `ENV PASSWORD x`. */
 const DIRECTIVE = /(?:^[ \t]*|\b(?:ENV|ARG|setx|setenv|set(?: -\w+)?|#define|login \S+) )[\w.:/@-]*["']?$/;

@@ -1,16 +1,10 @@
 /** A secret that one text introduces may be repeated in another, with nothing to mark it. */
-import { isStrongPassword, looksLikePassword } from './looks.js';
 import { compileRules } from './rule.js';
 import type { Span } from './span.js';
 
 /** It only grows, and serves all of a process's stores: to mask another store's secret does no harm. */
 const known = new Set<string>();
 let find: ((text: string) => Span[]) | undefined;
-
-/** Whether a secret is unlikely to be an ordinary word too, so that it can be masked wherever it stands. */
-export function isDistinctive(secret: string): boolean {
-  return looksLikePassword(secret) && isStrongPassword(secret);
-}
 
 /** From now on, this process masks these strings in every text. */
 export function addKnownSecrets(secrets: string[]): void {

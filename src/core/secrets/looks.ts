@@ -87,6 +87,11 @@ export function isStrongPassword(password: string): boolean {
   return password.length >= 8 && !/^(?:[a-z]+(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+){2,})\d$|^[A-Za-z]+-\d+$/.test(password);
 }
 
+/** Whether a secret is unlikely to be an ordinary word too, so that it can be masked wherever it stands. */
+export function isDistinctive(secret: string): boolean {
+  return looksLikePassword(secret) && isStrongPassword(secret);
+}
+
 /** A password with small letters, digits, and a capital or a sign, that is not built like a name in code. */
 export function isObviousPassword(password: string): boolean {
   if (password.length > 20 || !looksLikePassword(password) || !isStrongPassword(password) || isHash(password))

@@ -12,7 +12,7 @@ const REST = /[\w+/=.-]*/y;
 const LABEL = /([A-Za-z]+)\d*["']?[ :=]{1,3}["']?$/;
 /** The next line or two may hold the answer to a line that ends in words or with a colon. */
 const PROMPT_AND_ANSWER =
-  /^(?:[^\n]{0,80}[:：]|[ A-Za-z]{0,40}\W{0,3})\r?\n(?:[^\n]{0,30}\n)?[ \t]*(?:- |[\w-]{1,30}: )?\S+[ \t\r]*(?:\n|$)/;
+  /^(?:[^\n]{0,80}[:：]|[ A-Za-z[\]]{0,60}\W{0,3})\r?\n(?:[^\n]{0,30}\n)?[ \t]*(?:- |[\w -]{1,30}: )?\S+[ \t\r]*(?:\n|$)/;
 
 export function findNearby(text: string, name: Name): Value | undefined {
   if (name.ambiguous && !/^(?:creds|secrets|passwords)$/i.test(name.text)) return undefined;
@@ -24,7 +24,10 @@ export function findNearby(text: string, name: Name): Value | undefined {
     const word = found.replace(/\.$/, '');
     const label = LABEL.exec(scope.slice(Math.max(0, index - 20), index))?.[1] ?? '';
     if (isAttribute(label) || /^(?:user|h$)|id$/i.test(label)) continue;
-    const isToken = word.length >= 20 && looksLikeToken(word) && !isHash(word) && !/^[a-z]{2,8}[_-]/.test(word);
+    // Hex digits count only as the whole line below a "secret", and not at the length of a commit's id.
+    const isPasted = /^secret$/i.test(name.text) && scope[index - 1] === '\n' && /^(?:\w{32}|\w{64})$/.test(word);
+    const isToken =
+      word.length >= 20 && looksLikeToken(word) && (isPasted || !isHash(word)) && !/^[a-z]{2,8}[_-]/.test(word);
     const mayBeChosen = name.kind === 'password' || /secret|credential/i.test(name.text);
     if (!isToken && !(mayBeChosen && isObviousPassword(word))) continue;
     const start = name.end + index;

@@ -91,9 +91,23 @@ const CALLS: Rule[] = [
       'createhmac(',
       'pdo(',
       'mysqli(',
+      'wifi.begin(',
+      'wifi.softap(',
     ],
     pattern: /(?:[^\n(),]{1,120},\s{0,20}){1,4}(["'][^\s"']{6,200}["'])/y,
     accepts: (value) => looksLikePassword(value) && !/^[A-Z]{2}\d{3}$/.test(value),
+  },
+  {
+    triggers: ['bcrypt.hash(', 'bcrypt.hashsync(', 'hashpw(', 'password_hash('],
+    pattern: /b?(["'][^\s"']{6,200}["'])/y,
+    accepts: looksLikePassword,
+  },
+  // A random literal from which a service's client is made, as in `new Stripe("…")`.
+  {
+    triggers: ['new ', 'client(', 'api('],
+    pattern:
+      /(?:(?<=\()|(?<=new )(?![\w.]{0,40}(?:Id|ID|Key|Error|Exception|Address|String|Hash)\()[A-Z][\w.]{1,40}\()(["'][\w-]{24,200}["'])/y,
+    accepts: isOpaque,
   },
 ];
 
@@ -113,6 +127,13 @@ const FILES: Rule[] = [
   { triggers: ['securestring', '"keyname"'], pattern: /[^{}]{0,200}?"value": ?("[^"\n]{6,2000}")/iy },
   { triggers: ['secretstring'], pattern: /": ?("[^"\n{]{6,2000}")/y },
   { triggers: ['sonar.login'], pattern: /=(\w{20,})/y },
+  // The one-time codes of an account, after their heading.
+  {
+    triggers: ['recovery code', 'backup code'],
+    pattern: /s?(?:[^\n:]{0,60}:| (?:is|are)|(?=\r?\n))/iy,
+    each: /[\s,*`-]{1,20}(?:\d\d?[.)] )?((?:[A-Za-z\d]{4,6}-){1,5}[A-Za-z\d]{4,6}|\d{4} \d{4}|[A-Za-z\d]{8,24})\b/y,
+    accepts: (value) => /\d/.test(value),
+  },
   // Every value of a Kubernetes Secret.
   {
     triggers: ['kind: secret'],

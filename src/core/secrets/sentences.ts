@@ -5,14 +5,16 @@ import { lineBefore, matchAt } from './span.js';
 import { endsLine, looksLikeSecret, readValue, type Value } from './value.js';
 
 /** What separates two words: spaces, commas, arrows, dashes and non-ASCII letters. */
-const GAP = /(?:[ \t,|]|'s\b|[-=]>|[-:=/](?= )|\*\*|[^\0-\x7f“‘«「]){0,24}/y;
-const PLAIN_WORD = /^[A-Za-z][\w@./-]*[:?]?$|^\d{1,4}:?$|^[!?]$/;
+const GAP = /(?:[ \t,|]|(?<= )\((?=["'`])|'s\b|[-=]>|[-:=/](?= )|\*\*|[^\0-\x7f“‘«「]){0,24}/y;
+const PLAIN_WORD = /^[A-Za-z][\w@./\u00c0-\u024f-]*[:?]?$|^\d{1,4}:?$|^[!?]$/;
 const MAX_WORDS = 8;
 const LINK = /(?:\b(?:is|was|be|to|as|now|ist|lautet|est|es|is|er|on)|[éè:：=>是为為は는은—]|это)[ \t*]*$/i;
 /** The rest of a prompt, and the blanks or empty lines after it. */
 const PROMPT =
   /(?: (?:[^\n:：]|:\/\/){1,90})?[:：?](?:[ \t]{1,40}|(?:[ \t]{0,4}\r?\n){1,3}(?:```\w{0,9}\n)?[ \t]{0,20})/y;
-const NAMED_AFTER = /(\S{6,200}?)(?: is| as| for|,) (?:the|my|your|our|a|its) (?:[\w-]+ ){0,2}$/;
+const NAMED_AFTER = /(\S{6,200}?)(?: is|(?: in)? as| for|,) (?:the|my|your|our|a|its) (?:[\w-]+ ){0,2}$/;
+/** The key of a cache or a table is often a hash, but that of an environment or a service is a secret. */
+const KEY_OF_ENVIRONMENT = /^key for .{0,20}\b(?:prod(?:uction)?|staging|dev|sandbox|api|account|service)\b/i;
 
 export function findInSentence(text: string, name: Name): Value | undefined {
   // In `token.value` or `keys[0]` the name is code.
@@ -45,7 +47,9 @@ function isSecretInProse(text: string, name: Name, found: Value, distance: numbe
   if (looksLikeSecret(value, 'token')) {
     // After a weak name, a prefixed value such as `call_…` is more likely an id than a token.
     if (name.kind === 'maybe' && (value.length < 20 || /^[a-z]{2,8}_/.test(value))) return false;
-    return !isHash(value) || (name.kind !== 'maybe' && value.length >= 20 && (distance === 0 || isLinked));
+    if (!isHash(value)) return true;
+    if (name.kind === 'maybe') return isLinked && KEY_OF_ENVIRONMENT.test(text.slice(name.start, found.start));
+    return value.length >= 20 && (distance === 0 || isLinked);
   }
   const mayBePassword =
     name.kind === 'password' || (/(?:secret|credentials)$/i.test(name.text) && (isLinked || distance === 0));
@@ -77,9 +81,10 @@ function findBeforeName(text: string, name: Name): Value | undefined {
   const before = lineBefore(text, name.start, 240);
   const match = NAMED_AFTER.exec(before);
   const value = match && readValue(text, name.start - before.length + match.index);
-  return value && looksLikeSecret(value.text, name.kind) && isStrongPassword(value.text) && !isHash(value.text)
-    ? value
-    : undefined;
+  if (!value || !looksLikeSecret(value.text, name.kind) || !isStrongPassword(value.text)) return undefined;
+  // "1f3a… is the commit for the token" names no secret, so a hash needs a sure name and "as".
+  const isGiven = name.kind !== 'maybe' && value.text.length >= 32 && / as /.test(match[0]);
+  return isGiven || !isHash(value.text) ? value : undefined;
 }
 
 function trimPunctuation(value: Value): Value {

@@ -1,5 +1,5 @@
 /** Finds secrets that no name or trigger introduces. */
-import { isHash, isPlaceholder, isObviousPassword, looksLikeToken } from './looks.js';
+import { isDistinctive, isHash, isPlaceholder, isObviousPassword, looksLikeToken } from './looks.js';
 import type { Span } from './span.js';
 
 const SETTING =
@@ -26,8 +26,10 @@ export function findBesideHost(text: string): Span[] {
   const before = [...text.matchAll(BEFORE_HOST)].flatMap(({ 1: value = '', index }) =>
     isPlaceholder(value) ? [] : { start: index - value.length, end: index },
   );
-  const after = [...text.matchAll(AFTER_MAIL)].flatMap(({ 0: whole, 1: value = '', index }) =>
-    isObviousPassword(value) ? { start: index + whole.length - value.length, end: index + whole.length } : [],
-  );
+  const after = [...text.matchAll(AFTER_MAIL)].flatMap(({ 0: whole, 1: value = '', index }) => {
+    // After a colon it may also be a repository, as in `git@example.com:ferry2031`.
+    const isSecret = whole.includes(' / ') ? isDistinctive(value) : isObviousPassword(value);
+    return isSecret ? { start: index + whole.length - value.length, end: index + whole.length } : [];
+  });
   return [...before, ...after];
 }

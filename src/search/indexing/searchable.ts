@@ -1,7 +1,8 @@
 import { FRAME_CLOSE, FRAME_OPEN, sanitize, stripControls } from '../../core/frame.js';
 import type { MemoryRecord } from '../../core/records.js';
 import { findSecrets } from '../../core/redact.js';
-import { addKnownSecrets, isDistinctive } from '../../core/secrets/known.js';
+import { addKnownSecrets } from '../../core/secrets/known.js';
+import { isDistinctive } from '../../core/secrets/looks.js';
 import { judgeCommand } from '../../evidence/check-facts.js';
 import { maskAndShorten } from '../../evidence/command-output.js';
 import { isFileRead, isOwnOutput } from '../../filters/command-line.js';
