@@ -16,7 +16,7 @@ import type { Thread } from '../store/threads.js';
 import { traceDrop, type Dropped, type Summary } from './losses-summaries.js';
 import { isForOneRequest, standingRules, typedSentences } from './rules.js';
 
-type Message = Positioned<MessageRecord>;
+type Message = Positioned<MessageRecord> & { statements(): Statement[] };
 
 /** One rule, at the last place where it was given. */
 interface Rule {
@@ -34,7 +34,7 @@ const GENERIC = new Set(extractWords('anything everything something under inside
 
 /** The user's standing rules that the agent no longer has, in a summary or in a message that its host kept. */
 export function findDroppedRules(store: Store, thread: Thread, summaries: Summary[]): Dropped[] {
-  const messages = readHistory<MessageRecord>(store, thread.key, { tags: ['user'] });
+  const messages = readHistory<MessageRecord>(store, thread.key, { tags: ['user'] }).map(withStatements);
   const host = findHost(thread.host);
   // Words typed into a tool's prompt are not among the messages that a host keeps.
   const first = messages.filter(({ record }) => !record.context).slice(0, host?.keptUserCount?.first ?? 0);
@@ -53,6 +53,18 @@ export function findDroppedRules(store: Store, thread: Thread, summaries: Summar
     if (together.length < splitClaims(rule.piece).length) return [dropped];
     return together[0]?.rule === rule ? [{ ...dropped, text: splitMark(rule.piece.text).rest }] : [];
   });
+}
+
+/** Each rule is compared with many messages, so a message is split into sentences only once. */
+function withStatements(message: Positioned<MessageRecord>): Message {
+  let statements: Statement[] | undefined;
+  return {
+    ...message,
+    statements() {
+      statements ??= typedSentences(message.record.text).map(asStatement);
+      return statements;
+    },
+  };
 }
 
 /** The position from which the user's messages stayed in the context beside a summary. */
@@ -76,13 +88,16 @@ function collectRules(messages: Message[], summaries: Summary[]): Rule[] {
       for (const claim of splitClaims(piece)) rules.set(keyOf(claim), { claim, piece, position });
     }
   }
+  // Summaries repeat their rules. For one that has no origin, this is the position up to which none was found.
+  const searched = new Map<string, number>();
   for (const summary of summaries.slice(0, -1)) {
     for (const { piece } of summary.statements().filter((each) => reportsRule(each.piece))) {
       for (const claim of splitClaims(piece)) {
         if (rules.has(keyOf(claim)) || findRevocation(claim, revocationsInSameSummary(piece, summary.revocations())))
           continue;
         if ([...rules.values()].some((rule) => isSameRule(rule.claim, claim))) continue;
-        const position = findOrigin(claim, summary, messages);
+        const position = findOrigin(claim, summary, messages, searched.get(claim.text));
+        searched.set(claim.text, summary.keptFrom);
         if (position !== undefined) rules.set(keyOf(claim), { claim, piece, position });
       }
     }
@@ -107,15 +122,14 @@ function reportsRule({ kind, open, text }: Piece): boolean {
  * only, or never: it then came from an instruction file, which the host reloads. Without a transcript, the summary is
  * trusted.
  */
-function findOrigin(claim: Claim, { keptFrom }: Summary, messages: Message[]): number | undefined {
+function findOrigin(claim: Claim, { keptFrom }: Summary, messages: Message[], from = -Infinity): number | undefined {
   const earlier = messages.filter(({ position }) => position < keptFrom);
   if (earlier.length === 0) return keptFrom - 0.5;
   const named = findAnchors(claim.text).exact.flatMap(extractWords);
-  const isAbout = (sentence: string): boolean =>
-    isRestated(claim, [asStatement(sentence)]) ||
-    (named.length > 0 && named.every((word) => sentence.toLowerCase().includes(word)));
-  const gives = (sentence: string): boolean => isAbout(sentence) && !isForOneRequest(sentence);
-  return earlier.findLast(({ record }) => typedSentences(record.text).some(gives))?.position;
+  const isAbout = (sentence: Statement): boolean =>
+    isRestated(claim, [sentence]) || (named.length > 0 && named.every((word) => sentence.lower.includes(word)));
+  const gives = (sentence: Statement): boolean => isAbout(sentence) && !isForOneRequest(sentence.piece.text);
+  return earlier.findLast((message) => message.position >= from && message.statements().some(gives))?.position;
 }
 
 /** Whether a summary still has a rule. A summary in another script is assumed to have translated it. */
@@ -140,7 +154,7 @@ function isRestated(claim: Claim, statements: Statement[]): boolean {
 function isRevoked({ claim, position }: Rule, messages: Message[], later: Summary[]): boolean {
   const statements = messages
     .filter((message) => message.position > position)
-    .flatMap(({ record }) => typedSentences(record.text).map(asStatement));
+    .flatMap((message) => message.statements());
   const revocations = [...listRevocations(statements), ...later.flatMap((summary) => summary.revocations())];
   return findRevocation(claim, revocations) !== undefined;
 }
