@@ -8,7 +8,6 @@ import { history } from '../app/history.js';
 import { merge } from '../app/merge.js';
 import { recall } from '../app/recall.js';
 import { status } from '../app/status.js';
-import type { Context } from '../context/context.js';
 import { frame } from '../core/frame.js';
 import { sync } from '../import/sync.js';
 import { describeNoEdits, HISTORY_LIMIT, renderFileTurns } from '../threads/file-history-text.js';
@@ -39,7 +38,7 @@ const thread = optionalText.describe('Default: yours');
 
 export function addMemoryTools(server: McpServer, session: Session): void {
   // `answerInProject` imports before it checks the project, so the commands that it calls need not.
-  const context = Object.create(session.context, { synced: { value: true } }) as Context;
+  const context = session.syncedContext;
   let searching: Promise<unknown> = Promise.resolve();
   const answerInProject = (
     call: Call,

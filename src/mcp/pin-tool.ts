@@ -1,6 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { pin, unpin } from '../app/pin.js';
-import type { Context } from '../context/context.js';
 import { UsageError } from '../core/errors.js';
 import { sync } from '../import/sync.js';
 import { requireInProject } from '../threads/project-guard.js';
@@ -8,7 +7,7 @@ import { ASKS_FIRST, optionalText } from './memory-tools.js';
 import type { Session } from './session.js';
 
 export function addPinTool(server: McpServer, session: Session): void {
-  const context = Object.create(session.context, { synced: { value: true } }) as Context;
+  const context = session.syncedContext;
   server.registerTool(
     'ctx_pin',
     {

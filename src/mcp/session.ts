@@ -29,6 +29,8 @@ const CLOSE_TIMEOUT_MS = 3000;
 /** One context for the life of the server, so that the model stays loaded. Each call has its own caller and warnings. */
 export class Session {
   readonly context: Context;
+  /** For the commands of a tool that has already imported what is new. */
+  readonly syncedContext: Context;
   readonly #current = new AsyncLocalStorage<{ env: Environment; warnings: Set<string> }>();
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
@@ -41,6 +43,7 @@ export class Session {
     this.#env = executes ? withSafePath(this.context.env, this.context.cwd) : this.context.env;
     Object.defineProperty(this.context, 'env', { get: () => this.#current.getStore()?.env ?? this.#env });
     this.context.adopt = (child) => this.#children.add(child.once('exit', () => this.#children.delete(child)));
+    this.syncedContext = Object.create(this.context, { synced: { value: true } }) as Context;
   }
 
   /** Runs one tool call. Any error becomes a tool error, so the server keeps running. */
