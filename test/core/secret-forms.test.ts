@@ -15,13 +15,15 @@ const MADE_UP = {
   word: () => 'vurqzelbaxom',
   password: () => 'Plorvex47',
   lower: () => 'harb0ur2031',
+  small: () => 'gxrb0pniy6vapibkrxffn7xm',
+  base32: () => '3SLVJWVDZPHFRGWA2TATQMAW',
   hex: (length) => '7c1e9b4f0a6d3852e'.repeat(8).slice(0, length),
   token: (length) => 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7'.repeat(8).slice(0, length),
 };
 
 test('a secret is masked in each of its forms', () => {
   const shown = read('forms').filter((form) => {
-    const [slot, kind, length] = [...form.matchAll(/\{(word|password|lower|hex|token)(\d*)\}/g)][0];
+    const [slot, kind, length] = [...form.matchAll(/\{(word|password|small|base32|lower|hex|token)(\d*)\}/g)][0];
     const secret = MADE_UP[kind](Number(length));
     return maskSecrets(form.replace(slot, secret)).includes(secret.slice(-9));
   });

@@ -72,6 +72,14 @@ export function looksLikeToken(value: string): boolean {
   );
 }
 
+/** Weaker than `looksLikeToken`, which misses tokens of one letter case and short ones. For after a sure name. */
+export function mayBeToken(value: string): boolean {
+  if (!/^[A-Za-z\d][\w+/=-]{15,}$/.test(value) || isHash(value)) return false;
+  if (!/\d[A-Za-z]/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) < value.length / 6) return false;
+  const words = value.match(/(?<![A-Za-z\d])(?:[a-z]{3,}|[A-Z]{3,})(?![A-Za-z\d])|[A-Z][a-z]{4,}/g) ?? [];
+  return words.length < 2;
+}
+
 /** One word that is unlikely in prose or code: letters mixed with digits or symbols, or unpronounceable letters. */
 export function looksLikePassword(value: string): boolean {
   if (value.length < 6 || /\s/.test(value) || isPlaceholder(value)) return false;

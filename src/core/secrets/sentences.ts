@@ -1,5 +1,5 @@
 /** Finds secrets in prose and after prompts. With no syntax to rely on, the word itself must look like a secret. */
-import { isHash, isStrongPassword, isVariableName } from './looks.js';
+import { isHash, isStrongPassword, isVariableName, mayBeToken } from './looks.js';
 import { isAttribute, type Name } from './names.js';
 import { lineBefore, matchAt } from './span.js';
 import { endsLine, looksLikeSecret, readValue, type Value } from './value.js';
@@ -51,6 +51,7 @@ function isSecretInProse(text: string, name: Name, found: Value, distance: numbe
     if (name.kind === 'maybe') return isLinked && KEY_OF_ENVIRONMENT.test(text.slice(name.start, found.start));
     return value.length >= 20 && (distance === 0 || isLinked);
   }
+  if (name.kind === 'token' && !name.ambiguous && isLinked && mayBeToken(value)) return true;
   const mayBePassword =
     name.kind === 'password' || (/(?:secret|credentials)$/i.test(name.text) && (isLinked || distance === 0));
   const isTooFar = name.ambiguous && distance > (isLinked ? 2 : 0);
