@@ -1,5 +1,6 @@
 import { listEntries, listPlaces, replaceEntries, type Place } from '../store/entries.js';
 import { keyBeforeForgotten } from '../store/forgotten.js';
+import { findMissingNote } from '../store/injections.js';
 import { keyOfRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import {
@@ -27,6 +28,7 @@ export function linkThreads(store: Store): void {
     for (const { key, base, source } of first.length > 0 ? first : ready)
       store.write(() => link(store, key, base, source));
   }
+  while (findMissingNote(store)) store.write(() => addMissingNote(store));
 }
 
 /** Where the history that a thread continues ends, if the store has it. */
@@ -38,6 +40,18 @@ export function findSource(store: Store, thread: number, base: Base): Place | un
     return places.find((place) => place.thread === named?.key);
   }
   return places.filter((place) => place.position > 0).sort((a, b) => b.position - a.position)[0];
+}
+
+/** A fork that copies its source's transcript has no base, and no transcript has the note of a hook's injection. */
+function addMissingNote(store: Store): void {
+  const missing = findMissingNote(store);
+  if (!missing) return;
+  const before = listEntries(store, missing.fork);
+  const after = before.flatMap((entry) =>
+    entry.record === missing.before ? [{ record: missing.note, live: entry.live, isState: 0 }, entry] : entry,
+  );
+  replaceEntries(store, missing.fork, before, after);
+  summariseThread(store, missing.fork);
 }
 
 function lastInherited(store: Store, { record }: Base): number | undefined {

@@ -142,6 +142,37 @@ describe('through a hook', () => {
     expect(await home.memory.inject(`${codex.THREAD}@n1`, { into })).toMatchObject({ injected });
   });
 
+  test.for(['before', 'with'])('a fork has it only if it copied its prompt, read %s the forks', async (when) => {
+    const home = withThreads();
+    const { memory } = home;
+    const id = (name) => `c1a0de00-0000-4000-8000-${name.padStart(12, '0')}`;
+    const turn = (name, parent, session = into) => [
+      claude.prompt(id(name), parent && id(`${parent}0`), `Try ${name}.`, { sessionId: session }),
+      claude.reply(id(`${name}0`), id(name), 'Tried.', { sessionId: session }),
+    ];
+    const [first, second] = [turn('a', null), turn('b', 'a')];
+    claude.writeSession(home, [first]);
+    const { injected } = await memory.inject(`${codex.THREAD}@n1`, { into });
+    expect(hook(home)).toContain('Fridays');
+    claude.writeSession(home, [first, second]);
+    if (when === 'before') await memory.states({ thread: into });
+
+    const [early, late] = [id('f1'), id('f2')];
+    const copy = (lines, sessionId) => lines.flat().map((line) => ({ ...line, sessionId }));
+    claude.writeSession(home, copy([first, turn('c', 'a')], early), early);
+    claude.writeSession(home, copy([first, second, turn('d', 'b')], late), late);
+    // The source's rewind takes nothing from its fork.
+    claude.writeSession(home, [first, second, turn('e', 'a')]);
+    const inject = (thread) => memory.inject(`${codex.THREAD}@n1`, { into: thread });
+    expect(await inject(late)).toMatchObject({ injected: [], skipped: injected });
+    expect(await inject(early)).toMatchObject({ injected });
+
+    await memory.forget([into]);
+    expect(await memory.states({ thread: late })).toMatchObject([{ ref: injected[0], visibility: 'visible' }]);
+    claude.writeSession(home, copy([first, second, turn('d', 'b'), turn('f', 'a')], late), late);
+    expect(await inject(late)).toMatchObject({ injected });
+  });
+
   test('while another writer holds the store, it waits for a later hook', async () => {
     const home = withThreads();
     await home.memory.inject('n1', { into });

@@ -190,14 +190,14 @@ test.for([
   ['OpenCode 2', 'opencode', OpenCode2, plainSay],
   ['Gemini CLI', 'gemini', Gemini, plainSay],
   ['Copilot CLI', 'copilot', Copilot, plainSay],
-])('%s gets a summary from its next hook, once, and keeps it', async ([, host, driver, say]) => {
+])('%s gets a summary from its next hook, once, and keeps it, as does a later fork', async ([, host, driver, say]) => {
   account = new Account({ files: { 'notes.md': '## Notes\n- The keys rotate on Fridays (FACT-donor).\n' } });
   memoryctl = new Memoryctl(account);
   const program = await driver.setUp(account);
   onTestFinished(() => program.quit?.());
   await memoryctl.text('setup', host);
   const receiver = await program.startThread();
-  const turn = async (text) => JSON.stringify((await receiver.turn(text, [say('Done.')]))[0].input);
+  const turn = async (text, thread = receiver) => JSON.stringify((await thread.turn(text, [say('Done.')]))[0].input);
   await turn('I work on refunds.');
   await memoryctl.text('import', 'notes.md', '--thread', 'notes');
   const { injected } = await memoryctl.json('inject', 'notes@latest', '--into', receiver.id);
@@ -205,4 +205,8 @@ test.for([
   expect((await turn('And now?')).match(/FACT-donor/g)).toHaveLength(1);
   expect(await memoryctl.json('states', '--thread', receiver.id)).toMatchObject([{ ref: injected[0], number: null }]);
   expect((await memoryctl.history(receiver.id)).userMessages).toEqual(receiver.history.userMessages);
+
+  const fork = await receiver.fork();
+  expect((await turn('Try another way.', fork)).match(/FACT-donor/g)).toHaveLength(1);
+  expect(await memoryctl.json('inject', 'notes@latest', '--into', fork.id)).toMatchObject({ skipped: injected });
 });

@@ -4,22 +4,15 @@
  */
 import { str, type Json } from '../../core/json.js';
 import { neverFailing, type HookCommand } from '../plugin-call.js';
+import { Additions, type StorageApi } from './additions-v2.js';
 import { PluginHooks, type Addition } from './plugin-hooks.js';
 
 /** The parts of OpenCode's API that are used here. */
-interface Api {
+type Api = StorageApi & {
   location: { directory: string };
-  session: {
-    hook(name: string, handler: (event: SessionEvent) => Promise<void>): Promise<unknown>;
-    get(input: { sessionID: string }): Promise<{ parentID?: string }>;
-  };
-  storage: {
-    get(key: string): Promise<Addition[] | undefined>;
-    set(key: string, value: Addition[]): Promise<void>;
-    remove(key: string): Promise<void>;
-  };
+  session: { hook(name: string, handler: (event: SessionEvent) => Promise<void>): Promise<unknown> };
   event: { subscribe(): AsyncIterable<{ type: string; data: { sessionID: string } }> };
-}
+};
 
 interface SessionEvent {
   sessionID: string;
@@ -31,7 +24,8 @@ const SUMMARY_TAG = '<conversation-checkpoint>';
 export async function setup(api: Api, hook: HookCommand): Promise<void> {
   // OpenCode 1 calls this too, with an API that has no sessions.
   if (!api.session) return;
-  const { session, storage } = api;
+  const { session } = api;
+  const saved = new Additions(api);
   const hooks = new PluginHooks(hook, {
     cwd: api.location.directory,
     findParent: async (sessionID) => (await session.get({ sessionID })).parentID,
@@ -39,8 +33,7 @@ export async function setup(api: Api, hook: HookCommand): Promise<void> {
 
   /** Leaves out what followed a message that was compacted or undone. */
   async function readAdditions({ sessionID, messages }: SessionEvent): Promise<Addition[]> {
-    const saved = (await storage.get(sessionID)) ?? [];
-    return saved.filter(({ message }) => messages.some(({ id }) => id === message));
+    return (await saved.read(sessionID)).filter(({ message }) => messages.some(({ id }) => id === message));
   }
 
   async function beforeRequest(event: SessionEvent): Promise<void> {
@@ -55,14 +48,16 @@ export async function setup(api: Api, hook: HookCommand): Promise<void> {
       hasReply: event.messages.some(({ role }) => role === 'assistant'),
       additions,
     });
-    const all = [...additions, ...added];
-    insert(event, all);
-    if (added.length > 0) await storage.set(event.sessionID, all);
+    insert(event, [...additions, ...added]);
+    if (added.length > 0) await saved.add(event.sessionID, added);
   }
 
-  async function removeDeleted(): Promise<void> {
-    for await (const { type, data } of api.event.subscribe())
-      if (type === 'session.deleted') await storage.remove(data.sessionID);
+  async function followSessions(): Promise<void> {
+    for await (const { type, data } of api.event.subscribe()) {
+      // A fork inherits at once, since its source may be deleted before its first request.
+      if (type === 'session.forked') await saved.read(data.sessionID);
+      if (type === 'session.deleted') await saved.remove(data.sessionID);
+    }
   }
 
   const repeat = neverFailing(async (event: SessionEvent) => insert(event, await readAdditions(event)));
@@ -73,7 +68,7 @@ export async function setup(api: Api, hook: HookCommand): Promise<void> {
     'experimental.idle',
     neverFailing(({ sessionID }) => hooks.afterTurn(sessionID)),
   );
-  void neverFailing(removeDeleted)();
+  void neverFailing(followSessions)();
 }
 
 function insert({ messages }: SessionEvent, additions: Addition[]): void {

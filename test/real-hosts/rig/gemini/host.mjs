@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { listFiles, writeFiles } from '../account.mjs';
 import { History } from '../history.mjs';
@@ -51,14 +52,28 @@ class GeminiThread {
   id = randomUUID();
   history = new History();
   #gemini;
+  #sourceFile;
 
-  constructor(gemini) {
+  constructor(gemini, sourceFile) {
     this.#gemini = gemini;
+    this.#sourceFile = sourceFile;
   }
 
-  turn(text, steps) {
+  /** The fork is made by its first turn, which also gives it its id. */
+  fork() {
+    const file = this.#gemini.chats().findLast((chat) => readSessionId(chat) === this.id);
+    return Object.assign(new GeminiThread(this.#gemini, file), { id: undefined, history: this.history.copy() });
+  }
+
+  async turn(text, steps) {
     const flag = this.history.userMessages.length > 0 ? '--resume' : '--session-id';
     this.history.add(text, steps);
-    return this.#gemini.send(`gemini ${flag} ${this.id}`, text, steps);
+    if (this.id) return this.#gemini.send(`gemini ${flag} ${this.id}`, text, steps);
+    const before = this.#gemini.chats();
+    const requests = await this.#gemini.send(`gemini --session-file ${this.#sourceFile}`, text, steps);
+    this.id = readSessionId(this.#gemini.chats().find((chat) => !before.includes(chat)));
+    return requests;
   }
 }
+
+const readSessionId = (chat) => JSON.parse(fs.readFileSync(chat, 'utf8').split('\n')[0]).sessionId;
