@@ -51,11 +51,13 @@ export interface InstallTarget {
   skill: string;
 }
 
-export type SetupPart = 'hooks' | 'mcp' | 'permissions' | 'skill' | 'sandbox';
+export type SetupPart = 'hooks' | 'mcp' | 'permissions' | 'skill' | 'sandbox' | 'offline';
 
 /** A file is TOML if its name ends in `.toml`, else JSON, which may have comments. */
 export type Setting = { piece: SetupPart; file: string } & (
   | { kind: 'file'; text: string }
+  /** One line is ours, and ends in `LINE_MARK`. It goes first, so that the user's own lines override it. */
+  | { kind: 'line'; text: string }
   /** The object at `path` is ours. Keys that the user has added to it stay until it is removed. */
   | { kind: 'entry'; path: string[]; value: Json }
   /** One item of the list at `path` is ours. `theirs` gives the user's part of an item; by default, all of any other. */
@@ -78,6 +80,9 @@ export const READ_ONLY_TOOLS = ['ctx_search', 'ctx_brief', 'ctx_recover', 'ctx_s
 
 /** Marks a whole file as written by `setup`, so that one of the user's own is never replaced. */
 export const FILE_MARK = 'Written by `memoryctl setup`, which replaces any edits.';
+
+/** Marks our line in a file that may have others. */
+export const LINE_MARK = 'Added by `memoryctl setup`.';
 
 /** The most that Codex allows a hook at the end of a session. */
 const SESSION_END_TIMEOUT_SECONDS = 3;

@@ -44,6 +44,7 @@ function checkHost(context: Context, host: Host, installation: Installation): Pi
   const fix = formatSetupCommand(host, installation);
   const pieces = new Set(installation.found.map(({ setting }) => setting.piece));
   pieces.delete('permissions');
+  if (!faults.some(({ piece }) => piece === 'offline')) pieces.delete('offline');
   return [...pieces].map((piece): PieceCheck => {
     const own = faults.filter((fault) => fault.piece === piece);
     const check = { host: host.name, piece, problems: own.map(({ problem, fix }) => ({ problem, fix })) };

@@ -1,7 +1,7 @@
 import stableJson from 'fast-json-stable-stringify';
 import { MemoryctlError } from '../core/errors.js';
 import { isObject, obj, type Json } from '../core/json.js';
-import { FILE_MARK, type Setting } from '../hosts/setup.js';
+import { FILE_MARK, LINE_MARK, type Setting } from '../hosts/setup.js';
 import type { SettingsFile } from '../io/settings-file.js';
 
 type Item = Extract<Setting, { kind: 'item' }>;
@@ -14,6 +14,7 @@ export type WasThere = (path: string[]) => string | undefined;
 /** memoryctl's current value for this setting in the file, whichever version wrote it. */
 export function installed(file: SettingsFile, setting: Setting): unknown {
   if (setting.kind === 'file') return file.text?.includes(FILE_MARK) ? file.text : undefined;
+  if (setting.kind === 'line') return listLines(file).find(isOurLine)?.trimEnd();
   if (setting.kind === 'entry') return file.get(setting.path);
   return listItems(file, setting).find(({ ours }) => ours)?.item;
 }
@@ -23,6 +24,10 @@ export function install(file: SettingsFile, setting: Setting): void {
     if (file.text !== undefined && installed(file, setting) === undefined)
       throw new MemoryctlError(`${file.file} was not written by memoryctl, and is in the way.`);
     file.text = setting.text;
+    return;
+  }
+  if (setting.kind === 'line') {
+    if (installed(file, setting) !== setting.text) file.text = `${setting.text}\n${withoutOurLine(file)}`;
     return;
   }
   checkShape(file, setting.path, setting.kind === 'item');
@@ -49,6 +54,10 @@ export function remove(file: SettingsFile, setting: Setting, wasThere: WasThere)
     file.text = undefined;
     return;
   }
+  if (setting.kind === 'line') {
+    file.text = withoutOurLine(file) || (wasThere([]) === undefined ? undefined : '');
+    return;
+  }
   const { path } = setting;
   if (wasThere([...path, JSON.stringify(setting.value)]) !== undefined) return;
   const isLast = setting.kind === 'entry' || listItems(file, setting).every(({ theirs }) => theirs === undefined);
@@ -66,6 +75,7 @@ export function remove(file: SettingsFile, setting: Setting, wasThere: WasThere)
 /** The paths in a file not yet set up that `remove` would wrongly delete: empty containers, and items equal to ours. */
 export function listPreexisting(file: SettingsFile, setting: Setting): string[][] {
   if (setting.kind === 'file' || file.text === undefined) return [];
+  if (setting.kind === 'line') return file.text === '' ? [[]] : [];
   const { path } = setting;
   const outer = [...path.keys(), path.length].map((depth) => path.slice(0, depth));
   const isPlain = typeof setting.value === 'string' && installed(file, setting) !== undefined;
@@ -73,6 +83,21 @@ export function listPreexisting(file: SettingsFile, setting: Setting): string[][
     ...outer.filter((each) => isEmpty(file.get(each))),
     ...(isPlain ? [[...path, JSON.stringify(setting.value)]] : []),
   ];
+}
+
+/** Each with its line break. */
+function listLines({ text = '' }: SettingsFile): string[] {
+  return text.split(/(?<=\n)/);
+}
+
+function isOurLine(line: string): boolean {
+  return line.includes(LINE_MARK);
+}
+
+function withoutOurLine(file: SettingsFile): string {
+  return listLines(file)
+    .filter((line) => !isOurLine(line))
+    .join('');
 }
 
 function listItems(file: SettingsFile, setting: Item): ListItem[] {

@@ -46,7 +46,9 @@ export function findFaults(host: Host, installation: Installation): SetupFault[]
   const { target, files, found } = installation;
   const fix = formatSetupCommand(host, installation);
   // The first releases gave some hosts no hooks.
-  const hasOnlyServer = found.every(({ setting, current }) => setting.piece === 'mcp' || current === undefined);
+  const hasOnlyServer = found.every(
+    ({ setting, current }) => ['mcp', 'offline'].includes(setting.piece) || current === undefined,
+  );
   // Without its allow rules the host only asks first, which a user may well prefer.
   const faults = found.flatMap(({ setting, current }): SetupFault[] => {
     if (hasOnlyServer && setting.piece === 'hooks')
@@ -78,6 +80,8 @@ function findFault(
     return current === setting.text ? undefined : outdated('is from another version of memoryctl');
   if (setting.piece === 'sandbox')
     return current === undefined ? broken(`does not let the sandbox write to ${target.store}`) : undefined;
+  if (setting.piece === 'offline' || setting.kind === 'line')
+    return current === undefined ? outdated('lacks the setting for a prompt start without a network') : undefined;
   if (current === undefined) {
     if (setting.kind === 'file') return broken('is missing');
     const occasion = LATER_EVENTS.get(setting.path.at(-1) ?? '');

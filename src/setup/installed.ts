@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import type { Context } from '../context/context.js';
 import { MemoryctlError } from '../core/errors.js';
 import { resolveHome, type Host } from '../hosts/host.js';
-import { HOSTS } from '../hosts/index.js';
+import { findHost, HOSTS } from '../hosts/index.js';
 import type { Setting, SetupPart, InstallTarget } from '../hosts/setup.js';
 import { findProgram } from '../io/files.js';
 import { installed } from './edits.js';
@@ -16,6 +16,9 @@ export interface Installation {
   /** Each setting that `setup` would write, with the value that is installed now. */
   found: { setting: Setting; current: unknown }[];
 }
+
+type Work<T> = (host: Host, installation: Installation) => T[];
+type OnUnreadable<T> = (host: Host, error: MemoryctlError) => T[];
 
 /** A host whose program is on the PATH, or which has run here and left a home, as an editor's extension does. */
 export function listInstalledHosts({ cwd, env }: Context): Host[] {
@@ -32,26 +35,25 @@ export function listSetUpHosts(context: Context): Host[] {
 
 /** Whether `setup` has installed this piece. If so the plugin's copy of it does nothing, so that nothing comes twice. */
 export function hasOwnPiece(context: Context, name: string, piece: SetupPart): boolean {
-  return mapInstallations(context, (host, { found }) => (host.name === name ? found : [])).some(
-    ({ setting, current }) => setting.piece === piece && current !== undefined,
-  );
+  const host = findHost(name);
+  const found = host ? mapInstallation(context, host, (_, installation) => installation.found) : [];
+  return found.some(({ setting, current }) => setting.piece === piece && current !== undefined);
 }
 
 /** Calls `work` for each host that is set up, or `onUnreadable` if its settings cannot be read. */
-export function mapInstallations<T>(
-  context: Context,
-  work: (host: Host, installation: Installation) => T[],
-  onUnreadable: (host: Host, error: MemoryctlError) => T[] = () => [],
-): T[] {
-  return HOSTS.flatMap((host) => {
-    try {
-      const installation = readInstallation(context, host);
-      return installation ? work(host, installation) : [];
-    } catch (error) {
-      if (!(error instanceof MemoryctlError)) throw error;
-      return onUnreadable(host, error);
-    }
-  });
+export function mapInstallations<T>(context: Context, work: Work<T>, onUnreadable?: OnUnreadable<T>): T[] {
+  return HOSTS.flatMap((host) => mapInstallation(context, host, work, onUnreadable));
+}
+
+/** As `mapInstallations`, for one host. */
+export function mapInstallation<T>(context: Context, host: Host, work: Work<T>, onUnreadable?: OnUnreadable<T>): T[] {
+  try {
+    const installation = readInstallation(context, host);
+    return installation ? work(host, installation) : [];
+  } catch (error) {
+    if (!(error instanceof MemoryctlError)) throw error;
+    return onUnreadable?.(host, error) ?? [];
+  }
 }
 
 /** Undefined for a host that was never set up. */
@@ -62,6 +64,8 @@ function readInstallation(context: Context, host: Host): Installation | undefine
   // Every setup names memoryctl, so most files need not be parsed.
   if (!settings.some(({ file }) => files.open(file).text?.includes('memoryctl'))) return undefined;
   const found = settings.map((setting) => ({ setting, current: installed(files.open(setting.file), setting) }));
-  const isSetUp = found.some(({ setting, current }) => current !== undefined && setting.piece !== 'sandbox');
+  const isSetUp = found.some(
+    ({ setting, current }) => current !== undefined && !['sandbox', 'offline'].includes(setting.piece),
+  );
   return isSetUp ? { target, files, found } : undefined;
 }

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readMarkerFile } from '../context/marker-files.js';
-import { str, type Json } from '../core/json.js';
+import { str, strings, type Json } from '../core/json.js';
 import type { Setting } from '../hosts/setup.js';
 import { writeVerified } from '../io/files.js';
 import { installed, listPreexisting, type WasThere } from './edits.js';
 import type { SettingsFiles } from './install-target.js';
 
 /**
- * The empty containers and equal items that the user had before the first setup, which a removal must keep. A
- * sandboxed agent can write this file, so no settings text is ever restored from it, only empty containers.
+ * The empty containers and equal items that the user had before the first setup, which a removal must keep,
+ * and under `folders` those that setup made. A sandboxed agent can write this file, so no settings text is ever
+ * restored from it, only empty containers.
  */
 export type PriorSettings = Json;
 
@@ -26,9 +27,16 @@ export function readPriorSettings(
   return Object.fromEntries(
     settings.flatMap((each) => {
       const file = files.open(each.file);
-      return listPreexisting(file, each).map((keys) => [settingKey(each, keys), file.readEmptyText(keys) ?? '-']);
+      return listPreexisting(file, each).map((keys) => [
+        settingKey(each, keys),
+        (each.kind === 'line' ? undefined : file.readEmptyText(keys)) ?? '-',
+      ]);
     }),
   );
+}
+
+export function readMadeFolders(store: string, host: string): string[] {
+  return strings(readMarkerFile(priorSettingsFile(store, host)).folders);
 }
 
 export function wasThere(prior: PriorSettings, setting: Setting): WasThere {

@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { diffLines } from 'diff';
 import type { Context } from '../context/context.js';
 import { clearHookLog } from '../context/hook-log.js';
@@ -9,12 +7,13 @@ import { strings } from '../core/json.js';
 import type { Host } from '../hosts/host.js';
 import { requireHost } from '../hosts/index.js';
 import type { HostSetup, SetupPart, Setting, InstallTarget } from '../hosts/setup.js';
-import { listFolder, findProgram, makeFolder, realPath } from '../io/files.js';
+import { findProgram, makeFolder, realPath } from '../io/files.js';
 import type { SettingsFile } from '../io/settings-file.js';
 import { install, remove } from './edits.js';
 import { installedStore, findObstacles, SettingsFiles, resolveInstallTarget } from './install-target.js';
+import { listMadeFolders, removeEmptyFolders } from './made-folders.js';
 import { hasPlugin } from './plugin.js';
-import { readPriorSettings, savePriorSettings, wasThere } from './prior-settings.js';
+import { readMadeFolders, readPriorSettings, savePriorSettings, wasThere } from './prior-settings.js';
 import type { Setup, SetupOptions } from './types.js';
 
 /** Installs memoryctl in a host, or removes it. All edits are computed before any file is written. */
@@ -49,12 +48,13 @@ export function setup(context: Context, name: string, options: SetupOptions): Se
     if (!options.remove) {
       // A sandbox cannot open a writable root that does not exist.
       makeFolder(context.home);
-      savePriorSettings(context.home, host.name, prior);
+      const folders = listMadeFolders(previousStore, settings);
+      savePriorSettings(context.home, host.name, folders.length > 0 ? { ...prior, folders } : prior);
     }
     for (const file of files.changed) file.save();
+    if (options.remove) removeEmptyFolders(readMadeFolders(previousStore, host.name), settings);
     if (options.remove || realPath(previousStore) !== realPath(context.home))
       savePriorSettings(previousStore, host.name, {});
-    if (options.remove) removeEmptyFolders(settings);
     clearHookLog(context.home, host.name);
   }
   const changes = files.changed.map((file): Setup['changes'][number] => ({
@@ -90,15 +90,6 @@ function explainNothingChanged<T>(work: () => T): T {
     if (!(error instanceof MemoryctlError)) throw error;
     throw new MemoryctlError(`${error.message} No file was changed. Correct that, and run the command again.`);
   }
-}
-
-function removeEmptyFolders(settings: Setting[]): void {
-  const folders = settings.flatMap(({ kind, piece, file }) =>
-    kind === 'file' ? [path.dirname(file), ...(piece === 'skill' ? [path.resolve(file, '../..')] : [])] : [],
-  );
-  for (const folder of folders)
-    if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && listFolder(folder).length === 0)
-      fs.rmdirSync(folder);
 }
 
 function formatDiff({ before = '', text = '' }: SettingsFile): string {

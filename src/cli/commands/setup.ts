@@ -13,6 +13,7 @@ const PIECES = {
   permissions: 'allow rules for the tools that only read',
   skill: 'skill',
   sandbox: 'the store as a writable root',
+  offline: 'a prompt start without a network',
 };
 const VERBS = {
   create: ['Created', 'Would create'],

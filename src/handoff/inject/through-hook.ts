@@ -9,7 +9,7 @@ import { listTextItems } from '../../hosts/clones.js';
 import type { Host } from '../../hosts/host.js';
 import { requireHost } from '../../hosts/index.js';
 import { findFaults } from '../../setup/faults.js';
-import { hasOwnPiece, mapInstallations } from '../../setup/installed.js';
+import { hasOwnPiece, mapInstallation } from '../../setup/installed.js';
 import { findPluginObstacles, hasPlugin } from '../../setup/plugin.js';
 import { findThread } from '../../store/threads.js';
 import { composeInjection, suggestClone, type Request } from './compose.js';
@@ -56,9 +56,7 @@ function findHookProblem(context: Context, host: Host): string | undefined {
   if (!isSetUp && !hasPlugin(context, host))
     return `${host.title} has no hook of memoryctl to deliver it, so nothing was queued. Run memoryctl setup ${host.name}, and resume the thread.`;
   const faults = isSetUp
-    ? mapInstallations(context, (each, installation) => (each === host ? findFaults(host, installation) : [])).filter(
-        ({ kind }) => kind === 'broken',
-      )
+    ? mapInstallation(context, host, findFaults).filter(({ kind }) => kind === 'broken')
     : findPluginObstacles(context, host);
   const fault = faults.find(({ piece }) => piece === 'hooks');
   return (

@@ -1,6 +1,7 @@
 /** The plugin for OpenCode 1. What a hook gives is saved as a synthetic part, which is not shown or imported. */
 import { obj, str, type Json } from '../../core/json.js';
 import { neverFailing, type HookCommand } from '../plugin-call.js';
+import { releaseOwnLocks } from './locks.js';
 import { PluginHooks, type Addition } from './plugin-hooks.js';
 import { runtime } from './runtime.js';
 
@@ -24,6 +25,8 @@ interface Message {
 const MARK = 'memoryctlHook';
 
 export function server({ directory, client }: Input, hook: HookCommand): Json {
+  // OpenCode calls this once for each folder.
+  process.off('exit', releaseOwnLocks).on('exit', releaseOwnLocks);
   const hooks = new PluginHooks(hook, {
     cwd: directory,
     findParent: async (id) => (await client.session.get({ path: { id } })).data?.parentID,

@@ -6,6 +6,7 @@ import { mcpSetting, SERVER_NAME, type HostSetup, type InstallTarget } from '../
 import { readSettings } from '../side-files.js';
 import { configFolder, isVersion2 } from './files.js';
 import { CONFIG_NAMES } from './model.js';
+import { listOfflineSettings } from './package-install.js';
 
 const V1_ONLY_CONFIG = 'config.json';
 const PLUGIN = `{
@@ -22,10 +23,13 @@ export const opencodeSetup: HostSetup = {
     const { command, args, env } = target.mcp;
     const value = { type: 'local', command: [command, ...args], environment: env };
     const plugin = path.join(configFolder(target.env), 'plugins', `${SERVER_NAME}.js`);
-    return [pluginSetting('opencode', plugin, target, PLUGIN), mcpSetting(configFile(target), 'mcp', value)];
+    return [
+      pluginSetting('opencode', plugin, target, PLUGIN),
+      mcpSetting(configFile(target), 'mcp', value),
+      ...listOfflineSettings(target.env),
+    ];
   },
-  afterwards:
-    'Start OpenCode again to load it. Version 1 downloads a package of its own before it loads any plugin: if it has never been online, set npm_config_offline=true, or each start stalls for a minute.',
+  afterwards: 'Start OpenCode again to load it.',
   obstacles: (target, read) => {
     const file = configFile(target);
     const servers = obj(read(file).mcp);

@@ -8,13 +8,19 @@ import { say } from '../steps.mjs';
 
 const MODEL = { providerID: 'scripted', modelID: 'scripted-1' };
 const OFF = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
+/** With these, OpenCode does not try to install its package for plugins at each start. */
+const INSTALLED = {
+  'node_modules/@opencode-ai/plugin/package.json': '{}',
+  'package-lock.json': JSON.stringify({ packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } }),
+};
 
 /** The real OpenCode of one account, talking to a scripted model. */
 export class OpenCode {
   script = new Script();
   #server;
 
-  static async setUp(account) {
+  /** Without `hasPackage`, it is as on a machine that has never been online. */
+  static async setUp(account, { hasPackage = true } = {}) {
     const opencode = Object.assign(new OpenCode(), { account });
     const chore = (body) => /title generator|Generate a title/.test(JSON.stringify(body.messages)) && say('Ferry');
     const scripted = {
@@ -26,7 +32,7 @@ export class OpenCode {
     const config = { model: Object.values(MODEL).join('/'), ...settings, provider: { scripted } };
     writeFiles(account.env.XDG_CONFIG_HOME, { 'opencode/opencode.json': JSON.stringify(config, null, 2) });
     for (const name of OFF) account.env[`OPENCODE_DISABLE_${name}`] = '1';
-    account.env.npm_config_offline = 'true';
+    if (hasPackage) writeFiles(`${account.env.XDG_CONFIG_HOME}/opencode`, INSTALLED);
     return opencode;
   }
 
