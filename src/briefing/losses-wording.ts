@@ -69,7 +69,9 @@ export function describeComparison({ breaks, compared, uncompared }: LossReport)
   });
   const isClean = breaks.length === 0 && compared.length > 0;
   return [
-    ...(isClean ? [`No loss found in ${listStates(compared)}: no standing rule or failing check is missing.`] : []),
+    ...(isClean
+      ? [`No loss found in ${listStates(compared)}. Only explicit rules and failing checks are compared.`]
+      : []),
     ...(gaps.length > 0 ? [`Not compared: ${gaps.join(', ')}.`] : []),
   ];
 }

@@ -115,9 +115,9 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
   Object.assign(stdio, { 0: 'inherit', 1: target, [pidFd]: 'pipe', [spareFd]: target });
   const child = spawn('/bin/sh', ['-c', outer, inner, ...argv], { cwd, env: shellEnv, stdio });
   await once(child, 'spawn');
-  const [output, pidReport, statusReport] = [1, pidFd, spareFd].map((fd) => (child.stdio as (Readable | null)[])[fd]);
+  const [output, pidReport, statusReport] = [1, pidFd, spareFd].map((fd) => child.stdio[fd] as Readable | null);
   const exitCode = awaitStatus(child, statusReport);
-  const pid = (await readNumber(pidReport as Readable)) ?? (child.pid as number);
+  const pid: number = (await readNumber(pidReport as Readable)) ?? (child.pid as number);
   let hasEnded = false;
   void exitCode.then(() => {
     hasEnded = true;

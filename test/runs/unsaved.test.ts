@@ -31,7 +31,9 @@ test('where nothing can be written, lines come while the command runs, and a sig
   const script = 'trap "echo stopping; exit 7" TERM; echo DB_PASSWORD=Plorvex47; while :; do sleep 0.1; done';
   const child = spawn(process.execPath, [CLI, 'run', ...sh(script)], { cwd: home.cwd, env: home.env, detached: true });
   let output = '';
-  child.stdout.on('data', (chunk) => (output += chunk));
+  child.stdout.on('data', (chunk) => {
+    output += chunk;
+  });
   await eventually(() => expect(output).toBe('DB_PASSWORD=[secret]\n'));
   process.kill(-child.pid, 'SIGTERM');
   expect([(await once(child, 'close'))[0], output.endsWith('stopping\n')]).toEqual([7, true]);
