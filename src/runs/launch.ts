@@ -106,8 +106,9 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
   const isPiped = target === 'pipe';
   const execLine = `exec /usr/bin/env ${words} "$@" 2>&${isPiped ? 1 : spareFd} ${pidFd}>&- ${spareFd}>&-`;
   const inner = `${ignoreHangUp ? "trap '' HUP; " : ''}echo $$ >&${pidFd}; ${execLine}`;
+  const closePassed = passed.flatMap((fd) => (fd <= 9 ? `${fd}>&-` : [])).join(' ');
   const outer = isPiped
-    ? `trap : ${SIGNALS}; { ${RUN_INNER}; echo $? >&${spareFd}; } | { ${COPY_OUTPUT}; }; exit 1`
+    ? `trap : ${SIGNALS}; { ${RUN_INNER}; echo $? >&${spareFd}; } | { exec ${closePassed}; ${COPY_OUTPUT}; }; exit 1`
     : `${RUN_INNER}; exit $?`;
   const stdio = Array.from({ length: Math.max(spareFd, ...passed) + 1 }, (_, each): Target | 'ignore' =>
     each > 2 && passed.includes(each) ? each : 'ignore',
@@ -116,7 +117,10 @@ async function startBelowShell(program: Program, target: Target): Promise<Starte
   const child = spawn('/bin/sh', ['-c', outer, inner, ...argv], { cwd, env: shellEnv, stdio });
   await once(child, 'spawn');
   const [output, pidReport, statusReport] = [1, pidFd, spareFd].map((fd) => child.stdio[fd] as Readable | null);
-  const exitCode = awaitStatus(child, statusReport);
+  const shellExit = awaitExit(child);
+  const exitCode = statusReport ? readNumber(statusReport).then((status) => status ?? shellExit) : shellExit;
+  // By then the shell only waits for the copying, and would keep the inherited descriptors open.
+  output?.once('close', () => void exitCode.then(() => child.kill('SIGKILL')));
   const pid: number = (await readNumber(pidReport as Readable)) ?? (child.pid as number);
   let hasEnded = false;
   void exitCode.then(() => {
@@ -159,15 +163,6 @@ function readNumber(reporter: Readable): Promise<number | undefined> {
     });
     reporter.on('error', () => {}).once('close', () => resolve(undefined));
   });
-}
-
-/** The status that the shell reports, or else its own. */
-async function awaitStatus(shell: ChildProcess, report: Readable | null | undefined): Promise<number> {
-  const own = awaitExit(shell);
-  const reported = report ? await readNumber(report) : undefined;
-  if (reported === undefined) return own;
-  shell.unref();
-  return reported;
 }
 
 async function awaitExit(child: ChildProcess): Promise<number> {

@@ -1,21 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import { expect, test, vi } from 'vitest';
-import { CLI, newHome, ran, ROOT } from '../support/home.js';
+import { expect, test } from 'vitest';
+import { newHome, ran, ROOT } from '../support/home.js';
+import { appears, json, sh, shell } from './support.js';
 
 const FLOOD = 'seq 3000; echo "Error: boom"; seq 3000';
-const sh = (script) => ['--', 'sh', '-c', script];
-const json = (home, args, options = {}) => JSON.parse(home.cli(['--json', ...args], options).stdout);
-const shell = (home, script) =>
-  spawnSync('sh', ['-c', `memoryctl() { "${process.execPath}" "${CLI}" "$@"; }; ${script}`], {
-    cwd: home.cwd,
-    env: home.env,
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-    timeout: 100_000,
-  });
-const appears = (home, name) => vi.waitFor(() => fs.accessSync(`${home.cwd}/${name}`), { timeout: 60_000 });
 
 test('run exits as its command did', () => {
   const home = newHome();

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { CLI, newHome } from '../support/home.js';
-import { appears, eventually, json, sh } from './support.js';
+import { appears, eventually, json, sh, shell } from './support.js';
 
 test('with a damaged store nothing is cut, and secrets are masked wherever they stand', () => {
   const home = newHome();
@@ -46,4 +46,11 @@ test('with no temporary folder, a process that the command leaves behind is neit
   expect([text.split('\n')[0], ref]).toEqual(['started', expect.stringMatching(/^c_/)]);
   home.write('work/go', '');
   await appears(home, 'lived');
+});
+
+test('with no temporary folder, a descriptor that the command closed is not held open', () => {
+  const home = newHome({ env: { TMPDIR: NOWHERE.TMPDIR } });
+  // The process that is left behind ends only after `cat` has seen the end of its input.
+  const command = "sh -c '(until [ -e go ]; do sleep 0.1; done) 3>&- & echo three >&3'";
+  expect(shell(home, `memoryctl run -- ${command} 3>&1 >/dev/null | cat; touch go`).stdout).toBe('three\n');
 });
