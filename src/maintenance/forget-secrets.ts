@@ -2,7 +2,7 @@
 import { UsageError } from '../core/errors.js';
 import { stripControls } from '../core/frame.js';
 import { findSecrets } from '../core/redact.js';
-import { isHash, looksLikeToken } from '../core/secrets/looks.js';
+import { isDefaultPassword, isHash, looksLikeToken } from '../core/secrets/looks.js';
 import { MAX_SECRET_BYTES, MIN_SECRET_BYTES, WIPED } from '../core/wiper.js';
 import { recordByKey, type Stored } from '../store/records.js';
 import type { Store } from '../store/store.js';
@@ -17,9 +17,6 @@ export interface Secrets {
   spared: number;
 }
 
-/** Default passwords of container images and tutorials, which are also ordinary words. */
-const COMMON =
-  /^(?:postgres(?:ql)?|mariadb|mongodb|rabbitmq|elastic|grafana|minioadmin|password|passwd|secret|example|changeme|changeit|default|docker|testing|\d{1,8})$/i;
 const MAX_MENTIONS = 5;
 /** Every OpenSSH key without a passphrase starts with the same line. */
 const SHARED_KEY_LINE = /^b3BlbnNzaC1rZXktdjEAAAAABG5vbmU/;
@@ -83,7 +80,7 @@ function findBareTokens(text: string): string[] {
 }
 
 function isOrdinary(store: Store, secret: string): boolean {
-  if (Buffer.byteLength(secret) < MIN_SECRET_BYTES || COMMON.test(secret) || WIPED.includes(secret.toLowerCase()))
+  if (Buffer.byteLength(secret) < MIN_SECRET_BYTES || isDefaultPassword(secret) || WIPED.includes(secret.toLowerCase()))
     return true;
   return /^[A-Za-z]{1,11}$/.test(secret) && countIndexed(store, secret, MAX_MENTIONS + 1) > MAX_MENTIONS;
 }

@@ -32,3 +32,12 @@ test('a restored backup masks the repeats too, and forgetting the message leaves
   await other.memory.forget([(await other.memory.log({ thread: 't1' }))[1].ref]);
   expect(filesHolding(other, 'Plorvex47')).toEqual([]);
 });
+
+test('a password of any characters is masked where it is repeated, but no version and no part of a hash', async () => {
+  const home = newHome();
+  await home.importRecords([
+    user("DB_PASSWORD='k8(Tz,q2/Lm9=x' POSTGRES_PASSWORD=postgres15 API_TOKEN=9f86d081"),
+    agent('k8(Tz,q2/Lm9=x opens postgres15 since 9f86d081884c7d65'),
+  ]);
+  expect(home.cli(['log', '--thread', 't1']).stdout).toContain('[secret] opens postgres15 since 9f86d081884c7d65');
+});

@@ -52,6 +52,9 @@ test.each([
   ['a container', (line) => `web-1  | [INFO] ${line}`],
   ['git blame', (line, n) => `^4be19d0 (Ann Lee 2026-03-04 05:06:07 +0100 ${n}) ${line}`],
   ['a JSON log', logJson],
+  ['a field after it', (line) => JSON.stringify({ msg: line, level: 'Info' })],
+  ['a padded box', (line) => `║ ${line.padEnd(70)} ║`],
+  ['the mark of cat -A', (line) => `${line}^M$`],
   ['a table', (line, n) => `│ ${n} │ ${line} │`],
 ])('a private key is masked with %s on each line', (_, wrap) => {
   for (const pem of keys) {
@@ -67,6 +70,7 @@ test.each([
   ['without its header', (pem) => pem.slice(9).join('\n')],
   ['without its header, in a JSON log', (pem) => pem.slice(9).map(logJson).join('\n')],
   ['without its header and its end', (pem) => pem.slice(1, -2).join('\n')],
+  ['with empty lines between its lines', (pem) => pem.join('\n\n\n')],
   ['on one line', (pem) => pem.join(' ')],
 ])('a private key is masked %s', (_, write) => {
   expect(keys.flatMap((pem) => linesShown(maskSecrets(write(pem)), pem.slice(1, -1)))).toEqual([]);

@@ -2,6 +2,11 @@
 import { compileRules } from './rule.js';
 import type { Span } from './span.js';
 
+/** A shorter secret could be part of a longer word or of a hash by chance. */
+const MIN_UNIQUE_LENGTH = 12;
+/** The `n` of an escaped line break and the `D` of `%3D` are no part of the word after them. */
+const CONTINUES_WORD = /[A-Za-z\d](?<!\\[nrt]|%\w\w)$/;
+
 /** It only grows, and serves all of a process's stores: to mask another store's secret does no harm. */
 const known = new Set<string>();
 let find: ((text: string) => Span[]) | undefined;
@@ -14,5 +19,10 @@ export function addKnownSecrets(secrets: string[]): void {
 }
 
 export function findKnown(text: string): Span[] {
-  return find?.(text) ?? [];
+  const spans = find?.(text) ?? [];
+  return spans.filter(({ start, end }) => {
+    const isInsideWord =
+      /[A-Za-z\d]/.test(text.charAt(end)) || CONTINUES_WORD.test(text.slice(Math.max(0, start - 3), start));
+    return !isInsideWord || end - start >= MIN_UNIQUE_LENGTH;
+  });
 }

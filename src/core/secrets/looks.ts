@@ -9,6 +9,9 @@ const FILE = /\.[a-z]{1,4}(?::\d+)*:?$/;
 /** Algorithms, standards, types, versions and dates: they have letters and digits, and are often named near a password. */
 const TECHNICAL =
   /(?:^|[^a-z])(?:sha|md|aes|rsa|base|utf|pbkdf|pkcs|argon|blake|chacha|ed|x|oauth|rfc|iso|cve|tls|ssl|https?|ipv|u?int|float|win|ntlm|fido|python|latin|cp|v)v?[_-]?\d|^\d+(?:[.:-]\d+)+|^0x|^(?:1password|auth0)/i;
+/** Default passwords of container images and tutorials, which are also ordinary words or a product's version. */
+const DEFAULT_PASSWORD =
+  /^(?:(?:postgres(?:ql)?|mariadb|mongodb|rabbitmq|elastic|grafana)\d{0,2}|minioadmin|password|passwd|secret|example|changeme|changeit|default|docker|testing|\d{1,8})$/i;
 const HEX = /^(?:0x)?[\da-f-]+$/i;
 const TOKEN_CHARACTERS = /^[\w+/=.~:%$|!*-]+$/;
 const SYLLABLE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
@@ -26,6 +29,10 @@ export function isPlaceholder(value: string): boolean {
 
 export function isVariableName(value: string): boolean {
   return VARIABLE.test(value);
+}
+
+export function isDefaultPassword(value: string): boolean {
+  return DEFAULT_PASSWORD.test(value);
 }
 
 export function isQuantity(value: string): boolean {
@@ -76,8 +83,7 @@ export function looksLikeToken(value: string): boolean {
 export function mayBeToken(value: string): boolean {
   if (!/^[A-Za-z\d][\w+/=-]{15,}$/.test(value) || isHash(value)) return false;
   if (!/\d[A-Za-z]/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) < value.length / 6) return false;
-  const words = value.match(/(?<![A-Za-z\d])(?:[a-z]{3,}|[A-Z]{3,})(?![A-Za-z\d])|[A-Z][a-z]{4,}/g) ?? [];
-  return words.length < 2;
+  return !/(?<![A-Za-z\d])(?:[a-z]{5,}|[A-Z]{5,})(?![A-Za-z\d])|(?:[A-Z][a-z]{3,}.*){2}/.test(value);
 }
 
 /** One word that is unlikely in prose or code: letters mixed with digits or symbols, or unpronounceable letters. */
@@ -97,7 +103,9 @@ export function isStrongPassword(password: string): boolean {
 
 /** Whether a secret is unlikely to be an ordinary word too, so that it can be masked wherever it stands. */
 export function isDistinctive(secret: string): boolean {
-  return looksLikePassword(secret) && isStrongPassword(secret);
+  if (!isStrongPassword(secret) || isDefaultPassword(secret)) return false;
+  const hasAllKinds = [/[a-z]/, /[A-Z]/, /\d/, /[^\w\s]/].every((kind) => kind.test(secret));
+  return looksLikePassword(secret) || (hasAllKinds && !isPath(secret) && !isFileName(secret));
 }
 
 /** A password with small letters, digits, and a capital or a sign, that is not built like a name in code. */

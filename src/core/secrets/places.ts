@@ -106,7 +106,7 @@ const CALLS: Rule[] = [
   {
     triggers: ['new ', 'client(', 'api('],
     pattern:
-      /(?:(?<=\()|(?<=new )(?![\w.]{0,40}(?:Id|ID|Key|Error|Exception|Address|String|Hash)\()[A-Z][\w.]{1,40}\()(["'][\w-]{24,200}["'])/y,
+      /(?:(?<=\()|(?<=new )(?![\w.]{0,40}(?:[Ii]d|ID|Key|Error|Exception|Address|String|Hash)\()[A-Z][\w.]{1,40}\()(["'][\w-]{24,200}["'])/y,
     accepts: isOpaque,
   },
 ];
@@ -130,8 +130,8 @@ const FILES: Rule[] = [
   // The one-time codes of an account, after their heading.
   {
     triggers: ['recovery code', 'backup code'],
-    pattern: /s?(?:[^\n:]{0,60}:| (?:is|are)|(?=\r?\n))/iy,
-    each: /[\s,*`-]{1,20}(?:\d\d?[.)] )?((?:[A-Za-z\d]{4,6}-){1,5}[A-Za-z\d]{4,6}|\d{4} \d{4}|[A-Za-z\d]{8,24})\b/y,
+    pattern: /s?(?:[^\n:]{0,60}:| (?:is|are))|s(?=\r?\n)/iy,
+    each: /[\s,*`-]{1,20}(?:\d\d?[.)] )?((?:[A-Za-z\d]{4,6}-){1,5}[A-Za-z\d]{4,6}|\d{4} ?\d{4}|[A-Za-z\d]{10,24}(?! [A-Za-z]+\b))\b/y,
     accepts: (value) => /\d/.test(value),
   },
   // Every value of a Kubernetes Secret.

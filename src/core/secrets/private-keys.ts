@@ -6,10 +6,12 @@ import { matchAt, type Span } from './span.js';
 const KEY_MARKER =
   /(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+|(b3BlbnNzaC1rZXktdjE|MII[\w+/]{3}IBA(?:AK[BC]|DANBg)|MIGHAgEAMBMG|MHcCAQEEI|MC4CAQAwBQYDK2V)/g;
 const BASE64_RUN = /\\[nrt]|(?:[A-Za-z\d+/=]|\\\/){16,}/g;
-const LINE_BREAK = /\n|\\n/g;
+/** Empty lines do not count. */
+const LINE_BREAK = /(?:\n|\\n)(?:\s|\\[nr])*/g;
 const FOOTER = /-{4,5} ?END /;
 /** The last line, which may be too short to tell from a word. */
 const SHORT_LINE = /(?<=^|[^\w+/\\]|\\[nt])[A-Za-z\d+/]{2,80}={0,2}(?=(?:\\r)?\\n|["',; +|│]{0,4}\r?\n| -{4})/g;
+const PADDED_WORD = /(?<=[^\w+/\\]|\\[nt])(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?(?![\w+/=])/g;
 /** How far apart two lines of a key may be, and how much of a key is looked for before a lone footer. */
 const [MAX_GAP, MAX_KEY_LENGTH] = [400, 8000];
 
@@ -42,7 +44,7 @@ function findLinesAfter(text: string, start: number): Span[] {
   const rest = text.slice(end, end + MAX_GAP);
   const footer = rest.search(FOOTER);
   if (pieces.length > 0 && footer >= 0 && countBreaks(rest.slice(0, footer)) <= 4)
-    pieces.push(...findShortLines(text, end, end + footer + 5));
+    pieces.push(...findLastLine(text, start, end, end + footer));
   return pieces.sort((a, b) => a.start - b.start);
 }
 
@@ -74,14 +76,22 @@ function nextRun(text: string, from: number): Span | undefined {
   return undefined;
 }
 
-/** Random characters can spell words and slashes, so a long run counts unless what follows it continues a path. */
+/** Random characters can spell words and slashes, so a long run counts unless what follows it continues a path or a call. */
 function isKeyLine(run: string, next: string): boolean {
   if (!/[A-Z]/.test(run) || !/[a-z]|A{8}/.test(run)) return false;
-  const isPathLike = /^(?:[.:_]|-\w)/.test(next);
+  const isInName = /^(?:[.:_(]|-\w)/.test(next);
   const capitals = run.replace(/[^A-Z]/g, '').length;
-  return (
-    isRandom(run) || /^[^/]{40}|A{8}/.test(run) || (!isPathLike && (run.length >= 40 || capitals > run.length / 4))
-  );
+  return isRandom(run) || /^[^/]{40}|A{8}/.test(run) || (!isInName && (run.length >= 40 || capitals > run.length / 4));
+}
+
+/** Where more text follows it on its line, the last line is the base64 that no earlier line had beside it. */
+function findLastLine(text: string, start: number, from: number, footer: number): Span[] {
+  const endingLines = findShortLines(text, from, footer + 5);
+  const earlier = text.slice(start, from);
+  const others = [...text.slice(from, footer).matchAll(PADDED_WORD)]
+    .filter(({ 0: word }) => /[a-z]/.test(word) && /[A-Z]/.test(word) && !earlier.includes(word))
+    .map(({ 0: word, index }) => ({ start: from + index, end: from + index + word.length }));
+  return [...endingLines, ...others.filter((other) => !endingLines.some(({ end }) => end === other.end))];
 }
 
 function findShortLines(text: string, from: number, to: number): Span[] {

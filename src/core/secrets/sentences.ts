@@ -13,8 +13,8 @@ const LINK = /(?:\b(?:is|was|be|to|as|now|ist|lautet|est|es|is|er|on)|[éè:：=
 const PROMPT =
   /(?: (?:[^\n:：]|:\/\/){1,90})?[:：?](?:[ \t]{1,40}|(?:[ \t]{0,4}\r?\n){1,3}(?:```\w{0,9}\n)?[ \t]{0,20})/y;
 const NAMED_AFTER = /(\S{6,200}?)(?: is|(?: in)? as| for|,) (?:the|my|your|our|a|its) (?:[\w-]+ ){0,2}$/;
-/** The key of a cache or a table is often a hash, but that of an environment or a service is a secret. */
-const KEY_OF_ENVIRONMENT = /^key for .{0,20}\b(?:prod(?:uction)?|staging|dev|sandbox|api|account|service)\b/i;
+/** The key of a cache or a table is often a hash, but that of an environment or an API is a secret. */
+const KEY_OF_ENVIRONMENT = /^key for .{0,20}\b(?:prod(?:uction)?|staging|dev|sandbox|api)\b/i;
 
 export function findInSentence(text: string, name: Name): Value | undefined {
   // In `token.value` or `keys[0]` the name is code.
