@@ -1,6 +1,6 @@
 import { FRAME_CLOSE, FRAME_OPEN, sanitize, stripControls } from '../../core/frame.js';
 import type { MemoryRecord } from '../../core/records.js';
-import { findSecrets } from '../../core/redact.js';
+import { findSecrets, MASK } from '../../core/redact.js';
 import { addKnownSecrets } from '../../core/secrets/known.js';
 import { isDistinctive } from '../../core/secrets/looks.js';
 import { judgeCommand } from '../../evidence/check-facts.js';
@@ -63,8 +63,10 @@ export function derive(record: MemoryRecord, original = ''): Derived {
   const masked = record.type === 'command' ? maskAndShorten(original) : '';
   const { verdict = null, facts } = record.type === 'command' ? judgeCommand(record, masked) : {};
   const failed = verdict === 'failed';
-  const secrets = learnSecrets(record);
-  const searchable = extractSearchable(record, original, failed, masked);
+  const first = extractSearchable(record, original, failed, masked);
+  // Looking for secrets is most of an import's work, so only a text in which one was masked is read again.
+  const secrets = first?.body.includes(MASK) ? learnSecrets(record) : [];
+  const searchable = secrets.length > 0 ? extractSearchable(record, original, failed, masked) : first;
   const isLookup = record.type === 'note' && LOOKUP_TAGS.includes(record.kind);
   if (!searchable || isLookup) return { verdict, facts, words: null, urgency: null };
   const question = record.type === 'message' && record.context ? `\n${sanitize(record.context.text)}` : '';
