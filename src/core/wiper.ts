@@ -15,7 +15,6 @@ const MULTIPLIER = 0x01000193;
 const OLDEST_BYTE_FACTOR = Array<number>(MIN_SECRET_BYTES)
   .fill(MULTIPLIER)
   .reduce((power, factor) => Math.imul(power, factor));
-const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte));
 /** These hold ids and codes, which must stay valid whatever text is forgotten. */
 const ID_FIELDS = new Set(
   'id type kind role status covers reason by digest source sources leaves about keptFrom through of'.split(' '),
@@ -99,7 +98,7 @@ export class Wiper {
 }
 
 function lower(byte: number): number {
-  return LOWER_CASE[byte] as number;
+  return byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte;
 }
 
 function hashWithSalt(mark: Buffer, secret: Buffer): Buffer {

@@ -29,8 +29,8 @@ function findValues(text: string, name: Name): Value[] {
   const assigned = findAfterSign(text, name);
   if (assigned) return [assigned];
   // Code is full of `key` and `token`. Names whose value is never a plain word need a digit nearby, or an "is".
-  const mayBeWord = mayBePlainWord(name) || text.startsWith(' is ', name.end);
-  if (!mayBeWord && !MIXED.test(text.slice(Math.max(0, name.start - BEFORE), name.end + AFTER))) return [];
+  const needsDigit = !mayBePlainWord(name) && !text.startsWith(' is ', name.end);
+  if (needsDigit && !MIXED.test(text.slice(Math.max(0, name.start - BEFORE), name.end + AFTER))) return [];
   const value =
     findAfterOperator(text, name) ??
     findAfterBlanks(text, name) ??

@@ -11,6 +11,7 @@ const LINE_BREAK = /(?:\n|\\n)(?:\s|\\[nr])*/g;
 const FOOTER = /-{4,5} ?END /;
 /** The last line, which may be too short to tell from a word. */
 const SHORT_LINE = /(?<=^|[^\w+/\\]|\\[nt])[A-Za-z\d+/]{2,80}={0,2}(?=(?:\\r)?\\n|["',; +|│]{0,4}\r?\n| -{4})/g;
+/** A word that is valid base64: its length is a multiple of four. */
 const PADDED_WORD = /(?<=[^\w+/\\]|\\[nt])(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?(?![\w+/=])/g;
 /** How far apart two lines of a key may be, and how much of a key is looked for before a lone footer. */
 const [MAX_GAP, MAX_KEY_LENGTH] = [400, 8000];
