@@ -69,6 +69,8 @@ test.each([
 test.each([
   ['without its header', (pem) => pem.slice(9).join('\n')],
   ['without its header, in a JSON log', (pem) => pem.slice(9).map(logJson).join('\n')],
+  ['without header and footer', (pem) => pem.slice(1, -1).join('\n')],
+  ['without its footer, after a path', (pem) => `keys/id:${pem.slice(0, -1).join('\nkeys/id:')}`],
   ['without its header and its end', (pem) => pem.slice(1, -2).join('\n')],
   ['with empty lines between its lines', (pem) => pem.join('\n\n\n')],
   ['on one line', (pem) => pem.join(' ')],

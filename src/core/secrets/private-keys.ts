@@ -1,6 +1,6 @@
 /** A key's lines are recognised as base64, so prefixes added by a log, `grep` or a diff do not matter. */
 import { isRandom } from './looks.js';
-import { matchAt, type Span } from './span.js';
+import { lineBefore, matchAt, type Span } from './span.js';
 
 /** A header or footer, PuTTY's header, or the first bytes of a key in OpenSSH's, PKCS #1's, PKCS #8's or SEC 1's format. */
 const KEY_MARKER =
@@ -13,6 +13,8 @@ const FOOTER = /-{4,5} ?END /;
 const SHORT_LINE = /(?<=^|[^\w+/\\]|\\[nt])[A-Za-z\d+/]{2,80}={0,2}(?=(?:\\r)?\\n|["',; +|│]{0,4}\r?\n| -{4})/g;
 /** A word that is valid base64: its length is a multiple of four. */
 const PADDED_WORD = /(?<=[^\w+/\\]|\\[nt])(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?(?![\w+/=])/g;
+const CUT_LINE = /(?<![A-Za-z\d])[A-Za-z\d+/]{2,39}={0,2}(?=\r?\n|\\[nr]|["'…]|$)/y;
+const MIN_FULL_LINE = 60;
 /** How far apart two lines of a key may be, and how much of a key is looked for before a lone footer. */
 const [MAX_GAP, MAX_KEY_LENGTH] = [400, 8000];
 
@@ -46,6 +48,8 @@ function findLinesAfter(text: string, start: number): Span[] {
   const footer = rest.search(FOOTER);
   if (pieces.length > 0 && footer >= 0 && countBreaks(rest.slice(0, footer)) <= 4)
     pieces.push(...findLastLine(text, start, end, end + footer));
+  const last = pieces.at(-1);
+  if (last && footer < 0) pieces.push(...findCutLine(text, last));
   return pieces.sort((a, b) => a.start - b.start);
 }
 
@@ -93,6 +97,17 @@ function findLastLine(text: string, start: number, from: number, footer: number)
     .filter(({ 0: word }) => /[a-z]/.test(word) && /[A-Z]/.test(word) && !earlier.includes(word))
     .map(({ 0: word, index }) => ({ start: from + index, end: from + index + word.length }));
   return [...endingLines, ...others.filter((other) => !endingLines.some(({ end }) => end === other.end))];
+}
+
+/** With no footer, a short last line is known by standing right below a full one, and by not being a word. */
+function findCutLine(text: string, above: Span): Span[] {
+  const lineBreak = text.slice(above.end, above.end + MAX_GAP).search(/\n|\\n/);
+  if (above.end - above.start < MIN_FULL_LINE || lineBreak < 0) return [];
+  const lineStart = above.end + lineBreak + (text[above.end + lineBreak] === '\n' ? 1 : 2);
+  const start = lineStart + lineBefore(text, above.start, MAX_GAP).length;
+  const line = matchAt(CUT_LINE, text, start)?.[0];
+  const isBelow = line !== undefined && !text.slice(lineStart, start).includes('\n');
+  return isBelow && !/^(?:[A-Z]?[a-z]+|[A-Z]+|\d+)$/.test(line) ? [{ start, end: start + line.length }] : [];
 }
 
 function findShortLines(text: string, from: number, to: number): Span[] {
